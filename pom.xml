@@ -22,14 +22,14 @@
     <module>config</module>
     <module>persistence</module>
     <module>membrane</module>
-    <module>model</module>
+    <module>integrations/model</module>
     <module>actors</module>
     <module>gpu</module>
-    <module>postgres</module>
-    <module>cluster</module>
+    <module>integrations/postgres</module>
+    <module>integrations/cluster</module>
     <module>testkit</module>
     <module>app</module>
-    <module>bom</module>
+    <module>dist/bom</module>
     <module>dist</module>
   </modules>
 
@@ -125,6 +125,11 @@
         <groupId>dev.cel</groupId>
         <artifactId>cel</artifactId>
         <version>0.15.0</version>
+      </dependency>
+      <dependency>
+        <groupId>com.github.ben-manes.caffeine</groupId>
+        <artifactId>caffeine</artifactId>
+        <version>3.3.1</version>
       </dependency>
       <dependency>
         <groupId>org.jspecify</groupId>

@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.bowline.actors.internal.Failures;
 import dev.bowline.actors.internal.Head;
 import dev.bowline.core.Bookmark;
-import dev.bowline.core.internal.log.Books;
 import dev.bowline.core.internal.log.Change;
+import dev.bowline.core.internal.log.LogState;
 import dev.bowline.persistence.internal.SnapshotKeeper;
 import java.util.List;
 import java.util.Map;
@@ -96,7 +96,7 @@ final class EngineActor extends AbstractBehavior<EngineActor.Command> {
         if (rebuild == null) {
             return broken(requireNonNull(rebuilt.problem()));
         }
-        Books books = rebuild.replay().books();
+        LogState books = rebuild.replay().books();
         Head head = new Head(books.lastSequence(), books.nextOffset());
         Map<String, Bookmark> bookmarks = books.bookmarks();
         List<Change> changes = rebuild.changes();

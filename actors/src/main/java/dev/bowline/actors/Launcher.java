@@ -185,7 +185,7 @@ final class Launcher implements Blueprint {
                 policies,
                 recipe.clock().orElseGet(() -> new SystemClock(system)),
                 storage.plugins(),
-                new Tenure(storage.plugins().shared(), release),
+                new WriterEpoch(storage.plugins().shared(), release),
                 new Commits(system, storage.plugins()),
                 storage.blobs(),
                 blocking,

@@ -9,7 +9,7 @@ import dev.bowline.core.Bookmark;
 import dev.bowline.core.Emission;
 import dev.bowline.core.Fact;
 import dev.bowline.core.internal.log.Submission;
-import dev.bowline.core.internal.processor.Handle;
+import dev.bowline.core.internal.processor.CorrelationId;
 import dev.bowline.core.json.Json;
 import dev.bowline.membrane.internal.MembraneActor;
 import java.time.Duration;
@@ -133,7 +133,7 @@ final class LocalMachine extends LogWriter {
     @Override
     public CompletionStage<Receipt> respond(@Nullable String key, String uid, @Nullable Object result) {
         Json json = Json.of(result);
-        return submit(reply -> Messages.respond(new Handle(key, uid), json, reply, ref));
+        return submit(reply -> Messages.respond(new CorrelationId(key, uid), json, reply, ref));
     }
 
     @Override

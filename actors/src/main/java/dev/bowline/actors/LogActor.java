@@ -7,10 +7,10 @@ import dev.bowline.actors.internal.Head;
 import dev.bowline.actors.internal.Settings;
 import dev.bowline.core.Bookmark;
 import dev.bowline.core.Tuple;
-import dev.bowline.core.internal.log.Books;
 import dev.bowline.core.internal.log.Commit;
+import dev.bowline.core.internal.log.CommitStamp;
 import dev.bowline.core.internal.log.Draft;
-import dev.bowline.core.internal.log.Origin;
+import dev.bowline.core.internal.log.LogState;
 import dev.bowline.core.internal.log.Submission;
 import dev.bowline.core.internal.processor.Derived;
 import dev.bowline.core.internal.processor.Load;
@@ -73,30 +73,30 @@ final class LogActor extends EventSourcedBehavior<LogActor.Command, Commit, Head
 
     private final ActorContext<Command> context;
     private final Setup setup;
-    private final Books books;
+    private final LogState books;
     private final ActorRef<ProcessorActor.Command> processor;
     private final Consumer<Internal.Committed> machine;
-    private final ObjLongConsumer<Origin> snapshots;
+    private final ObjLongConsumer<CommitStamp> snapshots;
 
     private @Nullable Writing writing;
 
     /** A log that calls {@code machine} and then {@code snapshots}, on its own thread, after each durable commit. */
     static Behavior<Command> create(
             Setup setup,
-            Books books,
+            LogState books,
             ActorRef<ProcessorActor.Command> processor,
             Consumer<Internal.Committed> machine,
-            ObjLongConsumer<Origin> snapshots) {
+            ObjLongConsumer<CommitStamp> snapshots) {
         return Behaviors.setup(context -> new LogActor(context, setup, books, processor, machine, snapshots));
     }
 
     private LogActor(
             ActorContext<Command> context,
             Setup setup,
-            Books books,
+            LogState books,
             ActorRef<ProcessorActor.Command> processor,
             Consumer<Internal.Committed> machine,
-            ObjLongConsumer<Origin> snapshots) {
+            ObjLongConsumer<CommitStamp> snapshots) {
         super(PersistenceId.ofUniqueId(setup.plugins().persistenceId()));
         this.context = context;
         this.setup = setup;
@@ -153,14 +153,14 @@ final class LogActor extends EventSourcedBehavior<LogActor.Command, Commit, Head
         return persist(work.draft);
     }
 
-    private boolean winds(Writing work, Books.Decision decision) {
-        if (decision instanceof Books.Wind wind) {
+    private boolean winds(Writing work, LogState.Decision decision) {
+        if (decision instanceof LogState.Wind wind) {
             work.wave = new Wave(
                     books.nextOffset(), wind.emissions(), setup.settings().limits());
             processor.tell(new ProcessorActor.Generation(work.wave.generation(), context.getSelf()));
             return true;
         }
-        work.draft.settle(work.current(), ((Books.Settle) decision).outcome());
+        work.draft.settle(work.current(), ((LogState.Settle) decision).outcome());
         return false;
     }
 

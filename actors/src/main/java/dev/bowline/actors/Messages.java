@@ -2,10 +2,10 @@ package dev.bowline.actors;
 
 import dev.bowline.actors.internal.Failures;
 import dev.bowline.core.internal.log.Submission;
-import dev.bowline.core.internal.processor.Handle;
+import dev.bowline.core.internal.processor.CorrelationId;
 import dev.bowline.core.json.Json;
-import dev.bowline.membrane.internal.Lull;
 import dev.bowline.membrane.internal.MembraneActor;
+import dev.bowline.membrane.internal.QuiescenceWaiter;
 import java.util.List;
 import java.util.function.Consumer;
 import org.apache.pekko.actor.typed.ActorRef;
@@ -29,7 +29,7 @@ final class Messages {
             return retry(retry.key(), retry.uid(), retry.replyTo()::tell);
         } else if (message instanceof Command.Respond respond) {
             Consumer<Reply> reply = guarded(respond.replyTo()::tell, lifetime);
-            return respond(new Handle(respond.key(), respond.uid()), respond.result(), reply, machine);
+            return respond(new CorrelationId(respond.key(), respond.uid()), respond.result(), reply, machine);
         }
         Command.AwaitQuiescence await = (Command.AwaitQuiescence) message;
         Consumer<Quiescence> reply =
@@ -48,10 +48,10 @@ final class Messages {
     }
 
     static Internal retry(@Nullable String key, String uid, Consumer<Reply> reply) {
-        return new Internal.Offer(new Submission.Retry(new Handle(key, uid)), reply);
+        return new Internal.Offer(new Submission.Retry(new CorrelationId(key, uid)), reply);
     }
 
-    static Internal respond(Handle handle, Json result, Consumer<Reply> reply, ActorRef<Command> machine) {
+    static Internal respond(CorrelationId handle, Json result, Consumer<Reply> reply, ActorRef<Command> machine) {
         MembraneActor.Respond respond = new MembraneActor.Respond(
                 handle,
                 result,
@@ -61,7 +61,7 @@ final class Messages {
     }
 
     static Internal awaitQuiescence(@Nullable String key, Consumer<Quiescence> reply) {
-        Lull lull = new Lull(key, defects -> reply.accept(new Quiescence(defects)));
+        QuiescenceWaiter lull = new QuiescenceWaiter(key, defects -> reply.accept(new Quiescence(defects)));
         return new Internal.After(
                 view -> view.membrane().tell(new MembraneActor.Await(lull)), full -> reply.accept(defect(full)));
     }

@@ -4,7 +4,7 @@ import dev.bowline.core.Emission;
 import dev.bowline.core.Fact;
 import dev.bowline.core.Strategies;
 import dev.bowline.core.internal.FactTypes;
-import dev.bowline.core.internal.processor.Member;
+import dev.bowline.core.internal.processor.ActiveDefinition;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.membrane.internal.Router;
@@ -19,7 +19,7 @@ final class Preflight {
     static void check(List<Emission> definitions, Strategies strategies, Router router) {
         List<String> problems = new ArrayList<>();
         for (Emission definition : definitions) {
-            Member.problemWith(definition, strategies).ifPresent(problems::add);
+            ActiveDefinition.problemWith(definition, strategies).ifPresent(problems::add);
             JsonObject payload = definition.payload();
             checkService(payload.path("id"), payload.path("operator").path("service"), router, problems);
         }

@@ -2,9 +2,9 @@ package dev.bowline.actors;
 
 import dev.bowline.actors.internal.Failures;
 import dev.bowline.core.DamagedJournalException;
-import dev.bowline.core.internal.log.Books;
 import dev.bowline.core.internal.log.Change;
 import dev.bowline.core.internal.log.Commit;
+import dev.bowline.core.internal.log.LogState;
 import dev.bowline.core.internal.log.Replay;
 import dev.bowline.persistence.internal.CommitCursor;
 import dev.bowline.persistence.internal.Snapshot;
@@ -45,7 +45,7 @@ final class Rebuild {
     CompletionStage<Rebuild> run(SnapshotKeeper.Found found, Materializer streams) {
         return restore(found)
                 .thenCompose(restored -> {
-                    Books books = replay.books();
+                    LogState books = replay.books();
                     CommitCursor cursor = new CommitCursor(books.lastSequence() + 1, books.nextOffset());
                     return setup.commits().read(cursor, found.lastSequence()).runForeach(this::apply, streams);
                 })

@@ -40,7 +40,7 @@ record Setup(
         Map<String, Policy> policies,
         AlarmClock clock,
         Plugins plugins,
-        Tenure tenure,
+        WriterEpoch tenure,
         Commits commits,
         BlobStore blobs,
         Executor blocking,

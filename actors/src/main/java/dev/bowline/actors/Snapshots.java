@@ -3,8 +3,8 @@ package dev.bowline.actors;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.bowline.core.internal.Rows;
-import dev.bowline.core.internal.log.Books;
-import dev.bowline.core.internal.log.Origin;
+import dev.bowline.core.internal.log.CommitStamp;
+import dev.bowline.core.internal.log.LogState;
 import dev.bowline.core.internal.log.Replay;
 import dev.bowline.persistence.internal.CommitStore;
 import dev.bowline.persistence.internal.Snapshot;
@@ -32,7 +32,7 @@ final class Snapshots {
     private static final long GROWTH_PER_SNAPSHOT_BYTE = 32;
 
     private final Setup setup;
-    private final Books books;
+    private final LogState books;
     private final ActorRef<ProcessorActor.Command> processor;
     private final Consumer<SnapshotKeeper.Save> keeper;
 
@@ -56,7 +56,7 @@ final class Snapshots {
     }
 
     /** Call on the log's thread when a commit is durable, before the next is begun. */
-    void afterCommit(Origin origin, long weight) {
+    void afterCommit(CommitStamp origin, long weight) {
         grownBytes += weight;
         if (grownBytes < dueAtBytes) {
             return;

@@ -25,7 +25,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** Every folder of {@code conformance/} gives its expected log, and gives it again from its journal. */
 class ConformanceTest {
-    private static final Path ROOT = Path.of(System.getProperty("bowline.root"), "conformance");
+    private static final Path ROOT =
+            Path.of(System.getProperty("bowline.root"), "actors/src/test/resources/conformance");
     private static final ActorTestKit KIT = Probes.kit();
 
     /** The integrator that the folder {@code nest-demo} assumes. */

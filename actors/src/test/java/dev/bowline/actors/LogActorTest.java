@@ -7,8 +7,8 @@ import dev.bowline.actors.internal.Head;
 import dev.bowline.actors.internal.Settings;
 import dev.bowline.core.Strategies;
 import dev.bowline.core.Tuple;
-import dev.bowline.core.internal.log.Books;
 import dev.bowline.core.internal.log.Commit;
+import dev.bowline.core.internal.log.LogState;
 import dev.bowline.core.internal.log.Outcome;
 import dev.bowline.core.internal.log.Submission;
 import dev.bowline.core.internal.processor.Derived;
@@ -62,7 +62,7 @@ class LogActorTest {
                 Map.of(),
                 new ManualClock(Instant.EPOCH),
                 plugins,
-                new Tenure(false, OptionalLong.empty()),
+                new WriterEpoch(false, OptionalLong.empty()),
                 null,
                 null,
                 null,
@@ -70,7 +70,7 @@ class LogActorTest {
                 null,
                 new Lifetime());
         log = KIT.spawn(
-                LogActor.create(setup, new Books(10), processor.ref(), machine.ref()::tell, (commit, weight) -> {}));
+                LogActor.create(setup, new LogState(10), processor.ref(), machine.ref()::tell, (commit, weight) -> {}));
     }
 
     @AfterEach

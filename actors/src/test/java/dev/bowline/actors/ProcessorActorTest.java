@@ -7,8 +7,8 @@ import dev.bowline.core.Strategies;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.Rows;
 import dev.bowline.core.internal.log.Submission;
+import dev.bowline.core.internal.processor.ActiveDefinition;
 import dev.bowline.core.internal.processor.Derived;
-import dev.bowline.core.internal.processor.Member;
 import dev.bowline.core.internal.processor.Processor;
 import java.util.List;
 import java.util.Optional;
@@ -73,6 +73,6 @@ class ProcessorActorTest {
 
         Processor restored = new Processor(Strategies.standard());
         cuts.receiveMessage().orElseThrow().writeTo(restored.restorer());
-        assertThat(restored.members()).extracting(Member::id).containsExactly("pinged");
+        assertThat(restored.members()).extracting(ActiveDefinition::id).containsExactly("pinged");
     }
 }

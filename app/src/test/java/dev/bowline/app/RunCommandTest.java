@@ -14,7 +14,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class RunCommandTest {
-    private static final Path ORDER_JOIN = Cli.ROOT.resolve("conformance/order-join");
+    private static final Path ORDER_JOIN = Cli.ROOT.resolve("actors/src/test/resources/conformance/order-join");
     private static final String ORDER = "{\"key\":\"a\",\"factType\":\"order.placed\",\"data\":{}}\n";
     private static final String SALES = """
             pipeline: sales

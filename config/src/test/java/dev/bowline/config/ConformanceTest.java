@@ -13,7 +13,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ConformanceTest {
-    static final Path FOLDERS = Path.of(System.getProperty("bowline.root"), "conformance");
+    static final Path FOLDERS = Path.of(System.getProperty("bowline.root"), "actors/src/test/resources/conformance");
 
     @ParameterizedTest
     @ValueSource(strings = {"nest-demo", "order-join", "unfold"})

@@ -25,9 +25,9 @@ class ProgrammeBuilderTest {
     static Stream<Arguments> twins() {
         return Stream.of(
                 Arguments.of("config/src/test/resources/everything", Twins.everything()),
-                Arguments.of("conformance/nest-demo", Twins.nestDemo()),
-                Arguments.of("conformance/order-join", Twins.orderJoin()),
-                Arguments.of("conformance/unfold", Twins.unfold()),
+                Arguments.of("actors/src/test/resources/conformance/nest-demo", Twins.nestDemo()),
+                Arguments.of("actors/src/test/resources/conformance/order-join", Twins.orderJoin()),
+                Arguments.of("actors/src/test/resources/conformance/unfold", Twins.unfold()),
                 Arguments.of("examples/outbreak", Twins.outbreak()),
                 Arguments.of("examples/review", Twins.review()));
     }

@@ -35,15 +35,16 @@ public final class ActorController implements Controller {
     private static final AtomicLong NAMES = new AtomicLong();
 
     private final String name;
-    private final Behavior<Envoy.Command> envoy;
+    private final Behavior<RequestRelay.Command> envoy;
     private final Predicate<Request> claims;
     private final Policy policy;
 
-    private volatile @Nullable ActorRef<Envoy.Command> running;
+    private volatile @Nullable ActorRef<RequestRelay.Command> running;
     private @Nullable ActorSystem<?> system;
     private int machines;
 
-    private ActorController(String name, Behavior<Envoy.Command> envoy, Predicate<Request> claims, Policy policy) {
+    private ActorController(
+            String name, Behavior<RequestRelay.Command> envoy, Predicate<Request> claims, Policy policy) {
         this.name = name;
         this.envoy = envoy;
         this.claims = claims;
@@ -62,7 +63,7 @@ public final class ActorController implements Controller {
     /** As {@link #of(String, Behavior)}, with each request made into a message of the behavior's own. */
     public static <T> ActorController of(
             String name, Behavior<T> behavior, BiFunction<Request, ActorRef<Answer>, ? extends T> message) {
-        return named(name, Envoy.spawning(behavior, message));
+        return named(name, RequestRelay.spawning(behavior, message));
     }
 
     /** Sends requests to an actor that you run and supervise. It is not stopped with the machine. */
@@ -73,10 +74,10 @@ public final class ActorController implements Controller {
     /** As {@link #of(String, ActorRef)}, with each request made into a message of the actor's own. */
     public static <T> ActorController of(
             String name, ActorRef<T> actor, BiFunction<Request, ActorRef<Answer>, ? extends T> message) {
-        return named(name, Envoy.to(actor, message));
+        return named(name, RequestRelay.to(actor, message));
     }
 
-    private static ActorController named(String name, Behavior<Envoy.Command> envoy) {
+    private static ActorController named(String name, Behavior<RequestRelay.Command> envoy) {
         Predicate<Request> isNamed =
                 request -> request.function().or(request::via).equals(Optional.of(name));
         return new ActorController(name, envoy, isNamed, Policy.DEFAULT);
@@ -123,14 +124,14 @@ public final class ActorController implements Controller {
     @Override
     public CompletionStage<Answer> discharge(Request request) {
         CompletableFuture<Answer> answer = new CompletableFuture<>();
-        requireNonNull(running, "the controller was not started").tell(new Envoy.Carry(request, answer));
+        requireNonNull(running, "the controller was not started").tell(new RequestRelay.Carry(request, answer));
         return answer;
     }
 
     @Override
     public synchronized void stop() {
         if (machines > 0 && --machines == 0) {
-            requireNonNull(running).tell(Envoy.Signal.STOP);
+            requireNonNull(running).tell(RequestRelay.Signal.STOP);
         }
     }
 }

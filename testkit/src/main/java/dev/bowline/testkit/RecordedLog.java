@@ -14,7 +14,7 @@ import dev.bowline.core.Strategy;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.JsonTokens;
 import dev.bowline.core.internal.Limits;
-import dev.bowline.core.internal.processor.Member;
+import dev.bowline.core.internal.processor.ActiveDefinition;
 import dev.bowline.core.internal.processor.Processor;
 import java.io.IOException;
 import java.io.InputStream;
@@ -108,7 +108,7 @@ public final class RecordedLog {
         Limits limits = Settings.of(ConfigFactory.load()).limits();
         Processor processor = new Processor(strategies);
         for (Emission definition : programme.definitions()) {
-            Member.problemWith(definition, strategies).ifPresent(problem -> {
+            ActiveDefinition.problemWith(definition, strategies).ifPresent(problem -> {
                 throw new IllegalArgumentException(problem);
             });
             processor.process(List.of(definition.at(0)));

@@ -25,7 +25,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class RecordedLogTest {
-    private static final Path CONFORMANCE = Path.of(System.getProperty("bowline.root"), "conformance");
+    private static final Path CONFORMANCE =
+            Path.of(System.getProperty("bowline.root"), "actors/src/test/resources/conformance");
 
     @TempDir
     static Path folder;

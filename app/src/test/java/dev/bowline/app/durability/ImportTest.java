@@ -19,7 +19,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ImportTest {
-    private static final Path CONFORMANCE = Path.of(System.getProperty("bowline.root"), "conformance");
+    private static final Path CONFORMANCE =
+            Path.of(System.getProperty("bowline.root"), "actors/src/test/resources/conformance");
     private static final Path ORDERS = CONFORMANCE.resolve("order-join");
     private static final Path LOG = ORDERS.resolve("expected.jsonl");
 

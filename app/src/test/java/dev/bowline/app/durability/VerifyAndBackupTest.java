@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.bowline.app.Cli;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.log.Commit;
-import dev.bowline.core.internal.log.Origin;
+import dev.bowline.core.internal.log.CommitStamp;
 import dev.bowline.persistence.internal.CommitCodec;
 import dev.bowline.persistence.internal.MachineFolder;
 import dev.bowline.persistence.internal.SqliteStore;
@@ -63,7 +63,7 @@ class VerifyAndBackupTest {
         // Its knot should have become ready.
         Tuple complaint = harbour.log().get(22).emission().at(26);
         try (SqliteStore store = SqliteStore.forWriting(MachineFolder.of(harbour.data(), "harbour"))) {
-            Origin origin = new Origin(9, Harbour.WRITTEN, new UUID(0, 0), false);
+            CommitStamp origin = new CommitStamp(9, Harbour.WRITTEN, new UUID(0, 0), false);
             List<Commit.Span> wave = List.of(new Commit.Span(1, 1, null, 0));
             store.append(9, CommitCodec.encode(new Commit(origin, 26, wave, List.of(), List.of(complaint))));
         }

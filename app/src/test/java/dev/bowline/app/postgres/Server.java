@@ -20,7 +20,7 @@ import java.util.stream.Stream;
 
 /** A throwaway PostgreSQL on a free loopback port, shared by all tests of a JVM. Its password comes from the environment. */
 final class Server {
-    private static final Path SCRIPT = Cli.ROOT.resolve("postgres/scratch-server");
+    private static final Path SCRIPT = Cli.ROOT.resolve("integrations/postgres/scratch-server");
     private static final List<String> FOLDER_AND_URL = script("start");
     private static final AtomicInteger SCHEMAS = new AtomicInteger();
 

@@ -33,7 +33,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 @Timeout(value = 120, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class ServeCommandTest {
-    private static final Path ORDERS = Server.ROOT.resolve("conformance/order-join");
+    private static final Path ORDERS = Server.ROOT.resolve("actors/src/test/resources/conformance/order-join");
     private static final String TOKEN = "sixteen-or-more-characters";
     private static final String ORDER = "{'key': 'a', 'factType': 'order.placed', 'data': {}}";
 

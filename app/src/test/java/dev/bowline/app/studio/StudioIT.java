@@ -276,7 +276,11 @@ class StudioIT {
     @Test
     void aServerWithATokenAsksForItAndOneThatStopsIsReported(@TempDir Path other) throws IOException {
         Path token = Files.writeString(other.resolve("token"), "sixteen-or-more-characters");
-        try (Server guarded = new Server(other, Server.ROOT.resolve("conformance/order-join"), "--token-file", token)) {
+        try (Server guarded = new Server(
+                other,
+                Server.ROOT.resolve("actors/src/test/resources/conformance/order-join"),
+                "--token-file",
+                token)) {
             browser.open(guarded, "/");
             browser.type("dialog input", "wrong" + Keys.ENTER);
             browser.find("dialog", "That token was wrong");

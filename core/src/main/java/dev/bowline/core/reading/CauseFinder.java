@@ -8,10 +8,10 @@ import dev.bowline.core.Strategies;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.FactTypes;
 import dev.bowline.core.internal.log.Follower;
+import dev.bowline.core.internal.processor.ActiveDefinition;
+import dev.bowline.core.internal.processor.CorrelationId;
 import dev.bowline.core.internal.processor.Effects;
 import dev.bowline.core.internal.processor.Halt;
-import dev.bowline.core.internal.processor.Handle;
-import dev.bowline.core.internal.processor.Member;
 import dev.bowline.core.internal.processor.OperatorBind;
 import dev.bowline.core.internal.processor.Processor;
 import dev.bowline.core.json.Json;
@@ -62,7 +62,7 @@ public final class CauseFinder {
 
     /** A clew or barrier. A bind is named by its id and what it waits for, since a barrier outlives a redefinition. */
     private record Place(Object owner, @Nullable String key) {
-        static Place of(Member member, @Nullable String key) {
+        static Place of(ActiveDefinition member, @Nullable String key) {
             return new Place(
                     member instanceof OperatorBind bind
                             ? Arrays.asList(bind.id(), bind.definition().key(), bind.emittedBy(), bind.demands())
@@ -72,7 +72,7 @@ public final class CauseFinder {
     }
 
     /** A request or timer. A knot and a bind may share an id, and so a uid. */
-    private record Asking(Handle handle, boolean byKnot) {}
+    private record Asking(CorrelationId handle, boolean byKnot) {}
 
     private final long target;
     private final Follower<Link> follower;
@@ -83,7 +83,7 @@ public final class CauseFinder {
     private final Map<Asking, Node> asked = new HashMap<>();
 
     /** By key and knot id, the causes of readiness that replay gave and the log lacks. */
-    private final Map<Handle, Link> unannounced = new HashMap<>();
+    private final Map<CorrelationId, Link> unannounced = new HashMap<>();
 
     private @Nullable Node found;
 
@@ -109,7 +109,7 @@ public final class CauseFinder {
             JsonObject data = tuple.fact().data();
             asked.put(
                     new Asking(
-                            new Handle(tuple.key(), String.valueOf(data.text("uid"))),
+                            new CorrelationId(tuple.key(), String.valueOf(data.text("uid"))),
                             !tuple.isFact(FactTypes.SERVICE_REQUEST)),
                     node);
         }
@@ -118,7 +118,8 @@ public final class CauseFinder {
 
     /** Another integrator may need several facts where ours was ready after each; then all of them are causes. */
     private Link withUnannounced(Tuple ready, Link causes) {
-        Handle clew = new Handle(ready.key(), String.valueOf(ready.payload().text("knotId")));
+        CorrelationId clew =
+                new CorrelationId(ready.key(), String.valueOf(ready.payload().text("knotId")));
         return join(unannounced.remove(clew), causes);
     }
 
@@ -138,7 +139,8 @@ public final class CauseFinder {
         if (haltedFrom.isPresent()) {
             cause = unprocessed.get(haltedFrom.getAsLong());
         } else if (uid != null) {
-            Handle handle = new Handle(fields.has("requestKey") ? fields.text("requestKey") : tuple.key(), uid);
+            CorrelationId handle =
+                    new CorrelationId(fields.has("requestKey") ? fields.text("requestKey") : tuple.key(), uid);
             cause = tuple.isFact(FactTypes.REDELIVERED)
                     ? resent(handle, fields)
                     : asked.get(new Asking(handle, fields.has("knotId") && !fields.has("emittedBy")));
@@ -147,7 +149,7 @@ public final class CauseFinder {
     }
 
     /** A resend names no knot or bind, but it does give its request's offset. */
-    private @Nullable Node resent(Handle handle, JsonObject resend) {
+    private @Nullable Node resent(CorrelationId handle, JsonObject resend) {
         Node inference = asked.get(new Asking(handle, true));
         return inference != null && Json.of(inference.tuple.offset()).equals(resend.get("request"))
                 ? inference
@@ -183,13 +185,13 @@ public final class CauseFinder {
             Node node = requireNonNull(unprocessed.remove(tuple.offset()));
             return new Effects() {
                 @Override
-                public void emit(@Nullable Member by, Emission emission) {
+                public void emit(@Nullable ActiveDefinition by, Emission emission) {
                     expect.accept(
                             emission, new Link(node, by == null ? null : gathered.get(Place.of(by, tuple.key()))));
                 }
 
                 @Override
-                public void gathered(Member member, Tuple unused) {
+                public void gathered(ActiveDefinition member, Tuple unused) {
                     Place place = Place.of(member, tuple.key());
                     Link before = gathered.get(place);
                     gathered.put(
@@ -202,7 +204,7 @@ public final class CauseFinder {
                 }
 
                 @Override
-                public void cleared(Member member, @Nullable String key) {
+                public void cleared(ActiveDefinition member, @Nullable String key) {
                     gathered.compute(
                             Place.of(member, key),
                             (place, link) -> member instanceof OperatorBind bind
@@ -220,7 +222,9 @@ public final class CauseFinder {
         public void missing(Emission emission, Link causes) {
             if (emission.payload().get("knotId") instanceof JsonString knotId) {
                 unannounced.merge(
-                        new Handle(emission.key(), knotId.value()), causes, (earlier, later) -> join(later, earlier));
+                        new CorrelationId(emission.key(), knotId.value()),
+                        causes,
+                        (earlier, later) -> join(later, earlier));
             }
         }
 

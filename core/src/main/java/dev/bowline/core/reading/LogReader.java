@@ -10,13 +10,13 @@ import dev.bowline.core.Strategies;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.FactTypes;
 import dev.bowline.core.internal.log.Change;
+import dev.bowline.core.internal.log.CommitStamp;
 import dev.bowline.core.internal.log.Follower;
 import dev.bowline.core.internal.log.Ledger;
 import dev.bowline.core.internal.log.OpenRequest;
-import dev.bowline.core.internal.log.Origin;
+import dev.bowline.core.internal.processor.ActiveDefinition;
+import dev.bowline.core.internal.processor.CorrelationId;
 import dev.bowline.core.internal.processor.Effects;
-import dev.bowline.core.internal.processor.Handle;
-import dev.bowline.core.internal.processor.Member;
 import dev.bowline.core.internal.processor.Processor;
 import dev.bowline.core.json.JsonNumber;
 import dev.bowline.core.json.JsonObject;
@@ -36,7 +36,7 @@ import org.jspecify.annotations.Nullable;
 /** Makes a {@link Reading} from a log that is given one tuple at a time, from offset 0. Not thread-safe. */
 public final class LogReader {
     private static final int NOTES_MAX = 1000;
-    private static final Origin NO_ORIGIN = new Origin(0, Instant.EPOCH, new UUID(0, 0), false);
+    private static final CommitStamp NO_ORIGIN = new CommitStamp(0, Instant.EPOCH, new UUID(0, 0), false);
 
     private final Predicate<@Nullable String> keys;
     private final Processor processor;
@@ -44,7 +44,7 @@ public final class LogReader {
     private final Ledger ledger = new Ledger();
     private final Tallies tallies = new Tallies();
     private final Map<Long, String> asksFor = new HashMap<>();
-    private final Map<Handle, Reading.Deadline> timers = new LinkedHashMap<>();
+    private final Map<CorrelationId, Reading.Deadline> timers = new LinkedHashMap<>();
     private final Map<Long, Reading.Failure> failures = new TreeMap<>();
 
     /** The offset of each failed request's failure, so that a retry can withdraw it. */
@@ -166,7 +166,7 @@ public final class LogReader {
         public Effects effectsOf(Tuple tuple, BiConsumer<Emission, Tuple> expect) {
             return new Effects() {
                 @Override
-                public void emit(@Nullable Member by, Emission emission) {
+                public void emit(@Nullable ActiveDefinition by, Emission emission) {
                     if (by == null) {
                         note(
                                 tuple,
@@ -180,14 +180,14 @@ public final class LogReader {
                 }
 
                 @Override
-                public void gathered(Member member, Tuple gathered) {
+                public void gathered(ActiveDefinition member, Tuple gathered) {
                     if (keys.test(gathered.key())) {
                         tallies.heard(member);
                     }
                 }
 
                 @Override
-                public void superseded(Member member) {
+                public void superseded(ActiveDefinition member) {
                     note(
                             tuple,
                             member.id() + ", sown by " + member.emittedBy() + ", is superseded by "

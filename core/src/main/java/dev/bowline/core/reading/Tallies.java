@@ -5,8 +5,8 @@ import dev.bowline.core.Kind;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.FactTypes;
 import dev.bowline.core.internal.knot.BuiltIns;
+import dev.bowline.core.internal.processor.ActiveDefinition;
 import dev.bowline.core.internal.processor.Bind;
-import dev.bowline.core.internal.processor.Member;
 import dev.bowline.core.internal.processor.OperatorBind;
 import dev.bowline.core.json.JsonObject;
 import java.util.ArrayList;
@@ -52,7 +52,7 @@ final class Tallies {
     }
 
     /** Counts the facts of emit descriptors, which do not name their maker. */
-    void emitted(Member by, Emission emission) {
+    void emitted(ActiveDefinition by, Emission emission) {
         if (by instanceof Bind && !(by instanceof OperatorBind)) {
             Tally tally = tally(by.id(), false);
             tally.heard++;
@@ -60,7 +60,7 @@ final class Tallies {
         }
     }
 
-    void heard(Member member) {
+    void heard(ActiveDefinition member) {
         tally(member.id(), !(member instanceof Bind)).heard++;
     }
 

@@ -1,8 +1,8 @@
 package dev.bowline.core.reading;
 
 import dev.bowline.core.internal.knot.Progress;
+import dev.bowline.core.internal.processor.ActiveDefinition;
 import dev.bowline.core.internal.processor.KnotCell;
-import dev.bowline.core.internal.processor.Member;
 import dev.bowline.core.internal.processor.OperatorBind;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -22,9 +22,9 @@ final class Waiting {
     private final List<OperatorBind> binds = new ArrayList<>();
     private final Predicate<@Nullable String> keys;
 
-    Waiting(List<Member> members, Predicate<@Nullable String> keys) {
+    Waiting(List<ActiveDefinition> members, Predicate<@Nullable String> keys) {
         this.keys = keys;
-        for (Member member : members) {
+        for (ActiveDefinition member : members) {
             if (member instanceof KnotCell<?> cell) {
                 knots.put(new Place(member.definition().key(), member.id()), cell);
             } else if (member instanceof OperatorBind bind) {

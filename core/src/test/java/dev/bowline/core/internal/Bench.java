@@ -8,14 +8,14 @@ import dev.bowline.core.Kind;
 import dev.bowline.core.Strategies;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.log.Admission;
-import dev.bowline.core.internal.log.Books;
 import dev.bowline.core.internal.log.Commit;
 import dev.bowline.core.internal.log.Draft;
+import dev.bowline.core.internal.log.LogState;
 import dev.bowline.core.internal.log.OpenRequest;
 import dev.bowline.core.internal.log.Outcome;
 import dev.bowline.core.internal.log.Replay;
 import dev.bowline.core.internal.log.Submission;
-import dev.bowline.core.internal.processor.Handle;
+import dev.bowline.core.internal.processor.CorrelationId;
 import dev.bowline.core.internal.processor.Processor;
 import dev.bowline.core.internal.processor.Unfold;
 import dev.bowline.core.internal.processor.Wave;
@@ -34,7 +34,7 @@ public final class Bench {
     public static final int WAVE_TUPLES = 50;
     public static final Limits LIMITS = new Limits(10_000, 64, 100, WAVE_TUPLES, 100_000);
 
-    public final Books books = new Books(100);
+    public final LogState books = new LogState(100);
     public final Processor processor;
     public final List<Commit> commits = new ArrayList<>();
     public final List<Tuple> log = new ArrayList<>();
@@ -120,11 +120,11 @@ public final class Bench {
     }
 
     public List<String> submit(Submission submission) {
-        Books.Decision decision = books.decide(submission);
-        if (decision instanceof Books.Settle settle && settle.outcome() instanceof Outcome.Rejected rejected) {
+        LogState.Decision decision = books.decide(submission);
+        if (decision instanceof LogState.Settle settle && settle.outcome() instanceof Outcome.Rejected rejected) {
             throw new IllegalArgumentException(rejected.reason());
         }
-        return decision instanceof Books.Wind wind ? commit(submission, wind.emissions()) : List.of();
+        return decision instanceof LogState.Wind wind ? commit(submission, wind.emissions()) : List.of();
     }
 
     private List<String> commit(Submission submission, List<Emission> emissions) {
@@ -149,7 +149,7 @@ public final class Bench {
 
     public OpenRequest open(String key, String uid) {
         return books.ledger().openRequests().stream()
-                .filter(request -> request.handle().equals(new Handle(key, uid)))
+                .filter(request -> request.handle().equals(new CorrelationId(key, uid)))
                 .findFirst()
                 .orElseThrow();
     }
@@ -179,7 +179,7 @@ public final class Bench {
     }
 
     public List<String> retry(String key, String uid) {
-        return submit(new Submission.Retry(new Handle(key, uid)));
+        return submit(new Submission.Retry(new CorrelationId(key, uid)));
     }
 
     public List<Tuple> all(String factType) {
@@ -222,7 +222,7 @@ public final class Bench {
         assertThat(reading().notes()).noneMatch(note -> note.text().contains("replay"));
     }
 
-    private static List<Row> rows(Books books, Processor processor) {
+    private static List<Row> rows(LogState books, Processor processor) {
         List<Row> rows = new ArrayList<>();
         Replay.snapshot(books.cut(), processor.cut().orElseThrow()).writeTo(rows::add);
         return rows;

@@ -26,7 +26,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Logs that other implementations of the format wrote. */
 class ForeignLogTest {
     private static List<Tuple> conformance(String name) throws IOException {
-        Path file = Path.of(System.getProperty("bowline.root"), "conformance", name, "expected.jsonl");
+        Path file = Path.of(
+                System.getProperty("bowline.root"), "actors/src/test/resources/conformance", name, "expected.jsonl");
         return Files.readAllLines(file).stream()
                 .map(Json::parse)
                 .map(Tuple::fromJson)

@@ -10,20 +10,20 @@ import org.jspecify.annotations.Nullable;
 final class Backlog {
     private static final long HELD_BYTES_MAX = 4 << 20;
 
-    private final Map<Long, Errand> waiting = new LinkedHashMap<>();
+    private final Map<Long, PendingRequest> waiting = new LinkedHashMap<>();
     private long heldBytes;
 
-    void add(Errand errand) {
+    void add(PendingRequest errand) {
         remove(errand.offset());
-        Errand kept =
+        PendingRequest kept =
                 heldBytes + weight(errand) <= HELD_BYTES_MAX || waiting.isEmpty() ? errand : errand.withData(null);
         heldBytes += weight(kept);
         waiting.put(errand.offset(), kept);
     }
 
     @Nullable
-    Errand remove(long offset) {
-        Errand errand = waiting.remove(offset);
+    PendingRequest remove(long offset) {
+        PendingRequest errand = waiting.remove(offset);
         heldBytes -= errand == null ? 0 : weight(errand);
         return errand;
     }
@@ -32,11 +32,11 @@ final class Backlog {
         return waiting.isEmpty();
     }
 
-    Errand takeOldest() {
+    PendingRequest takeOldest() {
         return requireNonNull(remove(waiting.keySet().iterator().next()));
     }
 
-    private static long weight(Errand errand) {
+    private static long weight(PendingRequest errand) {
         return errand.data() == null ? 0 : errand.data().weight();
     }
 }

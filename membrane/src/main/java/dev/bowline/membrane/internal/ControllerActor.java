@@ -51,7 +51,7 @@ final class ControllerActor extends AbstractBehavior<ControllerActor.Command> {
     sealed interface Order {}
 
     /** Takes up a request, in place of anything that it still holds for that offset. */
-    record Take(Errand errand) implements Order {}
+    record Take(PendingRequest errand) implements Order {}
 
     /** The resend of this request is on record. */
     record Resend(OpenRequest request) implements Order {}
@@ -79,13 +79,13 @@ final class ControllerActor extends AbstractBehavior<ControllerActor.Command> {
 
     /** One send. Its identity tells its outcome from that of an earlier send of the same request. */
     private static final class Flight {
-        Errand errand;
+        PendingRequest errand;
         final long sentNanos = System.nanoTime();
 
         @Nullable
         CompletionStage<Answer> stage;
 
-        Flight(Errand errand) {
+        Flight(PendingRequest errand) {
             this.errand = errand;
         }
     }
@@ -99,10 +99,10 @@ final class ControllerActor extends AbstractBehavior<ControllerActor.Command> {
     private final Map<Long, Flight> flights = new HashMap<>();
 
     /** Requests whose resend is not yet on record. */
-    private final Map<Long, Errand> resending = new HashMap<>();
+    private final Map<Long, PendingRequest> resending = new HashMap<>();
 
     /** Each request's timeout or the end of its backoff. */
-    private final Agenda<Long, Runnable> agenda;
+    private final DeadlineQueue<Long, Runnable> agenda;
 
     /** Filled on any thread. One message stands for all that land before it is read. */
     private final Queue<Landed> landings = new ConcurrentLinkedQueue<>();
@@ -131,7 +131,7 @@ final class ControllerActor extends AbstractBehavior<ControllerActor.Command> {
         this.defects = defects;
         this.meters = new ControllerMeters(wiring, controller);
         ActorRef<Command> self = context.getSelf();
-        this.agenda = new Agenda<>(wiring.clock(), () -> self.tell(new Ring()));
+        this.agenda = new DeadlineQueue<>(wiring.clock(), () -> self.tell(new Ring()));
     }
 
     @Override
@@ -177,7 +177,7 @@ final class ControllerActor extends AbstractBehavior<ControllerActor.Command> {
         }
     }
 
-    private void take(Errand errand) {
+    private void take(PendingRequest errand) {
         withdraw(errand.offset());
         OpenRequest.Standing standing = errand.request().standing();
         if (standing == OpenRequest.Standing.NEW) {
@@ -191,13 +191,13 @@ final class ControllerActor extends AbstractBehavior<ControllerActor.Command> {
         }
     }
 
-    private void recordResend(Errand errand) {
+    private void recordResend(PendingRequest errand) {
         resending.put(errand.offset(), errand);
         outbox.add(new Submission.Redelivery(errand.request()));
     }
 
     private void resend(OpenRequest request) {
-        Errand errand = resending.remove(request.offset());
+        PendingRequest errand = resending.remove(request.offset());
         if (errand != null) {
             backlog.add(errand.withRequest(request));
         }
@@ -310,7 +310,7 @@ final class ControllerActor extends AbstractBehavior<ControllerActor.Command> {
     }
 
     private void conclude(Flight flight, Answer answer) {
-        Errand errand = flight.errand;
+        PendingRequest errand = flight.errand;
         withdraw(errand.offset());
         meters.answered(System.nanoTime() - flight.sentNanos);
         if (answer instanceof Answer.Result result) {
@@ -330,12 +330,12 @@ final class ControllerActor extends AbstractBehavior<ControllerActor.Command> {
         }
     }
 
-    private void retryOrFail(Errand errand, Answer.Failed failure) {
+    private void retryOrFail(PendingRequest errand, Answer.Failed failure) {
         meters.failed(failure.cause().wireName());
         double jitter = ThreadLocalRandom.current().nextDouble();
         Optional<Duration> delay = Policies.retryDelay(policy, failure, errand.retriesMade(), jitter);
         if (delay.isPresent()) {
-            Errand retried = errand.retried();
+            PendingRequest retried = errand.retried();
             agenda.put(errand.offset(), wiring.clock().now().plus(delay.get()), () -> recordResend(retried));
         } else {
             outbox.add(errand.failure(failure.cause(), failure.reason()));

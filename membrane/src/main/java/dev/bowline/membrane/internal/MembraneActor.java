@@ -6,7 +6,7 @@ import dev.bowline.core.Cause;
 import dev.bowline.core.internal.log.Change;
 import dev.bowline.core.internal.log.OpenRequest;
 import dev.bowline.core.internal.log.Submission;
-import dev.bowline.core.internal.processor.Handle;
+import dev.bowline.core.internal.processor.CorrelationId;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.membrane.Answer;
@@ -45,10 +45,10 @@ public final class MembraneActor extends AbstractBehavior<MembraneActor.Command>
     public record Durable(List<Change> changes) implements Command {}
 
     /** Waits for quiescence, as of the commits that were announced before this. */
-    public record Await(Lull lull) implements Command {}
+    public record Await(QuiescenceWaiter lull) implements Command {}
 
     /** A caller's answer to a {@code via: caller} request. It becomes a submission, or a refusal, on any thread. */
-    public record Respond(Handle handle, Json result, Consumer<Submission> accepted, Consumer<String> refused)
+    public record Respond(CorrelationId handle, Json result, Consumer<Submission> accepted, Consumer<String> refused)
             implements Command {}
 
     public record ListUnclaimed(Consumer<Set<Long>> reply) implements Command {}

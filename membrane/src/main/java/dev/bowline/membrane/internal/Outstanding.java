@@ -19,8 +19,8 @@ final class Outstanding {
 
     private final Map<@Nullable String, Integer> counts = new HashMap<>();
     private final Map<Long, Defect> defects = new TreeMap<>();
-    private final List<Lull> forMachine = new ArrayList<>();
-    private final Map<@Nullable String, List<Lull>> forKeys = new HashMap<>();
+    private final List<QuiescenceWaiter> forMachine = new ArrayList<>();
+    private final Map<@Nullable String, List<QuiescenceWaiter>> forKeys = new HashMap<>();
 
     /** Awaited keys that may have fallen quiet since the last {@link #release}. */
     private final Set<@Nullable String> candidates = new HashSet<>();
@@ -46,7 +46,7 @@ final class Outstanding {
         defects.remove(offset);
     }
 
-    void await(Lull lull) {
+    void await(QuiescenceWaiter lull) {
         if (lull.key() == null) {
             forMachine.add(lull);
         } else {
@@ -69,7 +69,7 @@ final class Outstanding {
         }
     }
 
-    private void answer(Lull lull) {
+    private void answer(QuiescenceWaiter lull) {
         lull.reply()
                 .accept(defects.values().stream()
                         .filter(defect -> lull.key() == null || Objects.equals(defect.key(), lull.key()))

@@ -5,7 +5,7 @@ import dev.bowline.core.internal.Reasons;
 import dev.bowline.core.internal.log.Change;
 import dev.bowline.core.internal.log.Lineage;
 import dev.bowline.core.internal.log.OpenRequest;
-import dev.bowline.core.internal.processor.Handle;
+import dev.bowline.core.internal.processor.CorrelationId;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.membrane.Controller;
 import java.util.HashMap;
@@ -24,13 +24,13 @@ final class Switchboard {
     private final BiConsumer<Controller, ControllerActor.Order> controllers;
     private final Outstanding outstanding;
 
-    private final TreeMap<Long, Errand> unrouted = new TreeMap<>();
+    private final TreeMap<Long, PendingRequest> unrouted = new TreeMap<>();
 
     /** The requests whose answer is due, each with its controller unless the membrane itself is failing it. */
     private final Map<Long, Optional<Controller>> routed = new HashMap<>();
 
     private final Set<Long> unclaimed = new HashSet<>();
-    private final Map<Handle, OpenRequest> forCallers = new HashMap<>();
+    private final Map<CorrelationId, OpenRequest> forCallers = new HashMap<>();
 
     Switchboard(
             Wiring wiring,
@@ -49,7 +49,7 @@ final class Switchboard {
         if (request.role() == OpenRequest.Role.CALLER) {
             forCallers.put(request.handle(), request);
         } else if (request.standing() != OpenRequest.Standing.HELD) {
-            Errand errand = new Errand(request, opened.data(), opened.resume(), 0);
+            PendingRequest errand = new PendingRequest(request, opened.data(), opened.resume(), 0);
             outstanding.add(request.key());
             if (unrouted.isEmpty() && errand.data() != null && !wiring.lockstep()) {
                 dispatch(errand);
@@ -97,7 +97,7 @@ final class Switchboard {
     /** Routes requests, oldest first, and returns the one whose data must be read back before it can go on. */
     Optional<OpenRequest> route() {
         while (!unrouted.isEmpty() && (!wiring.lockstep() || routed.isEmpty())) {
-            Errand errand = unrouted.firstEntry().getValue();
+            PendingRequest errand = unrouted.firstEntry().getValue();
             if (errand.data() == null) {
                 return Optional.of(errand.request());
             }
@@ -107,7 +107,7 @@ final class Switchboard {
         return Optional.empty();
     }
 
-    private void dispatch(Errand errand) {
+    private void dispatch(PendingRequest errand) {
         routed.put(errand.offset(), Optional.empty());
         try {
             route(errand);
@@ -116,7 +116,7 @@ final class Switchboard {
         }
     }
 
-    private void route(Errand errand) {
+    private void route(PendingRequest errand) {
         Lineage lineage = errand.request().lineage();
         double overrun = Math.max(
                 (double) lineage.depth() / wiring.chainDepthMax(), (double) lineage.ordinal() / wiring.chainSizeMax());
@@ -144,7 +144,7 @@ final class Switchboard {
         return "the chain of requests and answers that began at offset " + lineage.root() + " has passed " + limit;
     }
 
-    Optional<OpenRequest> awaitingCaller(Handle handle) {
+    Optional<OpenRequest> awaitingCaller(CorrelationId handle) {
         return Optional.ofNullable(forCallers.get(handle));
     }
 

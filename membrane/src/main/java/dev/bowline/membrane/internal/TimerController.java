@@ -2,7 +2,7 @@ package dev.bowline.membrane.internal;
 
 import dev.bowline.core.internal.log.Submission;
 import dev.bowline.core.internal.log.Timer;
-import dev.bowline.core.internal.processor.Handle;
+import dev.bowline.core.internal.processor.CorrelationId;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -10,13 +10,13 @@ import java.util.function.Consumer;
 
 /** Fires deadlines. A running timer does not hold up quiescence, but one that is due does until its fact is durable. */
 final class TimerController {
-    private final Agenda<Handle, Timer> running;
-    private final Set<Handle> firing = new HashSet<>();
+    private final DeadlineQueue<CorrelationId, Timer> running;
+    private final Set<CorrelationId> firing = new HashSet<>();
     private final Consumer<List<Submission>> inbox;
     private final Outstanding outstanding;
 
     TimerController(Wiring wiring, Outstanding outstanding, Runnable ring) {
-        this.running = new Agenda<>(wiring.clock(), ring);
+        this.running = new DeadlineQueue<>(wiring.clock(), ring);
         this.inbox = wiring.inbox();
         this.outstanding = outstanding;
     }
@@ -25,7 +25,7 @@ final class TimerController {
         running.put(timer.handle(), timer.due(), timer);
     }
 
-    void end(Handle handle) {
+    void end(CorrelationId handle) {
         running.remove(handle);
         if (firing.remove(handle)) {
             outstanding.remove(handle.key());

@@ -8,9 +8,9 @@ import dev.bowline.core.Emission;
 import dev.bowline.core.Fact;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.Limits;
-import dev.bowline.core.internal.log.Books;
 import dev.bowline.core.internal.log.Change;
-import dev.bowline.core.internal.log.Origin;
+import dev.bowline.core.internal.log.CommitStamp;
+import dev.bowline.core.internal.log.LogState;
 import dev.bowline.core.internal.log.Submission;
 import dev.bowline.core.json.Json;
 import dev.bowline.membrane.Answer;
@@ -43,7 +43,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class MembraneActorTest {
     private static final ActorTestKit KIT =
             ActorTestKit.create(ConfigFactory.parseString("pekko.actor.testkit.typed.single-expect-default = 30s"));
-    private static final Origin ORIGIN = new Origin(1, Instant.EPOCH, new UUID(1, 1), false);
+    private static final CommitStamp ORIGIN = new CommitStamp(1, Instant.EPOCH, new UUID(1, 1), false);
 
     record Call(Request request, CompletableFuture<Answer> answer) {}
 
@@ -51,7 +51,7 @@ class MembraneActorTest {
     private final TestProbe<Submission> inbox = KIT.createTestProbe();
     private final TestProbe<Call> controller = KIT.createTestProbe();
     private final TestProbe<List<String>> quiet = KIT.createTestProbe();
-    private final Books books = new Books(1);
+    private final LogState books = new LogState(1);
     private final List<Tuple> log = new CopyOnWriteArrayList<>();
     private final AtomicInteger readBack = new AtomicInteger();
     private ActorRef<MembraneActor.Command> membrane;
@@ -114,7 +114,7 @@ class MembraneActorTest {
 
     /** Plays the log's part for the membrane's next submission, and returns the last fact of it. */
     private Fact commit(Submission submission) {
-        commit(((Books.Wind) books.decide(submission)).emissions().toArray(Emission[]::new));
+        commit(((LogState.Wind) books.decide(submission)).emissions().toArray(Emission[]::new));
         return log.get(log.size() - 1).fact();
     }
 
@@ -217,7 +217,7 @@ class MembraneActorTest {
                 .mapToObj(n -> request(n, "\"instruction\":\"" + n + large + "\""))
                 .toArray(Emission[]::new));
         // Quiescence of another key says that the membrane has handed all ten over.
-        membrane.tell(new MembraneActor.Await(new Lull("other", quiet.ref()::tell)));
+        membrane.tell(new MembraneActor.Await(new QuiescenceWaiter("other", quiet.ref()::tell)));
         quiet.receiveMessage();
 
         for (int n = 0; n < 10; n++) {
@@ -244,7 +244,7 @@ class MembraneActorTest {
     void aRunningTimerDoesNotHoldUpQuiescenceButADueOneDoes() {
         start(Policy.DEFAULT);
         commit(Emission.fact("a", "timer.set", Map.of("knotId", "k", "uid", "k@0", "after", "30m")));
-        MembraneActor.Await await = new MembraneActor.Await(new Lull(null, quiet.ref()::tell));
+        MembraneActor.Await await = new MembraneActor.Await(new QuiescenceWaiter(null, quiet.ref()::tell));
         membrane.tell(await);
         quiet.expectMessage(List.of());
 

@@ -9,7 +9,7 @@ import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.JsonTokens;
 import dev.bowline.core.internal.Row;
 import dev.bowline.core.internal.log.Commit;
-import dev.bowline.core.internal.log.Origin;
+import dev.bowline.core.internal.log.CommitStamp;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonArray;
 import dev.bowline.core.json.JsonObject;
@@ -105,7 +105,7 @@ public final class CommitCodec {
         for (int i = 0; i < tuples.length; i++) {
             tuples[i] = readTuple(firstOffset + i, in);
         }
-        return new Commit(Origin.fromJson(header.get(0)), firstOffset, waves, bookmarks, List.of(tuples));
+        return new Commit(CommitStamp.fromJson(header.get(0)), firstOffset, waves, bookmarks, List.of(tuples));
     }
 
     private static Stream<Row> rows(Json list) {

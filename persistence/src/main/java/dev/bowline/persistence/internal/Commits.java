@@ -1,7 +1,7 @@
 package dev.bowline.persistence.internal;
 
 import dev.bowline.core.internal.log.Commit;
-import dev.bowline.core.internal.log.Origin;
+import dev.bowline.core.internal.log.CommitStamp;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -76,7 +76,7 @@ public final class Commits {
     }
 
     /** The stamp of this commit, if the journal has it. */
-    public CompletionStage<Optional<Origin>> originOf(long sequence) {
+    public CompletionStage<Optional<CommitStamp>> originOf(long sequence) {
         return query.currentEventsByPersistenceId(persistenceId, sequence, sequence)
                 .map(event ->
                         CommitCodec.decode(sequence, (byte[]) event.event()).origin())

@@ -5,8 +5,8 @@ import dev.bowline.core.Kind;
 import dev.bowline.core.Strategies;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.log.Commit;
+import dev.bowline.core.internal.log.CommitStamp;
 import dev.bowline.core.internal.log.Follower;
-import dev.bowline.core.internal.log.Origin;
 import dev.bowline.core.internal.processor.Effects;
 import dev.bowline.core.internal.processor.Halt;
 import dev.bowline.core.internal.processor.Processor;
@@ -96,7 +96,7 @@ public final class Importer implements AutoCloseable {
 
     private void commit() {
         if (!tuples.isEmpty()) {
-            Origin origin = new Origin(++sequence, time, epoch, true);
+            CommitStamp origin = new CommitStamp(++sequence, time, epoch, true);
             store.append(
                     sequence,
                     CommitCodec.encode(new Commit(origin, nextOffset - tuples.size(), waves, List.of(), tuples)));

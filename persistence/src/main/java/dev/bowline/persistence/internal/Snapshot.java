@@ -5,7 +5,7 @@ import dev.bowline.core.internal.JsonTokens;
 import dev.bowline.core.internal.Row;
 import dev.bowline.core.internal.Rows;
 import dev.bowline.core.internal.log.Commit;
-import dev.bowline.core.internal.log.Origin;
+import dev.bowline.core.internal.log.CommitStamp;
 import dev.bowline.core.json.Json;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -14,7 +14,7 @@ import java.io.UncheckedIOException;
  * A machine's state after one commit. The body is a header {@code [sequence, millis, epoch, imported]} that identifies
  * that commit, and then the rows.
  */
-public record Snapshot(Origin commit, Rows rows) {
+public record Snapshot(CommitStamp commit, Rows rows) {
     private static final String NAME = "the snapshot";
 
     /** Checks that this is the commit that it follows, and not another journal's with the same number. */
@@ -39,7 +39,7 @@ public record Snapshot(Origin commit, Rows rows) {
 
     /** Rows are decoded as they are read. Either step may throw {@link DamagedJournalException}. */
     public static Snapshot decode(byte[] bytes) {
-        Origin commit = Envelope.open(bytes, NAME, in -> Origin.fromJson(Envelope.next(in)));
+        CommitStamp commit = Envelope.open(bytes, NAME, in -> CommitStamp.fromJson(Envelope.next(in)));
         return new Snapshot(
                 commit,
                 sink -> Envelope.open(bytes, NAME, in -> {

@@ -6,7 +6,7 @@ import dev.bowline.core.BlobStore;
 import dev.bowline.core.DamagedJournalException;
 import dev.bowline.core.Strategies;
 import dev.bowline.core.internal.log.Replay;
-import dev.bowline.core.internal.processor.Member;
+import dev.bowline.core.internal.processor.ActiveDefinition;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -53,7 +53,7 @@ public record Verification(
         Set<String> deterministic = replay.processor().members().stream()
                 .filter(member ->
                         "deterministic".equals(member.definition().payload().text("strategy")))
-                .map(Member::id)
+                .map(ActiveDefinition::id)
                 .collect(Collectors.toSet());
         Map<Boolean, List<String>> knots = replay.diverged().entrySet().stream()
                 .collect(Collectors.partitioningBy(

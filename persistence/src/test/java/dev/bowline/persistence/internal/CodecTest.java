@@ -9,7 +9,7 @@ import dev.bowline.core.Kind;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.Row;
 import dev.bowline.core.internal.log.Commit;
-import dev.bowline.core.internal.log.Origin;
+import dev.bowline.core.internal.log.CommitStamp;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonArray;
 import dev.bowline.core.json.JsonNumber;
@@ -63,7 +63,7 @@ class CodecTest {
                 tuple(10, Kind.FACT, "k", "{\"data\":{},\"factType\":\"t\"}"),
                 tuple(11, Kind.KNOT_READY, "k", "{\"knotId\":\"knot\",\"understanding\":{}}"));
         Commit commit = new Commit(
-                new Origin(3, Instant.ofEpochMilli(5), new UUID(-1, 7), true),
+                new CommitStamp(3, Instant.ofEpochMilli(5), new UUID(-1, 7), true),
                 7,
                 List.of(new Commit.Span(2, 2, null, 0), new Commit.Span(2, 3, "id", Long.MIN_VALUE)),
                 List.of(new Bookmark("file", 4, JsonObject.of("rows", 12))),

@@ -3,7 +3,7 @@ package dev.bowline.persistence.internal;
 import dev.bowline.core.Emission;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.log.Commit;
-import dev.bowline.core.internal.log.Origin;
+import dev.bowline.core.internal.log.CommitStamp;
 import dev.bowline.core.json.JsonObject;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -14,8 +14,8 @@ import java.util.UUID;
 final class Samples {
     private Samples() {}
 
-    static Origin origin(long sequence) {
-        return new Origin(sequence, Instant.ofEpochMilli(1_700_000_000_123L), new UUID(1, 2), false);
+    static CommitStamp origin(long sequence) {
+        return new CommitStamp(sequence, Instant.ofEpochMilli(1_700_000_000_123L), new UUID(1, 2), false);
     }
 
     static Commit commit(long sequence) {

@@ -6,9 +6,9 @@ import dev.bowline.core.Kind;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.FactTypes;
 import dev.bowline.core.internal.log.Change;
+import dev.bowline.core.internal.log.CommitStamp;
 import dev.bowline.core.internal.log.Ledger;
 import dev.bowline.core.internal.log.OpenRequest;
-import dev.bowline.core.internal.log.Origin;
 import dev.bowline.core.internal.processor.Halt;
 import dev.bowline.core.json.JsonNumber;
 import dev.bowline.core.json.JsonObject;
@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 /** Follows requests, timers, failures and pictures, writes their spans, and joins each answer to what it answers. */
 final class Errands {
     private static final int ASKED_MAX = 100_000;
-    private static final Origin NO_ORIGIN = new Origin(0, Instant.EPOCH, new UUID(0, 0), false);
+    private static final CommitStamp NO_ORIGIN = new CommitStamp(0, Instant.EPOCH, new UUID(0, 0), false);
     private static final Part NO_PART = new Part(true, "");
     private static final Set<String> DRAWN = Set.of("png", "grid", "matrix", "points");
 

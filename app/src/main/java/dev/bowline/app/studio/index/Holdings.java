@@ -9,10 +9,10 @@ import dev.bowline.core.internal.FactTypes;
 import dev.bowline.core.internal.knot.BuiltIns;
 import dev.bowline.core.internal.knot.Progress;
 import dev.bowline.core.internal.log.Follower;
+import dev.bowline.core.internal.processor.ActiveDefinition;
 import dev.bowline.core.internal.processor.Bind;
 import dev.bowline.core.internal.processor.Effects;
 import dev.bowline.core.internal.processor.KnotCell;
-import dev.bowline.core.internal.processor.Member;
 import dev.bowline.core.internal.processor.OperatorBind;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonArray;
@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 /** Follows definitions, clews and barriers through the processor's effects, and writes their spans. */
 final class Holdings implements Follower.Listener<Holdings.Derivation> {
     /** Who derived a tuple, and from what. */
-    record Derivation(@Nullable Member by, Link causes) {}
+    record Derivation(@Nullable ActiveDefinition by, Link causes) {}
 
     private record Fill(Progress progress, boolean ready, Json grade) {}
 
@@ -153,8 +153,8 @@ final class Holdings implements Follower.Listener<Holdings.Derivation> {
         private final Tuple tuple;
         private final @Nullable String key;
         private final BiConsumer<Emission, Derivation> expect;
-        private final Set<Member> touched = new LinkedHashSet<>();
-        private final Set<Member> ready = new HashSet<>();
+        private final Set<ActiveDefinition> touched = new LinkedHashSet<>();
+        private final Set<ActiveDefinition> ready = new HashSet<>();
         private final Set<Json> spentSowings = new HashSet<>();
         private boolean skipped;
 
@@ -164,12 +164,12 @@ final class Holdings implements Follower.Listener<Holdings.Derivation> {
             this.expect = expect;
         }
 
-        private Span.Place placeOf(Member member) {
+        private Span.Place placeOf(ActiveDefinition member) {
             return place(Part.of(member), key, member.definition().key() != null);
         }
 
         @Override
-        public void emit(@Nullable Member by, Emission emission) {
+        public void emit(@Nullable ActiveDefinition by, Emission emission) {
             if (by == null) {
                 return;
             } else if (emission.kind() == Kind.KNOT_READY) {
@@ -185,7 +185,7 @@ final class Holdings implements Follower.Listener<Holdings.Derivation> {
         }
 
         @Override
-        public void gathered(Member member, Tuple unused) {
+        public void gathered(ActiveDefinition member, Tuple unused) {
             Span.Place place = placeOf(member);
             String knot = member instanceof Bind ? tuple.payload().text("knotId") : null;
             Link before = gathered.get(place);
@@ -195,7 +195,7 @@ final class Holdings implements Follower.Listener<Holdings.Derivation> {
         }
 
         @Override
-        public void cleared(Member member, @Nullable String unused) {
+        public void cleared(ActiveDefinition member, @Nullable String unused) {
             gathered.compute(
                     placeOf(member),
                     (place, held) -> member instanceof OperatorBind bind
@@ -209,7 +209,7 @@ final class Holdings implements Follower.Listener<Holdings.Derivation> {
         }
 
         @Override
-        public void superseded(Member member) {
+        public void superseded(ActiveDefinition member) {
             retire(Part.of(member), key, tuple.offset());
         }
 
@@ -235,7 +235,7 @@ final class Holdings implements Follower.Listener<Holdings.Derivation> {
             }
         }
 
-        private void record(Member member) {
+        private void record(ActiveDefinition member) {
             Span.Place place = placeOf(member);
             Link held = gathered.get(place);
             if (held != null && member instanceof KnotCell<?> cell) {

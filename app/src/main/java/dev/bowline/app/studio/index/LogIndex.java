@@ -9,8 +9,8 @@ import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.FactTypes;
 import dev.bowline.core.internal.Reasons;
 import dev.bowline.core.internal.log.Follower;
+import dev.bowline.core.internal.processor.ActiveDefinition;
 import dev.bowline.core.internal.processor.Bind;
-import dev.bowline.core.internal.processor.Member;
 import dev.bowline.core.internal.processor.Processor;
 import dev.bowline.core.json.JsonArray;
 import dev.bowline.core.json.JsonObject;
@@ -73,7 +73,7 @@ public final class LogIndex {
         holdings.endWave(size() - 1);
     }
 
-    private static Entry.Label label(Tuple tuple, @Nullable Member by) {
+    private static Entry.Label label(Tuple tuple, @Nullable ActiveDefinition by) {
         if (tuple.kind().isDefinition()) {
             Part part = new Part(
                     tuple.kind() == Kind.KNOT_DEFINED,

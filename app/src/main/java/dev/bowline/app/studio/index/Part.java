@@ -1,13 +1,13 @@
 package dev.bowline.app.studio.index;
 
+import dev.bowline.core.internal.processor.ActiveDefinition;
 import dev.bowline.core.internal.processor.Bind;
-import dev.bowline.core.internal.processor.Member;
 import dev.bowline.core.json.JsonObject;
 import org.jspecify.annotations.Nullable;
 
 /** A knot or bind, by name. The two may share an id. */
 record Part(boolean knot, String id) {
-    static Part of(Member member) {
+    static Part of(ActiveDefinition member) {
         return new Part(!(member instanceof Bind), member.id());
     }
 

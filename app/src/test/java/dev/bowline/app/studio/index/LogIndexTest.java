@@ -52,7 +52,8 @@ class LogIndexTest {
     @ParameterizedTest
     @ValueSource(strings = {"order-join", "unfold"})
     void agreesOnTheConformanceLogs(String name) throws IOException {
-        assertAgrees(parse(Files.readString(ROOT.resolve("conformance/" + name + "/expected.jsonl"))));
+        assertAgrees(parse(
+                Files.readString(ROOT.resolve("actors/src/test/resources/conformance/" + name + "/expected.jsonl"))));
     }
 
     @Test

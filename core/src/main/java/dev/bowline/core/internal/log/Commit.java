@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param bookmarks the last of each source that moved
  */
-public record Commit(Origin origin, long firstOffset, List<Span> waves, List<Bookmark> bookmarks, List<Tuple> tuples) {
+public record Commit(
+        CommitStamp origin, long firstOffset, List<Span> waves, List<Bookmark> bookmarks, List<Tuple> tuples) {
 
     /**
      * The extent of one wave.

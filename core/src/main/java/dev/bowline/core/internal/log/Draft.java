@@ -13,8 +13,8 @@ import java.util.UUID;
 
 /** A commit in the making. It enters each wave in the books at once, so that the next submission is judged after it. */
 public final class Draft {
-    private final Books books;
-    private final Origin origin;
+    private final LogState books;
+    private final CommitStamp origin;
     private final long firstOffset;
     private final List<Commit.Span> waves = new ArrayList<>();
     private final List<Tuple> tuples = new ArrayList<>();
@@ -23,9 +23,10 @@ public final class Draft {
     private final List<Change> changes = new ArrayList<>();
     private long bytes;
 
-    public Draft(Books books, Instant time, UUID epoch) {
+    public Draft(LogState books, Instant time, UUID epoch) {
         this.books = books;
-        this.origin = new Origin(books.lastSequence() + 1, Instant.ofEpochMilli(time.toEpochMilli()), epoch, false);
+        this.origin =
+                new CommitStamp(books.lastSequence() + 1, Instant.ofEpochMilli(time.toEpochMilli()), epoch, false);
         this.firstOffset = books.nextOffset();
     }
 

@@ -84,11 +84,13 @@ public final class Follower<T> {
             return new Match<>(Source.JOINS_WAVE, Optional.empty());
         }
         processWhile(expected::isEmpty);
-        if (!expected.isEmpty() && Likeness.covers(tuple, expected.getFirst().emission())) {
+        if (!expected.isEmpty()
+                && ReplayComparison.covers(tuple, expected.getFirst().emission())) {
             return new Match<>(
                     Source.DERIVED, Optional.of(expected.removeFirst().note()));
         } else if (onlyProcessorsWrite(tuple)
-                || (!expected.isEmpty() && Likeness.fieldsOf(tuple.emission()).has("triggeredBy"))) {
+                || (!expected.isEmpty()
+                        && ReplayComparison.fieldsOf(tuple.emission()).has("triggeredBy"))) {
             return search(tuple);
         } else if (!expected.isEmpty()) {
             return new Match<>(Source.JOINS_WAVE, Optional.empty());
@@ -100,20 +102,20 @@ public final class Follower<T> {
     /** For a tuple that is not the one expected next: the first that it equals, else the last of its sort. */
     private Match<T> search(Tuple tuple) {
         Optional<Expected<T>> found = expected.stream()
-                .filter(next -> Likeness.covers(tuple, next.emission()))
+                .filter(next -> ReplayComparison.covers(tuple, next.emission()))
                 .findFirst();
         Source source = Source.DERIVED;
         if (found.isEmpty()) {
             processWhile(() -> true);
             found = expected.stream()
-                    .filter(next -> Likeness.covers(tuple, next.emission()))
+                    .filter(next -> ReplayComparison.covers(tuple, next.emission()))
                     .findFirst();
         }
         if (found.isEmpty()) {
             source = Source.DIVERGED;
-            List<Object> sort = Likeness.sortOf(tuple.emission());
+            List<Object> sort = ReplayComparison.sortOf(tuple.emission());
             found = expected.stream()
-                    .filter(next -> Likeness.sortOf(next.emission()).equals(sort))
+                    .filter(next -> ReplayComparison.sortOf(next.emission()).equals(sort))
                     .reduce((first, last) -> last);
         }
         found.ifPresent(match -> {

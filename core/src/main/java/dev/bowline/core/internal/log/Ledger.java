@@ -9,7 +9,7 @@ import dev.bowline.core.internal.Durations;
 import dev.bowline.core.internal.FactTypes;
 import dev.bowline.core.internal.Row;
 import dev.bowline.core.internal.Rows;
-import dev.bowline.core.internal.processor.Handle;
+import dev.bowline.core.internal.processor.CorrelationId;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonNull;
 import dev.bowline.core.json.JsonNumber;
@@ -37,7 +37,7 @@ public final class Ledger {
     public static final int FAILED_MAX = 100_000;
 
     /** A knot and a bind may share an id, and so a uid. */
-    record Id(Handle handle, boolean inference) {
+    record Id(CorrelationId handle, boolean inference) {
         static Id of(OpenRequest request) {
             return new Id(request.handle(), request.isInference());
         }
@@ -45,12 +45,12 @@ public final class Ledger {
 
     private final Map<Id, OpenRequest> open = new LinkedHashMap<>();
     private final FailedRequests failed = new FailedRequests();
-    private final Map<Handle, Timer> timers = new LinkedHashMap<>();
-    private final Strands strands = new Strands();
+    private final Map<CorrelationId, Timer> timers = new LinkedHashMap<>();
+    private final SerialRequests strands = new SerialRequests();
     private final Chains chains = new Chains();
 
     /** Takes the next tuple of the log, and reports what it changes. */
-    public void read(Tuple tuple, Origin origin, Consumer<Change> changes) {
+    public void read(Tuple tuple, CommitStamp origin, Consumer<Change> changes) {
         JsonObject fields = tuple.payload();
         if (tuple.kind() == Kind.FACT) {
             Fact fact = tuple.fact();
@@ -59,7 +59,7 @@ public final class Ledger {
         }
         // Whatever an unfold sows answers it. Other implementations put only its head facts on the request's key.
         if (fields.get("emittedBy") instanceof JsonString uid) {
-            OpenRequest request = open.get(new Id(new Handle(tuple.key(), uid.value()), false));
+            OpenRequest request = open.get(new Id(new CorrelationId(tuple.key(), uid.value()), false));
             if (request != null && request.writes() == null) {
                 close(request, JsonNull.NULL, changes);
             }
@@ -71,13 +71,13 @@ public final class Ledger {
         chains.endWave();
     }
 
-    private void readFact(Tuple tuple, Fact fact, Origin origin, Consumer<Change> changes) {
+    private void readFact(Tuple tuple, Fact fact, CommitStamp origin, Consumer<Change> changes) {
         JsonObject data = fact.data();
         String uid = data.text("uid");
         if (uid == null) {
             return;
         }
-        Handle handle = new Handle(tuple.key(), uid);
+        CorrelationId handle = new CorrelationId(tuple.key(), uid);
         switch (fact.type()) {
             case FactTypes.SERVICE_REQUEST, FactTypes.INFERENCE_REQUEST ->
                 enter(OpenRequest.of(tuple, origin, chains.next(tuple.offset())), data, changes);
@@ -97,7 +97,7 @@ public final class Ledger {
                 }
             }
             default -> {
-                Handle asked = data.has("requestKey") ? new Handle(data.text("requestKey"), uid) : handle;
+                CorrelationId asked = data.has("requestKey") ? new CorrelationId(data.text("requestKey"), uid) : handle;
                 OpenRequest request = open.get(new Id(asked, false));
                 if (request != null && fact.type().equals(request.writes()) && data.has("result")) {
                     close(request, data.path("result"), changes);
@@ -123,7 +123,7 @@ public final class Ledger {
         open.remove(Id.of(request));
         chains.closed(request.lineage(), request.role() != OpenRequest.Role.CALLER);
         changes.accept(new Change.Closed(request));
-        Handle next = strands.leave(request, result);
+        CorrelationId next = strands.leave(request, result);
         if (next != null) {
             enter(requireNonNull(open.get(new Id(next, false))), null, changes);
         }
@@ -144,7 +144,7 @@ public final class Ledger {
     }
 
     /** A retry by hand starts a new chain. */
-    private void reopen(OpenRequest request, long offset, Origin origin, Consumer<Change> changes) {
+    private void reopen(OpenRequest request, long offset, CommitStamp origin, Consumer<Change> changes) {
         if (open.containsKey(Id.of(request))) {
             chains.closed(request.lineage(), false);
         }
@@ -152,7 +152,7 @@ public final class Ledger {
         enter(request.with(new Lineage(offset, 1, 1), request.attempt(), standing), null, changes);
     }
 
-    private void setTimer(Handle handle, JsonObject data, Origin origin, Consumer<Change> changes) {
+    private void setTimer(CorrelationId handle, JsonObject data, CommitStamp origin, Consumer<Change> changes) {
         Instant due;
         try {
             due = origin.time().plus(Durations.parse(String.valueOf(data.text("after"))));
@@ -166,13 +166,13 @@ public final class Ledger {
     }
 
     private static Optional<OpenRequest> mentioned(
-            Function<Id, @Nullable OpenRequest> requests, Handle handle, JsonObject data) {
+            Function<Id, @Nullable OpenRequest> requests, CorrelationId handle, JsonObject data) {
         return named(requests, handle)
                 .filter(request -> JsonNumber.of(request.offset()).equals(data.get("request")))
                 .findFirst();
     }
 
-    private static Stream<OpenRequest> named(Function<Id, @Nullable OpenRequest> requests, Handle handle) {
+    private static Stream<OpenRequest> named(Function<Id, @Nullable OpenRequest> requests, CorrelationId handle) {
         return Stream.of(false, true)
                 .flatMap(inference -> Stream.ofNullable(requests.apply(new Id(handle, inference))));
     }
@@ -182,7 +182,7 @@ public final class Ledger {
         return Optional.ofNullable(open.get(Id.of(request))).filter(found -> found.offset() == request.offset());
     }
 
-    Optional<OpenRequest> openOrFailed(Handle handle) {
+    Optional<OpenRequest> openOrFailed(CorrelationId handle) {
         return Stream.concat(named(open::get, handle), named(failed::get, handle))
                 .findFirst();
     }
@@ -235,7 +235,7 @@ public final class Ledger {
             case "open" -> enter(OpenRequest.fromRow(row), null, change -> {});
             case "failed", "closer" -> failed.restore(row);
             case "timer" -> {
-                Handle handle = new Handle(row.textOrNull(1), row.text(2));
+                CorrelationId handle = new CorrelationId(row.textOrNull(1), row.text(2));
                 timers.put(handle, new Timer(handle, row.text(3), Instant.ofEpochMilli(row.number(4))));
             }
             case "strand" -> strands.restore(row);

@@ -6,7 +6,7 @@ import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.FactTypes;
 import dev.bowline.core.internal.Reasons;
 import dev.bowline.core.internal.Row;
-import dev.bowline.core.internal.processor.Handle;
+import dev.bowline.core.internal.processor.CorrelationId;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonArray;
 import dev.bowline.core.json.JsonObject;
@@ -24,8 +24,8 @@ import org.jspecify.annotations.Nullable;
  */
 public record OpenRequest(
         long offset,
-        Origin origin,
-        Handle handle,
+        CommitStamp origin,
+        CorrelationId handle,
         Role role,
         String asker,
         @Nullable String writes,
@@ -55,13 +55,13 @@ public record OpenRequest(
         HELD
     }
 
-    static OpenRequest of(Tuple tuple, Origin origin, Lineage lineage) {
+    static OpenRequest of(Tuple tuple, CommitStamp origin, Lineage lineage) {
         JsonObject data = tuple.fact().data();
         boolean inference = tuple.isFact(FactTypes.INFERENCE_REQUEST);
         return new OpenRequest(
                 tuple.offset(),
                 origin,
-                new Handle(tuple.key(), String.valueOf(data.text("uid"))),
+                new CorrelationId(tuple.key(), String.valueOf(data.text("uid"))),
                 inference ? Role.INFERENCE : serviceRole(data),
                 String.valueOf(data.text(inference ? "knotId" : "bindId")),
                 data.path("emit").path("writes") instanceof JsonString writes ? writes.value() : null,
@@ -151,8 +151,8 @@ public record OpenRequest(
         Row lineage = new Row(row.get(9).asArray());
         return new OpenRequest(
                 row.number(1),
-                Origin.fromJson(row.get(2)),
-                new Handle(row.textOrNull(3), row.text(4)),
+                CommitStamp.fromJson(row.get(2)),
+                new CorrelationId(row.textOrNull(3), row.text(4)),
                 Role.valueOf(row.text(5)),
                 row.text(6),
                 row.textOrNull(7),

@@ -34,12 +34,12 @@ public final class Replay {
     private static final String BINDS = "";
 
     private final Processor processor;
-    private final Books books;
+    private final LogState books;
     private final Map<String, Long> diverged = new TreeMap<>();
 
     public Replay(Strategies strategies, int idWindow) {
         this.processor = new Processor(strategies);
-        this.books = new Books(idWindow);
+        this.books = new LogState(idWindow);
     }
 
     /** The rows of a snapshot, from cuts that were taken at the same commit. */
@@ -100,8 +100,8 @@ public final class Replay {
 
     private static Map<String, List<Tuple>> byKnot(List<Tuple> tuples) {
         return tuples.stream()
-                .collect(Collectors.groupingBy(tuple ->
-                        requireNonNullElse(Likeness.fieldsOf(tuple.emission()).text("knotId"), BINDS)));
+                .collect(Collectors.groupingBy(tuple -> requireNonNullElse(
+                        ReplayComparison.fieldsOf(tuple.emission()).text("knotId"), BINDS)));
     }
 
     private void blame(Map<String, List<Tuple>> derived, Map<String, List<Tuple>> logged) {
@@ -123,7 +123,7 @@ public final class Replay {
             if (i == logged.size()) {
                 return OptionalLong.of(derived.get(i).offset());
             } else if (i == derived.size()
-                    || !Likeness.covers(logged.get(i), derived.get(i).emission())) {
+                    || !ReplayComparison.covers(logged.get(i), derived.get(i).emission())) {
                 return OptionalLong.of(logged.get(i).offset());
             }
         }
@@ -139,7 +139,7 @@ public final class Replay {
         return processor;
     }
 
-    public Books books() {
+    public LogState books() {
         return books;
     }
 }

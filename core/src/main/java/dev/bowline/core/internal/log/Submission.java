@@ -2,7 +2,7 @@ package dev.bowline.core.internal.log;
 
 import dev.bowline.core.Bookmark;
 import dev.bowline.core.Emission;
-import dev.bowline.core.internal.processor.Handle;
+import dev.bowline.core.internal.processor.CorrelationId;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -41,7 +41,7 @@ public sealed interface Submission {
     /** Fails every open request on a key. */
     record Cancellation(@Nullable String key, String reason) implements Submission {}
 
-    record Retry(Handle handle) implements Submission {}
+    record Retry(CorrelationId handle) implements Submission {}
 
     /** Stored with it, unless it is rejected. */
     default @Nullable Bookmark bookmark() {

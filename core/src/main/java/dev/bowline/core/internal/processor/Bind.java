@@ -18,7 +18,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** A doer: it hears of readiness, and writes a fact or asks for a service. */
-public abstract sealed class Bind extends Member permits EmitBind, OperatorBind {
+public abstract sealed class Bind extends ActiveDefinition permits EmitBind, OperatorBind {
     Bind(Emission definition) {
         super(definition);
     }

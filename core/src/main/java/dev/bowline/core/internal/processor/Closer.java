@@ -6,7 +6,7 @@ import dev.bowline.core.json.Json;
 import java.util.Set;
 
 /** A programme's {@code closes_on}: the fact types that end a key. */
-final class Closer extends Member {
+final class Closer extends ActiveDefinition {
     private final Set<String> factTypes;
 
     Closer(Emission definition) {

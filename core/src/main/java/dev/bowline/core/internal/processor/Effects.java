@@ -8,16 +8,16 @@ import org.jspecify.annotations.Nullable;
 @FunctionalInterface
 public interface Effects {
     /** Appends an emission; {@code by} is null when a definition could not take effect. */
-    void emit(@Nullable Member by, Emission emission);
+    void emit(@Nullable ActiveDefinition by, Emission emission);
 
     /** The tuple went into the member's clew or barrier on its key. */
-    default void gathered(Member member, Tuple tuple) {}
+    default void gathered(ActiveDefinition member, Tuple tuple) {}
 
     /** The member's clew or barrier on this key starts afresh. */
-    default void cleared(Member member, @Nullable String key) {}
+    default void cleared(ActiveDefinition member, @Nullable String key) {}
 
     /** A newer unfold on its lane replaced this sown member. */
-    default void superseded(Member member) {}
+    default void superseded(ActiveDefinition member) {}
 
     /** The fact came after its key was closed. */
     default void skipped(Tuple fact) {}

@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  * Runs one knot: keeps its clews, calls its five operations in order, and adds what every strategy gets alike, namely
  * {@code reset}, {@code reset_on} and deadlines.
  */
-public final class KnotCell<C> extends Member {
+public final class KnotCell<C> extends ActiveDefinition {
     private final Knot<C> knot;
     private final C empty;
     private final Set<String> factTypes;
@@ -66,7 +66,7 @@ public final class KnotCell<C> extends Member {
         return types;
     }
 
-    void offer(Tuple tuple, Fact fact, Set<Handle> openInferences, Effects effects) {
+    void offer(Tuple tuple, Fact fact, Set<CorrelationId> openInferences, Effects effects) {
         String key = tuple.key();
         try {
             if (resetOn.contains(fact.type())) {
@@ -80,7 +80,7 @@ public final class KnotCell<C> extends Member {
         }
     }
 
-    private void wind(Tuple tuple, Fact fact, Set<Handle> openInferences, Effects effects) {
+    private void wind(Tuple tuple, Fact fact, Set<CorrelationId> openInferences, Effects effects) {
         String key = tuple.key();
         C before = clews.getOrDefault(key, empty);
         if (knot instanceof BuiltInKnot<C> builtIn && builtIn.ignores(before, fact)) {
@@ -205,14 +205,14 @@ public final class KnotCell<C> extends Member {
     }
 
     @Override
-    Optional<String> lossUnder(@Nullable Member successor) {
+    Optional<String> lossUnder(@Nullable ActiveDefinition successor) {
         return clews.isEmpty()
                 ? Optional.empty()
                 : Optional.of("knot " + id() + " holds facts for " + Bind.keys(clews.keySet()));
     }
 
     @Override
-    void retire(@Nullable Member successor, Effects effects) {
+    void retire(@Nullable ActiveDefinition successor, Effects effects) {
         // In the order they were set: a hash map's order would differ after a snapshot.
         deadlines.entrySet().stream()
                 .sorted(Map.Entry.comparingByValue())

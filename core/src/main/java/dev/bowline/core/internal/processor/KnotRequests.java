@@ -15,10 +15,10 @@ import org.jspecify.annotations.Nullable;
 final class KnotRequests implements Knot.Requests {
     private final String knotId;
     private final @Nullable String key;
-    private final Set<Handle> openInferences;
+    private final Set<CorrelationId> openInferences;
     private final List<Fact> asked = new ArrayList<>();
 
-    KnotRequests(String knotId, @Nullable String key, Set<Handle> openInferences) {
+    KnotRequests(String knotId, @Nullable String key, Set<CorrelationId> openInferences) {
         this.knotId = knotId;
         this.key = key;
         this.openInferences = openInferences;
@@ -39,13 +39,14 @@ final class KnotRequests implements Knot.Requests {
 
     @Override
     public boolean isOpen(String uid) {
-        return openInferences.contains(new Handle(key, uid));
+        return openInferences.contains(new CorrelationId(key, uid));
     }
 
     void release(Consumer<Emission> log) {
         for (Fact request : asked) {
             if (request.type().equals(FactTypes.INFERENCE_REQUEST)) {
-                openInferences.add(new Handle(key, request.data().path("uid").asString()));
+                openInferences.add(
+                        new CorrelationId(key, request.data().path("uid").asString()));
             }
             log.accept(request.on(key));
         }

@@ -20,24 +20,24 @@ public record Load(List<Emission> emissions, List<String> losses) {
     static Load plan(Topology inForce, List<Emission> programme, Set<String> redefined, Strategies strategies) {
         List<Emission> emissions = new ArrayList<>();
         List<String> losses = new ArrayList<>();
-        Set<Member> obsolete = new LinkedHashSet<>(inForce.members());
+        Set<ActiveDefinition> obsolete = new LinkedHashSet<>(inForce.members());
         Set<String> unmentioned = new TreeSet<>(redefined);
         for (Emission definition : programme) {
-            String id = Member.idOf(definition);
-            Member current = inForce.roster(definition.kind()).get(id);
+            String id = ActiveDefinition.idOf(definition);
+            ActiveDefinition current = inForce.roster(definition.kind()).get(id);
             obsolete.remove(current);
             if (current == null || (definition.kind() == Kind.KNOT_DEFINED && redefined.contains(id))) {
                 emissions.add(definition);
             } else if (!current.definition().equals(definition)) {
                 emissions.add(definition);
-                current.lossUnder(Member.of(definition, strategies)).ifPresent(losses::add);
+                current.lossUnder(ActiveDefinition.of(definition, strategies)).ifPresent(losses::add);
             }
             if (definition.kind() == Kind.KNOT_DEFINED) {
                 unmentioned.remove(id);
             }
         }
         unmentioned.forEach(id -> emissions.add(removal(Kind.KNOT_DEFINED, id)));
-        for (Member member : obsolete) {
+        for (ActiveDefinition member : obsolete) {
             if (member instanceof Bind || !unmentioned.contains(member.id())) {
                 emissions.add(removal(member.definition().kind(), member.id()));
                 member.lossUnder(null).ifPresent(losses::add);

@@ -133,7 +133,7 @@ public final class OperatorBind extends Bind {
     }
 
     @Override
-    Optional<String> lossUnder(@Nullable Member successor) {
+    Optional<String> lossUnder(@Nullable ActiveDefinition successor) {
         if (!barriers.isEmpty() && !(successor instanceof OperatorBind next && next.demands.equals(demands))) {
             return Optional.of("bind " + id() + " has a half-filled barrier on " + keys(barriers.keySet()));
         } else if (!spent.isEmpty() && !(successor instanceof OperatorBind)) {
@@ -143,7 +143,7 @@ public final class OperatorBind extends Bind {
     }
 
     @Override
-    void retire(@Nullable Member successor, Effects effects) {
+    void retire(@Nullable ActiveDefinition successor, Effects effects) {
         if (successor instanceof OperatorBind next) {
             next.spent = spent;
             if (next.demands.equals(demands)) {

@@ -32,7 +32,7 @@ public final class Processor {
     private final List<Topology> machineWideAlone = List.of(machineWide);
     private final Map<String, Topology> lanes = new HashMap<>();
     private final Map<String, Long> requestCounts = new HashMap<>();
-    private final Set<Handle> openInferences = new HashSet<>();
+    private final Set<CorrelationId> openInferences = new HashSet<>();
     private final Set<@Nullable String> closedKeys = new HashSet<>();
 
     /** Keys closed in this wave. Their barriers still hear the readiness that is already on its way. */
@@ -66,7 +66,7 @@ public final class Processor {
     public void endWave() {
         for (String key : closing) {
             lanes.remove(key);
-            for (Member member : machineWide.binds.all()) {
+            for (ActiveDefinition member : machineWide.binds.all()) {
                 if (member instanceof OperatorBind bind) {
                     bind.forget(key);
                 }
@@ -91,7 +91,7 @@ public final class Processor {
                     && topology.knots.get(String.valueOf(fact.data().text("knotId"))) instanceof KnotCell<?> cell) {
                 cell.expire(tuple, String.valueOf(fact.data().text("uid")), effects);
             }
-            for (Member member : topology.knots.listeningTo(fact.type())) {
+            for (ActiveDefinition member : topology.knots.listeningTo(fact.type())) {
                 if (member instanceof KnotCell<?> cell) {
                     cell.offer(tuple, fact, openInferences, effects);
                 }
@@ -107,11 +107,12 @@ public final class Processor {
     private void followInference(@Nullable String key, Fact fact) {
         switch (fact.type()) {
             case FactTypes.INFERENCE_RESPONSE, FactTypes.INFERENCE_FAILED ->
-                openInferences.remove(new Handle(key, String.valueOf(fact.data().text("uid"))));
+                openInferences.remove(
+                        new CorrelationId(key, String.valueOf(fact.data().text("uid"))));
             case FactTypes.RETRY -> {
                 if (fact.data().has("knotId")) {
                     openInferences.add(
-                            new Handle(key, String.valueOf(fact.data().text("uid"))));
+                            new CorrelationId(key, String.valueOf(fact.data().text("uid"))));
                 }
             }
             default -> {}
@@ -122,7 +123,7 @@ public final class Processor {
         closedKeys.add(key);
         closing.add(key);
         for (Topology topology : topologies) {
-            for (Member member : topology.knots.all()) {
+            for (ActiveDefinition member : topology.knots.all()) {
                 if (member instanceof KnotCell<?> cell) {
                     cell.forget(key, effects);
                 }
@@ -133,7 +134,7 @@ public final class Processor {
     private void announce(Tuple ready, Effects effects) {
         String knotId = String.valueOf(ready.payload().text("knotId"));
         for (Topology topology : topologiesOn(ready.key())) {
-            for (Member member : topology.binds.listeningTo(knotId)) {
+            for (ActiveDefinition member : topology.binds.listeningTo(knotId)) {
                 boolean acted = ((Bind) member).hear(ready, knotId, requestCounts, effects);
                 String sownBy = member.emittedBy();
                 if (acted && sownBy != null && member.definition().key() != null) {
@@ -152,16 +153,16 @@ public final class Processor {
         String id = String.valueOf(definition.payload().text("id"));
         Topology topology = topologyFor(key);
         try {
-            if (Member.isRemoval(definition)) {
+            if (ActiveDefinition.isRemoval(definition)) {
                 topology.remove(definition.kind(), id, effects);
             } else {
-                topology.define(Member.of(definition, strategies), effects);
+                topology.define(ActiveDefinition.of(definition, strategies), effects);
             }
         } catch (RuntimeException e) {
             // Definitions are checked on their way in. This one is from another host's log, or its strategy changed.
             topology.remove(definition.kind(), id, effects);
             boolean knot = definition.kind() == Kind.KNOT_DEFINED;
-            JsonObject data = JsonObject.of(knot ? "knotId" : "bindId", id, "reason", Member.reasonFor(e));
+            JsonObject data = JsonObject.of(knot ? "knotId" : "bindId", id, "reason", ActiveDefinition.reasonFor(e));
             effects.emit(null, new Fact(knot ? FactTypes.KNOT_FAILED : FactTypes.BIND_REJECTED, data).on(key));
         }
         forgetIfEmpty(key);
@@ -188,7 +189,7 @@ public final class Processor {
     }
 
     /** Every definition in force: the machine-wide ones, then those of each lane. */
-    public List<Member> members() {
+    public List<ActiveDefinition> members() {
         return Stream.concat(Stream.of(machineWide), lanes.values().stream())
                 .flatMap(topology -> topology.members().stream())
                 .toList();
@@ -200,7 +201,7 @@ public final class Processor {
                 Rows.of(requestCounts, (bindId, count) -> Row.of("requests", bindId, count)),
                 Rows.of(openInferences, open -> Row.of("inference", open.key(), open.uid())),
                 Rows.of(closedKeys, key -> Row.of("closed", key))));
-        for (Member member : members()) {
+        for (ActiveDefinition member : members()) {
             Optional<Rows> state = member.cut();
             if (state.isEmpty()) {
                 return Optional.empty();
@@ -215,18 +216,18 @@ public final class Processor {
 
     /** Takes the rows of a {@link #cut}, in their order, into this processor, which must be new. */
     public Consumer<Row> restorer() {
-        Deque<Member> restored = new ArrayDeque<>();
+        Deque<ActiveDefinition> restored = new ArrayDeque<>();
         return row -> {
             switch (row.tag()) {
                 case "requests" -> requestCounts.put(row.text(1), row.number(2));
-                case "inference" -> openInferences.add(new Handle(row.textOrNull(1), row.text(2)));
+                case "inference" -> openInferences.add(new CorrelationId(row.textOrNull(1), row.text(2)));
                 case "closed" -> closedKeys.add(row.textOrNull(1));
                 case "member" -> {
                     Emission definition = new Emission(
                             Kind.named(row.text(1)),
                             row.textOrNull(2),
                             row.get(3).asObject());
-                    restored.add(Member.of(definition, strategies));
+                    restored.add(ActiveDefinition.of(definition, strategies));
                     topologyFor(definition.key()).define(restored.getLast(), (by, emission) -> {});
                 }
                 default -> restored.getLast().restore(row);

@@ -10,18 +10,18 @@ import org.jspecify.annotations.Nullable;
 
 /** The knots or the binds of one topology, in definition order and indexed by what they listen to. */
 final class Roster {
-    private final Map<String, Member> byId = new LinkedHashMap<>();
+    private final Map<String, ActiveDefinition> byId = new LinkedHashMap<>();
 
     /** Built when first needed after a change, so that loading n definitions takes time in n. */
-    private @Nullable Map<String, List<Member>> index;
+    private @Nullable Map<String, List<ActiveDefinition>> index;
 
     @Nullable
-    Member get(String id) {
+    ActiveDefinition get(String id) {
         return byId.get(id);
     }
 
     /** Adds the member last, or in the place of the one with its id. */
-    void put(Member member) {
+    void put(ActiveDefinition member) {
         byId.put(member.id(), member);
         index = null;
     }
@@ -31,15 +31,15 @@ final class Roster {
         index = null;
     }
 
-    Collection<Member> all() {
+    Collection<ActiveDefinition> all() {
         return byId.values();
     }
 
     /** Those that listen to this fact type or knot id. Later changes to the roster leave the list as it is. */
-    List<Member> listeningTo(String name) {
+    List<ActiveDefinition> listeningTo(String name) {
         if (index == null) {
             index = new HashMap<>();
-            for (Member member : byId.values()) {
+            for (ActiveDefinition member : byId.values()) {
                 for (String heard : member.listensTo()) {
                     index.computeIfAbsent(heard, unused -> new ArrayList<>()).add(member);
                 }

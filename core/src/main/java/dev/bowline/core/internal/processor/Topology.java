@@ -18,7 +18,7 @@ final class Topology {
         return kind == Kind.KNOT_DEFINED ? knots : binds;
     }
 
-    List<Member> members() {
+    List<ActiveDefinition> members() {
         return Stream.concat(knots.all().stream(), binds.all().stream()).toList();
     }
 
@@ -26,7 +26,7 @@ final class Topology {
         return knots.all().isEmpty() && binds.all().isEmpty();
     }
 
-    void define(Member member, Effects effects) {
+    void define(ActiveDefinition member, Effects effects) {
         String uid = member.emittedBy();
         if (uid != null && member.definition().key() != null) {
             String earlier = sowings.put(uid.substring(0, Math.max(0, uid.lastIndexOf('#'))), uid);
@@ -35,7 +35,7 @@ final class Topology {
             }
         }
         Roster roster = roster(member.definition().kind());
-        Member replaced = roster.get(member.id());
+        ActiveDefinition replaced = roster.get(member.id());
         if (replaced != null) {
             replaced.retire(member, effects);
         }
@@ -43,7 +43,7 @@ final class Topology {
     }
 
     void remove(Kind kind, String id, Effects effects) {
-        Member removed = roster(kind).get(id);
+        ActiveDefinition removed = roster(kind).get(id);
         if (removed != null) {
             roster(kind).remove(id);
             removed.retire(null, effects);
@@ -51,8 +51,8 @@ final class Topology {
     }
 
     /** Removes what one unfold sowed, and returns it. */
-    List<Member> drop(String uid, Effects effects) {
-        List<Member> sown = members().stream()
+    List<ActiveDefinition> drop(String uid, Effects effects) {
+        List<ActiveDefinition> sown = members().stream()
                 .filter(member -> uid.equals(member.emittedBy()))
                 .toList();
         sown.forEach(member -> remove(member.definition().kind(), member.id(), effects));

@@ -62,7 +62,7 @@ public final class Unfold {
         definitions.add(new Emission(
                 Kind.DESCRIPTOR_DEFINED, key, closingBind(close, demands).with("emittedBy", uid)));
         for (Emission definition : definitions) {
-            Member.problemWith(definition, Strategies.standard()).ifPresent(problem -> {
+            ActiveDefinition.problemWith(definition, Strategies.standard()).ifPresent(problem -> {
                 throw new IllegalArgumentException(problem);
             });
         }

@@ -10,7 +10,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.bowline.core.Emission;
 import dev.bowline.core.Kind;
 import dev.bowline.core.internal.Bench;
-import dev.bowline.core.internal.log.Books;
+import dev.bowline.core.internal.log.LogState;
 import dev.bowline.core.internal.log.Outcome;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.core.reading.Reading;
@@ -80,11 +80,11 @@ class DefinitionsTest {
         Load load = bench.processor.plan(List.of(knot("pair", "a"), knot("a", "a")), Set.of());
         assertThat(bench.books.decideLoad(load, false))
                 .isEqualTo(
-                        new Books.Settle(
+                        new LogState.Settle(
                                 new Outcome.Rejected(
                                         "the changed programme would drop state: knot pair holds facts for 1 key (x); "
                                                 + "bind j has a half-filled barrier on 1 key (x); bind single remembers acting once on 1 key (x)")));
-        assertThat(bench.books.decideLoad(load, true)).isEqualTo(new Books.Wind(load.emissions()));
+        assertThat(bench.books.decideLoad(load, true)).isEqualTo(new LogState.Wind(load.emissions()));
     }
 
     @Test

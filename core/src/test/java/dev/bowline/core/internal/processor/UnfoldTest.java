@@ -34,7 +34,7 @@ class UnfoldTest {
     private List<String> sown(String key) {
         return bench.processor.members().stream()
                 .filter(member -> key.equals(member.definition().key()))
-                .map(Member::id)
+                .map(ActiveDefinition::id)
                 .toList();
     }
 

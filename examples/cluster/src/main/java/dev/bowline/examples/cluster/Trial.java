@@ -88,7 +88,7 @@ public final class Trial {
             }
             default -> {
                 System.out.println("Crashing PostgreSQL, and starting it again.");
-                NodeProcess.run("postgres/scratch-server", "crash", server);
+                NodeProcess.run("integrations/postgres/scratch-server", "crash", server);
             }
         }
     }
