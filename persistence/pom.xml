@@ -13,6 +13,10 @@
 
   <dependencies>
     <dependency>
+      <groupId>com.github.ben-manes.caffeine</groupId>
+      <artifactId>caffeine</artifactId>
+    </dependency>
+    <dependency>
       <groupId>dev.bowline</groupId>
       <artifactId>bowline-core</artifactId>
     </dependency>

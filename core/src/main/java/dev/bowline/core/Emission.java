@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A tuple that has no offset yet.
  *
- * @param key the lane; null for the machine as a whole
+ * @param key what it is about, such as one order; null for the machine as a whole
  */
 public record Emission(Kind kind, @Nullable String key, JsonObject payload) {
     public Emission {

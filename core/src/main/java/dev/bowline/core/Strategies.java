@@ -1,5 +1,6 @@
 package dev.bowline.core;
 
+import dev.bowline.core.internal.definition.Definition;
 import dev.bowline.core.internal.knot.BuiltIns;
 import java.util.HashMap;
 import java.util.Map;
@@ -25,7 +26,7 @@ public final class Strategies {
 
     /** These and one more. A name that is taken is an {@link IllegalArgumentException}. */
     public Strategies with(String name, Strategy strategy) {
-        if (byName.containsKey(name) || name.equals(BuiltIns.CLOSES_ON)) {
+        if (byName.containsKey(name) || name.equals(Definition.CLOSES_ON)) {
             throw new IllegalArgumentException("there already is a strategy named " + name);
         }
         return replacing(name, strategy);

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * One entry of the log.
  *
  * @param offset dense from 0
- * @param key the lane; null for the machine as a whole
+ * @param key what it is about, such as one order; null for the machine as a whole
  */
 public record Tuple(long offset, Kind kind, @Nullable String key, JsonObject payload) {
     /** Reads the form that {@link #toJson} writes. Fields that it does not know are ignored. */

@@ -20,6 +20,7 @@ public final class FactTypes {
     public static final String WAVE_HALTED = "wave.halted";
     public static final String REDELIVERED = "membrane.redelivered";
     public static final String RETRY = "membrane.retry";
+    public static final String DISMISSED = "membrane.dismissed";
 
     private static final List<String> RESERVED_PREFIXES =
             List.of("sys.", "inference.", "service.", "bind.", "knot.", "timer.", "wave.", "membrane.");

@@ -10,18 +10,18 @@ import org.jspecify.annotations.Nullable;
 
 /** A JSON object that keeps its keys in the order they were put. */
 public final class JsonObject implements Json {
-    public static final JsonObject EMPTY = new JsonObject(Names.NONE, new Json[0]);
+    public static final JsonObject EMPTY = new JsonObject(FieldNames.NONE, new Json[0]);
 
     /** Up to this many fields, a scan finds a name sooner than a hash table would. */
     private static final int SCANNED_MAX = 16;
 
-    private final Names names;
+    private final FieldNames names;
     private final Json[] values;
 
     private final int depth;
     private final int weight;
 
-    private JsonObject(Names names, Json[] values) {
+    private JsonObject(FieldNames names, Json[] values) {
         int deepest = 0;
         long total = names.weight;
         for (Json value : values) {
@@ -43,14 +43,14 @@ public final class JsonObject implements Json {
     }
 
     public static JsonObject of(String name, @Nullable Object value) {
-        return new JsonObject(Names.of(new String[] {name}, 1), new Json[] {Json.of(value)});
+        return new JsonObject(FieldNames.of(new String[] {name}, 1), new Json[] {Json.of(value)});
     }
 
     public static JsonObject of(String name1, @Nullable Object value1, String name2, @Nullable Object value2) {
         return name1.equals(name2)
                 ? of(name2, value2)
                 : new JsonObject(
-                        Names.of(new String[] {name1, name2}, 2), new Json[] {Json.of(value1), Json.of(value2)});
+                        FieldNames.of(new String[] {name1, name2}, 2), new Json[] {Json.of(value1), Json.of(value2)});
     }
 
     public static Builder builder() {
@@ -217,7 +217,7 @@ public final class JsonObject implements Json {
         }
 
         public JsonObject build() {
-            return size == 0 ? EMPTY : new JsonObject(Names.of(names, size), Arrays.copyOf(values, size));
+            return size == 0 ? EMPTY : new JsonObject(FieldNames.of(names, size), Arrays.copyOf(values, size));
         }
 
         /** Where the name is, or will go. */

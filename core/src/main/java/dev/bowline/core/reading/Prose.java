@@ -76,7 +76,7 @@ final class Prose {
 
     private static String failure(Reading.Failure failure) {
         return on(failure.key()) + failure.factType() + (failure.subject() == null ? "" : " " + failure.subject())
-                + " (offset " + failure.offset() + "): " + failure.reason();
+                + " (offset " + failure.offset() + (failure.unhandled() ? ", unhandled): " : "): ") + failure.reason();
     }
 
     private static String on(@Nullable String key) {

@@ -1,11 +1,12 @@
 package dev.bowline.core.reading;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.bowline.core.Strategies;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonObject;
 import java.util.List;
-import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -18,8 +19,9 @@ import org.jspecify.annotations.Nullable;
  * @param barriers those that hold some of what their bind needs
  * @param unanswered requests with no final answer
  * @param timers deadlines that are running
- * @param failures failed requests that were not retried, failed knots and halted waves
- * @param notes superseded unfolds, facts on closed keys, and places where the log differs from its replay
+ * @param failures failed requests that were not retried, failed knots and halted waves: the latest 1,000, and all that are
+ *     unhandled
+ * @param notes the latest 1,000 of: superseded unfolds, facts on closed keys, and places where the log differs from its replay
  */
 public record Reading(
         long tuples,
@@ -33,31 +35,15 @@ public record Reading(
 
     /** Reads a whole log that uses the standard strategies. */
     public static Reading of(Iterable<Tuple> log) {
-        LogReader reader = new LogReader(Strategies.standard());
+        LogReader reader = new LogReader(Strategies.standard(), null);
         log.forEach(reader::accept);
         return reader.reading();
     }
 
-    /** Whether nothing is waiting for anything. Failures are final, so they leave a log finished. */
-    public boolean finished() {
-        return clews.isEmpty() && barriers.isEmpty() && unanswered.isEmpty() && timers.isEmpty();
-    }
-
-    /** This reading, told by a running machine which requests no controller claims, by offset. */
-    public Reading withUnclaimed(Set<Long> offsets) {
-        List<Unanswered> marked = unanswered.stream()
-                .map(open -> offsets.contains(open.offset())
-                        ? new Unanswered(
-                                open.key(),
-                                open.uid(),
-                                open.offset(),
-                                open.asksFor(),
-                                open.attempts(),
-                                Status.UNCLAIMED)
-                        : open)
-                .toList();
-        return new Reading(tuples, activity, clews, barriers, marked, timers, failures, notes);
-    }
+    /** Whether nothing is waiting for anything, and no failure is unhandled. */
+public boolean finished() {
+return clews.isEmpty() && barriers.isEmpty() && unanswered.isEmpty() && timers.isEmpty() && failures.stream().noneMatch(Failure::unhandled);
+}
 
     public JsonObject toJson() {
         return JsonObject.builder()
@@ -105,20 +91,20 @@ public record Reading(
             List<String> filled,
             List<Slot> lacking,
             String waitsFor,
-            boolean stalled) {}
+            boolean stalled) implements Waiting.Detail {}
 
     /** An empty slot, and the fact type that would fill it. */
     public record Slot(String name, String factType) {}
 
     /** A half-filled barrier on one key, with the names that its scope has and those that it awaits. */
-    public record Barrier(String bindId, @Nullable String key, List<String> has, List<Awaited> awaits) {}
+    public record Barrier(String bindId, @Nullable String key, List<String> has, List<Awaited> awaits) implements Waiting.Detail {}
 
     /** A name that a barrier lacks, the knot that would fill it, and the fact types that this knot lacks in turn. */
     public record Awaited(String name, String knotId, List<String> factTypes) {}
 
     /** A request with no final answer; {@code asksFor} names what would answer it. */
     public record Unanswered(
-            @Nullable String key, String uid, long offset, String asksFor, int attempts, Status status) {}
+            @Nullable String key, String uid, long offset, String asksFor, int attempts, Status status) implements Waiting.Detail {}
 
     public enum Status {
         OPEN,
@@ -131,13 +117,24 @@ public record Reading(
     /** A running timer, set at this offset for this long. */
     public record Deadline(String knotId, @Nullable String key, long offset, String after) {}
 
-    /** A {@code *.failed} or {@code wave.halted} fact; {@code subject} is its uid or knot id. */
-    public record Failure(
-            @Nullable String key,
-            long offset,
-            String factType,
-            @Nullable String subject,
-            String reason) {}
+    /**
+ * A {@code *.failed} or {@code wave.halted} fact.
+ *
+ * @param subject the uid of its request, or else the id of its knot
+ * @param unhandled whether it still needs someone: no knot collected it, it was not cancelled or dismissed, and its key has
+ *     not closed since
+ */
+public record Failure(@Nullable String key, long offset, String factType, @Nullable String subject, String reason, boolean unhandled) implements Waiting.Detail {
+/** What such a fact says by itself. */
+public static Failure of(Tuple tuple) {
+JsonObject data = tuple.fact().data();
+String subject = data.text(data.has("uid") ? "uid" : "knotId");
+String reason = requireNonNullElse(data.text("reason"), "no reason given");
+return new Failure(tuple.key(), tuple.offset(), tuple.fact().type(), subject, reason, false);
+}
+
+public Failure asUnhandled() { return new Failure(key, offset, factType, subject, reason, true); }
+}
 
     public record Note(@Nullable String key, long offset, String text) {}
 }

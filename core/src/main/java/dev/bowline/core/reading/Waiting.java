@@ -1,82 +1,122 @@
 package dev.bowline.core.reading;
 
-import dev.bowline.core.internal.knot.Progress;
-import dev.bowline.core.internal.processor.ActiveDefinition;
-import dev.bowline.core.internal.processor.KnotCell;
-import dev.bowline.core.internal.processor.OperatorBind;
-import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.LinkedHashMap;
+import dev.bowline.core.json.Json;
+import dev.bowline.core.json.JsonArray;
+import dev.bowline.core.json.JsonObject;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
-import java.util.Map;
-import java.util.function.Predicate;
+import java.util.Locale;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the half-filled clews and barriers among the definitions in force, and what each of them lacks. */
-final class Waiting {
-    private static final Comparator<@Nullable String> KEY_ORDER = Comparator.nullsFirst(Comparator.naturalOrder());
+/**
+ * One page of what is waiting, oldest first.
+ *
+ * @param next give it to {@link Query#after} for the next page; null on the last
+ */
+public record Waiting(List<Item> items, @Nullable String next) {
 
-    private record Place(@Nullable String lane, String knotId) {}
+    /** What can wait. */
+    public enum Kind {
+        /** A knot holds facts on a key, and is not ready. */
+        CLEW,
+        /** A bind has some of what it needs on a key. */
+        BARRIER,
+        /** A request has no final answer. */
+        REQUEST,
+        /** Something failed, and nothing has handled that. */
+        FAILURE;
 
-    private final Map<Place, KnotCell<?>> knots = new LinkedHashMap<>();
-    private final List<OperatorBind> binds = new ArrayList<>();
-    private final Predicate<@Nullable String> keys;
+        /** The kind with this name, in any letter case; otherwise an {@link IllegalArgumentException}. */
+        public static Kind named(String name) {
+            return Stream.of(values())
+                    .filter(kind -> kind.name().equalsIgnoreCase(name))
+                    .findFirst()
+                    .orElseThrow(() -> new IllegalArgumentException(
+                            "kind must be clew, barrier, request or failure, not \"" + name + "\""));
+        }
 
-    Waiting(List<ActiveDefinition> members, Predicate<@Nullable String> keys) {
-        this.keys = keys;
-        for (ActiveDefinition member : members) {
-            if (member instanceof KnotCell<?> cell) {
-                knots.put(new Place(member.definition().key(), member.id()), cell);
-            } else if (member instanceof OperatorBind bind) {
-                binds.add(bind);
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    /** What an item has and lacks. There is a type for each kind. */
+    public sealed interface Detail permits Reading.Clew, Reading.Barrier, Reading.Unanswered, Reading.Failure {}
+
+    /**
+     * One thing that waits.
+     *
+     * @param id that of its knot or bind
+     * @param since when it began to wait
+     * @param cursor give it to {@link Query#after} for the items that follow this one
+     */
+    public record Item(@Nullable String key, Kind kind, String id, Instant since, String cursor, Detail detail) {
+        /** Its fields and those of its detail, in one object. */
+        public JsonObject toJson() {
+            return JsonObject.builder()
+                    .put("key", key)
+                    .put("kind", kind.toString())
+                    .put("id", id)
+                    .put("since", since.toString())
+                    .put("cursor", cursor)
+                    .putAll(Json.of(detail).asObject())
+                    .build();
+        }
+    }
+
+    /** Which items are wanted. Start from {@link #ALL}; a null matches everything. */
+    public record Query(
+            @Nullable String id,
+            @Nullable Kind kind,
+            @Nullable String key,
+            @Nullable Duration olderThan,
+            int limit,
+            @Nullable String after) {
+        public static final int LIMIT_MAX = 10_000;
+
+        /** The oldest 100 items. */
+        public static final Query ALL = new Query(null, null, null, null, 100, null);
+
+        public Query {
+            if (limit < 1 || limit > LIMIT_MAX) {
+                throw new IllegalArgumentException("limit must be from 1 to " + LIMIT_MAX + ", not " + limit);
+            } else if (olderThan != null && olderThan.isNegative()) {
+                throw new IllegalArgumentException("olderThan must not be negative");
             }
         }
-    }
 
-    List<Reading.Clew> clews() {
-        return knots.values().stream()
-                .flatMap(cell -> cell.waitingKeys().stream().filter(keys).map(key -> clew(cell, key)))
-                .sorted(Comparator.comparing(Reading.Clew::key, KEY_ORDER))
-                .toList();
-    }
-
-    private static Reading.Clew clew(KnotCell<?> cell, @Nullable String key) {
-        Progress progress = cell.progress(key);
-        List<Reading.Slot> lacking = progress.lacking().stream()
-                .map(lack -> new Reading.Slot(lack.slot(), lack.factType()))
-                .toList();
-        return new Reading.Clew(cell.id(), key, progress.filled(), lacking, progress.waitsFor(), progress.stalled());
-    }
-
-    List<Reading.Barrier> barriers() {
-        List<Reading.Barrier> barriers = new ArrayList<>();
-        for (OperatorBind bind : binds) {
-            bind.barriers().forEach((key, scope) -> {
-                // Standing demands alone are a bind at rest.
-                boolean begun =
-                        bind.demands().stream().anyMatch(demand -> !demand.standing() && scope.has(demand.name()));
-                if (begun && keys.test(key)) {
-                    List<Reading.Awaited> awaits = bind.demands().stream()
-                            .filter(demand -> !scope.has(demand.name()))
-                            .map(demand ->
-                                    new Reading.Awaited(demand.name(), demand.knot(), lackedBy(demand.knot(), key)))
-                            .toList();
-                    barriers.add(new Reading.Barrier(bind.id(), key, scope.names(), awaits));
-                }
-            });
+        /** Only those of the knot or bind with this id. */
+        public Query id(@Nullable String next) {
+            return new Query(next, kind, key, olderThan, limit, after);
         }
-        return barriers.stream()
-                .sorted(Comparator.comparing(Reading.Barrier::key, KEY_ORDER))
-                .toList();
+
+        public Query kind(@Nullable Kind next) {
+            return new Query(id, next, key, olderThan, limit, after);
+        }
+
+        public Query key(@Nullable String next) {
+            return new Query(id, kind, next, olderThan, limit, after);
+        }
+
+        /** Only those that have waited at least this long, by the machine's clock. */
+        public Query olderThan(@Nullable Duration next) {
+            return new Query(id, kind, key, next, limit, after);
+        }
+
+        public Query limit(int next) {
+            return new Query(id, kind, key, olderThan, next, after);
+        }
+
+        /** Only those after a page's {@code next}, or an item's {@code cursor}. */
+        public Query after(@Nullable String next) {
+            return new Query(id, kind, key, olderThan, limit, next);
+        }
     }
 
-    private List<String> lackedBy(String knotId, @Nullable String key) {
-        KnotCell<?> cell = knots.getOrDefault(new Place(key, knotId), knots.get(new Place(null, knotId)));
-        return cell == null
-                ? List.of()
-                : cell.progress(key).lacking().stream()
-                        .map(Progress.Lack::factType)
-                        .distinct()
-                        .toList();
+    public JsonObject toJson() {
+        return JsonObject.of("items", JsonArray.copyOf(items.stream().map(Item::toJson).toList()), "next", next);
     }
 }

@@ -1,7 +1,4 @@
-/**
- * Readings: pure functions of a log that say what a machine did, what it is waiting for, and why a tuple is there. They
- * need no running machine, and accept logs that other implementations of the format wrote.
- */
+/** What can be asked of a machine: what it holds on a key, what waits, what it did, and why a tuple is there. */
 @NullMarked
 package dev.bowline.core.reading;
 

@@ -4,127 +4,170 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import dev.bowline.core.Bookmark;
 import dev.bowline.core.DamagedJournalException;
-import dev.bowline.core.Kind;
-import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.JsonTokens;
 import dev.bowline.core.internal.Row;
 import dev.bowline.core.internal.log.Commit;
 import dev.bowline.core.internal.log.CommitStamp;
+import dev.bowline.core.internal.log.Rules;
+import dev.bowline.core.internal.log.Wave;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonArray;
-import dev.bowline.core.json.JsonObject;
+import dev.bowline.persistence.internal.migration.VersionOne;
+import java.io.ByteArrayOutputStream;
+import java.io.DataOutputStream;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.Objects;
 
 /**
- * A commit as bytes. The body is a header {@code [[sequence, millis, epoch, imported], firstOffset, waves, bookmarks]}
- * and then, for each tuple, a tag, its key and its payload. A plain fact has its type and data in place of a payload.
+ * A commit as bytes. Its body is a run of sections, each of which starts with its length:
+ *
+ * <ol>
+ *   <li>the header, as Smile: {@code [[sequence, epoch, imported], rules, firstOffset, checkpoint, bookmarks]};
+ *   <li>the state if it is a checkpoint, and otherwise nothing;
+ *   <li>for each block, after its number of tuples, a section of the {@linkplain KeyIndex#hashOf hashes} of its keys and one of
+ *       its {@linkplain BlockCodec waves}.
+ * </ol>
  */
 public final class CommitCodec {
-    private static final int PLAIN_FACT = 0;
+    /** A block ends with the wave that brings it to this many tuples, or to fewer if they are large. */
+    private static final int BLOCK_TUPLES = 256;
 
-    /** The tags from 1 on. */
-    private static final List<Kind> KINDS =
-            List.of(Kind.FACT, Kind.KNOT_READY, Kind.KNOT_DEFINED, Kind.DESCRIPTOR_DEFINED);
+    private static final int LARGE_BLOCK_TUPLES = 16;
+    private static final int LARGE_BLOCK_BYTES = 64 << 10;
 
     private CommitCodec() {}
 
     public static byte[] encode(Commit commit) {
         return Envelope.seal(out -> {
-            writeHeader(commit, out);
-            for (Tuple tuple : commit.tuples()) {
-                write(tuple, out);
+            ByteArrayOutputStream section = new ByteArrayOutputStream(1024);
+            try (JsonGenerator header = Envelope.SMILE.createGenerator(section)) {
+                JsonTokens.write(headerOf(commit), header);
+            }
+            flush(section, out);
+            if (commit.state() != null) {
+                Snapshot.write(commit.state(), section);
+            }
+            flush(section, out);
+            for (Iterator<Wave> waves = commit.waves().iterator(); waves.hasNext(); ) {
+                writeBlock(waves, section, out);
             }
         });
     }
 
-    private static void writeHeader(Commit commit, JsonGenerator out) throws IOException {
-        out.writeStartArray();
-        JsonTokens.write(commit.origin().toJson(), out);
-        out.writeNumber(commit.firstOffset());
-        out.writeStartArray();
-        for (Commit.Span span : commit.waves()) {
-            out.writeStartArray();
-            out.writeNumber(span.submitted());
-            out.writeNumber(span.size());
-            if (span.id() != null) {
-                out.writeString(span.id());
-                out.writeNumber(span.fingerprint());
-            }
-            out.writeEndArray();
-        }
-        out.writeEndArray();
-        JsonTokens.write(
-                JsonArray.copyOf(commit.bookmarks().stream()
-                        .map(mark -> JsonArray.of(mark.source(), mark.sequence(), mark.place()))
-                        .toList()),
-                out);
-        out.writeEndArray();
+    private static Json headerOf(Commit commit) {
+        List<JsonArray> bookmarks = commit.bookmarks().stream()
+                .map(mark -> JsonArray.of(mark.source(), mark.sequence(), mark.place()))
+                .toList();
+        return JsonArray.of(
+                commit.stamp().toJson(), commit.rules(), commit.firstOffset(), commit.checkpoint(), JsonArray.copyOf(bookmarks));
     }
 
-    private static void write(Tuple tuple, JsonGenerator out) throws IOException {
-        JsonObject payload = tuple.payload();
-        boolean plain = tuple.kind() == Kind.FACT
-                && payload.size() == 2
-                && payload.name(0).equals("factType")
-                && payload.name(1).equals("data");
-        out.writeNumber(plain ? PLAIN_FACT : KINDS.indexOf(tuple.kind()) + 1);
-        out.writeString(tuple.key());
-        if (plain) {
-            JsonTokens.write(payload.value(0), out);
-            JsonTokens.write(payload.value(1), out);
-        } else {
-            JsonTokens.write(payload, out);
+    private static void writeBlock(Iterator<Wave> waves, ByteArrayOutputStream section, DataOutputStream out)
+            throws IOException {
+        List<Wave> block = new ArrayList<>();
+        int tuples = 0;
+        try (JsonGenerator smile = Envelope.SMILE.createGenerator(section)) {
+            BlockCodec codec = new BlockCodec();
+            while (waves.hasNext() && tuples < (section.size() < LARGE_BLOCK_BYTES ? BLOCK_TUPLES : LARGE_BLOCK_TUPLES)) {
+                Wave wave = waves.next();
+                codec.write(wave, smile);
+                block.add(wave);
+                tuples += wave.entries().size();
+            }
         }
+        ByteBuffer hashes = hashesOf(block, tuples);
+        out.writeInt(tuples);
+        out.writeInt(hashes.limit());
+        out.write(hashes.array(), 0, hashes.limit());
+        flush(section, out);
+    }
+
+    private static ByteBuffer hashesOf(List<Wave> waves, int tuples) {
+        ByteBuffer hashes = ByteBuffer.allocate(tuples * Integer.BYTES);
+        String last = null;
+        for (Wave wave : waves) {
+            for (int i = 0; i < wave.entries().size(); i++) {
+                String key = wave.entries().get(i).tuple().key();
+                if (hashes.position() == 0 || !Objects.equals(key, last)) {
+                    hashes.putInt(KeyIndex.hashOf(key));
+                    last = key;
+                }
+            }
+        }
+        return hashes.flip();
+    }
+
+    private static void flush(ByteArrayOutputStream section, DataOutputStream out) throws IOException {
+        out.writeInt(section.size());
+        section.writeTo(out);
+        section.reset();
     }
 
     public static Commit decode(byte[] bytes) {
-        return Envelope.open(bytes, "a commit", CommitCodec::read);
+        return open(bytes, "a commit").decode();
     }
 
-    /** Decodes the commit stored under this sequence number, or throws {@link DamagedJournalException}. */
-    public static Commit decode(long sequence, byte[] bytes) {
-        Commit commit = Envelope.open(bytes, "commit " + sequence, CommitCodec::read);
-        if (commit.sequence() != sequence) {
-            throw new DamagedJournalException(
-                    "commit " + commit.sequence() + " is stored in the place of commit " + sequence);
+    /** Checks the bytes and reads their header, or throws a {@link DamagedJournalException} that calls them by this name. */
+    static StoredCommit open(byte[] bytes, String name) {
+        ByteBuffer body = Envelope.open(bytes, name);
+        StoredCommit stored = Envelope.decode(name, () -> Envelope.isOld(bytes) ? inOneBlock(VersionOne.commit(body), bytes) : read(body, bytes, name));
+        if (stored.header().rules() > Rules.TODAY) {
+            throw new DamagedJournalException(name + " was derived by rules " + stored.header().rules()
+                    + " of a newer release of Bowline; this one has rules " + Rules.TODAY);
         }
-        return commit;
+        return stored;
     }
 
-    private static Commit read(JsonParser in) throws IOException {
-        Row header = new Row(Envelope.next(in).asArray());
-        List<Commit.Span> waves = rows(header.get(2)).map(CommitCodec::span).toList();
-        List<Bookmark> bookmarks = rows(header.get(3))
-                .map(mark ->
-                        new Bookmark(mark.text(0), mark.number(1), mark.get(2).asObject()))
+    private static StoredCommit inOneBlock(Commit commit, byte[] bytes) {
+        int tuples = (int) (commit.nextOffset() - commit.firstOffset());
+        StoredCommit.Block block = new StoredCommit.Block(commit.firstOffset(), tuples, hashesOf(commit.waves(), tuples).asIntBuffer(), commit::waves);
+        return new StoredCommit(commit.withWaves(List.of()), List.of(block), bytes);
+    }
+
+    private static StoredCommit read(ByteBuffer body, byte[] bytes, String name) throws IOException {
+        Row header;
+        try (JsonParser in = Envelope.parser(section(body))) {
+            header = new Row(Envelope.next(in).asArray());
+        }
+        ByteBuffer state = section(body);
+        List<StoredCommit.Block> blocks = new ArrayList<>();
+        for (long offset = header.number(2); body.hasRemaining(); offset = blocks.get(blocks.size() - 1).nextOffset()) {
+            long first = offset;
+            int tuples = body.getInt();
+            ByteBuffer hashes = section(body);
+            ByteBuffer waves = section(body);
+            blocks.add(new StoredCommit.Block(first, tuples, hashes.asIntBuffer(), () -> Envelope.decode("at offset " + first + ": " + name, () -> {
+                try (JsonParser in = Envelope.parser(waves)) {
+                    return new BlockCodec().read(in, first, tuples);
+                }
+            })));
+        }
+        Commit commit = new Commit(
+                CommitStamp.fromJson(header.get(0)),
+                (int) header.number(1),
+                header.number(2),
+                List.of(),
+                bookmarks(header.get(4)),
+                header.number(3),
+                state.hasRemaining() ? Snapshot.read(state, "the checkpoint in " + name) : null);
+        return new StoredCommit(commit, blocks, bytes);
+    }
+
+    public static List<Bookmark> bookmarks(Json list) {
+        return list.asArray().stream()
+                .map(cells -> new Row(cells.asArray()))
+                .map(mark -> new Bookmark(mark.text(0), mark.number(1), mark.get(2).asObject()))
                 .toList();
-        long firstOffset = header.number(1);
-        Tuple[] tuples = new Tuple[waves.stream().mapToInt(Commit.Span::size).sum()];
-        for (int i = 0; i < tuples.length; i++) {
-            tuples[i] = readTuple(firstOffset + i, in);
-        }
-        return new Commit(CommitStamp.fromJson(header.get(0)), firstOffset, waves, bookmarks, List.of(tuples));
     }
 
-    private static Stream<Row> rows(Json list) {
-        return list.asArray().stream().map(cells -> new Row(cells.asArray()));
-    }
-
-    private static Commit.Span span(Row span) {
-        boolean hasId = span.cells().size() > 2;
-        return new Commit.Span(
-                (int) span.number(0), (int) span.number(1), hasId ? span.text(2) : null, hasId ? span.number(3) : 0);
-    }
-
-    private static Tuple readTuple(long offset, JsonParser in) throws IOException {
-        int tag = in.nextIntValue(-1);
-        String key = in.nextTextValue();
-        if (tag == PLAIN_FACT) {
-            return new Tuple(
-                    offset, Kind.FACT, key, JsonObject.of("factType", Envelope.next(in), "data", Envelope.next(in)));
-        }
-        return new Tuple(offset, KINDS.get(tag - 1), key, Envelope.next(in).asObject());
+    private static ByteBuffer section(ByteBuffer body) {
+        int length = body.getInt();
+        ByteBuffer section = body.slice(body.position(), length);
+        body.position(body.position() + length);
+        return section;
     }
 }

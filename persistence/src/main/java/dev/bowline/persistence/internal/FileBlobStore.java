@@ -5,10 +5,6 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import dev.bowline.core.BlobStore;
 import dev.bowline.core.DamagedJournalException;
 import dev.bowline.core.Tuple;
-import dev.bowline.core.json.Json;
-import dev.bowline.core.json.JsonArray;
-import dev.bowline.core.json.JsonObject;
-import dev.bowline.core.json.JsonString;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
@@ -20,7 +16,6 @@ import java.security.NoSuchAlgorithmException;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
 /** Blobs as plain files, each named by the SHA-256 of its content, and a file that gives this layout's version. */
@@ -74,8 +69,8 @@ public final class FileBlobStore implements BlobStore {
         }
     }
 
-    /** Copies the blobs that are there and sound. One that is not is for {@link Verification} of the target to name. */
-    static void copy(Set<String> digests, BlobStore source, Consumer<byte[]> target) {
+    /** Copies the blobs that are there and sound. One that is not is for a check of the target to name. */
+    public static void copy(Set<String> digests, BlobStore source, Consumer<byte[]> target) {
         for (String digest : digests) {
             byte[] content;
             try {
@@ -88,9 +83,8 @@ public final class FileBlobStore implements BlobStore {
     }
 
     /** Notes each blob that the tuple names, with the first offset that named it. */
-    static void noteReferences(Tuple tuple, Map<String, Long> named) {
-        references(
-                "",
+    public static void noteReferences(Tuple tuple, Map<String, Long> named) {
+        BlobStore.forEachReference("",
                 tuple.payload(),
                 (name, blob) -> named.putIfAbsent(blob.path("blob").asString(), tuple.offset()));
     }
@@ -102,19 +96,7 @@ public final class FileBlobStore implements BlobStore {
         return folder.resolve(digest.substring(0, 2)).resolve(digest);
     }
 
-    /** Reports each {@code {blob: DIGEST, kind: ...}} in a value, with the name of the field that holds it. */
-    public static void references(String name, Json value, BiConsumer<String, JsonObject> found) {
-        if (value instanceof JsonObject object) {
-            if (object.has("kind")
-                    && object.get("blob") instanceof JsonString digest
-                    && Digests.FORM.matcher(digest.value()).matches()) {
-                found.accept(name, object);
-            }
-            object.forEach((field, inner) -> references(field, inner, found));
-        } else if (value instanceof JsonArray array) {
-            array.forEach(item -> references(name, item, found));
-        }
-    }
+    
 
     public static MessageDigest sha256() {
         try {

@@ -1,101 +1,239 @@
 package dev.bowline.persistence.internal;
 
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.bowline.core.BlobStore;
-import dev.bowline.core.Tuple;
-import dev.bowline.core.internal.log.Commit;
+import dev.bowline.core.DamagedJournalException;
+import dev.bowline.core.internal.read.History;
+import dev.bowline.core.reading.Entry;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.function.ToLongFunction;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** Reads a machine's journal directly, with no actor system, while another process may be writing it. */
+/**
+ * Reads one log, which this or another process may be writing: in order, by offset or by key. Every method blocks, and is safe
+ * to call from any thread. Streams are lazy, and stop at damage with a {@link DamagedJournalException} that says where it is.
+ */
 public final class JournalReader implements AutoCloseable {
+    /** A 32nd of the heap, within bounds, for all the logs of this JVM together. */
+    private static final long CACHED_BYTES = Math.max(4 << 20, Math.min(64 << 20, Runtime.getRuntime().maxMemory() / 32));
+
+    /** About how much more room a value takes in memory than as JSON. */
+    private static final int DECODED_SIZE_FACTOR = 6;
+
+    private enum Cached {
+        COMMIT,
+        FIRST_OFFSET,
+        BLOCK
+    }
+
+    private record CacheKey(Object log, Cached what, long number) {}
+
+    private record Weighed(Object value, long bytes) {}
+
+    /** One value may always stay, however large, so that reading its parts in turn does not read it again for each. */
+    private static final Cache<CacheKey, Weighed> CACHE = Caffeine.newBuilder()
+            .executor(Runnable::run)
+            .maximumWeight(CACHED_BYTES)
+            .weigher((CacheKey key, Weighed held) -> (int) Math.min(200 + held.bytes(), CACHED_BYTES / 2))
+            .build();
+
+    private final Object identity = new Object();
     private final String machineId;
+    private final CommitSource source;
     private final BlobStore blobs;
-    private final CommitSource store;
 
     /** It closes the source when it is closed itself. */
     public JournalReader(String machineId, CommitSource source, BlobStore blobs) {
         this.machineId = machineId;
-        this.store = source;
+        this.source = source;
         this.blobs = blobs;
     }
 
     public JournalReader(MachineFolder folder) {
-        this.machineId = folder.machineId();
-        this.blobs = folder.blobs();
-        this.store = SqliteStore.forReading(folder);
+        // The blobs first: they may be refused, and need no closing.
+this(folder.machineId(), folder.blobs(), folder);
+    }
+
+    private JournalReader(String machineId, BlobStore blobs, MachineFolder folder) {
+        this(machineId, SqliteStore.forReading(folder), blobs);
     }
 
     public String machineId() {
         return machineId;
     }
 
-    BlobStore blobs() {
+    public BlobStore blobs() {
         return blobs;
     }
 
-    /** Gives each commit that the log has now, checked and as it is stored, and then each blob that those name. */
-    public void copyTo(Consumer<CommitStore.Stored> commits, Consumer<byte[]> blobCopies) {
-        long last = lastSequence();
-        CommitCursor cursor = new CommitCursor(1);
-        Map<String, Long> named = new LinkedHashMap<>();
-        store.stream(1, last).forEachOrdered(stored -> {
-            cursor.next(stored.sequence(), stored.bytes())
-                    .tuples()
-                    .forEach(tuple -> FileBlobStore.noteReferences(tuple, named));
-            commits.accept(stored);
+    public CommitSource source() {
+        return source;
+    }
+
+    /** The commits from one number up to and with another, all of which must exist. */
+    public Stream<StoredCommit> commits(long from, long to) {
+        Iterator<CommitStore.Stored> rows = source.stream(from, to).iterator();
+        long[] offset = {from == 1 ? 0 : -1};
+        return LongStream.rangeClosed(from, to).mapToObj(sequence -> {
+            String name = (offset[0] < 0 ? "" : "at offset " + offset[0] + ": ") + "commit " + sequence;
+            CommitStore.Stored row = rows.hasNext() ? rows.next() : null;
+            if (row == null || row.sequence() != sequence) {
+                throw new DamagedJournalException(name + " is missing");
+            }
+            StoredCommit commit = CommitCodec.open(row.bytes(), name);
+            if (commit.sequence() != sequence) {
+                throw new DamagedJournalException(name + " has commit " + commit.sequence() + " stored in its place");
+            } else if (offset[0] >= 0 && commit.header().firstOffset() != offset[0]) {
+                throw new DamagedJournalException(name + " starts at offset " + commit.header().firstOffset());
+            }
+            offset[0] = commit.nextOffset();
+            return commit;
         });
-        cursor.requireReached(last);
-        FileBlobStore.copy(named.keySet(), blobs, blobCopies);
     }
 
-    /** The number of the last commit now. */
-    public long lastSequence() {
-        return store.highest();
+    public StoredCommit commit(long sequence) {
+        return cached(
+                Cached.COMMIT,
+                sequence,
+                () -> commits(sequence, sequence).iterator().next(),
+                commit -> commit.isOld() ? -1 : commit.bytes().length);
     }
 
-    /** A cursor at the last commit that starts at or before this offset. */
-    public CommitCursor cursorAt(long offset) {
+    /** A value whose size is negative is not kept. */
+    @SuppressWarnings("unchecked")
+    private <T> T cached(Cached what, long number, Supplier<T> load, ToLongFunction<T> size) {
+        CacheKey key = new CacheKey(identity, what, number);
+        Weighed held = CACHE.getIfPresent(key);
+        if (held != null) {
+            return (T) held.value();
+        }
+        T value = load.get();
+        long bytes = size.applyAsLong(value);
+        if (bytes >= 0) {
+            CACHE.put(key, new Weighed(value, bytes));
+        }
+        return value;
+    }
+
+    /** The number of the last commit, up to {@code last}, that starts at or before this offset. */
+    public long holding(long offset, long last) {
         long low = 1;
-        long high = offset > 0 ? lastSequence() : 1;
+        long high = offset > 0 ? last : 1;
         while (low < high) {
-            long middle = (low + high + 1) >>> 1;
-            if (commit(middle).firstOffset() > offset) {
+            // The roundest number between the two, so that searches share their first steps however the log grows.
+            long middle = high & -Long.highestOneBit(low ^ high);
+            if (cached(Cached.FIRST_OFFSET, middle, () -> commit(middle).header().firstOffset(), first -> 0) > offset) {
                 high = middle - 1;
             } else {
                 low = middle;
             }
         }
-        return new CommitCursor(low);
+        return low;
     }
 
-    Commit commit(long sequence) {
-        List<Commit> found = new ArrayList<>();
-        read(new CommitCursor(sequence), sequence, found::add);
-        return found.get(0);
+    /** The entry at an offset within this commit. Only its block is decoded. */
+    public Entry entry(long sequence, long offset) {
+        StoredCommit commit = commit(sequence);
+        return commit.blocks().stream()
+                .filter(block -> block.firstOffset() <= offset && offset < block.nextOffset())
+                .findFirst()
+                .map(block -> recent(commit, block).get((int) (offset - block.firstOffset())))
+                .orElseThrow(() -> History.noOffset(offset));
     }
 
-    /** Gives each commit from the cursor up to and with {@code last}. Damage ends it with an exception. */
-    public void read(CommitCursor cursor, long last, Consumer<Commit> action) {
-        store.stream(cursor.nextSequence(), last)
-                .forEachOrdered(stored -> action.accept(cursor.next(stored.sequence(), stored.bytes())));
-        cursor.requireReached(last);
+    private List<Entry> recent(StoredCommit commit, StoredCommit.Block block) {
+        return cached(
+                Cached.BLOCK,
+                block.firstOffset(),
+                () -> entriesOf(block),
+                entries -> commit.isOld() ? -1 : DECODED_SIZE_FACTOR * entries.stream().mapToLong(entry -> entry.tuple().payload().weight()).sum());
     }
 
-    /** Gives each tuple that the log has now. */
-    public void forEachTuple(Consumer<Tuple> action) {
-        read(new CommitCursor(1), lastSequence(), commit -> commit.tuples().forEach(action));
+    private static List<Entry> entriesOf(StoredCommit.Block block) {
+        List<Entry> entries = new ArrayList<>(block.tuples());
+        block.waves().get().forEach(wave -> entries.addAll(wave.entries()));
+        return entries;
     }
 
-    public Optional<CommitStore.Stored> snapshot() {
-        return store.loadSnapshot();
+    /** The entries of these commits that are at or after an offset. */
+    public Stream<Entry> entries(long first, long last, long from) {
+        Stream<StoredCommit.Block> blocks = LazyStreams.flatten(commits(first, last), commit -> commit.blocks().stream());
+        return LazyStreams.flatten(blocks.filter(block -> block.nextOffset() > from), block -> entriesOf(block).stream())
+                .filter(entry -> entry.offset() >= from);
+    }
+
+    /** Those of {@link #entries} that are on one key. Only the blocks that hold it are decoded. */
+    public Stream<Entry> entriesOn(@Nullable String key, long first, long last, long from) {
+        int hash = KeyIndex.hashOf(key);
+        Stream<StoredCommit> commits = LazyStreams.flatten(
+                runsWith(hash, first, last).stream(),
+                run -> run.last() - run.first() < 2 * KeyIndex.SEGMENT_COMMITS
+                        ? LongStream.rangeClosed(run.first(), run.last()).mapToObj(this::commit)
+                        : commits(run.first(), run.last()));
+        return LazyStreams.flatten(commits, commit -> LazyStreams.flatten(
+                        commit.blocks().stream().filter(block -> block.nextOffset() > from && block.mayHold(hash)),
+                        block -> entriesOf(block).stream()))
+                .filter(entry -> entry.offset() >= from && Objects.equals(key, entry.tuple().key()));
+    }
+
+    /** The entries up to and with an offset, newest first; on one key, or with null on all. */
+    public Stream<Entry> backwards(@Nullable String key, long offset, long last) {
+        int hash = KeyIndex.hashOf(key);
+        long end = Math.min(last, holding(offset, last));
+        List<KeyIndex.Run> runs = key == null ? List.of(new KeyIndex.Run(1, end)) : runsWith(hash, 1, end);
+        Stream<StoredCommit> commits = LazyStreams.flatten(
+                reversed(runs),
+                run -> LongStream.iterate(run.last(), next -> next >= run.first(), next -> next - 1).mapToObj(this::commit));
+        return LazyStreams.flatten(commits, commit -> LazyStreams.flatten(
+                        reversed(commit.blocks()).filter(block -> block.firstOffset() <= offset && (key == null || block.mayHold(hash))),
+                        block -> reversed(entriesOf(block))))
+                .filter(entry -> entry.offset() <= offset && (key == null || key.equals(entry.tuple().key())));
+    }
+
+    private static <T> Stream<T> reversed(List<T> list) {
+        return IntStream.range(0, list.size()).mapToObj(i -> list.get(list.size() - 1 - i));
+    }
+
+    private List<KeyIndex.Run> runsWith(int hash, long first, long last) {
+        KeyIndex.Run all = new KeyIndex.Run(first, last);
+        // A reader that follows the log asks about a commit or two at a time.
+        return index().filter(index -> last - first > 2).map(index -> index.find(hash, all)).orElse(List.of(all));
+    }
+
+    private Optional<KeyIndex> index() {
+        return source instanceof SqlCommits store ? store.index() : Optional.empty();
+    }
+
+    /** Brings the index up to about this commit, if the log has one. Only the log's writer may call it, and once at a time. */
+    public void updateIndex(long last) {
+        index().ifPresent(index -> index.catchUp(this, last));
+    }
+
+    /** Gives each commit that the log has now, checked and as it is stored, and then each blob that those name. */
+    public void copyTo(Consumer<CommitStore.Stored> commits, Consumer<byte[]> blobCopies) {
+        Map<String, Long> named = new LinkedHashMap<>();
+        commits(1, source.highest()).forEachOrdered(commit -> {
+            commit.decode().entries().forEach(entry -> FileBlobStore.noteReferences(entry.tuple(), named));
+            commits.accept(new CommitStore.Stored(commit.sequence(), commit.bytes()));
+        });
+        FileBlobStore.copy(named.keySet(), blobs, blobCopies);
     }
 
     @Override
     public void close() {
-        store.close();
+        CACHE.asMap().keySet().removeIf(key -> key.log().equals(identity));
+        source.close();
     }
 }

@@ -10,13 +10,13 @@ import com.typesafe.config.ConfigFactory;
  * @param shared whether a second writer could reach the journal while the first still runs
  */
 public record Plugins(
-        String journal, String snapshots, String query, String persistenceId, Config settings, boolean shared) {
+        String journal, String snapshots, String persistenceId, Config settings, boolean shared) {
     /** Bowline's own plugins, over a store that is registered with {@link Stores} under this id. */
     public static Plugins overStore(String persistenceId) {
         return new Plugins(
                 "bowline.sqlite.journal",
                 "bowline.sqlite.snapshots",
-                "bowline.sqlite.query",
+                
                 persistenceId,
                 ConfigFactory.empty(),
                 false);

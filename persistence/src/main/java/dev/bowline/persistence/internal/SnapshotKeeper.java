@@ -27,12 +27,11 @@ public abstract class SnapshotKeeper extends AbstractPersistentActor implements 
     public record Save(CommitStore.Stored snapshot, CompletableFuture<Done> done) {}
 
     /** What the journal holds: its last commit, and a snapshot unless there is none or it could not be loaded. */
-    public record Found(long lastSequence, Optional<byte[]> snapshot, long snapshotSequence) {}
+    public record Found(long lastSequence, Optional<CommitStore.Stored> snapshot) {}
 
     private final boolean loads;
     private final CompletableFuture<Found> found;
-    private Optional<byte[]> offered = Optional.empty();
-    private long offeredSequence;
+    private Optional<CommitStore.Stored> offered = Optional.empty();
     private @Nullable Save saving;
 
     private SnapshotKeeper(boolean loads, CompletableFuture<Found> found) {
@@ -105,12 +104,9 @@ public abstract class SnapshotKeeper extends AbstractPersistentActor implements 
     @Override
     public Receive createReceiveRecover() {
         return receiveBuilder()
-                .match(SnapshotOffer.class, offer -> {
-                    offered = Optional.of((byte[]) offer.snapshot());
-                    offeredSequence = offer.metadata().sequenceNr();
-                })
+                .match(SnapshotOffer.class, offer -> offered = Optional.of(new CommitStore.Stored(offer.metadata().sequenceNr(), (byte[]) offer.snapshot())))
                 .match(RecoveryCompleted.class, completed -> {
-                    found.complete(new Found(lastSequenceNr(), offered, offeredSequence));
+                    found.complete(new Found(lastSequenceNr(), offered));
                     offered = Optional.empty();
                 })
                 .build();

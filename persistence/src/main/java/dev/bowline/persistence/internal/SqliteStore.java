@@ -1,6 +1,7 @@
 package dev.bowline.persistence.internal;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.bowline.core.DamagedJournalException;
 import dev.bowline.core.JournalInUseException;
@@ -12,14 +13,19 @@ import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A machine's commits in one SQLite file, synced on every commit, and its snapshot in a file beside it. */
-public final class SqliteStore implements CommitStore {
+public final class SqliteStore implements CommitStore, SqlCommits, Sql.Pool {
+private static final int BATCH_BYTES = 1 << 20;
+private static final int BATCH_COMMITS = 1000;
+
     private final MachineFolder folder;
 
     /** What was opened, last first. */
@@ -89,7 +95,7 @@ public final class SqliteStore implements CommitStore {
         if (writer == null || head == null) {
             throw new IllegalStateException(folder.journal() + " was opened for reading");
         }
-        writer.insert(sequence, bytes);
+        writer.attempt("write commit " + sequence + " to", sql -> insert(new Stored(sequence, bytes), sql));
         try {
             head.write(sequence);
         } catch (IOException e) {
@@ -99,8 +105,41 @@ public final class SqliteStore implements CommitStore {
 
     @Override
     public List<Stored> read(long from, long to) {
-        return reader.select(from, to);
-    }
+        List<Stored> batch = new ArrayList<>();
+long[] size = {0};
+return reader.attempt("read from commit " + from + " of", sql -> {
+sql.scan("SELECT sequence, bytes FROM commits WHERE sequence BETWEEN ? AND ? ORDER BY sequence", row -> {
+byte[] bytes = requireNonNullElse(row.getBytes(2), new byte[0]);
+batch.add(new Stored(row.getLong(1), bytes));
+size[0] += bytes.length;
+return size[0] < BATCH_BYTES && batch.size() < BATCH_COMMITS;
+}, from, to);
+return batch;
+});
+}
+
+private static Stored insert(Stored commit, Sql sql) {
+sql.execute("INSERT INTO commits VALUES (?, ?)", commit.sequence(), commit.bytes());
+return commit;
+}
+
+@Override
+public void replace(List<Stored> commits) {
+write(sql -> commits.forEach(commit -> sql.execute("UPDATE commits SET bytes = ? WHERE sequence = ?", commit.bytes(), commit.sequence())));
+}
+
+@Override
+public Optional<KeyIndex> index() {
+return reader.hasIndex() ? Optional.of(new KeyIndex(this, "")) : Optional.empty();
+}
+
+@Override
+public <T> T read(Function<Sql, T> work) { return reader.attempt("read", work); }
+
+@Override
+public void write(Consumer<Sql> work) {
+requireNonNull(writer).attempt("write", connection -> connection.inTransaction(sql -> { work.accept(sql); return sql; }));
+}
 
     @Override
     public long highest() {
@@ -144,10 +183,9 @@ public final class SqliteStore implements CommitStore {
     }
 
     /** Appends all that the source gives with one sync, to a journal that no machine is using. */
-    synchronized void fill(Consumer<Consumer<Stored>> source) {
-        Database journal = requireNonNull(writer);
-        journal.inOneTransaction(() -> source.accept(commit -> journal.insert(commit.sequence(), commit.bytes())));
-    }
+    void fill(Consumer<Consumer<Stored>> source) {
+write(sql -> source.accept(commit -> insert(commit, sql)));
+}
 
     @Override
     public synchronized void close() {

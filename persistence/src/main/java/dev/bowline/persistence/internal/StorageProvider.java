@@ -12,7 +12,12 @@ public interface StorageProvider {
     /** Opens a machine's storage for writing. {@code journal} is the {@code bowline.journal} section. */
     Storage open(ClassicActorSystemProvider system, String machineId, Config journal);
 
-    /** The provider for the URL in this {@code bowline.journal} section. */
+    /** The logs at this URL, at rest. */
+default Archive archive(Config journal) {
+throw new IllegalArgumentException("only a running machine can read the journals at " + journal.getString("url"));
+}
+
+/** The provider for the URL in this {@code bowline.journal} section. */
     static StorageProvider of(Config journal) {
         String url = journal.getString("url");
         return ServiceLoader.load(StorageProvider.class, StorageProvider.class.getClassLoader()).stream()

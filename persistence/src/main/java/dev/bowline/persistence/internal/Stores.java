@@ -2,8 +2,6 @@ package dev.bowline.persistence.internal;
 
 import java.util.Map;
 import java.util.UUID;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import org.apache.pekko.actor.AbstractExtensionId;
@@ -47,23 +45,14 @@ public final class Stores implements Extension {
         return persistenceId;
     }
 
-    /** Closes the store, and blocks until its files are released. */
-    public void close(String persistenceId) {
-        CommitStore store = open.remove(persistenceId);
-        if (store != null) {
-            store.close();
-        }
-    }
+    void remove(String persistenceId) { open.remove(persistenceId); }
 
     /** Does blocking work on a store, on the disk's threads. */
     <T extends @Nullable Object> Future<T> with(String persistenceId, Function<CommitStore, T> work) {
         return Futures.future(() -> work.apply(get(persistenceId)), disk);
     }
 
-    /** As {@link #with}. A Scala future that is converted to a stage would run its dependants on the common pool. */
-    <T> CompletionStage<T> stageWith(String persistenceId, Function<CommitStore, T> work) {
-        return CompletableFuture.supplyAsync(() -> work.apply(get(persistenceId)), disk);
-    }
+    
 
     CommitStore get(String persistenceId) {
         CommitStore store = open.get(persistenceId);

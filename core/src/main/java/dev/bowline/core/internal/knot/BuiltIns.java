@@ -6,8 +6,7 @@ import dev.bowline.core.internal.Fields;
 
 /** The strategies that every machine has. */
 public final class BuiltIns {
-    /** Not a knot: a definition with this strategy names the fact types that end a key. */
-    public static final String CLOSES_ON = "closes_on";
+    
 
     private BuiltIns() {}
 

@@ -5,12 +5,11 @@ import static java.util.Objects.requireNonNull;
 import dev.bowline.core.Fact;
 import dev.bowline.core.internal.Fields;
 import dev.bowline.core.internal.expression.Expression;
-import dev.bowline.core.internal.expression.ExpressionException;
 import dev.bowline.core.internal.expression.Variables;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonNull;
-import dev.bowline.core.json.JsonNumber;
 import dev.bowline.core.json.JsonObject;
+import dev.bowline.core.reading.Reading;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -58,46 +57,19 @@ final class DeterministicKnot implements BuiltInKnot<Slots> {
         Slots slots = clew;
         for (Rule rule : rules) {
             if (rule.accepts(fact)) {
-                slots = reduce(slots, rule, fact);
+                Object next = rule.reducer().reduce(valueOf(slots, rule), rule.value(fact), rule);
+slots = next instanceof JsonNull ? slots.without(rule.slot()) : slots.with(rule.slot(), next);
             }
         }
         return slots;
     }
 
-    @SuppressWarnings("unchecked")
-    private static Slots reduce(Slots slots, Rule rule, Fact fact) {
-        String slot = rule.slot();
-        Json value = rule.value(fact);
-        Object before = valueOf(slots, rule);
-        return switch (rule.reduce()) {
-            case LATEST -> value.isNull() ? slots.without(slot) : slots.with(slot, value);
-            case APPEND -> slots.with(slot, ((Trail<Json>) before).plus(value, rule.keep()));
-            case COUNT -> slots.with(slot, JsonNumber.of(((Json) before).asLong() + 1));
-            case SUM -> slots.with(slot, sum((Json) before, value, rule));
-        };
-    }
-
-    private static JsonNumber sum(Json total, Json addend, Rule rule) {
-        if (addend instanceof JsonNumber number) {
-            return JsonNumber.of(total.asDecimal().add(number.asDecimal()));
-        }
-        throw new ExpressionException("the slot " + rule.slot() + " sums " + rule.field() + ", which is "
-                + (addend.isNull() ? "missing" : addend.describe()));
-    }
-
     private static Object valueOf(Slots slots, Rule rule) {
-        Object value = slots.get(rule.slot());
-        if (value != null) {
-            return value;
-        }
-        return switch (rule.reduce()) {
-            case LATEST -> JsonNull.NULL;
-            case APPEND -> Trail.of(List.of());
-            case COUNT, SUM -> JsonNumber.of(0);
-        };
-    }
+Object value = slots.get(rule.slot());
+return value == null ? rule.reducer().empty() : value;
+}
 
-    @Override
+@Override
     public boolean test(Slots clew) {
         return condition.holds(new Variables() {
             @Override
@@ -121,7 +93,7 @@ final class DeterministicKnot implements BuiltInKnot<Slots> {
     public Progress progress(Slots clew) {
         Set<String> wanted = new HashSet<>(condition.names());
         condition.guards().stream().filter(Expression.Guard::wantsEmpty).forEach(guard -> wanted.remove(guard.name()));
-        List<Progress.Lack> lacking = rules.stream()
+        List<Reading.Slot> lacking = rules.stream()
                 .filter(rule -> wanted.contains(rule.slot()) && clew.get(rule.slot()) == null)
                 .map(Rule::lack)
                 .toList();
@@ -138,12 +110,7 @@ final class DeterministicKnot implements BuiltInKnot<Slots> {
         Slots slots = Slots.EMPTY;
         for (String name : saved.asObject().names()) {
             Rule rule = rule(name);
-            Json value = saved.path(name);
-            slots = slots.with(
-                    rule.slot(),
-                    rule.reduce() == Rule.Reduce.APPEND
-                            ? Trail.of(value.asArray().items())
-                            : value);
+            slots = slots.with(rule.slot(), rule.reducer().load(saved.path(name)));
         }
         return slots;
     }

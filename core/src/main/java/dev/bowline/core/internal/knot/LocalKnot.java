@@ -7,6 +7,7 @@ import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonArray;
 import dev.bowline.core.json.JsonNumber;
 import dev.bowline.core.json.JsonObject;
+import dev.bowline.core.reading.Reading;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -52,7 +53,7 @@ final class LocalKnot implements BuiltInKnot<LocalKnot.Clew> {
         Map<String, Trail<String>> deltas = new LinkedHashMap<>(clew.deltas());
         for (Rule rule : rules) {
             if (rule.accepts(fact)) {
-                int keep = rule.reduce() == Rule.Reduce.APPEND ? rule.keep() : 1;
+                int keep = rule.reducer() == Reducer.APPEND ? rule.keep() : 1;
                 Trail<String> before = deltas.getOrDefault(rule.slot(), Trail.of(List.of()));
                 deltas.put(rule.slot(), before.plus(rule.delta(fact, rules.size()), keep));
             }
@@ -74,7 +75,7 @@ final class LocalKnot implements BuiltInKnot<LocalKnot.Clew> {
 
     @Override
     public Progress progress(Clew clew) {
-        List<Progress.Lack> lacking = rules.stream()
+        List<Reading.Slot> lacking = rules.stream()
                 .filter(rule -> !clew.deltas().containsKey(rule.slot()))
                 .map(Rule::lack)
                 .toList();

@@ -1,5 +1,6 @@
 package dev.bowline.core.internal.knot;
 
+import dev.bowline.core.reading.Reading;
 import java.util.List;
 
 /**
@@ -10,7 +11,4 @@ import java.util.List;
  * @param waitsFor what must happen for it to be ready, in words
  * @param stalled whether no further fact can make it ready
  */
-public record Progress(List<String> filled, List<Lack> lacking, String waitsFor, boolean stalled) {
-    /** An empty slot, and the fact type that would fill it. */
-    public record Lack(String slot, String factType) {}
-}
+public record Progress(List<String> filled, List<Reading.Slot> lacking, String waitsFor, boolean stalled) {}

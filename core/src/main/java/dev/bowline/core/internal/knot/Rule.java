@@ -1,5 +1,7 @@
 package dev.bowline.core.internal.knot;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.bowline.core.Fact;
 import dev.bowline.core.internal.Fields;
 import dev.bowline.core.internal.expression.Expression;
@@ -7,8 +9,8 @@ import dev.bowline.core.internal.expression.Variables;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.core.json.JsonString;
+import dev.bowline.core.reading.Reading;
 import java.util.List;
-import java.util.Locale;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -17,18 +19,13 @@ import org.jspecify.annotations.Nullable;
 record Rule(
         String slot,
         String factType,
-        Reduce reduce,
+        Reducer reducer,
         @Nullable String field,
         List<Clause> where,
         @Nullable Expression condition,
         int keep) {
 
-    enum Reduce {
-        LATEST,
-        APPEND,
-        COUNT,
-        SUM
-    }
+    
 
     /** A missing field equals nothing, not even null. */
     record Clause(String field, Json value, boolean equal) {
@@ -55,11 +52,11 @@ record Rule(
     }
 
     private static Rule parse(Fields rule) {
-        String reduce = rule.choice("reduce", "latest", "overwrite", "append", "count", "sum");
+        String reduce = rule.choice("reduce", Reducer.BY_WORD.keySet().toArray(String[]::new));
         return new Rule(
                 rule.text("as"),
                 rule.text("match_type"),
-                reduce.equals("overwrite") ? Reduce.LATEST : Reduce.valueOf(reduce.toUpperCase(Locale.ROOT)),
+                requireNonNull(Reducer.BY_WORD.get(reduce)),
                 rule.textOrNull("field"),
                 rule.list("where", Clause::parse),
                 rule.expression("if"),
@@ -104,7 +101,7 @@ record Rule(
         return rules > 1 ? "[" + slot + "] " + text : text;
     }
 
-    Progress.Lack lack() {
-        return new Progress.Lack(slot, factType);
+    Reading.Slot lack() {
+        return new Reading.Slot(slot, factType);
     }
 }

@@ -8,7 +8,7 @@ import dev.bowline.core.Strategies;
 import dev.bowline.core.internal.FactTypes;
 import dev.bowline.core.internal.Limits;
 import dev.bowline.core.internal.Reasons;
-import dev.bowline.core.internal.processor.ActiveDefinition;
+import dev.bowline.core.internal.definition.Definition;
 import dev.bowline.core.json.JsonObject;
 import java.util.List;
 import java.util.Optional;
@@ -56,7 +56,7 @@ public record Admission(Limits limits, Strategies strategies) {
     private Optional<String> problemWith(Emission emission) {
         return switch (emission.kind()) {
             case KNOT_READY -> Optional.of("only the machine may write sys.knot.ready");
-            case KNOT_DEFINED, DESCRIPTOR_DEFINED -> ActiveDefinition.problemWith(emission, strategies);
+            case KNOT_DEFINED, DESCRIPTOR_DEFINED -> Definition.problemWith(emission, strategies);
             case FACT -> problemWithFact(emission.payload());
         };
     }

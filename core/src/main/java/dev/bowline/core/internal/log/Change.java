@@ -1,6 +1,6 @@
 package dev.bowline.core.internal.log;
 
-import dev.bowline.core.internal.processor.CorrelationId;
+import dev.bowline.core.internal.CorrelationId;
 import dev.bowline.core.json.JsonObject;
 import org.jspecify.annotations.Nullable;
 
@@ -22,5 +22,5 @@ public sealed interface Change {
 
     record TimerSet(Timer timer) implements Change {}
 
-    record TimerEnded(CorrelationId handle) implements Change {}
+    record TimerEnded(CorrelationId timer) implements Change {}
 }

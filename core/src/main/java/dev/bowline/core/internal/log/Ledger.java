@@ -2,243 +2,314 @@ package dev.bowline.core.internal.log;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.bowline.core.DefinitionId;
 import dev.bowline.core.Fact;
 import dev.bowline.core.Kind;
 import dev.bowline.core.Tuple;
+import dev.bowline.core.internal.CorrelationId;
 import dev.bowline.core.internal.Durations;
 import dev.bowline.core.internal.FactTypes;
 import dev.bowline.core.internal.Row;
 import dev.bowline.core.internal.Rows;
-import dev.bowline.core.internal.processor.CorrelationId;
+import dev.bowline.core.internal.waiting.Wait;
+import dev.bowline.core.internal.waiting.WaitIndex;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonNull;
 import dev.bowline.core.json.JsonNumber;
 import dev.bowline.core.json.JsonObject;
-import dev.bowline.core.json.JsonString;
+import dev.bowline.core.reading.Entry;
+import dev.bowline.core.reading.Waiting;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collection;
-import java.util.Collections;
-import java.util.LinkedHashMap;
+import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The open work of a machine, as its log shows it: requests with no final answer, failed ones that may be retried, and
- * running timers. Answers are joined to requests by key and uid, never by position. Not thread-safe.
+ * The open work of a machine, as its log shows it: requests with no final answer, failures and running timers. It alone joins
+ * answers to requests, by key and uid and never by position. Not thread-safe.
  */
 public final class Ledger {
-    /** How many failed requests can still be retried by hand; the oldest are forgotten first. */
-    public static final int FAILED_MAX = 100_000;
+    private static final Comparator<Wait<?>> OLDEST_FIRST = Comparator.comparingLong(Wait::order);
+    private static final Comparator<Timer> AS_SET = Comparator.comparingLong(Timer::offset);
 
-    /** A knot and a bind may share an id, and so a uid. */
-    record Id(CorrelationId handle, boolean inference) {
-        static Id of(OpenRequest request) {
-            return new Id(request.handle(), request.isInference());
-        }
-    }
-
-    private final Map<Id, OpenRequest> open = new LinkedHashMap<>();
-    private final FailedRequests failed = new FailedRequests();
-    private final Map<CorrelationId, Timer> timers = new LinkedHashMap<>();
-    private final SerialRequests strands = new SerialRequests();
+    private final WaitIndex waits;
+    private final KeyedTable<Uid, Wait<OpenRequest>> open = new KeyedTable<>();
+    private final KeyedTable<String, Timer> timers = new KeyedTable<>();
+    private final FailureLedger failures;
+    private final SerialRequests serial = new SerialRequests();
     private final Chains chains = new Chains();
 
-    /** Takes the next tuple of the log, and reports what it changes. */
-    public void read(Tuple tuple, CommitStamp origin, Consumer<Change> changes) {
-        JsonObject fields = tuple.payload();
-        if (tuple.kind() == Kind.FACT) {
-            Fact fact = tuple.fact();
-            fields = fact.data();
-            readFact(tuple, fact, origin, changes);
-        }
+    /** The unfold that this wave answers. The first tuple that it sowed closed it. */
+    private @Nullable OpenRequest unfolded;
+
+    Ledger(WaitIndex waits) {
+        this.waits = waits;
+        this.failures = new FailureLedger(waits);
+    }
+
+    /**
+     * Takes the next tuple of the log, and reports what it changes. If it was submitted about a request, timer or failure, the
+     * result has that as its cause.
+     */
+    Entry read(Entry entry, CommitStamp commit, Consumer<Change> changes) {
+        Tuple tuple = entry.tuple();
+        Fact fact = tuple.kind() == Kind.FACT ? tuple.fact() : null;
         // Whatever an unfold sows answers it. Other implementations put only its head facts on the request's key.
-        if (fields.get("emittedBy") instanceof JsonString uid) {
-            OpenRequest request = open.get(new Id(new CorrelationId(tuple.key(), uid.value()), false));
+        String sower = (fact == null ? tuple.payload() : fact.data()).text("emittedBy");
+        if (sower != null) {
+            OpenRequest request = find(tuple.key(), sower, false);
             if (request != null && request.writes() == null) {
                 close(request, JsonNull.NULL, changes);
+                unfolded = request;
+            }
+            if (unfolded != null && unfolded.uid().equals(sower)) {
+                return about(entry, unfolded);
             }
         }
-        failed.read(tuple);
-    }
-
-    public void endWave() {
-        chains.endWave();
-    }
-
-    private void readFact(Tuple tuple, Fact fact, CommitStamp origin, Consumer<Change> changes) {
-        JsonObject data = fact.data();
-        String uid = data.text("uid");
-        if (uid == null) {
-            return;
+        if (fact == null) {
+            return entry;
         }
-        CorrelationId handle = new CorrelationId(tuple.key(), uid);
+        String uid = fact.data().text("uid");
+        return uid == null ? readWithoutUid(entry, fact) : readWithUid(entry, fact, uid, commit, changes);
+    }
+
+    private Entry readWithoutUid(Entry entry, Fact fact) {
+        if (fact.type().equals(FactTypes.KNOT_FAILED) || fact.type().equals(FactTypes.WAVE_HALTED)) {
+            failures.add(entry, null);
+        } else if (fact.type().equals(FactTypes.DISMISSED) && fact.data().get("failure") instanceof JsonNumber at && at.isLong()) {
+            Optional<Wait<FailureLedger.Failed>> failure = failures.unhandledAt(entry.tuple().key(), at.asLong());
+            failure.ifPresent(failures::dismiss);
+            return failure.map(wait -> about(entry, wait.owner(), wait.offset())).orElse(entry);
+        }
+        return entry;
+    }
+
+    private Entry readWithUid(Entry entry, Fact fact, String uid, CommitStamp commit, Consumer<Change> changes) {
+        JsonObject data = fact.data();
+        String key = entry.tuple().key();
+        boolean ofKnot = fact.type().startsWith("inference.");
+        OpenRequest request = null;
         switch (fact.type()) {
-            case FactTypes.SERVICE_REQUEST, FactTypes.INFERENCE_REQUEST ->
-                enter(OpenRequest.of(tuple, origin, chains.next(tuple.offset())), data, changes);
-            case FactTypes.INFERENCE_RESPONSE -> close(open.get(new Id(handle, true)), JsonNull.NULL, changes);
-            case FactTypes.INFERENCE_FAILED -> fail(new Id(handle, true), changes);
-            case FactTypes.SERVICE_FAILED -> fail(new Id(handle, false), changes);
-            case FactTypes.REDELIVERED ->
-                mentioned(open::get, handle, data).ifPresent(request -> redeliver(request, changes));
-            case FactTypes.RETRY ->
-                mentioned(open::get, handle, data)
-                        .or(() -> mentioned(failed::get, handle, data))
-                        .ifPresent(request -> reopen(request, tuple.offset(), origin, changes));
-            case FactTypes.TIMER_SET -> setTimer(handle, data, origin, changes);
+            case FactTypes.SERVICE_REQUEST, FactTypes.INFERENCE_REQUEST -> {
+                DefinitionId asker = entry.by() != null && entry.by().namesKnot() == ofKnot ? entry.by() : askerNamedIn(data, ofKnot);
+                enter(OpenRequest.of(entry.tuple(), asker, commit, chains.next(entry.offset())), entry.time(), data, changes);
+            }
+            case FactTypes.SERVICE_REASONING, FactTypes.INFERENCE_REASONING -> request = find(key, uid, ofKnot);
+            case FactTypes.INFERENCE_RESPONSE -> request = close(find(key, uid, true), JsonNull.NULL, changes);
+            case FactTypes.SERVICE_FAILED, FactTypes.INFERENCE_FAILED -> {
+                request = close(find(key, uid, ofKnot), JsonNull.NULL, changes);
+                if (request != null) {
+                    failures.add(entry, request);
+                }
+            }
+            case FactTypes.REDELIVERED, FactTypes.RETRY -> {
+                request = openOrFailed(new CorrelationId(key, uid))
+                        .filter(named -> JsonNumber.of(named.offset()).equals(data.get("request")))
+                        .findFirst()
+                        .orElse(null);
+                if (request != null && fact.type().equals(FactTypes.RETRY)) {
+                    reopen(request, entry, commit, changes);
+                } else if (request != null) {
+                    redeliver(request, changes);
+                }
+            }
+            case FactTypes.TIMER_SET -> setTimer(entry, new CorrelationId(key, uid), data, changes);
             case FactTypes.TIMER_FIRED, FactTypes.TIMER_CANCELLED -> {
-                if (timers.remove(handle) != null) {
-                    changes.accept(new Change.TimerEnded(handle));
+                Timer timer = timers.remove(key, uid);
+                if (timer != null) {
+                    changes.accept(new Change.TimerEnded(timer.id()));
+                    return about(entry, DefinitionId.knot(timer.knotId()), timer.offset());
                 }
             }
             default -> {
-                CorrelationId asked = data.has("requestKey") ? new CorrelationId(data.text("requestKey"), uid) : handle;
-                OpenRequest request = open.get(new Id(asked, false));
-                if (request != null && fact.type().equals(request.writes()) && data.has("result")) {
-                    close(request, data.path("result"), changes);
+                OpenRequest asked = find(data.has("requestKey") ? data.text("requestKey") : key, uid, false);
+                if (asked != null && fact.type().equals(asked.writes()) && data.has("result")) {
+                    request = close(asked, data.path("result"), changes);
                 }
             }
         }
+        return request == null ? entry : about(entry, request);
     }
 
-    private void enter(OpenRequest request, @Nullable JsonObject data, Consumer<Change> changes) {
-        failed.remove(Id.of(request));
-        if (open.put(Id.of(request), request) == null) {
-            strands.join(request);
+    private static DefinitionId askerNamedIn(JsonObject request, boolean ofKnot) {
+String id = String.valueOf(request.text(ofKnot ? "knotId" : "bindId"));
+return ofKnot ? DefinitionId.knot(id) : DefinitionId.bind(id);
+}
+
+private static Entry about(Entry entry, OpenRequest request) {
+        return about(entry, request.asker(), request.offset());
+    }
+
+    private static Entry about(Entry entry, DefinitionId by, long cause) {
+        return entry.cause() == Entry.NONE
+                ? new Entry(entry.tuple(), entry.time(), by, cause, Entry.NONE, entry.heardBy(), entry.notes())
+                : entry;
+    }
+
+    void endWave(List<@Nullable String> closedKeys) {
+        chains.endWave();
+        closedKeys.forEach(failures::closed);
+        unfolded = null;
+    }
+
+    private @Nullable OpenRequest find(@Nullable String key, String uid, boolean ofKnot) {
+        Wait<OpenRequest> wait = open.get(key, new Uid(uid, ofKnot));
+        return wait == null ? null : wait.value();
+    }
+
+    private void enter(OpenRequest request, Instant time, @Nullable JsonObject data, Consumer<Change> changes) {
+        Uid uid = Uid.of(request);
+        failures.remove(request.key(), uid);
+        Wait<OpenRequest> wait = open.get(request.key(), uid);
+        if (wait == null) {
+            keep(waits.begin(Waiting.Kind.REQUEST, request.asker(), request.key(), request.offset(), time, false, request));
+        } else {
+            wait.update(request);
         }
-        if (strands.mayGo(request)) {
-            changes.accept(new Change.Opened(request, data, strands.resume(request)));
+        offer(request, data, changes);
+    }
+
+    private void keep(Wait<OpenRequest> wait) {
+        open.add(wait.key(), Uid.of(wait.value()), wait);
+        serial.join(wait.value());
+    }
+
+    private void offer(OpenRequest request, @Nullable JsonObject data, Consumer<Change> changes) {
+        if (serial.mayGo(request)) {
+            changes.accept(new Change.Opened(request, data, serial.resume(request)));
         }
     }
 
-    private void close(@Nullable OpenRequest request, Json result, Consumer<Change> changes) {
-        if (request == null) {
-            return;
-        }
-        open.remove(Id.of(request));
-        chains.closed(request.lineage(), request.role() != OpenRequest.Role.CALLER);
-        changes.accept(new Change.Closed(request));
-        CorrelationId next = strands.leave(request, result);
-        if (next != null) {
-            enter(requireNonNull(open.get(new Id(next, false))), null, changes);
-        }
-    }
-
-    private void fail(Id id, Consumer<Change> changes) {
-        OpenRequest request = open.get(id);
+    private @Nullable OpenRequest close(@Nullable OpenRequest request, Json result, Consumer<Change> changes) {
         if (request != null) {
-            close(request, JsonNull.NULL, changes);
-            failed.add(request);
+            waits.end(Waiting.Kind.REQUEST, requireNonNull(open.remove(request.key(), Uid.of(request))));
+            chains.closed(request.lineage(), !request.work().awaitsCaller());
+            changes.accept(new Change.Closed(request));
+            CorrelationId next = serial.leave(request, result);
+            if (next != null) {
+                offer(requireNonNull(find(next.key(), next.uid(), false)), null, changes);
+            }
         }
+        return request;
     }
 
     private void redeliver(OpenRequest request, Consumer<Change> changes) {
-        OpenRequest next = request.atAttempt(request.attempt() + 1);
-        open.put(Id.of(next), next);
-        changes.accept(new Change.Redelivered(next));
+        Wait<OpenRequest> wait = open.get(request.key(), Uid.of(request));
+        if (wait != null) {
+            wait.update(request.atAttempt(request.attempt() + 1));
+            changes.accept(new Change.Redelivered(wait.value()));
+        }
     }
 
     /** A retry by hand starts a new chain. */
-    private void reopen(OpenRequest request, long offset, CommitStamp origin, Consumer<Change> changes) {
-        if (open.containsKey(Id.of(request))) {
+    private void reopen(OpenRequest request, Entry retry, CommitStamp commit, Consumer<Change> changes) {
+        if (current(request).isPresent()) {
             chains.closed(request.lineage(), false);
         }
-        OpenRequest.Standing standing = origin.imported() ? OpenRequest.Standing.HELD : OpenRequest.Standing.RETRIED;
-        enter(request.with(new Lineage(offset, 1, 1), request.attempt(), standing), null, changes);
+        OpenRequest.Standing standing = commit.imported() ? OpenRequest.Standing.HELD : OpenRequest.Standing.RETRIED;
+        enter(request.with(new Lineage(retry.offset(), 1, 1), request.attempt(), standing), retry.time(), null, changes);
     }
 
-    private void setTimer(CorrelationId handle, JsonObject data, CommitStamp origin, Consumer<Change> changes) {
+    private void setTimer(Entry entry, CorrelationId id, JsonObject data, Consumer<Change> changes) {
+        String after = String.valueOf(data.text("after"));
         Instant due;
         try {
-            due = origin.time().plus(Durations.parse(String.valueOf(data.text("after"))));
+            due = entry.time().plus(Durations.parse(after));
         } catch (IllegalArgumentException e) {
             // It is from another implementation's log, and is no deadline of ours.
             return;
         }
-        Timer timer = new Timer(handle, String.valueOf(data.text("knotId")), due);
-        timers.put(handle, timer);
+        Timer timer = new Timer(id, String.valueOf(data.text("knotId")), entry.offset(), after, due);
+        timers.remove(id.key(), id.uid());
+        timers.add(id.key(), id.uid(), timer);
         changes.accept(new Change.TimerSet(timer));
-    }
-
-    private static Optional<OpenRequest> mentioned(
-            Function<Id, @Nullable OpenRequest> requests, CorrelationId handle, JsonObject data) {
-        return named(requests, handle)
-                .filter(request -> JsonNumber.of(request.offset()).equals(data.get("request")))
-                .findFirst();
-    }
-
-    private static Stream<OpenRequest> named(Function<Id, @Nullable OpenRequest> requests, CorrelationId handle) {
-        return Stream.of(false, true)
-                .flatMap(inference -> Stream.ofNullable(requests.apply(new Id(handle, inference))));
     }
 
     /** The request as it stands now, if it is still open. */
     Optional<OpenRequest> current(OpenRequest request) {
-        return Optional.ofNullable(open.get(Id.of(request))).filter(found -> found.offset() == request.offset());
+        return Optional.ofNullable(find(request.key(), request.uid(), request.isInference()))
+                .filter(found -> found.offset() == request.offset());
     }
 
-    Optional<OpenRequest> openOrFailed(CorrelationId handle) {
-        return Stream.concat(named(open::get, handle), named(failed::get, handle))
-                .findFirst();
+    Stream<OpenRequest> openOrFailed(CorrelationId id) {
+        return Stream.of(
+                        find(id.key(), id.uid(), false),
+                        find(id.key(), id.uid(), true),
+                        failures.retryable(id.key(), new Uid(id.uid(), false)),
+                        failures.retryable(id.key(), new Uid(id.uid(), true)))
+                .filter(Objects::nonNull);
     }
 
     boolean isRunning(Timer timer) {
-        return timers.containsKey(timer.handle());
+        return timers.get(timer.id().key(), timer.id().uid()) != null;
     }
 
-    public Collection<OpenRequest> openRequests() {
-        return Collections.unmodifiableCollection(open.values());
+    /** The key's open requests, oldest first. */
+    public List<Wait<OpenRequest>> requestsOn(@Nullable String key) {
+        return open.on(key);
     }
 
-    public Collection<Timer> timers() {
-        return Collections.unmodifiableCollection(timers.values());
+    /** The key's running timers, in the order that they were set. */
+    public List<Timer> timersOn(@Nullable String key) {
+        return timers.on(key);
+    }
+
+    public List<Timer> timers() {
+        return timers.sorted(AS_SET);
+    }
+
+    public FailureLedger failures() {
+        return failures;
+    }
+
+    public OpenWork openWork() {
+        Optional<Instant> oldest = waits.oldestFirst(Waiting.Kind.REQUEST, null, -1)
+                .findFirst()
+                .map(listed -> listed.item().time());
+        return new OpenWork(open.size(), oldest, failures.unhandledCount());
     }
 
     /** What a membrane that has just started must take up. */
     public List<Change> afterRestart() {
         List<Change> changes = new ArrayList<>();
-        for (OpenRequest request : open.values()) {
-            if (strands.mayGo(request)) {
-                OpenRequest recovered = request.standing() == OpenRequest.Standing.HELD
-                        ? request
-                        : request.with(request.lineage(), request.attempt(), OpenRequest.Standing.RECOVERED);
-                changes.add(new Change.Opened(recovered, null, strands.resume(request)));
-            }
+        for (Wait<OpenRequest> wait : open.sorted(OLDEST_FIRST)) {
+            OpenRequest request = wait.value();
+            boolean held = request.standing() == OpenRequest.Standing.HELD;
+            offer(
+                    held ? request : request.with(request.lineage(), request.attempt(), OpenRequest.Standing.RECOVERED),
+                    null,
+                    changes::add);
         }
-        timers.values().forEach(timer -> changes.add(new Change.TimerSet(timer)));
+        timers().forEach(timer -> changes.add(new Change.TimerSet(timer)));
         return changes;
     }
 
     Rows cut() {
         return Rows.concat(List.of(
-                Rows.of(open.values(), request -> request.toRow("open")),
-                failed.cut(),
-                Rows.of(
-                        timers.values(),
-                        timer -> Row.of(
-                                "timer",
-                                timer.handle().key(),
-                                timer.handle().uid(),
-                                timer.knotId(),
-                                timer.due().toEpochMilli())),
-                strands.cut(),
+                Wait.cut("open", open.sorted(OLDEST_FIRST), OpenRequest::toJson),
+                failures.cut(),
+                Rows.of(timers(), Timer::toRow),
+                serial.cut(),
                 chains.cut()));
     }
 
     void restore(Row row) {
         switch (row.tag()) {
-            case "open" -> enter(OpenRequest.fromRow(row), null, change -> {});
-            case "failed", "closer" -> failed.restore(row);
-            case "timer" -> {
-                CorrelationId handle = new CorrelationId(row.textOrNull(1), row.text(2));
-                timers.put(handle, new Timer(handle, row.text(3), Instant.ofEpochMilli(row.number(4))));
+            case "open" -> {
+                OpenRequest request = OpenRequest.fromJson(row.get(1));
+                keep(waits.restore(Waiting.Kind.REQUEST, request.asker(), row, request));
             }
-            case "strand" -> strands.restore(row);
+            case "failed" -> failures.restore(row);
+            case "timer" -> {
+                Timer timer = Timer.fromRow(row);
+                timers.add(timer.id().key(), timer.id().uid(), timer);
+            }
+            case "graph" -> serial.restore(row);
             case "chain" -> chains.restore(row);
             default -> throw row.unknown();
         }

@@ -3,17 +3,20 @@ package dev.bowline.core.internal.log;
 import dev.bowline.core.Bookmark;
 import dev.bowline.core.Cause;
 import dev.bowline.core.Emission;
-import dev.bowline.core.Tuple;
+import dev.bowline.core.internal.CorrelationId;
+import dev.bowline.core.internal.FactTypes;
 import dev.bowline.core.internal.Row;
 import dev.bowline.core.internal.Rows;
-import dev.bowline.core.internal.processor.CorrelationId;
-import dev.bowline.core.internal.processor.Load;
+import dev.bowline.core.internal.waiting.Wait;
+import dev.bowline.core.internal.waiting.WaitIndex;
+import dev.bowline.core.json.JsonObject;
+import dev.bowline.core.reading.Entry;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All that the log must know of its past to judge the next submission: where it ends, its open work, recent submission
@@ -25,8 +28,8 @@ public final class LogState {
     /** What the log should do with a submission. */
     public sealed interface Decision {}
 
-    /** Wind these emissions; there is at least one. */
-    public record Wind(List<Emission> emissions) implements Decision {}
+    /** Wind these emissions; there is at least one. The rest is as in {@link Wave}. */
+public record Wind(List<Emission> emissions, @Nullable String id, long fingerprint) implements Decision {}
 
     /** Append nothing. */
     public record Settle(Outcome outcome) implements Decision {}
@@ -34,18 +37,22 @@ public final class LogState {
     private record Seen(long fingerprint, long firstOffset, int count) {}
 
     private final int idWindow;
-    private final Ledger ledger = new Ledger();
+    private final Ledger ledger;
+private final Tallies tallies = new Tallies();
     private final Map<String, Seen> ids = new LinkedHashMap<>();
     private final Map<String, Bookmark> bookmarks = new HashMap<>();
     private long nextOffset;
-    private long lastSequence;
+    private CommitStamp lastCommit = new CommitStamp(0, "", false);
+private int rules = Rules.TODAY;
+private long checkpoint;
 
-    /** LogState for an empty log, which remember the last {@code idWindow} submission ids. */
-    public LogState(int idWindow) {
-        this.idWindow = idWindow;
+/** For an empty log. It remembers the last {@code idWindow} submission ids. */
+public LogState(WaitIndex waits, int idWindow) {
+this.idWindow = idWindow;
+this.ledger = new Ledger(waits);
     }
 
-    /** Judges anything but a programme, which only the processor can compare with what is in force. */
+    /** Judges a submission that needs no knot or bind for that. */
     public Decision decide(Submission submission) {
         if (submission instanceof Submission.Emissions emissions) {
             return decideEmissions(emissions);
@@ -62,25 +69,24 @@ public final class LogState {
             return wind(
                     ledger.isRunning(firing.timer()) ? List.of(firing.timer().fired()) : List.of());
         } else if (submission instanceof Submission.Cancellation cancellation) {
-            return wind(ledger.openRequests().stream()
-                    .filter(request -> Objects.equals(request.key(), cancellation.key()))
+            return wind(ledger.requestsOn(cancellation.key()).stream().map(Wait::value)
                     .map(request -> request.failure(Cause.CANCELLED, cancellation.reason()))
                     .toList());
         } else if (submission instanceof Submission.Retry retry) {
-            CorrelationId handle = retry.handle();
-            return ledger.openOrFailed(handle)
-                    .map(request -> wind(List.of(request.retry())))
-                    .orElseGet(() -> reject("key " + handle.key() + " has no open or failed request " + handle.uid()));
-        }
+            CorrelationId id = retry.request();
+return ledger.openOrFailed(id).findFirst().map(request -> wind(List.of(request.retry()))).orElseGet(() -> reject("key " + id.key() + " has no open or failed request " + id.uid()));
+} else if (submission instanceof Submission.Dismissal dismissal) {
+JsonObject data = JsonObject.of("failure", dismissal.offset());
+return ledger.failures().unhandledAt(dismissal.key(), dismissal.offset()).isPresent() ? wind(List.of(Emission.fact(dismissal.key(), FactTypes.DISMISSED, data))) : reject("key " + dismissal.key() + " has no unhandled failure at offset " + dismissal.offset());
+}
         throw new IllegalArgumentException(
                 "the processor decides on " + submission.getClass().getSimpleName());
     }
 
-    public Decision decideLoad(Load load, boolean mayDropState) {
-        return load.losses().isEmpty() || mayDropState
-                ? wind(load.emissions())
-                : reject("the changed programme would drop state: " + String.join("; ", load.losses()));
-    }
+    /** Judges the definitions that a load would append, by the state that they would drop. */
+public Decision decideLoad(List<Emission> definitions, List<String> losses) {
+return losses.isEmpty() ? wind(definitions) : reject("the changed programme would drop state: " + String.join("; ", losses));
+}
 
     private Decision decideEmissions(Submission.Emissions submission) {
         Seen seen = submission.id() == null ? null : ids.get(submission.id());
@@ -98,17 +104,20 @@ public final class LogState {
             }
         }
         if (seen == null) {
-            return wind(submission.emissions());
-        }
+return submission.id() == null || submission.emissions().isEmpty() ? wind(submission.emissions()) : new Wind(submission.emissions(), submission.id(), Fingerprint.of(submission.emissions()));
+}
         return seen.fingerprint() == Fingerprint.of(submission.emissions())
                 ? new Settle(new Outcome.Appended(seen.firstOffset(), seen.count()))
                 : reject("the id " + submission.id() + " was used at offset " + seen.firstOffset()
                         + " for other content");
     }
 
-    boolean isInTurn(Bookmark bookmark) {
-        return bookmark.sequence() == nextSequenceOf(bookmark.source());
-    }
+    /** Enters the bookmark if it is its source's next, and says whether it was. */
+public boolean moveTo(Bookmark bookmark) {
+boolean inTurn = bookmark.sequence() == nextSequenceOf(bookmark.source());
+if (inTurn) { enter(bookmark); }
+return inTurn;
+}
 
     private long nextSequenceOf(String source) {
         Bookmark last = bookmarks.get(source);
@@ -116,39 +125,36 @@ public final class LogState {
     }
 
     private Decision wind(List<Emission> emissions) {
-        return emissions.isEmpty() ? new Settle(new Outcome.Appended(nextOffset, 0)) : new Wind(emissions);
+        return emissions.isEmpty() ? new Settle(new Outcome.Appended(nextOffset, 0)) : new Wind(emissions, null, 0);
     }
 
     private static Decision reject(String reason) {
         return new Settle(new Outcome.Rejected(reason));
     }
 
-    /** Enters a commit that is already in the journal. */
-    void enter(Commit commit, Consumer<Change> changes) {
-        CommitStamp origin = commit.origin();
-        commit.forEachWave((span, tuples) -> enter(origin, span, tuples, changes));
-        commit.bookmarks().forEach(this::enter);
-        endCommit();
-    }
+    /** Enters a wave that the processor has finished. It gives answers their causes, in the wave's own list of entries. */
+public void enter(Wave wave, List<@Nullable String> closedKeys, CommitStamp commit, Consumer<Change> changes) {
+if (wave.id() != null) {
+remember(wave.id(), new Seen(wave.fingerprint(), nextOffset, wave.submitted()));
+}
+List<Entry> entries = wave.entries();
+for (int i = 0; i < entries.size(); i++) {
+entries.set(i, ledger.read(entries.get(i), commit, changes));
+tallies.count(entries.get(i));
+}
+ledger.endWave(closedKeys);
+nextOffset += entries.size();
+}
 
-    void enter(CommitStamp origin, Commit.Span span, List<Tuple> wave, Consumer<Change> changes) {
-        if (span.id() != null) {
-            remember(span.id(), new Seen(span.fingerprint(), nextOffset, span.submitted()));
-        }
-        for (Tuple tuple : wave) {
-            ledger.read(tuple, origin, changes);
-        }
-        ledger.endWave();
-        nextOffset += wave.size();
-    }
+public void enter(Bookmark bookmark) {
+bookmarks.put(bookmark.source(), bookmark);
+}
 
-    void enter(Bookmark bookmark) {
-        bookmarks.put(bookmark.source(), bookmark);
-    }
-
-    void endCommit() {
-        lastSequence++;
-    }
+public void endCommit(CommitStamp commit, int itsRules, long itsCheckpoint) {
+lastCommit = commit;
+rules = itsRules;
+checkpoint = itsCheckpoint;
+}
 
     private void remember(String id, Seen seen) {
         ids.put(id, seen);
@@ -171,12 +177,22 @@ public final class LogState {
 
     /** The sequence number of the last commit; 0 if there is none. */
     public long lastSequence() {
-        return lastSequence;
-    }
+        return lastCommit.sequence();
+}
 
-    /** A copy of the books, taken between commits. */
+public CommitStamp lastCommit() { return lastCommit; }
+
+/** Whether the last commit was derived by other rules than today's. */
+public boolean hasOlderRules() { return rules != Rules.TODAY; }
+
+/** As {@link Commit#checkpoint}. */
+public long checkpoint() { return checkpoint; }
+
+public Tallies tallies() { return tallies; }
+
+    /** A copy of all but the tallies, taken between commits. */
     public Rows cut() {
-        Row end = Row.of("end", nextOffset, lastSequence);
+        Row end = Row.of("end", nextOffset, lastCommit.toJson(), rules, checkpoint);
         return Rows.concat(List.of(
                 sink -> sink.accept(end),
                 Rows.of(ids, (id, seen) -> Row.of("id", id, seen.fingerprint(), seen.firstOffset(), seen.count())),
@@ -184,11 +200,11 @@ public final class LogState {
                 ledger.cut()));
     }
 
-    void restore(Row row) {
+    public void restore(Row row) {
         switch (row.tag()) {
             case "end" -> {
                 nextOffset = row.number(1);
-                lastSequence = row.number(2);
+                endCommit(CommitStamp.fromJson(row.get(2)), (int) row.number(3), row.number(4));
             }
             case "id" -> remember(row.text(1), new Seen(row.number(2), row.number(3), (int) row.number(4)));
             case "bookmark" ->

@@ -1,12 +1,15 @@
 package dev.bowline.core.internal.log;
 
 import dev.bowline.core.Cause;
+import dev.bowline.core.DefinitionId;
 import dev.bowline.core.Emission;
+import dev.bowline.core.Fact;
 import dev.bowline.core.Tuple;
+import dev.bowline.core.internal.CorrelationId;
 import dev.bowline.core.internal.FactTypes;
 import dev.bowline.core.internal.Reasons;
 import dev.bowline.core.internal.Row;
-import dev.bowline.core.internal.processor.CorrelationId;
+import dev.bowline.core.internal.definition.Work;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonArray;
 import dev.bowline.core.json.JsonObject;
@@ -17,31 +20,22 @@ import org.jspecify.annotations.Nullable;
  * A request that has no final answer. It holds no scope, however large that is: the request can be read back from its
  * commit.
  *
- * @param asker the id of its knot or bind
+ * @param asker its knot or bind
  * @param writes the fact type of its result; null for an inference or an unfold
  * @param carried what a failure must carry
  * @param attempt how many sends are on record, counting the first
  */
 public record OpenRequest(
         long offset,
-        CommitStamp origin,
-        CorrelationId handle,
-        Role role,
-        String asker,
+        CommitStamp commit,
+        CorrelationId id,
+        DefinitionId asker,
+        Work work,
         @Nullable String writes,
         @Nullable Json carried,
         Lineage lineage,
         int attempt,
         Standing standing) {
-
-    public enum Role {
-        INFERENCE,
-        SERVICE,
-        /** One bind's graph requests on one key go out in log order, one at a time. */
-        GRAPH,
-        /** It waits for a caller to answer. */
-        CALLER
-    }
 
     /** What must happen before it may be sent. */
     public enum Standing {
@@ -55,43 +49,35 @@ public record OpenRequest(
         HELD
     }
 
-    static OpenRequest of(Tuple tuple, CommitStamp origin, Lineage lineage) {
-        JsonObject data = tuple.fact().data();
-        boolean inference = tuple.isFact(FactTypes.INFERENCE_REQUEST);
+    static OpenRequest of(Tuple tuple, DefinitionId asker, CommitStamp commit, Lineage lineage) {
+        Fact fact = tuple.fact();
         return new OpenRequest(
                 tuple.offset(),
-                origin,
-                new CorrelationId(tuple.key(), String.valueOf(data.text("uid"))),
-                inference ? Role.INFERENCE : serviceRole(data),
-                String.valueOf(data.text(inference ? "knotId" : "bindId")),
-                data.path("emit").path("writes") instanceof JsonString writes ? writes.value() : null,
-                data.get("carried"),
+                commit,
+                CorrelationId.in(tuple.key(), fact),
+                asker,
+                asker.namesKnot() ? new Work.Inference() : Work.of(fact.data()),
+                fact.data().path("emit").path("writes") instanceof JsonString writes ? writes.value() : null,
+                fact.data().get("carried"),
                 lineage,
                 1,
-                origin.imported() ? Standing.HELD : Standing.NEW);
-    }
-
-    private static Role serviceRole(JsonObject data) {
-        if (data.has("graph")) {
-            return Role.GRAPH;
-        }
-        return "caller".equals(data.text("via")) ? Role.CALLER : Role.SERVICE;
+                commit.imported() ? Standing.HELD : Standing.NEW);
     }
 
     public @Nullable String key() {
-        return handle.key();
+        return id.key();
     }
 
     public String uid() {
-        return handle.uid();
+        return id.uid();
     }
 
     public boolean isInference() {
-        return role == Role.INFERENCE;
+        return work instanceof Work.Inference;
     }
 
     public String idempotencyKey() {
-        return origin.epoch() + "-" + offset;
+        return commit.epoch() + "-" + offset;
     }
 
     public OpenRequest atAttempt(int next) {
@@ -99,15 +85,12 @@ public record OpenRequest(
     }
 
     OpenRequest with(Lineage nextLineage, int nextAttempt, Standing nextStanding) {
-        return new OpenRequest(
-                offset, origin, handle, role, asker, writes, carried, nextLineage, nextAttempt, nextStanding);
+        return new OpenRequest(offset, commit, id, asker, work, writes, carried, nextLineage, nextAttempt, nextStanding);
     }
 
     /** The fields that join a fact to this request. */
     public JsonObject.Builder correlation() {
-        return JsonObject.builder()
-                .put(isInference() ? "knotId" : "bindId", asker)
-                .put("uid", uid());
+        return JsonObject.builder().put(isInference() ? "knotId" : "bindId", asker.id()).put("uid", uid());
     }
 
     public Emission failure(Cause cause, String reason) {
@@ -124,22 +107,21 @@ public record OpenRequest(
     }
 
     Emission retry() {
-        return Emission.fact(key(), FactTypes.RETRY, isInference() ? mention().with("knotId", asker) : mention());
+        return Emission.fact(key(), FactTypes.RETRY, isInference() ? mention().with("knotId", asker.id()) : mention());
     }
 
     private JsonObject mention() {
         return JsonObject.of("uid", uid(), "request", offset);
     }
 
-    Row toRow(String tag) {
-        return Row.of(
-                tag,
+    Json toJson() {
+        return JsonArray.of(
                 offset,
-                origin.toJson(),
+                commit.toJson(),
                 key(),
                 uid(),
-                role.name(),
-                asker,
+                asker.name(),
+                work.toJson(),
                 writes,
                 carried,
                 JsonArray.of(lineage.root(), lineage.depth(), lineage.ordinal()),
@@ -147,18 +129,20 @@ public record OpenRequest(
                 standing.name());
     }
 
-    static OpenRequest fromRow(Row row) {
-        Row lineage = new Row(row.get(9).asArray());
+    static OpenRequest fromJson(Json json) {
+        Row row = new Row(json.asArray());
+        Row lineage = new Row(row.get(8).asArray());
+        DefinitionId asker = new DefinitionId(row.text(4));
         return new OpenRequest(
-                row.number(1),
-                CommitStamp.fromJson(row.get(2)),
-                new CorrelationId(row.textOrNull(3), row.text(4)),
-                Role.valueOf(row.text(5)),
-                row.text(6),
-                row.textOrNull(7),
-                row.get(8).isNull() ? null : row.get(8),
+                row.number(0),
+                CommitStamp.fromJson(row.get(1)),
+                new CorrelationId(row.textOrNull(2), row.text(3)),
+                asker,
+                asker.namesKnot() ? new Work.Inference() : Work.of(row.get(5).asObject()),
+                row.textOrNull(6),
+                row.get(7).isNull() ? null : row.get(7),
                 new Lineage(lineage.number(0), (int) lineage.number(1), (int) lineage.number(2)),
-                (int) row.number(10),
-                Standing.valueOf(row.text(11)));
+                (int) row.number(9),
+                Standing.valueOf(row.text(10)));
     }
 }

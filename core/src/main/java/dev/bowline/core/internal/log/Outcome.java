@@ -1,5 +1,8 @@
 package dev.bowline.core.internal.log;
 
+import dev.bowline.core.internal.Rows;
+import java.util.Optional;
+
 /** What became of a submission. */
 public sealed interface Outcome {
     /** Its emissions are on the log from this offset on; there may be none. */
@@ -7,4 +10,10 @@ public sealed interface Outcome {
 
     /** It left no trace. */
     record Rejected(String reason) implements Outcome {}
+
+    /** The answer to a {@link Submission.Question}. */
+    record Answered(Object value) implements Outcome {}
+
+    /** The state after this commit; nothing if a knot cannot save its clews. */
+    record Cut(CommitStamp commit, Optional<Rows> state) implements Outcome {}
 }

@@ -1,8 +1,9 @@
 package dev.bowline.core.internal.log;
 
+import dev.bowline.core.internal.CorrelationId;
 import dev.bowline.core.internal.Row;
 import dev.bowline.core.internal.Rows;
-import dev.bowline.core.internal.processor.CorrelationId;
+import dev.bowline.core.internal.definition.Work;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonObject;
 import java.util.ArrayDeque;
@@ -19,25 +20,25 @@ final class SerialRequests {
     private final Map<Id, JsonObject> states = new HashMap<>();
 
     private static Id idOf(OpenRequest request) {
-        return new Id(request.key(), request.asker());
+        return new Id(request.key(), request.asker().id());
     }
 
     void join(OpenRequest request) {
-        if (request.role() == OpenRequest.Role.GRAPH) {
-            lines.computeIfAbsent(idOf(request), id -> new ArrayDeque<>()).add(request.handle());
+        if (request.work() instanceof Work.Graph) {
+            lines.computeIfAbsent(idOf(request), id -> new ArrayDeque<>()).add(request.id());
         }
     }
 
     /** Whether nothing is ahead of it. */
     boolean mayGo(OpenRequest request) {
-        Deque<CorrelationId> line = request.role() == OpenRequest.Role.GRAPH ? lines.get(idOf(request)) : null;
-        return line == null || line.getFirst().equals(request.handle());
+        Deque<CorrelationId> line = request.work() instanceof Work.Graph ? lines.get(idOf(request)) : null;
+        return line == null || line.getFirst().equals(request.id());
     }
 
     /** Takes an answered request out of its line, and returns the one that may go in its place. */
     @Nullable
     CorrelationId leave(OpenRequest request, Json result) {
-        Deque<CorrelationId> line = request.role() == OpenRequest.Role.GRAPH ? lines.get(idOf(request)) : null;
+        Deque<CorrelationId> line = request.work() instanceof Work.Graph ? lines.get(idOf(request)) : null;
         if (line == null) {
             return null;
         }
@@ -45,7 +46,7 @@ final class SerialRequests {
             states.put(idOf(request), JsonObject.of("tick", result.path("tick"), "state", result.path("state")));
         }
         boolean wasFirst = mayGo(request);
-        line.remove(request.handle());
+        line.remove(request.id());
         if (line.isEmpty()) {
             lines.remove(idOf(request));
         }
@@ -53,13 +54,13 @@ final class SerialRequests {
     }
 
     JsonObject resume(OpenRequest request) {
-        return request.role() == OpenRequest.Role.GRAPH
+        return request.work() instanceof Work.Graph
                 ? states.getOrDefault(idOf(request), JsonObject.EMPTY)
                 : JsonObject.EMPTY;
     }
 
     Rows cut() {
-        return Rows.of(states, (id, state) -> Row.of("strand", id.key(), id.bindId(), state));
+        return Rows.of(states, (id, state) -> Row.of("graph", id.key(), id.bindId(), state));
     }
 
     void restore(Row row) {

@@ -1,10 +1,13 @@
 package dev.bowline.core.internal.log;
 
 import dev.bowline.core.Bookmark;
+import dev.bowline.core.DefinitionId;
 import dev.bowline.core.Emission;
-import dev.bowline.core.internal.processor.CorrelationId;
+import dev.bowline.core.internal.CorrelationId;
+import dev.bowline.core.internal.read.ReadModel;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Something that wants to go on the log, whole or not at all. */
@@ -18,12 +21,12 @@ public sealed interface Submission {
     /**
      * A programme's definitions; only those that differ are appended.
      *
-     * @param redefined knots to define afresh though they do not differ
+     * @param redefined knots and binds to define afresh though they do not differ
      */
     record Programme(
             List<Emission> definitions,
             boolean mayDropState,
-            Set<String> redefined,
+            Set<DefinitionId> redefined,
             @Nullable Bookmark bookmark) implements Submission {
         public Programme withBookmark(@Nullable Bookmark next) {
             return new Programme(definitions, mayDropState, redefined, next);
@@ -41,7 +44,16 @@ public sealed interface Submission {
     /** Fails every open request on a key. */
     record Cancellation(@Nullable String key, String reason) implements Submission {}
 
-    record Retry(CorrelationId handle) implements Submission {}
+    record Retry(CorrelationId request) implements Submission {}
+
+/** Takes the unhandled failure at this offset off the list. */
+record Dismissal(@Nullable String key, long offset) implements Submission {}
+
+/** Appends nothing. Its answer is as of all that came before it, and is given only once that is durable. */
+record Question(Function<ReadModel, Object> ask) implements Submission {}
+
+/** Ends its commit, and asks for a copy of the state after that. */
+record Snapshot() implements Submission {}
 
     /** Stored with it, unless it is rejected. */
     default @Nullable Bookmark bookmark() {

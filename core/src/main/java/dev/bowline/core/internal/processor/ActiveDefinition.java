@@ -1,93 +1,62 @@
 package dev.bowline.core.internal.processor;
 
-import dev.bowline.core.Emission;
-import dev.bowline.core.Kind;
-import dev.bowline.core.Strategies;
-import dev.bowline.core.internal.Fields;
-import dev.bowline.core.internal.Reasons;
+import dev.bowline.core.DefinitionId;
+import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.Row;
 import dev.bowline.core.internal.Rows;
-import dev.bowline.core.internal.knot.BuiltIns;
-import dev.bowline.core.json.JsonBoolean;
-import dev.bowline.core.json.JsonObject;
+import dev.bowline.core.internal.definition.Definition;
+import dev.bowline.core.internal.waiting.Wait;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** A definition in force, with the state that it keeps. */
 public abstract sealed class ActiveDefinition permits KnotCell, Closer, Bind {
-    private final Emission definition;
-    private final String id;
+    private final Definition definition;
 
-    ActiveDefinition(Emission definition) {
+    /** Its id as tuples give it. */
+    final String name;
+
+    ActiveDefinition(Definition definition) {
         this.definition = definition;
-        this.id = idOf(definition);
+        this.name = definition.id().id();
     }
 
-    /** Compiles a definition that is not a removal. It throws whatever its strategy throws. */
-    static ActiveDefinition of(Emission definition, Strategies strategies) {
-        Fields payload = new Fields(definition.payload());
-        if (definition.kind() == Kind.DESCRIPTOR_DEFINED) {
-            return definition.payload().has("operator") ? new OperatorBind(definition) : new EmitBind(definition);
-        }
-        String strategy = payload.text("strategy");
-        if (strategy.equals(BuiltIns.CLOSES_ON)) {
-            return new Closer(definition);
-        }
-        JsonObject config = payload.child("config").object();
-        return new KnotCell<>(definition, strategies.named(strategy).create(idOf(definition), config));
+    public final DefinitionId id() {
+        return definition.id();
     }
 
-    /** Why this definition cannot take effect, if it cannot. */
-    public static Optional<String> problemWith(Emission definition, Strategies strategies) {
-        try {
-            if (idOf(definition).isEmpty()) {
-                return Optional.of("a definition's id must not be empty");
-            } else if (!isRemoval(definition)) {
-                of(definition, strategies);
-            }
-            return Optional.empty();
-        } catch (RuntimeException e) {
-            String what = definition.kind() == Kind.KNOT_DEFINED ? "knot " : "bind ";
-            return Optional.of(what + definition.payload().path("id") + ": " + reasonFor(e));
-        }
-    }
-
-    static String reasonFor(RuntimeException e) {
-        return e instanceof IllegalArgumentException ? Reasons.of(String.valueOf(e.getMessage())) : Reasons.of(e);
-    }
-
-    static String idOf(Emission definition) {
-        return new Fields(definition.payload()).text("id");
-    }
-
-    static boolean isRemoval(Emission definition) {
-        return definition.payload().path("removed") == JsonBoolean.TRUE;
-    }
-
-    public final String id() {
-        return id;
-    }
-
-    public final Emission definition() {
+    public final Definition definition() {
         return definition;
-    }
-
-    /** The uid of the unfold that sowed it, if one did. */
-    public final @Nullable String emittedBy() {
-        return definition.payload().text("emittedBy");
     }
 
     /** The fact types or knot ids that it is indexed under. */
     abstract Set<String> listensTo();
 
-    /** In words, the state that would be lost if it were replaced by this member, or removed. */
-    Optional<String> lossUnder(@Nullable ActiveDefinition successor) {
+    /** Its clew or barrier on this key, if it has one. */
+    public @Nullable Wait<?> heldOn(@Nullable String key) {
+        return null;
+    }
+
+    /** In words, the state that would be lost if it were replaced by this. */
+    Optional<String> lossUnder(Definition.Body successor) {
         return Optional.empty();
     }
 
     /** Leaves force, handing the successor whatever state it may keep. */
     void retire(@Nullable ActiveDefinition successor, Effects effects) {}
+
+    /** Drops all that it holds on a key. */
+    void forget(@Nullable String key, Effects effects) {}
+
+    /**
+     * Brings its state in line with a logged tuple of its own that replay did not give as the log has it.
+     *
+     * @param acted whether replay gave another in its place, and so has done all but what depends on the content
+     */
+    void follow(Tuple logged, boolean acted, Effects effects) {}
 
     /** A copy of its state that later tuples do not change; nothing if the state cannot be saved. */
     Optional<Rows> cut() {
@@ -97,5 +66,18 @@ public abstract sealed class ActiveDefinition permits KnotCell, Closer, Bind {
     /** Takes back one of the rows of {@link #cut}. */
     void restore(Row row) {
         throw row.unknown();
+    }
+
+    /** The number that ends a uid after this mark; nothing if another implementation made the uid otherwise. */
+    static OptionalLong numberIn(Tuple logged, char mark) {
+        String uid = String.valueOf(logged.fact().data().text("uid"));
+        String digits = uid.substring(uid.lastIndexOf(mark) + 1);
+        return digits.matches("\\d{1,18}") ? OptionalLong.of(Long.parseLong(digits)) : OptionalLong.empty();
+    }
+
+    /** "2 keys (a, b)", for messages. */
+    static String describeKeys(Set<@Nullable String> keys) {
+        String some = keys.stream().limit(3).map(String::valueOf).sorted().collect(Collectors.joining(", "));
+        return keys.size() + (keys.size() == 1 ? " key (" : " keys (") + some + (keys.size() > 3 ? ", …)" : ")");
     }
 }

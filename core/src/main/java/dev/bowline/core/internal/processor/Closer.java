@@ -1,21 +1,19 @@
 package dev.bowline.core.internal.processor;
 
-import dev.bowline.core.Emission;
-import dev.bowline.core.internal.Fields;
-import dev.bowline.core.json.Json;
+import dev.bowline.core.internal.definition.Definition;
 import java.util.Set;
 
 /** A programme's {@code closes_on}: the fact types that end a key. */
 final class Closer extends ActiveDefinition {
-    private final Set<String> factTypes;
+    private final Definition.ClosesOn closesOn;
 
-    Closer(Emission definition) {
+    Closer(Definition definition, Definition.ClosesOn closesOn) {
         super(definition);
-        factTypes = Set.copyOf(new Fields(definition.payload()).child("config").list("types", Json::asString));
+        this.closesOn = closesOn;
     }
 
     @Override
     Set<String> listensTo() {
-        return factTypes;
+        return closesOn.factTypes();
     }
 }

@@ -1,24 +1,29 @@
 package dev.bowline.core.internal.processor;
 
+import dev.bowline.core.DefinitionId;
 import dev.bowline.core.Emission;
-import dev.bowline.core.Tuple;
+import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
-/** Receives what the processor derives from a tuple. The other methods let a reading follow how it came about. */
-@FunctionalInterface
+/** Receives what the processor makes of one tuple. */
 public interface Effects {
-    /** Appends an emission; {@code by} is null when a definition could not take effect. */
-    void emit(@Nullable ActiveDefinition by, Emission emission);
+    /** The time of the wave's submission. */
+    Instant time();
 
-    /** The tuple went into the member's clew or barrier on its key. */
-    default void gathered(ActiveDefinition member, Tuple tuple) {}
+    /**
+     * Derives a tuple, and says whether the log has it. That is always so but in a replay, where the log wins: state must
+     * change only for a tuple that is there.
+     *
+     * @param since where the clew or barrier behind it began to gather; {@link Entry#NONE} if there is none
+     */
+    boolean emit(DefinitionId by, long since, Emission emission);
 
-    /** The member's clew or barrier on this key starts afresh. */
-    default void cleared(ActiveDefinition member, @Nullable String key) {}
+    /** The knot wound the tuple, or the bind took it up. */
+    void heard(DefinitionId by);
 
-    /** A newer unfold on its lane replaced this sown member. */
-    default void superseded(ActiveDefinition member) {}
+    /** Something that a reader of the log should be told about the tuple. */
+    void note(String text);
 
-    /** The fact came after its key was closed. */
-    default void skipped(Tuple fact) {}
+    /** The tuple has closed this key. */
+    void closed(@Nullable String key);
 }

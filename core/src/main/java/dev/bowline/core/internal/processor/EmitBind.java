@@ -1,51 +1,44 @@
 package dev.bowline.core.internal.processor;
 
-import dev.bowline.core.Emission;
 import dev.bowline.core.Fact;
 import dev.bowline.core.Tuple;
-import dev.bowline.core.internal.Fields;
 import dev.bowline.core.internal.Reasons;
-import dev.bowline.core.internal.expression.Expression;
+import dev.bowline.core.internal.definition.Definition;
+import dev.bowline.core.internal.definition.Service;
 import dev.bowline.core.internal.expression.ExpressionException;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonArray;
 import dev.bowline.core.json.JsonException;
 import dev.bowline.core.json.JsonObject;
-import java.util.Map;
+import dev.bowline.core.reading.Entry;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /** An emit descriptor: it answers every readiness of its knot with one fact. */
 final class EmitBind extends Bind {
-    private final String knot;
+    private final Definition.Emit emit;
     private final JsonArray triggeredBy;
-    private final String writes;
-    private final @Nullable Expression key;
 
-    EmitBind(Emission definition) {
+    EmitBind(Definition definition, Definition.Emit emit) {
         super(definition);
-        Fields payload = new Fields(definition.payload());
-        Fields action = payload.child("actionConfig");
-        knot = payload.text("subscribesTo");
-        triggeredBy = JsonArray.of(knot);
-        writes = action.writable("writes");
-        key = action.expression("key");
+        this.emit = emit;
+        this.triggeredBy = JsonArray.of(emit.knot());
     }
 
     @Override
     Set<String> listensTo() {
-        return Set.of(knot);
+        return Set.of(emit.knot());
     }
 
     @Override
-    boolean hear(Tuple ready, String knotId, Map<String, Long> requestCounts, Effects effects) {
+    boolean hear(Tuple ready, String knotId, Effects effects) {
         Json understanding = ready.payload().path("understanding");
+        effects.heard(id());
         try {
-            String lane = key == null ? ready.key() : lane(key, understanding.asObject());
+            String key = emit.key() == null ? ready.key() : Service.chooseKey(emit.key(), understanding.asObject());
             JsonObject data = JsonObject.of("triggeredBy", triggeredBy, "understanding", understanding);
-            effects.emit(this, new Fact(writes, data).on(lane));
+            effects.emit(id(), Entry.NONE, new Fact(emit.writes(), data).on(key));
         } catch (ExpressionException | JsonException e) {
-            reject(ready.key(), Reasons.of(e), effects);
+            reject(ready.key(), Reasons.of(e), Entry.NONE, effects);
         }
         return true;
     }

@@ -7,17 +7,20 @@ import dev.bowline.core.Fact;
 import dev.bowline.core.Kind;
 import dev.bowline.core.Knot;
 import dev.bowline.core.Tuple;
-import dev.bowline.core.internal.Durations;
+import dev.bowline.core.internal.CorrelationId;
 import dev.bowline.core.internal.FactTypes;
-import dev.bowline.core.internal.Fields;
 import dev.bowline.core.internal.Reasons;
 import dev.bowline.core.internal.Row;
 import dev.bowline.core.internal.Rows;
+import dev.bowline.core.internal.definition.Definition;
 import dev.bowline.core.internal.expression.ExpressionException;
 import dev.bowline.core.internal.knot.BuiltInKnot;
 import dev.bowline.core.internal.knot.Progress;
-import dev.bowline.core.json.Json;
+import dev.bowline.core.internal.waiting.Wait;
+import dev.bowline.core.internal.waiting.WaitIndex;
 import dev.bowline.core.json.JsonObject;
+import dev.bowline.core.reading.Entry;
+import dev.bowline.core.reading.Waiting;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -25,6 +28,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,74 +36,70 @@ import org.jspecify.annotations.Nullable;
  * {@code reset}, {@code reset_on} and deadlines.
  */
 public final class KnotCell<C> extends ActiveDefinition {
+    private final Definition.Listen listen;
     private final Knot<C> knot;
     private final C empty;
     private final Set<String> factTypes;
-    private final Set<String> resetOn;
-    private final boolean resetsWhenReady;
-    private final @Nullable String timeout;
 
-    private final Map<@Nullable String, C> clews = new HashMap<>();
+    /** A clew that is ready and never reset rests. */
+    private final Holdings<C> clews;
 
     /** For each key with a running timer, the offset of the fact that started it. That makes its uid unique. */
     private final Map<@Nullable String, Long> deadlines = new HashMap<>();
 
-    KnotCell(Emission definition, Knot<C> knot) {
+    KnotCell(Definition definition, Definition.Listen listen, Knot<C> knot, WaitIndex waits) {
         super(definition);
-        Json declared = definition.payload().path("config").path("wind");
-        Fields wind = new Fields(declared instanceof JsonObject object ? object : JsonObject.EMPTY);
+        this.listen = listen;
         this.knot = knot;
         this.empty = knot.emptyClew();
         this.factTypes = Set.copyOf(knot.factTypes());
-        this.resetOn = Set.copyOf(wind.list("reset_on", Json::asString));
-        this.resetsWhenReady = wind.choice("reset", "on_ready", "never").equals("on_ready");
-        this.timeout = wind.textOrNull("timeout");
-        if (timeout != null) {
-            Durations.parse(timeout);
-        }
+        this.clews = new Holdings<>(waits, Waiting.Kind.CLEW, definition.id());
     }
 
     @Override
     Set<String> listensTo() {
         Set<String> types = new HashSet<>(factTypes);
-        types.addAll(resetOn);
+        types.addAll(listen.resetOn());
         return types;
     }
 
     void offer(Tuple tuple, Fact fact, Set<CorrelationId> openInferences, Effects effects) {
-        String key = tuple.key();
         try {
-            if (resetOn.contains(fact.type())) {
-                reset(key, effects);
+            if (listen.resetOn().contains(fact.type())) {
+                reset(tuple.key(), clewOn(tuple.key()), tuple.offset(), effects);
             }
             if (factTypes.contains(fact.type()) && knot.matches(fact)) {
                 wind(tuple, fact, openInferences, effects);
             }
         } catch (RuntimeException | StackOverflowError e) {
-            fail(key, e, effects);
+            fail(tuple.key(), e, effects);
         }
     }
 
     private void wind(Tuple tuple, Fact fact, Set<CorrelationId> openInferences, Effects effects) {
         String key = tuple.key();
-        C before = clews.getOrDefault(key, empty);
+        Wait<C> held = clews.get(key);
+        C before = held == null ? empty : held.value();
+        long since = held == null ? tuple.offset() : held.offset();
         if (knot instanceof BuiltInKnot<C> builtIn && builtIn.ignores(before, fact)) {
             return;
         }
-        KnotRequests requests = new KnotRequests(id(), key, openInferences);
+        KnotRequests requests = new KnotRequests(name, key, openInferences);
         C clew = requireNonNull(knot.wind(before, fact, requests), "wind returned null");
-        store(key, clew);
-        effects.gathered(this, tuple);
-        requests.release(request -> effects.emit(this, request));
-        if (test(key, clew, effects)) {
-            JsonObject ready = JsonObject.of("knotId", id(), "understanding", understanding(clew));
-            effects.emit(this, new Emission(Kind.KNOT_READY, key, ready));
-            cancelDeadline(key, effects);
-            if (resetsWhenReady) {
-                reset(key, effects);
+        effects.heard(id());
+        requests.release(request -> effects.emit(id(), since, request));
+        if (!test(key, clew, effects) || !effects.emit(id(), since, new Emission(Kind.KNOT_READY, key, about(clew)))) {
+            store(key, clew, since, false, effects);
+            if (listen.timeout() != null
+                    && !deadlines.containsKey(key)
+                    && emit(key, FactTypes.TIMER_SET, timer(tuple.offset()).with("after", listen.timeout()), effects)) {
+                deadlines.put(key, tuple.offset());
             }
-        } else if (timeout != null && deadlines.putIfAbsent(key, tuple.offset()) == null) {
-            emit(key, FactTypes.TIMER_SET, timer(tuple.offset()).with("after", timeout), effects);
+        } else if (listen.resetsWhenReady()) {
+            reset(key, clew, tuple.offset() + 1, effects);
+        } else {
+            cancelDeadline(key, effects);
+            store(key, clew, since, true, effects);
         }
     }
 
@@ -113,106 +113,130 @@ public final class KnotCell<C> extends ActiveDefinition {
         }
     }
 
-    private JsonObject understanding(C clew) {
-        return requireNonNull(knot.understanding(clew), "understanding returned null");
+    private JsonObject about(C clew) {
+        JsonObject understanding = requireNonNull(knot.understanding(clew), "understanding returned null");
+        return JsonObject.of("knotId", name, "understanding", understanding);
     }
 
     /** Expires the clew, if this {@code timer.fired} is the one that it awaits. */
-    void expire(Tuple fired, String uid, Effects effects) {
+    void expire(Tuple fired, Effects effects) {
         String key = fired.key();
         Long startedAt = deadlines.get(key);
-        if (startedAt == null || !uid.equals(timerUid(startedAt))) {
+        if (startedAt == null || !timer(startedAt).path("uid").equals(fired.fact().data().get("uid"))) {
             return;
         }
         deadlines.remove(key);
         try {
-            JsonObject expired =
-                    JsonObject.of("knotId", id(), "understanding", understanding(clews.getOrDefault(key, empty)));
-            emit(key, FactTypes.KNOT_EXPIRED, expired, effects);
-            reset(key, effects);
+            if (emit(key, FactTypes.KNOT_EXPIRED, about(clewOn(key)), effects)) {
+                reset(key, clewOn(key), fired.offset() + 1, effects);
+            }
         } catch (RuntimeException | StackOverflowError e) {
             fail(key, e, effects);
         }
     }
 
-    private void reset(@Nullable String key, Effects effects) {
+    private void reset(@Nullable String key, C clew, long since, Effects effects) {
         cancelDeadline(key, effects);
-        C clew = clews.get(key);
-        if (clew != null) {
-            store(key, requireNonNull(knot.reset(clew), "reset returned null"));
-        }
-        effects.cleared(this, key);
+        store(key, clew.equals(empty) ? empty : requireNonNull(knot.reset(clew), "reset returned null"), since, false, effects);
     }
 
     /** A failed expression says nothing against the clew, so it is kept. Any other exception loses it. */
     private void fail(@Nullable String key, Throwable problem, Effects effects) {
-        emit(key, FactTypes.KNOT_FAILED, JsonObject.of("knotId", id(), "reason", Reasons.of(problem)), effects);
-        if (!(problem instanceof ExpressionException)) {
+        if (emit(key, FactTypes.KNOT_FAILED, JsonObject.of("knotId", name, "reason", Reasons.of(problem)), effects)
+                && !(problem instanceof ExpressionException)) {
             forget(key, effects);
         }
     }
 
+    @Override
     void forget(@Nullable String key, Effects effects) {
         cancelDeadline(key, effects);
-        if (clews.remove(key) != null) {
-            effects.cleared(this, key);
+        clews.remove(key);
+    }
+
+    @Override
+    void follow(Tuple logged, boolean acted, Effects effects) {
+        String key = logged.key();
+        boolean isReady = logged.kind() == Kind.KNOT_READY;
+        if (logged.isFact(FactTypes.TIMER_SET)) {
+            numberIn(logged, '@').ifPresent(startedAt -> deadlines.put(key, startedAt));
+        } else if (logged.isFact(FactTypes.TIMER_CANCELLED)) {
+            numberIn(logged, '@').ifPresent(startedAt -> deadlines.remove(key, startedAt));
+        } else if (!acted && isReady && !listen.resetsWhenReady()) {
+            store(key, clewOn(key), clews.since(key, logged.offset()), true, effects);
+        } else if (!acted && (isReady || logged.isFact(FactTypes.KNOT_EXPIRED))) {
+            try {
+                reset(key, clewOn(key), logged.offset(), effects);
+            } catch (RuntimeException | StackOverflowError e) {
+                fail(key, e, effects);
+            }
         }
     }
 
-    private void store(@Nullable String key, C clew) {
+    private C clewOn(@Nullable String key) {
+        Wait<C> held = clews.get(key);
+        return held == null ? empty : held.value();
+    }
+
+    private void store(@Nullable String key, C clew, long since, boolean rests, Effects effects) {
         if (clew.equals(empty)) {
             clews.remove(key);
         } else {
-            clews.put(key, clew);
+            clews.put(key, clew, since, rests, effects.time());
         }
     }
 
     private void cancelDeadline(@Nullable String key, Effects effects) {
-        Long startedAt = deadlines.remove(key);
-        if (startedAt != null) {
-            emit(key, FactTypes.TIMER_CANCELLED, timer(startedAt), effects);
+        Long startedAt = deadlines.get(key);
+        if (startedAt != null && emit(key, FactTypes.TIMER_CANCELLED, timer(startedAt), effects)) {
+            deadlines.remove(key);
         }
     }
 
     private JsonObject timer(long startedAt) {
-        return JsonObject.of("knotId", id(), "uid", timerUid(startedAt));
+        return JsonObject.of("knotId", name, "uid", name + "@" + startedAt);
     }
 
-    private String timerUid(long startedAt) {
-        return id() + "@" + startedAt;
-    }
-
-    private void emit(@Nullable String key, String factType, JsonObject data, Effects effects) {
-        effects.emit(this, new Fact(factType, data).on(key));
-    }
-
-    /** The keys whose clews hold something and are not ready. A clew that is never reset rests while it is ready. */
-    public List<@Nullable String> waitingKeys() {
-        return clews.keySet().stream()
-                .filter(key -> resetsWhenReady || !rests(key))
-                .toList();
-    }
-
-    private boolean rests(@Nullable String key) {
-        return test(key, clews.getOrDefault(key, empty), (by, emission) -> {});
-    }
-
-    public Progress progress(@Nullable String key) {
-        if (knot instanceof BuiltInKnot<C> builtIn) {
-            return builtIn.progress(clews.getOrDefault(key, empty));
-        }
-        return new Progress(List.of(), List.of(), "more of " + String.join(", ", new TreeSet<>(factTypes)), false);
+    private boolean emit(@Nullable String key, String factType, JsonObject data, Effects effects) {
+        return effects.emit(id(), clews.since(key, Entry.NONE), new Fact(factType, data).on(key));
     }
 
     @Override
-    Optional<String> lossUnder(@Nullable ActiveDefinition successor) {
-        return clews.isEmpty()
+    public @Nullable Wait<C> heldOn(@Nullable String key) {
+        return clews.get(key);
+    }
+
+    public int deadlineCount() {
+        return deadlines.size();
+    }
+
+    /** What the key's clew holds: the understanding that it would announce. Empty if its strategy cannot say yet. */
+    public JsonObject contentOn(@Nullable String key) {
+        try {
+            return requireNonNull(knot.understanding(clewOn(key)));
+        } catch (RuntimeException | StackOverflowError e) {
+            return JsonObject.EMPTY;
+        }
+    }
+
+    /** How far the key's clew has come by now. The result may be taken later, on any thread. */
+    public Supplier<Progress> progressOn(@Nullable String key) {
+        C clew = clewOn(key);
+        return () -> knot instanceof BuiltInKnot<C> builtIn
+                ? builtIn.progress(clew)
+                : new Progress(List.of(), List.of(), "more of " + String.join(", ", new TreeSet<>(factTypes)), false);
+    }
+
+    @Override
+    Optional<String> lossUnder(Definition.Body successor) {
+        return clews.keys().isEmpty()
                 ? Optional.empty()
-                : Optional.of("knot " + id() + " holds facts for " + Bind.keys(clews.keySet()));
+                : Optional.of(id() + " holds facts for " + describeKeys(clews.keys()));
     }
 
     @Override
     void retire(@Nullable ActiveDefinition successor, Effects effects) {
+        clews.clear();
         // In the order they were set: a hash map's order would differ after a snapshot.
         deadlines.entrySet().stream()
                 .sorted(Map.Entry.comparingByValue())
@@ -224,15 +248,14 @@ public final class KnotCell<C> extends ActiveDefinition {
     Optional<Rows> cut() {
         return knot.codec()
                 .map(codec -> Rows.concat(List.of(
-                        Rows.of(clews, (key, clew) -> Row.of("clew", key, codec.save(clew))),
+                        clews.cut(codec::save),
                         Rows.of(deadlines, (key, startedAt) -> Row.of("deadline", key, startedAt)))));
     }
 
     @Override
     void restore(Row row) {
         switch (row.tag()) {
-            case "clew" ->
-                clews.put(row.textOrNull(1), knot.codec().orElseThrow().load(row.get(2)));
+            case "held" -> clews.restore(row, knot.codec().orElseThrow()::load);
             case "deadline" -> deadlines.put(row.textOrNull(1), row.number(2));
             default -> throw row.unknown();
         }

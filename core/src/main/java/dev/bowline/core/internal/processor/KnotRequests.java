@@ -3,12 +3,13 @@ package dev.bowline.core.internal.processor;
 import dev.bowline.core.Emission;
 import dev.bowline.core.Fact;
 import dev.bowline.core.Knot;
+import dev.bowline.core.internal.CorrelationId;
 import dev.bowline.core.internal.FactTypes;
 import dev.bowline.core.internal.Fields;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** What a knot asks for during one winding. Nothing is appended unless the winding succeeds. */
@@ -42,13 +43,12 @@ final class KnotRequests implements Knot.Requests {
         return openInferences.contains(new CorrelationId(key, uid));
     }
 
-    void release(Consumer<Emission> log) {
-        for (Fact request : asked) {
-            if (request.type().equals(FactTypes.INFERENCE_REQUEST)) {
-                openInferences.add(
-                        new CorrelationId(key, request.data().path("uid").asString()));
-            }
-            log.accept(request.on(key));
-        }
+    /** {@code log} says whether the log has the request. */
+void release(Predicate<Emission> log) {
+for (Fact request : asked) {
+if (log.test(request.on(key)) && request.type().equals(FactTypes.INFERENCE_REQUEST)) {
+openInferences.add(CorrelationId.in(key, request));
+}
+}
     }
 }

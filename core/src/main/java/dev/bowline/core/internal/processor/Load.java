@@ -1,14 +1,13 @@
 package dev.bowline.core.internal.processor;
 
+import dev.bowline.core.DefinitionId;
 import dev.bowline.core.Emission;
-import dev.bowline.core.Kind;
-import dev.bowline.core.Strategies;
-import dev.bowline.core.json.JsonObject;
+import dev.bowline.core.internal.definition.Definition;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.TreeSet;
 
 /**
  * What it takes to bring the machine-wide definitions in line with a programme.
@@ -17,36 +16,26 @@ import java.util.TreeSet;
  * @param losses the state that appending them would drop, in words
  */
 public record Load(List<Emission> emissions, List<String> losses) {
-    static Load plan(Topology inForce, List<Emission> programme, Set<String> redefined, Strategies strategies) {
+    /** Those in {@code redefined} are defined afresh though they do not differ, and their state is no loss. */
+    static Load plan(Topology inForce, List<Emission> programme, Set<DefinitionId> redefined) {
         List<Emission> emissions = new ArrayList<>();
         List<String> losses = new ArrayList<>();
-        Set<ActiveDefinition> obsolete = new LinkedHashSet<>(inForce.members());
-        Set<String> unmentioned = new TreeSet<>(redefined);
-        for (Emission definition : programme) {
-            String id = ActiveDefinition.idOf(definition);
-            ActiveDefinition current = inForce.roster(definition.kind()).get(id);
-            obsolete.remove(current);
-            if (current == null || (definition.kind() == Kind.KNOT_DEFINED && redefined.contains(id))) {
+        Set<DefinitionId> obsolete = new LinkedHashSet<>();
+        redefined.stream().sorted(Comparator.comparing(DefinitionId::name)).forEachOrdered(obsolete::add);
+        inForce.all().forEach(active -> obsolete.add(active.id()));
+        List<Emission> wanted = new ArrayList<>(programme);
+        programme.forEach(definition -> obsolete.remove(DefinitionId.definedBy(definition)));
+        obsolete.forEach(id -> wanted.add(Definition.removalOf(id)));
+        for (Emission definition : wanted) {
+            DefinitionId id = DefinitionId.definedBy(definition);
+            ActiveDefinition current = inForce.rosterOf(id).get(id);
+            if (current == null || (redefined.contains(id) && id.namesKnot())) {
                 emissions.add(definition);
-            } else if (!current.definition().equals(definition)) {
+            } else if (redefined.contains(id) || !current.definition().source().equals(definition)) {
                 emissions.add(definition);
-                current.lossUnder(ActiveDefinition.of(definition, strategies)).ifPresent(losses::add);
-            }
-            if (definition.kind() == Kind.KNOT_DEFINED) {
-                unmentioned.remove(id);
-            }
-        }
-        unmentioned.forEach(id -> emissions.add(removal(Kind.KNOT_DEFINED, id)));
-        for (ActiveDefinition member : obsolete) {
-            if (member instanceof Bind || !unmentioned.contains(member.id())) {
-                emissions.add(removal(member.definition().kind(), member.id()));
-                member.lossUnder(null).ifPresent(losses::add);
+                current.lossUnder(Definition.parse(definition).body()).ifPresent(losses::add);
             }
         }
         return new Load(emissions, losses);
-    }
-
-    private static Emission removal(Kind kind, String id) {
-        return new Emission(kind, null, JsonObject.of("id", id, "removed", true));
     }
 }

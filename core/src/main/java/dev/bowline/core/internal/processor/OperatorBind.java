@@ -1,18 +1,18 @@
 package dev.bowline.core.internal.processor;
 
-import static java.util.Objects.requireNonNullElse;
-
-import dev.bowline.core.Emission;
 import dev.bowline.core.Tuple;
-import dev.bowline.core.internal.Fields;
+import dev.bowline.core.internal.FactTypes;
 import dev.bowline.core.internal.Reasons;
 import dev.bowline.core.internal.Row;
 import dev.bowline.core.internal.Rows;
+import dev.bowline.core.internal.definition.Definition;
+import dev.bowline.core.internal.definition.Gate;
 import dev.bowline.core.internal.expression.ExpressionException;
+import dev.bowline.core.internal.waiting.Wait;
+import dev.bowline.core.internal.waiting.WaitIndex;
+import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonObject;
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.HashMap;
+import dev.bowline.core.reading.Waiting;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -23,40 +23,24 @@ import org.jspecify.annotations.Nullable;
 
 /** An operator bind: a barrier per key gathers understandings, and when it is full the bind asks for its service. */
 public final class OperatorBind extends Bind {
-    /** A name in the scope, and the knot that fills it. {@code on} is the first of these. */
-    public record Demand(String name, String knot, boolean standing) {}
+    private final Definition.Operate operate;
+    private final Map<String, List<Definition.Demand>> demandsByKnot;
 
-    private final List<Demand> demands = new ArrayList<>();
-    private final Map<String, List<Demand>> demandsByKnot;
-    private final List<Gate> gates;
-    private final boolean once;
-    private final Service service;
+    /** How many requests each bind id has made. Sown binds with one id share their count. */
+    private final Map<String, Long> requestCounts;
 
-    /** The scope gathered so far on each key. */
-    private Map<@Nullable String, JsonObject> barriers = new HashMap<>();
+    /** The scope gathered so far on each key. One with only standing demands rests. */
+    private Holdings<JsonObject> barriers;
 
     /** The keys on which a {@code once} bind has made its request. */
     private Set<@Nullable String> spent = new HashSet<>();
 
-    OperatorBind(Emission definition) {
+    OperatorBind(Definition definition, Definition.Operate operate, WaitIndex waits, Map<String, Long> requestCounts) {
         super(definition);
-        Fields operator = new Fields(definition.payload()).child("operator");
-        String on = operator.textOrNull("on");
-        if (on != null) {
-            demands.add(new Demand(requireNonNullElse(operator.textOrNull("on_as"), "activation"), on, false));
-        }
-        for (Fields demand : operator.list("demands", Fields::of)) {
-            demands.add(new Demand(demand.text("as"), demand.text("knot"), demand.flag("standing")));
-        }
-        if (demands.stream().allMatch(Demand::standing)) {
-            throw new IllegalArgumentException("it needs `on`, or a demand that is not standing");
-        } else if (demands.stream().map(Demand::name).distinct().count() < demands.size()) {
-            throw new IllegalArgumentException("a name in its scope is repeated");
-        }
-        demandsByKnot = demands.stream().collect(Collectors.groupingBy(Demand::knot));
-        gates = operator.list("gates", Gate::parse);
-        once = operator.flag("once");
-        service = operator.required("service", declared -> new Service(Fields.of(declared)));
+        this.operate = operate;
+        this.demandsByKnot = operate.demands().stream().collect(Collectors.groupingBy(Definition.Demand::knot));
+        this.requestCounts = requestCounts;
+        this.barriers = new Holdings<>(waits, Waiting.Kind.BARRIER, definition.id());
     }
 
     @Override
@@ -65,79 +49,107 @@ public final class OperatorBind extends Bind {
     }
 
     @Override
-    boolean hear(Tuple ready, String knotId, Map<String, Long> requestCounts, Effects effects) {
+    boolean hear(Tuple ready, String knotId, Effects effects) {
         String key = ready.key();
-        if (once && spent.contains(key)) {
+        if (isSpent(key)) {
             return false;
         }
-        JsonObject.Builder gathering = barriers.getOrDefault(key, JsonObject.EMPTY).toBuilder();
-        for (Demand demand : demandsByKnot.getOrDefault(knotId, List.of())) {
+        Wait<JsonObject> held = barriers.get(key);
+        long since = held == null ? ready.offset() : held.offset();
+        boolean rests = held == null || held.rests();
+        JsonObject.Builder gathering = (held == null ? JsonObject.EMPTY : held.value()).toBuilder();
+        for (Definition.Demand demand : demandsByKnot.getOrDefault(knotId, List.of())) {
             gathering.put(demand.name(), ready.payload().path("understanding"));
+            rests &= demand.standing();
         }
         JsonObject scope = gathering.build();
-        effects.gathered(this, ready);
-        if (scope.size() < demands.size()) {
-            barriers.put(key, scope);
+        effects.heard(id());
+        if (scope.size() < demands().size()) {
+            barriers.put(key, scope, since, rests, effects.time());
             return false;
         }
-        act(key, scope, requestCounts, effects);
-        rearm(key, scope);
-        effects.cleared(this, key);
+        act(key, scope, since, effects);
+        rearm(key, scope, since, effects);
         return true;
     }
 
-    private void act(@Nullable String key, JsonObject scope, Map<String, Long> requestCounts, Effects effects) {
+    private boolean isSpent(@Nullable String key) {
+        return operate.once() && spent.contains(key);
+    }
+
+    private void act(@Nullable String key, JsonObject scope, long since, Effects effects) {
         try {
-            for (Gate gate : gates) {
+            for (Gate gate : operate.gates()) {
                 Optional<String> refusal = gate.refusal(scope);
                 if (refusal.isPresent()) {
-                    reject(key, refusal.get(), effects);
+                    reject(key, refusal.get(), since, effects);
                     return;
                 }
             }
-            long number = requestCounts.getOrDefault(id(), 0L) + 1;
-            effects.emit(this, service.request(id(), id() + "#" + number, scope).on(key));
-            requestCounts.put(id(), number);
-            if (once) {
-                spent.add(key);
+            long number = requestCounts.getOrDefault(name, 0L) + 1;
+            if (effects.emit(id(), since, operate.service().request(name, name + "#" + number, scope).on(key))) {
+                asked(key, number);
             }
         } catch (ExpressionException e) {
-            reject(key, Reasons.of(e), effects);
+            reject(key, Reasons.of(e), since, effects);
         }
     }
 
-    private void rearm(@Nullable String key, JsonObject scope) {
+    private void asked(@Nullable String key, long number) {
+        requestCounts.merge(name, number, Math::max);
+        if (operate.once()) {
+            spent.add(key);
+        }
+    }
+
+    private void rearm(@Nullable String key, JsonObject scope, long since, Effects effects) {
         JsonObject.Builder standing = JsonObject.builder();
-        for (Demand demand : demands) {
+        for (Definition.Demand demand : demands()) {
             standing.putIfPresent(demand.name(), demand.standing() ? scope.get(demand.name()) : null);
         }
-        if (standing.size() == 0 || (once && spent.contains(key))) {
+        if (standing.size() == 0 || isSpent(key)) {
             barriers.remove(key);
         } else {
-            barriers.put(key, standing.build());
+            barriers.put(key, standing.build(), since, true, effects.time());
         }
     }
 
-    void forget(@Nullable String key) {
+    @Override
+    void follow(Tuple logged, boolean acted, Effects effects) {
+        if (logged.isFact(FactTypes.SERVICE_REQUEST)) {
+            asked(logged.key(), numberIn(logged, '#').orElse(0));
+        }
+        Wait<JsonObject> held = barriers.get(logged.key());
+        if (held != null && !acted) {
+            rearm(logged.key(), held.value(), held.offset(), effects);
+        }
+    }
+
+    @Override
+    void forget(@Nullable String key, Effects effects) {
         barriers.remove(key);
         spent.remove(key);
     }
 
-    public List<Demand> demands() {
-        return Collections.unmodifiableList(demands);
-    }
-
-    /** The scope gathered so far on each key that has one. */
-    public Map<@Nullable String, JsonObject> barriers() {
-        return Collections.unmodifiableMap(barriers);
+    public List<Definition.Demand> demands() {
+        return operate.demands();
     }
 
     @Override
-    Optional<String> lossUnder(@Nullable ActiveDefinition successor) {
-        if (!barriers.isEmpty() && !(successor instanceof OperatorBind next && next.demands.equals(demands))) {
-            return Optional.of("bind " + id() + " has a half-filled barrier on " + keys(barriers.keySet()));
-        } else if (!spent.isEmpty() && !(successor instanceof OperatorBind)) {
-            return Optional.of("bind " + id() + " remembers acting once on " + keys(spent));
+    public @Nullable Wait<JsonObject> heldOn(@Nullable String key) {
+        return barriers.get(key);
+    }
+
+    private boolean keepsBarriersUnder(Definition.Body successor) {
+        return successor instanceof Definition.Operate next && next.demands().equals(demands());
+    }
+
+    @Override
+    Optional<String> lossUnder(Definition.Body successor) {
+        if (!barriers.keys().isEmpty() && !keepsBarriersUnder(successor)) {
+            return Optional.of(id() + " has a half-filled barrier on " + describeKeys(barriers.keys()));
+        } else if (!spent.isEmpty() && !(successor instanceof Definition.Operate)) {
+            return Optional.of(id() + " remembers acting once on " + describeKeys(spent));
         }
         return Optional.empty();
     }
@@ -146,23 +158,24 @@ public final class OperatorBind extends Bind {
     void retire(@Nullable ActiveDefinition successor, Effects effects) {
         if (successor instanceof OperatorBind next) {
             next.spent = spent;
-            if (next.demands.equals(demands)) {
+            if (keepsBarriersUnder(next.operate)) {
                 next.barriers = barriers;
+                return;
             }
         }
+        barriers.clear();
     }
 
     @Override
     Optional<Rows> cut() {
-        return Optional.of(Rows.concat(List.of(
-                Rows.of(barriers, (key, scope) -> Row.of("barrier", key, scope)),
-                Rows.of(spent, key -> Row.of("spent", key)))));
+        return Optional.of(
+                Rows.concat(List.of(barriers.cut(scope -> scope), Rows.of(spent, key -> Row.of("spent", key)))));
     }
 
     @Override
     void restore(Row row) {
         switch (row.tag()) {
-            case "barrier" -> barriers.put(row.textOrNull(1), row.get(2).asObject());
+            case "held" -> barriers.restore(row, Json::asObject);
             case "spent" -> spent.add(row.textOrNull(1));
             default -> throw row.unknown();
         }

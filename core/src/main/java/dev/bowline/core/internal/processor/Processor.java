@@ -1,14 +1,21 @@
 package dev.bowline.core.internal.processor;
 
+import dev.bowline.core.DefinitionId;
 import dev.bowline.core.Emission;
 import dev.bowline.core.Fact;
 import dev.bowline.core.Kind;
+import dev.bowline.core.Knot;
 import dev.bowline.core.Strategies;
 import dev.bowline.core.Tuple;
+import dev.bowline.core.internal.CorrelationId;
 import dev.bowline.core.internal.FactTypes;
+import dev.bowline.core.internal.Halt;
 import dev.bowline.core.internal.Row;
 import dev.bowline.core.internal.Rows;
+import dev.bowline.core.internal.definition.Definition;
+import dev.bowline.core.internal.waiting.WaitIndex;
 import dev.bowline.core.json.JsonObject;
+import dev.bowline.core.reading.Entry;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -19,7 +26,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,9 +34,10 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Processor {
     private final Strategies strategies;
+    private final WaitIndex waits;
     private final Topology machineWide = new Topology();
     private final List<Topology> machineWideAlone = List.of(machineWide);
-    private final Map<String, Topology> lanes = new HashMap<>();
+    private final Map<String, Topology> byKey = new HashMap<>();
     private final Map<String, Long> requestCounts = new HashMap<>();
     private final Set<CorrelationId> openInferences = new HashSet<>();
     private final Set<@Nullable String> closedKeys = new HashSet<>();
@@ -38,20 +45,9 @@ public final class Processor {
     /** Keys closed in this wave. Their barriers still hear the readiness that is already on its way. */
     private final List<@Nullable String> closing = new ArrayList<>();
 
-    public Processor(Strategies strategies) {
+    public Processor(Strategies strategies, WaitIndex waits) {
         this.strategies = strategies;
-    }
-
-    /** What follows from one generation of a wave, in order. When nothing does, the wave has ended. */
-    public List<Derived> process(List<Tuple> generation) {
-        List<Derived> derived = new ArrayList<>();
-        for (Tuple tuple : generation) {
-            process(tuple, (by, emission) -> derived.add(new Derived(emission, tuple.offset())));
-        }
-        if (derived.isEmpty()) {
-            endWave();
-        }
-        return derived;
+        this.waits = waits;
     }
 
     public void process(Tuple tuple, Effects effects) {
@@ -62,15 +58,12 @@ public final class Processor {
         }
     }
 
-    /** Call when nothing that was derived is left to process. */
-    public void endWave() {
+    /** Call when nothing that was derived is left to process. It derives nothing more. */
+    public void endWave(Effects effects) {
         for (String key : closing) {
-            lanes.remove(key);
-            for (ActiveDefinition member : machineWide.binds.all()) {
-                if (member instanceof OperatorBind bind) {
-                    bind.forget(key);
-                }
-            }
+            topologiesOn(key).forEach(topology -> topology.binds.all().forEach(bind -> bind.forget(key, effects)));
+            byKey.remove(key);
+            effects.closed(key);
         }
         closing.clear();
     }
@@ -81,25 +74,30 @@ public final class Processor {
         }
         followInference(tuple.key(), fact);
         if (closedKeys.contains(tuple.key())) {
-            effects.skipped(tuple);
+            if (!FactTypes.isReserved(fact.type())) {
+                effects.note(fact.type() + " came after the key was closed, and was not wound");
+            }
             return;
         }
         List<Topology> topologies = topologiesOn(tuple.key());
         boolean closes = false;
         for (Topology topology : topologies) {
             if (fact.type().equals(FactTypes.TIMER_FIRED)
-                    && topology.knots.get(String.valueOf(fact.data().text("knotId"))) instanceof KnotCell<?> cell) {
-                cell.expire(tuple, String.valueOf(fact.data().text("uid")), effects);
+                    && topology.knots.get(DefinitionId.knot(String.valueOf(fact.data().text("knotId"))))
+                            instanceof KnotCell<?> cell) {
+                cell.expire(tuple, effects);
             }
-            for (ActiveDefinition member : topology.knots.listeningTo(fact.type())) {
-                if (member instanceof KnotCell<?> cell) {
+            for (ActiveDefinition active : topology.knots.listeningTo(fact.type())) {
+                if (active instanceof KnotCell<?> cell) {
                     cell.offer(tuple, fact, openInferences, effects);
                 }
-                closes |= member instanceof Closer;
+                closes |= active instanceof Closer;
             }
         }
         if (closes) {
-            close(tuple.key(), topologies, effects);
+            closedKeys.add(tuple.key());
+            closing.add(tuple.key());
+            topologies.forEach(topology -> topology.knots.all().forEach(knot -> knot.forget(tuple.key(), effects)));
         }
     }
 
@@ -107,92 +105,125 @@ public final class Processor {
     private void followInference(@Nullable String key, Fact fact) {
         switch (fact.type()) {
             case FactTypes.INFERENCE_RESPONSE, FactTypes.INFERENCE_FAILED ->
-                openInferences.remove(
-                        new CorrelationId(key, String.valueOf(fact.data().text("uid"))));
+                openInferences.remove(CorrelationId.in(key, fact));
             case FactTypes.RETRY -> {
                 if (fact.data().has("knotId")) {
-                    openInferences.add(
-                            new CorrelationId(key, String.valueOf(fact.data().text("uid"))));
+                    openInferences.add(CorrelationId.in(key, fact));
                 }
             }
             default -> {}
         }
     }
 
-    private void close(@Nullable String key, List<Topology> topologies, Effects effects) {
-        closedKeys.add(key);
-        closing.add(key);
-        for (Topology topology : topologies) {
-            for (ActiveDefinition member : topology.knots.all()) {
-                if (member instanceof KnotCell<?> cell) {
-                    cell.forget(key, effects);
-                }
-            }
-        }
-    }
-
     private void announce(Tuple ready, Effects effects) {
         String knotId = String.valueOf(ready.payload().text("knotId"));
         for (Topology topology : topologiesOn(ready.key())) {
-            for (ActiveDefinition member : topology.binds.listeningTo(knotId)) {
-                boolean acted = ((Bind) member).hear(ready, knotId, requestCounts, effects);
-                String sownBy = member.emittedBy();
-                if (acted && sownBy != null && member.definition().key() != null) {
-                    topology.drop(sownBy, effects);
-                    forgetIfEmpty(ready.key());
+            for (ActiveDefinition bind : topology.binds.listeningTo(knotId)) {
+                if (((Bind) bind).hear(ready, knotId, effects)) {
+                    endUnfold(bind, effects);
                 }
             }
         }
     }
 
-    private void define(Emission definition, Effects effects) {
-        String key = definition.key();
+    /** When a sown bind has acted, all that was sown with it goes. */
+    private void endUnfold(ActiveDefinition bind, Effects effects) {
+        Definition definition = bind.definition();
+        if (definition.emittedBy() != null && definition.key() != null) {
+            topologyFor(definition.key()).drop(definition.emittedBy(), effects);
+            forgetIfEmpty(definition.key());
+        }
+    }
+
+    private void define(Emission source, Effects effects) {
+        String key = source.key();
         if (key != null && closedKeys.contains(key)) {
             return;
         }
-        String id = String.valueOf(definition.payload().text("id"));
+        DefinitionId id = DefinitionId.definedBy(source);
         Topology topology = topologyFor(key);
         try {
-            if (ActiveDefinition.isRemoval(definition)) {
-                topology.remove(definition.kind(), id, effects);
-            } else {
-                topology.define(ActiveDefinition.of(definition, strategies), effects);
-            }
+            activate(Definition.parse(source))
+                    .ifPresentOrElse(active -> topology.define(active, effects), () -> topology.remove(id, effects));
         } catch (RuntimeException e) {
             // Definitions are checked on their way in. This one is from another host's log, or its strategy changed.
-            topology.remove(definition.kind(), id, effects);
-            boolean knot = definition.kind() == Kind.KNOT_DEFINED;
-            JsonObject data = JsonObject.of(knot ? "knotId" : "bindId", id, "reason", ActiveDefinition.reasonFor(e));
-            effects.emit(null, new Fact(knot ? FactTypes.KNOT_FAILED : FactTypes.BIND_REJECTED, data).on(key));
+            topology.remove(id, effects);
+            JsonObject data =
+                    JsonObject.of(id.namesKnot() ? "knotId" : "bindId", id.id(), "reason", Definition.reasonFor(e));
+            String type = id.namesKnot() ? FactTypes.KNOT_FAILED : FactTypes.BIND_REJECTED;
+            effects.emit(id, Entry.NONE, new Fact(type, data).on(key));
         }
         forgetIfEmpty(key);
     }
 
+    /** Nothing for a removal. It throws whatever a knot's strategy throws. */
+    private Optional<ActiveDefinition> activate(Definition definition) {
+        if (definition.body() instanceof Definition.Listen listen) {
+            Knot<?> knot = strategies.named(listen.strategy()).create(definition.id().id(), listen.config());
+            return Optional.of(new KnotCell<>(definition, listen, knot, waits));
+        } else if (definition.body() instanceof Definition.Operate operate) {
+            return Optional.of(new OperatorBind(definition, operate, waits, requestCounts));
+        } else if (definition.body() instanceof Definition.Emit emit) {
+            return Optional.of(new EmitBind(definition, emit));
+        }
+        return definition.body() instanceof Definition.ClosesOn closesOn
+                ? Optional.of(new Closer(definition, closesOn))
+                : Optional.empty();
+    }
+
+    /** Lets the log win over a replay that did not give this tuple as it is; see {@link ActiveDefinition#follow}. */
+    public void follow(Tuple logged, DefinitionId by, boolean acted, Effects effects) {
+        if (logged.isFact(FactTypes.INFERENCE_REQUEST)) {
+            openInferences.add(CorrelationId.in(logged.key(), logged.fact()));
+        } else if (logged.isFact(FactTypes.SERVICE_REQUEST)) {
+            // Its bind may be gone, if it was sown.
+            requestCounts.merge(by.id(), ActiveDefinition.numberIn(logged, '#').orElse(0), Math::max);
+        }
+        List<ActiveDefinition> named = named(by, logged.key());
+        if (!named.isEmpty()) {
+            named.get(0).follow(logged, acted, effects);
+            if (!acted && !by.namesKnot()) {
+                endUnfold(named.get(0), effects);
+            }
+        }
+    }
+
     private Topology topologyFor(@Nullable String key) {
-        return key == null ? machineWide : lanes.computeIfAbsent(key, unused -> new Topology());
+        return key == null ? machineWide : byKey.computeIfAbsent(key, unused -> new Topology());
     }
 
     private List<Topology> topologiesOn(@Nullable String key) {
-        Topology lane = lanes.get(key);
-        return lane == null ? machineWideAlone : List.of(machineWide, lane);
+        Topology own = byKey.get(key);
+        return own == null ? machineWideAlone : List.of(machineWide, own);
     }
 
     private void forgetIfEmpty(@Nullable String key) {
         if (key != null && topologyFor(key).isEmpty()) {
-            lanes.remove(key);
+            byKey.remove(key);
         }
     }
 
     /** What loading a programme with these definitions would append and lose. */
-    public Load plan(List<Emission> programme, Set<String> redefined) {
-        return Load.plan(machineWide, programme, redefined, strategies);
+    public Load plan(List<Emission> programme, Set<DefinitionId> redefined) {
+        return Load.plan(machineWide, programme, redefined);
     }
 
-    /** Every definition in force: the machine-wide ones, then those of each lane. */
-    public List<ActiveDefinition> members() {
-        return Stream.concat(Stream.of(machineWide), lanes.values().stream())
-                .flatMap(topology -> topology.members().stream())
-                .toList();
+    /** The definitions in force on a key: the machine-wide ones, then its own. */
+    public List<ActiveDefinition> inForceOn(@Nullable String key) {
+        return topologiesOn(key).stream().flatMap(topology -> topology.all().stream()).toList();
+    }
+
+    /** Those with this id that are in force on a key: its own, then the machine-wide one. */
+    public List<ActiveDefinition> named(DefinitionId id, @Nullable String key) {
+        List<ActiveDefinition> named = new ArrayList<>(2);
+        for (Topology topology : topologiesOn(key)) {
+            Optional.ofNullable(topology.rosterOf(id).get(id)).ifPresent(active -> named.add(0, active));
+        }
+        return named;
+    }
+
+    public boolean isClosed(@Nullable String key) {
+        return closedKeys.contains(key);
     }
 
     /** A copy of all state, taken between waves; nothing if some knot cannot save its clews. */
@@ -201,36 +232,56 @@ public final class Processor {
                 Rows.of(requestCounts, (bindId, count) -> Row.of("requests", bindId, count)),
                 Rows.of(openInferences, open -> Row.of("inference", open.key(), open.uid())),
                 Rows.of(closedKeys, key -> Row.of("closed", key))));
-        for (ActiveDefinition member : members()) {
-            Optional<Rows> state = member.cut();
+        List<ActiveDefinition> all = new ArrayList<>(machineWide.all());
+        byKey.values().forEach(topology -> all.addAll(topology.all()));
+        for (ActiveDefinition active : all) {
+            Optional<Rows> state = active.cut();
             if (state.isEmpty()) {
                 return Optional.empty();
             }
-            Emission definition = member.definition();
-            parts.add(sink -> sink.accept(
-                    Row.of("member", definition.kind().wireName(), definition.key(), definition.payload())));
+            Emission source = active.definition().source();
+            parts.add(sink -> sink.accept(Row.of("definition", source.kind().wireName(), source.key(), source.payload())));
             parts.add(state.get());
         }
         return Optional.of(Rows.concat(parts));
     }
 
-    /** Takes the rows of a {@link #cut}, in their order, into this processor, which must be new. */
-    public Consumer<Row> restorer() {
-        Deque<ActiveDefinition> restored = new ArrayDeque<>();
+    /**
+     * Takes the rows of a {@link #cut}, in their order, into this processor, which must be new.
+     *
+     * @param lost is told of each definition whose strategy is missing, or cannot load its clews
+     */
+    public Consumer<Row> restorer(Consumer<DefinitionId> lost) {
+        Deque<Consumer<Row>> current = new ArrayDeque<>();
         return row -> {
             switch (row.tag()) {
                 case "requests" -> requestCounts.put(row.text(1), row.number(2));
                 case "inference" -> openInferences.add(new CorrelationId(row.textOrNull(1), row.text(2)));
                 case "closed" -> closedKeys.add(row.textOrNull(1));
-                case "member" -> {
-                    Emission definition = new Emission(
-                            Kind.named(row.text(1)),
-                            row.textOrNull(2),
-                            row.get(3).asObject());
-                    restored.add(ActiveDefinition.of(definition, strategies));
-                    topologyFor(definition.key()).define(restored.getLast(), (by, emission) -> {});
+                case "definition" -> {
+                    current.clear();
+                    current.add(restorerOf(
+                            new Emission(Kind.named(row.text(1)), row.textOrNull(2), row.get(3).asObject()), lost));
                 }
-                default -> restored.getLast().restore(row);
+                default -> current.element().accept(row);
+            }
+        };
+    }
+
+    private Consumer<Row> restorerOf(Emission source, Consumer<DefinitionId> lost) {
+        ActiveDefinition active;
+        try {
+            active = activate(Definition.parse(source)).orElseThrow();
+        } catch (RuntimeException e) {
+            lost.accept(DefinitionId.definedBy(source));
+            return row -> {};
+        }
+        topologyFor(source.key()).restore(active);
+        return row -> {
+            try {
+                active.restore(row);
+            } catch (RuntimeException e) {
+                lost.accept(active.id());
             }
         };
     }

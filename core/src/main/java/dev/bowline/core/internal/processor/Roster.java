@@ -1,5 +1,6 @@
 package dev.bowline.core.internal.processor;
 
+import dev.bowline.core.DefinitionId;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -10,25 +11,27 @@ import org.jspecify.annotations.Nullable;
 
 /** The knots or the binds of one topology, in definition order and indexed by what they listen to. */
 final class Roster {
-    private final Map<String, ActiveDefinition> byId = new LinkedHashMap<>();
+    private final Map<DefinitionId, ActiveDefinition> byId = new LinkedHashMap<>();
 
     /** Built when first needed after a change, so that loading n definitions takes time in n. */
     private @Nullable Map<String, List<ActiveDefinition>> index;
 
     @Nullable
-    ActiveDefinition get(String id) {
+    ActiveDefinition get(DefinitionId id) {
         return byId.get(id);
     }
 
-    /** Adds the member last, or in the place of the one with its id. */
-    void put(ActiveDefinition member) {
-        byId.put(member.id(), member);
+    /** Adds it last, or in the place of the one with its id, which it returns. */
+    @Nullable
+    ActiveDefinition put(ActiveDefinition active) {
         index = null;
+        return byId.put(active.id(), active);
     }
 
-    void remove(String id) {
-        byId.remove(id);
+    @Nullable
+    ActiveDefinition remove(DefinitionId id) {
         index = null;
+        return byId.remove(id);
     }
 
     Collection<ActiveDefinition> all() {
@@ -39,9 +42,9 @@ final class Roster {
     List<ActiveDefinition> listeningTo(String name) {
         if (index == null) {
             index = new HashMap<>();
-            for (ActiveDefinition member : byId.values()) {
-                for (String heard : member.listensTo()) {
-                    index.computeIfAbsent(heard, unused -> new ArrayList<>()).add(member);
+            for (ActiveDefinition active : byId.values()) {
+                for (String heard : active.listensTo()) {
+                    index.computeIfAbsent(heard, unused -> new ArrayList<>()).add(active);
                 }
             }
         }

@@ -1,12 +1,13 @@
 package dev.bowline.core.internal.processor;
 
-import dev.bowline.core.Kind;
+import dev.bowline.core.DefinitionId;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** The definitions in force for the whole machine, or on one lane alone. */
+/** The definitions in force for the whole machine, or on one key alone. */
 final class Topology {
     final Roster knots = new Roster();
     final Roster binds = new Roster();
@@ -14,11 +15,11 @@ final class Topology {
     /** The unfold that last sowed here, for each bind id. */
     private final Map<String, String> sowings = new HashMap<>();
 
-    Roster roster(Kind kind) {
-        return kind == Kind.KNOT_DEFINED ? knots : binds;
+    Roster rosterOf(DefinitionId id) {
+        return id.namesKnot() ? knots : binds;
     }
 
-    List<ActiveDefinition> members() {
+    List<ActiveDefinition> all() {
         return Stream.concat(knots.all().stream(), binds.all().stream()).toList();
     }
 
@@ -26,36 +27,46 @@ final class Topology {
         return knots.all().isEmpty() && binds.all().isEmpty();
     }
 
-    void define(ActiveDefinition member, Effects effects) {
-        String uid = member.emittedBy();
-        if (uid != null && member.definition().key() != null) {
-            String earlier = sowings.put(uid.substring(0, Math.max(0, uid.lastIndexOf('#'))), uid);
-            if (earlier != null && !earlier.equals(uid)) {
-                drop(earlier, effects).forEach(effects::superseded);
-            }
+    void define(ActiveDefinition active, Effects effects) {
+        String earlier = noteSowing(active);
+        String uid = active.definition().emittedBy();
+        if (earlier != null && !earlier.equals(uid)) {
+            drop(earlier, effects)
+                    .forEach(old -> effects.note(old.name + ", sown by " + earlier + ", is superseded by " + uid));
         }
-        Roster roster = roster(member.definition().kind());
-        ActiveDefinition replaced = roster.get(member.id());
+        ActiveDefinition replaced = rosterOf(active.id()).put(active);
         if (replaced != null) {
-            replaced.retire(member, effects);
+            replaced.retire(active, effects);
         }
-        roster.put(member);
     }
 
-    void remove(Kind kind, String id, Effects effects) {
-        ActiveDefinition removed = roster(kind).get(id);
+    /** Takes one back from a snapshot, in which no two have one id and none supersedes another. */
+    void restore(ActiveDefinition active) {
+        noteSowing(active);
+        rosterOf(active.id()).put(active);
+    }
+
+    /** If an unfold sowed it, the uid of the same bind's unfold before that. */
+    private @Nullable String noteSowing(ActiveDefinition active) {
+        String uid = active.definition().emittedBy();
+        return uid == null || active.definition().key() == null
+                ? null
+                : sowings.put(uid.substring(0, Math.max(0, uid.lastIndexOf('#'))), uid);
+    }
+
+    void remove(DefinitionId id, Effects effects) {
+        ActiveDefinition removed = rosterOf(id).remove(id);
         if (removed != null) {
-            roster(kind).remove(id);
             removed.retire(null, effects);
         }
     }
 
     /** Removes what one unfold sowed, and returns it. */
     List<ActiveDefinition> drop(String uid, Effects effects) {
-        List<ActiveDefinition> sown = members().stream()
-                .filter(member -> uid.equals(member.emittedBy()))
+        List<ActiveDefinition> sown = all().stream()
+                .filter(active -> uid.equals(active.definition().emittedBy()))
                 .toList();
-        sown.forEach(member -> remove(member.definition().kind(), member.id(), effects));
+        sown.forEach(active -> remove(active.id(), effects));
         return sown;
     }
 }

@@ -1,0 +1,91 @@
+package dev.bowline.core.internal.knot;
+
+import dev.bowline.core.internal.expression.ExpressionException;
+import dev.bowline.core.json.Json;
+import dev.bowline.core.json.JsonNull;
+import dev.bowline.core.json.JsonNumber;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** How a slot of a deterministic knot takes in a value. A slot holds a {@link Json} value, or a {@link Trail} of them. */
+public enum Reducer {
+    LATEST("latest", "overwrite") {
+        @Override
+        Object empty() {
+            return JsonNull.NULL;
+        }
+
+        @Override
+        Object reduce(Object held, Json value, Rule rule) {
+            return value;
+        }
+    },
+
+    APPEND("append") {
+        @Override
+        Object empty() {
+            return Trail.of(List.of());
+        }
+
+        @Override
+        @SuppressWarnings("unchecked")
+        Object reduce(Object held, Json value, Rule rule) {
+            return ((Trail<Json>) held).plus(value, rule.keep());
+        }
+
+        @Override
+        Object load(Json saved) {
+            return Trail.of(saved.asArray().items());
+        }
+    },
+
+    COUNT("count") {
+        @Override
+        Object reduce(Object held, Json value, Rule rule) {
+            return JsonNumber.of(((Json) held).asLong() + 1);
+        }
+    },
+
+    SUM("sum") {
+        @Override
+        Object reduce(Object held, Json value, Rule rule) {
+            if (value instanceof JsonNumber number) {
+                return JsonNumber.of(((Json) held).asDecimal().add(number.asDecimal()));
+            }
+            throw new ExpressionException("the slot " + rule.slot() + " sums " + rule.field() + ", which is "
+                    + (value.isNull() ? "missing" : value.describe()));
+        }
+    };
+
+    /** Each by every word that a programme may use for it. The first is the default. */
+    public static final Map<String, Reducer> BY_WORD = byWord();
+
+    @SuppressWarnings("ImmutableEnumChecker")
+    private final List<String> words;
+
+    Reducer(String... words) {
+        this.words = List.of(words);
+    }
+
+    private static Map<String, Reducer> byWord() {
+        Map<String, Reducer> table = new LinkedHashMap<>();
+        Stream.of(values()).forEach(reducer -> reducer.words.forEach(word -> table.put(word, reducer)));
+        return Collections.unmodifiableMap(table);
+    }
+
+    /** What an empty slot is to an expression, and to {@link #reduce}. */
+    Object empty() {
+        return JsonNumber.of(0);
+    }
+
+    /** The slot after this value. JSON null empties it. */
+    abstract Object reduce(Object held, Json value, Rule rule);
+
+    /** The slot that was saved so. */
+    Object load(Json saved) {
+        return saved;
+    }
+}

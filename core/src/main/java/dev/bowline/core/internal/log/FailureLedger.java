@@ -1,0 +1,128 @@
+package dev.bowline.core.internal.log;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.bowline.core.Cause;
+import dev.bowline.core.DefinitionId;
+import dev.bowline.core.internal.Row;
+import dev.bowline.core.internal.Rows;
+import dev.bowline.core.internal.waiting.Wait;
+import dev.bowline.core.internal.waiting.WaitIndex;
+import dev.bowline.core.json.Json;
+import dev.bowline.core.json.JsonArray;
+import dev.bowline.core.reading.Entry;
+import dev.bowline.core.reading.Reading;
+import dev.bowline.core.reading.Waiting;
+import java.time.Instant;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The failures that still matter: those that nothing has handled, and failed requests that may be retried by hand. A knot
+ * that keeps failing on a key has one, its latest.
+ */
+public final class FailureLedger {
+    /** How many are kept that are unhandled, and again how many that are handled. The oldest go first. */
+    public static final int KEPT_MAX = 100_000;
+
+    /** A failure, with its request if it had one. */
+    public record Failed(Reading.Failure failure, @Nullable OpenRequest request) {
+        private DefinitionId owner() {
+            return request == null ? DefinitionId.knot(uid().text()) : request.asker();
+        }
+
+        private Uid uid() {
+            return request == null ? new Uid(requireNonNullElse(failure.subject(), failure.factType()), true) : Uid.of(request);
+        }
+    }
+
+    private final WaitIndex waits;
+    private final KeyedTable<Uid, Wait<Failed>> byKey = new KeyedTable<>();
+    private final Set<Wait<Failed>> unhandled = new LinkedHashSet<>();
+
+    /** These rest. */
+    private final Set<Wait<Failed>> handled = new LinkedHashSet<>();
+
+    FailureLedger(WaitIndex waits) {
+        this.waits = waits;
+    }
+
+    /** Enters a {@code *.failed} or {@code wave.halted}. */
+    void add(Entry entry, @Nullable OpenRequest request) {
+        // A knot winds the failure of its own inference only to learn that it is stalled.
+        boolean collected = entry.heardBy().stream().anyMatch(knot -> request == null || !knot.equals(request.asker()));
+        boolean cancelled = Cause.CANCELLED.wireName().equals(entry.tuple().fact().data().text("cause"));
+        add(new Failed(Reading.Failure.of(entry.tuple()), request), entry.time(), collected || cancelled);
+    }
+
+    private void add(Failed failed, Instant time, boolean isHandled) {
+        String key = failed.failure().key();
+        remove(key, failed.uid());
+        if (!isHandled || failed.request() != null) {
+            keep(waits.begin(Waiting.Kind.FAILURE, failed.owner(), key, failed.failure().offset(), time, isHandled, failed));
+        }
+    }
+
+    private void keep(Wait<Failed> wait) {
+        Set<Wait<Failed>> kept = wait.rests() ? handled : unhandled;
+        byKey.add(wait.key(), wait.value().uid(), wait);
+        kept.add(wait);
+        if (kept.size() > KEPT_MAX) {
+            Wait<Failed> oldest = kept.iterator().next();
+            remove(oldest.key(), oldest.value().uid());
+        }
+    }
+
+    void remove(@Nullable String key, Uid uid) {
+        Wait<Failed> wait = byKey.remove(key, uid);
+        if (wait != null) {
+            (wait.rests() ? handled : unhandled).remove(wait);
+            waits.end(Waiting.Kind.FAILURE, wait);
+        }
+    }
+
+    /** The programme has settled the key, perhaps by making up for a failure, so its effect must not happen after all. */
+    void closed(@Nullable String key) {
+        byKey.on(key).forEach(wait -> remove(key, wait.value().uid()));
+    }
+
+    /** Takes it off the list. Its request can still be retried. */
+    void dismiss(Wait<Failed> wait) {
+        add(wait.value(), wait.time(), true);
+    }
+
+    @Nullable
+    OpenRequest retryable(@Nullable String key, Uid uid) {
+        Wait<Failed> wait = byKey.get(key, uid);
+        return wait == null ? null : wait.value().request();
+    }
+
+    Optional<Wait<Failed>> unhandledAt(@Nullable String key, long offset) {
+        return unhandledOn(key).filter(wait -> wait.offset() == offset).findFirst();
+    }
+
+    public Stream<Wait<Failed>> unhandledOn(@Nullable String key) {
+        return byKey.on(key).stream().filter(wait -> !wait.rests());
+    }
+
+    int unhandledCount() {
+        return unhandled.size();
+    }
+
+    Rows cut() {
+        Function<Failed, Json> save = failed -> JsonArray.of(
+                Tallies.save(failed.failure()), failed.request() == null ? null : failed.request().toJson());
+        return Rows.concat(List.of(Wait.cut("failed", unhandled, save), Wait.cut("failed", handled, save)));
+    }
+
+    void restore(Row row) {
+        JsonArray saved = row.get(1).asArray();
+        Failed failed = new Failed(Tallies.load(saved.get(0)), saved.get(1).isNull() ? null : OpenRequest.fromJson(saved.get(1)));
+        keep(waits.restore(Waiting.Kind.FAILURE, failed.owner(), row, failed));
+    }
+}

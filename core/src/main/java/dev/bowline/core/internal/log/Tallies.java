@@ -1,0 +1,206 @@
+package dev.bowline.core.internal.log;
+
+import dev.bowline.core.DefinitionId;
+import dev.bowline.core.Fact;
+import dev.bowline.core.Kind;
+import dev.bowline.core.Tuple;
+import dev.bowline.core.internal.FactTypes;
+import dev.bowline.core.internal.Row;
+import dev.bowline.core.internal.Rows;
+import dev.bowline.core.json.Json;
+import dev.bowline.core.json.JsonArray;
+import dev.bowline.core.json.JsonObject;
+import dev.bowline.core.reading.Entry;
+import dev.bowline.core.reading.Reading;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** Counts what each knot and bind did, and keeps the latest failures and notes. Sown definitions with one id count together. */
+public final class Tallies {
+    private static final int DEFINITIONS_MAX = 100_000;
+    private static final int TYPES_MAX = 500;
+    
+/** How many failures are kept, and again how many notes. */
+public static final int LISTED_MAX = 1000;
+
+    private static final class Tally {
+        long heard;
+        long acted;
+        long rejected;
+        long lastResult = Entry.NONE;
+
+        @Nullable
+        String lastRejection;
+    }
+
+    private final Map<DefinitionId, Tally> tallies = new LinkedHashMap<>();
+    private final Map<String, long[]> types = new HashMap<>();
+
+    /** By the offset of their request, so that a retry can withdraw one; by their own if they have none. */
+    private final Map<Long, Reading.Failure> failures = new LinkedHashMap<>();
+
+    private final Deque<Reading.Note> notes = new ArrayDeque<>();
+
+    /** Only for the tallies of one key: the latest definition of each id that was made on that key alone. */
+private final Map<DefinitionId, JsonObject> sown = new LinkedHashMap<>();
+
+/** Counts an entry into the tallies of its key alone. */
+public void countOnKey(Entry entry) {
+count(entry);
+if (entry.tuple().kind().isDefinition() && !entry.tuple().payload().has("removed")) {
+sown.put(DefinitionId.definedBy(entry.tuple().emission()), entry.tuple().payload());
+}
+}
+
+public Map<DefinitionId, JsonObject> sown() { return sown; }
+
+void count(Entry entry) {
+        Tuple tuple = entry.tuple();
+        for (int i = 0; i < entry.heardBy().size(); i++) {
+            tally(entry.heardBy().get(i)).heard++;
+        }
+        for (int i = 0; i < entry.notes().size(); i++) {
+            note(new Reading.Note(tuple.key(), tuple.offset(), entry.notes().get(i)));
+        }
+        Fact fact = tuple.kind() == Kind.FACT ? tuple.fact() : null;
+        String type = fact == null ? tuple.kind().wireName() : fact.type();
+        long[] count = types.get(type);
+        if (count != null) {
+            count[0]++;
+        } else if (types.size() < TYPES_MAX) {
+            types.put(type, new long[] {1});
+        }
+        if (fact != null) {
+            count(entry, fact);
+        } else if (tuple.kind() == Kind.KNOT_READY && entry.by() != null) {
+            tally(entry.by()).acted++;
+        }
+    }
+
+    private void count(Entry entry, Fact fact) {
+        switch (fact.type()) {
+            case FactTypes.SERVICE_FAILED, FactTypes.INFERENCE_FAILED, FactTypes.KNOT_FAILED, FactTypes.WAVE_HALTED -> {
+                boolean ofRequest = fact.data().has("uid") && entry.cause() != Entry.NONE;
+                failures.put(ofRequest ? entry.cause() : entry.offset(), Reading.Failure.of(entry.tuple()));
+                if (failures.size() > LISTED_MAX) {
+                    failures.remove(failures.keySet().iterator().next());
+                }
+            }
+            case FactTypes.RETRY -> failures.remove(entry.cause());
+            default -> {
+                if (entry.by() != null && !entry.by().namesKnot()) {
+                    count(tally(entry.by()), entry.offset(), fact);
+                }
+            }
+        }
+    }
+
+    private static void count(Tally bind, long offset, Fact fact) {
+        if (fact.type().equals(FactTypes.BIND_REJECTED)) {
+            bind.rejected++;
+            bind.lastRejection = fact.data().text("reason");
+        } else if (fact.type().equals(FactTypes.SERVICE_REQUEST) || fact.data().has("triggeredBy")) {
+            bind.acted++;
+        } else if (fact.data().has("result")) {
+            bind.lastResult = offset;
+        }
+    }
+
+    public void note(Reading.Note note) {
+        notes.add(note);
+        if (notes.size() > LISTED_MAX) {
+            notes.remove();
+        }
+    }
+
+    private Tally tally(DefinitionId id) {
+        Tally tally = tallies.get(id);
+        if (tally == null) {
+            tally = new Tally();
+            if (tallies.size() < DEFINITIONS_MAX) {
+                tallies.put(id, tally);
+            }
+        }
+        return tally;
+    }
+
+    /** The knots and binds that have done something. */
+    public Set<DefinitionId> counted() {
+        return tallies.keySet();
+    }
+
+    public Reading.Activity activityOf(DefinitionId id) {
+        Tally tally = tallies.getOrDefault(id, new Tally());
+        return new Reading.Activity(id.id(), id.namesKnot(), tally.heard, tally.acted, tally.rejected, tally.lastRejection);
+    }
+
+    public long lastResultOf(DefinitionId id) {
+        return tallies.getOrDefault(id, new Tally()).lastResult;
+    }
+
+    public Map<String, Long> types() {
+        Map<String, Long> counts = new TreeMap<>();
+        types.forEach((type, count) -> counts.put(type, count[0]));
+        return counts;
+    }
+
+    public Collection<Reading.Failure> failures() {
+        return failures.values();
+    }
+
+    public Collection<Reading.Note> notes() {
+        return notes;
+    }
+
+    /** A copy that later entries do not change. */
+    public Tallies copy() {
+        Tallies copy = new Tallies();
+        cut().writeTo(copy::restore);
+        return copy;
+    }
+
+    public Rows cut() {
+        List<Row> rows = new ArrayList<>();
+        tallies.forEach((id, tally) -> rows.add(
+                Row.of("tally", id.name(), tally.heard, tally.acted, tally.rejected, tally.lastResult, tally.lastRejection)));
+        types.forEach((type, count) -> rows.add(Row.of("type", type, count[0])));
+        failures.forEach((offset, failure) -> rows.add(Row.of("failure", offset, save(failure))));
+        notes.forEach(note -> rows.add(Row.of("note", note.key(), note.offset(), note.text())));
+        return rows::forEach;
+    }
+
+    public void restore(Row row) {
+        switch (row.tag()) {
+            case "tally" -> {
+                Tally tally = tally(new DefinitionId(row.text(1)));
+                tally.heard = row.number(2);
+                tally.acted = row.number(3);
+                tally.rejected = row.number(4);
+                tally.lastResult = row.number(5);
+                tally.lastRejection = row.textOrNull(6);
+            }
+            case "type" -> types.put(row.text(1), new long[] {row.number(2)});
+            case "failure" -> failures.put(row.number(1), load(row.get(2)));
+            case "note" -> note(new Reading.Note(row.textOrNull(1), row.number(2), row.text(3)));
+            default -> throw row.unknown();
+        }
+    }
+
+    static Json save(Reading.Failure failure) {
+        return JsonArray.of(failure.key(), failure.offset(), failure.factType(), failure.subject(), failure.reason());
+    }
+
+    static Reading.Failure load(Json saved) {
+        Row row = new Row(saved.asArray());
+        return new Reading.Failure(row.textOrNull(0), row.number(1), row.text(2), row.textOrNull(3), row.text(4), false);
+    }
+}

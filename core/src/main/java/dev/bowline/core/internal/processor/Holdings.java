@@ -1,0 +1,77 @@
+package dev.bowline.core.internal.processor;
+
+import dev.bowline.core.DefinitionId;
+import dev.bowline.core.internal.Row;
+import dev.bowline.core.internal.Rows;
+import dev.bowline.core.internal.waiting.Wait;
+import dev.bowline.core.internal.waiting.WaitIndex;
+import dev.bowline.core.json.Json;
+import dev.bowline.core.reading.Waiting;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** One knot's clews or one bind's barriers, by key. It keeps them listed in the {@link WaitIndex}. */
+final class Holdings<V> {
+    private final WaitIndex index;
+    private final Waiting.Kind kind;
+    private final DefinitionId owner;
+    private final Map<@Nullable String, Wait<V>> byKey = new HashMap<>();
+
+    Holdings(WaitIndex index, Waiting.Kind kind, DefinitionId owner) {
+        this.index = index;
+        this.kind = kind;
+        this.owner = owner;
+    }
+
+    @Nullable
+    Wait<V> get(@Nullable String key) {
+        return byKey.get(key);
+    }
+
+    /** Where the key's holding began to gather, or {@code otherwise} if it has none. */
+    long since(@Nullable String key, long otherwise) {
+        Wait<V> held = byKey.get(key);
+        return held == null ? otherwise : held.offset();
+    }
+
+    /** Holds this value. It stays as old as it was, unless it starts afresh or wakes from a rest. */
+    void put(@Nullable String key, V value, long since, boolean rests, Instant time) {
+        Wait<V> held = byKey.get(key);
+        if (held != null && held.offset() == since && held.rests() == rests) {
+            held.update(value);
+            return;
+        } else if (held != null) {
+            index.end(kind, held);
+        }
+        byKey.put(key, index.begin(kind, owner, held == null ? key : held.key(), since, time, rests, value));
+    }
+
+    void remove(@Nullable String key) {
+        Wait<V> held = byKey.remove(key);
+        if (held != null) {
+            index.end(kind, held);
+        }
+    }
+
+    void clear() {
+        byKey.values().forEach(held -> index.end(kind, held));
+        byKey.clear();
+    }
+
+    Set<@Nullable String> keys() {
+        return byKey.keySet();
+    }
+
+    Rows cut(Function<V, Json> save) {
+        return Wait.cut("held", byKey.values(), save);
+    }
+
+    void restore(Row row, Function<Json, V> load) {
+        Wait<V> held = index.restore(kind, owner, row, load.apply(row.get(1)));
+        byKey.put(held.key(), held);
+    }
+}

@@ -1,0 +1,73 @@
+package dev.bowline.core.internal.read;
+
+import dev.bowline.core.DefinitionId;
+import dev.bowline.core.internal.Labels;
+import dev.bowline.core.reading.CauseFinder;
+import dev.bowline.core.reading.Entry;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Follows the stored causes of a tuple back to what was submitted. */
+public final class Causes {
+    /** A clew or barrier, from where it began to gather. */
+    private record Gathering(DefinitionId by, @Nullable String key, long since) {}
+
+    private final History history;
+
+    /** What has been read and is yet to be visited. */
+    private final TreeMap<Long, Entry> due = new TreeMap<>();
+
+    /** What each has heard. The chain is walked backwards, so the first to ask for one needs the most of it. */
+    private final Map<Gathering, List<Entry>> heard = new HashMap<>();
+
+    private Causes(History history) {
+        this.history = history;
+    }
+
+    /** The tuple and all that led to it, or the latest {@code stepsMax} of those, in log order. */
+    public static List<CauseFinder.Step> chain(History history, long offset, int stepsMax) {
+        Causes causes = new Causes(history);
+        Deque<CauseFinder.Step> chain = new ArrayDeque<>();
+        causes.due.put(offset, history.at(offset));
+        while (!causes.due.isEmpty() && chain.size() < stepsMax) {
+            Entry entry = causes.due.pollLastEntry().getValue();
+            TreeSet<Long> offsets = new TreeSet<>();
+            for (Entry cause : causes.directCausesOf(entry)) {
+                offsets.add(cause.offset());
+                causes.due.put(cause.offset(), cause);
+            }
+            chain.push(new CauseFinder.Step(entry.tuple(), Labels.of(entry.tuple().emission()), List.copyOf(offsets), entry.by()));
+        }
+        return List.copyOf(chain);
+    }
+
+    private List<Entry> directCausesOf(Entry entry) {
+        if (entry.cause() == Entry.NONE) {
+            return List.of();
+        }
+        Entry trigger = due.computeIfAbsent(entry.cause(), history::at);
+        DefinitionId by = entry.by();
+        if (by == null || entry.since() == Entry.NONE) {
+            return List.of(trigger);
+        }
+        String key = trigger.tuple().key();
+        List<Entry> gathered = heard.computeIfAbsent(
+                new Gathering(by, key, entry.since()),
+                unused -> history.onKey(key, entry.since(), entry.offset())
+                        .filter(earlier -> earlier.heardBy().contains(by))
+                        .toList());
+        // A clew holds all that it has wound, and a barrier only the latest readiness of each knot.
+        Map<Object, Entry> held = new HashMap<>();
+        Stream.concat(gathered.stream().takeWhile(earlier -> earlier.offset() < trigger.offset()), Stream.of(trigger))
+                .forEachOrdered(cause ->
+                        held.put(by.namesKnot() ? cause.offset() : cause.tuple().payload().path("knotId"), cause));
+        return List.copyOf(held.values());
+    }
+}

@@ -1,0 +1,229 @@
+package dev.bowline.core.internal.step;
+
+import dev.bowline.core.Bookmark;
+import dev.bowline.core.DamagedJournalException;
+import dev.bowline.core.DefinitionId;
+import dev.bowline.core.Strategies;
+import dev.bowline.core.internal.Limits;
+import dev.bowline.core.internal.Row;
+import dev.bowline.core.internal.Rows;
+import dev.bowline.core.internal.definition.Definition;
+import dev.bowline.core.internal.log.Change;
+import dev.bowline.core.internal.log.Commit;
+import dev.bowline.core.internal.log.CommitStamp;
+import dev.bowline.core.internal.log.LogState;
+import dev.bowline.core.internal.log.OpenWork;
+import dev.bowline.core.internal.log.Outcome;
+import dev.bowline.core.internal.log.Rules;
+import dev.bowline.core.internal.log.Submission;
+import dev.bowline.core.internal.log.Wave;
+import dev.bowline.core.internal.processor.Load;
+import dev.bowline.core.internal.processor.Processor;
+import dev.bowline.core.internal.read.ReadModel;
+import dev.bowline.core.internal.waiting.WaitIndex;
+import dev.bowline.core.reading.Reading;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/**
+ * All of a machine's state, and the one step that changes it. A running machine, its recovery, the test kit and the readers of
+ * logs all go through this class. The same submissions at the same times give the same log, however they are grouped. Not
+ * thread-safe.
+ */
+public final class MachineState {
+    private static final Row NEXT_SECTION = Row.of("next");
+
+    /** A submission, and when it was accepted. */
+    public record Stamped(Submission submission, Instant time) {}
+
+    /**
+     * Who writes, and within what bounds. A commit ends once it has reached {@code commitTuples} or {@code commitBytes}.
+     *
+     * @param epoch as {@link CommitStamp#epoch}
+     */
+    public record Writer(String epoch, Limits limits, int commitTuples, long commitBytes) {}
+
+    /**
+     * What one step gave. None of it may leave the machine before the commit is durable.
+     *
+     * @param commit nothing if there is nothing to store
+     * @param outcomes one for each submission that was taken, from the front of the group
+     * @param weight as {@link Commit#weight}
+     */
+    public record Stepped(
+            Optional<Commit> commit, List<Outcome> outcomes, List<Change> changes, long weight, OpenWork openWork) {}
+
+    private final WaitIndex waits = new WaitIndex();
+    private final Processor processor;
+    private final LogState log;
+    private final Map<DefinitionId, Long> diverged = new LinkedHashMap<>();
+
+    /** The state of an empty log, which remembers the last {@code idWindow} submission ids. */
+    public MachineState(Strategies strategies, int idWindow) {
+        this.processor = new Processor(strategies, waits);
+        this.log = new LogState(waits, idWindow);
+    }
+
+    /**
+     * Judges and winds submissions from the front of the group, each after the wave before it, until one commit is full. The
+     * first commit under new rules is a checkpoint.
+     */
+    public Stepped step(List<Stamped> group, Writer writer) {
+        CommitStamp stamp = new CommitStamp(log.lastSequence() + 1, writer.epoch(), false);
+        long firstOffset = log.nextOffset();
+        List<Wave> waves = new ArrayList<>();
+        Map<String, Bookmark> bookmarks = new LinkedHashMap<>();
+        List<Outcome> outcomes = new ArrayList<>();
+        List<Change> changes = new ArrayList<>();
+        Consumer<Change> changed = changes::add;
+        long weight = 0;
+        boolean cuts = false;
+        for (Stamped next : group) {
+            Submission submission = next.submission();
+            cuts = submission instanceof Submission.Snapshot;
+            if (cuts) {
+                break;
+            }
+            LogState.Decision decision = decide(submission);
+            Outcome outcome;
+            if (decision instanceof LogState.Wind wind) {
+                outcome = new Outcome.Appended(log.nextOffset(), wind.emissions().size());
+                Winding winding = new Winding(processor, log.nextOffset(), wind.emissions(), next.time(), writer.limits());
+                Wave wave = new Wave(winding.entries, wind.emissions().size(), wind.id(), wind.fingerprint());
+                log.enter(wave, winding.closedKeys, stamp, changed);
+                waves.add(wave);
+                weight += wave.weight();
+            } else {
+                outcome = ((LogState.Settle) decision).outcome();
+            }
+            outcomes.add(outcome);
+            Bookmark bookmark = submission.bookmark();
+            if (bookmark != null && outcome instanceof Outcome.Appended && log.moveTo(bookmark)) {
+                bookmarks.put(bookmark.source(), bookmark);
+            }
+            if (log.nextOffset() - firstOffset >= writer.commitTuples() || weight >= writer.commitBytes()) {
+                break;
+            }
+        }
+        boolean upgrades = log.hasOlderRules()
+                && outcomes.stream().anyMatch(Outcome.Appended.class::isInstance)
+                && processor.cut().isPresent();
+        Optional<Commit> commit = Optional.empty();
+        if (upgrades || !waves.isEmpty() || !bookmarks.isEmpty()) {
+            long checkpoint = upgrades ? stamp.sequence() : log.checkpoint();
+            log.endCommit(stamp, Rules.TODAY, checkpoint);
+            Rows state = upgrades ? cut().orElseThrow() : null;
+            commit = Optional.of(
+                    new Commit(stamp, Rules.TODAY, firstOffset, waves, List.copyOf(bookmarks.values()), checkpoint, state));
+        }
+        if (cuts) {
+            outcomes.add(new Outcome.Cut(log.lastCommit(), cut()));
+        }
+        return new Stepped(commit, outcomes, changes, weight, log.ledger().openWork());
+    }
+
+    private LogState.Decision decide(Submission submission) {
+        if (submission instanceof Submission.Programme programme) {
+            Load load = processor.plan(programme.definitions(), programme.redefined());
+            return log.decideLoad(load.emissions(), programme.mayDropState() ? List.of() : load.losses());
+        } else if (submission instanceof Submission.Question question) {
+            return new LogState.Settle(new Outcome.Answered(question.ask().apply(readModel())));
+        }
+        return log.decide(submission);
+    }
+
+    /**
+     * Takes the next commit of a journal, and gives it back with the causes that replay finds. A knot or bind that differs from
+     * the log under today's rules has {@linkplain #diverged diverged}; under any others, the log wins in peace.
+     *
+     * @throws DamagedJournalException if it cannot be the next commit
+     */
+    public Commit replay(Commit commit, Consumer<Change> changes, Consumer<Difference> overruled) {
+        if (commit.sequence() != log.lastSequence() + 1 || commit.firstOffset() != log.nextOffset()) {
+            throw new DamagedJournalException("the journal has a gap at offset " + log.nextOffset() + ": after commit "
+                    + log.lastSequence() + " comes commit " + commit.sequence() + ", from offset " + commit.firstOffset());
+        }
+        List<Wave> waves = new ArrayList<>();
+        for (Wave logged : commit.waves()) {
+            if (!diverged.isEmpty()) {
+                logged.entries().stream()
+                        .map(entry -> entry.tuple().emission())
+                        .filter(emission -> emission.kind().isDefinition() && emission.key() == null)
+                        .forEach(definition -> diverged.remove(DefinitionId.definedBy(definition)));
+            }
+            Replaying replaying = new Replaying(processor, logged, commit.stamp().imported(), difference -> {
+                if (commit.rules() != Rules.TODAY && !difference.unusable()) {
+                    overruled.accept(difference);
+                } else if (difference.by() != null) {
+                    diverged.putIfAbsent(difference.by(), difference.offset());
+                }
+            });
+            Wave wave = logged.withEntries(replaying.entries);
+            log.enter(wave, replaying.closedKeys, commit.stamp(), changes);
+            waves.add(wave);
+        }
+        commit.bookmarks().forEach(log::enter);
+        log.endCommit(commit.stamp(), commit.rules(), commit.checkpoint());
+        return commit.withWaves(waves);
+    }
+
+    /** The knots and binds that no longer give what the log holds, each with the offset where that starts. */
+    public Map<DefinitionId, Long> diverged() {
+        return Collections.unmodifiableMap(diverged);
+    }
+
+    /** Whether what a knot or bind derives depends on nothing that a host can replace. */
+    public boolean isBuiltIn(DefinitionId id) {
+        return !id.namesKnot()
+                || processor.named(id, null).stream()
+                        .anyMatch(knot -> knot.definition().body() instanceof Definition.Listen listen
+                                && listen.strategy().equals("deterministic"));
+    }
+
+    public LogState log() {
+        return log;
+    }
+
+    public ReadModel readModel() {
+        return new ReadModel(processor, log, waits);
+    }
+
+    /** A copy of the state, taken between commits; nothing if some knot cannot save its clews. */
+    public Optional<Rows> cut() {
+        Row order = Row.of("order", waits.nextOrder());
+        Rows next = sink -> sink.accept(NEXT_SECTION);
+        return processor.cut().map(knots -> Rows.concat(List.of(
+                log.cut(), next, log.tallies().cut(), next, knots, next, sink -> sink.accept(order))));
+    }
+
+    /**
+     * Starts from a {@link #cut}, before any commit. A knot whose clews cannot be taken back has {@linkplain #diverged
+     * diverged}. If this throws, the state is of no further use.
+     */
+    public void restore(Rows cut) {
+        Deque<Consumer<Row>> sections = new ArrayDeque<>(List.<Consumer<Row>>of(
+                log::restore,
+                log.tallies()::restore,
+                processor.restorer(lost -> {
+if (diverged.putIfAbsent(lost, log.nextOffset()) == null) {
+log.tallies().note(new Reading.Note(null, log.nextOffset(), lost + " cannot be replayed: its strategy is missing, or cannot load its clews"));
+}
+}),
+                row -> waits.restored(row.number(1))));
+        cut.writeTo(row -> {
+            if (row.equals(NEXT_SECTION)) {
+                sections.remove();
+            } else {
+                sections.element().accept(row);
+            }
+        });
+    }
+}

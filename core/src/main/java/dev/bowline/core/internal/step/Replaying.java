@@ -1,0 +1,152 @@
+package dev.bowline.core.internal.step;
+
+import dev.bowline.core.DefinitionId;
+import dev.bowline.core.Emission;
+import dev.bowline.core.Tuple;
+import dev.bowline.core.internal.Halt;
+import dev.bowline.core.internal.Labels;
+import dev.bowline.core.internal.log.Wave;
+import dev.bowline.core.internal.processor.Processor;
+import dev.bowline.core.reading.Entry;
+import java.util.ArrayDeque;
+import java.util.BitSet;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Puts a logged wave to the processor again, and matches what that derives with what the log holds. Where they differ, the log
+ * wins: a tuple that it lacks changes no state, and one that only it has does.
+ */
+final class Replaying extends WaveInProgress {
+    /** Something that replay derived from the entry at this index, and that the log lacks. */
+    private record Missing(Emission emission, DefinitionId by, int cause, long since) {}
+
+    private final Consumer<Difference> differences;
+    private final Wave logged;
+    private final boolean exactly;
+
+    /** The entries that have been accounted for, those of them whose content differs, and those that a halt hid. */
+    private final BitSet matched = new BitSet();
+
+    private final BitSet altered = new BitSet();
+    private final BitSet hidden = new BitSet();
+    private final Map<List<Object>, Deque<Missing>> missing = new LinkedHashMap<>();
+    private boolean halted;
+
+    /** The indexes of the derived entries by their sort; made at the first that is out of turn. */
+    private @Nullable Map<List<Object>, Deque<Integer>> bySort;
+
+    /**
+     * @param exactly whether a tuple of the same sort but other content must not stand in for a derived one. In a log from
+     *     elsewhere it may follow from a later fact
+     */
+    Replaying(Processor processor, Wave logged, boolean exactly, Consumer<Difference> differences) {
+        super(processor, logged.time());
+        this.differences = differences;
+        this.logged = logged;
+        this.exactly = exactly;
+        matched.set(0, logged.submitted());
+        logged.entries().forEach(entry -> add(entry.tuple(), logged.firstOffset()));
+        for (int index = 0; index < entries.size(); index++) {
+            current = index;
+            if (altered.get(index) || (!matched.get(index) && ReplayComparison.looksDerived(entries.get(index).tuple()))) {
+                follow(entries.get(index));
+            }
+            matched.set(index);
+            if (!hidden.get(index)) {
+                process(index);
+            }
+        }
+        processor.endWave(this);
+        missing.values().forEach(sort -> sort.forEach(this::report));
+    }
+
+    private void add(Tuple tuple, long firstOffset) {
+        OptionalLong from = Halt.from(tuple);
+        if (from.isPresent()) {
+            halted = true;
+            hidden.set((int) Math.max(0, Math.min(from.getAsLong() - firstOffset, entries.size())), entries.size());
+            matched.set(entries.size());
+        }
+        entries.add(from.isPresent() ? halted(tuple, from.getAsLong()) : Entry.bare(tuple, time()));
+    }
+
+    @Override
+    public boolean emit(DefinitionId by, long since, Emission emission) {
+        int index = matched.nextClearBit(current);
+        if (index == entries.size() || !ReplayComparison.covers(entries.get(index).tuple(), emission)) {
+            index = nextOfSort(ReplayComparison.sortOf(emission));
+            boolean same = index >= 0 && ReplayComparison.covers(entries.get(index).tuple(), emission);
+            if (!same && halted) {
+// The halt may have left it out for its size, of which the processor was not told.
+                return true;
+            } else if (!same && (index < 0 || exactly)) {
+                missing.computeIfAbsent(ReplayComparison.sortOf(emission), sort -> new ArrayDeque<>())
+                        .add(new Missing(emission, by, current, since));
+                return false;
+            }
+            altered.set(index, !same);
+        }
+        matched.set(index);
+        entries.set(index, derived(entries.get(index).tuple(), by, entries.get(current).offset(), since));
+        return true;
+    }
+
+    /** The first entry of this sort that has not been accounted for, or -1. */
+    private int nextOfSort(List<Object> sort) {
+        if (bySort == null) {
+            bySort = new HashMap<>();
+            for (int index = logged.submitted(); index < entries.size(); index++) {
+                bySort.computeIfAbsent(ReplayComparison.sortOf(entries.get(index).tuple().emission()), unused -> new ArrayDeque<>())
+                        .add(index);
+            }
+        }
+        Deque<Integer> indexes = bySort.getOrDefault(sort, new ArrayDeque<>(0));
+        while (!indexes.isEmpty() && matched.get(indexes.element())) {
+            indexes.remove();
+        }
+        return indexes.isEmpty() ? -1 : indexes.element();
+    }
+
+    /** The current entry is on the log, and replay did not give it as it is. */
+    private void follow(Entry found) {
+Tuple tuple = found.tuple();
+        boolean acted = altered.get(current);
+        matched.set(current);
+        Entry entry = acted ? found : guessCause(tuple);
+        entries.set(current, entry);
+        String text = "replay does not give this " + Labels.of(tuple.emission()) + " as the log has it";
+        note(text);
+        differences.accept(new Difference(tuple.offset(), tuple.key(), entry.by(), false, text));
+        if (entry.by() != null) {
+            processor.follow(tuple, entry.by(), acted, this);
+        }
+    }
+
+    /** Its cause is that of the last of its sort that the log lacked, or the one stored, or else the tuple before it. */
+private Entry guessCause(Tuple tuple) {
+Missing like = missing.getOrDefault(ReplayComparison.sortOf(tuple.emission()), new ArrayDeque<>(0)).pollLast();
+Entry stored = logged.entries().get(current);
+if (like != null) {
+return derived(tuple, like.by(), entries.get(like.cause()).offset(), like.since());
+}
+return stored.by() == null ? derived(tuple, ReplayComparison.makerNamedIn(tuple), tuple.offset() - 1, Entry.NONE) : derived(tuple, stored.by(), stored.cause(), stored.since());
+}
+
+    private void report(Missing lacked) {
+        Tuple cause = entries.get(lacked.cause()).tuple();
+        String reason = ReplayComparison.fieldsOf(lacked.emission()).text("reason");
+        boolean unusable = cause.kind().isDefinition() && reason != null;
+        String text = unusable
+                ? "this definition cannot be replayed: " + reason
+                : "replay gives a " + Labels.of(lacked.emission()) + " that the log lacks";
+        note(lacked.cause(), text);
+        differences.accept(new Difference(cause.offset(), cause.key(), lacked.by(), unusable, text));
+    }
+}

@@ -1,0 +1,150 @@
+package dev.bowline.core.internal.step;
+
+import dev.bowline.core.DefinitionId;
+import dev.bowline.core.Emission;
+import dev.bowline.core.Strategies;
+import dev.bowline.core.Tuple;
+import dev.bowline.core.internal.Halt;
+import dev.bowline.core.internal.log.Wave;
+import dev.bowline.core.internal.processor.Effects;
+import dev.bowline.core.internal.processor.Processor;
+import dev.bowline.core.internal.waiting.WaitIndex;
+import dev.bowline.core.json.Json;
+import dev.bowline.core.reading.Entry;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Cuts a bare list of tuples into waves. A JSONL log does not say where they end, and another implementation may put facts of
+ * its own among them, so this guesses: a wave is over when a processor that follows the log expects nothing more.
+ *
+ * <p>A tuple is processed only once the next one shows that it had to be, since a {@code wave.halted} further on may say that
+ * it never was.
+ */
+public final class WaveFinder implements Effects {
+    /** After this many tuples in a row that were not the ones expected, the log is taken to lack those. */
+    private static final int PATIENCE = 10_000;
+
+    private final Processor processor;
+    private final Instant time;
+    private final Consumer<Wave> waves;
+    private final Deque<Tuple> unprocessed = new ArrayDeque<>();
+    private final Deque<Emission> expected = new ArrayDeque<>();
+    private List<Entry> entries = new ArrayList<>();
+    private @Nullable Tuple processing;
+private int submitted;
+    private int unexpected;
+    private long nextOffset;
+
+    /** Gives each wave, at this time, once the tuple after it has come. */
+    public WaveFinder(Strategies strategies, Instant time, Consumer<Wave> waves) {
+        this.processor = new Processor(strategies, new WaitIndex());
+        this.time = time;
+        this.waves = waves;
+    }
+
+    /** Takes the next tuple, or throws {@link IllegalArgumentException} if it cannot be the next. */
+    public void accept(Tuple tuple) {
+        if (tuple.offset() != nextOffset) {
+            throw new IllegalArgumentException("expected offset " + nextOffset + " but found " + tuple.offset());
+        }
+        nextOffset++;
+        if (isDerived(tuple)) {
+            unexpected = 0;
+        } else {
+            if ((expected.isEmpty() || ++unexpected > PATIENCE) && !continuesAnswer(tuple)) {
+                finish();
+            }
+            submitted += submitted == entries.size() ? 1 : 0;
+        }
+        entries.add(Entry.bare(tuple, time));
+        unprocessed.add(tuple);
+    }
+
+    private boolean isDerived(Tuple tuple) {
+        OptionalLong haltedFrom = Halt.from(tuple);
+        if (haltedFrom.isPresent()) {
+            processWhile(() -> unprocessed.element().offset() < haltedFrom.getAsLong());
+            unprocessed.clear();
+            expected.clear();
+            return true;
+        }
+        processWhile(expected::isEmpty);
+        if (!expected.isEmpty() && ReplayComparison.covers(tuple, expected.element())) {
+            expected.remove();
+            return true;
+        } else if (!ReplayComparison.looksDerived(tuple) || (expected.isEmpty() && ReplayComparison.makerNamedIn(tuple) == null)) {
+            return false;
+        }
+        // It stands for the first that it equals, or else the last of its sort. The log lacks those before that.
+        processWhile(() -> true);
+        List<Emission> ahead = List.copyOf(expected);
+        List<Object> sort = ReplayComparison.sortOf(tuple.emission());
+        int found = IntStream.range(0, ahead.size())
+                .filter(i -> ReplayComparison.sortOf(ahead.get(i)).equals(sort))
+                .reduce((first, later) -> ReplayComparison.covers(tuple, ahead.get(first)) ? first : later)
+                .orElse(-1);
+        IntStream.rangeClosed(0, found).forEach(i -> expected.remove());
+        return true;
+    }
+
+    /** All that one unfold sowed was one submission, though its definitions derive nothing. */
+    private boolean continuesAnswer(Tuple tuple) {
+        Json sower = ReplayComparison.fieldsOf(tuple.emission()).path("emittedBy");
+        return !sower.isNull()
+                && !entries.isEmpty()
+                && sower.equals(ReplayComparison.fieldsOf(entries.get(entries.size() - 1).tuple().emission()).path("emittedBy"));
+    }
+
+    /** Ends the wave that is under way, if there is one. */
+    public void finish() {
+        processWhile(() -> true);
+        processor.endWave(this);
+        expected.clear();
+        unexpected = 0;
+        if (!entries.isEmpty()) {
+            Wave wave = new Wave(entries, submitted, null, 0);
+            entries = new ArrayList<>();
+            submitted = 0;
+            waves.accept(wave);
+        }
+    }
+
+    private void processWhile(BooleanSupplier condition) {
+        while (!unprocessed.isEmpty() && condition.getAsBoolean()) {
+            processing = unprocessed.remove();
+            processor.process(processing, this);
+        }
+    }
+
+    
+
+    @Override
+    public boolean emit(DefinitionId by, long since, Emission emission) {
+        // A definition that fails here, for want of its strategy, did not fail where the log was written.
+        boolean failsHere = processing != null && processing.kind().isDefinition() && emission.fact().data().has("reason");
+        return failsHere || expected.add(emission);
+    }
+
+    @Override
+    public Instant time() {
+        return time;
+    }
+
+    @Override
+    public void heard(DefinitionId by) {}
+
+    @Override
+    public void note(String text) {}
+
+    @Override
+    public void closed(@Nullable String key) {}
+}

@@ -1,0 +1,67 @@
+package dev.bowline.core.json;
+
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The field names of an object, in order. Objects of one shape share them, so that a million of them hold one array of
+ * names, which was checked and weighed once.
+ */
+final class FieldNames {
+    static final FieldNames NONE = new FieldNames(new String[0]);
+
+    private static final int SHARED_WEIGHT_MAX = 1024;
+
+    /** The last of each hash. It needs no lock: a lost entry only means that an equal one is made. */
+    private static final @Nullable FieldNames[] RECENT = new FieldNames[4096];
+
+    final String[] inOrder;
+    /** Of the names and all punctuation. */
+    final long weight;
+
+    private FieldNames(String[] inOrder) {
+        long total = 2;
+        for (String name : inOrder) {
+            JsonString.requireWellFormed(name);
+            total += name.length() + 4;
+        }
+        this.inOrder = inOrder;
+        this.weight = total;
+    }
+
+    /** The first so many of these, which must differ from each other. */
+    static FieldNames of(String[] names, int count) {
+        int hash = 0;
+        for (int i = 0; i < count; i++) {
+            hash = 31 * hash + names[i].hashCode();
+        }
+        int slot = (hash ^ (hash >>> 16)) & (RECENT.length - 1);
+        FieldNames recent = RECENT[slot];
+        if (recent != null && recent.are(names, count)) {
+            return recent;
+        }
+        FieldNames made = new FieldNames(Arrays.copyOf(names, count));
+        if (made.weight <= SHARED_WEIGHT_MAX) {
+            RECENT[slot] = made;
+        }
+        return made;
+    }
+
+    private boolean are(String[] names, int count) {
+        boolean same = inOrder.length == count;
+        for (int i = 0; same && i < count; i++) {
+            same = inOrder[i].equals(names[i]);
+        }
+        return same;
+    }
+
+    /** Where the name is, or -1. */
+    int indexOf(String name) {
+        for (int i = 0; i < inOrder.length; i++) {
+            if (name.equals(inOrder[i])) {
+                return i;
+            }
+        }
+        return -1;
+    }
+}

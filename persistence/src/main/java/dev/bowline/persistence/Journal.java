@@ -1,0 +1,63 @@
+package dev.bowline.persistence;
+
+import dev.bowline.core.Strategies;
+import dev.bowline.core.Tuple;
+import dev.bowline.core.reading.CauseFinder;
+import dev.bowline.core.reading.Reading;
+import dev.bowline.persistence.internal.JournalReader;
+import dev.bowline.persistence.internal.Rebuild;
+import dev.bowline.persistence.internal.StoredHistory;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One machine's journal, read directly while another process may be writing it. Every method blocks. Damage is a {@link
+ * dev.bowline.core.DamagedJournalException} that says where it is.
+ */
+public final class Journal implements AutoCloseable {
+    final JournalReader reader;
+    private final Strategies strategies;
+
+    Journal(JournalReader reader, Strategies strategies) {
+        this.reader = reader;
+        this.strategies = strategies;
+    }
+
+    public String machineId() {
+        return reader.machineId();
+    }
+
+    /** Gives the tuples that the log has now from this offset on, on one key or with null on all; and then where to go on. */
+    public long read(long from, @Nullable String key, Consumer<Tuple> action) {
+        long last = reader.source().highest();
+        long first = reader.holding(from, last);
+        (key == null ? reader.entries(first, last, from) : reader.entriesOn(key, first, last, from))
+                .forEachOrdered(entry -> action.accept(entry.tuple()));
+        return last == 0 ? from : Math.max(from, reader.commit(last).nextOffset());
+    }
+
+    /** What the machine has done and is waiting for, on one key or with null on all. */
+    public Reading explain(@Nullable String key) {
+        long last = reader.source().highest();
+        return Rebuild.atRest(reader, strategies, last)
+                .replayTo(last, change -> {})
+                .readModel()
+                .explain(key)
+                .complete(offset -> false, new StoredHistory(reader, strategies, last));
+    }
+
+    /** The tuple at this offset and all that led to it, in log order; an {@link IllegalArgumentException} if there is none. */
+    public List<CauseFinder.Step> causes(long offset) {
+        return new StoredHistory(reader, strategies, reader.source().highest()).causes(offset, Integer.MAX_VALUE);
+    }
+
+    public Verification verify() {
+        return Verification.of(reader, strategies);
+    }
+
+    @Override
+    public void close() {
+        reader.close();
+    }
+}
