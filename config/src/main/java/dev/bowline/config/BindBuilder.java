@@ -10,11 +10,11 @@ import java.util.function.Consumer;
  * @param <B> the kind of bind
  */
 public abstract sealed class BindBuilder<B extends BindBuilder<B>> {
-    final Draft bind;
-    final Draft emit;
-    private final Draft service;
+    final MappingBuilder bind;
+    final MappingBuilder emit;
+    private final MappingBuilder service;
 
-    private BindBuilder(Draft bind) {
+    private BindBuilder(MappingBuilder bind) {
         this.bind = bind;
         this.service = bind.mapping("service");
         this.emit = service.mapping("emit");
@@ -83,8 +83,8 @@ public abstract sealed class BindBuilder<B extends BindBuilder<B>> {
         return put(emit.mapping("carry"), name, expression);
     }
 
-    final B put(Draft draft, String key, Object value) {
-        draft.put(key, value);
+    final B put(MappingBuilder mapping, String key, Object value) {
+        mapping.put(key, value);
         return self();
     }
 
@@ -92,7 +92,7 @@ public abstract sealed class BindBuilder<B extends BindBuilder<B>> {
 
     /** A bind that acts when {@link #on} and every {@link #demand} have been ready since it last did. */
     public static final class Operator extends BindBuilder<Operator> {
-        Operator(Draft bind) {
+        Operator(MappingBuilder bind) {
             super(bind.put("action", "operator"));
         }
 
@@ -141,7 +141,7 @@ public abstract sealed class BindBuilder<B extends BindBuilder<B>> {
 
     /** The bind that waits for all the knots of an unfold. */
     public static final class Closing extends BindBuilder<Closing> {
-        Closing(Draft bind) {
+        Closing(MappingBuilder bind) {
             super(bind);
         }
 
@@ -153,9 +153,9 @@ public abstract sealed class BindBuilder<B extends BindBuilder<B>> {
 
     /** A bind that makes no request: it writes {@code {triggeredBy, understanding}} for each readiness of a knot. */
     public static final class Emit {
-        private final Draft bind;
+        private final MappingBuilder bind;
 
-        Emit(Draft bind) {
+        Emit(MappingBuilder bind) {
             this.bind = bind.put("action", "emit");
         }
 
@@ -178,9 +178,9 @@ public abstract sealed class BindBuilder<B extends BindBuilder<B>> {
 
     /** A service's operation graph. It needs a {@link #file} or a {@link #definition}, and an output or a picture. */
     public static final class Graph {
-        private final Draft graph;
+        private final MappingBuilder graph;
 
-        private Graph(Draft graph) {
+        private Graph(MappingBuilder graph) {
             this.graph = graph;
         }
 

@@ -13,7 +13,7 @@ final class BindCompiler {
     /** What the understanding of {@code on} is called unless {@code on_as} says otherwise. */
     static final String ACTIVATION = "activation";
 
-    private final Names ids = new Names("descriptor");
+    private final DeclaredNames ids = new DeclaredNames("descriptor");
     private final KnotCompiler knots;
     private final ServiceCompiler services;
     private final UnfoldCompiler unfolds;
@@ -62,7 +62,7 @@ final class BindCompiler {
         bind.allow("id", "action", "on", "on_as", "demands", "gates", "once", "service", "on_branch");
         bind.get("on_branch").only("main");
         String id = ids.declare(bind.require("id"));
-        Names scope = new Names("scope name");
+        DeclaredNames scope = new DeclaredNames("scope name");
         JsonObject.Builder operator = JsonObject.builder()
                 .putIfPresent("on", knots.ids().refer(bind.get("on")))
                 .putIfPresent("on_as", activation(bind, scope));
@@ -75,7 +75,7 @@ final class BindCompiler {
         return JsonObject.of("id", id, "operator", operator.build());
     }
 
-    private static @Nullable String activation(Node bind, Names scope) {
+    private static @Nullable String activation(Node bind, DeclaredNames scope) {
         if (bind.has("on_as")) {
             if (!bind.has("on") && !bind.hasMisspelt("on")) {
                 bind.errorAtKey("on_as", "\"on_as\" needs \"on\"");
@@ -87,7 +87,7 @@ final class BindCompiler {
         return null;
     }
 
-    private JsonObject demand(Node demand, Names scope) {
+    private JsonObject demand(Node demand, DeclaredNames scope) {
         demand.allow("as", "knot", "standing");
         return JsonObject.builder()
                 .put("as", scope.declare(demand.require("as")))
@@ -96,7 +96,7 @@ final class BindCompiler {
                 .build();
     }
 
-    private static void checkWaits(Node bind, Names scope) {
+    private static void checkWaits(Node bind, DeclaredNames scope) {
         Node demands = bind.get("demands");
         if (bind.hasMisspelt("on") || bind.hasMisspelt("on_as") || bind.hasMisspelt("demands") || demands.isMapping()) {
             scope.markIncomplete();
@@ -110,7 +110,7 @@ final class BindCompiler {
         }
     }
 
-    static JsonObject gate(Node gate, Names scope) {
+    static JsonObject gate(Node gate, DeclaredNames scope) {
         gate.allow("scope", "min_grade", "if");
         String form = gate.exactlyOne("if", "min_grade");
         if (!"if".equals(form)) {

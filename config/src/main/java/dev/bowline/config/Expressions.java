@@ -10,7 +10,7 @@ final class Expressions {
     private Expressions() {}
 
     /** The expression written there. */
-    static @Nullable String read(Node place, Names variables) {
+    static @Nullable String read(Node place, DeclaredNames variables) {
         String source = place.text();
         if (source != null) {
             check(source, place, variables);
@@ -19,13 +19,13 @@ final class Expressions {
     }
 
     /** A mapping of names to expressions. */
-    static JsonObject readAll(Node place, Names variables) {
+    static JsonObject readAll(Node place, DeclaredNames variables) {
         JsonObject.Builder expressions = JsonObject.builder();
         place.fields().forEach((name, expression) -> expressions.put(name, read(expression, variables)));
         return expressions.build();
     }
 
-    static void check(String source, Node place, Names variables) {
+    static void check(String source, Node place, DeclaredNames variables) {
         try {
             Expression.compile(source).names().forEach(name -> variables.check(name, place));
         } catch (ExpressionException e) {

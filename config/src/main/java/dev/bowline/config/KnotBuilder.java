@@ -10,9 +10,9 @@ import org.jspecify.annotations.Nullable;
  * @param <B> the kind of knot
  */
 public abstract sealed class KnotBuilder<B extends KnotBuilder<B>> {
-    final Draft knot;
+    final MappingBuilder knot;
 
-    private KnotBuilder(Draft knot) {
+    private KnotBuilder(MappingBuilder knot) {
         this.knot = knot;
     }
 
@@ -75,7 +75,7 @@ public abstract sealed class KnotBuilder<B extends KnotBuilder<B>> {
 
     /** A knot whose understanding is the object of its filled slots. */
     public static final class Deterministic extends KnotBuilder<Deterministic> {
-        Deterministic(Draft knot) {
+        Deterministic(MappingBuilder knot) {
             super(knot.put("strategy", KnotCompiler.DETERMINISTIC));
             knot.mapping("wind");
         }
@@ -94,9 +94,9 @@ public abstract sealed class KnotBuilder<B extends KnotBuilder<B>> {
 
     /** A knot whose understanding is {@code {state, grade}}. It needs questions and a threshold. */
     public static final class Semantic extends KnotBuilder<Semantic> {
-        private final Draft condition;
+        private final MappingBuilder condition;
 
-        Semantic(Draft knot) {
+        Semantic(MappingBuilder knot) {
             super(knot.put("strategy", KnotCompiler.SEMANTIC));
             knot.mapping("wind");
             this.condition = knot.mapping("condition");
@@ -159,7 +159,7 @@ public abstract sealed class KnotBuilder<B extends KnotBuilder<B>> {
 
     /** A knot of the host's own strategy, which gets its settings unchecked. Values are records, maps, lists or scalars. */
     public static final class Custom extends KnotBuilder<Custom> {
-        Custom(Draft knot) {
+        Custom(MappingBuilder knot) {
             super(knot);
         }
 
@@ -181,9 +181,9 @@ public abstract sealed class KnotBuilder<B extends KnotBuilder<B>> {
 
     /** Which facts fill a slot, and with what. By default it holds all the data of the latest. */
     public static final class Rule {
-        private final Draft rule;
+        private final MappingBuilder rule;
 
-        private Rule(Draft rule) {
+        private Rule(MappingBuilder rule) {
             this.rule = rule;
         }
 

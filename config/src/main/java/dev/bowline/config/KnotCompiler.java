@@ -22,8 +22,8 @@ final class KnotCompiler {
     private static final String CLOSES_ON = "closes_on";
 
     private final Host host;
-    private final Names ids = new Names("knot");
-    private final Map<String, Names> understandings = new HashMap<>();
+    private final DeclaredNames ids = new DeclaredNames("knot");
+    private final Map<String, DeclaredNames> understandings = new HashMap<>();
 
     KnotCompiler(Host host) {
         this.host = host;
@@ -39,7 +39,7 @@ final class KnotCompiler {
         for (Node knot : list.items()) {
             knots.add(compile(knot, false));
         }
-        JsonArray closers = root.get(CLOSES_ON).each(new Names("fact type")::declare);
+        JsonArray closers = root.get(CLOSES_ON).each(new DeclaredNames("fact type")::declare);
         if (closers != null && !closers.isEmpty()) {
             knots.add(definition(CLOSES_ON, CLOSES_ON, JsonObject.of("types", closers)));
         }
@@ -51,13 +51,13 @@ final class KnotCompiler {
         return compile(knot, true);
     }
 
-    Names ids() {
+    DeclaredNames ids() {
         return ids;
     }
 
     /** The fields of a knot's understanding, as far as they can be known. */
-    Names understandingOf(@Nullable String id) {
-        return understandings.getOrDefault(id, Names.unknown());
+    DeclaredNames understandingOf(@Nullable String id) {
+        return understandings.getOrDefault(id, DeclaredNames.unknown());
     }
 
     private JsonObject compile(Node knot, boolean isTemplate) {
@@ -77,7 +77,7 @@ final class KnotCompiler {
         JsonObject wind = winds.compile(knot.require("wind"));
         Node condition = knot.require("condition");
         if (id != null && !isTemplate) {
-            understandings.put(id, isSemantic ? Names.of("field", condition, "state", "grade") : winds.slots());
+            understandings.put(id, isSemantic ? DeclaredNames.of("field", condition, "state", "grade") : winds.slots());
         }
         Json compiled = isSemantic
                 ? semanticCondition(condition, isTemplate)

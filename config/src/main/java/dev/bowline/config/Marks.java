@@ -5,7 +5,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where a value and its parts were written: a tree beside the JSON tree.
+ * The source positions of a value and of its parts, as a tree with the shape of the JSON value.
  *
  * @param file the Java source that gave the value; null if it is in the document's own file
  * @param line from 1; 0 if the value came from no text

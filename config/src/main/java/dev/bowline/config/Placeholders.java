@@ -19,9 +19,9 @@ final class Placeholders {
     private static final Pattern BRACED = Pattern.compile("\\{ *+(\\w++)(?:\\.([^{}]*+))? *+}");
 
     private final @Nullable SchemaShape item;
-    private final Names scope;
+    private final DeclaredNames scope;
 
-    Placeholders(@Nullable SchemaShape item, Names scope) {
+    Placeholders(@Nullable SchemaShape item, DeclaredNames scope) {
         this.item = item;
         this.scope = scope;
     }

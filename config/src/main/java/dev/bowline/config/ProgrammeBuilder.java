@@ -21,8 +21,8 @@ import org.jspecify.annotations.Nullable;
  * }</pre>
  */
 public final class ProgrammeBuilder {
-    private final Draft root = new Draft();
-    private final Marks start = Draft.caller();
+    private final MappingBuilder root = new MappingBuilder();
+    private final Marks start = MappingBuilder.caller();
     private @Nullable Path folder;
 
     ProgrammeBuilder(String id) {
@@ -104,9 +104,9 @@ public final class ProgrammeBuilder {
 
     /** How the command line feeds an input. */
     public static final class Input {
-        private final Draft input;
+        private final MappingBuilder input;
 
-        private Input(Draft input) {
+        private Input(MappingBuilder input) {
             this.input = input;
         }
 

@@ -66,7 +66,7 @@ final class ProgrammeCompiler {
 
     private List<Programme.Input> inputs(Node list) {
         List<Programme.Input> inputs = new ArrayList<>();
-        Names ids = new Names("input");
+        DeclaredNames ids = new DeclaredNames("input");
         for (Node input : list.items()) {
             input.allow("id", "writes", "field", "ends", "schema");
             String id = ids.declare(input.require("id"));

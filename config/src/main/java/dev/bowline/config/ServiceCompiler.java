@@ -20,7 +20,7 @@ final class ServiceCompiler {
     }
 
     /** With no {@code unfolds}, this is the service of a closing bind, which may not unfold. */
-    JsonObject compile(Node service, Names scope, @Nullable UnfoldCompiler unfolds) {
+    JsonObject compile(Node service, DeclaredNames scope, @Nullable UnfoldCompiler unfolds) {
         service.allow("instruction", "function", "compute", "graph", "via", "schema", "emit");
         String work = service.exactlyOne("instruction", "function", "compute", "graph");
         if (service.has("via") && work != null && !work.equals("instruction")) {
@@ -39,7 +39,7 @@ final class ServiceCompiler {
     }
 
     private static JsonObject emit(
-            Node service, @Nullable JsonSchema schema, Names scope, @Nullable UnfoldCompiler unfolds) {
+            Node service, @Nullable JsonSchema schema, DeclaredNames scope, @Nullable UnfoldCompiler unfolds) {
         Node emit = service.require("emit").allow("writes", "unfold", "key", "carry");
         JsonObject.Builder wire = JsonObject.builder();
         if (!"unfold".equals(emit.exactlyOne("writes", "unfold"))) {
@@ -60,10 +60,10 @@ final class ServiceCompiler {
                 .build();
     }
 
-    private JsonObject graph(Node graph, Names scope) {
+    private JsonObject graph(Node graph, DeclaredNames scope) {
         int errorsBefore = graph.diagnostics().errorCount();
         graph.allow("file", "definition", "inputs", "outputs", "pictures", "steps");
-        Names results = new Names("result");
+        DeclaredNames results = new DeclaredNames("result");
         JsonObject wire = JsonObject.builder()
                 .put("definition", definition(graph))
                 .put("inputs", Expressions.readAll(graph.get("inputs"), scope))
@@ -94,7 +94,7 @@ final class ServiceCompiler {
         return definition;
     }
 
-    private static JsonObject sinks(Node place, Names results) {
+    private static JsonObject sinks(Node place, DeclaredNames results) {
         JsonObject.Builder sinks = JsonObject.builder();
         place.fields().forEach((result, node) -> {
             results.declare(result, node);

@@ -3,11 +3,15 @@ package dev.bowline.config;
 import java.util.Collection;
 import java.util.Locale;
 import java.util.Optional;
+import org.apache.commons.text.similarity.DamerauLevenshteinDistance;
 
 /** Finds the word that was probably meant. */
 final class Spelling {
     private static final int LISTED_MAX = 12;
     private static final int QUOTED_MAX = 80;
+
+    /** Counts the letters added, dropped, changed or swapped with a neighbour. */
+    private static final DamerauLevenshteinDistance SLIPS = new DamerauLevenshteinDistance();
 
     private Spelling() {}
 
@@ -34,7 +38,7 @@ final class Spelling {
         for (String choice : choices) {
             String meant = fold(choice);
             if (typed.length() <= QUOTED_MAX && Math.abs(typed.length() - meant.length()) < fewest) {
-                int slips = slips(typed, meant);
+                int slips = SLIPS.apply(typed, meant);
                 if (slips < fewest && slips < Math.max(typed.length(), meant.length())) {
                     nearest = choice;
                     fewest = slips;
@@ -54,24 +58,5 @@ final class Spelling {
 
     private static String fold(String word) {
         return word.toLowerCase(Locale.ROOT).replace("_", "").replace("-", "");
-    }
-
-    /** Letters added, dropped, changed or swapped with a neighbour. */
-    private static int slips(String a, String b) {
-        int[][] cost = new int[a.length() + 1][b.length() + 1];
-        for (int i = 0; i <= a.length(); i++) {
-            for (int j = 0; j <= b.length(); j++) {
-                if (i == 0 || j == 0) {
-                    cost[i][j] = i + j;
-                    continue;
-                }
-                int changed = cost[i - 1][j - 1] + (a.charAt(i - 1) == b.charAt(j - 1) ? 0 : 1);
-                cost[i][j] = Math.min(changed, 1 + Math.min(cost[i - 1][j], cost[i][j - 1]));
-                if (i > 1 && j > 1 && a.charAt(i - 1) == b.charAt(j - 2) && a.charAt(i - 2) == b.charAt(j - 1)) {
-                    cost[i][j] = Math.min(cost[i][j], cost[i - 2][j - 2] + 1);
-                }
-            }
-        }
-        return cost[a.length()][b.length()];
     }
 }

@@ -8,11 +8,11 @@ import org.jspecify.annotations.Nullable;
  * the first two may hold the placeholders {@code {index}}, {@code {item.a}} and {@code {scope.name.a}}.
  */
 public final class UnfoldBuilder {
-    private final Draft unfold;
+    private final MappingBuilder unfold;
     private @Nullable String knotId;
-    private @Nullable Draft demands;
+    private @Nullable MappingBuilder demands;
 
-    UnfoldBuilder(Draft unfold) {
+    UnfoldBuilder(MappingBuilder unfold) {
         this.unfold = unfold;
     }
 
@@ -37,7 +37,7 @@ public final class UnfoldBuilder {
 
     /** The bind that waits for all the knots. {@code as} names each in its scope, as {@code "q{index}"} does. */
     public UnfoldBuilder close(String id, String as, Consumer<BindBuilder.Closing> bind) {
-        Draft close = unfold.mapping("close").put("id", id);
+        MappingBuilder close = unfold.mapping("close").put("id", id);
         demands = close.mapping("demands_from_items").put("as", as);
         bind.accept(new BindBuilder.Closing(close));
         return join();

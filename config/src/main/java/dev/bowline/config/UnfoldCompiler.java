@@ -10,19 +10,19 @@ import org.jspecify.annotations.Nullable;
 
 /** Compiles an {@code unfold}: the templates from which a result sows knots, facts and a closing bind. */
 final class UnfoldCompiler {
-    private final Names templateIds = new Names("knot");
+    private final DeclaredNames templateIds = new DeclaredNames("knot");
     private final KnotCompiler knots;
-    private final Names bindIds;
+    private final DeclaredNames bindIds;
     private final ServiceCompiler services;
 
-    UnfoldCompiler(KnotCompiler knots, Names bindIds, ServiceCompiler services) {
+    UnfoldCompiler(KnotCompiler knots, DeclaredNames bindIds, ServiceCompiler services) {
         this.knots = knots;
         this.bindIds = bindIds;
         this.services = services;
     }
 
     /** With no {@code schema} (it is missing or invalid), placeholders are not checked against one. */
-    JsonObject compile(Node unfold, @Nullable JsonSchema schema, Names scope) {
+    JsonObject compile(Node unfold, @Nullable JsonSchema schema, DeclaredNames scope) {
         unfold.allow("for_each", "knot", "head", "close");
         Node forEach = unfold.require("for_each");
         Node knot = unfold.require("knot");
@@ -93,7 +93,7 @@ final class UnfoldCompiler {
             demand.get("knot").error("expected the id of the unfold's knot, " + quote(knotId));
         }
         // Its names depend on the result.
-        Names scope = Names.unknown();
+        DeclaredNames scope = DeclaredNames.unknown();
         return JsonObject.builder()
                 .put("id", bindIds.declare(close.require("id")))
                 .put("demands_from_items", JsonObject.of("as", name, "knot", knot))

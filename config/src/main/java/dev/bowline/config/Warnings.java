@@ -1,11 +1,11 @@
 package dev.bowline.config;
 
-import static dev.bowline.config.Parts.text;
+import static dev.bowline.config.SignalParts.text;
 import static dev.bowline.config.Spelling.quote;
 import static java.util.stream.Collectors.joining;
 
-import dev.bowline.config.Wiring.Part;
-import dev.bowline.config.Wiring.Signal;
+import dev.bowline.config.SignalGraph.Part;
+import dev.bowline.config.SignalGraph.Signal;
 import dev.bowline.core.Fact;
 import dev.bowline.core.internal.FactTypes;
 import dev.bowline.core.json.Json;
@@ -22,8 +22,8 @@ final class Warnings {
 
     private final Node root;
     private final Host host;
-    private final Parts parts;
-    private final Wiring wiring;
+    private final SignalParts parts;
+    private final SignalGraph wiring;
     private final boolean takesAnyFact;
     private final Set<String> written = new TreeSet<>();
 
@@ -36,8 +36,8 @@ final class Warnings {
         this.root = root;
         this.host = host;
         this.takesAnyFact = inputs.isEmpty();
-        this.parts = new Parts(root);
-        this.wiring = new Wiring(
+        this.parts = new SignalParts(root);
+        this.wiring = new SignalGraph(
                 parts.all(),
                 signal -> signal.sort() == Signal.Sort.FACT
                         && (inputs.isEmpty() ? !FactTypes.isReserved(signal.name()) : fed.contains(signal.name())));
@@ -52,10 +52,10 @@ final class Warnings {
         List<Node> closers = root.get("closes_on").items();
         closers.forEach(this::checkWritten);
         for (Node knot : parts.builtInKnots()) {
-            Parts.rules(knot).forEach(rule -> checkWritten(rule.get("match")));
+            SignalParts.rules(knot).forEach(rule -> checkWritten(rule.get("match")));
             knot.get("wind").get("reset_on").items().forEach(this::checkWritten);
             checkCanBeReady(knot);
-            if (Parts.asksTheWorld(knot)) {
+            if (SignalParts.asksTheWorld(knot)) {
                 checkInferenceClaimed(knot);
             }
         }
@@ -78,18 +78,19 @@ final class Warnings {
     }
 
     private void checkCanBeReady(Node knot) {
-        if (!wiring.canCome(Signal.ready(Parts.id(knot)))) {
-            knot.get("condition").warn("nothing can make " + quote(Parts.id(knot)) + " ready: " + whyNeverReady(knot));
+        if (!wiring.canCome(Signal.ready(SignalParts.id(knot)))) {
+            knot.get("condition")
+                    .warn("nothing can make " + quote(SignalParts.id(knot)) + " ready: " + whyNeverReady(knot));
         }
     }
 
     private String whyNeverReady(Node knot) {
-        if (Parts.contradictsItself(knot)) {
+        if (SignalParts.contradictsItself(knot)) {
             return "it wants a slot both filled and empty";
-        } else if (Parts.wantsTooHighAGrade(knot)) {
+        } else if (SignalParts.wantsTooHighAGrade(knot)) {
             return "no grade is above 1";
         }
-        return Parts.requiredRules(knot).stream()
+        return SignalParts.requiredRules(knot).stream()
                 .filter(rule -> !wiring.canCome(Signal.fact(text(rule.get("match")))))
                 .map(rule -> "the slot " + quote(text(rule.get("as"))) + " needs " + quote(text(rule.get("match")))
                         + ", which never comes")
@@ -99,8 +100,8 @@ final class Warnings {
 
     private void checkInferenceClaimed(Node knot) {
         JsonObject specimen = JsonObject.builder()
-                .put("knotId", Parts.id(knot))
-                .put("uid", Parts.id(knot) + "#1")
+                .put("knotId", SignalParts.id(knot))
+                .put("uid", SignalParts.id(knot) + "#1")
                 .put("questions", knot.get("condition").get("questions").value())
                 .put("state", "")
                 .put("deltas", JsonArray.EMPTY)
@@ -115,15 +116,15 @@ final class Warnings {
         }
         if (!ServiceCompiler.CALLER.equals(service.text("via"))) {
             JsonObject specimen = JsonObject.builder()
-                    .put("bindId", Parts.id(bind))
-                    .put("uid", Parts.id(bind) + "#1")
+                    .put("bindId", SignalParts.id(bind))
+                    .put("uid", SignalParts.id(bind) + "#1")
                     .put("scope", JsonObject.EMPTY)
                     .putAll(service)
                     .build();
             checkClaimed(bind.get("service"), new Fact(FactTypes.SERVICE_REQUEST, specimen));
         }
         checkServiceClaimed(
-                Parts.unfoldOf(bind).get("close"),
+                SignalParts.unfoldOf(bind).get("close"),
                 service.path("emit").path("unfold").path("close"));
     }
 

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 final class WindCompiler {
     private final boolean isSemantic;
     private final boolean isTemplate;
-    private final Names slots = new Names("slot");
+    private final DeclaredNames slots = new DeclaredNames("slot");
 
     WindCompiler(boolean isSemantic, boolean isTemplate) {
         this.isSemantic = isSemantic;
@@ -23,7 +23,7 @@ final class WindCompiler {
     }
 
     /** The slots that {@link #compile} found. */
-    Names slots() {
+    DeclaredNames slots() {
         return slots;
     }
 
@@ -36,7 +36,7 @@ final class WindCompiler {
         JsonObject.Builder wire = JsonObject.builder()
                 .put("collect", JsonArray.copyOf(rules.stream().map(this::rule).toList()))
                 .putIfPresent("reset", wind.get("reset").oneOf("on_ready", "never"))
-                .putIfPresent("reset_on", wind.get("reset_on").each(new Names("fact type")::declare))
+                .putIfPresent("reset_on", wind.get("reset_on").each(new DeclaredNames("fact type")::declare))
                 .putIfPresent("timeout", timeout(wind.get("timeout")));
         if (isSemantic) {
             wire.putIfPresent("integrate", wind.get("integrate").oneOf("local", "through_world"))
@@ -107,7 +107,7 @@ final class WindCompiler {
             // A result would be pasted into the expression, and run as code.
             place.error("{index} is the only placeholder that \"if\" may hold; compare with the others in \"where\"");
         } else {
-            Expressions.check(specimen, place, Names.of("variable", place, "data"));
+            Expressions.check(specimen, place, DeclaredNames.of("variable", place, "data"));
         }
         return source;
     }

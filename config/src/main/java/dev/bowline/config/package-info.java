@@ -4,10 +4,10 @@
  * the same for a programme that is written in Java.
  *
  * <pre>
- * ProgrammeFolder ──text──► YamlReader ──Node──► ProgrammeCompiler ──► definitions
- * ProgrammeBuilder ─► Draft ─────────────Node──► ├ KnotCompiler ─ WindCompiler
+ * ProgrammeFolder ──► YamlReader ──────┬─Node──► ProgrammeCompiler ──► definitions
+ * ProgrammeBuilder ─► MappingBuilder ──┘         ├ KnotCompiler ─ WindCompiler
  *                                                ├ BindCompiler ─ ServiceCompiler ─ JsonSchema, UnfoldCompiler
- *                                                └ Warnings ───── Parts, Wiring
+ *                                                └ Warnings ───── SignalParts, SignalGraph
  * </pre>
  *
  * <p>Only the first two steps know of files and YAML. The rest read a JSON tree whose positions are optional, and

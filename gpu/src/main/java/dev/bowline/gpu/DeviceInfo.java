@@ -14,6 +14,14 @@ public record DeviceInfo(
 
     /** This computer's OpenCL devices; none if it has no OpenCL. */
     public static List<DeviceInfo> all() {
-        return OpenCl.devices().stream().map(OpenCl.Found::info).toList();
+        return OpenCl.devices().stream()
+                .map(found -> new DeviceInfo(
+                        found.name(),
+                        found.platform(),
+                        found.isGpu(),
+                        found.sharesHostMemory(),
+                        found.memoryBytes(),
+                        found.bufferBytesMax()))
+                .toList();
     }
 }

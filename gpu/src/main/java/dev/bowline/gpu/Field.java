@@ -29,22 +29,22 @@ public final class Field {
 
     /** The name of its node's op. */
     public String op() {
-        return graph.draft().node(ref.node()).signature().name();
+        return graph.assembler().node(ref.node()).signature().name();
     }
 
     /** The shortest reference to it: {@code node}, or {@code node.port} if the node has several outputs. */
     public String reference() {
-        return graph.draft().node(ref.node()).outputs().size() == 1 ? ref.node() : ref.toString();
+        return graph.assembler().node(ref.node()).outputs().size() == 1 ? ref.node() : ref.toString();
     }
 
     /** Its shape, as far as that is known before inputs are bound. */
     public Shape shape() {
-        return graph.draft().shape(ref);
+        return graph.assembler().shape(ref);
     }
 
     /** Wires the {@code next} of this feedback or delay. */
     public void close(Field next) {
-        graph.draft().close(ref.node(), graph.own(next));
+        graph.assembler().close(ref.node(), graph.own(next));
     }
 
     /** A Gaussian of {@code sigma} world units at each point, summed on a grid around them all. */

@@ -2,7 +2,7 @@ package dev.bowline.gpu;
 
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonObject;
-import dev.bowline.gpu.internal.graph.Draft;
+import dev.bowline.gpu.internal.graph.GraphAssembler;
 import dev.bowline.gpu.internal.graph.GraphFile;
 import dev.bowline.gpu.internal.graph.Node;
 import dev.bowline.gpu.internal.graph.Ref;
@@ -21,7 +21,7 @@ import java.util.stream.Collectors;
  * A node that is refused, with a {@link GraphException}, leaves the graph as it was. Not thread-safe.
  */
 public final class Graph {
-    private final Draft draft;
+    private final GraphAssembler assembler;
     private final Map<String, Value> bound = new HashMap<>();
     private final Map<String, Integer> counts = new HashMap<>();
     private Map<String, JsonObject> asRead = Map.of();
@@ -32,7 +32,7 @@ public final class Graph {
     }
 
     public Graph(Registry registry) {
-        this.draft = new Draft(registry);
+        this.assembler = new GraphAssembler(registry);
     }
 
     /** Reads the JSON form of a graph. */
@@ -42,13 +42,13 @@ public final class Graph {
 
     public static Graph fromJson(Json file, Registry registry) {
         Graph graph = new Graph(registry);
-        graph.asRead = GraphFile.read(file, graph.draft);
+        graph.asRead = GraphFile.read(file, graph.assembler);
         return graph;
     }
 
     /** The JSON form. Data is no part of it: a value that was built in is written as an input to be bound. */
     public JsonObject toJson() {
-        return GraphFile.write(draft.nodes(), asRead);
+        return GraphFile.write(assembler.nodes(), asRead);
     }
 
     /** An input, to which each {@link Job} binds a value. */
@@ -59,7 +59,7 @@ public final class Graph {
     /** An input with a value built in. A job may still bind another. */
     public Field input(String id, Value value) {
         Field input = input(id, value.shape().kind());
-        draft.narrow(input.ref(), value.shape());
+        assembler.narrow(input.ref(), value.shape());
         bound.put(id, value);
         return input;
     }
@@ -93,7 +93,7 @@ public final class Graph {
 
     /** Adds an op that has one output. */
     public Field op1(String op, Map<String, Field> inputs, Map<String, ?> params) {
-        List<String> outputs = draft.registry().get(op).signature().outputNames();
+        List<String> outputs = assembler.registry().get(op).signature().outputNames();
         if (outputs.size() > 1) {
             throw new GraphException(op + " has the outputs " + outputs + ", so add it with op, not op1");
         }
@@ -112,7 +112,7 @@ public final class Graph {
             inputs.forEach((port, field) -> refs.put(port, own(field)));
             JsonObject.Builder json = JsonObject.builder();
             new TreeMap<String, Object>(params).forEach((name, value) -> json.put(name, plain(value)));
-            return draft.add(id, op, refs, json.build());
+            return assembler.add(id, op, refs, json.build());
         });
         Map<String, Field> outputs = new LinkedHashMap<>();
         node.outputs().forEach(ref -> outputs.put(ref.port(), new Field(this, ref)));
@@ -121,19 +121,19 @@ public final class Graph {
 
     /** The field {@code node.port}, or {@code node} if it has one output. */
     public Field field(String reference) {
-        return new Field(this, draft.resolve(reference));
+        return new Field(this, assembler.resolve(reference));
     }
 
     /** The graph's inputs, by id. */
     public Map<String, Field> inputs() {
         Map<String, Field> inputs = new LinkedHashMap<>();
-        draft.nodes().stream().filter(Node::isInput).forEach(node -> inputs.put(node.id(), field(node.id())));
+        assembler.nodes().stream().filter(Node::isInput).forEach(node -> inputs.put(node.id(), field(node.id())));
         return Collections.unmodifiableMap(inputs);
     }
 
     /** The fields that no node reads within a tick: what the graph is for. */
     public List<Field> ends() {
-        List<Node> nodes = draft.nodes();
+        List<Node> nodes = assembler.nodes();
         Set<Ref> read = nodes.stream().flatMap(node -> node.reads().stream()).collect(Collectors.toSet());
         return nodes.stream()
                 .flatMap(node -> node.outputs().stream())
@@ -142,8 +142,8 @@ public final class Graph {
                 .toList();
     }
 
-    Draft draft() {
-        return draft;
+    GraphAssembler assembler() {
+        return assembler;
     }
 
     Map<String, Value> bound() {
@@ -170,7 +170,7 @@ public final class Graph {
 
     private String freshId(String stem) {
         int count = counts.getOrDefault(stem, 1);
-        while (draft.has(stem + count)) {
+        while (assembler.has(stem + count)) {
             count++;
         }
         counts.put(stem, count);

@@ -12,6 +12,7 @@ import dev.bowline.membrane.Controller;
 import dev.bowline.membrane.ControllerContext;
 import dev.bowline.membrane.Policy;
 import dev.bowline.membrane.Request;
+import dev.bowline.membrane.Stages;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.binder.BaseUnits;
@@ -19,7 +20,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Consumer;
@@ -141,7 +141,7 @@ public final class GraphController implements Controller {
 
     private static void complete(
             CompletableFuture<Answer> answer, @Nullable JsonObject result, @Nullable Throwable failure) {
-        Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
+        Throwable cause = failure == null ? null : Stages.causeOf(failure);
         if (cause == null) {
             answer.complete(Answer.result(result));
         } else if (cause instanceof NoDeviceException) {

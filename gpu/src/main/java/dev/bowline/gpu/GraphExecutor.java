@@ -1,6 +1,7 @@
 package dev.bowline.gpu;
 
 import com.typesafe.config.ConfigFactory;
+import dev.bowline.membrane.Stages;
 import java.util.Map;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
@@ -99,7 +100,8 @@ public final class GraphExecutor implements AutoCloseable {
             Thread.currentThread().interrupt();
             throw new CancellationException("the run was interrupted");
         } catch (ExecutionException e) {
-            throw e.getCause() instanceof RuntimeException cause ? cause : new CompletionException(e.getCause());
+            Throwable cause = Stages.causeOf(e);
+            throw cause instanceof RuntimeException unchecked ? unchecked : new CompletionException(cause);
         }
     }
 

@@ -8,7 +8,7 @@ import dev.bowline.core.internal.expression.Expression;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.core.json.JsonString;
-import dev.bowline.gpu.internal.Names;
+import dev.bowline.gpu.internal.NameLookup;
 import dev.bowline.gpu.io.Pictures;
 import dev.bowline.membrane.Request;
 import java.util.ArrayList;
@@ -34,14 +34,14 @@ final class GraphService {
     GraphService(JsonObject service) {
         attempt(
                 "",
-                () -> Names.requireKnown(
+                () -> NameLookup.requireKnown(
                         "key", service.names(), List.of("definition", "inputs", "outputs", "pictures", "steps")));
         attempt("", () -> read(service, Graph.fromJson(service.path("definition"))));
     }
 
     private void read(JsonObject service, Graph graph) {
         forEach(service, "inputs", (id, source) -> {
-            Names.indexOf("input node", id, List.copyOf(graph.inputs().keySet()));
+            NameLookup.indexOf("input node", id, List.copyOf(graph.inputs().keySet()));
             inputs.put(graph.field(id), Expression.compile(source));
         });
         forEach(service, "outputs", (name, reference) -> outputs.put(name, graph.field(reference)));

@@ -2,16 +2,16 @@ package dev.bowline.gpu;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.bowline.gpu.internal.Names;
+import dev.bowline.gpu.internal.NameLookup;
 import dev.bowline.gpu.internal.Tensor;
 import dev.bowline.gpu.internal.graph.Node;
 import dev.bowline.gpu.internal.graph.Ref;
-import dev.bowline.gpu.internal.plan.Order;
+import dev.bowline.gpu.internal.plan.RunRequest;
 import dev.bowline.gpu.internal.plan.Schedule;
-import dev.bowline.gpu.internal.plan.Snapshot;
+import dev.bowline.gpu.internal.plan.TickState;
 import dev.bowline.gpu.internal.run.Engine;
-import dev.bowline.gpu.internal.run.Monitor;
-import dev.bowline.gpu.internal.run.Outcome;
+import dev.bowline.gpu.internal.run.RunMonitor;
+import dev.bowline.gpu.internal.run.RunOutcome;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
@@ -40,12 +40,12 @@ public final class Job {
     record Frames(int every, FrameListener listener) {}
 
     private final List<Field> sinks;
-    private final Order order;
+    private final RunRequest request;
     private final @Nullable Frames frames;
 
-    private Job(List<Field> sinks, Order order, @Nullable Frames frames) {
+    private Job(List<Field> sinks, RunRequest request, @Nullable Frames frames) {
         this.sinks = sinks;
-        this.order = order;
+        this.request = request;
         this.frames = frames;
     }
 
@@ -63,18 +63,19 @@ public final class Job {
         Map<String, Tensor> inputs = new HashMap<>();
         graph.bound().forEach((id, value) -> inputs.put(id, value.tensor));
         List<Ref> refs = distinct.stream().map(graph::own).toList();
-        return new Job(distinct, new Order(graph.draft().nodes(), inputs, refs, 1, Snapshot.START, false), null);
+        return new Job(
+                distinct, new RunRequest(graph.assembler().nodes(), inputs, refs, 1, TickState.START, false), null);
     }
 
     /** Gives an input its value. */
     public Job bind(String input, Value value) {
-        Names.indexOf(
+        NameLookup.indexOf(
                 "input",
                 input,
-                order.nodes().stream().filter(Node::isInput).map(Node::id).toList());
-        Map<String, Tensor> inputs = new HashMap<>(order.inputs());
+                request.nodes().stream().filter(Node::isInput).map(Node::id).toList());
+        Map<String, Tensor> inputs = new HashMap<>(request.inputs());
         inputs.put(input, value.tensor);
-        return with(inputs, order.ticks(), order.start(), order.keepsState());
+        return with(inputs, request.ticks(), request.start(), request.keepsState());
     }
 
     /** Runs this many ticks. The sinks are those of the last. */
@@ -82,12 +83,12 @@ public final class Job {
         if (ticks < 1 || ticks > STEPS_MAX) {
             throw new GraphException("steps must be from 1 to 100,000,000, but found " + ticks);
         }
-        return with(order.inputs(), ticks, order.start(), order.keepsState());
+        return with(request.inputs(), ticks, request.start(), request.keepsState());
     }
 
     /** Starts from this state as it is now, and asks for the state afterwards as {@link Result#state}. */
     public Job from(State state) {
-        return with(order.inputs(), order.ticks(), state.snapshot(), true);
+        return with(request.inputs(), request.ticks(), state.snapshot(), true);
     }
 
     /** Downloads the sinks after every so many ticks, and after the last, and shows them to the listener. */
@@ -95,7 +96,7 @@ public final class Job {
         if (every < 1) {
             throw new GraphException("frames must be at least one tick apart");
         }
-        return new Job(sinks, order, new Frames(every, listener));
+        return new Job(sinks, request, new Frames(every, listener));
     }
 
     /** The ids of the inputs that the sinks depend on, bound or not. */
@@ -109,20 +110,21 @@ public final class Job {
     }
 
     private Stream<Node> ancestors() {
-        return Schedule.ancestors(order.nodes(), order.sinks(), order.advances()).stream();
+        return Schedule.ancestors(request.nodes(), request.sinks(), request.advances()).stream();
     }
 
-    private Job with(Map<String, Tensor> inputs, int ticks, Snapshot start, boolean keepsState) {
-        return new Job(sinks, new Order(order.nodes(), inputs, order.sinks(), ticks, start, keepsState), frames);
+    private Job with(Map<String, Tensor> inputs, int ticks, TickState start, boolean keepsState) {
+        return new Job(
+                sinks, new RunRequest(request.nodes(), inputs, request.sinks(), ticks, start, keepsState), frames);
     }
 
-    Order order() {
-        return order;
+    RunRequest request() {
+        return request;
     }
 
     /** Runs it on this thread. */
     Result runOn(Engine engine, BooleanSupplier cancelled, DoubleConsumer progress) {
-        Outcome outcome = engine.run(order, new Monitor() {
+        RunOutcome outcome = engine.run(request, new RunMonitor() {
             @Override
             public boolean isCancelled() {
                 return cancelled.getAsBoolean();
@@ -135,15 +137,15 @@ public final class Job {
 
             @Override
             public boolean wantsFrame(int ticksDone) {
-                return frames != null && (ticksDone % frames.every() == 0 || ticksDone == order.ticks());
+                return frames != null && (ticksDone % frames.every() == 0 || ticksDone == request.ticks());
             }
 
             @Override
             public void frame(int ticksDone, List<Tensor> values) {
-                requireNonNull(frames).listener().onFrame(order.start().tick() + ticksDone - 1, byField(values));
+                requireNonNull(frames).listener().onFrame(request.start().tick() + ticksDone - 1, byField(values));
             }
         });
-        return new Result(byField(outcome.sinks()), order.keepsState() ? outcome.state() : null, outcome.report());
+        return new Result(byField(outcome.sinks()), request.keepsState() ? outcome.state() : null, outcome.report());
     }
 
     private Map<Field, Value> byField(List<Tensor> values) {

@@ -1,16 +1,16 @@
 package dev.bowline.gpu;
 
-import dev.bowline.gpu.internal.plan.Snapshot;
+import dev.bowline.gpu.internal.plan.TickState;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** What a job gave. Immutable. */
 public final class Result {
     private final Map<Field, Value> values;
-    private final @Nullable Snapshot state;
+    private final @Nullable TickState state;
     private final Report report;
 
-    Result(Map<Field, Value> values, @Nullable Snapshot state, Report report) {
+    Result(Map<Field, Value> values, @Nullable TickState state, Report report) {
         this.values = values;
         this.state = state;
         this.report = report;

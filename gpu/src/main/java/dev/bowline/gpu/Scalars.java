@@ -1,6 +1,6 @@
 package dev.bowline.gpu;
 
-import dev.bowline.gpu.internal.Names;
+import dev.bowline.gpu.internal.NameLookup;
 import dev.bowline.gpu.internal.Tensor;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -12,7 +12,7 @@ public final class Scalars extends Value {
     }
 
     public double get(String name) {
-        return get(0, Names.indexOf("field", name, shape().names()));
+        return get(0, NameLookup.indexOf("field", name, shape().names()));
     }
 
     /** The fields in order, as a new map. */

@@ -1,20 +1,20 @@
 package dev.bowline.gpu;
 
-import dev.bowline.gpu.internal.plan.Snapshot;
+import dev.bowline.gpu.internal.plan.TickState;
 
 /**
  * What a graph's feedbacks and delays hold between runs, by node id, so a graph that is built again carries on from it.
  * It lives on the host. Only a run that succeeds changes it.
  */
 public final class State {
-    private volatile Snapshot snapshot;
+    private volatile TickState snapshot;
 
     /** The state before tick 0. */
     public State() {
-        this(Snapshot.START);
+        this(TickState.START);
     }
 
-    State(Snapshot snapshot) {
+    State(TickState snapshot) {
         this.snapshot = snapshot;
     }
 
@@ -39,10 +39,10 @@ public final class State {
 
     /** Goes back to before tick 0. */
     public void reset() {
-        snapshot = Snapshot.START;
+        snapshot = TickState.START;
     }
 
-    Snapshot snapshot() {
+    TickState snapshot() {
         return snapshot;
     }
 

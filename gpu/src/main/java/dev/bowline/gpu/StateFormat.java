@@ -4,10 +4,10 @@ import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonArray;
 import dev.bowline.core.json.JsonNumber;
 import dev.bowline.core.json.JsonObject;
-import dev.bowline.gpu.internal.Element;
-import dev.bowline.gpu.internal.Names;
+import dev.bowline.gpu.internal.ElementType;
+import dev.bowline.gpu.internal.Sizes;
 import dev.bowline.gpu.internal.Tensor;
-import dev.bowline.gpu.internal.plan.Snapshot;
+import dev.bowline.gpu.internal.plan.TickState;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
@@ -29,7 +29,7 @@ final class StateFormat {
 
     private StateFormat() {}
 
-    static byte[] write(Snapshot snapshot) {
+    static byte[] write(TickState snapshot) {
         JsonObject.Builder nodes = JsonObject.builder();
         List<Tensor> values = new ArrayList<>();
         new TreeMap<>(snapshot.histories()).forEach((id, history) -> {
@@ -47,18 +47,18 @@ final class StateFormat {
                 + header.length
                 + values.stream().mapToLong(Tensor::bytes).sum();
         if (size > BYTES_MAX) {
-            throw new GraphException("the state takes " + Names.bytes(size) + ", and only 2 GiB can be saved");
+            throw new GraphException("the state takes " + Sizes.bytes(size) + ", and only 2 GiB can be saved");
         }
         ByteBuffer out = ByteBuffer.allocate((int) size).order(ByteOrder.LITTLE_ENDIAN);
         out.put(MARK).putInt(VERSION).putInt(header.length).put(header);
         for (Tensor value : values) {
-            Element.ofArray(value.data()).put(value.data(), 0, value.shape().length(), out);
+            ElementType.ofArray(value.data()).put(value.data(), 0, value.shape().length(), out);
             out.position(out.position() + (int) value.bytes());
         }
         return out.putInt(checksum(out.array())).array();
     }
 
-    static Snapshot read(byte[] saved) {
+    static TickState read(byte[] saved) {
         if (saved.length < MARK.length + 3 * Integer.BYTES
                 || !Arrays.equals(saved, 0, MARK.length, MARK, 0, MARK.length)) {
             throw new GraphException("this is not the saved state of a graph");
@@ -82,11 +82,11 @@ final class StateFormat {
                         shapes.asArray().stream()
                                 .map(shape -> read(readShape(shape), in))
                                 .toList()));
-        return new Snapshot(header.path("tick").asLong(), histories);
+        return new TickState(header.path("tick").asLong(), histories);
     }
 
     private static Tensor read(Shape shape, ByteBuffer in) {
-        Element element = Element.of(shape.kind());
+        ElementType element = ElementType.of(shape.kind());
         Tensor value = new Tensor(shape, element.newArray(shape.length()));
         element.get(in, value.data(), 0, shape.length());
         in.position(in.position() + (int) value.bytes());

@@ -1,6 +1,6 @@
 package dev.bowline.gpu;
 
-import dev.bowline.gpu.internal.Names;
+import dev.bowline.gpu.internal.NameLookup;
 import dev.bowline.gpu.internal.Tensor;
 import java.util.stream.IntStream;
 
@@ -16,7 +16,7 @@ public final class Table extends Value {
 
     /** A copy of one column. */
     public double[] column(String name) {
-        int column = Names.indexOf("column", name, shape().names());
+        int column = NameLookup.indexOf("column", name, shape().names());
         return IntStream.range(0, rows()).mapToDouble(row -> get(row, column)).toArray();
     }
 }

@@ -1,6 +1,6 @@
 package dev.bowline.gpu;
 
-import dev.bowline.gpu.internal.plan.Order;
+import dev.bowline.gpu.internal.plan.RunRequest;
 import dev.bowline.gpu.op.Call;
 import dev.bowline.gpu.op.Cpu;
 import dev.bowline.gpu.op.Op;
@@ -45,8 +45,8 @@ public final class RandomGraphs {
         return new RandomGraphs(seed).job(seed % 3 == 0);
     }
 
-    public static Order order(Job job) {
-        return job.order();
+    public static RunRequest request(Job job) {
+        return job.request();
     }
 
     public static float[] cells(int count, long seed) {

@@ -3,7 +3,7 @@ package dev.bowline.gpu;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.bowline.gpu.internal.device.Device;
-import dev.bowline.gpu.internal.device.OpenCl;
+import dev.bowline.gpu.internal.device.OpenClDevice;
 import dev.bowline.gpu.internal.run.Engine;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
@@ -38,7 +38,7 @@ final class WatchedDevice {
         return new Engine(
                 settings,
                 () -> List.of(gpu),
-                info -> watch(OPEN.computeIfAbsent(real, first -> OpenCl.open(first, new AtomicLong()))));
+                info -> watch(OPEN.computeIfAbsent(real, first -> new OpenClDevice(first, new AtomicLong()))));
     }
 
     static Result run(Engine engine, Job job) {

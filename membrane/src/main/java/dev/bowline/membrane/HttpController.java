@@ -5,11 +5,11 @@ import dev.bowline.core.Cause;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonException;
 import dev.bowline.core.json.JsonObject;
+import dev.bowline.membrane.internal.http.Cancellation;
+import dev.bowline.membrane.internal.http.ClassifiedFailure;
 import dev.bowline.membrane.internal.http.Credential;
 import dev.bowline.membrane.internal.http.Endpoint;
 import dev.bowline.membrane.internal.http.EndpointSettings;
-import dev.bowline.membrane.internal.http.Futures;
-import dev.bowline.membrane.internal.http.Refusal;
 import java.net.URI;
 import java.time.Duration;
 import java.util.List;
@@ -86,10 +86,10 @@ public final class HttpController implements Controller {
                 .put("key", request.key())
                 .putAll(request.data())
                 .build();
-        return Futures.handle(
+        return Cancellation.handle(
                 endpoint.post(body.toString(), Map.of("Idempotency-Key", request.idempotencyKey())),
                 HttpController::result,
-                problem -> Refusal.in(problem).orElseThrow(() -> new CompletionException(problem)));
+                problem -> ClassifiedFailure.in(problem).orElseThrow(() -> new CompletionException(problem)));
     }
 
     private static Answer result(String reply) {

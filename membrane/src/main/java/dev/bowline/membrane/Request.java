@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * A durable {@code service.request} or {@code inference.request}.
  *
  * @param offset where it is on the log
- * @param key its lane
+ * @param key the key that it belongs to
  * @param factType {@code service.request} or {@code inference.request}
  * @param data the fact's data, as it is on the log
  * @param idempotencyKey the same on every send of this request, and shared with no other request on any journal

@@ -65,7 +65,7 @@ public final class StandIn implements Controller {
         }
         String notice = "stand-in placeholder for " + request.asker();
         return request.schema()
-                .map(schema -> new Placeholder(schema, notice).value())
+                .map(schema -> new SampleValue(schema, notice).value())
                 .orElseGet(() -> JsonObject.of("text", notice));
     }
 }

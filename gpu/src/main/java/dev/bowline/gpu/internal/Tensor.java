@@ -20,9 +20,9 @@ public final class Tensor {
     private volatile @Nullable String digest;
 
     public Tensor(Shape shape, Object data) {
-        if (Element.lengthOf(data) != shape.length()) {
+        if (ElementType.lengthOf(data) != shape.length()) {
             throw new GraphException(
-                    shape + " needs " + shape.length() + " numbers, but found " + Element.lengthOf(data));
+                    shape + " needs " + shape.length() + " numbers, but found " + ElementType.lengthOf(data));
         }
         this.shape = shape;
         this.data = data;
@@ -50,7 +50,7 @@ public final class Tensor {
 
     /** What a value of this shape takes; 0 if that is not known yet. */
     public static long bytesOf(Shape shape) {
-        return (long) Math.max(0, shape.length()) * Element.of(shape.kind()).bytes();
+        return (long) Math.max(0, shape.length()) * ElementType.of(shape.kind()).bytes();
     }
 
     /** Refuses NaN anywhere, and infinities outside records and tables. */
@@ -80,7 +80,7 @@ public final class Tensor {
             sha.update(List.of(shape, shape.box(), shape.originX(), shape.originY())
                     .toString()
                     .getBytes(StandardCharsets.UTF_8));
-            Element element = Element.ofArray(data);
+            ElementType element = ElementType.ofArray(data);
             ByteBuffer chunk =
                     ByteBuffer.allocate(DIGEST_CHUNK * element.bytes()).order(ByteOrder.nativeOrder());
             for (int from = 0; from < shape.length(); from += DIGEST_CHUNK) {

@@ -5,6 +5,8 @@ import dev.bowline.gpu.Kind;
 import dev.bowline.gpu.Shape;
 import dev.bowline.gpu.Value;
 import java.awt.image.BufferedImage;
+import java.awt.image.DataBuffer;
+import java.awt.image.IndexColorModel;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -86,10 +88,12 @@ public final class Animation {
             notInterlaced.setProgressiveMode(ImageWriteParam.MODE_DISABLED);
             for (int i = 0; i < frames.size(); i++) {
                 Frame frame = frames.get(i);
-                BufferedImage image = frame.map()
-                        .draw(title, "tick " + frame.tick(), low, high)
-                        .canvas()
-                        .toImage(palette, nearest);
+                BufferedImage image = indexed(
+                        frame.map()
+                                .draw(title, "tick " + frame.tick(), low, high)
+                                .image(),
+                        palette,
+                        nearest);
                 writer.writeToSequence(new IIOImage(image, null, timing(writer, image, i)), notInterlaced);
             }
             writer.endWriteSequence();
@@ -99,6 +103,26 @@ public final class Animation {
             writer.dispose();
         }
         return gif.toByteArray();
+    }
+
+    /**
+     * The image in the nearest colours of a palette; Java2D's own conversion would dither. The map remembers the choices
+     * from frame to frame.
+     */
+    private static BufferedImage indexed(BufferedImage image, int[] palette, Map<Integer, Byte> nearest) {
+        int width = image.getWidth();
+        int height = image.getHeight();
+        int[] pixels = (int[]) image.getRaster().getDataElements(0, 0, width, height, null);
+        byte[] indices = new byte[pixels.length];
+        for (int i = 0; i < pixels.length; i++) {
+            indices[i] = i > 0 && pixels[i] == pixels[i - 1]
+                    ? indices[i - 1]
+                    : nearest.computeIfAbsent(pixels[i], colour -> (byte) Colours.nearest(colour, palette));
+        }
+        var model = new IndexColorModel(8, palette.length, palette, 0, false, -1, DataBuffer.TYPE_BYTE);
+        BufferedImage indexed = new BufferedImage(width, height, BufferedImage.TYPE_BYTE_INDEXED, model);
+        indexed.getRaster().setDataElements(0, 0, width, height, indices);
+        return indexed;
     }
 
     private IIOMetadata timing(ImageWriter writer, BufferedImage image, int index) throws IOException {

@@ -85,9 +85,9 @@ final class Heatmap {
     }
 
     /** On its own scale, with its maximum marked. */
-    Canvas still(String title) {
+    Chart still(String title) {
         if (min == max) {
-            return draw(title, "every cell is " + Axis.brief(max), min, max).canvas();
+            return draw(title, "every cell is " + Axis.brief(max), min, max);
         }
         double x = across.start() + (peakColumn + 0.5) / shape.columns() * (across.end() - across.start());
         double y = up.end() - (peakRow + 0.5) / shape.rows() * (up.end() - up.start());
@@ -95,10 +95,10 @@ final class Heatmap {
                 ? "(" + across.position(x) + ", " + up.position(y) + ")"
                 : "row " + peakRow + ", column " + peakColumn;
         Chart chart = draw(title, "maximum " + Axis.brief(max) + " at " + place, min, max);
-        chart.canvas().ring(chart.x(x), chart.y(y), 8, 4, Colours.PAPER);
-        chart.canvas().ring(chart.x(x), chart.y(y), 8, 2, Colours.INK);
-        chart.canvas().dot(chart.x(x), chart.y(y), 1.6, Colours.INK, 1);
-        return chart.canvas();
+        chart.stroke(Chart.circle(chart.x(x), chart.y(y), 8), 4, Colours.PAPER);
+        chart.stroke(Chart.circle(chart.x(x), chart.y(y), 8), 2, Colours.INK);
+        chart.dot(chart.x(x), chart.y(y), 1.6, Colours.INK, 1);
+        return chart;
     }
 
     Chart draw(String title, String note, double low, double high) {
@@ -111,7 +111,7 @@ final class Heatmap {
                 double column = (x + 0.5) * columns / width;
                 double row = (y + 0.5) * rows / height;
                 double cell = blended ? between(row - 0.5, column - 0.5) : cell((int) row, (int) column);
-                chart.canvas().blend(chart.left() + x, chart.top() + y, Colours.scale(values.fraction(cell)), 1);
+                chart.image().setRGB(chart.left() + x, chart.top() + y, Colours.scale(values.fraction(cell)));
             }
         }
         chart.drawAxes(false);

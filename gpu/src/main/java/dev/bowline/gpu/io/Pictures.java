@@ -41,21 +41,20 @@ public final class Pictures {
         return field.reference() + " (" + field.op() + ")";
     }
 
-    /** A PNG about 800 pixels wide. The title is drawn in ASCII. */
+    /** A PNG about 800 pixels wide. The title may have Latin, Greek and Cyrillic letters. */
     public static byte[] png(Value value, String title) {
         requireDrawable(value.shape());
-        Canvas canvas;
+        Chart chart;
         if (value instanceof Points points) {
-            canvas = Plots.scatter(points, title);
+            chart = Plots.scatter(points, title);
         } else if (value instanceof Table table) {
-            canvas =
-                    table.shape().names().equals(DIAGRAM) ? Plots.diagram(table, title) : Plots.histogram(table, title);
+            chart = table.shape().names().equals(DIAGRAM) ? Plots.diagram(table, title) : Plots.histogram(table, title);
         } else {
-            canvas = new Heatmap(value, Heatmap.STILL).still(title);
+            chart = new Heatmap(value, Heatmap.STILL).still(title);
         }
         ByteArrayOutputStream png = new ByteArrayOutputStream();
         try (var out = new javax.imageio.stream.MemoryCacheImageOutputStream(png)) {
-            ImageIO.write(canvas.toImage(), "png", out);
+            ImageIO.write(chart.image(), "png", out);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

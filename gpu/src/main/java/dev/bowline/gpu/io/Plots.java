@@ -3,8 +3,8 @@ package dev.bowline.gpu.io;
 import dev.bowline.gpu.Box;
 import dev.bowline.gpu.Points;
 import dev.bowline.gpu.Table;
+import java.awt.geom.Line2D;
 import java.util.Arrays;
-import java.util.List;
 import java.util.stream.DoubleStream;
 
 /** Pictures of points and tables. */
@@ -15,7 +15,7 @@ final class Plots {
     private Plots() {}
 
     /** The same scale on both axes. */
-    static Canvas scatter(Points points, String title) {
+    static Chart scatter(Points points, String title) {
         Box bounds = points.shape().box().orElse(new Box(0, 0, 1, 1));
         double half = Math.max(bounds.width(), bounds.height()) / 2;
         double x = bounds.minX() + bounds.width() / 2;
@@ -27,18 +27,12 @@ final class Plots {
         chart.drawAxes(true);
         boolean crowded = points.count() > 5000;
         for (int i = 0; i < points.count(); i++) {
-            chart.canvas()
-                    .dot(
-                            chart.x(points.x(i)),
-                            chart.y(points.y(i)),
-                            crowded ? 1 : 3.2,
-                            Colours.BLUE,
-                            crowded ? 0.3 : 0.7);
+            chart.dot(chart.x(points.x(i)), chart.y(points.y(i)), crowded ? 1 : 3.2, Colours.BLUE, crowded ? 0.3 : 0.7);
         }
-        return chart.canvas();
+        return chart;
     }
 
-    static Canvas histogram(Table table, String title) {
+    static Chart histogram(Table table, String title) {
         double[] lows = table.column("low");
         double[] highs = table.column("high");
         double[] counts = table.column("count");
@@ -58,14 +52,13 @@ final class Plots {
             int left = (int) chart.x(Math.max(across.start(), lows[bin]));
             int span = (int) chart.x(Math.min(across.end(), highs[bin])) - left;
             int top = (int) chart.y(Math.min(up.end(), counts[bin]));
-            chart.canvas()
-                    .fill(left, top, span > 4 ? span - 1 : Math.max(1, span), (int) chart.y(0) - top, Colours.BLUE);
+            chart.fill(left, top, span > 4 ? span - 1 : Math.max(1, span), (int) chart.y(0) - top, Colours.BLUE);
         }
-        return chart.canvas();
+        return chart;
     }
 
     /** Birth across and death up, so that what lasts stands far above the diagonal. Survivors sit on a line at the top. */
-    static Canvas diagram(Table table, String title) {
+    static Chart diagram(Table table, String title) {
         double[] dims = table.column("dim");
         double[] births = table.column("birth");
         double[] deaths = table.column("death");
@@ -76,23 +69,14 @@ final class Plots {
         double never = 1.08 * last;
         Axis axis = new Axis(-0.04 * last, 1.13 * last);
         Chart chart = new Chart(axis, axis, SIDE, SIDE, 0, title, "death (up) against birth (across)");
-        Canvas canvas = chart.canvas();
         chart.drawAxes(true);
-        double[] diagonal = {chart.x(0), chart.y(0), chart.x(never), chart.y(never)};
-        canvas.stroke(List.of(diagonal), 1, Colours.MUTED);
+        chart.stroke(new Line2D.Double(chart.x(0), chart.y(0), chart.x(never), chart.y(never)), 1, Colours.MUTED);
         for (int x = chart.left(); x < chart.x(never); x += 8) {
-            canvas.fill(x, (int) chart.y(never), 4, 1, Colours.MUTED);
+            chart.fill(x, (int) chart.y(never), 4, 1, Colours.MUTED);
         }
-        Lettering.draw(
-                canvas,
-                "never dies",
-                chart.x(last / 2),
-                chart.y(never) - 12,
-                Lettering.CENTRE,
-                Chart.TEXT,
-                Colours.MUTED);
+        chart.label("never dies", chart.x(last / 2), chart.y(never) - 12, Chart.CENTRE, Colours.MUTED);
         for (int i = 0; i < dims.length; i++) {
-            canvas.dot(
+            chart.dot(
                     chart.x(births[i]),
                     chart.y(Math.min(deaths[i], never)),
                     4.5,
@@ -104,11 +88,11 @@ final class Plots {
             long count = Arrays.stream(dims).filter(value -> value == wanted).count();
             double x = chart.x(0.72 * last);
             double y = chart.y(0.16 * last) + 26 * dim;
-            canvas.dot(x, y, 4.5, DIMENSIONS[dim], 1);
+            chart.dot(x, y, 4.5, DIMENSIONS[dim], 1);
             String label = (dim == 0 ? "components (H0): " : "loops (H1): ") + count;
-            Lettering.draw(canvas, label, x + 14, y, Lettering.LEFT, Chart.TEXT, Colours.INK);
+            chart.label(label, x + 14, y, Chart.LEFT, Colours.INK);
         }
-        return canvas;
+        return chart;
     }
 
     private static DoubleStream finite(double[] values) {

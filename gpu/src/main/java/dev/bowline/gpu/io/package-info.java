@@ -1,4 +1,4 @@
-/** Values as files: NumPy arrays, pictures and animations. Drawing needs no display and no fonts. */
+/** Values as files: NumPy arrays, pictures and animations. Drawing needs no display and no installed fonts. */
 @NullMarked
 package dev.bowline.gpu.io;
 

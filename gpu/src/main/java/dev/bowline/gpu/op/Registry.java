@@ -1,7 +1,7 @@
 package dev.bowline.gpu.op;
 
 import dev.bowline.gpu.GraphException;
-import dev.bowline.gpu.internal.Names;
+import dev.bowline.gpu.internal.NameLookup;
 import dev.bowline.gpu.internal.ops.BuiltIns;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -47,7 +47,7 @@ public final class Registry {
     public Op get(String name) {
         Op op = ops.get(name);
         if (op == null) {
-            throw new GraphException(Names.unknown("op", name, ops.keySet()));
+            throw new GraphException(NameLookup.unknown("op", name, ops.keySet()));
         }
         return op;
     }

@@ -15,10 +15,14 @@ import dev.bowline.gpu.Way;
 import java.awt.image.BufferedImage;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 import javax.imageio.ImageIO;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -77,6 +81,54 @@ class PicturesTest {
         assertThat(colourAt(reader.read(2), 0.5, 0.5)).isEqualTo(Colours.scale(1));
         assertThatThrownBy(() -> animation.add(3, Grid.of(2, 1, new float[2])))
                 .hasMessageContaining("shape of the first");
+    }
+
+    @Test
+    void aTitleKeepsItsAccentsAndItsGreekAndCyrillicLetters() {
+        Grid grid = Grid.of(1, 1, new float[] {3});
+        List<String> titles = List.of("", "o", "ö", "σ", "ж", "世");
+
+        assertThat(titles.stream().map(title -> ByteBuffer.wrap(Pictures.png(grid, title)))).doesNotHaveDuplicates();
+        assertThat(Pictures.png(grid, "o\u0308")).isEqualTo(Pictures.png(grid, "ö"));
+    }
+
+    @Test
+    void aJvmWithNoDisplayAndNoFontsDrawsTheSameBytes(@TempDir Path home) throws Exception {
+        Path picture = home.resolve("picture.png");
+        Path classes = home.resolve("classes.log");
+        ProcessBuilder java = new ProcessBuilder(
+                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                        "-verbose:class",
+                        "-Duser.home=" + home,
+                        "-cp",
+                        System.getProperty("java.class.path"),
+                        Drawer.class.getName(),
+                        picture.toString())
+                .redirectErrorStream(true)
+                .redirectOutput(classes.toFile());
+        java.environment().remove("DISPLAY");
+        java.environment().put("FONTCONFIG_FILE", Files.writeString(home.resolve("fonts.conf"), "<fontconfig/>").toString());
+
+        assertThat(java.start().waitFor()).isZero();
+
+        assertThat(picture).hasBinaryContent(Drawer.png());
+        assertThat(Files.readString(classes))
+                .contains("java.awt.headless is null")
+                .as("the classes that load FreeType")
+                .doesNotContain("sun.font.FontManagerNativeLibrary", "sun.font.SunFontManager");
+    }
+
+    static final class Drawer {
+        private Drawer() {}
+
+        static byte[] png() {
+            return Pictures.png(Grid.of(2, 2, new float[] {9, 5, 1, 1}), "Größe σ");
+        }
+
+        public static void main(String[] args) throws IOException {
+            Files.write(Path.of(args[0]), png());
+            System.out.println("java.awt.headless is " + System.getProperty("java.awt.headless"));
+        }
     }
 
     private static List<String> labels(Axis axis, int most) {

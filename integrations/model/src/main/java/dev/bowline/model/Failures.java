@@ -3,8 +3,8 @@ package dev.bowline.model;
 import com.fasterxml.jackson.core.JacksonException;
 import dev.bowline.core.Cause;
 import dev.bowline.membrane.Answer;
-import dev.bowline.membrane.internal.http.Causes;
-import dev.bowline.membrane.internal.http.Refusal;
+import dev.bowline.membrane.internal.http.ClassifiedFailure;
+import dev.bowline.membrane.internal.http.ExceptionChain;
 import dev.bowline.membrane.internal.http.Statuses;
 import dev.langchain4j.exception.AuthenticationException;
 import dev.langchain4j.exception.ContentFilteredException;
@@ -25,11 +25,11 @@ final class Failures {
     private Failures() {}
 
     static Answer classify(RuntimeException problem) {
-        return Refusal.in(problem).orElseGet(() -> byType(problem));
+        return ClassifiedFailure.in(problem).orElseGet(() -> byType(problem));
     }
 
     private static Answer byType(RuntimeException problem) {
-        Optional<HttpException> http = Causes.find(problem, HttpException.class);
+        Optional<HttpException> http = ExceptionChain.find(problem, HttpException.class);
         String reason = "the model threw " + problem.getClass().getName()
                 + http.map(status -> " (HTTP " + status.statusCode() + ")").orElse("");
         if (problem instanceof AuthenticationException) {
@@ -41,7 +41,7 @@ final class Failures {
                     http.get().statusCode(), String.valueOf(http.get().getMessage()), Optional.empty(), reason);
         } else if (problem instanceof NonRetriableException) {
             return Answer.failed(Cause.ERROR, reason);
-        } else if (Causes.find(problem, JacksonException.class).isPresent()) {
+        } else if (ExceptionChain.find(problem, JacksonException.class).isPresent()) {
             return Answer.retryable(Cause.INVALID, "the server's reply is not a chat completion", Duration.ZERO);
         }
         return Answer.retryable(

@@ -8,8 +8,8 @@ import dev.bowline.membrane.Controller;
 import dev.bowline.membrane.ControllerContext;
 import dev.bowline.membrane.Policy;
 import dev.bowline.membrane.Request;
+import dev.bowline.membrane.internal.http.Cancellation;
 import dev.bowline.membrane.internal.http.EndpointSettings;
-import dev.bowline.membrane.internal.http.Futures;
 import dev.langchain4j.model.chat.ChatModel;
 import dev.langchain4j.model.chat.response.ChatResponse;
 import java.time.Duration;
@@ -101,7 +101,7 @@ public final class ModelController implements Controller {
             }
         });
         requireNonNull(blocking, "the controller has not been started").execute(call);
-        return Futures.cancelling(call, answer);
+        return Cancellation.cancelling(call, answer);
     }
 
     private Answer ask(Request request) {

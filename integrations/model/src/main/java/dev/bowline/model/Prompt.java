@@ -15,8 +15,8 @@ import dev.langchain4j.model.chat.request.json.JsonSchema;
 import java.util.Optional;
 
 /**
- * Words a request for a model. What the programme's author wrote is the system message; what came from facts is JSON in
- * the user message, so that it cannot pass for part of the instruction.
+ * Builds the chat messages for a request. What the programme's author wrote is the system message; what came from
+ * facts is JSON in the user message, so that it cannot pass for part of the instruction.
  */
 final class Prompt {
     /** How a server is asked for a JSON object, beyond the words of the prompt. */

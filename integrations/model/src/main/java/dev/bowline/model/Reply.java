@@ -17,7 +17,7 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Makes an answer of what a model said. */
+/** Turns a model's reply into a controller's answer. */
 final class Reply {
     private static final String THINK = "<think>";
 

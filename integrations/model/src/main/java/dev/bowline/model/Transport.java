@@ -1,5 +1,6 @@
 package dev.bowline.model;
 
+import dev.bowline.membrane.Stages;
 import dev.bowline.membrane.internal.http.Endpoint;
 import dev.langchain4j.http.client.HttpClient;
 import dev.langchain4j.http.client.HttpClientBuilder;
@@ -35,7 +36,7 @@ final class Transport implements HttpClient, HttpClientBuilder {
                     .body(reply.get())
                     .build();
         } catch (ExecutionException e) {
-            throw new CompletionException(e.getCause());
+            throw new CompletionException(Stages.causeOf(e));
         } catch (InterruptedException e) {
             reply.cancel(true);
             Thread.currentThread().interrupt();

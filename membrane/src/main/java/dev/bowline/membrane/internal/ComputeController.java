@@ -1,19 +1,22 @@
 package dev.bowline.membrane.internal;
 
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.LoadingCache;
 import dev.bowline.core.internal.expression.Expression;
 import dev.bowline.membrane.Answer;
 import dev.bowline.membrane.Controller;
 import dev.bowline.membrane.Request;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.ConcurrentHashMap;
 
 /** Answers {@code compute} services: the result is an expression over the scope. Every machine has one. */
 final class ComputeController implements Controller {
     private static final int CACHED_MAX = 10_000;
 
-    private final Map<String, Expression> compiled = new ConcurrentHashMap<>();
+    private final LoadingCache<String, Expression> compiled = Caffeine.newBuilder()
+            .maximumSize(CACHED_MAX)
+            .executor(Runnable::run)
+            .build(Expression::compile);
 
     @Override
     public String name() {
@@ -27,11 +30,7 @@ final class ComputeController implements Controller {
 
     @Override
     public CompletionStage<Answer> discharge(Request request) {
-        if (compiled.size() >= CACHED_MAX) {
-            compiled.clear();
-        }
-        Expression expression =
-                compiled.computeIfAbsent(request.data().path("compute").asString(), Expression::compile);
+        Expression expression = compiled.get(request.data().path("compute").asString());
         return CompletableFuture.completedFuture(Answer.result(expression.evaluate(request.scope())));
     }
 }

@@ -2,6 +2,8 @@ package dev.bowline.membrane.internal;
 
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.LoadingCache;
 import com.networknt.schema.InputFormat;
 import com.networknt.schema.Schema;
 import com.networknt.schema.SchemaRegistry;
@@ -9,9 +11,7 @@ import com.networknt.schema.SchemaRegistryConfig;
 import com.networknt.schema.SpecificationVersion;
 import dev.bowline.core.json.Json;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
 
 /** Checks values against JSON Schemas. Nothing is fetched, whatever a schema refers to. Thread-safe. */
 public final class Schemas {
@@ -28,19 +28,16 @@ public final class Schemas {
                             .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
                             .build())));
 
-    private static final Map<Json, Schema> COMPILED = new ConcurrentHashMap<>();
+    private static final LoadingCache<Json, Schema> COMPILED = Caffeine.newBuilder()
+            .maximumSize(CACHED_MAX)
+            .executor(Runnable::run)
+            .build(json -> REGISTRY.getSchema(json.toString(), InputFormat.JSON));
 
     private Schemas() {}
 
     /** How the value, which goes by this name, breaks the schema, if it does. */
     public static Optional<String> violation(Json schema, String name, Json value) {
-        if (COMPILED.size() >= CACHED_MAX) {
-            COMPILED.clear();
-        }
-        return COMPILED
-                .computeIfAbsent(schema, json -> REGISTRY.getSchema(json.toString(), InputFormat.JSON))
-                .validate(value.toString(), InputFormat.JSON)
-                .stream()
+        return COMPILED.get(schema).validate(value.toString(), InputFormat.JSON).stream()
                 .limit(ERRORS_SHOWN)
                 .map(error -> name + error.getInstanceLocation() + ": " + error.getMessage())
                 .reduce((first, next) -> first + "; " + next);

@@ -1,12 +1,10 @@
 package dev.bowline.gpu.internal.device;
 
-import dev.bowline.gpu.DeviceInfo;
 import java.nio.ByteBuffer;
 import java.nio.IntBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 import org.lwjgl.PointerBuffer;
 import org.lwjgl.opencl.CL10;
@@ -29,8 +27,15 @@ public final class OpenCl {
 
     private static @Nullable List<Found> devices;
 
-    /** A device and its OpenCL handle. */
-    public record Found(long handle, DeviceInfo info) {}
+    /** A device's handle, and what its driver says of it. */
+    public record Found(
+            long handle,
+            String name,
+            String platform,
+            boolean isGpu,
+            boolean sharesHostMemory,
+            long memoryBytes,
+            long bufferBytesMax) {}
 
     /** One of the {@code clGet…Info} functions, for one object and one property. */
     interface Query {
@@ -53,16 +58,6 @@ public final class OpenCl {
             }
         }
         return devices;
-    }
-
-    /** Opens one of {@link #devices}, which keeps {@code heldBytes} at the size of all its buffers. */
-    public static Device open(DeviceInfo info, AtomicLong heldBytes) {
-        return new OpenClDevice(
-                devices().stream()
-                        .filter(found -> found.info().equals(info))
-                        .findFirst()
-                        .orElseThrow(),
-                heldBytes);
     }
 
     private static List<Found> discover() {
@@ -91,13 +86,12 @@ public final class OpenCl {
     private static Found describe(long device, String platform) {
         return new Found(
                 device,
-                new DeviceInfo(
-                        text((value, size) -> CL10.clGetDeviceInfo(device, CL10.CL_DEVICE_NAME, value, size)),
-                        platform,
-                        (number(device, CL10.CL_DEVICE_TYPE) & CL10.CL_DEVICE_TYPE_GPU) != 0,
-                        number(device, CL11.CL_DEVICE_HOST_UNIFIED_MEMORY) != 0,
-                        number(device, CL10.CL_DEVICE_GLOBAL_MEM_SIZE),
-                        number(device, CL10.CL_DEVICE_MAX_MEM_ALLOC_SIZE)));
+                text((value, size) -> CL10.clGetDeviceInfo(device, CL10.CL_DEVICE_NAME, value, size)),
+                platform,
+                (number(device, CL10.CL_DEVICE_TYPE) & CL10.CL_DEVICE_TYPE_GPU) != 0,
+                number(device, CL11.CL_DEVICE_HOST_UNIFIED_MEMORY) != 0,
+                number(device, CL10.CL_DEVICE_GLOBAL_MEM_SIZE),
+                number(device, CL10.CL_DEVICE_MAX_MEM_ALLOC_SIZE));
     }
 
     static long number(long device, int property) {

@@ -4,8 +4,8 @@ import static dev.bowline.gpu.internal.device.OpenCl.check;
 import static java.util.Objects.requireNonNull;
 
 import dev.bowline.gpu.DeviceInfo;
-import dev.bowline.gpu.internal.Element;
-import dev.bowline.gpu.internal.Names;
+import dev.bowline.gpu.internal.ElementType;
+import dev.bowline.gpu.internal.Sizes;
 import dev.bowline.gpu.internal.kernel.KernelCode;
 import dev.bowline.gpu.internal.kernel.Launch;
 import dev.bowline.gpu.internal.kernel.Operand;
@@ -25,12 +25,13 @@ import org.lwjgl.system.MemoryStack;
 import org.lwjgl.system.MemoryUtil;
 
 /** A context and one queue, out of order where the device allows, on buffers that outlive a kernel. */
-final class OpenClDevice implements Device {
+public final class OpenClDevice implements Device {
     private static final int BUILD_LOG_MAX = 500;
 
     private record Timed(long event, LongConsumer nanos) {}
 
-    private final OpenCl.Found device;
+    private final DeviceInfo info;
+    private final long handle;
     private final long context;
     private final long queue;
     private final Staging staging;
@@ -39,19 +40,20 @@ final class OpenClDevice implements Device {
     private final AparapiKernels aparapi;
     private final AtomicLong heldBytes;
 
-    OpenClDevice(OpenCl.Found device, AtomicLong heldBytes) {
-        this.device = device;
-        this.aparapi = new AparapiKernels(device.handle(), heldBytes);
+    /** Opens one of {@link DeviceInfo#all}, and keeps {@code heldBytes} at the size of all its buffers. */
+    public OpenClDevice(DeviceInfo info, AtomicLong heldBytes) {
+        this.info = info;
+        this.handle = OpenCl.devices().get(DeviceInfo.all().indexOf(info)).handle();
+        this.aparapi = new AparapiKernels(handle, heldBytes);
         this.heldBytes = heldBytes;
         try (MemoryStack stack = MemoryStack.stackPush()) {
             IntBuffer status = stack.mallocInt(1);
-            context = CL10.clCreateContext(null, device.handle(), null, MemoryUtil.NULL, status);
+            context = CL10.clCreateContext(null, handle, null, MemoryUtil.NULL, status);
             check(status.get(0), "opening the device");
             try {
-                long unordered = OpenCl.number(device.handle(), CL10.CL_DEVICE_QUEUE_PROPERTIES)
+                long unordered = OpenCl.number(handle, CL10.CL_DEVICE_QUEUE_PROPERTIES)
                         & CL10.CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
-                queue = CL10.clCreateCommandQueue(
-                        context, device.handle(), CL10.CL_QUEUE_PROFILING_ENABLE | unordered, status);
+                queue = CL10.clCreateCommandQueue(context, handle, CL10.CL_QUEUE_PROFILING_ENABLE | unordered, status);
                 check(status.get(0), "opening a queue");
                 staging = new Staging(context, queue);
             } catch (DeviceException e) {
@@ -63,7 +65,7 @@ final class OpenClDevice implements Device {
 
     @Override
     public DeviceInfo info() {
-        return device.info();
+        return info;
     }
 
     @Override
@@ -79,9 +81,9 @@ final class OpenClDevice implements Device {
         long program = CL10.clCreateProgramWithSource(context, code.source(), status);
         check(status.get(0), "building " + code);
         try {
-            if (CL10.clBuildProgram(program, device.handle(), "", null, MemoryUtil.NULL) != CL10.CL_SUCCESS) {
-                String log = OpenCl.text((value, size) -> CL10.clGetProgramBuildInfo(
-                                program, device.handle(), CL10.CL_PROGRAM_BUILD_LOG, value, size))
+            if (CL10.clBuildProgram(program, handle, "", null, MemoryUtil.NULL) != CL10.CL_SUCCESS) {
+                String log = OpenCl.text((value, size) ->
+                                CL10.clGetProgramBuildInfo(program, handle, CL10.CL_PROGRAM_BUILD_LOG, value, size))
                         .replaceAll("\\s+", " ");
                 throw new DeviceException(
                         code + " does not build: " + log.substring(0, Math.min(log.length(), BUILD_LOG_MAX)));
@@ -100,7 +102,7 @@ final class OpenClDevice implements Device {
             IntBuffer status = stack.mallocInt(1);
             long size = Math.max(bytes, Integer.BYTES); // OpenCL has no empty buffer.
             long handle = CL10.clCreateBuffer(context, CL10.CL_MEM_READ_WRITE, size, status);
-            check(status.get(0), "allocating " + Names.bytes(size));
+            check(status.get(0), "allocating " + Sizes.bytes(size));
             heldBytes.addAndGet(size);
             return new Buffer(handle, size);
         }
@@ -150,7 +152,7 @@ final class OpenClDevice implements Device {
                 bind(
                         kernel,
                         index++,
-                        argument instanceof Operand operand ? operand.length() : Element.lengthOf(argument));
+                        argument instanceof Operand operand ? operand.length() : ElementType.lengthOf(argument));
             }
         }
         bind(kernel, index, 0);
@@ -180,8 +182,8 @@ final class OpenClDevice implements Device {
             status = CL10.clSetKernelArg(
                     kernel,
                     index,
-                    (long) Element.lengthOf(argument)
-                            * Element.ofArray(argument).bytes());
+                    (long) ElementType.lengthOf(argument)
+                            * ElementType.ofArray(argument).bytes());
         }
         check(status, "setting a kernel's argument");
     }

@@ -3,7 +3,7 @@ package dev.bowline.gpu.internal.device;
 import static dev.bowline.gpu.internal.device.OpenCl.check;
 import static java.util.Objects.requireNonNull;
 
-import dev.bowline.gpu.internal.Element;
+import dev.bowline.gpu.internal.ElementType;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.IntBuffer;
@@ -14,12 +14,12 @@ import org.lwjgl.opencl.CL10;
 
 /**
  * Pinned memory, which a GPU reads and writes at the speed of the bus. One core copies to and from it much more slowly
- * than that, so an array is cut into pieces, and several threads each take them through a lane of their own.
+ * than that, so an array is cut into pieces, and several threads each move them through a part of it that is their own.
  */
 final class Staging {
-    private static final int LANES = 8;
+    private static final int THREADS = 8;
     private static final int PIECE_BYTES = 2 << 20;
-    private static final int BYTES = LANES * PIECE_BYTES;
+    private static final int BYTES = THREADS * PIECE_BYTES;
 
     private final long queue;
     private final long buffer;
@@ -42,7 +42,7 @@ final class Staging {
     }
 
     void upload(Object array, Device.Buffer to) {
-        Element element = Element.ofArray(array);
+        ElementType element = ElementType.ofArray(array);
         inPieces(array, "an upload", (from, count, pinned) -> {
             element.put(array, from, count, pinned);
             return CL10.clEnqueueWriteBuffer(
@@ -51,7 +51,7 @@ final class Staging {
     }
 
     void download(Device.Buffer source, Object array) {
-        Element element = Element.ofArray(array);
+        ElementType element = ElementType.ofArray(array);
         inPieces(array, "a download", (from, count, pinned) -> {
             int status = CL10.clEnqueueReadBuffer(
                     queue, source.handle(), true, (long) from * element.bytes(), pinned, null, null);
@@ -60,20 +60,20 @@ final class Staging {
         });
     }
 
-    /** A failure is thrown only when every lane has stopped, so that none outlives the buffer. */
+    /** A failure is thrown only when every thread has stopped, so that none outlives the buffer. */
     private void inPieces(Object array, String doing, Transfer transfer) {
-        int bytes = Element.ofArray(array).bytes();
-        int length = Element.lengthOf(array);
+        int bytes = ElementType.ofArray(array).bytes();
+        int length = ElementType.lengthOf(array);
         int piece = PIECE_BYTES / bytes;
         AtomicInteger next = new AtomicInteger();
         AtomicInteger failure = new AtomicInteger(CL10.CL_SUCCESS);
-        IntStream.range(0, Math.min(LANES, (length + piece - 1) / piece))
+        IntStream.range(0, Math.min(THREADS, (length + piece - 1) / piece))
                 .parallel()
-                .forEach(lane -> {
+                .forEach(thread -> {
                     for (int from = next.getAndAdd(piece); from < length; from = next.getAndAdd(piece)) {
                         int count = Math.min(piece, length - from);
-                        ByteBuffer pinned =
-                                memory.slice(lane * PIECE_BYTES, count * bytes).order(ByteOrder.nativeOrder());
+                        ByteBuffer pinned = memory.slice(thread * PIECE_BYTES, count * bytes)
+                                .order(ByteOrder.nativeOrder());
                         failure.compareAndSet(CL10.CL_SUCCESS, transfer.move(from, count, pinned));
                     }
                 });

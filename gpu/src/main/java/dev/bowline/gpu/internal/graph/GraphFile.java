@@ -9,7 +9,7 @@ import dev.bowline.core.json.JsonNumber;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.core.json.JsonString;
 import dev.bowline.gpu.GraphException;
-import dev.bowline.gpu.internal.Names;
+import dev.bowline.gpu.internal.NameLookup;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
@@ -25,7 +25,7 @@ public final class GraphFile {
     private static final int VERSION = 1;
     private static final List<String> NODE_KEYS = List.of("id", "op", "inputs", "params", "position");
 
-    private final Draft draft;
+    private final GraphAssembler assembler;
     private final Map<String, Entry> entries = new LinkedHashMap<>();
 
     /** A node as it is written. Only the {@code next} of a memory is kept apart, since only it may close a cycle. */
@@ -35,13 +35,13 @@ public final class GraphFile {
             Map<String, String> inputs,
             @Nullable String next) {}
 
-    private GraphFile(Draft draft) {
-        this.draft = draft;
+    private GraphFile(GraphAssembler assembler) {
+        this.assembler = assembler;
     }
 
-    /** Adds a file's nodes to an empty draft, and gives each as it was written, by id, in the file's order. */
-    public static Map<String, JsonObject> read(Json file, Draft draft) {
-        GraphFile reader = new GraphFile(draft);
+    /** Adds a file's nodes to an empty assembler, and gives each as it was written, by id, in the file's order. */
+    public static Map<String, JsonObject> read(Json file, GraphAssembler assembler) {
+        GraphFile reader = new GraphFile(assembler);
         nodesOf(file).forEach(reader::collect);
         reader.entries.values().forEach(reader::addWithAncestors);
         Map<String, JsonObject> written = new LinkedHashMap<>();
@@ -80,9 +80,9 @@ public final class GraphFile {
             throw new GraphException(
                     "the graph has version " + version + ", but this Bowline reads only version " + VERSION);
         }
-        Names.requireKnown("key", top.names(), List.of("version", "nodes"));
-        if (!(top.get("nodes") instanceof JsonArray nodes) || nodes.size() > Draft.NODES_MAX) {
-            throw new GraphException("a graph needs 'nodes', a list of at most " + Draft.NODES_MAX);
+        NameLookup.requireKnown("key", top.names(), List.of("version", "nodes"));
+        if (!(top.get("nodes") instanceof JsonArray nodes) || nodes.size() > GraphAssembler.NODES_MAX) {
+            throw new GraphException("a graph needs 'nodes', a list of at most " + GraphAssembler.NODES_MAX);
         }
         return nodes;
     }
@@ -93,7 +93,7 @@ public final class GraphFile {
         }
         String id = name.value();
         Entry entry = Node.blaming(id, () -> {
-            Names.requireKnown("key", json.names(), NODE_KEYS);
+            NameLookup.requireKnown("key", json.names(), NODE_KEYS);
             if (json.text("op") == null) {
                 throw new GraphException("it needs an 'op', as a string");
             }
@@ -124,17 +124,17 @@ public final class GraphFile {
     private void addWithAncestors(Entry start) {
         List<String> path = new ArrayList<>(List.of(start.id()));
         Set<String> entered = new HashSet<>(path);
-        while (!draft.has(start.id())) {
+        while (!assembler.has(start.id())) {
             Entry entry = requireNonNull(entries.get(path.get(path.size() - 1)));
             Optional<String> missing = entry.inputs().values().stream()
                     .map(reference -> reference.split("\\.", -1)[0])
-                    .filter(id -> !draft.has(id))
+                    .filter(id -> !assembler.has(id))
                     .findFirst();
             if (missing.isEmpty()) {
                 add(entry);
                 path.remove(path.size() - 1);
             } else if (!entries.containsKey(missing.get())) {
-                throw new GraphException(entry.id(), Names.unknown("node", missing.get(), entries.keySet()), null);
+                throw new GraphException(entry.id(), NameLookup.unknown("node", missing.get(), entries.keySet()), null);
             } else if (entered.add(missing.get())) {
                 path.add(missing.get());
             } else {
@@ -153,17 +153,17 @@ public final class GraphFile {
     private void add(Entry entry) {
         Node.blaming(entry.id(), () -> {
             Map<String, Ref> inputs = new LinkedHashMap<>();
-            entry.inputs().forEach((port, reference) -> inputs.put(port, draft.resolve(reference)));
+            entry.inputs().forEach((port, reference) -> inputs.put(port, assembler.resolve(reference)));
             JsonObject json = entry.json();
-            return draft.add(entry.id(), json.path("op").asString(), inputs, section(json, "params"));
+            return assembler.add(entry.id(), json.path("op").asString(), inputs, section(json, "params"));
         });
     }
 
     private void close(Entry entry) {
         String next = entry.next();
         if (next != null) {
-            draft.close(entry.id(), Node.blaming(entry.id(), () -> draft.resolve(next)));
-        } else if (draft.node(entry.id()).isMemory()) {
+            assembler.close(entry.id(), Node.blaming(entry.id(), () -> assembler.resolve(next)));
+        } else if (assembler.node(entry.id()).isMemory()) {
             throw new GraphException(entry.id(), "its input 'next' is not wired", null);
         }
     }

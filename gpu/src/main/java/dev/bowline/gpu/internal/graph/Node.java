@@ -6,7 +6,7 @@ import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonException;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.gpu.GraphException;
-import dev.bowline.gpu.internal.Names;
+import dev.bowline.gpu.internal.NameLookup;
 import dev.bowline.gpu.op.Op;
 import dev.bowline.gpu.op.Param;
 import dev.bowline.gpu.op.Signature;
@@ -66,7 +66,7 @@ public record Node(String id, Op op, Signature signature, Map<String, Ref> input
 
     /** A parameter as given, or its default. */
     public Json param(String name) {
-        Param param = signature.params().get(Names.indexOf("parameter", name, signature.paramNames()));
+        Param param = signature.params().get(NameLookup.indexOf("parameter", name, signature.paramNames()));
         return requireNonNullElse(params.get(name), param.defaultValue());
     }
 

@@ -9,7 +9,7 @@ import dev.bowline.gpu.op.Param;
 import dev.bowline.gpu.op.Signature;
 import java.util.List;
 
-/** The ops that the runtime carries out itself, because they compute nothing. */
+/** The ops {@code input}, {@code feedback} and {@code delay}, which compute nothing: the planner carries them out. */
 @SuppressWarnings("ImmutableEnumChecker") // A signature is immutable.
 public enum Structural implements Op {
     INPUT(Signature.of("input", "A value that is bound when the graph is run.")

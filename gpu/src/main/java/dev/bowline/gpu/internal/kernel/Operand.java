@@ -1,6 +1,6 @@
 package dev.bowline.gpu.internal.kernel;
 
-import dev.bowline.gpu.internal.Element;
+import dev.bowline.gpu.internal.ElementType;
 
 /** An array that an op's kernels use. Each is equal only to itself. */
 public final class Operand {
@@ -42,8 +42,8 @@ public final class Operand {
         return array;
     }
 
-    public Element element() {
-        return Element.ofArray(array);
+    public ElementType element() {
+        return ElementType.ofArray(array);
     }
 
     public int length() {

@@ -2,9 +2,9 @@ package dev.bowline.gpu.internal.kernel;
 
 import com.aparapi.Kernel;
 import dev.bowline.gpu.Shape;
-import dev.bowline.gpu.internal.Element;
+import dev.bowline.gpu.internal.ElementType;
 import dev.bowline.gpu.internal.graph.Node;
-import dev.bowline.gpu.internal.graph.NodeCall;
+import dev.bowline.gpu.internal.graph.ShapedNode;
 import dev.bowline.gpu.op.KernelOp;
 import dev.bowline.gpu.op.Launcher;
 import java.util.ArrayList;
@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.Map;
 
 /** The {@link Launcher} that an op is handed: it runs nothing, and writes down what the op would launch. */
-public final class Recorder extends NodeCall implements Launcher {
+public final class Recorder extends ShapedNode implements Launcher {
     private final List<Shape> outputs;
     private final IdentityHashMap<Object, Operand> operands = new IdentityHashMap<>();
     private final Map<List<Object>, Object> ports = new HashMap<>();
@@ -111,7 +111,7 @@ public final class Recorder extends NodeCall implements Launcher {
                     kernel,
                     extent,
                     array -> operands.computeIfAbsent(
-                            array, own -> new Operand(Operand.Role.CONSTANT, -1, own, Element.lengthOf(own)))));
+                            array, own -> new Operand(Operand.Role.CONSTANT, -1, own, ElementType.lengthOf(own)))));
         }
     }
 
@@ -122,7 +122,7 @@ public final class Recorder extends NodeCall implements Launcher {
     private Object portArray(Operand.Role role, int port, Shape shape) {
         return ports.computeIfAbsent(
                 List.of(role, port),
-                key -> standIn(role, port, Element.of(shape.kind()).newArray(0), shape.length()));
+                key -> standIn(role, port, ElementType.of(shape.kind()).newArray(0), shape.length()));
     }
 
     private <T> T standIn(Operand.Role role, int port, T array, int length) {

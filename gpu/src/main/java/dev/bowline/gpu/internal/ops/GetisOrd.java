@@ -102,9 +102,9 @@ final class GetisOrd implements KernelOp {
         int overhang = overhang(cpu);
         float[] grid = cpu.input("grid");
         float[] z = cpu.output("z");
-        Survey survey = Survey.of(cpu, grid);
-        double mean = survey.mean();
-        double deviation = survey.deviation();
+        Moments moments = Moments.of(cpu, grid);
+        double mean = moments.mean();
+        double deviation = moments.deviation();
         if (deviation == 0) {
             return;
         }

@@ -52,8 +52,9 @@ final class Histogram implements KernelOp {
         int copies = Math.max(1, COUNTERS / bins);
         float[] in = device.input("in");
         List<Double> given = device.numbers("range");
-        double[] range = given.isEmpty() ? Survey.launch(device, in, count) : new double[] {given.get(0), given.get(1)};
-        int rangeAt = given.isEmpty() ? Survey.MIN : 0;
+        double[] range =
+                given.isEmpty() ? Moments.launch(device, in, count) : new double[] {given.get(0), given.get(1)};
+        int rangeAt = given.isEmpty() ? Moments.MIN : 0;
         double[] edges = device.doubles(bins + 1);
         int[] counts = device.counters(copies * bins);
         double[] table = device.outputDoubles("histogram");
@@ -69,7 +70,7 @@ final class Histogram implements KernelOp {
                 }
             }
         };
-        Kernel tally = new Kernel() {
+        Kernel costs = new Kernel() {
             @Override
             public void run() {
                 int i = getGlobalId();
@@ -98,7 +99,7 @@ final class Histogram implements KernelOp {
             }
         };
         device.launch(cut, bins + 1);
-        device.launch(tally, count);
+        device.launch(costs, count);
         device.launch(total, bins);
     }
 
@@ -133,9 +134,9 @@ final class Histogram implements KernelOp {
     private static double[] edges(Cpu cpu, float[] in, int bins) {
         List<Double> range = cpu.numbers("range");
         if (range.isEmpty()) {
-            Survey survey = Survey.of(cpu, in);
-            double pad = survey.min() == survey.max() ? 0.5 : 0;
-            range = List.of(survey.min() - pad, survey.max() + pad);
+            Moments moments = Moments.of(cpu, in);
+            double pad = moments.min() == moments.max() ? 0.5 : 0;
+            range = List.of(moments.min() - pad, moments.max() + pad);
         }
         double low = range.get(0);
         double high = range.get(1);

@@ -38,17 +38,17 @@ final class Peak implements KernelOp {
         double top = box.maxY();
         double cellWidth = box.width() / width;
         double cellHeight = box.height() / grid.rows();
-        double[] survey = Survey.launch(device, device.input("grid"), grid.length());
+        double[] moments = Moments.launch(device, device.input("grid"), grid.length());
         double[] peak = device.outputDoubles("peak");
         Kernel place = new Kernel() {
             @Override
             public void run() {
                 if (getGlobalId() == 0) {
-                    int cell = (int) survey[Survey.ARGMAX];
+                    int cell = (int) moments[Moments.ARGMAX];
                     int row = cell / width;
                     double across = (cell - row * width + 0.5) * cellWidth;
                     double down = (row + 0.5) * cellHeight;
-                    peak[0] = survey[Survey.MAX];
+                    peak[0] = moments[Moments.MAX];
                     peak[1] = left + across;
                     peak[2] = top - down;
                 }
@@ -61,11 +61,11 @@ final class Peak implements KernelOp {
     public void compute(Cpu cpu) {
         Shape grid = cpu.shape("grid");
         Box box = grid.boxOrCells();
-        Survey survey = Survey.of(cpu, cpu.input("grid"));
-        int row = survey.argmax() / grid.columns();
-        int column = survey.argmax() % grid.columns();
+        Moments moments = Moments.of(cpu, cpu.input("grid"));
+        int row = moments.argmax() / grid.columns();
+        int column = moments.argmax() % grid.columns();
         double[] peak = cpu.outputDoubles("peak");
-        peak[0] = survey.max();
+        peak[0] = moments.max();
         peak[1] = box.minX() + (column + 0.5) * (box.width() / grid.columns());
         peak[2] = box.maxY() - (row + 0.5) * (box.height() / grid.rows());
     }

@@ -46,19 +46,19 @@ final class Statistics implements KernelOp {
     }
 
     private static void launch(Launcher device, float[] values, int count, double[] record) {
-        double[] survey = Survey.launch(device, values, count);
+        double[] moments = Moments.launch(device, values, count);
         Kernel finish = new Kernel() {
             @Override
             public void run() {
                 if (getGlobalId() == 0) {
                     double base = values[0];
-                    double offset = survey[Survey.SUM] / count;
+                    double offset = moments[Moments.SUM] / count;
                     record[0] = count;
-                    record[1] = base * count + survey[Survey.SUM];
+                    record[1] = base * count + moments[Moments.SUM];
                     record[MEAN] = base + offset;
-                    record[STD] = sqrt(max(0.0, survey[Survey.SQUARES] / count - offset * offset));
-                    record[4] = survey[Survey.MIN];
-                    record[5] = survey[Survey.MAX];
+                    record[STD] = sqrt(max(0.0, moments[Moments.SQUARES] / count - offset * offset));
+                    record[4] = moments[Moments.MIN];
+                    record[5] = moments[Moments.MAX];
                 }
             }
         };
@@ -68,8 +68,10 @@ final class Statistics implements KernelOp {
     @Override
     public void compute(Cpu cpu) {
         float[] values = cpu.input("in");
-        Survey survey = Survey.of(cpu, values);
-        double[] record = {values.length, survey.sum(), survey.mean(), survey.deviation(), survey.min(), survey.max()};
+        Moments moments = Moments.of(cpu, values);
+        double[] record = {
+            values.length, moments.sum(), moments.mean(), moments.deviation(), moments.min(), moments.max()
+        };
         System.arraycopy(record, 0, cpu.outputDoubles("statistics"), 0, record.length);
     }
 }

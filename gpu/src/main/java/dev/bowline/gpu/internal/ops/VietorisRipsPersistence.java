@@ -15,7 +15,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** The persistence diagram of a distance matrix. Components come from a spanning forest, and loops from {@link Loops}. */
+/** The persistence diagram of a distance matrix. Components come from a spanning forest, and loops from {@link LoopFinder}. */
 final class VietorisRipsPersistence implements Op {
     private static final int POINTS_MAX = 8192;
 
@@ -48,12 +48,13 @@ final class VietorisRipsPersistence implements Op {
     public void compute(Cpu cpu) {
         int count = cpu.shape("distance").rows();
         float maxScale = (float) cpu.number("maxScale");
-        Edges edges = new Edges(cpu.input("distance"), count, maxScale == 0 ? Float.MAX_VALUE : maxScale);
+        RipsEdges edges = new RipsEdges(cpu.input("distance"), count, maxScale == 0 ? Float.MAX_VALUE : maxScale);
         List<Bar> bars = new ArrayList<>();
         BitSet forest = spanningForest(edges, count);
         forest.stream().forEach(edge -> bars.add(new Bar(0, 0, edges.length(edge))));
         bars.addAll(Collections.nCopies(count - forest.cardinality(), new Bar(0, 0, Double.POSITIVE_INFINITY)));
-        new Loops(edges, count, cpu::checkCancelled).find(forest, (birth, death) -> bars.add(new Bar(1, birth, death)));
+        new LoopFinder(edges, count, cpu::checkCancelled)
+                .find(forest, (birth, death) -> bars.add(new Bar(1, birth, death)));
 
         bars.removeIf(bar -> bar.birth() == bar.death());
         bars.sort(Comparator.comparingDouble(Bar::death).thenComparingDouble(Bar::birth));
@@ -66,7 +67,7 @@ final class VietorisRipsPersistence implements Op {
     }
 
     /** Kruskal's: the edges that join two components. */
-    private static BitSet spanningForest(Edges edges, int count) {
+    private static BitSet spanningForest(RipsEdges edges, int count) {
         int[] parents = IntStream.range(0, count).toArray();
         BitSet forest = new BitSet();
         for (int edge = 0; edge < edges.count(); edge++) {

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Plan(
         List<Task> tasks,
-        Sections steps,
+        RunPhases steps,
         Slots slots,
         @Nullable Register status) {
     /** The most device memory that it holds at once. */

@@ -28,7 +28,7 @@ public final class Planner {
     private final Schedule schedule;
     private final Placement placement;
     private final List<Task> tasks;
-    private final Sections steps = Sections.empty();
+    private final RunPhases steps = RunPhases.empty();
     private final Map<Ref, Map<Place, Register>> values = new HashMap<>();
     private final Map<String, List<Register>> queues = new LinkedHashMap<>();
 
@@ -55,7 +55,7 @@ public final class Planner {
                 Register value = define(task, Place.HOST).get(0);
                 steps.setup()
                         .add(new Step.Bind(
-                                requireNonNull(schedule.order().inputs().get(task.id())), value));
+                                requireNonNull(schedule.request().inputs().get(task.id())), value));
             } else if (task.node().isMemory()) {
                 openMemory(task);
             } else if (placement.placeOf(task.id()) == Place.DEVICE) {
@@ -66,7 +66,7 @@ public final class Planner {
                 sectionOf(task.timeless()).add(new Step.Compute(task, launches, inputs, define(task, Place.HOST)));
             }
         }
-        if (schedule.order().advances()) {
+        if (schedule.request().advances()) {
             queues.forEach(this::closeMemory);
         }
         deliver();
@@ -140,7 +140,7 @@ public final class Planner {
         queues.put(node.id(), queue);
 
         int seedTicks = schedule.seedTicks(node);
-        List<Tensor> history = schedule.order().start().history(node.id());
+        List<Tensor> history = schedule.request().start().history(node.id());
         for (int i = 0; i < history.size(); i++) {
             Register saved = register(Place.HOST, shape);
             steps.setup().add(new Step.Bind(history.get(i), saved));
@@ -161,7 +161,7 @@ public final class Planner {
             return Place.HOST;
         }
         String feeder = memory.node()
-                .input(schedule.order().advances() ? Structural.NEXT : Structural.INIT)
+                .input(schedule.request().advances() ? Structural.NEXT : Structural.INIT)
                 .node();
         return schedule.task(feeder).computes() ? placement.placeOf(feeder) : Place.DEVICE;
     }
@@ -179,9 +179,9 @@ public final class Planner {
         }
         steps.turn().add(new Step.Rotate(id, queue, next));
 
-        if (schedule.order().keepsState()) {
+        if (schedule.request().keepsState()) {
             int unfilled = Math.max(
-                    0, schedule.seedTicks(task.node()) - schedule.order().ticks());
+                    0, schedule.seedTicks(task.node()) - schedule.request().ticks());
             List<Register> history = new ArrayList<>();
             for (Register held : queue.subList(unfilled, queue.size())) {
                 history.add(register(Place.HOST, shape));
@@ -193,7 +193,7 @@ public final class Planner {
 
     private void deliver() {
         List<Register> sinks = new ArrayList<>();
-        for (Ref sink : schedule.order().sinks()) {
+        for (Ref sink : schedule.request().sinks()) {
             sinks.add(at(sink, Place.HOST, sink.node(), schedule.isTimeless(sink) ? steps.setup() : steps.deliver()));
         }
         steps.deliver().add(new Step.Deliver(sinks));

@@ -6,8 +6,8 @@ import dev.bowline.gpu.GraphException;
 import dev.bowline.gpu.Shape;
 import dev.bowline.gpu.internal.Tensor;
 import dev.bowline.gpu.internal.graph.Node;
-import dev.bowline.gpu.internal.graph.NodeCall;
 import dev.bowline.gpu.internal.graph.Ref;
+import dev.bowline.gpu.internal.graph.ShapedNode;
 import dev.bowline.gpu.internal.graph.Structural;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -21,17 +21,17 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
-/** The ancestors of an order's sinks, each once, in an order in which they can run. */
+/** The ancestors of a request's sinks, each once, in an order in which they can run. */
 public final class Schedule {
-    private final Order order;
+    private final RunRequest request;
     private final Map<String, Task> tasks = new LinkedHashMap<>();
 
     /** Settles every shape, and refuses inputs or saved state that do not fit. */
-    public Schedule(Order order) {
-        this.order = order;
-        for (Node node : ancestors(order.nodes(), order.sinks(), order.advances())) {
+    public Schedule(RunRequest request) {
+        this.request = request;
+        for (Node node : ancestors(request.nodes(), request.sinks(), request.advances())) {
             List<Shape> inputs = node.reads().stream().map(this::shape).toList();
-            List<Shape> outputs = new NodeCall(node, inputs).infer();
+            List<Shape> outputs = new ShapedNode(node, inputs).infer();
             boolean timeless = !node.isMemory() && node.reads().stream().allMatch(this::isTimeless);
             tasks.put(
                     node.id(),
@@ -51,8 +51,8 @@ public final class Schedule {
                         : node.reads());
     }
 
-    public Order order() {
-        return order;
+    public RunRequest request() {
+        return request;
     }
 
     public List<Task> tasks() {
@@ -61,7 +61,7 @@ public final class Schedule {
 
     /** The tasks that are left to do when some values are to hand. */
     public List<Task> without(Predicate<Ref> toHand) {
-        return reach(order.nodes(), order.sinks(), toHand.negate(), this::needs).stream()
+        return reach(request.nodes(), request.sinks(), toHand.negate(), this::needs).stream()
                 .map(node -> task(node.id()))
                 .toList();
     }
@@ -77,7 +77,7 @@ public final class Schedule {
         if (seedTicks(node) > 0 || !isTimeless(init)) {
             needs.add(init);
         }
-        if (order.advances()) {
+        if (request.advances()) {
             needs.add(node.input(Structural.NEXT));
         }
         return needs;
@@ -85,7 +85,7 @@ public final class Schedule {
 
     /** On how many of this run's first ticks a memory gives its {@code init}. */
     public int seedTicks(Node memory) {
-        return memory.depth() - order.start().history(memory.id()).size();
+        return memory.depth() - request.start().history(memory.id()).size();
     }
 
     public Task task(String id) {
@@ -116,7 +116,7 @@ public final class Schedule {
     }
 
     private List<Shape> bound(Node input, Shape declared) {
-        Tensor value = order.inputs().get(input.id());
+        Tensor value = request.inputs().get(input.id());
         if (value == null) {
             throw new GraphException(input.id(), "it is an input, and needs " + declared + " bound to it", null);
         } else if (!declared.fits(value.shape())) {
@@ -126,7 +126,7 @@ public final class Schedule {
     }
 
     private void checkMemory(Task memory) {
-        List<Tensor> history = order.start().history(memory.id());
+        List<Tensor> history = request.start().history(memory.id());
         if (seedTicks(memory.node()) < 0) {
             throw new GraphException(
                     memory.id(),
@@ -134,7 +134,7 @@ public final class Schedule {
                     null);
         }
         history.forEach(saved -> requireLikeInit(memory, "saved state", saved.shape()));
-        if (order.advances()) {
+        if (request.advances()) {
             requireLikeInit(memory, Structural.NEXT, shape(memory.node().input(Structural.NEXT)));
         }
     }

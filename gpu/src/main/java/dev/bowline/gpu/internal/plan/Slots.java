@@ -23,9 +23,9 @@ public final class Slots {
     private final Map<Register, Slot> assigned = new HashMap<>();
     private final Map<List<Object>, Deque<Slot>> free = new HashMap<>();
 
-    Slots(Sections sections) {
-        List<Step> steps = sections.all();
-        Map<Register, Integer> lastUses = lastUses(sections);
+    Slots(RunPhases phases) {
+        List<Step> steps = phases.all();
+        Map<Register, Integer> lastUses = lastUses(phases);
         // A queue carries values from tick to tick, and a borrowed buffer is the cache's: neither is ever pooled.
         for (Step step : steps) {
             List<Register> reserved = step instanceof Step.Rotate rotate
@@ -62,10 +62,10 @@ public final class Slots {
     }
 
     /** A register from the setup that the loop uses is needed on the next tick too, so it lasts to the loop's end. */
-    private static Map<Register, Integer> lastUses(Sections sections) {
-        List<Step> steps = sections.all();
-        int loopStart = sections.setup().size();
-        int loopEnd = steps.size() - sections.finish().size();
+    private static Map<Register, Integer> lastUses(RunPhases phases) {
+        List<Step> steps = phases.all();
+        int loopStart = phases.setup().size();
+        int loopEnd = steps.size() - phases.finish().size();
         Set<Register> fromSetup = new HashSet<>();
         Map<Register, Integer> lastUses = new LinkedHashMap<>();
         for (int at = 0; at < steps.size(); at++) {

@@ -1,10 +1,10 @@
 /**
- * From an order to a plan, in plain values, each computed from the last and none touching a device.
+ * From a request to a plan, in plain values, each computed from the last and none touching a device.
  *
  * <pre>
- * Order ─► Schedule ─► Planner ──────────► Slots ───────────► Barriers ─► Plan
- *          ancestors,  steps on registers, a buffer for each  where steps
- *          shapes      and transfers       register           conflict
+ * RunRequest ─► Schedule ─► Planner ──────────► Slots ───────────► Barriers ─► Plan
+ *               ancestors,  steps on registers, a buffer for each  where steps
+ *               shapes      and transfers       register           conflict
  * </pre>
  */
 @NullMarked

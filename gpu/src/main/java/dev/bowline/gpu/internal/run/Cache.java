@@ -48,7 +48,8 @@ final class Cache {
             if (node.isInput()) {
                 keys.put(
                         node.outputs().get(0),
-                        requireNonNull(schedule.order().inputs().get(node.id())).digest());
+                        requireNonNull(schedule.request().inputs().get(node.id()))
+                                .digest());
             } else if (task.timeless()) {
                 List<Object> recipe = new ArrayList<>(
                         List.of(node.op().getClass().getName(), node.signature().name()));

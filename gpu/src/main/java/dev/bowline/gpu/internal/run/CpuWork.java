@@ -2,36 +2,36 @@ package dev.bowline.gpu.internal.run;
 
 import dev.bowline.gpu.GraphException;
 import dev.bowline.gpu.Shape;
-import dev.bowline.gpu.internal.Element;
+import dev.bowline.gpu.internal.ElementType;
 import dev.bowline.gpu.internal.Tensor;
-import dev.bowline.gpu.internal.graph.NodeCall;
+import dev.bowline.gpu.internal.graph.ShapedNode;
 import dev.bowline.gpu.internal.plan.Task;
 import dev.bowline.gpu.op.Cpu;
 import java.util.List;
 import java.util.stream.IntStream;
 
 /** Runs one node in plain Java. */
-final class CpuWork extends NodeCall implements Cpu {
+final class CpuWork extends ShapedNode implements Cpu {
     /** More spans than cores even out the load, and let a cancellation be seen soon. */
     private static final int SPANS_MAX = 16 * Runtime.getRuntime().availableProcessors();
 
     private final List<Tensor> inputs;
     private final Shape[] shapes;
     private final Object[] outputs;
-    private final Monitor monitor;
+    private final RunMonitor monitor;
 
-    private CpuWork(Task task, List<Tensor> inputs, Monitor monitor) {
+    private CpuWork(Task task, List<Tensor> inputs, RunMonitor monitor) {
         super(task.node(), inputs.stream().map(Tensor::shape).toList());
         this.inputs = inputs;
         this.monitor = monitor;
         this.shapes = task.outputs().toArray(Shape[]::new);
         this.outputs = task.outputs().stream()
-                .map(shape -> Element.of(shape.kind()).newArray(Math.max(0, shape.length())))
+                .map(shape -> ElementType.of(shape.kind()).newArray(Math.max(0, shape.length())))
                 .toArray();
     }
 
     /** The node's outputs. Whatever goes wrong in the op is a {@link GraphException} that names the node. */
-    static List<Tensor> run(Task task, List<Tensor> inputs, Monitor monitor) {
+    static List<Tensor> run(Task task, List<Tensor> inputs, RunMonitor monitor) {
         CpuWork work = new CpuWork(task, inputs, monitor);
         try {
             task.node().op().compute(work);

@@ -8,19 +8,19 @@ import dev.bowline.gpu.GraphException;
 import dev.bowline.gpu.GraphSettings;
 import dev.bowline.gpu.NoDeviceException;
 import dev.bowline.gpu.Report;
-import dev.bowline.gpu.internal.Names;
+import dev.bowline.gpu.internal.Sizes;
 import dev.bowline.gpu.internal.Tensor;
 import dev.bowline.gpu.internal.device.Device;
 import dev.bowline.gpu.internal.device.DeviceException;
-import dev.bowline.gpu.internal.device.OpenCl;
+import dev.bowline.gpu.internal.device.OpenClDevice;
 import dev.bowline.gpu.internal.graph.Ref;
 import dev.bowline.gpu.internal.kernel.Launch;
 import dev.bowline.gpu.internal.kernel.Recorder;
-import dev.bowline.gpu.internal.plan.Order;
 import dev.bowline.gpu.internal.plan.Place;
 import dev.bowline.gpu.internal.plan.Placement;
 import dev.bowline.gpu.internal.plan.Plan;
 import dev.bowline.gpu.internal.plan.Planner;
+import dev.bowline.gpu.internal.plan.RunRequest;
 import dev.bowline.gpu.internal.plan.Schedule;
 import dev.bowline.gpu.internal.plan.Step;
 import dev.bowline.gpu.internal.plan.Task;
@@ -39,7 +39,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Runs orders, one at a time, on one thread. It opens its device at the first, and keeps it and the cache till closed. */
+/** Runs requests, one at a time, on one thread. It opens its device at the first, and keeps it and the cache till closed. */
 public final class Engine implements AutoCloseable {
     private final GraphSettings settings;
     private final Supplier<List<DeviceInfo>> devices;
@@ -49,7 +49,7 @@ public final class Engine implements AutoCloseable {
 
     /** It keeps {@code deviceBytes} at what it holds on the device, for other threads to read. */
     public Engine(GraphSettings settings, AtomicLong deviceBytes) {
-        this(settings, DeviceInfo::all, info -> OpenCl.open(info, deviceBytes));
+        this(settings, DeviceInfo::all, info -> new OpenClDevice(info, deviceBytes));
     }
 
     public Engine(GraphSettings settings, Supplier<List<DeviceInfo>> devices, Function<DeviceInfo, Device> opener) {
@@ -61,20 +61,20 @@ public final class Engine implements AutoCloseable {
     }
 
     /**
-     * Runs an order to its end.
+     * Runs a request to its end.
      *
      * @throws GraphException if it cannot be run
      * @throws NoDeviceException if the settings insist on a device that is not there
      * @throws CancellationException if the monitor says so
      */
-    public Outcome run(Order order, Monitor monitor) {
+    public RunOutcome run(RunRequest request, RunMonitor monitor) {
         try {
-            return new Attempts(new Schedule(order), monitor).run();
+            return new Attempts(new Schedule(request), monitor).run();
         } catch (OutOfMemoryError e) {
             // Nearly always one large array, which is garbage by now. Left to itself, it would end the actor system.
             cache.clear();
             throw new GraphException("the graph needs more than the "
-                    + Names.bytes(Runtime.getRuntime().maxMemory()) + " of heap that this JVM may use; raise -Xmx");
+                    + Sizes.bytes(Runtime.getRuntime().maxMemory()) + " of heap that this JVM may use; raise -Xmx");
         }
     }
 
@@ -103,25 +103,25 @@ public final class Engine implements AutoCloseable {
         }
     }
 
-    /** One order. Each failure moves a node to the CPU and starts over from the first state, so the attempts end. */
+    /** One request. Each failure moves a node to the CPU and starts over from the first state, so the attempts end. */
     private final class Attempts {
         private final long started = System.nanoTime();
         private final Schedule schedule;
-        private final Monitor monitor;
+        private final RunMonitor monitor;
         private final Map<Ref, String> keys;
-        private final Tally tally = new Tally();
+        private final RunCosts costs = new RunCosts();
         private final Map<String, List<Launch>> kernels = new HashMap<>();
         private @Nullable Device target;
         private long cacheBytes = settings.cacheBytes();
         private boolean careful;
 
-        Attempts(Schedule schedule, Monitor monitor) {
+        Attempts(Schedule schedule, RunMonitor monitor) {
             this.schedule = schedule;
             this.monitor = monitor;
             this.keys = cache.keys(schedule);
         }
 
-        Outcome run() {
+        RunOutcome run() {
             try {
                 target = openDevice();
             } catch (DeviceException e) {
@@ -162,7 +162,7 @@ public final class Engine implements AutoCloseable {
                     .forEach((ref, value) -> cached.put(ref, value instanceof Tensor ? Place.HOST : Place.DEVICE));
             Plan plan = Planner.plan(
                     schedule,
-                    new Placement(kernels, settings.tier() == 2, tally.fallbacks.keySet(), cached, cacheBytes));
+                    new Placement(kernels, settings.tier() == 2, costs.fallbacks.keySet(), cached, cacheBytes));
             Optional<String> excess = target == null ? Optional.empty() : excess(plan, target.info());
             if (excess.isEmpty()) {
                 return plan;
@@ -179,17 +179,17 @@ public final class Engine implements AutoCloseable {
 
         private Optional<String> excess(Plan plan, DeviceInfo info) {
             long allowed = Math.min(info.memoryBytes(), settings.deviceBytesMax());
-            String needs = "the graph needs " + Names.bytes(plan.deviceBytes()) + " on " + info.name();
+            String needs = "the graph needs " + Sizes.bytes(plan.deviceBytes()) + " on " + info.name();
             if (plan.deviceBytes() + cache.deviceBytes() > allowed) {
-                return Optional.of(needs + ", where it may use " + Names.bytes(allowed));
+                return Optional.of(needs + ", where it may use " + Sizes.bytes(allowed));
             } else if (plan.bufferBytesMax() > info.bufferBytesMax()) {
-                return Optional.of(needs + ", " + Names.bytes(plan.bufferBytesMax())
-                        + " of it in one buffer, where a buffer may hold " + Names.bytes(info.bufferBytesMax()));
+                return Optional.of(needs + ", " + Sizes.bytes(plan.bufferBytesMax())
+                        + " of it in one buffer, where a buffer may hold " + Sizes.bytes(info.bufferBytesMax()));
             }
             return Optional.empty();
         }
 
-        private Outcome attempt(Plan plan) {
+        private RunOutcome attempt(Plan plan) {
             Set<String> borrowedKeys = new HashSet<>();
             Set<String> borrowedNodes = new LinkedHashSet<>();
             long incoming = 0;
@@ -202,14 +202,14 @@ public final class Engine implements AutoCloseable {
                 }
             }
             cache.makeRoom(incoming, borrowedKeys);
-            tally.nanos.clear();
-            tally.peakBytes =
-                    Math.max(tally.peakBytes, target == null ? plan.slots().bytes(Place.HOST) : plan.deviceBytes());
+            costs.nanos.clear();
+            costs.peakBytes =
+                    Math.max(costs.peakBytes, target == null ? plan.slots().bytes(Place.HOST) : plan.deviceBytes());
             try (Run run = new Run(
-                    plan, schedule.order(), target, cache.find(keys), monitor, tally, careful && target != null)) {
+                    plan, schedule.request(), target, cache.find(keys), monitor, costs, careful && target != null)) {
                 run.execute();
                 run.handOver().forEach((ref, value) -> cache.put(key(ref), value));
-                return new Outcome(run.sinks(), run.state(), report(plan, borrowedNodes));
+                return new RunOutcome(run.sinks(), run.state(), report(plan, borrowedNodes));
             }
         }
 
@@ -220,7 +220,7 @@ public final class Engine implements AutoCloseable {
         private void recover(NodeFailure failure) {
             String node = failure.node();
             if (!node.isEmpty()
-                    && !tally.fallbacks.containsKey(node)
+                    && !costs.fallbacks.containsKey(node)
                     && (kernels.containsKey(node) || schedule.task(node).node().isMemory())) {
                 fallBack(node, failure.reason());
             } else if (!careful) {
@@ -235,7 +235,7 @@ public final class Engine implements AutoCloseable {
                 throw new GraphException(node, reason + "; the device 'gpu' allows no fallback to the CPU", null);
             }
             kernels.remove(node);
-            tally.fallbacks.putIfAbsent(node, reason);
+            costs.fallbacks.putIfAbsent(node, reason);
         }
 
         private void leaveDevice(String reason) {
@@ -246,21 +246,21 @@ public final class Engine implements AutoCloseable {
 
         private Report report(Plan plan, Set<String> cached) {
             List<Report.NodeRun> nodes = plan.tasks().stream()
-                    .filter(task -> task.computes() || tally.fallbacks.containsKey(task.id()))
+                    .filter(task -> task.computes() || costs.fallbacks.containsKey(task.id()))
                     .map(task -> new Report.NodeRun(
                             task.id(),
                             task.node().signature().name(),
                             kernels.containsKey(task.id()),
-                            Duration.ofNanos(tally.nanos.getOrDefault(task.id(), 0L)),
-                            Optional.ofNullable(tally.fallbacks.get(task.id()))))
+                            Duration.ofNanos(costs.nanos.getOrDefault(task.id(), 0L)),
+                            Optional.ofNullable(costs.fallbacks.get(task.id()))))
                     .toList();
             return new Report(
                     target == null ? "cpu" : target.info().name(),
                     target == null ? 0 : settings.tier(),
-                    schedule.order().ticks(),
-                    tally.uploads,
-                    tally.downloads,
-                    tally.peakBytes,
+                    schedule.request().ticks(),
+                    costs.uploads,
+                    costs.downloads,
+                    costs.peakBytes,
                     Duration.ofNanos(System.nanoTime() - started),
                     nodes,
                     List.copyOf(cached));

@@ -2,7 +2,7 @@ package dev.bowline.gpu.internal.run;
 
 import org.jspecify.annotations.Nullable;
 
-/** The device could not do a node's work. An empty node means that it is not known whose. */
+/** Says that the device could not do a node's work. The node's id is empty if it is unknown which one failed. */
 final class NodeFailure extends RuntimeException {
     private final String node;
 

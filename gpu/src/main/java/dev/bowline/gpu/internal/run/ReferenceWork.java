@@ -1,6 +1,6 @@
 package dev.bowline.gpu.internal.run;
 
-import dev.bowline.gpu.internal.Element;
+import dev.bowline.gpu.internal.ElementType;
 import dev.bowline.gpu.internal.Tensor;
 import dev.bowline.gpu.internal.device.Device;
 import dev.bowline.gpu.internal.kernel.Launch;
@@ -16,9 +16,9 @@ import java.util.stream.IntStream;
 final class ReferenceWork {
     private ReferenceWork() {}
 
-    static List<Tensor> run(Device device, Task task, List<Launch> launches, List<Tensor> inputs, Monitor monitor) {
+    static List<Tensor> run(Device device, Task task, List<Launch> launches, List<Tensor> inputs, RunMonitor monitor) {
         List<Tensor> outputs = task.outputs().stream()
-                .map(shape -> new Tensor(shape, Element.of(shape.kind()).newArray(shape.length())))
+                .map(shape -> new Tensor(shape, ElementType.of(shape.kind()).newArray(shape.length())))
                 .toList();
         Map<Operand, Integer> lastUses = new HashMap<>();
         for (int i = 0; i < launches.size(); i++) {

@@ -3,18 +3,18 @@ package dev.bowline.gpu.internal.run;
 import static java.util.Objects.requireNonNull;
 
 import dev.bowline.gpu.Shape;
-import dev.bowline.gpu.internal.Element;
+import dev.bowline.gpu.internal.ElementType;
 import dev.bowline.gpu.internal.Tensor;
 import dev.bowline.gpu.internal.device.Device;
 import dev.bowline.gpu.internal.device.DeviceException;
 import dev.bowline.gpu.internal.graph.Ref;
 import dev.bowline.gpu.internal.kernel.Launch;
-import dev.bowline.gpu.internal.plan.Order;
 import dev.bowline.gpu.internal.plan.Plan;
 import dev.bowline.gpu.internal.plan.Register;
-import dev.bowline.gpu.internal.plan.Sections;
-import dev.bowline.gpu.internal.plan.Snapshot;
+import dev.bowline.gpu.internal.plan.RunPhases;
+import dev.bowline.gpu.internal.plan.RunRequest;
 import dev.bowline.gpu.internal.plan.Step;
+import dev.bowline.gpu.internal.plan.TickState;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -34,11 +34,11 @@ final class Run implements AutoCloseable {
     private static final int BATCH_MAX = 2048;
 
     private final Plan plan;
-    private final Order order;
+    private final RunRequest request;
     private final @Nullable Device device;
     private final Map<Ref, Object> cached;
-    private final Monitor monitor;
-    private final Tally tally;
+    private final RunMonitor monitor;
+    private final RunCosts costs;
 
     /** Whether to wait for each step, so that a failure is known to be that step's. */
     private final boolean careful;
@@ -59,26 +59,26 @@ final class Run implements AutoCloseable {
 
     Run(
             Plan plan,
-            Order order,
+            RunRequest request,
             @Nullable Device device,
             Map<Ref, Object> cached,
-            Monitor monitor,
-            Tally tally,
+            RunMonitor monitor,
+            RunCosts costs,
             boolean careful) {
         this.plan = plan;
-        this.order = order;
+        this.request = request;
         this.device = device;
         this.cached = cached;
         this.monitor = monitor;
-        this.tally = tally;
+        this.costs = costs;
         this.careful = careful;
         this.contents = new Object[plan.slots().all().size()];
-        this.histories = new TreeMap<>(order.start().histories());
+        this.histories = new TreeMap<>(request.start().histories());
     }
 
     /** Throws {@link NodeFailure} if the device fails. */
     void execute() {
-        Sections steps = plan.steps();
+        RunPhases steps = plan.steps();
         for (Step step : steps.all()) {
             if (step instanceof Step.Dispatch dispatch) {
                 monitor.checkCancelled();
@@ -88,15 +88,15 @@ final class Run implements AutoCloseable {
         }
         prepareResults();
         perform(steps.setup());
-        for (tick = 0; tick < order.ticks(); tick++) {
+        for (tick = 0; tick < request.ticks(); tick++) {
             monitor.checkCancelled();
             perform(steps.tick());
-            boolean framed = tick >= tally.framed && monitor.wantsFrame(tick + 1);
-            if (framed || tick == order.ticks() - 1) {
+            boolean framed = tick >= costs.framed && monitor.wantsFrame(tick + 1);
+            if (framed || tick == request.ticks() - 1) {
                 perform(steps.deliver());
             }
             if (framed) {
-                tally.framed = tick + 1;
+                costs.framed = tick + 1;
                 monitor.frame(tick + 1, sinks);
             }
             perform(steps.turn());
@@ -109,8 +109,10 @@ final class Run implements AutoCloseable {
         return sinks;
     }
 
-    Snapshot state() {
-        return order.keepsState() ? new Snapshot(order.start().tick() + order.ticks(), histories) : order.start();
+    TickState state() {
+        return request.keepsState()
+                ? new TickState(request.start().tick() + request.ticks(), histories)
+                : request.start();
     }
 
     /** Gives up the values that the plan keeps for the cache. */
@@ -135,7 +137,7 @@ final class Run implements AutoCloseable {
     }
 
     private static Object newArray(Shape shape) {
-        return Element.of(shape.kind()).newArray(shape.length());
+        return ElementType.of(shape.kind()).newArray(shape.length());
     }
 
     private void perform(List<Step> steps) {
@@ -157,7 +159,7 @@ final class Run implements AutoCloseable {
         if (step instanceof Step.Dispatch dispatch) {
             List<Device.Buffer> operands =
                     dispatch.operands().stream().map(this::buffer).toList();
-            device().launch(dispatch.launch(), operands, nanos -> tally.spend(dispatch.node(), nanos));
+            device().launch(dispatch.launch(), operands, nanos -> costs.spend(dispatch.node(), nanos));
             enqueued();
         } else if (step instanceof Step.Barrier) {
             device().barrier();
@@ -194,14 +196,14 @@ final class Run implements AutoCloseable {
             enqueued();
         } else if (to.onDevice()) {
             device().upload(tensor(from).data(), buffer(to));
-            tally.uploads++;
+            costs.uploads++;
         } else if (from.onDevice()) {
             settle();
             Shape shape = requireNonNull(to.shape());
             ForkJoinTask<Object> prepared = results.remove(to);
             Object array = prepared == null ? newArray(shape) : prepared.join();
             device().download(buffer(from), array);
-            tally.downloads++;
+            costs.downloads++;
             contents[slot(to)] = new Tensor(shape, array);
         } else {
             contents[slot(to)] = tensor(from);
@@ -217,13 +219,13 @@ final class Run implements AutoCloseable {
                 ? CpuWork.run(step.task(), inputs, monitor)
                 : ReferenceWork.run(device(), step.task(), launches, inputs, monitor);
         if (launches != null) {
-            tally.uploads += inputs.size();
-            tally.downloads += outputs.size();
+            costs.uploads += inputs.size();
+            costs.downloads += outputs.size();
         }
         for (int port = 0; port < outputs.size(); port++) {
             contents[slot(step.writes().get(port))] = outputs.get(port);
         }
-        tally.spend(step.node(), System.nanoTime() - started);
+        costs.spend(step.node(), System.nanoTime() - started);
         reportProgress();
     }
 
@@ -264,9 +266,9 @@ final class Run implements AutoCloseable {
     }
 
     private void reportProgress() {
-        Sections steps = plan.steps();
+        RunPhases steps = plan.steps();
         double total = steps.setup().size()
-                + (double) order.ticks() * (steps.tick().size() + steps.turn().size());
+                + (double) request.ticks() * (steps.tick().size() + steps.turn().size());
         monitor.progress(Math.min(1, stepsDone / Math.max(1, total)));
     }
 

@@ -27,7 +27,7 @@ class PlanTest {
     private static final int TICKS = 4;
 
     private record Sample(int seed, Schedule schedule, Placement placement, Plan plan) {
-        Sections steps() {
+        RunPhases steps() {
             return plan.steps();
         }
 
@@ -42,7 +42,7 @@ class PlanTest {
     private static Sample sample(int seed) {
         Job job = RandomGraphs.job(seed);
         Schedule schedule = new Schedule(
-                RandomGraphs.order(seed % 5 == 0 ? job : job.steps(TICKS).from(new State())));
+                RandomGraphs.request(seed % 5 == 0 ? job : job.steps(TICKS).from(new State())));
         Random random = new Random(seed);
         Map<String, List<Launch>> kernels = new HashMap<>();
         Map<Ref, Place> cached = new HashMap<>();
@@ -129,7 +129,7 @@ class PlanTest {
                 .toList();
         assertThat(allOnDevice).hasSizeGreaterThan(80);
         for (Sample sample : allOnDevice) {
-            Order order = sample.schedule().order();
+            RunRequest request = sample.schedule().request();
             Set<Ref> read = sample.plan().tasks().stream()
                     .flatMap(task -> sample.schedule().needs(task.node()).stream())
                     .collect(Collectors.toSet());
@@ -143,12 +143,12 @@ class PlanTest {
             assertThat(transfers(sample.steps().all(), Place.DEVICE))
                     .as("seed %d", sample.seed())
                     .isEqualTo(read.stream()
-                            .filter(ref -> order.inputs().containsKey(ref.node()))
+                            .filter(ref -> request.inputs().containsKey(ref.node()))
                             .count());
             assertThat(transfers(beforeSaving, Place.HOST))
                     .as("seed %d", sample.seed())
-                    .isEqualTo(order.sinks().stream()
-                            .filter(ref -> !order.inputs().containsKey(ref.node()))
+                    .isEqualTo(request.sinks().stream()
+                            .filter(ref -> !request.inputs().containsKey(ref.node()))
                             .count());
             assertThat(transfers(sample.steps().tick(), Place.HOST)
                             + transfers(sample.steps().tick(), Place.DEVICE))
@@ -214,25 +214,25 @@ class PlanTest {
     }
 
     /** The steps of a whole run. */
-    private static List<Step> unroll(Sections sections) {
-        List<Step> steps = new ArrayList<>(sections.setup());
+    private static List<Step> unroll(RunPhases phases) {
+        List<Step> steps = new ArrayList<>(phases.setup());
         for (int tick = 0; tick < TICKS; tick++) {
-            for (Step step : sections.tick()) {
+            for (Step step : phases.tick()) {
                 if (!(step instanceof Step.Move move)
                         || tick < move.ticks()
-                        || sections.turn().isEmpty()) {
+                        || phases.turn().isEmpty()) {
                     steps.add(step);
                 }
             }
-            steps.addAll(tick % 2 == 1 ? sections.deliver() : List.of());
-            steps.addAll(sections.turn());
+            steps.addAll(tick % 2 == 1 ? phases.deliver() : List.of());
+            steps.addAll(phases.turn());
         }
-        steps.addAll(sections.finish());
+        steps.addAll(phases.finish());
         return steps;
     }
 
-    private static long aliases(Sections sections, Function<Register, Object> slots) {
-        return sections.all().stream()
+    private static long aliases(RunPhases phases, Function<Register, Object> slots) {
+        return phases.all().stream()
                 .filter(step -> step instanceof Step.Dispatch)
                 .filter(step -> step.writes().stream()
                         .anyMatch(written -> Stream.concat(step.reads().stream(), step.writes().stream())

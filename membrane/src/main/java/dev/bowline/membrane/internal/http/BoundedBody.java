@@ -10,7 +10,7 @@ import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Flow;
 import org.jspecify.annotations.Nullable;
 
-/** Gathers a reply, and hangs up as soon as it passes the limit. */
+/** Collects an HTTP reply's body, and closes the connection as soon as it passes the size limit. */
 final class BoundedBody implements BodySubscriber<byte[]> {
     static final int BYTES_MAX = 16 << 20;
 
@@ -30,7 +30,8 @@ final class BoundedBody implements BodySubscriber<byte[]> {
         if (bytes <= BYTES_MAX) {
             whole.onNext(buffers);
         } else if (subscription != null) {
-            whole.onError(new Refusal(Answer.failed(Cause.LIMIT, "the reply is over " + (BYTES_MAX >> 20) + " MiB")));
+            whole.onError(new ClassifiedFailure(
+                    Answer.failed(Cause.LIMIT, "the reply is over " + (BYTES_MAX >> 20) + " MiB")));
             subscription.cancel();
         }
     }

@@ -30,9 +30,9 @@ public final class Credential {
         if (variable == null) {
             return Optional.empty();
         } else if (token.isEmpty()) {
-            throw new Refusal(Answer.defect("the environment variable " + variable + " is not set"));
+            throw new ClassifiedFailure(Answer.defect("the environment variable " + variable + " is not set"));
         } else if (!token.chars().allMatch(c -> c > ' ' && c < 0x7F)) {
-            throw new Refusal(Answer.defect(
+            throw new ClassifiedFailure(Answer.defect(
                     "the environment variable " + variable + " holds a space or a character that no token has"));
         }
         return Optional.of("Bearer " + token);

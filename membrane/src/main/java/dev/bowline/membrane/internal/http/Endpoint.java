@@ -49,7 +49,7 @@ public final class Endpoint {
         return url;
     }
 
-    /** The text of a 2xx reply. Anything else fails with a {@link Refusal}. Cancelling it hangs up. */
+    /** The text of a 2xx reply. Anything else fails with a {@link ClassifiedFailure}. Cancelling it hangs up. */
     public CompletableFuture<String> post(String json, Map<String, String> headers) {
         HttpRequest.Builder request = HttpRequest.newBuilder(url)
                 .POST(HttpRequest.BodyPublishers.ofString(json))
@@ -58,12 +58,12 @@ public final class Endpoint {
         headers.forEach(request::header);
         try {
             credential.header().ifPresent(header -> request.header("Authorization", header));
-        } catch (Refusal refusal) {
-            return CompletableFuture.failedFuture(refusal);
+        } catch (ClassifiedFailure classified) {
+            return CompletableFuture.failedFuture(classified);
         }
         var exchange = Shared.CLIENT.sendAsync(request.build(), head -> new BoundedBody());
-        return Futures.handle(exchange, this::text, problem -> {
-            throw new Refusal(Refusal.in(problem).orElseGet(() -> transportFailure(problem)));
+        return Cancellation.handle(exchange, this::text, problem -> {
+            throw new ClassifiedFailure(ClassifiedFailure.in(problem).orElseGet(() -> transportFailure(problem)));
         });
     }
 
@@ -71,11 +71,11 @@ public final class Endpoint {
         int status = response.statusCode();
         if (status == 401) {
             // Its body is dropped: servers quote parts of the key that they reject.
-            throw new Refusal(credential.rejected());
+            throw new ClassifiedFailure(credential.rejected());
         } else if (status / 100 != 2) {
             String body = credential.cutFromError(new String(response.body(), UTF_8));
             String reason = "HTTP " + status + (body.isBlank() ? "" : ": " + excerpt(body));
-            throw new Refusal(
+            throw new ClassifiedFailure(
                     Statuses.failure(status, body, Statuses.retryAfter(response.headers(), Instant.now()), reason));
         }
         try {
@@ -83,13 +83,13 @@ public final class Endpoint {
                     UTF_8.newDecoder().decode(ByteBuffer.wrap(response.body())).toString();
             return credential.cutFromResult(text.startsWith("\uFEFF") ? text.substring(1) : text);
         } catch (CharacterCodingException e) {
-            throw new Refusal(Answer.retryable(Cause.INVALID, "the reply is not UTF-8 text", Duration.ZERO));
+            throw new ClassifiedFailure(Answer.retryable(Cause.INVALID, "the reply is not UTF-8 text", Duration.ZERO));
         }
     }
 
     private Answer transportFailure(Throwable problem) {
         String server = url.getHost() + (url.getPort() < 0 ? "" : ":" + url.getPort());
-        Throwable cause = Causes.find(problem, IOException.class)
+        Throwable cause = ExceptionChain.find(problem, IOException.class)
                 .map(Throwable.class::cast)
                 .orElse(problem);
         String reason = cause instanceof ConnectException

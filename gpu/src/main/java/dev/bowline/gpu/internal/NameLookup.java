@@ -3,14 +3,13 @@ package dev.bowline.gpu.internal;
 import dev.bowline.gpu.GraphException;
 import java.util.Collection;
 import java.util.List;
-import java.util.Locale;
 import java.util.stream.Collectors;
 
-/** Looks up what users name, and says what they could have meant. */
-public final class Names {
+/** Finds a name that a user gave among the known ones, and words the error if it is not there. */
+public final class NameLookup {
     private static final int LISTED_MAX = 40;
 
-    private Names() {}
+    private NameLookup() {}
 
     public static int indexOf(String what, String name, List<String> known) {
         int index = known.indexOf(name);
@@ -33,13 +32,5 @@ public final class Names {
                 .map(near -> "did you mean '" + near + "'?")
                 .orElse(known.isEmpty() ? "there are none" : "choose from " + choices);
         return "there is no " + what + " '" + name + "'; " + hint;
-    }
-
-    /** A size in words: "1.5 GiB". */
-    public static String bytes(long count) {
-        int power = Math.min(4, (63 - Long.numberOfLeadingZeros(Math.max(1, count))) / 10);
-        return power == 0
-                ? count + " bytes"
-                : String.format(Locale.ROOT, "%.1f %ciB", count / Math.pow(1024, power), " KMGT".charAt(power));
     }
 }

@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.concurrent.CancellationException;
 
 /** Watches a run. Only {@link #isCancelled} is called from threads other than the run's. */
-public interface Monitor {
+public interface RunMonitor {
     default boolean isCancelled() {
         return false;
     }

@@ -3,8 +3,8 @@ package dev.bowline.gpu.internal.run;
 import java.util.HashMap;
 import java.util.Map;
 
-/** What an order has cost so far, over all attempts at it. */
-final class Tally {
+/** Counts the transfers, memory and time of a request, over all attempts at it, for its report. */
+final class RunCosts {
     final Map<String, String> fallbacks = new HashMap<>();
     final Map<String, Long> nanos = new HashMap<>();
     int uploads;

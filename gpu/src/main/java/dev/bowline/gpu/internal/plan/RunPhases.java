@@ -14,9 +14,9 @@ import java.util.stream.Stream;
  * @param turn after every tick, for all memories at once
  * @param finish once, at the end
  */
-public record Sections(List<Step> setup, List<Step> tick, List<Step> deliver, List<Step> turn, List<Step> finish) {
-    static Sections empty() {
-        return new Sections(
+public record RunPhases(List<Step> setup, List<Step> tick, List<Step> deliver, List<Step> turn, List<Step> finish) {
+    static RunPhases empty() {
+        return new RunPhases(
                 new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
     }
 
@@ -27,8 +27,8 @@ public record Sections(List<Step> setup, List<Step> tick, List<Step> deliver, Li
                 .toList();
     }
 
-    Sections map(UnaryOperator<List<Step>> change) {
-        return new Sections(
+    RunPhases map(UnaryOperator<List<Step>> change) {
+        return new RunPhases(
                 change.apply(setup),
                 change.apply(tick),
                 change.apply(deliver),

@@ -10,8 +10,8 @@ import java.util.Map;
  * @param tick how many ticks have run
  * @param histories for each feedback and delay, the values of {@code next} that it has yet to give, oldest first
  */
-public record Snapshot(long tick, Map<String, List<Tensor>> histories) {
-    public static final Snapshot START = new Snapshot(0, Map.of());
+public record TickState(long tick, Map<String, List<Tensor>> histories) {
+    public static final TickState START = new TickState(0, Map.of());
 
     public List<Tensor> history(String node) {
         return histories.getOrDefault(node, List.of());

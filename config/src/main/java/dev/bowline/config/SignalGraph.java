@@ -11,8 +11,8 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 
-/** A programme as parts that take and give signals, to ask what can ever happen and what can happen for ever. */
-final class Wiring {
+/** Finds what in a programme can never happen, and what can loop for ever, by following signals from part to part. */
+final class SignalGraph {
     /** A fact of some type, a knot's readiness, and so on. */
     record Signal(Sort sort, String name) {
         enum Sort {
@@ -81,7 +81,7 @@ final class Wiring {
     private final Set<Part> live = new HashSet<>();
     private final Set<Part> endless = new HashSet<>();
 
-    Wiring(List<Part> parts, Predicate<Signal> fromOutside) {
+    SignalGraph(List<Part> parts, Predicate<Signal> fromOutside) {
         this.parts = parts;
         this.fromOutside = fromOutside;
         for (Part part : parts) {

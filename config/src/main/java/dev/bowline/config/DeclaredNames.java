@@ -7,18 +7,18 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Names that may each be declared once: the ids of knots, the slots of one knot, the scope of one bind. */
-final class Names {
+/** A set of names that are each declared once, such as the ids of knots. It reports repeats and unknown references. */
+final class DeclaredNames {
     private final String what;
     private final Map<String, String> paths = new LinkedHashMap<>();
     private boolean complete = true;
 
-    Names(String what) {
+    DeclaredNames(String what) {
         this.what = what;
     }
 
-    static Names of(String what, Node place, String... fixed) {
-        Names names = new Names(what);
+    static DeclaredNames of(String what, Node place, String... fixed) {
+        DeclaredNames names = new DeclaredNames(what);
         for (String name : fixed) {
             names.declare(name, place);
         }
@@ -26,8 +26,8 @@ final class Names {
     }
 
     /** Names of which nothing is known, so that any reference passes. */
-    static Names unknown() {
-        Names names = new Names("name");
+    static DeclaredNames unknown() {
+        DeclaredNames names = new DeclaredNames("name");
         names.markIncomplete();
         return names;
     }

@@ -15,7 +15,7 @@ import java.util.stream.IntStream;
  * otherwise the loop dies there. Graph and cochain are bit matrices, so all the triangles on an edge are tried 64 at a
  * time.
  */
-final class Loops {
+final class LoopFinder {
     private static final int NONE = -1;
 
     /** Is told of each loop. */
@@ -23,7 +23,7 @@ final class Loops {
         void loop(double birth, double death);
     }
 
-    private final Edges edges;
+    private final RipsEdges edges;
     private final Runnable checkCancelled;
 
     /** The graph of the edges before the one in hand. */
@@ -43,7 +43,7 @@ final class Loops {
     /** For the others, the cochain that died at each triangle. */
     private final Map<Long, int[]> died = new HashMap<>();
 
-    Loops(Edges edges, int vertices, Runnable checkCancelled) {
+    LoopFinder(RipsEdges edges, int vertices, Runnable checkCancelled) {
         this.edges = edges;
         this.checkCancelled = checkCancelled;
         graph = new long[vertices][(vertices + 63) / 64];

@@ -8,8 +8,8 @@ import dev.bowline.gpu.op.Launcher;
  * One pass over an array for its moments and extremes, in doubles and in a fixed order. Sums are of each value's offset
  * from the first, so that a large mean does not swamp a small variance, and a constant array has none at all.
  */
-final class Survey {
-    // A survey is five doubles.
+final class Moments {
+    // The moments are five doubles.
     static final int SUM = 0;
     static final int SQUARES = 1;
     static final int MIN = 2;
@@ -26,7 +26,7 @@ final class Survey {
     private final int count;
     private final double[] totals;
 
-    private Survey(double first, int count, double[] totals) {
+    private Moments(double first, int count, double[] totals) {
         this.first = first;
         this.count = count;
         this.totals = totals;
@@ -110,7 +110,7 @@ final class Survey {
     }
 
     /** Surveys on the CPU, in blocks of a fixed size, so that the number of cores does not show in the result. */
-    static Survey of(Cpu cpu, float[] values) {
+    static Moments of(Cpu cpu, float[] values) {
         double[][] blocks = new double[(values.length + BLOCK - 1) / BLOCK][];
         cpu.parallel(blocks.length, (from, to) -> {
             for (int block = from; block < to; block++) {
@@ -128,7 +128,7 @@ final class Survey {
                 totals[ARGMAX] = next[ARGMAX];
             }
         }
-        return new Survey(values[0], values.length, totals);
+        return new Moments(values[0], values.length, totals);
     }
 
     private static double[] of(float[] values, int from, int to) {

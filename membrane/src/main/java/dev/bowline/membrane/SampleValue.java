@@ -16,8 +16,8 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Makes a small value that fits a JSON Schema, whose strings say what it is. A {@code pattern} is beyond it. */
-final class Placeholder {
+/** Makes the stand-in's result: a small value that fits a JSON Schema. It cannot satisfy a {@code pattern}. */
+final class SampleValue {
     /** Past this depth only what is required is made, so that a recursive schema ends. */
     private static final int OPTIONAL_DEPTH_MAX = 4;
 
@@ -28,7 +28,7 @@ final class Placeholder {
     private final String notice;
     private int parts;
 
-    Placeholder(Json schema, String notice) {
+    SampleValue(Json schema, String notice) {
         this.root = schema;
         this.notice = notice;
     }
@@ -78,7 +78,7 @@ final class Placeholder {
             }
             others.add(target);
         }
-        return others.stream().map(other -> flatten(other, depth + 1)).reduce(schema, Placeholder::merge);
+        return others.stream().map(other -> flatten(other, depth + 1)).reduce(schema, SampleValue::merge);
     }
 
     private static JsonObject merge(JsonObject first, JsonObject second) {

@@ -4,7 +4,7 @@ import dev.bowline.gpu.GraphException;
 import java.util.Arrays;
 
 /** The edges of a Rips filtration, numbered in the order they enter. */
-final class Edges {
+final class RipsEdges {
     /** The length's bits above the two ends. Floats that are not negative sort as their bits do. */
     private final long[] sorted;
 
@@ -12,7 +12,7 @@ final class Edges {
      * Keeps the edges up to {@code maxScale}, and up to the least radius at which one point sees all others: from there
      * on the complex is a cone, in which nothing lives.
      */
-    Edges(float[] distances, int count, float maxScale) {
+    RipsEdges(float[] distances, int count, float maxScale) {
         float[] furthest = new float[count];
         for (int a = 0; a < count; a++) {
             for (int b = a + 1; b < count; b++) {

@@ -4,11 +4,11 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Looks through the wrappers that futures and libraries put around an exception. */
-public final class Causes {
+/** Finds an exception of a given type among the causes of another, whatever library has wrapped it. */
+public final class ExceptionChain {
     private static final int DEPTH_MAX = 16;
 
-    private Causes() {}
+    private ExceptionChain() {}
 
     public static <T extends Throwable> Optional<T> find(Throwable problem, Class<T> type) {
         return Stream.iterate(problem, Objects::nonNull, Throwable::getCause)

@@ -4,19 +4,19 @@ import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonArray;
 import dev.bowline.gpu.GraphException;
 import dev.bowline.gpu.Shape;
-import dev.bowline.gpu.internal.Names;
+import dev.bowline.gpu.internal.NameLookup;
 import dev.bowline.gpu.op.Call;
 import dev.bowline.gpu.op.Port;
 import java.util.List;
 import java.util.stream.IntStream;
 
 /** A node and the shapes at its inputs, as its op sees them. */
-public class NodeCall implements Call {
+public class ShapedNode implements Call {
     protected final Node node;
     private final List<Shape> inputs;
 
     /** The shapes are in the order of {@link Node#ports}. */
-    public NodeCall(Node node, List<Shape> inputs) {
+    public ShapedNode(Node node, List<Shape> inputs) {
         this.node = node;
         this.inputs = inputs;
     }
@@ -45,11 +45,11 @@ public class NodeCall implements Call {
     }
 
     protected final int inputIndex(String port) {
-        return Names.indexOf("input", port, node.ports());
+        return NameLookup.indexOf("input", port, node.ports());
     }
 
     protected final int outputIndex(String port) {
-        return Names.indexOf("output", port, node.signature().outputNames());
+        return NameLookup.indexOf("output", port, node.signature().outputNames());
     }
 
     @Override

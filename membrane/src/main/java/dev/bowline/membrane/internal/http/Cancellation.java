@@ -4,9 +4,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.function.Function;
 
-/** A {@code CompletableFuture} does not pass cancellation back to the work behind it. These do. */
-public final class Futures {
-    private Futures() {}
+/** Makes futures that cancel the work behind them, which a plain {@code CompletableFuture} does not. */
+public final class Cancellation {
+    private Cancellation() {}
 
     /** What the work comes to. Cancelling that cancels the work. */
     public static <T, R> CompletableFuture<R> handle(

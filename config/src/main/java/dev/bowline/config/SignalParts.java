@@ -1,8 +1,8 @@
 package dev.bowline.config;
 
-import dev.bowline.config.Wiring.Need;
-import dev.bowline.config.Wiring.Part;
-import dev.bowline.config.Wiring.Signal;
+import dev.bowline.config.SignalGraph.Need;
+import dev.bowline.config.SignalGraph.Part;
+import dev.bowline.config.SignalGraph.Signal;
 import dev.bowline.core.internal.FactTypes;
 import dev.bowline.core.internal.expression.Expression;
 import dev.bowline.core.json.Json;
@@ -14,8 +14,8 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Says what each knot and bind of a programme without errors takes and gives, for {@link Wiring}. */
-final class Parts {
+/** Works out which signals each knot and bind of a valid programme takes and gives, for {@link SignalGraph}. */
+final class SignalParts {
     private static final List<String> OF_INFERENCE = List.of(
             FactTypes.INFERENCE_REQUEST,
             FactTypes.INFERENCE_RESPONSE,
@@ -33,7 +33,7 @@ final class Parts {
     private final List<Node> knots = new ArrayList<>();
     private final List<String> worldKnots;
 
-    Parts(Node root) {
+    SignalParts(Node root) {
         List<Node> binds = root.get("descriptors").items();
         List<Node> declared = root.get("knots").items();
         List<Node> templates = binds.stream()
@@ -41,8 +41,8 @@ final class Parts {
                 .filter(Node::isPresent)
                 .toList();
         this.worldKnots = Stream.concat(declared.stream(), templates.stream())
-                .filter(Parts::asksTheWorld)
-                .map(Parts::id)
+                .filter(SignalParts::asksTheWorld)
+                .map(SignalParts::id)
                 .toList();
         all.add(new Part(root, "", Need.NOTHING, Need.IMPOSSIBLE, facts(OF_ANY_MACHINE)));
         declared.forEach(knot -> addKnot(knot, false));
@@ -125,7 +125,8 @@ final class Parts {
         knots.add(knot);
         Node wind = knot.get("wind");
         Need wound = anyOf(rules(knot), id, isTemplate).and(isTemplate ? Need.anyOf(Set.of(sown(id))) : Need.NOTHING);
-        Need woundAgain = anyOf(rules(knot).stream().filter(Parts::takesAll).toList(), id, isTemplate);
+        Need woundAgain =
+                anyOf(rules(knot).stream().filter(SignalParts::takesAll).toList(), id, isTemplate);
         Need first = contradictsItself(knot) || wantsTooHighAGrade(knot) ? Need.IMPOSSIBLE : wound;
         Need again = woundAgain;
         for (Node rule : requiredRules(knot)) {

@@ -19,11 +19,11 @@ import org.jspecify.annotations.Nullable;
  * A mapping that the builders fill in, as a YAML file would have it. Each value is marked with the line of the user's
  * source that gave it, so that the compiler's diagnostics point there.
  */
-final class Draft {
-    private static final Pattern OWN_CLASSES =
-            Pattern.compile(Pattern.quote(Draft.class.getPackageName()) + "\\.(Draft|Programme|\\w+Builder)(\\$.*)?");
+final class MappingBuilder {
+    private static final Pattern OWN_CLASSES = Pattern.compile(
+            Pattern.quote(MappingBuilder.class.getPackageName()) + "\\.(Programme|\\w+Builder)(\\$.*)?");
 
-    /** Its value is a {@link Json}, a {@link Draft} or {@link Items}. */
+    /** Its value is a {@link Json}, a {@link MappingBuilder} or {@link Items}. */
     private record Entry(Object value, Marks at) {}
 
     private record Items(List<Entry> entries) {}
@@ -32,19 +32,19 @@ final class Draft {
 
     private final Map<String, Entry> fields = new LinkedHashMap<>();
 
-    /** Shared by all the drafts of one programme. */
+    /** Shared by all the mappings of one programme. */
     private final List<Diagnostic> repeats;
 
-    Draft() {
+    MappingBuilder() {
         this(new ArrayList<>());
     }
 
-    private Draft(List<Diagnostic> repeats) {
+    private MappingBuilder(List<Diagnostic> repeats) {
         this.repeats = repeats;
     }
 
     /** As in YAML, a key may be given once. */
-    Draft put(String key, @Nullable Object value) {
+    MappingBuilder put(String key, @Nullable Object value) {
         Marks at = caller();
         Entry first = fields.putIfAbsent(key, new Entry(Json.of(value), at));
         if (first != null) {
@@ -56,18 +56,18 @@ final class Draft {
     }
 
     /** A whole grade is written without a fraction, as people write it in YAML. */
-    Draft putGrade(String key, double grade) {
+    MappingBuilder putGrade(String key, double grade) {
         return grade == (long) grade ? put(key, (long) grade) : put(key, grade);
     }
 
     /** The mapping under this key, which is made at the first call. */
-    Draft mapping(String key) {
-        return part(key, Draft.class, () -> new Draft(repeats));
+    MappingBuilder mapping(String key) {
+        return part(key, MappingBuilder.class, () -> new MappingBuilder(repeats));
     }
 
     /** Adds a mapping to the list under this key. */
-    Draft addMapping(String key) {
-        Draft item = new Draft(repeats);
+    MappingBuilder addMapping(String key) {
+        MappingBuilder item = new MappingBuilder(repeats);
         list(key).add(new Entry(item, caller()));
         return item;
     }
@@ -107,7 +107,7 @@ final class Draft {
     }
 
     private static Marked mark(Entry entry) {
-        if (entry.value() instanceof Draft mapping) {
+        if (entry.value() instanceof MappingBuilder mapping) {
             JsonObject.Builder object = JsonObject.builder();
             Map<String, Marks.Field> places = new HashMap<>();
             mapping.fields.forEach((key, field) -> {
@@ -117,7 +117,8 @@ final class Draft {
             });
             return new Marked(object.build(), entry.at().holding(places, List.of()));
         } else if (entry.value() instanceof Items list) {
-            List<Marked> items = list.entries().stream().map(Draft::mark).toList();
+            List<Marked> items =
+                    list.entries().stream().map(MappingBuilder::mark).toList();
             return new Marked(
                     JsonArray.copyOf(items.stream().map(Marked::value).toList()),
                     entry.at()

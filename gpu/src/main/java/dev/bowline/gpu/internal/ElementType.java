@@ -3,8 +3,8 @@ package dev.bowline.gpu.internal;
 import dev.bowline.gpu.Kind;
 import java.nio.ByteBuffer;
 
-/** The types of array that a kernel can be handed. */
-public enum Element {
+/** The element types of the arrays that a kernel can be handed. */
+public enum ElementType {
     FLOAT(float.class, Float.BYTES),
     INT(int.class, Integer.BYTES),
     DOUBLE(double.class, Double.BYTES),
@@ -13,17 +13,17 @@ public enum Element {
     private final Class<?> type;
     private final int bytes;
 
-    Element(Class<?> type, int bytes) {
+    ElementType(Class<?> type, int bytes) {
         this.type = type;
         this.bytes = bytes;
     }
 
-    public static Element of(Kind kind) {
+    public static ElementType of(Kind kind) {
         return kind == Kind.RECORD || kind == Kind.TABLE ? DOUBLE : FLOAT;
     }
 
-    public static Element ofArray(Object array) {
-        for (Element element : values()) {
+    public static ElementType ofArray(Object array) {
+        for (ElementType element : values()) {
             if (element.type == array.getClass().getComponentType()) {
                 return element;
             }

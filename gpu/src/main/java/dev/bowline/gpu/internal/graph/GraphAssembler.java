@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.gpu.GraphException;
 import dev.bowline.gpu.Shape;
-import dev.bowline.gpu.internal.Names;
+import dev.bowline.gpu.internal.NameLookup;
 import dev.bowline.gpu.op.Op;
 import dev.bowline.gpu.op.Registry;
 import java.util.HashMap;
@@ -18,7 +18,7 @@ import java.util.regex.Pattern;
  * A graph under construction, behind both the builder and the file reader. Each node is checked as it is added, and
  * may read only nodes that came before it, so the order of adding is an order of running.
  */
-public final class Draft {
+public final class GraphAssembler {
     public static final int NODES_MAX = 10_000;
     private static final Pattern ID = Pattern.compile("[^.=\\p{Cntrl}]{1,100}");
 
@@ -26,7 +26,7 @@ public final class Draft {
     private final Map<String, Node> nodes = new LinkedHashMap<>();
     private final Map<Ref, Shape> shapes = new HashMap<>();
 
-    public Draft(Registry registry) {
+    public GraphAssembler(Registry registry) {
         this.registry = registry;
     }
 
@@ -46,11 +46,12 @@ public final class Draft {
             }
             Op op = registry.get(opName);
             Node node = new Node(id, op, op.signature(), inputs, params);
-            Names.requireKnown("input", inputs.keySet(), node.signature().inputNames());
-            Names.requireKnown("parameter", params.names(), node.signature().paramNames());
+            NameLookup.requireKnown("input", inputs.keySet(), node.signature().inputNames());
+            NameLookup.requireKnown(
+                    "parameter", params.names(), node.signature().paramNames());
             node.signature().params().forEach(param -> param.check(node.param(param.name())));
             List<Shape> outputs =
-                    new NodeCall(node, node.reads().stream().map(this::shape).toList()).infer();
+                    new ShapedNode(node, node.reads().stream().map(this::shape).toList()).infer();
             if (node.isMemory() && inputs.containsKey(Structural.NEXT)) {
                 requireClosable(node, outputs.get(0), shape(node.input(Structural.NEXT)));
             }
@@ -87,7 +88,7 @@ public final class Draft {
     public Node node(String id) {
         Node node = nodes.get(id);
         if (node == null) {
-            throw new GraphException(Names.unknown("node", id, nodes.keySet()));
+            throw new GraphException(NameLookup.unknown("node", id, nodes.keySet()));
         }
         return node;
     }
@@ -103,7 +104,7 @@ public final class Draft {
         List<Ref> outputs = node.outputs();
         if (dot >= 0) {
             List<String> known = outputs.stream().map(Ref::toString).toList();
-            return outputs.get(Names.indexOf("output", reference, known));
+            return outputs.get(NameLookup.indexOf("output", reference, known));
         } else if (outputs.size() > 1) {
             throw new GraphException("'" + reference + "' has several outputs; name one of " + outputs);
         }
