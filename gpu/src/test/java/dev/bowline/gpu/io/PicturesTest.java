@@ -88,7 +88,8 @@ class PicturesTest {
         Grid grid = Grid.of(1, 1, new float[] {3});
         List<String> titles = List.of("", "o", "ö", "σ", "ж", "世");
 
-        assertThat(titles.stream().map(title -> ByteBuffer.wrap(Pictures.png(grid, title)))).doesNotHaveDuplicates();
+        assertThat(titles.stream().map(title -> ByteBuffer.wrap(Pictures.png(grid, title))))
+                .doesNotHaveDuplicates();
         assertThat(Pictures.png(grid, "o\u0308")).isEqualTo(Pictures.png(grid, "ö"));
     }
 
@@ -107,7 +108,11 @@ class PicturesTest {
                 .redirectErrorStream(true)
                 .redirectOutput(classes.toFile());
         java.environment().remove("DISPLAY");
-        java.environment().put("FONTCONFIG_FILE", Files.writeString(home.resolve("fonts.conf"), "<fontconfig/>").toString());
+        java.environment()
+                .put(
+                        "FONTCONFIG_FILE",
+                        Files.writeString(home.resolve("fonts.conf"), "<fontconfig/>")
+                                .toString());
 
         assertThat(java.start().waitFor()).isZero();
 

@@ -19,15 +19,15 @@ final class ConvolveSeparable implements KernelOp {
     public Signature signature() {
         return Signature.of(
                         "convolveSeparable",
-                        "A box sum or a Gaussian blur. It runs 2·radius + 1 taps along rows and then along columns;"
+                        "A box sum or a Gaussian blur. It applies 2·radius + 1 weights along rows and then along columns;"
                                 + " past the edge it reads the nearest cell.")
                 .input("grid", Kind.GRID)
                 .output("out", Kind.GRID)
                 .param(Param.choice(
                         "kernel",
                         List.of("box", "gaussian"),
-                        "Box taps are all 1, which gives a sum and not a mean. Gaussian taps total 1."))
-                .param(Param.integer("radius", 2, 1, BuiltIns.RADIUS_MAX, "Taps on each side of the centre."))
+                        "Box weights are all 1, which gives a sum and not a mean. Gaussian weights total 1."))
+                .param(Param.integer("radius", 2, 1, BuiltIns.RADIUS_MAX, "Cells on each side of the centre."))
                 .param(Param.number("sigma", 0, 0, 1e6, "The Gaussian's σ, in cells; 0 means radius / 3."));
     }
 

@@ -18,7 +18,7 @@ enum Derivative implements KernelOp {
                     + " nearest cell."),
     LAPLACIAN(
             "laplacian",
-            "The four neighbours less four times the centre. Past the edge it reads the nearest cell, as"
+            "The sum of a cell's four neighbours, minus four times the cell. Past the edge it reads the nearest cell, as"
                     + " `scipy.ndimage.laplace` does in mode `nearest`.");
 
     private final String opName;

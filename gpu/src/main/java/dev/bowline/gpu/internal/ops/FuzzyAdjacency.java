@@ -17,11 +17,16 @@ final class FuzzyAdjacency implements KernelOp {
     public Signature signature() {
         return Signature.of(
                         "fuzzyAdjacency",
-                        "The n × n memberships exp(−d²/2σ²) between points. They are 0 on the diagonal and beyond"
+                        "How closely each pair of points belongs together, from 0 to 1: the n × n memberships exp(−d²/2σ²). They are 0 on the diagonal and beyond"
                                 + " σ·radiusSigma. It takes 2 to 16,384 points.")
                 .input("points", Kind.POINTS)
                 .output("membership", Kind.MATRIX)
-                .param(Param.number("sigma", 2, BuiltIns.LENGTH_MIN, BuiltIns.LENGTH_MAX, "σ, in world units."))
+                .param(Param.number(
+                        "sigma",
+                        2,
+                        BuiltIns.LENGTH_MIN,
+                        BuiltIns.LENGTH_MAX,
+                        "The Gaussian's width σ, in the points' own units."))
                 .param(Param.number("radiusSigma", 3, 0.001, 1000, "Where membership is cut off, in σ."));
     }
 

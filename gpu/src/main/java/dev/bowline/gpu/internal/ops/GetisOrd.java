@@ -18,7 +18,7 @@ final class GetisOrd implements KernelOp {
     public Signature signature() {
         return Signature.of(
                         "getisOrd",
-                        "The Getis–Ord Gi* z-score of the square window around each cell. With n cells of mean m and"
+                        "Finds hotspots: the Getis–Ord Gi* z-score of the square window around each cell. With n cells of mean m and"
                                 + " standard deviation s, a window of W cells that sum to L scores"
                                 + " (L − mW) / (s·√(W(n−W)/(n−1))), or 0 if s = 0 or W ≥ n.")
                 .input("grid", Kind.GRID)

@@ -18,7 +18,7 @@ final class GrayScottSeed implements KernelOp {
     public Signature signature() {
         return Signature.of(
                         "grayScottSeed",
-                        "The stock start of a Gray–Scott simulation. It is u = 1 and v = 0, but for u = 0.5 and v = 0.25"
+                        "The usual starting grids of a Gray–Scott simulation. It is u = 1 and v = 0, but for u = 0.5 and v = 0.25"
                                 + " within max(2, ⌊min(width, height) / 10⌋) rows and columns of the middle cell.")
                 .output("u", Kind.GRID)
                 .output("v", Kind.GRID)

@@ -17,7 +17,7 @@ final class Peak implements KernelOp {
     public Signature signature() {
         return Signature.of(
                         "peak",
-                        "The `value` of the largest cell, and the `x` and `y` of its centre in the world. Of equal cells"
+                        "The `value` of the largest cell, and the `x` and `y` of its centre, in the coordinates of the grid's box. Of equal cells"
                                 + " it takes the first, reading from the top left. A grid with no box has one unit to a"
                                 + " cell, and (0, 0) at its lower left corner.")
                 .input("grid", Kind.GRID)

@@ -19,7 +19,7 @@ final class ReactionDiffusionStep implements KernelOp {
     public Signature signature() {
         return Signature.of(
                         "reactionDiffusionStep",
-                        "Euler steps of the Gray–Scott model. Each sets u′ = u + dt·(du·∇²u − uv² + feed·(1 − u)) and"
+                        "Advances a Gray–Scott simulation, in which two chemicals u and v react and spread, by Euler steps. Each sets u′ = u + dt·(du·∇²u − uv² + feed·(1 − u)) and"
                                 + " v′ = v + dt·(dv·∇²v + uv² − (feed + kill)·v), where ∇² is the four neighbours less"
                                 + " four times the centre. It is stable while du·dt and dv·dt stay below about ¼.")
                 .input("u", Kind.GRID)

@@ -21,13 +21,18 @@ final class SplatDensity implements KernelOp {
     public Signature signature() {
         return Signature.of(
                         "splatDensity",
-                        "Sums a Gaussian at each point onto a grid. A cell is Σ exp(−d²/2σ²) at its centre, over the"
+                        "Turns points into a grid of densities, by adding a Gaussian bump at each point. A cell is Σ exp(−d²/2σ²) at its centre, over the"
                                 + " points no further than σ·radiusSigma along either axis, whether in the box or not.")
                 .input("points", Kind.POINTS)
                 .output("density", Kind.GRID)
                 .param(Param.integer("width", 64, 1, Shape.GRID_SIDE_MAX, "Columns."))
                 .param(Param.integer("height", 64, 1, Shape.GRID_SIDE_MAX, "Rows; row 0 is the top."))
-                .param(Param.number("sigma", 2, BuiltIns.LENGTH_MIN, BuiltIns.LENGTH_MAX, "σ, in world units."))
+                .param(Param.number(
+                        "sigma",
+                        2,
+                        BuiltIns.LENGTH_MIN,
+                        BuiltIns.LENGTH_MAX,
+                        "The Gaussian's width σ, in the points' own units."))
                 .param(Param.number("radiusSigma", 4, 0.001, 1000, "Where the Gaussian is cut off, in σ."))
                 .param(Param.numbers(
                         "bbox",

@@ -27,7 +27,7 @@ final class VietorisRipsPersistence implements Op {
                         "vietorisRipsPersistence",
                         "The persistence diagram of a distance matrix: its components (`dim` 0) and loops (`dim` 1),"
                                 + " each with its `birth` and `death`. An edge enters at its distance, read from above"
-                                + " the diagonal. Rows come in order of death, and survivors die at infinity; what dies"
+                                + " the diagonal. Rows come in order of death, and what never dies has a `death` of infinity; what dies"
                                 + " at birth is left out. It takes up to 8,192 points.")
                 .input("distance", Kind.MATRIX)
                 .output("diagram", Kind.TABLE)
