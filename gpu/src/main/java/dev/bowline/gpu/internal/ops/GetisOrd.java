@@ -18,7 +18,7 @@ final class GetisOrd implements KernelOp {
     public Signature signature() {
         return Signature.of(
                         "getisOrd",
-                        "The Getis–Ord Gi* z-score of the square window around each cell. With n cells of mean m and"
+                        "Finds hotspots: the Getis–Ord Gi* z-score of the square window around each cell. With n cells of mean m and"
                                 + " standard deviation s, a window of W cells that sum to L scores"
                                 + " (L − mW) / (s·√(W(n−W)/(n−1))), or 0 if s = 0 or W ≥ n.")
                 .input("grid", Kind.GRID)
@@ -102,9 +102,9 @@ final class GetisOrd implements KernelOp {
         int overhang = overhang(cpu);
         float[] grid = cpu.input("grid");
         float[] z = cpu.output("z");
-        Survey survey = Survey.of(cpu, grid);
-        double mean = survey.mean();
-        double deviation = survey.deviation();
+        Moments moments = Moments.of(cpu, grid);
+        double mean = moments.mean();
+        double deviation = moments.deviation();
         if (deviation == 0) {
             return;
         }
