@@ -65,10 +65,10 @@ record Examples(List<Path> folders) {
         Path lines = folder.resolve("facts.jsonl");
         Optional<Path> csv = soleCsv(folder);
         if (Files.isRegularFile(lines)) {
-            new FactsFeed(Spool.of(lines.toString())).forEach(row -> facts.add(row.fact()));
+            new FactsFeed(InputFile.of(lines.toString())).forEach(row -> facts.add(row.fact()));
         } else if (csv.isPresent() && !programme.inputs().isEmpty()) {
             Programme.Input input = programme.inputs().get(0);
-            new CsvFeed(Spool.of(csv.get().toString()), input, "sample", null, Set.of())
+            new CsvFeed(InputFile.of(csv.get().toString()), input, "sample", null, Set.of())
                     .forEach(row -> facts.add(row.fact()));
             input.ends().ifPresent(type -> facts.add(Emission.fact("sample", type, JsonObject.EMPTY)));
         }

@@ -38,7 +38,7 @@ final class ExplainCommand implements Callable<Integer> {
     @Mixin
     private JournalOptions data;
 
-    @Option(names = "--key", paramLabel = "KEY", description = "Explain only this lane.")
+    @Option(names = "--key", paramLabel = "KEY", description = "Explain only this key.")
     private @Nullable String key;
 
     @Option(names = "--offset", paramLabel = "N", description = "Give the chain of causes of this tuple.")
@@ -56,7 +56,7 @@ final class ExplainCommand implements Callable<Integer> {
             throw new BadInput("explain needs either --data DIR or a FILE.jsonl");
         }
         PrintWriter out = spec.commandLine().getOut();
-        LogReader reader = new LogReader(plugins.strategies(), lane -> key == null || key.equals(lane));
+        LogReader reader = new LogReader(plugins.strategies(), other -> key == null || key.equals(other));
         if (offset == null) {
             read(reader::accept);
             print(reader.reading(), out);
@@ -70,7 +70,7 @@ final class ExplainCommand implements Callable<Integer> {
 
     private void read(Consumer<Tuple> action) throws IOException {
         if (file != null) {
-            try (Spool log = Spool.of(file)) {
+            try (InputFile log = InputFile.of(file)) {
                 JsonLines.readTuples(log.file(), log.name(), action);
             }
         } else {
@@ -125,14 +125,14 @@ final class ExplainCommand implements Callable<Integer> {
             return;
         }
         for (CauseFinder.Step step : chain) {
-            String lane = step.tuple().key() == null ? "" : "[" + step.tuple().key() + "] ";
+            String keyLabel = step.tuple().key() == null ? "" : "[" + step.tuple().key() + "] ";
             line(
                     out,
                     String.format(
                             Locale.ROOT,
                             "%8d  %s%s  <- %s",
                             step.tuple().offset(),
-                            lane,
+                            keyLabel,
                             step.label(),
                             causes(step.causes())));
         }

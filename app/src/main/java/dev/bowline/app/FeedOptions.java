@@ -34,13 +34,13 @@ final class FeedOptions implements AutoCloseable {
             description = "A value for a declared input, or NAME=@FILE.csv for one fact a row. Repeats.")
     private List<String> inputs = new ArrayList<>();
 
-    @Option(names = "--key", paramLabel = "KEY", description = "The lane for --input (default: cli).")
+    @Option(names = "--key", paramLabel = "KEY", description = "The key for --input (default: cli).")
     private String key = "cli";
 
-    @Option(names = "--key-column", paramLabel = "NAME", description = "The CSV column that holds each row's lane.")
+    @Option(names = "--key-column", paramLabel = "NAME", description = "The CSV column that holds each row's key.")
     private @Nullable String keyColumn;
 
-    private final List<Spool> spools = new ArrayList<>();
+    private final List<InputFile> opened = new ArrayList<>();
 
     /** The {@code --input}s in order, then the {@code --facts}. */
     List<Feed> open(Programme programme) {
@@ -48,7 +48,7 @@ final class FeedOptions implements AutoCloseable {
         for (int i = 0; i < inputs.size(); i++) {
             feeds.add(input(inputs.get(i), Collections.frequency(inputs.subList(0, i), inputs.get(i)), programme));
         }
-        facts.forEach(file -> feeds.add(new FactsFeed(spool(file))));
+        facts.forEach(file -> feeds.add(new FactsFeed(file(file))));
         Set<List<Object>> seen = new HashSet<>();
         for (Feed feed : feeds) {
             if (feed.identity().isPresent() && !seen.add(List.of(feed.reading(), feed.identity()))) {
@@ -72,7 +72,7 @@ final class FeedOptions implements AutoCloseable {
                 .orElseThrow(() -> new BadInput("--input " + parts[0] + ": the programme has no such input; it has "
                         + programme.inputs().stream().map(Programme.Input::id).toList()));
         return parts[1].startsWith("@")
-                ? new CsvFeed(spool(parts[1].substring(1)), input, key, keyColumn, fieldsRead(programme, input))
+                ? new CsvFeed(file(parts[1].substring(1)), input, key, keyColumn, fieldsRead(programme, input))
                 : new ValueFeed(input, key, parts[1], repeat);
     }
 
@@ -102,16 +102,16 @@ final class FeedOptions implements AutoCloseable {
         return list instanceof JsonArray array ? array.stream() : Stream.empty();
     }
 
-    private Spool spool(String argument) {
-        Spool spool = Spool.of(argument);
-        spools.add(spool);
-        return spool;
+    private InputFile file(String argument) {
+        InputFile file = InputFile.of(argument);
+        opened.add(file);
+        return file;
     }
 
     @Override
     public void close() throws IOException {
-        for (Spool spool : spools) {
-            spool.close();
+        for (InputFile file : opened) {
+            file.close();
         }
     }
 }

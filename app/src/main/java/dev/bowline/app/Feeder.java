@@ -61,13 +61,13 @@ final class Feeder {
     }
 
     /** Feeds what has not been fed before, then the {@code ends} facts, and returns when all of that is durable. */
-    List<Place> feed(List<Feed> feeds) {
+    List<FeedPosition> feed(List<Feed> feeds) {
         Map<String, Bookmark> bookmarks =
                 machine.bookmarks().toCompletableFuture().join();
-        List<Place> places =
-                feeds.stream().map(feed -> Place.of(feed, bookmarks)).toList();
+        List<FeedPosition> positions =
+                feeds.stream().map(feed -> FeedPosition.of(feed, bookmarks)).toList();
         pause();
-        places.forEach(this::feedRows);
+        positions.forEach(this::feedRows);
         settle(0);
         if (!endings.isEmpty()) {
             endings.forEach((ending, after) -> send(
@@ -78,27 +78,27 @@ final class Feeder {
                     0,
                     receipt -> {}));
             settle(0);
-            for (Place place : places) {
-                if (place.isPastLastEnd()) {
-                    send(null, List.of(), place.mark(true), place.feed(), 0, receipt -> {});
+            for (FeedPosition position : positions) {
+                if (position.isPastLastEnd()) {
+                    send(null, List.of(), position.mark(true), position.feed(), 0, receipt -> {});
                 }
             }
             settle(0);
         }
-        return places;
+        return positions;
     }
 
-    private void feedRows(Place place) {
-        Feed feed = place.feed();
+    private void feedRows(FeedPosition position) {
+        Feed feed = position.feed();
         feed.forEach(row -> {
-            boolean unfed = place.pass(row);
+            boolean unfed = position.pass(row);
             boolean resumable = feed.identity().isPresent();
-            if (resumable && place.isPastLastEnd()) {
-                noteEndings(row, feed.reading() + place.digest());
+            if (resumable && position.isPastLastEnd()) {
+                noteEndings(row, feed.reading() + position.digest());
             }
             if (unfed) {
                 // Standard input has no digest to go by, but a row with an id gets its first receipt again.
-                send(row.id(), List.of(row.fact()), place.mark(false), feed, row.line(), receipt -> {
+                send(row.id(), List.of(row.fact()), position.mark(false), feed, row.line(), receipt -> {
                     if (!resumable) {
                         noteEndings(row, "offset " + receipt.firstOffset());
                     }

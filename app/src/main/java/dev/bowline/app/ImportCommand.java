@@ -58,7 +58,7 @@ final class ImportCommand implements Callable<Integer> {
         } else if (blobsFrom != null && !Files.isDirectory(blobsFrom)) {
             throw BadInput.at(blobsFrom, 0, "no such folder");
         }
-        try (Spool log = Spool.of(file);
+        try (InputFile log = InputFile.of(file);
                 StagedFolder staged = BackupCommand.stage(data, machineId)) {
             write(log, staged.folder());
             Verification found = verified(log, staged);
@@ -73,7 +73,7 @@ final class ImportCommand implements Callable<Integer> {
         }
     }
 
-    private void write(Spool log, MachineFolder folder) {
+    private void write(InputFile log, MachineFolder folder) {
         try (Importer importer = new Importer(folder, Instant.now(), requireNonNullElse(until, Long.MAX_VALUE))) {
             JsonLines.readTuples(log.file(), log.name(), importer::accept);
             long tuples = importer.finish();
@@ -83,7 +83,7 @@ final class ImportCommand implements Callable<Integer> {
         }
     }
 
-    private Verification verified(Spool log, StagedFolder staged) throws IOException {
+    private Verification verified(InputFile log, StagedFolder staged) throws IOException {
         for (MachineFolder source : blobsFrom == null ? List.<MachineFolder>of() : MachineFolder.allIn(blobsFrom)) {
             staged.copyBlobsFrom(source);
         }

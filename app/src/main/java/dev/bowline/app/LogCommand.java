@@ -25,7 +25,7 @@ final class LogCommand implements Callable<Integer> {
     @Option(names = "--from", paramLabel = "N", description = "The first offset to print.")
     private long from;
 
-    @Option(names = "--key", paramLabel = "KEY", description = "Print only this lane.")
+    @Option(names = "--key", paramLabel = "KEY", description = "Print only this key.")
     private @Nullable String key;
 
     @Option(names = "--follow", description = "Go on printing tuples as they are committed.")

@@ -88,7 +88,7 @@ final class RunCommand implements Callable<Integer> {
             MachineFolder folder = folder(programme, settings);
             try (Machine machine = start(programme, folder, settings, controllers)) {
                 machine.started().toCompletableFuture().join();
-                List<Place> places = new Feeder(machine, programme, checked).feed(feeds);
+                List<FeedPosition> positions = new Feeder(machine, programme, checked).feed(feeds);
                 for (Consumer<Machine> step : steps) {
                     machine.quiescence()
                             .exceptionally(defect -> Done.done())
@@ -96,7 +96,7 @@ final class RunCommand implements Callable<Integer> {
                             .join();
                     step.accept(machine);
                 }
-                return finish(machine, new Summary(programme, folder, machine.blobs(), settings, places, graphRuns));
+                return finish(machine, new Summary(programme, folder, machine.blobs(), settings, positions, graphRuns));
             }
         }
     }

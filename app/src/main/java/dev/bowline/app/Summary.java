@@ -42,7 +42,7 @@ final class Summary {
     /** What to give the other commands as {@code --data}. */
     private final String journal;
 
-    private final List<Place> places;
+    private final List<FeedPosition> positions;
     private final GraphRuns graphRuns;
 
     /** The facts that binds wrote, by type, in order of first appearance. */
@@ -55,14 +55,14 @@ final class Summary {
             MachineFolder folder,
             BlobStore blobs,
             Config settings,
-            List<Place> places,
+            List<FeedPosition> positions,
             GraphRuns graphRuns) {
         String url = settings.getString("bowline.journal.url");
         this.journal = url.isEmpty() ? folder.data().toString() : "'" + url + "'";
         this.blobs = blobs;
         this.programme = programme;
         this.folder = folder;
-        this.places = places;
+        this.positions = positions;
         this.graphRuns = graphRuns;
     }
 
@@ -102,7 +102,7 @@ final class Summary {
 
     void print(Reading reading, PrintWriter out) {
         out.println(programme.title().orElse(programme.id()));
-        section(out, "Fed", places.stream().map(Summary::fed).toList());
+        section(out, "Fed", positions.stream().map(Summary::fed).toList());
         section(
                 out,
                 "Wrote",
@@ -128,9 +128,9 @@ final class Summary {
         }
     }
 
-    private static String fed(Place place) {
-        String before = place.rowsFedBefore() == 0 ? "" : " (" + place.rowsFedBefore() + " fed before)";
-        return count(place.rowsFedNow(), "fact") + " from " + place.feed().name() + before;
+    private static String fed(FeedPosition position) {
+        String before = position.rowsFedBefore() == 0 ? "" : " (" + position.rowsFedBefore() + " fed before)";
+        return count(position.rowsFedNow(), "fact") + " from " + position.feed().name() + before;
     }
 
     private static Stream<String> wrote(String factType, Tally tally) {

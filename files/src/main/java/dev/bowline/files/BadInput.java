@@ -1,0 +1,33 @@
+package dev.bowline.files;
+
+import java.io.CharConversionException;
+import java.io.IOException;
+import java.nio.charset.CharacterCodingException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.NoSuchFileException;
+import org.jspecify.annotations.Nullable;
+
+/** A mistake in the arguments or in a user's file. Its message names the place and the cause; the exit status is 2. */
+public final class BadInput extends RuntimeException {
+    public BadInput(String message) {
+        super(message.replaceAll("\\p{Cc}", " "));
+    }
+
+    public static BadInput at(Object file, long line, @Nullable String cause) {
+        return new BadInput(file + (line > 0 ? ":" + line : "") + ": " + cause);
+    }
+
+    public static BadInput unreadable(Object file, IOException problem) {
+        if (problem instanceof NoSuchFileException) {
+            return at(file, 0, "no such file");
+        } else if (problem instanceof CharacterCodingException || problem instanceof CharConversionException) {
+            return at(file, 0, "it is not UTF-8 text; save it as UTF-8");
+        }
+        return at(
+                file,
+                0,
+                problem instanceof AccessDeniedException
+                        ? "permission denied"
+                        : "cannot be read: " + problem.getMessage());
+    }
+}

@@ -1,0 +1,127 @@
+package dev.bowline.server;
+
+import dev.bowline.core.json.Json;
+import dev.bowline.core.json.JsonArray;
+import dev.bowline.core.json.JsonNull;
+import dev.bowline.core.json.JsonNumber;
+import dev.bowline.core.json.JsonObject;
+import dev.bowline.gpu.Box;
+import dev.bowline.gpu.Kind;
+import dev.bowline.gpu.Shape;
+import dev.bowline.gpu.Value;
+import dev.bowline.gpu.op.Op;
+import dev.bowline.gpu.op.Param;
+import dev.bowline.gpu.op.Port;
+import dev.bowline.gpu.op.Signature;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.DoubleSummaryStatistics;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.IntStream;
+
+/** Ops and values as the composer draws them. A large value is thinned to what a screen can show. */
+final class ComposerJson {
+    private static final int SIDE_MAX = 512;
+    private static final int POINTS_MAX = 20_000;
+    private static final int ROWS_MAX = 5000;
+
+    private ComposerJson() {}
+
+    static JsonObject op(Op op) {
+        Signature signature = op.signature();
+        return JsonObject.builder()
+                .put("name", signature.name())
+                .put("description", signature.description())
+                .put("inputs", ports(signature.inputs()))
+                .put("outputs", ports(signature.outputs()))
+                .put(
+                        "params",
+                        JsonArray.copyOf(
+                                signature.params().stream().map(ComposerJson::param).toList()))
+                .build();
+    }
+
+    private static JsonArray ports(List<Port> ports) {
+        return JsonArray.copyOf(ports.stream()
+                .map(port -> JsonObject.of(
+                        "name",
+                        port.name(),
+                        "kinds",
+                        port.kinds().stream().map(Kind::toString).toList()))
+                .toList());
+    }
+
+    private static JsonObject param(Param param) {
+        return JsonObject.builder()
+                .put("name", param.name())
+                .put("type", param.type().name().toLowerCase(Locale.ROOT))
+                .put("default", param.defaultValue())
+                .put("min", param.min())
+                .put("max", param.max())
+                .put("labels", param.labels())
+                .put("takes", param.describeValues())
+                .put("description", param.description())
+                .build();
+    }
+
+    static JsonObject shape(Shape shape) {
+        return JsonObject.of("kind", shape.kind().toString(), "text", shape.toString());
+    }
+
+    static JsonObject value(Value value) {
+        Shape shape = value.shape();
+        JsonObject.Builder view =
+                shape(shape).toBuilder().put("rows", shape.rows()).put("columns", shape.columns());
+        if (shape.kind() == Kind.GRID || shape.kind() == Kind.MATRIX) {
+            return raster(
+                    value,
+                    view.putIfPresent("bbox", shape.box().map(Box::toList).orElse(null)));
+        }
+        int shown = Math.min(shape.rows(), shape.kind() == Kind.POINTS ? POINTS_MAX : ROWS_MAX);
+        List<JsonArray> rows = IntStream.range(0, shown)
+                .map(i -> (int) ((long) i * shape.rows() / shown))
+                .mapToObj(row -> JsonArray.copyOf(IntStream.range(0, shape.columns())
+                        .mapToObj(column -> number(value.get(row, column)))
+                        .toList()))
+                .toList();
+        return view.put("names", shape.kind() == Kind.POINTS ? List.of("x", "y") : shape.names())
+                .put("data", JsonArray.copyOf(rows))
+                .build();
+    }
+
+    /** Each cell shown is the largest of those that it stands for, so that no peak is lost. */
+    private static JsonObject raster(Value value, JsonObject.Builder view) {
+        int rows = value.shape().rows();
+        int columns = value.shape().columns();
+        int height = Math.min(rows, SIDE_MAX);
+        int width = Math.min(columns, SIDE_MAX);
+        float[] cells = new float[width * height];
+        Arrays.fill(cells, Float.NEGATIVE_INFINITY);
+        DoubleSummaryStatistics all = new DoubleSummaryStatistics();
+        for (int row = 0; row < rows; row++) {
+            int start = (int) ((long) row * height / rows) * width;
+            for (int column = 0; column < columns; column++) {
+                double cell = value.get(row, column);
+                int at = start + (int) ((long) column * width / columns);
+                cells[at] = Math.max(cells[at], (float) cell);
+                all.accept(cell);
+            }
+        }
+        ByteBuffer bytes = ByteBuffer.allocate(cells.length * Float.BYTES).order(ByteOrder.LITTLE_ENDIAN);
+        bytes.asFloatBuffer().put(cells);
+        return view.put("width", width)
+                .put("height", height)
+                .put("min", number(all.getMin()))
+                .put("mean", number(all.getAverage()))
+                .put("max", number(all.getMax()))
+                .put("cells", Base64.getEncoder().encodeToString(bytes.array()))
+                .build();
+    }
+
+    private static Json number(double number) {
+        return Double.isFinite(number) ? JsonNumber.of(number) : JsonNull.NULL;
+    }
+}

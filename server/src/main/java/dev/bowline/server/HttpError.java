@@ -1,0 +1,59 @@
+package dev.bowline.server;
+
+import dev.bowline.actors.MachineException;
+import dev.bowline.actors.Reply;
+import dev.bowline.actors.SubmissionException;
+import dev.bowline.files.BadInput;
+import dev.bowline.core.internal.Reasons;
+import dev.bowline.core.json.JsonObject;
+import dev.bowline.gpu.GraphException;
+import dev.bowline.gpu.NoDeviceException;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.RejectedExecutionException;
+import org.apache.pekko.http.javadsl.model.HttpResponse;
+import org.apache.pekko.http.javadsl.model.headers.RawHeader;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/** A request that is not served. It is answered with the status and {@code {"error": message}}. */
+final class HttpError extends RuntimeException {
+
+    private final int status;
+
+    HttpError(int status, @Nullable String message) {
+        super(message, null, false, false);
+        this.status = status;
+    }
+
+    /** The answer to whatever a handler threw. */
+    static HttpError of(Throwable thrown) {
+        if (thrown instanceof CompletionException && thrown.getCause() != null) {
+            return of(thrown.getCause());
+        } else if (thrown instanceof HttpError problem) {
+            return problem;
+        } else if (thrown instanceof SubmissionException failure) {
+            Reply reply = failure.reply();
+            boolean unfit = reply instanceof Reply.Refused refused && !refused.machineEnded();
+            int status = unfit ? 422 : reply instanceof Reply.Overloaded ? 429 : 503;
+            return new HttpError(status, failure.getMessage());
+        } else if (thrown instanceof RejectedExecutionException) {
+            return new HttpError(429, thrown.getMessage());
+        } else if (thrown instanceof BadInput || thrown instanceof GraphException) {
+            return new HttpError(422, thrown.getMessage());
+        } else if (thrown instanceof MachineException || thrown instanceof NoDeviceException) {
+            return new HttpError(503, thrown.getMessage());
+        }
+        LoggerFactory.getLogger(HttpError.class).error("a request failed", thrown);
+        return new HttpError(500, "the server failed; its standard error says why");
+    }
+
+    HttpResponse toResponse() {
+        HttpResponse response = Responses.json(JsonObject.of("error", Reasons.of(String.valueOf(getMessage()))))
+                .withStatus(status);
+        return switch (status) {
+            case 401 -> response.addHeader(RawHeader.create("WWW-Authenticate", "Bearer"));
+            case 429, 503 -> response.addHeader(RawHeader.create("Retry-After", "1"));
+            default -> response;
+        };
+    }
+}

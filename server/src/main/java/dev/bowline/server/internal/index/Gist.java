@@ -1,0 +1,77 @@
+package dev.bowline.server.internal.index;
+
+import dev.bowline.core.Kind;
+import dev.bowline.core.Tuple;
+import dev.bowline.core.json.Json;
+import dev.bowline.core.json.JsonArray;
+import dev.bowline.core.json.JsonObject;
+import dev.bowline.core.json.JsonString;
+import java.util.Set;
+
+/** One short line of a tuple's content. It costs no more for a large payload than for a small one. */
+final class Gist {
+    private static final int LENGTH_MAX = 140;
+    private static final Set<String> LEFT_OUT = Set.of("uid", "bindId", "knotId", "triggeredBy", "emit", "schema");
+
+    private final StringBuilder line = new StringBuilder();
+
+    private Gist() {}
+
+    static String of(Tuple tuple) {
+        Gist gist = new Gist();
+        if (tuple.kind() == Kind.FACT) {
+            JsonObject data = tuple.fact().data();
+            if (data.get("uid") instanceof JsonString uid) {
+                gist.text(uid.value() + " ");
+            }
+            gist.fields(data, data.has("uid") || data.has("triggeredBy") ? LEFT_OUT : Set.of());
+        } else if (tuple.payload().get("understanding") instanceof JsonObject understanding) {
+            gist.fields(understanding, Set.of());
+        } else {
+            gist.fields(tuple.payload(), Set.of("id"));
+        }
+        return gist.isFull() ? gist.line.substring(0, LENGTH_MAX) + "…" : gist.line.toString();
+    }
+
+    private void fields(JsonObject object, Set<String> leftOut) {
+        String separator = "";
+        for (int i = 0; i < object.size() && !isFull(); i++) {
+            if (!leftOut.contains(object.name(i))) {
+                line.append(separator);
+                text(object.name(i));
+                line.append(": ");
+                value(object.value(i));
+                separator = ", ";
+            }
+        }
+    }
+
+    private void value(Json value) {
+        if (value instanceof JsonObject blob && blob.has("blob") && blob.text("kind") != null) {
+            text("‹" + blob.text("kind") + "›");
+        } else if (value instanceof JsonObject object) {
+            line.append('{');
+            fields(object, Set.of());
+            line.append('}');
+        } else if (value instanceof JsonArray list) {
+            line.append('[');
+            for (int i = 0; i < list.size() && !isFull(); i++) {
+                line.append(i == 0 ? "" : ", ");
+                value(list.get(i));
+            }
+            line.append(']');
+        } else {
+            text(value instanceof JsonString string ? string.value() : value.toString());
+        }
+    }
+
+    private void text(String text) {
+        for (int i = 0; i < text.length() && !isFull(); i++) {
+            line.append(Character.isISOControl(text.charAt(i)) ? ' ' : text.charAt(i));
+        }
+    }
+
+    private boolean isFull() {
+        return line.length() > LENGTH_MAX;
+    }
+}

@@ -1,0 +1,355 @@
+package dev.bowline.server;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.bowline.core.Tuple;
+import dev.bowline.core.json.Json;
+import dev.bowline.core.json.JsonObject;
+import dev.bowline.gpu.Graph;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.net.Socket;
+import java.net.http.HttpRequest;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** The API, against one server. Each test has keys of its own. */
+@Timeout(value = 120, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+class ApiTest {
+    private static final String SHOP = "/api/machines/shop";
+    private static final String PROGRAMME = """
+            pipeline: shop
+            inputs:
+              - id: order
+                writes: order.placed
+                ends: orders.ended
+                schema: { type: object, required: [amount], properties: { amount: { type: number } } }
+            knots:
+              - id: placed
+                strategy: deterministic
+                wind: { collect: [{ as: order, match: order.placed }] }
+                condition: order != null
+            descriptors:
+              - id: approve
+                action: operator
+                on: placed
+                service: { instruction: Approve it., via: caller, schema: { type: boolean }, emit: { writes: order.reviewed } }
+            """;
+    private static final String HOTSPOTS = """
+            {"version": 1, "nodes": [
+              {"id": "pts", "op": "input"},
+              {"id": "density", "op": "splatDensity", "inputs": {"points": "pts"}, "params": {"sigma": 20}},
+              {"id": "z", "op": "getisOrd", "inputs": {"grid": "density"}, "position": {"x": 1, "y": 2}}]}""";
+
+    @TempDir
+    static Path folder;
+
+    private static Server server;
+
+    @BeforeAll
+    static void start() throws IOException {
+        server = new Server(
+                folder.resolve("data"),
+                Files.writeString(folder.resolve("pipeline.yaml"), PROGRAMME),
+                "--config",
+                Files.writeString(folder.resolve("small.conf"), """
+                        bowline.serve.body-bytes = 64KiB
+                        bowline.limits.payload-bytes = 8KiB
+                        bowline.graph.device = cpu
+                        """));
+    }
+
+    @AfterAll
+    static void stop() {
+        server.close();
+    }
+
+    private static String order(String key, Object amount) {
+        return "{'key': '" + key + "', 'factType': 'order.placed', 'data': {'amount': " + amount + "}}";
+    }
+
+    private static List<Tuple> log(String query) {
+        return server.get(SHOP + "/tuples?" + query)
+                .body()
+                .lines()
+                .map(Json::parse)
+                .map(Tuple::fromJson)
+                .toList();
+    }
+
+    @Test
+    void aFactIsOnTheLogWithItsWaveWhenItIsAcknowledged() {
+        JsonObject receipt = server.post(SHOP + "/facts", order("a", "19.990")).json();
+
+        List<Tuple> wave = log("key=a&from=" + receipt.path("firstOffset"));
+        assertThat(wave).hasSize(3);
+        assertThat(wave.get(0).offset()).isEqualTo(receipt.path("firstOffset").asLong());
+        assertThat(wave.get(0).fact().data()).hasToString("{\"amount\":19.990}");
+        assertThat(wave.get(2).fact().type()).isEqualTo("service.request");
+    }
+
+    @Test
+    void aRepeatUnderItsIdempotencyKeyAppendsNothing() {
+        String both = "[" + order("b", 1) + ", " + order("b", 2) + "]";
+        JsonObject first =
+                server.post(SHOP + "/facts", both, "Idempotency-Key", "k1").json();
+
+        assertThat(server.post(SHOP + "/facts", both, "Idempotency-Key", "k1").json())
+                .isEqualTo(first);
+        server.post(SHOP + "/facts", order("b", 3), "Idempotency-Key", "k1").isRefused(422, "k1");
+        assertThat(first.path("count").asLong()).isEqualTo(2);
+        assertThat(log("key=b&type=order.placed")).hasSize(2);
+    }
+
+    @Test
+    void factsWithIdsAreEachTakenOnce() {
+        String one = order("c", 1).replace("{'key", "{'id': 'c1', 'key");
+        String two = order("c", 2).replace("{'key", "{'id': 'c2', 'key");
+        JsonObject first = server.post(SHOP + "/facts", one).json();
+
+        Json receipts =
+                server.post(SHOP + "/facts", "[" + one + "," + two + "]").json().path("receipts");
+
+        assertThat(receipts.asArray().get(0)).isEqualTo(first);
+        server.post(SHOP + "/facts", "[" + one + "," + order("c", 3) + "]").isRefused(400, "every fact");
+        server.post(SHOP + "/facts", "[" + one + "," + two.replace("c2", "c1") + "]")
+                .isRefused(422, "two different");
+        assertThat(log("key=c&type=order.placed")).hasSize(2);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            {'key': 'bad',                                                        | 400 | line 1
+            `  `                                                                  | 400 | not JSON
+            []                                                                    | 400 | no facts
+            7                                                                     | 400 | expected an object
+            {'factType': 'order.placed', 'data': {'amount': 1}}                   | 400 | key is missing
+            {'key': 1, 'factType': 'order.placed', 'data': {'amount': 1}}         | 400 | key: expected a string
+            {'key': 'bad', 'type': 'order.placed', 'data': {}}                    | 400 | unknown field "type"
+            {'key': 'bad', 'factType': 'order.placed', 'data': 5}                 | 400 | data: expected an object
+            {'key': 'bad', 'factType': 'order.reviewed', 'data': {}}              | 422 | no input of the programme writes order.reviewed
+            {'key': 'bad', 'factType': 'service.failed', 'data': {}}              | 422 | service.failed
+            {'key': 'bad', 'factType': 'order.placed', 'data': {'amount': 'two'}} | 422 | amount
+            [{'key': 'bad', 'factType': 'orders.ended', 'data': {}}, {'key': 'bad'}] | 400 | [1]: factType is missing
+            """)
+    void aBadBodyIsRefusedWithItsCauseAndAppendsNothing(String body, int status, String cause) {
+        server.post(SHOP + "/facts", body).isRefused(status, cause);
+
+        assertThat(log("key=bad")).isEmpty();
+    }
+
+    @Test
+    void whatIsTooLargeGets413() {
+        String padded = order("large", "1, 'note': '" + "x".repeat(9000) + "'");
+        byte[] huge = new byte[100_000];
+
+        server.post(SHOP + "/facts", padded).isRefused(413, "payload-bytes");
+        server.post(SHOP + "/facts", " ".repeat(3_000_000)).isRefused(413, "body-bytes");
+        Server.send(server.request(SHOP + "/facts")
+                        .POST(HttpRequest.BodyPublishers.ofInputStream(() -> new ByteArrayInputStream(huge))))
+                .isRefused(413, "body-bytes");
+        assertThat(log("key=large")).isEmpty();
+    }
+
+    @Test
+    void aCallerCancelsRetriesAndAnswers() {
+        server.post(SHOP + "/facts", order("d", 1)).json();
+        String uid = server.get(SHOP + "/explain?key=d")
+                .json()
+                .path("unanswered")
+                .asArray()
+                .get(0)
+                .path("uid")
+                .asString();
+        String target = "{'key': 'd', 'uid': '" + uid + "'";
+
+        assertThat(server.post(SHOP + "/cancellations", "{'key': 'd'}")
+                        .json()
+                        .path("count")
+                        .asLong())
+                .isOne();
+        assertThat(server.get(SHOP + "/explain?key=d").json().path("failures").asArray())
+                .hasSize(1);
+        server.post(SHOP + "/retries", target + "}").json();
+        server.post(SHOP + "/answers", target + "}").isRefused(400, "result is missing");
+        server.post(SHOP + "/answers", target + ", 'result': 'yes'}").isRefused(422, "boolean");
+        server.post(SHOP + "/answers", target + ", 'result': true}").json();
+
+        assertThat(log("key=d&type=order.reviewed")).hasSize(1);
+        server.post(SHOP + "/answers", target + ", 'result': false}").isRefused(422, uid);
+    }
+
+    @Test
+    void theEventStreamResumesAfterTheLastEventAndGoesOnLive() {
+        long first = server.post(SHOP + "/facts", order("e", 1))
+                .json()
+                .path("firstOffset")
+                .asLong();
+
+        try (Stream<String> lines = server.events(SHOP + "/tuples?from=0", "Last-Event-ID", "" + first)) {
+            server.post(SHOP + "/facts", order("e", 2)).json();
+
+            assertThat(lines.filter(line -> line.matches("(id|data): .*"))
+                            .limit(10)
+                            .toList())
+                    .isEqualTo(log("from=" + (first + 1)).stream()
+                            .flatMap(tuple -> Stream.of("id: " + tuple.offset(), "data: " + tuple))
+                            .toList());
+        }
+        server.get(SHOP + "/tuples", "Last-Event-ID", "soon").isRefused(400, "Last-Event-ID");
+        server.get(SHOP + "/tuples?from=-1").isRefused(400, "from");
+    }
+
+    @Test
+    void theIndexFollowsTheLog() {
+        long offset = server.post(SHOP + "/facts", order("f", 1))
+                .json()
+                .path("firstOffset")
+                .asLong();
+        JsonObject progress = server.get(SHOP + "/index").json();
+        while (progress.path("tuples").asLong() < offset + 3) {
+            progress = server.get(SHOP + "/index?version=" + progress.path("version"))
+                    .json();
+        }
+
+        assertThat(server.get(SHOP + "/index/state?key=f")
+                        .json()
+                        .path("waiting")
+                        .toString())
+                .contains("\"via\":\"caller\"");
+        assertThat(server.get(SHOP + "/index/state?key=f&offset=" + offset)
+                        .json()
+                        .path("waiting")
+                        .asArray())
+                .isEmpty();
+        assertThat(server.get(SHOP + "/index/rows?key=f").json().path("matches").asLong())
+                .isEqualTo(3);
+        assertThat(server.get(SHOP + "/index/causes/" + (offset + 2))
+                        .json()
+                        .path("chain")
+                        .asArray())
+                .hasSize(3);
+        server.get(SHOP + "/index/causes/999999").isRefused(404, "999999");
+    }
+
+    @Test
+    void anotherSitesRequestsAreRefused() throws IOException {
+        for (String origin : List.of("https://elsewhere.example", "null", "http://127.0.0.1:1")) {
+            server.post(SHOP + "/facts", order("foreign", 1), "Origin", origin).isRefused(403, "Origin");
+        }
+        server.post(
+                        SHOP + "/facts",
+                        order("own", 1),
+                        "Origin",
+                        "http://" + server.uri().getAuthority())
+                .json();
+        try (Socket socket = new Socket(server.uri().getHost(), server.uri().getPort())) {
+            socket.getOutputStream()
+                    .write("GET /api/machines HTTP/1.1\r\nHost: elsewhere.example\r\nConnection: close\r\n\r\n"
+                            .getBytes(UTF_8));
+            assertThat(new String(socket.getInputStream().readAllBytes(), UTF_8))
+                    .startsWith("HTTP/1.1 403")
+                    .doesNotContain("shop");
+        }
+        assertThat(log("key=foreign")).isEmpty();
+    }
+
+    @Test
+    void noNameReachesOutsideTheDataFolder() throws IOException {
+        Files.writeString(folder.resolve("outside.json"), HOTSPOTS);
+        Files.createSymbolicLink(
+                Files.createDirectories(folder.resolve("data/graphs")).resolve("link.json"),
+                folder.resolve("outside.json"));
+
+        server.get("/api/composer/graphs/..%2F..%2Foutside").isRefused(400, "name");
+        server.put("/api/composer/graphs/..%2F..%2Fwritten", HOTSPOTS).isRefused(400, "name");
+        server.get("/api/composer/graphs/link").isRefused(404, "link");
+        server.get("/api/composer/examples/..%2Foutside").isRefused(404, "no example");
+        server.get(SHOP + "/blobs/..%2F..%2F..%2Foutside.json").isRefused(400, "SHA-256");
+        server.get(SHOP + "/blobs/" + "0".repeat(64)).isRefused(404, "missing");
+        server.get("/page/..%2F/openapi.json").isRefused(404, "no such file");
+        assertThat(folder.resolve("written.json")).doesNotExist();
+    }
+
+    @Test
+    void wrongPathsAndMethodsAreNamed() {
+        server.get("/api/machines/shoop/explain").isRefused(404, "there are [shop]");
+        server.get("/nowhere").isRefused(404, "/openapi.json");
+        Server.Answer answer = server.get(SHOP + "/facts");
+        answer.isRefused(405, "POST");
+        assertThat(answer.headers().firstValue("Allow")).contains("POST");
+    }
+
+    @Test
+    void healthAndMetricsAreServed() {
+        assertThat(server.get("/health").json().text("status")).isEqualTo("ok");
+        assertThat(server.get("/metrics").body()).containsPattern("bowline_tuples_total\\{machine=\"shop\"} [1-9]");
+    }
+
+    @Test
+    void aSavedGraphGivesTheSameNumbersFromTheCommandLine() throws IOException {
+        Path deaths = Server.ROOT.resolve("examples/outbreak/deaths.csv");
+        Json upload = server.post("/api/composer/uploads?kind=points", Files.readString(deaths))
+                .json()
+                .path("upload");
+        JsonObject run = server.post(
+                        "/api/composer/runs",
+                        "{'graph': " + HOTSPOTS + ", 'field': 'z', 'inputs': {'pts': " + upload + "}}")
+                .json();
+        String file = server.put("/api/composer/graphs/mine", HOTSPOTS).json().text("file");
+
+        Path z = folder.resolve("z.csv");
+        Server.command("graph", "run", file, "--device", "cpu", "--input", "pts=" + deaths, "--output", "z=" + z);
+
+        assertThat(server.get("/api/composer/runs/" + run.text("run") + "/csv").body())
+                .hasLineCount(64)
+                .isEqualTo(Files.readString(z));
+        assertThat(server.get("/api/composer/graphs/mine").json())
+                .isEqualTo(Graph.fromJson(Json.parse(HOTSPOTS)).toJson());
+        server.put("/api/composer/graphs/mine", HOTSPOTS, "If-None-Match", "*").isRefused(412, "already");
+    }
+
+    @Test
+    void aSimulationCarriesOnFromAnyEarlierRun() {
+        Json graph =
+                server.get("/api/composer/examples/reaction-diffusion").json().path("graph");
+        String order = "{'graph': " + graph + ", 'field': 'step.v', ";
+
+        JsonObject two =
+                server.post("/api/composer/runs", order + "'steps': 2}").json();
+        JsonObject more = server.post("/api/composer/runs", order + "'from': " + two.path("run") + "}")
+                .json();
+        JsonObject three =
+                server.post("/api/composer/runs", order + "'steps': 3}").json();
+
+        assertThat(more.path("tick").asLong()).isEqualTo(2);
+        assertThat(more.path("timings").path("seed"))
+                .as("a cached node keeps its time")
+                .isEqualTo(two.path("timings").path("seed"))
+                .isNotEqualTo(Json.of(null));
+        assertThat(more.path("value")).isEqualTo(three.path("value")).isNotEqualTo(two.path("value"));
+    }
+
+    @Test
+    void aRunOrUploadThatCannotBeUsedSaysWhy() {
+        String order = "{'graph': " + HOTSPOTS + ", 'field': 'z'";
+
+        server.post("/api/composer/runs", order + "}").isRefused(422, "'pts': it is an input");
+        server.post("/api/composer/runs", order + ", 'inputs': {'pts': 'forgotten'}}")
+                .isRefused(410, "upload");
+        server.post("/api/composer/runs", order + ", 'steps': 0}").isRefused(400, "steps");
+        server.post("/api/composer/uploads?name=p.csv", "x,y\n1,2\n3,four\n").isRefused(422, "p.csv:3: y is");
+        server.post("/api/composer/uploads?name=p.csv", "x;y\n1;2\n").isRefused(422, "commas");
+        server.post("/api/composer/uploads?name=p.npy", "x,y\n1,2\n").isRefused(422, "p.npy");
+    }
+}

@@ -1,0 +1,89 @@
+package dev.bowline.server;
+
+import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** Feeds a fresh {@code bowline serve} a million tuples of orders, and times the studio's questions; see docs/studio.md. */
+public final class Scale {
+    private static final HttpClient CLIENT =
+            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+    private static final int ORDERS = 59_000;
+    private static final int BATCH = 250;
+    private static final int RUNS = 9;
+
+    private Scale() {}
+
+    /** Takes the server's address. */
+    public static void main(String[] arguments) throws IOException, InterruptedException {
+        String orders =
+                URI.create(arguments[0]).resolve("/api/machines/orders/").toString();
+        for (int first = 0; first < ORDERS; first += BATCH) {
+            String facts = IntStream.range(first, first + BATCH)
+                    .mapToObj(Scale::order)
+                    .collect(Collectors.joining(",", "[", "]"));
+            String receipt = send(HttpRequest.newBuilder(URI.create(orders + "facts"))
+                    .POST(HttpRequest.BodyPublishers.ofString(facts)));
+            // Waits for the batch's last order to ship, so that no backlog is left to run beside the timings.
+            get(
+                    orders + "tuples?limit=1&type=order.shipped&key=order-" + (first + BATCH - 1) + "&from="
+                            + number("firstOffset", receipt),
+                    "text/event-stream");
+        }
+        long start = System.nanoTime();
+        String progress = get(orders + "index", "*/*");
+        while (!progress.contains("\"caughtUp\":true")) {
+            progress = get(orders + "index?version=" + number("version", progress), "*/*");
+        }
+        System.out.printf(Locale.ROOT, "%8.0f ms  building the index: %s", (System.nanoTime() - start) / 1e6, progress);
+        for (String question : List.of(
+                "index/rows",
+                "index/rows?key=order-101",
+                "index/rows?type=timer.set&offset=500000",
+                "index/state",
+                "index/state?offset=500000",
+                "index/state?key=order-101&offset=999999",
+                "index/causes/999999",
+                "tuples?from=500000&limit=1",
+                "explain")) {
+            double[] millis = new double[question.equals("explain") ? 1 : RUNS];
+            for (int i = 0; i < millis.length; i++) {
+                start = System.nanoTime();
+                get(orders + question, "*/*");
+                millis[i] = (System.nanoTime() - start) / 1e6;
+            }
+            Arrays.sort(millis);
+            System.out.printf(Locale.ROOT, "%8.0f ms  %s%n", millis[millis.length / 2], question);
+        }
+    }
+
+    /** One order in twenty is never paid for. */
+    private static String order(int number) {
+        String fact = "{\"key\": \"order-" + number + "\", \"factType\": \"%s\", \"data\": {\"customer\": \"c"
+                + number % 1000 + "\", \"amount\": 20}}";
+        return fact.formatted("order.placed") + (number % 20 == 0 ? "" : "," + fact.formatted("payment.received"));
+    }
+
+    private static String number(String name, String json) {
+        return json.replaceAll("(?s).*\"" + name + "\":(\\d+).*", "$1");
+    }
+
+    private static String get(String address, String accept) throws IOException, InterruptedException {
+        return send(HttpRequest.newBuilder(URI.create(address)).header("Accept", accept));
+    }
+
+    private static String send(HttpRequest.Builder request) throws IOException, InterruptedException {
+        HttpResponse<String> response = CLIENT.send(request.build(), HttpResponse.BodyHandlers.ofString());
+        if (response.statusCode() != 200) {
+            throw new IOException(response.statusCode() + " " + response.body());
+        }
+        return response.body();
+    }
+}
