@@ -28,6 +28,8 @@
     <module>integrations/postgres</module>
     <module>integrations/cluster</module>
     <module>testkit</module>
+    <module>files</module>
+    <module>server</module>
     <module>app</module>
     <module>dist/bom</module>
     <module>dist</module>
@@ -119,6 +121,16 @@
       <dependency>
         <groupId>dev.bowline</groupId>
         <artifactId>bowline-testkit</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.bowline</groupId>
+        <artifactId>bowline-files</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.bowline</groupId>
+        <artifactId>bowline-server</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -9,7 +9,7 @@
     <version>0.1.0-SNAPSHOT</version>
   </parent>
   <artifactId>bowline-app</artifactId>
-  <description>The command line, the HTTP API and the studio.</description>
+  <description>The command line.</description>
 
   <properties>
     <selenium.version>4.53.0</selenium.version>
@@ -21,6 +21,14 @@
     <dependency>
       <groupId>dev.bowline</groupId>
       <artifactId>bowline-actors</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.bowline</groupId>
+      <artifactId>bowline-files</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.bowline</groupId>
+      <artifactId>bowline-server</artifactId>
     </dependency>
     <dependency>
       <groupId>dev.bowline</groupId>
@@ -39,35 +47,13 @@
       <artifactId>picocli</artifactId>
     </dependency>
     <dependency>
-      <groupId>com.fasterxml.jackson.dataformat</groupId>
-      <artifactId>jackson-dataformat-csv</artifactId>
-    </dependency>
-    <dependency>
       <groupId>me.tongfei</groupId>
       <artifactId>progressbar</artifactId>
       <version>0.10.1</version>
     </dependency>
     <dependency>
-      <groupId>org.apache.pekko</groupId>
-      <artifactId>pekko-http_2.13</artifactId>
-      <version>1.3.0</version>
-    </dependency>
-    <dependency>
       <groupId>io.micrometer</groupId>
       <artifactId>micrometer-registry-prometheus</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.webjars.npm</groupId>
-      <artifactId>d3</artifactId>
-      <!-- Page names this version too. -->
-      <version>7.9.0</version>
-      <exclusions>
-        <!-- Its bundle holds them all. -->
-        <exclusion>
-          <groupId>*</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>

@@ -69,6 +69,16 @@
         <artifactId>bowline-testkit</artifactId>
         <version>${project.version}</version>
       </dependency>
+      <dependency>
+        <groupId>dev.bowline</groupId>
+        <artifactId>bowline-files</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.bowline</groupId>
+        <artifactId>bowline-server</artifactId>
+        <version>${project.version}</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 

@@ -1,4 +1,5 @@
 import js from '@eslint/js';
+import { importX } from 'eslint-plugin-import-x';
 import globals from 'globals';
 
 const MARKUP = ['innerHTML', 'outerHTML', 'insertAdjacentHTML', 'setHTMLUnsafe', 'createContextualFragment', 'html'];
@@ -6,10 +7,12 @@ const MARKUP = ['innerHTML', 'outerHTML', 'insertAdjacentHTML', 'setHTMLUnsafe',
 export default [
   js.configs.recommended,
   {
-    languageOptions: { globals: { ...globals.browser, d3: 'readonly' } },
+    languageOptions: { globals: { ...globals.browser, d3: 'readonly', dagre: 'readonly' } },
+    plugins: { 'import-x': importX },
     rules: {
       curly: 'error',
       eqeqeq: 'error',
+      'import-x/no-cycle': 'error',
       'max-lines': ['error', 300],
       'no-console': 'error',
       'no-eval': 'error',

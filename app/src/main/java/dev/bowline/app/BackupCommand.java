@@ -1,5 +1,6 @@
 package dev.bowline.app;
 
+import dev.bowline.files.BadInput;
 import dev.bowline.persistence.internal.JournalReader;
 import dev.bowline.persistence.internal.MachineFolder;
 import dev.bowline.persistence.internal.StagedFolder;

@@ -1,13 +1,15 @@
 package dev.bowline.app;
 
 import com.typesafe.config.Config;
-import dev.bowline.actors.Bowline;
+import dev.bowline.actors.Machine;
 import dev.bowline.actors.MachineBuilder;
 import dev.bowline.config.Host;
 import dev.bowline.config.Programme;
 import dev.bowline.core.Fact;
 import dev.bowline.core.Strategies;
 import dev.bowline.core.json.JsonObject;
+import dev.bowline.files.BadInput;
+import dev.bowline.files.JsonLines;
 import dev.bowline.gpu.GraphController;
 import dev.bowline.gpu.Report;
 import dev.bowline.membrane.Controller;
@@ -53,7 +55,7 @@ final class ControllerOptions {
         List<Controller> controllers = new ArrayList<>(List.of(new GraphController(graphReports)));
         controllers.addAll(plugins.controllers(settings));
         if (standIn || answers != null) {
-            controllers.add(StandIn.scripted(script()));
+            controllers.add(standIn(answers));
         } else {
             controllers.addAll(ModelController.fromSettings(settings.getConfig("bowline")));
             controllers.addAll(HttpController.fromSettings(settings.getConfig("bowline")));
@@ -61,16 +63,17 @@ final class ControllerOptions {
         return controllers;
     }
 
-    private JsonObject script() {
+    /** The stand-in, with the answers in this file if there is one. */
+    static Controller standIn(@Nullable Path answers) {
         if (answers == null) {
-            return JsonObject.EMPTY;
+            return StandIn.scripted(JsonObject.EMPTY);
         }
         List<JsonObject> found = new ArrayList<>();
         JsonLines.read(answers, answers, (value, line) -> found.add(value.asObject()));
         if (found.size() != 1) {
             throw BadInput.at(answers, 0, "expected one JSON object that maps bind ids to results");
         }
-        return found.get(0);
+        return StandIn.scripted(found.get(0));
     }
 
     /** Compiles the programme for a host with these controllers. */
@@ -88,12 +91,15 @@ final class ControllerOptions {
         return plugins.strategies();
     }
 
-    /** A machine with these settings and controllers, and the strategies of the plugins. */
-    MachineBuilder builder(String machineId, Config settings, List<Controller> controllers) {
-        MachineBuilder builder = Bowline.machine(machineId).settings(settings);
+    /** Starts a machine on the programme at this path, with these controllers and the strategies of the plugins. */
+    Machine start(MachineBuilder builder, Path programme, List<Controller> controllers, boolean dropState) {
         controllers.forEach(builder::controller);
         plugins.install(builder);
-        return builder;
+        try {
+            return (dropState ? builder.allowDroppingState() : builder).start();
+        } catch (IllegalArgumentException e) {
+            throw BadInput.at(programme, 0, e.getMessage());
+        }
     }
 
     private record CommandLineHost(Router router, Set<String> strategyNames) implements Host {

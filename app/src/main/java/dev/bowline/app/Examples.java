@@ -1,19 +1,24 @@
 package dev.bowline.app;
 
-import dev.bowline.app.studio.ExampleGraph;
 import dev.bowline.config.Programme;
 import dev.bowline.core.Emission;
 import dev.bowline.core.json.JsonObject;
+import dev.bowline.files.BadInput;
+import dev.bowline.files.CsvFeed;
+import dev.bowline.files.FactsFeed;
+import dev.bowline.files.InputFile;
 import dev.bowline.membrane.Controller;
-import dev.bowline.membrane.StandIn;
+import dev.bowline.server.ExampleGraph;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The examples that come with Bowline: each is a folder with a programme, graphs or both. */
 record Examples(List<Path> folders) {
@@ -30,33 +35,36 @@ record Examples(List<Path> folders) {
                 .toList();
     }
 
-    List<ExampleGraph> graphs() {
-        return folders.stream()
-                .flatMap(folder -> graphsIn(folder, soleCsv(folder)).stream())
-                .toList();
+    /** The graphs beside the programme, if there is one, then those of the examples. */
+    ExampleGraph[] graphs(@Nullable Path programme) {
+        Map<String, ExampleGraph> byName = new LinkedHashMap<>();
+        if (programme != null) {
+            Path own = absolute(Files.isDirectory(programme) ? programme : programme.resolveSibling(""));
+            addGraphs(own, folders.stream().map(Examples::absolute).anyMatch(own::equals), byName);
+        }
+        folders.forEach(folder -> addGraphs(absolute(folder), true, byName));
+        return byName.values().toArray(ExampleGraph[]::new);
     }
 
     /** A folder's {@code graph.json} goes by the folder's name, and those under {@code graphs} by their own. */
-    static List<ExampleGraph> graphsIn(Path folder, Optional<Path> data) {
-        return Stream.concat(
-                        children(folder, "graph.json").stream(), children(folder.resolve("graphs"), "*.json").stream())
-                .map(file -> new ExampleGraph(
-                        String.valueOf((file.endsWith("graph.json")
-                                                ? folder.toAbsolutePath().normalize()
-                                                : file)
-                                        .getFileName())
-                                .replaceFirst("\\.json$", ""),
-                        file,
-                        data))
-                .toList();
+    private static void addGraphs(Path folder, boolean withData, Map<String, ExampleGraph> byName) {
+        List<Path> files = new ArrayList<>(children(folder, "graph.json"));
+        files.addAll(children(folder.resolve("graphs"), "*.json"));
+        for (Path file : files) {
+            Path named = file.endsWith("graph.json") ? folder : file;
+            String name = String.valueOf(named.getFileName()).replaceFirst("\\.json$", "");
+            byName.putIfAbsent(name, new ExampleGraph(name, file, withData ? soleCsv(folder) : Optional.empty()));
+        }
+    }
+
+    private static Path absolute(Path path) {
+        return path.toAbsolutePath().normalize();
     }
 
     /** The stand-in, with the example's {@code answers.json} if it has one. */
     static Controller standIn(Path folder) {
-        List<JsonObject> script = new ArrayList<>(List.of(JsonObject.EMPTY));
-        children(folder, "answers.json")
-                .forEach(file -> JsonLines.read(file, file, (value, line) -> script.add(0, value.asObject())));
-        return StandIn.scripted(script.get(0));
+        Path answers = folder.resolve("answers.json");
+        return ControllerOptions.standIn(Files.exists(answers) ? answers : null);
     }
 
     /** The example's {@code facts.jsonl}, or else its CSV file as rows for its first input. */
@@ -83,7 +91,7 @@ record Examples(List<Path> folders) {
     private static List<Path> children(Path folder, String glob) {
         List<Path> children = new ArrayList<>();
         if (Files.isDirectory(folder)) {
-            try (java.nio.file.DirectoryStream<Path> found = Files.newDirectoryStream(folder, glob)) {
+            try (var found = Files.newDirectoryStream(folder, glob)) {
                 found.forEach(children::add);
             } catch (IOException e) {
                 throw BadInput.unreadable(folder, e);

@@ -6,6 +6,9 @@ import dev.bowline.core.json.JsonObject;
 import dev.bowline.core.reading.CauseFinder;
 import dev.bowline.core.reading.LogReader;
 import dev.bowline.core.reading.Reading;
+import dev.bowline.files.BadInput;
+import dev.bowline.files.InputFile;
+import dev.bowline.files.JsonLines;
 import dev.bowline.persistence.internal.JournalReader;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -125,7 +128,8 @@ final class ExplainCommand implements Callable<Integer> {
             return;
         }
         for (CauseFinder.Step step : chain) {
-            String keyLabel = step.tuple().key() == null ? "" : "[" + step.tuple().key() + "] ";
+            String keyLabel =
+                    step.tuple().key() == null ? "" : "[" + step.tuple().key() + "] ";
             line(
                     out,
                     String.format(

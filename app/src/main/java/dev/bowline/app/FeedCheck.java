@@ -1,18 +1,12 @@
 package dev.bowline.app;
 
 import dev.bowline.config.Programme;
-import dev.bowline.core.Fact;
-import dev.bowline.core.Strategies;
-import dev.bowline.core.internal.Limits;
-import dev.bowline.core.internal.log.Admission;
-import dev.bowline.core.internal.log.Submission;
-import dev.bowline.membrane.internal.Schemas;
+import dev.bowline.files.FactCheck;
+import dev.bowline.files.Feed;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeSet;
-import java.util.stream.Collectors;
 
 /** Reads feeds through before any of them is fed, and refuses what the programme or the machine would not take. */
 final class FeedCheck {
@@ -20,38 +14,22 @@ final class FeedCheck {
 
     private record Use(int contentHash, String place) {}
 
-    private final Map<String, List<Programme.Input>> inputsByType;
-    private final Admission admission;
+    private final List<Programme.Input> inputs;
+    private final FactCheck facts;
     private final Map<String, Use> ids = new LinkedHashMap<>();
 
-    FeedCheck(Programme programme, Limits limits) {
-        this.inputsByType = programme.inputs().stream().collect(Collectors.groupingBy(Programme.Input::writes));
-        this.admission = new Admission(limits, Strategies.standard());
+    FeedCheck(Programme programme, FactCheck facts) {
+        this.inputs = programme.inputs();
+        this.facts = facts;
     }
 
     void check(Feed feed) {
-        feed.forEach(row -> problemWith(row, feed).ifPresent(problem -> {
-            throw new IllegalArgumentException(problem);
-        }));
-    }
-
-    private Optional<String> problemWith(Feed.Row row, Feed feed) {
-        return admission
-                .problemWith(new Submission.Emissions(List.of(row.fact()), row.id(), null))
-                .or(() -> problemWithInput(row.fact().fact()))
-                .or(() -> problemWithId(row, feed));
-    }
-
-    private Optional<String> problemWithInput(Fact fact) {
-        List<Programme.Input> inputs = inputsByType.getOrDefault(fact.type(), List.of());
-        if (inputs.isEmpty() && !inputsByType.isEmpty()) {
-            return Optional.of("no input of the programme writes " + fact.type() + "; they write "
-                    + new TreeSet<>(inputsByType.keySet()));
-        }
-        return inputs.stream()
-                .flatMap(input ->
-                        input.schema().flatMap(schema -> Schemas.violation(schema, "data", fact.data())).stream())
-                .findFirst();
+        feed.forEach(row -> facts.refusal(row.id(), List.of(row.fact()))
+                .or(() -> FactCheck.mismatch(row.fact().fact(), inputs, false))
+                .or(() -> problemWithId(row, feed))
+                .ifPresent(problem -> {
+                    throw new IllegalArgumentException(problem);
+                }));
     }
 
     private Optional<String> problemWithId(Feed.Row row, Feed feed) {

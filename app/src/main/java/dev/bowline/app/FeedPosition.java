@@ -5,7 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.bowline.core.Bookmark;
 import dev.bowline.core.json.JsonArray;
 import dev.bowline.core.json.JsonObject;
-import dev.bowline.persistence.internal.FileBlobStore;
+import dev.bowline.files.BadInput;
+import dev.bowline.files.Bytes;
+import dev.bowline.files.Feed;
 import java.nio.file.Path;
 import java.security.MessageDigest;
 import java.util.Comparator;
@@ -26,7 +28,7 @@ final class FeedPosition {
     private long sequence;
     private long rows;
     private byte[] digest = new byte[0];
-    private final MessageDigest sha256 = FileBlobStore.sha256();
+    private final MessageDigest sha256 = Bytes.sha256();
 
     private FeedPosition(Feed feed, Bookmark from) {
         this.feed = feed;

@@ -2,22 +2,22 @@ package dev.bowline.app;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.typesafe.config.Config;
 import dev.bowline.actors.Machine;
 import dev.bowline.actors.Receipt;
 import dev.bowline.actors.Reply;
 import dev.bowline.actors.SubmissionException;
-import dev.bowline.actors.internal.Settings;
 import dev.bowline.config.Programme;
 import dev.bowline.core.Bookmark;
 import dev.bowline.core.Emission;
 import dev.bowline.core.json.JsonArray;
 import dev.bowline.core.json.JsonObject;
-import dev.bowline.persistence.internal.FileBlobStore;
+import dev.bowline.files.BadInput;
+import dev.bowline.files.Bytes;
+import dev.bowline.files.Feed;
+import dev.bowline.membrane.Stages;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Deque;
-import java.util.HashMap;
-import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -39,25 +39,21 @@ final class Feeder {
     private final boolean lockstep;
     private final int inFlightMax;
     private final long inFlightBytesMax;
-    private final Map<String, List<String>> endsByType = new HashMap<>();
+    private final List<Programme.Input> inputs;
     private final Deque<Sent> inFlight = new ArrayDeque<>();
     private long inFlightBytes;
 
     /** The {@code ends} facts to submit, each with what identifies the last row before it. */
     private final Map<Ending, String> endings = new LinkedHashMap<>();
 
-    Feeder(Machine machine, Programme programme, Settings settings) {
+    Feeder(Machine machine, Programme programme, Config settings) {
         this.machine = machine;
-        this.lockstep = settings.lockstep();
+        this.lockstep = settings.getBoolean("bowline.lockstep");
         // Within the inbox's limits, so that no row is turned away.
-        this.inFlightMax = lockstep ? 0 : Math.min(IN_FLIGHT_MAX, settings.inboxSubmissions() - 1);
-        this.inFlightBytesMax = Math.min(IN_FLIGHT_BYTES_MAX, settings.inboxBytes() - 1);
-        for (Programme.Input input : programme.inputs()) {
-            input.ends()
-                    .ifPresent(ends -> endsByType
-                            .computeIfAbsent(input.writes(), type -> new ArrayList<>())
-                            .add(ends));
-        }
+        this.inFlightMax =
+                lockstep ? 0 : Math.min(IN_FLIGHT_MAX, settings.getInt("bowline.limits.inbox-submissions") - 1);
+        this.inFlightBytesMax = Math.min(IN_FLIGHT_BYTES_MAX, settings.getBytes("bowline.limits.inbox-bytes") - 1);
+        this.inputs = programme.inputs();
     }
 
     /** Feeds what has not been fed before, then the {@code ends} facts, and returns when all of that is durable. */
@@ -108,16 +104,17 @@ final class Feeder {
     }
 
     private void noteEndings(Feed.Row row, String after) {
-        for (String ends : endsByType.getOrDefault(row.fact().fact().type(), List.of())) {
-            endings.put(new Ending(row.fact().key(), ends), after);
-        }
+        inputs.stream()
+                .filter(input -> input.writes().equals(row.fact().fact().type()))
+                .flatMap(input -> input.ends().stream())
+                .forEach(ends -> endings.put(new Ending(row.fact().key(), ends), after));
     }
 
     /** The same if a run is cut short between its {@code ends} and the bookmark that records them. */
     private static String endId(Ending ending, String after) {
         byte[] identity =
                 JsonArray.of(ending.key(), ending.factType(), after).toString().getBytes(UTF_8);
-        return "ends:" + HexFormat.of().formatHex(FileBlobStore.sha256().digest(identity), 0, 16);
+        return "ends:" + Bytes.digest(identity).substring(0, 32);
     }
 
     private void send(
@@ -150,7 +147,7 @@ final class Feeder {
             try {
                 sent.then().accept(sent.receipt().toCompletableFuture().join());
             } catch (CompletionException e) {
-                if (e.getCause() instanceof SubmissionException failure
+                if (Stages.causeOf(e) instanceof SubmissionException failure
                         && failure.reply() instanceof Reply.Refused refused) {
                     if (refused.machineEnded()) {
                         // This throws the machine's own reason.

@@ -3,6 +3,9 @@ package dev.bowline.app;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.bowline.core.DamagedJournalException;
+import dev.bowline.files.BadInput;
+import dev.bowline.files.InputFile;
+import dev.bowline.files.JsonLines;
 import dev.bowline.persistence.internal.Importer;
 import dev.bowline.persistence.internal.MachineFolder;
 import dev.bowline.persistence.internal.StagedFolder;

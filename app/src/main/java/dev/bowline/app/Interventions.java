@@ -6,6 +6,8 @@ import dev.bowline.actors.Reply;
 import dev.bowline.actors.SubmissionException;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonException;
+import dev.bowline.files.BadInput;
+import dev.bowline.membrane.Stages;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletionException;
@@ -62,7 +64,7 @@ final class Interventions {
         try {
             receipt.toCompletableFuture().join();
         } catch (CompletionException e) {
-            if (e.getCause() instanceof SubmissionException failure
+            if (Stages.causeOf(e) instanceof SubmissionException failure
                     && failure.reply() instanceof Reply.Refused refused) {
                 throw new BadInput(option + ": " + refused.reason());
             }

@@ -2,6 +2,7 @@ package dev.bowline.app;
 
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigValueFactory;
+import dev.bowline.files.BadInput;
 import dev.bowline.persistence.internal.JournalReader;
 import dev.bowline.persistence.internal.MachineFolder;
 import dev.bowline.postgres.internal.Catalogue;

@@ -10,12 +10,15 @@ import dev.bowline.app.graph.GraphCommand;
 import dev.bowline.config.ProgrammeException;
 import dev.bowline.core.DamagedJournalException;
 import dev.bowline.core.JournalInUseException;
+import dev.bowline.files.BadInput;
+import dev.bowline.gpu.GraphException;
+import dev.bowline.gpu.NoDeviceException;
+import dev.bowline.membrane.Stages;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
-import java.util.concurrent.CompletionException;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
@@ -57,26 +60,31 @@ public final class Main {
     /** Runs one command, and returns its exit status. */
     public static int run(PrintWriter out, PrintWriter err, String... arguments) {
         try {
-            return new CommandLine(new Main())
-                    .setOut(out)
-                    .setErr(err)
-                    .setExpandAtFiles(false)
-                    .setCaseInsensitiveEnumValuesAllowed(true)
-                    .setExecutionExceptionHandler((problem, command, parsed) -> report(problem, err))
-                    .execute(arguments);
+            return commandLine(out, err).execute(arguments);
         } finally {
             out.flush();
             err.flush();
         }
     }
 
+    public static CommandLine commandLine(PrintWriter out, PrintWriter err) {
+        return new CommandLine(new Main())
+                .setOut(out)
+                .setErr(err)
+                .setExpandAtFiles(false)
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .setExecutionExceptionHandler((problem, command, parsed) -> report(problem, err));
+    }
+
     private static int report(Exception thrown, PrintWriter err) throws Exception {
-        Throwable problem =
-                thrown instanceof CompletionException && thrown.getCause() != null ? thrown.getCause() : thrown;
+        Throwable problem = Stages.causeOf(thrown);
         if (problem instanceof ProgrammeException programme) {
             programme.diagnostics().forEach(err::println);
             return BAD_INPUT;
-        } else if (problem instanceof BadInput || problem instanceof ConfigException) {
+        } else if (problem instanceof BadInput
+                || problem instanceof ConfigException
+                || problem instanceof GraphException
+                || problem instanceof NoDeviceException) {
             err.println(problem.getMessage());
             return BAD_INPUT;
         } else if (problem instanceof MachineException machine

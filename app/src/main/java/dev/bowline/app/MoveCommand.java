@@ -1,6 +1,7 @@
 package dev.bowline.app;
 
 import dev.bowline.core.Strategies;
+import dev.bowline.files.BadInput;
 import dev.bowline.persistence.internal.JournalReader;
 import dev.bowline.persistence.internal.MachineFolder;
 import dev.bowline.persistence.internal.Verification;

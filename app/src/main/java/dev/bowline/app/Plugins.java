@@ -6,6 +6,7 @@ import dev.bowline.actors.Plugin;
 import dev.bowline.core.Integrator;
 import dev.bowline.core.Strategies;
 import dev.bowline.core.Strategy;
+import dev.bowline.files.BadInput;
 import dev.bowline.membrane.Controller;
 import java.io.File;
 import java.net.MalformedURLException;

@@ -4,10 +4,13 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigValueFactory;
+import dev.bowline.actors.Bowline;
 import dev.bowline.actors.Machine;
 import dev.bowline.actors.MachineBuilder;
-import dev.bowline.actors.internal.Settings;
 import dev.bowline.config.Programme;
+import dev.bowline.files.BadInput;
+import dev.bowline.files.FactCheck;
+import dev.bowline.files.Feed;
 import dev.bowline.membrane.Controller;
 import dev.bowline.persistence.internal.MachineFolder;
 import java.io.IOException;
@@ -75,20 +78,24 @@ final class RunCommand implements Callable<Integer> {
         if (settings.getBoolean("bowline.clustered")) {
             throw new BadInput("run is one process, and bowline.clustered is on; use serve, and post the facts to it");
         }
-        Settings checked = Settings.of(settings);
+        FactCheck facts = new FactCheck(settings);
         GraphRuns graphRuns = new GraphRuns();
         List<Controller> controllers = controllerOptions.controllers(settings, graphRuns::add);
         Programme programme = controllerOptions.compile(programmePath, controllers);
         List<Consumer<Machine>> steps = interventions.steps();
         try (FeedOptions options = feedOptions) {
             List<Feed> feeds = options.open(programme);
-            feeds.forEach(new FeedCheck(programme, checked.limits())::check);
+            feeds.forEach(new FeedCheck(programme, facts)::check);
             programme.warnings().forEach(err()::println);
             err().flush();
             MachineFolder folder = folder(programme, settings);
-            try (Machine machine = start(programme, folder, settings, controllers)) {
+            MachineBuilder builder = Bowline.machine(folder.machineId())
+                    .settings(settings)
+                    .programme(programme)
+                    .dataDirectory(folder.data());
+            try (Machine machine = controllerOptions.start(builder, programmePath, controllers, dropState)) {
                 machine.started().toCompletableFuture().join();
-                List<FeedPosition> positions = new Feeder(machine, programme, checked).feed(feeds);
+                List<FeedPosition> positions = new Feeder(machine, programme, settings).feed(feeds);
                 for (Consumer<Machine> step : steps) {
                     machine.quiescence()
                             .exceptionally(defect -> Done.done())
@@ -119,18 +126,6 @@ final class RunCommand implements Callable<Integer> {
                     : named;
         } catch (IllegalArgumentException e) {
             throw new BadInput(String.valueOf(e.getMessage()));
-        }
-    }
-
-    private Machine start(Programme programme, MachineFolder folder, Config settings, List<Controller> controllers) {
-        MachineBuilder builder = controllerOptions
-                .builder(folder.machineId(), settings, controllers)
-                .programme(programme)
-                .dataDirectory(folder.data());
-        try {
-            return (dropState ? builder.allowDroppingState() : builder).start();
-        } catch (IllegalArgumentException e) {
-            throw BadInput.at(programmePath, 0, e.getMessage());
         }
     }
 

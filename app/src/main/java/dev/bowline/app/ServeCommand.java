@@ -1,32 +1,26 @@
 package dev.bowline.app;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import com.typesafe.config.Config;
+import dev.bowline.actors.Bowline;
 import dev.bowline.actors.Machine;
 import dev.bowline.actors.MachineBuilder;
-import dev.bowline.app.graph.ValueFiles;
-import dev.bowline.app.studio.Access;
-import dev.bowline.app.studio.ExampleGraph;
-import dev.bowline.app.studio.Hosted;
-import dev.bowline.app.studio.ServeSettings;
-import dev.bowline.app.studio.Studio;
 import dev.bowline.config.Programme;
-import dev.bowline.core.Emission;
+import dev.bowline.files.BadInput;
+import dev.bowline.files.Bytes;
 import dev.bowline.gpu.GraphController;
 import dev.bowline.membrane.Controller;
+import dev.bowline.server.Server;
 import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.PrintWriter;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -94,16 +88,17 @@ final class ServeCommand implements Callable<Integer> {
     private boolean dropState;
 
     private final PrometheusMeterRegistry meters = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
-    private final List<Hosted> machines = new ArrayList<>();
+    private final List<Machine> machines = new ArrayList<>();
+    private final Server.Builder server = Server.of();
 
     /** Serves until the process is told to end, a machine fails, or this thread is interrupted. */
     @Override
     public Integer call() {
         // No command waits here to report a controller's defect, so it is logged.
         System.getProperties().putIfAbsent("org.slf4j.simpleLogger.log.dev.bowline.membrane", "warn");
-        Access access = new Access(host, port, allowedHosts, token());
+        setAddress();
         Config settings = controllerOptions.settings();
-        ServeSettings serveSettings = ServeSettings.of(settings);
+        server.settings(settings).metrics(meters::scrape).strategies(controllerOptions.strategies());
         Path folder = dataFolder(settings);
         Examples examples = Examples.find();
         new JvmMemoryMetrics().bindTo(meters);
@@ -111,35 +106,44 @@ final class ServeCommand implements Callable<Integer> {
             if (programmePath == null) {
                 startExamples(examples, settings, folder);
             } else {
-                startProgramme(programmePath, settings, folder);
+                start(programmePath, controllerOptions.controllers(settings, report -> {}), settings, folder);
             }
-            machines.forEach(
-                    hosted -> hosted.machine().started().toCompletableFuture().join());
-            Studio.Offer offer = new Studio.Offer(
-                    List.copyOf(machines),
-                    controllerOptions.strategies(),
-                    graphs(examples),
-                    folder.resolve("graphs"),
-                    meters);
-            try (Studio studio = new Studio(offer, access, serveSettings)) {
-                announce(studio, settings.getString("bowline.journal.url").isEmpty() ? folder : "the database");
+            machines.forEach(machine -> machine.started().toCompletableFuture().join());
+            server.composer(folder.resolve("graphs"), examples.graphs(programmePath));
+            try (Server running = listen()) {
+                announce(running, settings.getString("bowline.journal.url").isEmpty() ? folder : "the database");
                 awaitEnd();
             }
         } finally {
             machines.stream()
-                    .map(hosted -> hosted.machine().stop().toCompletableFuture())
+                    .map(machine -> machine.stop().toCompletableFuture())
                     .toList()
                     .forEach(CompletableFuture::join);
         }
         return Main.OK;
     }
 
-    private @Nullable String token() {
-        return tokenFile == null
+    private void setAddress() {
+        String token = tokenFile == null
                 ? System.getenv("BOWLINE_TOKEN")
-                : new String(ValueFiles.bytes(tokenFile, TOKEN_FILE_BYTES_MAX), UTF_8)
-                        .replace("\uFEFF", "")
-                        .strip();
+                : Bytes.readText(tokenFile, TOKEN_FILE_BYTES_MAX).strip();
+        try {
+            server.port(port).access(host, token, allowedHosts.toArray(String[]::new));
+        } catch (IllegalArgumentException e) {
+            throw new BadInput(String.valueOf(e.getMessage())
+                    .replaceFirst("^port", "--port")
+                    .replace(
+                            "needs a token",
+                            "needs a token. Put one in BOWLINE_TOKEN, or in a file named by --token-file."));
+        }
+    }
+
+    private Server listen() {
+        try {
+            return server.start();
+        } catch (UncheckedIOException e) {
+            throw new BadInput(e.getMessage() + ". Choose another with --port.");
+        }
     }
 
     private Path dataFolder(Config settings) {
@@ -149,16 +153,6 @@ final class ServeCommand implements Callable<Integer> {
             throw BadInput.at(folder, 0, "--data must be a folder");
         }
         return folder;
-    }
-
-    private void startProgramme(Path path, Config settings, Path folder) {
-        List<Controller> controllers = controllerOptions.controllers(settings, report -> {});
-        Programme programme = controllerOptions.compile(path, controllers);
-        programme.warnings().forEach(spec.commandLine().getErr()::println);
-        spec.commandLine().getErr().flush();
-        MachineBuilder builder =
-                controllerOptions.builder(requireNonNullElse(machineId, programme.id()), settings, controllers);
-        start(dropState ? builder.allowDroppingState() : builder, path, programme, List.of(), folder);
     }
 
     /** Each is answered by the stand-in, so that it works with no model and calls nothing. */
@@ -171,63 +165,40 @@ final class ServeCommand implements Callable<Integer> {
             throw new BadInput("there is no folder of examples here; name a PROGRAMME");
         }
         for (Path example : examples.programmes()) {
-            List<Controller> controllers = List.of(new GraphController(), Examples.standIn(example));
-            Programme programme = controllerOptions.compile(example, controllers);
-            MachineBuilder builder = controllerOptions.builder(programme.id(), settings, controllers);
-            start(builder.allowDroppingState(), example, programme, Examples.sample(example, programme), folder);
+            start(example, List.of(new GraphController(), Examples.standIn(example)), settings, folder);
         }
     }
 
-    private void start(MachineBuilder builder, Path path, Programme programme, List<Emission> sample, Path folder) {
-        try {
-            Machine machine = builder.programme(programme)
-                    .dataDirectory(folder)
-                    .metrics(meters)
-                    .start();
-            machines.add(new Hosted(machine, programme, sample));
-        } catch (IllegalArgumentException e) {
-            throw BadInput.at(path, 0, e.getMessage());
+    private void start(Path path, List<Controller> controllers, Config settings, Path folder) {
+        boolean isExample = programmePath == null;
+        Programme programme = controllerOptions.compile(path, controllers);
+        if (!isExample) {
+            programme.warnings().forEach(spec.commandLine().getErr()::println);
+            spec.commandLine().getErr().flush();
         }
+        MachineBuilder builder = Bowline.machine(requireNonNullElse(machineId, programme.id()));
+        builder.settings(settings).programme(programme).dataDirectory(folder).metrics(meters);
+        Machine machine = controllerOptions.start(builder, path, controllers, dropState || isExample);
+        machines.add(machine);
+        server.machine(machine, programme, isExample ? Examples.sample(path, programme) : List.of());
     }
 
-    /** The programme's own graphs, then those of the examples. */
-    private List<ExampleGraph> graphs(Examples examples) {
-        Map<String, ExampleGraph> byName = new LinkedHashMap<>();
-        if (programmePath != null) {
-            Examples.graphsIn(
-                            Files.isDirectory(programmePath) ? programmePath : programmePath.resolveSibling(""),
-                            Optional.empty())
-                    .forEach(graph -> byName.put(graph.name(), graph));
-        }
-        examples.graphs()
-                .forEach(graph ->
-                        byName.merge(graph.name(), graph, (own, example) -> isSameFile(own, example) ? example : own));
-        return List.copyOf(byName.values());
-    }
-
-    private static boolean isSameFile(ExampleGraph one, ExampleGraph other) {
-        return one.file()
-                .toAbsolutePath()
-                .normalize()
-                .equals(other.file().toAbsolutePath().normalize());
-    }
-
-    private void announce(Studio studio, Object place) {
+    private void announce(Server running, Object place) {
         PrintWriter out = spec.commandLine().getOut();
-        String ids = machines.stream().map(hosted -> hosted.machine().id()).collect(Collectors.joining(", "));
+        String ids = machines.stream().map(Machine::id).collect(Collectors.joining(", "));
         out.println("Serving " + ids + ", with data in " + place + ". Ctrl+C stops it.");
-        out.println("The studio is at " + studio.uri());
+        out.println("The studio is at " + running.uri());
         out.flush();
     }
 
     private void awaitEnd() {
         try {
             CompletableFuture.anyOf(machines.stream()
-                            .map(hosted -> hosted.machine().termination().toCompletableFuture())
+                            .map(machine -> machine.termination().toCompletableFuture())
                             .toArray(CompletableFuture<?>[]::new))
                     .get();
         } catch (ExecutionException e) {
-            throw new CompletionException(e.getCause());
+            throw new CompletionException(e);
         } catch (InterruptedException e) {
             // The interrupt is the request to stop, and is met by returning.
         }

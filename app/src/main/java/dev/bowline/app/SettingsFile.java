@@ -5,6 +5,7 @@ import com.typesafe.config.ConfigException;
 import com.typesafe.config.ConfigFactory;
 import com.typesafe.config.ConfigParseOptions;
 import com.typesafe.config.ConfigSyntax;
+import dev.bowline.files.BadInput;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Set;

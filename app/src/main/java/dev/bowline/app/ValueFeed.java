@@ -4,10 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.bowline.config.Programme;
 import dev.bowline.core.Emission;
-import dev.bowline.core.internal.Row;
 import dev.bowline.core.json.JsonArray;
 import dev.bowline.core.json.JsonObject;
-import dev.bowline.persistence.internal.Digests;
+import dev.bowline.files.BadInput;
+import dev.bowline.files.Bytes;
+import dev.bowline.files.CsvFeed;
+import dev.bowline.files.Feed;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -25,7 +27,7 @@ record ValueFeed(Programme.Input input, String key, String value, int repeat) im
 
     @Override
     public String reading() {
-        String digest = Digests.of(value.getBytes(UTF_8));
+        String digest = Bytes.digest(value.getBytes(UTF_8));
         return JsonArray.of("value", input.id(), key, digest, repeat).toString();
     }
 

@@ -2,14 +2,19 @@ package dev.bowline.dist;
 
 import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.nameMatching;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.library.dependencies.SliceAssignment;
+import com.tngtech.archunit.library.dependencies.SliceIdentifier;
 import java.time.Instant;
 import java.util.Random;
 import java.util.UUID;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ArchitectureTest {
     private static final JavaClasses BOWLINE = Modules.CLASSES;
@@ -26,7 +31,9 @@ class ArchitectureTest {
         "postgres, core|persistence",
         "cluster, core|config|persistence|membrane|actors|postgres",
         "testkit, core|config|persistence|membrane|actors",
-        "app, core|config|persistence|membrane|actors|postgres|cluster|model|gpu"
+        "files, core|config|membrane|actors|gpu",
+        "server, core|config|membrane|actors|gpu|files",
+        "app, core|config|persistence|membrane|actors|postgres|cluster|model|gpu|files|server"
     })
     void aModuleDependsOnlyAlongItsArrows(String module, String arrows) {
         noClasses()
@@ -36,6 +43,43 @@ class ArchitectureTest {
                 .dependOnClassesThat(nameMatching("dev\\.bowline\\.(?!(" + module + "|" + arrows + ")\\.).*"))
                 .allowEmptyShould(true)
                 .check(BOWLINE);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"app", "server", "files"})
+    void aClientOfTheLibrariesUsesOnlyTheirApi(String module) {
+        noClasses()
+                .that()
+                .resideInAPackage("dev.bowline." + module + "..")
+                .should()
+                .dependOnClassesThat(nameMatching("dev\\.bowline\\.(?!" + module + "\\.)\\w+\\.internal\\..*"))
+                .check(BOWLINE);
+    }
+
+    /** Not within every module: an API may hand its own types to its internal packages. */
+    @ParameterizedTest
+    @ValueSource(strings = {"dev.bowline.(*)..", "dev.bowline.(app..)", "dev.bowline.(server..)"})
+    void packagesFormNoCircle(String packages) {
+        slices().matching(packages).should().beFreeOfCycles().check(BOWLINE);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"dev.bowline.server", "dev.bowline.files"})
+    void sourceFilesFormNoCircle(String inPackage) {
+        SliceAssignment byFile = new SliceAssignment() {
+            @Override
+            public SliceIdentifier getIdentifierOf(JavaClass type) {
+                return type.getPackageName().equals(inPackage)
+                        ? SliceIdentifier.of(type.getName().replaceFirst("\\$.*", ""))
+                        : SliceIdentifier.ignore();
+            }
+
+            @Override
+            public String getDescription() {
+                return "the source files of " + inPackage;
+            }
+        };
+        slices().assignedFrom(byFile).should().beFreeOfCycles().check(BOWLINE);
     }
 
     @Test
@@ -72,7 +116,7 @@ class ArchitectureTest {
         "com.zaxxer.., postgres",
         "org.apache.pekko.persistence.jdbc.., postgres",
         "org.apache.pekko.cluster.., cluster",
-        "org.apache.pekko.http.., app",
+        "org.apache.pekko.http.., server",
         "org.apache.pekko.actor.testkit.., testkit",
         "org.junit.., testkit",
         "picocli.., app"

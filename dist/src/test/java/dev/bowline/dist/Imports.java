@@ -40,7 +40,7 @@ final class Imports {
     private static String bowlinePackages() {
         return Modules.CLASSES.stream()
                 .map(type -> type.getPackageName())
-                .filter(name -> !name.matches(".*\\.(internal|app)\\b.*"))
+                .filter(name -> !name.matches(".*\\.(internal|app|files)\\b.*"))
                 .distinct()
                 .map(name -> "import " + name + ".*; ")
                 .collect(Collectors.joining());

@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * @param key the key of every row, unless there is a {@code keyColumn}
  * @param knownNames the fields that the programme reads; a heading in another letter case is taken for one of these
  */
-record CsvFeed(
+public record CsvFeed(
         InputFile file,
         Programme.Input input,
         String key,
@@ -41,7 +41,7 @@ record CsvFeed(
             CsvFactory.builder().enable(CsvParser.Feature.TRIM_SPACES).build();
 
     /** A number if it is written as a JSON number, else the text. */
-    static Json cell(String text) {
+    public static Json cell(String text) {
         return NUMBER.matcher(text).matches() ? Json.parse(text) : Json.of(text);
     }
 

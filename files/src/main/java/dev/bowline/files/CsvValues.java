@@ -15,8 +15,6 @@ import dev.bowline.gpu.Value;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.Writer;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -41,14 +39,6 @@ final class CsvValues {
     private CsvValues(Object file, CsvParser parser) {
         this.file = file;
         this.parser = parser;
-    }
-
-    static Value read(Path file, Kind kind) {
-        try (InputStream in = Files.newInputStream(file)) {
-            return read(file, in, kind);
-        } catch (IOException e) {
-            throw BadInput.unreadable(file, e);
-        }
     }
 
     /** {@code file} is what messages call it. */

@@ -6,8 +6,8 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Facts from one of {@code run}'s arguments. They can be read again and again: first to check them, then to feed them. */
-interface Feed {
+/** Facts from a file or an argument. They can be read again and again: first to check them, then to feed them. */
+public interface Feed {
     /** One submission. */
     record Row(Emission fact, @Nullable String id, long line) {}
 

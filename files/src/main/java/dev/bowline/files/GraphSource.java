@@ -8,47 +8,46 @@ import dev.bowline.core.json.JsonException;
 import dev.bowline.gpu.Graph;
 import dev.bowline.gpu.GraphException;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 
 /** A graph file, which can say on which line a node stands. */
-final class GraphSource {
+public final class GraphSource {
     private static final long BYTES_MAX = 16 << 20;
 
     private final Path file;
     private final String text;
     private final Graph graph;
 
-    GraphSource(Path file) {
+    public GraphSource(Path file) {
         this.file = file;
+        text = Bytes.readText(file, BYTES_MAX);
         try {
-            text = StandardCharsets.UTF_8
-                    .newDecoder()
-                    .decode(ByteBuffer.wrap(ValueFiles.bytes(file, BYTES_MAX)))
-                    .toString()
-                    .replaceFirst("^\uFEFF", "");
-            graph = Graph.fromJson(Json.parse(text));
-        } catch (CharacterCodingException e) {
-            throw BadInput.unreadable(file, e);
-        } catch (JsonException e) {
-            throw BadInput.at(file, Math.max(1, e.line()), "this is not JSON: " + e.getMessage());
+            graph = Graph.fromJson(parse(file, text));
         } catch (GraphException e) {
             throw BadInput.at(file, e.node().map(this::lineOf).orElse(1), String.valueOf(e.getMessage()));
         }
     }
 
-    Graph graph() {
+    /** A graph file as JSON, whether or not the graph can run. */
+    public static Json json(Path file) {
+        return parse(file, Bytes.readText(file, BYTES_MAX));
+    }
+
+    private static Json parse(Path file, String text) {
+        try {
+            return Json.parse(text);
+        } catch (JsonException e) {
+            throw BadInput.at(file, Math.max(1, e.line()), "this is not JSON: " + e.getMessage());
+        }
+    }
+
+    public Graph graph() {
         return graph;
     }
 
     /** A refusal of the graph, placed at its node. */
-    BadInput blame(GraphException e) {
-        String message = String.valueOf(e.getMessage());
-        return e.node()
-                .map(node -> BadInput.at(file, lineOf(node), message))
-                .orElseGet(() -> BadInput.at(file, 0, message));
+    public BadInput blame(GraphException e) {
+        return BadInput.at(file, e.node().map(this::lineOf).orElse(0), e.getMessage());
     }
 
     /** The line of the last node with this id, which for a repeated id is the one at fault. */

@@ -8,9 +8,9 @@ import java.nio.file.Path;
 import java.util.Optional;
 
 /** A user's file, made readable more than once: standard input and pipes are copied to a temporary file. */
-record InputFile(String name, Path file, boolean temporary) implements AutoCloseable {
+public record InputFile(String name, Path file, boolean temporary) implements AutoCloseable {
     /** {@code -} is standard input. */
-    static InputFile of(String argument) {
+    public static InputFile of(String argument) {
         boolean standardInput = argument.equals("-");
         Path given = Path.of(argument);
         if (!standardInput && Files.isRegularFile(given)) {

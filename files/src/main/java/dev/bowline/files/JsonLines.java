@@ -13,13 +13,13 @@ import java.nio.file.Path;
 import java.util.function.Consumer;
 
 /** Reads a file of JSON values, one after another, without holding it in memory. */
-final class JsonLines {
+public final class JsonLines {
     private static final JsonFactory JSON = JsonFactory.builder()
             .streamReadConstraints(
                     JsonTokens.READ_LIMITS.rebuild().maxStringLength(128 << 20).build())
             .build();
 
-    interface Line {
+    public interface Line {
         /** An {@link IllegalArgumentException} is reported as bad input at this line. */
         void accept(Json value, long line);
     }
@@ -27,7 +27,7 @@ final class JsonLines {
     private JsonLines() {}
 
     /** {@code name} is what messages call the file. */
-    static void read(Path file, Object name, Line action) {
+    public static void read(Path file, Object name, Line action) {
         long line = 0;
         try (InputStream bytes = Files.newInputStream(file);
                 JsonParser in = JSON.createParser(bytes)) {
@@ -51,7 +51,7 @@ final class JsonLines {
     }
 
     /** Reads a log, whose offsets and facts are checked by {@code action} or here. */
-    static void readTuples(Path file, Object name, Consumer<Tuple> action) {
+    public static void readTuples(Path file, Object name, Consumer<Tuple> action) {
         read(file, name, (value, line) -> action.accept(Tuple.fromJson(value)));
     }
 }

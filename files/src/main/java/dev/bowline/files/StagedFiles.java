@@ -8,6 +8,7 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -15,8 +16,8 @@ import java.util.Set;
 import java.util.UUID;
 
 /** Files that appear together, and only once all are written. Until then each is a hidden file beside its place. */
-final class StagedFiles implements AutoCloseable {
-    interface Content {
+public final class StagedFiles implements AutoCloseable {
+    public interface Content {
         void writeTo(OutputStream out) throws IOException;
     }
 
@@ -25,12 +26,12 @@ final class StagedFiles implements AutoCloseable {
     private final Map<Path, Path> staged = new LinkedHashMap<>();
 
     /** Notes a file that is read, and so must not be written. */
-    void protect(Path source) {
+    public void protect(Path source) {
         sources.add(identity(source));
     }
 
     /** Refuses a file that could not be written, before any work is done for it. */
-    void reserve(Path target) {
+    public void reserve(Path target) {
         Path absolute = identity(target);
         Path folder = requireNonNullElse(absolute.getParent(), absolute);
         while (!Files.exists(folder) && folder.getParent() != null) {
@@ -48,24 +49,35 @@ final class StagedFiles implements AutoCloseable {
         }
     }
 
-    void write(Path target, Content content) {
-        Path absolute = identity(target);
-        Path draft = absolute.resolveSibling(".bowline-" + UUID.randomUUID() + ".tmp");
-        staged.put(absolute, draft);
-        try {
-            Files.createDirectories(requireNonNull(absolute.getParent()));
-            try (OutputStream out = Files.newOutputStream(draft)) {
-                content.writeTo(out);
-            }
+    public void write(Path target, Content content) {
+        try (OutputStream out = Files.newOutputStream(stage(identity(target)))) {
+            content.writeTo(out);
         } catch (IOException e) {
             throw BadInput.unreadable(target, e);
         }
     }
 
-    void commit() throws IOException {
+    public void commit() throws IOException {
         for (Map.Entry<Path, Path> file : staged.entrySet()) {
             Files.move(file.getValue(), file.getKey(), StandardCopyOption.ATOMIC_MOVE);
         }
+    }
+
+    /** Writes one file whole or not at all. A link in its place is replaced, and not followed. */
+    public static void replace(Path file, byte[] content) throws IOException {
+        try (StagedFiles files = new StagedFiles()) {
+            Files.write(
+                    files.stage(file.toAbsolutePath()),
+                    content,
+                    StandardOpenOption.CREATE_NEW,
+                    StandardOpenOption.SYNC);
+            files.commit();
+        }
+    }
+
+    private Path stage(Path absolute) throws IOException {
+        Files.createDirectories(requireNonNull(absolute.getParent()));
+        return staged.computeIfAbsent(absolute, file -> file.resolveSibling(".bowline-" + UUID.randomUUID() + ".tmp"));
     }
 
     /** Follows links, so that a link is written through and not replaced. */

@@ -3,7 +3,6 @@ package dev.bowline.files;
 import dev.bowline.gpu.GraphException;
 import dev.bowline.gpu.Kind;
 import dev.bowline.gpu.Value;
-import dev.bowline.gpu.internal.Names;
 import dev.bowline.gpu.io.Npy;
 import dev.bowline.gpu.io.Pictures;
 import java.io.BufferedWriter;
@@ -20,12 +19,27 @@ import java.util.Locale;
 
 /** Values as files: the same readers and writers for {@code graph run} and for the studio. */
 public final class ValueFiles {
+    private static final long BYTES_MAX = Integer.MAX_VALUE - 16;
+
     private ValueFiles() {}
 
+    /** As the other {@code read}; CSV is read as a stream. */
+    public static Value read(Path file, Kind kind) {
+        try (InputStream in = Files.newInputStream(file)) {
+            return isNpy(file) ? read(file, Bytes.read(file, BYTES_MAX), kind) : CsvValues.read(file, in, kind);
+        } catch (IOException e) {
+            throw BadInput.unreadable(file, e);
+        }
+    }
+
+    private static boolean isNpy(Object name) {
+        return name.toString().toLowerCase(Locale.ROOT).endsWith(".npy");
+    }
+
     /** Reads {@code .npy} if the name says so, and CSV otherwise. A file that is unfit is {@link BadInput}. */
-    public static Value read(String name, byte[] content, Kind kind) {
+    public static Value read(Object name, byte[] content, Kind kind) {
         try {
-            return name.toLowerCase(Locale.ROOT).endsWith(".npy")
+            return isNpy(name)
                     ? Npy.read(content, kind)
                     : CsvValues.read(name, new ByteArrayInputStream(content), kind);
         } catch (GraphException e) {
@@ -43,19 +57,6 @@ public final class ValueFiles {
                 CsvValues.write(value, text);
                 text.flush();
             }
-        }
-    }
-
-    /** The file's bytes, unless it has more than the limit. */
-    public static byte[] bytes(Path file, long bytesMax) {
-        try (InputStream in = Files.newInputStream(file)) {
-            byte[] bytes = Files.size(file) > bytesMax ? null : in.readNBytes((int) bytesMax + 1);
-            if (bytes == null || bytes.length > bytesMax) {
-                throw BadInput.at(file, 0, "it is past the limit of " + Names.bytes(bytesMax));
-            }
-            return bytes;
-        } catch (IOException e) {
-            throw BadInput.unreadable(file, e);
         }
     }
 }

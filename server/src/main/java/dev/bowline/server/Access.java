@@ -2,9 +2,7 @@ package dev.bowline.server;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.bowline.files.BadInput;
 import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
 import java.security.MessageDigest;
 import java.util.List;
@@ -18,34 +16,29 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Where the server listens, and whom it answers. */
-public final class Access {
+final class Access {
     private static final Pattern TOKEN = Pattern.compile("[!-~]{16,1024}");
     private static final Pattern HOST = Pattern.compile("(\\[[0-9a-f:.]+]|[\\w.-]+)(:\\d{1,5})?");
     private static final Pattern LOOPBACK = Pattern.compile("localhost|127(\\.\\d{1,3}){3}|\\[::1]");
     private static final Pattern ADDRESS = Pattern.compile("\\d{1,3}(\\.\\d{1,3}){3}|\\[.*]");
 
-    private final InetSocketAddress address;
+    private final InetAddress address;
     private final Set<String> names;
     private final @Nullable String token;
 
     /** {@code otherNames} are those by which clients may call the server, besides the host that it binds. */
-    public Access(String host, int port, List<String> otherNames, @Nullable String token) {
-        if (port < 0 || port > 65_535) {
-            throw new BadInput("--port must be from 0 to 65535, but is " + port);
-        } else if (token != null && !TOKEN.matcher(token).matches()) {
-            throw new BadInput("the token must have 16 to 1024 ASCII characters, and no spaces");
+    Access(String host, @Nullable String token, List<String> otherNames) {
+        if (token != null && !TOKEN.matcher(token).matches()) {
+            throw new IllegalArgumentException("the token must have 16 to 1024 ASCII characters, and no spaces");
         }
         try {
-            this.address = new InetSocketAddress(InetAddress.getByName(host), port);
+            this.address = InetAddress.getByName(host);
         } catch (UnknownHostException e) {
-            throw new BadInput("--host " + host + ": there is no such host");
+            throw new IllegalArgumentException("there is no host " + host, e);
         }
-        if (token == null && !address.getAddress().isLoopbackAddress()) {
-            throw new BadInput("--host " + host + " can be reached from other computers, so it needs a token."
-                    + " Put one in BOWLINE_TOKEN, or in a file named by --token-file.");
-        } else if (token == null && !otherNames.isEmpty()) {
-            throw new BadInput("--allow-host lets in requests from elsewhere, so it needs a token."
-                    + " Put one in BOWLINE_TOKEN, or in a file named by --token-file.");
+        if (token == null && (!address.isLoopbackAddress() || !otherNames.isEmpty())) {
+            throw new IllegalArgumentException("the host " + (otherNames.isEmpty() ? host : otherNames.get(0))
+                    + " lets in requests from other computers, so it needs a token");
         }
         this.names = Stream.concat(Stream.of(host), otherNames.stream())
                 .map(name -> name.toLowerCase(Locale.ROOT))
@@ -53,7 +46,7 @@ public final class Access {
         this.token = token;
     }
 
-    InetSocketAddress address() {
+    InetAddress address() {
         return address;
     }
 
@@ -78,8 +71,7 @@ public final class Access {
     private boolean isOurs(String host) {
         return LOOPBACK.matcher(host).matches()
                 || names.contains(host)
-                || (!address.getAddress().isLoopbackAddress()
-                        && ADDRESS.matcher(host).matches());
+                || (!address.isLoopbackAddress() && ADDRESS.matcher(host).matches());
     }
 
     void checkToken(Optional<String> authorization) {

@@ -1,16 +1,21 @@
 package dev.bowline.server;
 
-import static java.util.Objects.requireNonNullElse;
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedStage;
 
-import dev.bowline.files.ValueFiles;
-import dev.bowline.core.internal.Fields;
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.bowline.core.json.Json;
-import dev.bowline.core.json.JsonArray;
 import dev.bowline.core.json.JsonObject;
+import dev.bowline.files.Bytes;
+import dev.bowline.files.GraphSource;
+import dev.bowline.files.JsonFields;
+import dev.bowline.files.ValueFiles;
 import dev.bowline.gpu.Field;
 import dev.bowline.gpu.Graph;
 import dev.bowline.gpu.GraphException;
 import dev.bowline.gpu.GraphExecutor;
+import dev.bowline.gpu.GraphSettings;
 import dev.bowline.gpu.Job;
 import dev.bowline.gpu.Kind;
 import dev.bowline.gpu.Result;
@@ -18,149 +23,154 @@ import dev.bowline.gpu.State;
 import dev.bowline.gpu.Value;
 import dev.bowline.gpu.io.Pictures;
 import dev.bowline.gpu.op.Registry;
-import dev.bowline.persistence.internal.FileBlobStore;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.HashMap;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.util.stream.Stream;
+import java.util.function.BiFunction;
+import java.util.function.Function;
 import org.apache.pekko.actor.typed.ActorSystem;
-import org.apache.pekko.actor.typed.DispatcherSelector;
 import org.apache.pekko.http.javadsl.model.ContentType;
 import org.apache.pekko.http.javadsl.model.ContentTypes;
 import org.apache.pekko.http.javadsl.model.HttpResponse;
 import org.apache.pekko.http.javadsl.model.MediaTypes;
+import org.apache.pekko.http.javadsl.server.AllDirectives;
+import org.apache.pekko.http.javadsl.server.Route;
 import org.jspecify.annotations.Nullable;
 
 /** The endpoints behind the composer. Uploads and results are kept in memory, and only saved graphs on disk. */
-final class ComposerApi implements AutoCloseable {
-    static final String UPLOADS = "/api/composer/uploads";
-
+final class ComposerApi extends AllDirectives {
+    private static final int TIMINGS_MAX = 10_000;
     private static final int STEPS_MAX = 10_000;
     private static final int DOWNLOAD_NUMBERS_MAX = 4096 * 4096;
 
-    private record Run(Value value, String title, @Nullable State state) {}
+    private record Run(Value value, String title, @Nullable State state, long bytes) {}
 
-    private record Order(
-            Json graph,
-            String field,
-            Map<String, String> inputs,
-            @Nullable String from,
-            long steps) {}
+    private record Order(Json graph, String field, Map<String, String> inputs, Optional<String> from, long steps) {}
 
     private final GraphExecutor executor;
     private final ServeSettings settings;
     private final SavedGraphs saved;
     private final List<ExampleGraph> examples;
-    private final Shelf<Value> uploads;
-    private final Shelf<Run> runs;
-    private final Timings timings = new Timings();
-    private final Executor blocking;
+    private final Handlers on;
+    private final RecentValues<Value> uploads;
+    private final RecentValues<Run> runs;
 
-    ComposerApi(ServeSettings settings, SavedGraphs saved, List<ExampleGraph> examples, ActorSystem<?> system) {
-        this.executor = GraphExecutor.start(system, settings.graph().withCacheBytes(settings.composerBytes()));
+    /** Where nodes last ran and for how long, by what they compute: a report is silent about what came from the cache. */
+    private final Cache<UUID, Json> timings =
+            Caffeine.newBuilder().maximumSize(TIMINGS_MAX).build();
+
+    ComposerApi(ServeSettings settings, Path folder, List<ExampleGraph> examples, Handlers on, ActorSystem<?> system) {
+        int bytesMax = settings.limit("composer-bytes");
+        GraphSettings graph = GraphSettings.from(settings.root().getConfig("bowline.graph"));
+        this.executor = GraphExecutor.start(system, graph.withCacheBytes(bytesMax));
         this.settings = settings;
-        this.saved = saved;
+        this.saved = new SavedGraphs(folder);
         this.examples = examples;
-        this.uploads = new Shelf<>(settings.composerBytes(), "upload");
-        this.runs = new Shelf<>(settings.composerBytes(), "run");
-        this.blocking = system.dispatchers().lookup(DispatcherSelector.blocking());
+        this.on = on;
+        this.uploads = new RecentValues<>("upload", bytesMax, ComposerApi::bytes, System::nanoTime);
+        this.runs = new RecentValues<>("run", bytesMax, Run::bytes, System::nanoTime);
     }
 
-    List<Endpoint> endpoints() {
-        return List.of(
-                Endpoint.plain("GET", "/api/composer", call -> Responses.json(catalogue())),
-                Endpoint.plain(
-                        "POST", "/api/composer/checks", call -> Responses.json(new PartialGraph(call.json()).toJson())),
-                Endpoint.plain(
-                        "POST",
-                        UPLOADS,
-                        call -> Responses.json(upload(
-                                call.query("name").orElse("upload.csv"),
-                                call.body().toArray(),
-                                inputKind(call.query("kind").orElse("points"))))),
-                Endpoint.json("POST", "/api/composer/runs", this::run),
-                Endpoint.plain("GET", "/api/composer/runs/{run}/{format}", this::download),
-                Endpoint.plain("GET", "/api/composer/examples/{name}", this::example),
-                Endpoint.plain(
-                        "GET", "/api/composer/graphs/{name}", call -> Responses.json(saved.read(call.segment("name")))),
-                Endpoint.plain("PUT", "/api/composer/graphs/{name}", this::save));
+    /** Under {@code /api/composer}. */
+    Route routes() {
+        return concat(
+                pathEnd(() -> get(() -> json(request -> catalogue()))),
+                path("checks", () -> post(() -> json(request -> new PartialGraph(request.json()).toJson()))),
+                path("uploads", () -> post(() -> on.serve("upload-bytes", this::upload))),
+                path("runs", () -> post(() -> on.json(this::run))),
+                pathPrefix("runs", () -> pathPrefix(id -> path(format -> on.onGet(request -> download(id, format))))),
+                pathPrefix("examples", () -> path(name -> get(() -> json(request -> example(name))))),
+                pathPrefix("graphs", () -> path(name -> get(() -> json(request -> saved.read(name))))),
+                pathPrefix("graphs", () -> path(name -> put(() -> json(request -> save(name, request))))));
     }
 
-    static Kind inputKind(String name) {
-        return Stream.of(Kind.POINTS, Kind.GRID, Kind.MATRIX)
-                .filter(kind -> kind.toString().equals(name))
-                .findFirst()
-                .orElseThrow(() -> new HttpError(400, "the kind must be points, grid or matrix, but is " + name));
+    private Route json(Function<ApiRequest, Json> handler) {
+        return on.json(request -> completedStage(handler.apply(request)));
     }
 
     private JsonObject catalogue() {
         return JsonObject.builder()
-                .put(
-                        "ops",
-                        JsonArray.copyOf(Registry.standard().ops().stream()
-                                .map(ComposerJson::op)
-                                .toList()))
+                .put("ops", Registry.standard().ops().stream().map(Previews::op).toList())
                 .put("examples", examples.stream().map(ExampleGraph::name).toList())
                 .put("saved", saved.names())
                 .build();
     }
 
+    private CompletionStage<HttpResponse> upload(ApiRequest request) {
+        String name = request.query("name").orElse("upload.csv");
+        Kind kind = Previews.inputKind(request.query("kind").orElse("points"));
+        return completedStage(Responses.json(upload(name, request.body().toArray(), kind)));
+    }
+
     private JsonObject upload(String name, byte[] content, Kind kind) {
         Value value = ValueFiles.read(name, content, kind);
-        String id = kind + "-" + HexFormat.of().formatHex(FileBlobStore.sha256().digest(content));
-        return ComposerJson.shape(value.shape()).with("name", name).with("upload", uploads.put(id, value, bytes(value)));
+        String id = kind + "-" + Bytes.digest(content);
+        return Previews.shape(value.shape()).with("name", name).with("upload", uploads.put(id, value));
     }
 
-    private CompletionStage<JsonObject> run(ApiRequest call) {
-        Order order = call.fields(List.of("graph", "field", "inputs", "from", "steps"), ComposerApi::order);
-        PartialGraph partial = new PartialGraph(order.graph());
-        Field field = partial.field(order.field());
+    private CompletionStage<JsonObject> run(ApiRequest request) {
+        Order order = request.read(ComposerApi::order);
+        PartialGraph graph = new PartialGraph(order.graph());
+        Field field = graph.field(order.field());
         Job job = job(field, order);
-        CompletableFuture<Result> result = executor.submit(job);
-        return result.orTimeout(settings.runTimeout().toMillis(), TimeUnit.MILLISECONDS)
-                .handleAsync(
-                        (done, failure) -> {
-                            if (failure instanceof TimeoutException) {
-                                throw new HttpError(
-                                        422,
-                                        "the run was cancelled after "
-                                                + settings.runTimeout().toSeconds()
-                                                + " s (bowline.serve.run-timeout); use bowline graph run for long ones");
-                            }
-                            return describe(field, result.join(), job.hasState())
-                                    .with("timings", timings.after(done.report(), partial.work(order.inputs())));
-                        },
-                        blocking);
+        Duration timeout = settings.runTimeout();
+        CompletableFuture<Result> result = executor.submit(job).orTimeout(timeout.toMillis(), TimeUnit.MILLISECONDS);
+        BiFunction<Result, Throwable, JsonObject> answer = (done, failure) -> {
+            if (failure instanceof TimeoutException) {
+                throw new HttpError(
+                        422,
+                        "the run was cancelled after " + timeout.toSeconds()
+                                + " s (bowline.serve.run-timeout); use bowline graph run for long ones");
+            }
+            JsonObject described = describe(field, result.join(), job.hasState());
+            return described.with("timings", timings(done, graph.work(order.inputs())));
+        };
+        return result.handleAsync(answer, on.blocking());
     }
 
-    private static Order order(Fields fields) {
+    /** Notes the result's times, and gives all that are known, by node id. */
+    private JsonObject timings(Result result, Map<String, UUID> work) {
+        Map<UUID, Json> known = new HashMap<>(timings.getAllPresent(work.values()));
+        for (Json node : result.report().toJson().path("nodes").asArray()) {
+            UUID what = requireNonNull(work.get(node.path("id").asString()));
+            known.put(what, node.asObject().without("id"));
+        }
+        timings.putAll(known);
+        JsonObject.Builder byNode = JsonObject.builder();
+        work.forEach((id, what) -> byNode.putIfPresent(id, known.get(what)));
+        return byNode.build();
+    }
+
+    private static Order order(Json body) {
+        JsonFields fields = JsonFields.of(body, "graph", "field", "inputs", "from", "steps");
         Map<String, String> inputs = new HashMap<>();
-        requireNonNullElse(fields.optional("inputs", Json::asObject), JsonObject.EMPTY)
-                .forEach((node, upload) -> inputs.put(node, upload.asString()));
-        long steps = requireNonNullElse(fields.optional("steps", Json::asLong), 1L);
+        fields.optional("inputs", Json::asObject)
+                .ifPresent(given -> given.forEach((node, upload) -> inputs.put(node, upload.asString())));
+        long steps = fields.optional("steps", Json::asLong).orElse(1L);
         if (steps < 1 || steps > STEPS_MAX) {
             throw new IllegalArgumentException("steps must be from 1 to " + STEPS_MAX);
         }
-        return new Order(
-                fields.child("graph").object(), fields.text("field"), inputs, fields.textOrNull("from"), steps);
+        Json graph = fields.required("graph", Json::asObject);
+        String field = fields.required("field", Json::asString);
+        return new Order(graph, field, inputs, fields.optional("from", Json::asString), steps);
     }
 
     private Job job(Field field, Order order) {
         Job job = Job.of(field);
         if (job.hasState()) {
-            State before = order.from() == null ? null : runs.get(order.from()).state();
+            State before = order.from().map(id -> runs.get(id).state()).orElse(null);
             job = job.from(before == null ? new State() : before).steps((int) order.steps());
         }
         for (String input : job.inputs()) {
@@ -177,24 +187,23 @@ final class ComposerApi implements AutoCloseable {
         Value value = result.get(field);
         State state = hasState ? result.state() : null;
         long weight = bytes(value) + (state == null ? 0 : state.save().length);
+        Run run = new Run(value, Pictures.title(field), state, weight);
         return JsonObject.builder()
-                .put(
-                        "run",
-                        runs.put(UUID.randomUUID().toString(), new Run(value, Pictures.title(field), state), weight))
+                .put("run", runs.put(UUID.randomUUID().toString(), run))
                 .putIfPresent("tick", state == null ? null : state.tick() - 1)
                 .put("report", result.report().toJson())
-                .put("value", ComposerJson.value(value))
+                .put("value", Previews.value(value))
                 .build();
     }
 
-    private HttpResponse download(ApiRequest call) {
-        String format = call.segment("format");
+    private HttpResponse download(String id, String format) {
         if (!Set.of("csv", "npy", "png").contains(format)) {
             throw new HttpError(404, "a result can be had as csv, npy or png");
         }
-        Run run = runs.get(call.segment("run"));
+        Run run = runs.get(id);
         if (run.value().shape().length() > DOWNLOAD_NUMBERS_MAX) {
-            throw new HttpError(422, "a download holds at most 4096² numbers; save the graph, and use bowline graph run");
+            throw new HttpError(
+                    422, "a download holds at most 4096² numbers; save the graph, and use bowline graph run");
         }
         ByteArrayOutputStream file = new ByteArrayOutputStream();
         try {
@@ -210,42 +219,38 @@ final class ComposerApi implements AutoCloseable {
         return Responses.bytes(type, file.toByteArray());
     }
 
-    private HttpResponse example(ApiRequest call) {
+    private JsonObject example(String name) {
         ExampleGraph example = examples.stream()
-                .filter(candidate -> candidate.name().equals(call.segment("name")))
+                .filter(candidate -> candidate.name().equals(name))
                 .findFirst()
-                .orElseThrow(() -> new HttpError(404, "there is no example " + call.segment("name")));
-        Json file = SavedGraphs.parse(example.file());
+                .orElseThrow(() -> new HttpError(404, "there is no example " + name));
+        Json file = GraphSource.json(example.file());
         JsonObject.Builder inputs = JsonObject.builder();
         Map<String, Field> unbound = Graph.fromJson(file).inputs();
-        example.data()
-                .filter(data -> unbound.size() == 1)
-                .ifPresent(data -> unbound.forEach((id, input) -> inputs.put(
-                        id,
-                        upload(
-                                String.valueOf(data.getFileName()),
-                                ValueFiles.bytes(data, settings.uploadBytes()),
-                                input.shape().kind()))));
-        return Responses.json(JsonObject.of("graph", file, "inputs", inputs.build()));
+        if (example.data().isPresent() && unbound.size() == 1) {
+            Path data = example.data().get();
+            byte[] content = Bytes.read(data, settings.limit("upload-bytes"));
+            String id = unbound.keySet().iterator().next();
+            Kind kind = requireNonNull(unbound.get(id)).shape().kind();
+            inputs.put(id, upload(String.valueOf(data.getFileName()), content, kind));
+        }
+        return JsonObject.of("graph", file, "inputs", inputs.build());
     }
 
     /** A graph that is not complete is saved too, so that no work is lost. */
-    private HttpResponse save(ApiRequest call) {
-        Json graph = call.json();
-        JsonObject check = new PartialGraph(graph).toJson();
-        Path file = saved.write(
-                call.segment("name"),
-                graph.asObject(),
-                call.header("If-None-Match").isEmpty());
-        return Responses.json(JsonObject.of("file", file.toString(), "complete", check.path("complete")));
+    private JsonObject save(String name, ApiRequest request) {
+        Json graph = request.json();
+        Json complete = new PartialGraph(graph).toJson().path("complete");
+        boolean mayReplace = request.header("If-None-Match").isEmpty();
+        return JsonObject.of(
+                "file", saved.write(name, graph.asObject(), mayReplace).toString(), "complete", complete);
     }
 
     private static long bytes(Value value) {
         return (long) value.shape().length() * (value.shape().names().isEmpty() ? Float.BYTES : Double.BYTES);
     }
 
-    @Override
-    public void close() {
+    void close() {
         executor.close();
     }
 }

@@ -3,12 +3,12 @@ package dev.bowline.server;
 import dev.bowline.actors.MachineException;
 import dev.bowline.actors.Reply;
 import dev.bowline.actors.SubmissionException;
-import dev.bowline.files.BadInput;
-import dev.bowline.core.internal.Reasons;
 import dev.bowline.core.json.JsonObject;
+import dev.bowline.files.BadInput;
 import dev.bowline.gpu.GraphException;
 import dev.bowline.gpu.NoDeviceException;
-import java.util.concurrent.CompletionException;
+import dev.bowline.membrane.Stages;
+import java.util.Optional;
 import java.util.concurrent.RejectedExecutionException;
 import org.apache.pekko.http.javadsl.model.HttpResponse;
 import org.apache.pekko.http.javadsl.model.headers.RawHeader;
@@ -18,6 +18,8 @@ import org.slf4j.LoggerFactory;
 /** A request that is not served. It is answered with the status and {@code {"error": message}}. */
 final class HttpError extends RuntimeException {
 
+    private static final int LENGTH_MAX = 2000;
+
     private final int status;
 
     HttpError(int status, @Nullable String message) {
@@ -25,11 +27,16 @@ final class HttpError extends RuntimeException {
         this.status = status;
     }
 
+    static void throwIf(int status, Optional<String> problem) {
+        if (problem.isPresent()) {
+            throw new HttpError(status, problem.get());
+        }
+    }
+
     /** The answer to whatever a handler threw. */
-    static HttpError of(Throwable thrown) {
-        if (thrown instanceof CompletionException && thrown.getCause() != null) {
-            return of(thrown.getCause());
-        } else if (thrown instanceof HttpError problem) {
+    static HttpError of(Throwable wrapped) {
+        Throwable thrown = Stages.causeOf(wrapped);
+        if (thrown instanceof HttpError problem) {
             return problem;
         } else if (thrown instanceof SubmissionException failure) {
             Reply reply = failure.reply();
@@ -38,18 +45,24 @@ final class HttpError extends RuntimeException {
             return new HttpError(status, failure.getMessage());
         } else if (thrown instanceof RejectedExecutionException) {
             return new HttpError(429, thrown.getMessage());
-        } else if (thrown instanceof BadInput || thrown instanceof GraphException) {
+        } else if (thrown instanceof BadInput) {
             return new HttpError(422, thrown.getMessage());
-        } else if (thrown instanceof MachineException || thrown instanceof NoDeviceException) {
+        } else if (thrown instanceof MachineException) {
             return new HttpError(503, thrown.getMessage());
+        }
+        // Asked first by name, since the graph's classes may be absent.
+        boolean ofGraph = thrown.getClass().getName().startsWith("dev.bowline.gpu.");
+        if (ofGraph && (thrown instanceof GraphException || thrown instanceof NoDeviceException)) {
+            return new HttpError(thrown instanceof GraphException ? 422 : 503, thrown.getMessage());
         }
         LoggerFactory.getLogger(HttpError.class).error("a request failed", thrown);
         return new HttpError(500, "the server failed; its standard error says why");
     }
 
     HttpResponse toResponse() {
-        HttpResponse response = Responses.json(JsonObject.of("error", Reasons.of(String.valueOf(getMessage()))))
-                .withStatus(status);
+        String text = String.valueOf(getMessage());
+        String shown = text.length() > LENGTH_MAX ? text.substring(0, LENGTH_MAX) + "…" : text;
+        HttpResponse response = Responses.json(JsonObject.of("error", shown)).withStatus(status);
         return switch (status) {
             case 401 -> response.addHeader(RawHeader.create("WWW-Authenticate", "Bearer"));
             case 429, 503 -> response.addHeader(RawHeader.create("Retry-After", "1"));

@@ -142,7 +142,7 @@ final class PartialGraph {
         JsonObject.Builder outputs = JsonObject.builder();
         String op = requireNonNull(usable.get(id)).path("op").asString();
         for (String port : Registry.standard().get(op).signature().outputNames()) {
-            outputs.put(port, ComposerJson.shape(graph.field(id + "." + port).shape()));
+            outputs.put(port, Previews.shape(graph.field(id + "." + port).shape()));
         }
         return outputs.build();
     }

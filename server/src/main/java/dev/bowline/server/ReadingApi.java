@@ -2,18 +2,10 @@ package dev.bowline.server;
 
 import dev.bowline.actors.Machine;
 import dev.bowline.core.json.Json;
-import dev.bowline.core.json.JsonArray;
-import dev.bowline.core.json.JsonException;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.core.reading.Reading;
-import dev.bowline.gpu.Box;
-import dev.bowline.gpu.Grid;
-import dev.bowline.gpu.Value;
-import dev.bowline.gpu.io.Npy;
-import dev.bowline.gpu.io.Pictures;
 import java.io.UncheckedIOException;
 import java.time.Duration;
-import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -25,11 +17,13 @@ import org.apache.pekko.http.javadsl.model.ContentTypes;
 import org.apache.pekko.http.javadsl.model.HttpEntities;
 import org.apache.pekko.http.javadsl.model.HttpResponse;
 import org.apache.pekko.http.javadsl.model.MediaTypes;
+import org.apache.pekko.http.javadsl.server.AllDirectives;
+import org.apache.pekko.http.javadsl.server.Route;
 import org.apache.pekko.stream.javadsl.Source;
 import org.apache.pekko.util.ByteString;
 
-/** The endpoints that read a machine's log and blobs. */
-final class ReadingApi {
+/** The endpoints that read the machines' health, logs and blobs. */
+final class ReadingApi extends AllDirectives {
     private static final int EXPLAINS_MAX = 16;
     private static final int CHUNK_BYTES = 64 << 10;
     private static final Duration HEARTBEAT = Duration.ofSeconds(15);
@@ -37,6 +31,7 @@ final class ReadingApi {
     private static final ContentType JSONL = ContentTypes.parse("application/x-ndjson");
 
     private final ServedMachines machines;
+    private final CompletableFuture<Object> firstEnd;
     private final int streamsMax;
     private final AtomicInteger streams = new AtomicInteger();
     private final Semaphore explains = new Semaphore(EXPLAINS_MAX);
@@ -44,35 +39,46 @@ final class ReadingApi {
     ReadingApi(ServedMachines machines, int streamsMax) {
         this.machines = machines;
         this.streamsMax = streamsMax;
+        this.firstEnd = CompletableFuture.anyOf(machines.all().stream()
+                .map(served -> served.machine().termination().toCompletableFuture())
+                .toArray(CompletableFuture<?>[]::new));
     }
 
-    List<Endpoint> endpoints() {
-        return List.of(
-                Endpoint.plain(
-                        "GET",
-                        "/api/machines",
-                        call -> Responses.json(JsonArray.copyOf(
-                                machines.all().stream().map(ServedMachine::toJson).toList()))),
-                Endpoint.plain("GET", "/api/machines/{id}/tuples", this::tuples),
-                Endpoint.json("GET", "/api/machines/{id}/explain", this::explain),
-                Endpoint.plain("GET", "/api/machines/{id}/blobs/{digest}", this::blob));
+    /** Under {@code /api/machines/ID}. */
+    Route routes(String id, Handlers on) {
+        return concat(
+                path("tuples", () -> on.onGet(request -> tuples(id, request))),
+                path("explain", () -> get(() -> on.json(request -> explain(id, request)))),
+                pathPrefix("blobs", () -> path(digest -> on.onGet(request -> blob(id, digest, request)))));
     }
 
-    private HttpResponse tuples(ApiRequest call) {
-        boolean events = call.header("Accept").orElse("").contains("text/event-stream");
-        long from = call.header("Last-Event-ID")
+    HttpResponse machines() {
+        return Responses.json(
+                Json.of(machines.all().stream().map(ServedMachine::toJson).toList()));
+    }
+
+    HttpResponse health() {
+        if (firstEnd.isDone()) {
+            throw new HttpError(503, "a machine has stopped");
+        }
+        return Responses.json(JsonObject.of("status", "ok"));
+    }
+
+    private HttpResponse tuples(String id, ApiRequest request) {
+        boolean events = request.header("Accept").orElse("").contains("text/event-stream");
+        long from = request.header("Last-Event-ID")
                 .map(last -> ApiRequest.count("Last-Event-ID", last) + 1)
-                .orElseGet(() -> call.count("from", 0));
-        Optional<String> key = call.query("key");
-        Optional<String> type = call.query("type");
+                .orElseGet(() -> request.count("from", 0));
+        Optional<String> key = request.query("key");
+        Optional<String> type = request.query("type");
         // Offsets count within a partition, so only a plain reading from the start can cover several.
-        Machine log = events || from > 0 || key.isPresent() ? machines.log(call) : machines.named(call);
+        Machine log = events || from > 0 || key.isPresent() ? machines.log(id, request) : machines.named(id);
         Source<ByteString, NotUsed> lines = (events ? log.tuples(from) : log.history(from))
                 .filter(tuple -> key.isEmpty() || key.get().equals(tuple.key()))
                 .filter(tuple -> type.isEmpty()
                         || tuple.isFact(type.get())
                         || tuple.kind().wireName().equals(type.get()))
-                .take(call.count("limit", Long.MAX_VALUE))
+                .take(request.count("limit", Long.MAX_VALUE))
                 .map(tuple -> ByteString.fromString(
                         events ? "id: " + tuple.offset() + "\ndata: " + tuple + "\n\n" : tuple + "\n"))
                 .batchWeighted(CHUNK_BYTES, line -> (long) line.size(), line -> line, ByteString::concat);
@@ -92,9 +98,9 @@ final class ReadingApi {
                         events ? MediaTypes.TEXT_EVENT_STREAM.toContentType() : JSONL, counted));
     }
 
-    private CompletionStage<JsonObject> explain(ApiRequest call) {
-        Optional<String> key = call.query("key");
-        Machine log = machines.named(call);
+    private CompletionStage<JsonObject> explain(String id, ApiRequest request) {
+        Optional<String> key = request.query("key");
+        Machine log = machines.named(id);
         if (!explains.tryAcquire()) {
             throw new HttpError(429, EXPLAINS_MAX + " readings of a whole log are in progress");
         }
@@ -105,39 +111,26 @@ final class ReadingApi {
     }
 
     /** The blob as it is stored; or with {@code draw}, an array as a picture. */
-    private HttpResponse blob(ApiRequest call) {
-        String digest = call.segment("digest");
+    private HttpResponse blob(String id, String digest, ApiRequest request) {
         if (!digest.matches("[0-9a-f]{64}")) {
             throw new HttpError(400, "a blob is named by its SHA-256, in lower-case hex");
         }
         byte[] content;
         try {
-            content = machines.named(call).blobs().get(digest);
+            content = machines.named(id).blobs().get(digest);
         } catch (UncheckedIOException e) {
             throw new HttpError(404, e.getMessage());
         }
-        String draw = call.query("draw").orElse(null);
+        String draw = request.query("draw").orElse(null);
         if (draw == null) {
             return Responses.bytes(ContentTypes.APPLICATION_OCTET_STREAM, content);
         } else if (!draw.equals("png")) {
-            Value value = Npy.read(content, ComposerApi.inputKind(draw));
-            Optional<Box> box = call.query("bbox").map(ReadingApi::box);
-            content = Pictures.png(value instanceof Grid grid && box.isPresent() ? grid.in(box.get()) : value, "");
+            try {
+                content = Previews.png(content, draw, request.query("bbox"));
+            } catch (NoClassDefFoundError e) {
+                throw new HttpError(404, "this server lacks bowline-gpu, which draws arrays");
+            }
         }
         return Responses.bytes(MediaTypes.IMAGE_PNG.toContentType(), content);
-    }
-
-    private static Box box(String text) {
-        try {
-            double[] sides = Json.parse("[" + text + "]").asArray().stream()
-                    .mapToDouble(Json::asDouble)
-                    .toArray();
-            if (sides.length == 4) {
-                return new Box(sides[0], sides[1], sides[2], sides[3]);
-            }
-        } catch (JsonException e) {
-            // Refused below.
-        }
-        throw new HttpError(400, "bbox must be minX,minY,maxX,maxY");
     }
 }

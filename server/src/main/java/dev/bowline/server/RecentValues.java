@@ -1,46 +1,49 @@
 package dev.bowline.server;
 
-import java.util.Iterator;
-import java.util.LinkedHashMap;
-import java.util.Map;
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.Ticker;
+import java.time.temporal.ChronoUnit;
+import java.util.Optional;
+import java.util.function.ToLongFunction;
 
 /** Keeps values by id, and forgets the least recently used once they weigh too much. Thread-safe. */
-final class Shelf<T> {
+final class RecentValues<T> {
     private static final int BYTES_EACH_MIN = 4096;
 
-    private record Item<T>(T value, long bytes) {}
+    private final String noun;
+    private final Cache<String, T> cache;
+    private final ToLongFunction<T> weight;
 
-    private final Map<String, Item<T>> items = new LinkedHashMap<>(16, 0.75f, true);
-    private final long bytesMax;
-    private final String what;
-    private long bytes;
+    RecentValues(String noun, int bytesMax, ToLongFunction<T> bytes, Ticker clock) {
+        this.noun = noun;
+        weight = value -> Math.min(bytesMax, Math.max(BYTES_EACH_MIN, bytes.applyAsLong(value)));
+        cache = Caffeine.newBuilder()
+                .executor(Runnable::run)
+                // Nothing expires, but this has it note each use, to within a second.
 
-    Shelf(long bytesMax, String what) {
-        this.bytesMax = bytesMax;
-        this.what = what;
+                .expireAfterAccess(ChronoUnit.CENTURIES.getDuration())
+                .ticker(clock)
+                .maximumWeight(bytesMax)
+                .weigher((String id, T value) -> (int) weight.applyAsLong(value))
+                .build();
     }
 
-    /** The newest is kept, whatever it weighs. */
-    synchronized String put(String id, T value, long weight) {
-        Item<T> replaced = items.remove(id);
-        bytes -= replaced == null ? 0 : replaced.bytes;
-        Item<T> item = new Item<>(value, Math.max(BYTES_EACH_MIN, weight));
-        for (Iterator<Item<T>> oldest = items.values().iterator();
-                oldest.hasNext() && bytes + item.bytes > bytesMax; ) {
-            bytes -= oldest.next().bytes;
-            oldest.remove();
+    /** The newest is kept, whatever it weighs. Room is made first, as a full cache would turn it away as seldom used. */
+    synchronized String put(String id, T value) {
+        cache.invalidate(id);
+        cache.cleanUp();
+        var size = cache.policy().eviction().orElseThrow();
+        while (size.weightedSize().orElseThrow() + weight.applyAsLong(value) > size.getMaximum()) {
+            cache.invalidateAll(
+                    cache.policy().expireAfterAccess().orElseThrow().oldest(1).keySet());
         }
-
-        items.put(id, item);
-        bytes += item.bytes;
+        cache.put(id, value);
         return id;
     }
 
     synchronized T get(String id) {
-        Item<T> item = items.get(id);
-        if (item == null) {
-            throw new HttpError(410, "the server does not hold that " + what + " any more");
-        }
-        return item.value;
+        return Optional.ofNullable(cache.getIfPresent(id))
+                .orElseThrow(() -> new HttpError(410, "the server does not hold that " + noun + " any more"));
     }
 }

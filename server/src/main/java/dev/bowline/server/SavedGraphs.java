@@ -2,14 +2,11 @@ package dev.bowline.server;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.bowline.files.BadInput;
-import dev.bowline.files.ValueFiles;
 import dev.bowline.core.json.Json;
-import dev.bowline.core.json.JsonException;
 import dev.bowline.core.json.JsonObject;
-import dev.bowline.persistence.internal.DurableFiles;
+import dev.bowline.files.GraphSource;
+import dev.bowline.files.StagedFiles;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
@@ -22,7 +19,6 @@ import java.util.stream.Stream;
 record SavedGraphs(Path folder) {
     private static final Pattern NAME = Pattern.compile("\\w[\\w -]{0,79}");
     private static final int GRAPHS_MAX = 1000;
-    private static final long BYTES_MAX = 16 << 20;
 
     List<String> names() {
         if (!Files.isDirectory(folder)) {
@@ -46,15 +42,7 @@ record SavedGraphs(Path folder) {
         if (!Files.isRegularFile(file, LinkOption.NOFOLLOW_LINKS)) {
             throw new HttpError(404, "no graph is saved as " + name);
         }
-        return parse(file);
-    }
-
-    static Json parse(Path file) {
-        try {
-            return Json.parse(new String(ValueFiles.bytes(file, BYTES_MAX), UTF_8).replaceFirst("^\uFEFF", ""));
-        } catch (JsonException e) {
-            throw BadInput.at(file, e.line(), "this is not JSON: " + e.getMessage());
-        }
+        return GraphSource.json(file);
     }
 
     /** Writes it whole or not at all, a node to a line. */
@@ -71,7 +59,7 @@ record SavedGraphs(Path folder) {
                 .collect(Collectors.joining(
                         ",", "{\n  \"version\": " + graph.path("version") + ",\n  \"nodes\": [", "\n  ]\n}\n"));
         try {
-            DurableFiles.write(file, ByteBuffer.wrap(text.getBytes(UTF_8)));
+            StagedFiles.replace(file, text.getBytes(UTF_8));
         } catch (IOException e) {
             throw new HttpError(500, file + " cannot be written: " + e);
         }
@@ -80,7 +68,8 @@ record SavedGraphs(Path folder) {
 
     private Path file(String name) {
         if (!NAME.matcher(name).matches()) {
-            throw new HttpError(400, "a graph's name has 1 to 80 ASCII letters, digits, spaces, hyphens and underscores");
+            throw new HttpError(
+                    400, "a graph's name has 1 to 80 ASCII letters, digits, spaces, hyphens and underscores");
         }
         return folder.resolve(name + ".json");
     }

@@ -1,19 +1,24 @@
 package dev.bowline.server;
 
 import dev.bowline.actors.Machine;
+import dev.bowline.config.Diagnostic;
 import dev.bowline.config.Programme;
 import dev.bowline.core.Emission;
-import dev.bowline.core.json.JsonArray;
 import dev.bowline.core.json.JsonObject;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
-/**
- * A running machine that the server offers.
- *
- * @param sample facts that the studio offers to feed it; none, unless it is an example
- */
-public record ServedMachine(Machine machine, Programme programme, List<Emission> sample) {
+/** A running machine that the server offers, with the sample facts that the studio offers to feed it. */
+record ServedMachine(Machine machine, Optional<Programme> programme, List<Emission> sample) {
+    String id() {
+        return machine.id();
+    }
+
+    List<Programme.Input> inputs() {
+        return programme.map(Programme::inputs).orElse(List.of());
+    }
+
     /** The log with this id, if it is one of this machine's. */
     Optional<Machine> partition(String id) {
         return machine.partitions().stream().filter(log -> log.id().equals(id)).findFirst();
@@ -24,32 +29,25 @@ public record ServedMachine(Machine machine, Programme programme, List<Emission>
     }
 
     JsonObject toJson() {
-        List<JsonObject> inputs = programme.inputs().stream()
-                .map(input -> JsonObject.builder()
-                        .put("id", input.id())
-                        .put("writes", input.writes())
+        Stream<JsonObject> inputs = inputs().stream()
+                .map(input -> JsonObject.of("id", input.id(), "writes", input.writes()).toBuilder()
                         .put("field", input.field())
                         .putIfPresent("ends", input.ends().orElse(null))
                         .putIfPresent("schema", input.schema().orElse(null))
-                        .build())
-                .toList();
+                        .build());
+        Stream<Diagnostic> warnings = programme.stream().flatMap(known -> known.warnings().stream());
+        Stream<JsonObject> facts = sample.stream()
+                .map(fact -> JsonObject.builder()
+                        .put("key", fact.key())
+                        .putAll(fact.payload())
+                        .build());
         return JsonObject.builder()
-                .put("id", machine.id())
-                .putIfPresent("title", programme.title().orElse(null))
-                .put("partitions", JsonArray.copyOf(partitionIds()))
-                .put("inputs", JsonArray.copyOf(inputs))
-                .put(
-                        "warnings",
-                        JsonArray.copyOf(programme.warnings().stream()
-                                .map(Object::toString)
-                                .toList()))
-                .put(
-                        "sample",
-                        JsonArray.copyOf(sample.stream()
-                                .map(fact -> JsonObject.of("key", fact.key()).toBuilder()
-                                        .putAll(fact.payload())
-                                        .build())
-                                .toList()))
+                .put("id", id())
+                .putIfPresent("title", programme.flatMap(Programme::title).orElse(null))
+                .put("partitions", partitionIds())
+                .put("inputs", inputs.toList())
+                .put("warnings", warnings.map(Object::toString).toList())
+                .put("sample", facts.toList())
                 .build();
     }
 }

@@ -1,109 +1,160 @@
 package dev.bowline.server;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
+import com.typesafe.config.Config;
 import com.typesafe.config.ConfigFactory;
-import dev.bowline.files.BadInput;
+import dev.bowline.actors.Machine;
+import dev.bowline.config.Programme;
+import dev.bowline.core.Emission;
+import dev.bowline.core.Strategies;
+import dev.bowline.membrane.Stages;
 import dev.bowline.server.internal.index.LiveIndex;
 import dev.bowline.server.internal.index.LogIndex;
-import dev.bowline.core.Strategies;
-import dev.bowline.core.json.JsonObject;
-import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
+import java.util.Optional;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.apache.pekko.Done;
 import org.apache.pekko.actor.typed.ActorSystem;
 import org.apache.pekko.actor.typed.javadsl.Behaviors;
 import org.apache.pekko.http.javadsl.Http;
 import org.apache.pekko.http.javadsl.ServerBinding;
-import org.apache.pekko.http.javadsl.model.ContentType;
-import org.apache.pekko.http.javadsl.model.ContentTypes;
+import org.apache.pekko.http.javadsl.server.Route;
+import org.jspecify.annotations.Nullable;
 
-/** The running server. Closing it leaves its machines running. */
-public final class Studio implements AutoCloseable {
-    /**
-     * What a server offers.
-     *
-     * @param savedGraphs the folder in which the composer saves
-     */
-    public record Offer(
-            List<ServedMachine> machines,
-            Strategies strategies,
-            List<ExampleGraph> exampleGraphs,
-            Path savedGraphs,
-            PrometheusMeterRegistry meters) {}
-
+/**
+ * The HTTP API and the studio, on machines that are running: {@code Server.of(orders).port(8080).start()}. It has an actor
+ * system of its own. Closing it leaves the machines running.
+ */
+public final class Server implements AutoCloseable {
     private static final Duration GRACE = Duration.ofMillis(500);
 
     private final ActorSystem<Void> system;
     private final IndexApi indexes;
-    private final ComposerApi composer;
-    private final List<Endpoint> endpoints;
+    private final @Nullable ComposerApi composer;
     private final ServerBinding binding;
 
-    /** It has an actor system of its own, which stays local whatever the machines' settings make of theirs. */
-    public Studio(Offer offer, Access access, ServeSettings settings) {
-        system = ActorSystem.create(
-                Behaviors.empty(),
-                "bowline-http",
-                settings.http().atPath("pekko.http.server").withFallback(ConfigFactory.defaultReference()));
-        ServedMachines machines = new ServedMachines(offer.machines());
-        indexes = new IndexApi(
-                machines, log -> new LiveIndex(log, new LogIndex(offer.strategies(), settings.indexTuples()), system));
-        composer = new ComposerApi(settings, new SavedGraphs(offer.savedGraphs()), offer.exampleGraphs(), system);
-        endpoints = Stream.of(
-                        new SubmissionApi(machines, settings.limits()).endpoints(),
-                        new ReadingApi(machines, settings.streams()).endpoints(),
-                        indexes.endpoints(),
-                        composer.endpoints(),
-                        operations(offer),
-                        Page.endpoints())
-                .flatMap(List::stream)
-                .toList();
-        InetSocketAddress address = access.address();
-        try {
-            binding = Http.get(system)
-                    .newServerAt(address.getAddress().getHostAddress(), address.getPort())
-                    .bind(new Dispatcher(endpoints, access, settings, system)::handle)
-                    .toCompletableFuture()
-                    .join();
-        } catch (CompletionException e) {
-            composer.close();
-            system.terminate();
-            Throwable cause = e;
-            while (cause.getCause() != null) {
-                cause = cause.getCause();
+    /** Begins a server for these machines, on port 8080 of 127.0.0.1. */
+    public static Builder of(Machine... machines) {
+        Builder builder = new Builder();
+        Stream.of(machines).forEach(machine -> builder.add(new ServedMachine(machine, Optional.empty(), List.of())));
+        return builder;
+    }
+
+    /** The options of a server. Each refuses a bad value at once, with an {@link IllegalArgumentException}. */
+    public static final class Builder {
+        private final List<ServedMachine> machines = new ArrayList<>();
+        private int port = 8080;
+        private Access access = new Access("127.0.0.1", null, List.of());
+        private ServeSettings settings = ServeSettings.of(ConfigFactory.load());
+        private Strategies strategies = Strategies.standard();
+        private Supplier<String> metrics = () -> {
+            throw new HttpError(404, "this server was started without metrics");
+        };
+        private @Nullable Path savedGraphs;
+        private List<ExampleGraph> examples = List.of();
+
+        private Builder() {}
+
+        /** Adds a machine, with the programme whose inputs its facts must fit, and facts that the studio offers to feed it. */
+        public Builder machine(Machine machine, Programme programme, List<Emission> sample) {
+            return add(new ServedMachine(machine, Optional.of(programme), List.copyOf(sample)));
+        }
+
+        private Builder add(ServedMachine machine) {
+            if (machines.stream().anyMatch(other -> other.id().equals(machine.id()))) {
+                throw new IllegalArgumentException("two machines have the id " + machine.id());
             }
-            throw new BadInput("cannot listen on " + address.getHostString() + ":" + address.getPort() + ": "
-                    + cause.getMessage() + ". Choose another with --port.");
+            machines.add(machine);
+            return this;
+        }
+
+        /** 0 takes a free one, which {@link Server#uri} then gives. */
+        public Builder port(int port) {
+            if (port < 0 || port > 65_535) {
+                throw new IllegalArgumentException("port must be from 0 to 65535, but is " + port);
+            }
+            this.port = port;
+            return this;
+        }
+
+        /** The address to bind, the bearer token, and other names that clients call it by. Beyond loopback it needs a token. */
+        public Builder access(String host, @Nullable String token, String... otherNames) {
+            access = new Access(host, token, List.of(otherNames));
+            return this;
+        }
+
+        /** Settings over those of {@code ConfigFactory.load()} and earlier calls. Bad ones are a {@code ConfigException}. */
+        public Builder settings(Config overrides) {
+            settings = ServeSettings.of(overrides.withFallback(settings.root()).resolve());
+            return this;
+        }
+
+        /** Serves this text, in Prometheus's format, at {@code /metrics}: for Micrometer, {@code registry::scrape}. */
+        public Builder metrics(Supplier<String> scrape) {
+            metrics = scrape;
+            return this;
+        }
+
+        /** The machines' own strategies and integrator, which the studio needs to follow their logs. */
+        public Builder strategies(Strategies strategies) {
+            this.strategies = strategies;
+            return this;
+        }
+
+        /** Adds the composer, which saves graphs in this folder. It needs {@code bowline-gpu} on the class path. */
+        public Builder composer(Path savedGraphs, ExampleGraph... examples) {
+            this.savedGraphs = savedGraphs;
+            this.examples = List.of(examples);
+            return this;
+        }
+
+        /** Returns once it listens. If it cannot, it throws {@link UncheckedIOException}. */
+        public Server start() {
+            return new Server(this);
         }
     }
 
-    private static List<Endpoint> operations(Offer offer) {
-        List<CompletableFuture<Done>> endings = offer.machines().stream()
-                .map(served -> served.machine().termination().toCompletableFuture())
-                .toList();
-        ContentType prometheus = ContentTypes.parse("text/plain; version=0.0.4; charset=UTF-8");
-        return List.of(
-                Endpoint.plain("GET", "/health", call -> {
-                    if (endings.stream().anyMatch(CompletableFuture::isDone)) {
-                        throw new HttpError(503, "a machine has stopped");
-                    }
-                    return Responses.json(JsonObject.of("status", "ok"));
-                }),
-                Endpoint.plain(
-                        "GET",
-                        "/metrics",
-                        call -> Responses.bytes(
-                                prometheus, offer.meters().scrape().getBytes(UTF_8))));
+    private Server(Builder options) {
+        ServeSettings settings = options.settings;
+        Config http = settings.root().getConfig("bowline.serve.http").atPath("pekko.http.server");
+        // It stays local whatever the machines' settings make of their systems.
+        system = ActorSystem.create(
+                Behaviors.empty(), "bowline-http", http.withFallback(ConfigFactory.defaultReference()));
+        ServedMachines machines = new ServedMachines(List.copyOf(options.machines));
+        Handlers on = new Handlers(settings, system);
+        Strategies strategies = options.strategies;
+        indexes = new IndexApi(
+                machines, log -> new LiveIndex(log, new LogIndex(strategies, settings.limit("index-tuples")), system));
+        String host = options.access.address().getHostAddress();
+        try {
+            Path folder = options.savedGraphs;
+            composer = folder == null ? null : new ComposerApi(settings, folder, options.examples, on, system);
+            Route routes = new Routes(options.access, on, settings).of(machines, indexes, composer, options.metrics);
+            binding = Http.get(system)
+                    .newServerAt(host, options.port)
+                    .bind(routes)
+                    .toCompletableFuture()
+                    .join();
+        } catch (CompletionException e) {
+            system.terminate();
+            Throwable cause = Stages.causeOf(e);
+            String reason = requireNonNullElse(cause.getCause(), cause).getMessage();
+            throw new UncheckedIOException(
+                    "cannot listen on " + host + ":" + options.port + ": " + reason, new IOException(cause));
+        } catch (RuntimeException | LinkageError e) {
+            system.terminate();
+            throw e;
+        }
     }
 
     /** Where a browser on this computer finds it. */
@@ -115,10 +166,7 @@ public final class Studio implements AutoCloseable {
                 + binding.localAddress().getPort() + "/");
     }
 
-    List<Endpoint> endpoints() {
-        return endpoints;
-    }
-
+    /** Ends the requests in progress, and blocks until the port is free. */
     @Override
     public void close() {
         if (!system.getWhenTerminated().toCompletableFuture().isDone()) {
@@ -128,7 +176,9 @@ public final class Studio implements AutoCloseable {
                     .completeOnTimeout(null, 2, TimeUnit.SECONDS)
                     .exceptionally(failure -> null)
                     .join();
-            composer.close();
+            if (composer != null) {
+                composer.close();
+            }
             system.terminate();
             system.getWhenTerminated().toCompletableFuture().join();
         }

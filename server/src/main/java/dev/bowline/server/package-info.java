@@ -1,7 +1,6 @@
 /**
- * The HTTP server of {@code bowline serve}. {@code Studio} binds it; each request passes {@code Access}, is matched to
- * an {@code Endpoint}, has its body read within limits, and is answered by one of the {@code *Api} classes. ServedMachines are
- * reached only through {@link dev.bowline.actors.Machine}.
+ * The HTTP API and the studio. {@link dev.bowline.server.Server} starts them. Inside, {@code Routes} guards each request
+ * and leads it to one of the {@code *Api} classes, and {@code Handlers} reads its body within the limits.
  */
 @NullMarked
 package dev.bowline.server;

@@ -3,17 +3,32 @@ package dev.bowline.server;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.typesafe.config.Config;
+import com.typesafe.config.ConfigFactory;
+import dev.bowline.actors.Bowline;
+import dev.bowline.actors.Machine;
+import dev.bowline.config.Programme;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonObject;
+import dev.bowline.files.GraphSource;
+import dev.bowline.files.ValueFiles;
+import dev.bowline.gpu.DeviceChoice;
 import dev.bowline.gpu.Graph;
+import dev.bowline.gpu.GraphExecutor;
+import dev.bowline.gpu.GraphSettings;
+import dev.bowline.gpu.Job;
+import dev.bowline.gpu.Kind;
+import dev.bowline.gpu.Result;
 import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.Socket;
 import java.net.http.HttpRequest;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -54,24 +69,38 @@ class ApiTest {
     @TempDir
     static Path folder;
 
-    private static Server server;
+    private static Machine shop;
+    private static Client server;
 
     @BeforeAll
-    static void start() throws IOException {
-        server = new Server(
-                folder.resolve("data"),
-                Files.writeString(folder.resolve("pipeline.yaml"), PROGRAMME),
-                "--config",
-                Files.writeString(folder.resolve("small.conf"), """
-                        bowline.serve.body-bytes = 64KiB
-                        bowline.limits.payload-bytes = 8KiB
-                        bowline.graph.device = cpu
-                        """));
+    static void start() {
+        Config settings = ConfigFactory.parseString("""
+                bowline.serve.body-bytes = 64KiB
+                bowline.limits.payload-bytes = 8KiB
+                bowline.graph.device = cpu
+                """);
+        Programme programme = Programme.parse(PROGRAMME);
+        shop = Bowline.machine("shop")
+                .programme(programme)
+                .settings(settings)
+                .dataDirectory(folder.resolve("data"))
+                .start();
+        Path reaction = Client.ROOT.resolve("examples/reaction-diffusion/graph.json");
+        server = new Client(Server.of()
+                .machine(shop, programme, List.of())
+                .port(0)
+                .settings(settings)
+                .metrics(() -> "up 1\n")
+                .composer(
+                        folder.resolve("data/graphs"),
+                        new ExampleGraph("reaction-diffusion", reaction, Optional.empty()))
+                .start());
     }
 
     @AfterAll
     static void stop() {
         server.close();
+        shop.close();
     }
 
     private static String order(String key, Object amount) {
@@ -155,7 +184,7 @@ class ApiTest {
 
         server.post(SHOP + "/facts", padded).isRefused(413, "payload-bytes");
         server.post(SHOP + "/facts", " ".repeat(3_000_000)).isRefused(413, "body-bytes");
-        Server.send(server.request(SHOP + "/facts")
+        Client.send(server.request(SHOP + "/facts")
                         .POST(HttpRequest.BodyPublishers.ofInputStream(() -> new ByteArrayInputStream(huge))))
                 .isRefused(413, "body-bytes");
         assertThat(log("key=large")).isEmpty();
@@ -279,26 +308,48 @@ class ApiTest {
         server.get(SHOP + "/blobs/" + "0".repeat(64)).isRefused(404, "missing");
         server.get("/page/..%2F/openapi.json").isRefused(404, "no such file");
         assertThat(folder.resolve("written.json")).doesNotExist();
+        server.put("/api/composer/graphs/link", "{\"version\": 1, \"nodes\": []}")
+                .json();
+        assertThat(folder.resolve("outside.json")).hasContent(HOTSPOTS);
     }
 
     @Test
     void wrongPathsAndMethodsAreNamed() {
         server.get("/api/machines/shoop/explain").isRefused(404, "there are [shop]");
         server.get("/nowhere").isRefused(404, "/openapi.json");
-        Server.Answer answer = server.get(SHOP + "/facts");
+        Client.Answer answer = server.get(SHOP + "/facts");
         answer.isRefused(405, "POST");
         assertThat(answer.headers().firstValue("Allow")).contains("POST");
     }
 
     @Test
-    void healthAndMetricsAreServed() {
-        assertThat(server.get("/health").json().text("status")).isEqualTo("ok");
-        assertThat(server.get("/metrics").body()).containsPattern("bowline_tuples_total\\{machine=\"shop\"} [1-9]");
+    void everyAnswerCarriesThePolicyHeaders() {
+        List<Client.Answer> answers = List.of(
+                server.get("/"),
+                server.get("/page/dagre.js"),
+                server.get("/health/"),
+                server.get("/nowhere"),
+                server.get(SHOP + "/facts"),
+                server.get("/health", "Origin", "null"),
+                server.post(SHOP + "/facts", "["));
+
+        assertThat(answers).extracting(Client.Answer::status).containsExactly(200, 200, 200, 404, 405, 403, 400);
+        assertThat(answers)
+                .allSatisfy(answer -> assertThat(answer.headers().allValues("Content-Security-Policy"))
+                        .singleElement()
+                        .asString()
+                        .startsWith("default-src 'none'; script-src 'self';"));
     }
 
     @Test
-    void aSavedGraphGivesTheSameNumbersFromTheCommandLine() throws IOException {
-        Path deaths = Server.ROOT.resolve("examples/outbreak/deaths.csv");
+    void healthAndMetricsAreServed() {
+        assertThat(server.get("/health").json().text("status")).isEqualTo("ok");
+        assertThat(server.get("/metrics").body()).isEqualTo("up 1\n");
+    }
+
+    @Test
+    void aSavedGraphGivesTheSameNumbersOutsideTheServer() throws IOException {
+        Path deaths = Client.ROOT.resolve("examples/outbreak/deaths.csv");
         Json upload = server.post("/api/composer/uploads?kind=points", Files.readString(deaths))
                 .json()
                 .path("upload");
@@ -308,12 +359,17 @@ class ApiTest {
                 .json();
         String file = server.put("/api/composer/graphs/mine", HOTSPOTS).json().text("file");
 
-        Path z = folder.resolve("z.csv");
-        Server.command("graph", "run", file, "--device", "cpu", "--input", "pts=" + deaths, "--output", "z=" + z);
+        Graph saved = new GraphSource(Path.of(file)).graph();
+        ByteArrayOutputStream z = new ByteArrayOutputStream();
+        try (GraphExecutor executor =
+                GraphExecutor.start(GraphSettings.defaults().withDevice(DeviceChoice.CPU))) {
+            Result result = executor.run(Job.of(saved.field("z")).bind("pts", ValueFiles.read(deaths, Kind.POINTS)));
+            ValueFiles.write(result.get(saved.field("z")), "csv", "", z);
+        }
 
         assertThat(server.get("/api/composer/runs/" + run.text("run") + "/csv").body())
                 .hasLineCount(64)
-                .isEqualTo(Files.readString(z));
+                .isEqualTo(z.toString(UTF_8));
         assertThat(server.get("/api/composer/graphs/mine").json())
                 .isEqualTo(Graph.fromJson(Json.parse(HOTSPOTS)).toJson());
         server.put("/api/composer/graphs/mine", HOTSPOTS, "If-None-Match", "*").isRefused(412, "already");

@@ -4,42 +4,78 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import com.typesafe.config.ConfigFactory;
-import dev.bowline.core.Strategies;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.membrane.internal.Schemas;
-import io.micrometer.prometheusmetrics.PrometheusConfig;
-import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Locale;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The OpenAPI file against the server. {@link Server} also holds every answer that a test gets to it. */
+/** The OpenAPI file against the server. {@link Client} also holds every answer that a test gets to it. */
 class OpenApiTest {
     private static final JsonObject FILE = read();
+    private static final JsonObject PATHS = FILE.path("paths").asObject();
+    private static final Set<String> PAGE = Set.of("", "openapi.json", "page");
+    private static final Pattern WORD =
+            Pattern.compile("(?:(?<!\\.)\\bpath|pathPrefix|segment|slash)\\(\\s*\"([^\"]*)\"");
 
+    /**
+     * Routes cannot be listed, so the words of their paths are taken from the source, and each is tried after each part
+     * of each described path. No route takes OPTIONS, so the refusal says which methods there are.
+     */
     @Test
-    void itListsExactlyTheEndpoints(@TempDir Path folder) {
-        Studio.Offer nothing = new Studio.Offer(
-                List.of(),
-                Strategies.standard(),
-                List.of(),
-                folder,
-                new PrometheusMeterRegistry(PrometheusConfig.DEFAULT));
-        try (Studio studio = new Studio(
-                nothing, new Access("127.0.0.1", 0, List.of(), null), ServeSettings.of(ConfigFactory.load()))) {
-            assertThat(Stream.concat(described().stream(), Page.endpoints().stream())
-                            .map(OpenApiTest::name))
-                    .containsExactlyInAnyOrderElementsOf(
-                            studio.endpoints().stream().map(OpenApiTest::name).toList());
+    void itListsExactlyTheEndpoints(@TempDir Path folder) throws IOException {
+        Set<String> words = new TreeSet<>();
+        try (Stream<Path> sources = Files.walk(Client.ROOT.resolve("server/src/main/java"))) {
+            for (Path source : sources.filter(Files::isRegularFile).toList()) {
+                WORD.matcher(Files.readString(source)).results().forEach(word -> words.add(word.group(1)));
+            }
+        }
+        words.removeAll(PAGE);
+        assertThat(words)
+                .isEqualTo(PATHS.names().stream()
+                        .flatMap(path -> Stream.of(path.substring(1).split("/", -1)))
+                        .filter(word -> !word.startsWith("{"))
+                        .collect(Collectors.toSet()));
+        words.add("any");
+        Set<String> tried = new TreeSet<>();
+        for (String described : PATHS.names()) {
+            String path = described.replaceAll("\\{\\w+}", "any") + "/";
+            for (int end = 0; end >= 0; end = path.indexOf('/', end + 1)) {
+                String parent = path.substring(0, end + 1);
+                words.forEach(word -> tried.add(parent + word));
+            }
+        }
+
+        try (Client server = new Client(Server.of().port(0).composer(folder).start())) {
+            for (String path : tried) {
+                HttpResponse<Void> answer = Client.CLIENT
+                        .sendAsync(
+                                server.request(path)
+                                        .method("OPTIONS", HttpRequest.BodyPublishers.noBody())
+                                        .build(),
+                                HttpResponse.BodyHandlers.discarding())
+                        .join();
+                assertThat(answer.headers().allValues("Allow").stream()
+                                .flatMap(methods -> Stream.of(
+                                        methods.toLowerCase(Locale.ROOT).split(", ", -1))))
+                        .as(path)
+                        .containsExactlyInAnyOrderElementsOf(describing(path)
+                                .flatMap(found -> PATHS.path(found).asObject().names().stream())
+                                .toList());
+            }
         }
     }
 
@@ -52,16 +88,11 @@ class OpenApiTest {
 
     /** The status must be one that the file gives for this path, and a JSON body must fit its schema. */
     static void assertDescribed(String method, String path, int status, String body) {
-        for (Endpoint endpoint : described()) {
-            if (endpoint.method().equals(method)
-                    && endpoint.match(List.of(path.substring(1).split("/", -1))).isPresent()) {
-                Json response = FILE.path("paths")
-                        .path(endpoint.path())
-                        .path(method.toLowerCase(Locale.ROOT))
-                        .path("responses")
-                        .path("" + status);
+        for (String described : describing(path).toList()) {
+            if (PATHS.path(described).path(method.toLowerCase(Locale.ROOT)) instanceof JsonObject operation) {
+                Json response = operation.path("responses").path("" + status);
                 assertThat(response.isNull())
-                        .as("%s lacks %s", name(endpoint), status)
+                        .as("%s %s lacks %s", method, described, status)
                         .isFalse();
                 Json content = (status == 200
                                 ? response
@@ -76,22 +107,12 @@ class OpenApiTest {
         }
     }
 
-    private static List<Endpoint> described() {
-        List<Endpoint> endpoints = new ArrayList<>();
-        FILE.path("paths")
-                .asObject()
-                .forEach((path, methods) -> methods.asObject()
-                        .names()
-                        .forEach(method -> endpoints.add(new Endpoint(method.toUpperCase(Locale.ROOT), path, null))));
-        return endpoints;
-    }
-
-    private static String name(Endpoint endpoint) {
-        return endpoint.method() + " " + endpoint.path();
+    private static Stream<String> describing(String path) {
+        return PATHS.names().stream().filter(described -> path.matches(described.replaceAll("\\{\\w+}", "[^/]+")));
     }
 
     private static JsonObject read() {
-        try (InputStream in = Studio.class.getResourceAsStream("openapi.json")) {
+        try (InputStream in = Server.class.getResourceAsStream("openapi.json")) {
             return Json.parse(new String(in.readAllBytes(), UTF_8)).asObject();
         } catch (IOException e) {
             throw new UncheckedIOException(e);

@@ -1,6 +1,10 @@
 package dev.bowline.app.graph;
 
-import dev.bowline.app.BadInput;
+import dev.bowline.files.BadInput;
+import dev.bowline.files.Bytes;
+import dev.bowline.files.GraphSource;
+import dev.bowline.files.StagedFiles;
+import dev.bowline.files.ValueFiles;
 import dev.bowline.gpu.DeviceChoice;
 import dev.bowline.gpu.DeviceInfo;
 import dev.bowline.gpu.Graph;
@@ -9,13 +13,11 @@ import dev.bowline.gpu.GraphExecutor;
 import dev.bowline.gpu.GraphSettings;
 import dev.bowline.gpu.Job;
 import dev.bowline.gpu.Kind;
-import dev.bowline.gpu.NoDeviceException;
 import dev.bowline.gpu.Result;
 import dev.bowline.gpu.State;
-import dev.bowline.gpu.internal.Names;
-import dev.bowline.gpu.io.Npy;
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
@@ -26,28 +28,22 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.function.BiFunction;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
-@Command(
-        name = "run",
-        description = "Run a graph file on CSV or .npy files.",
-        mixinStandardHelpOptions = true,
-        sortOptions = false)
-@SuppressWarnings("NullAway.Init") // picocli fills the fields.
+@Command(name = "run", description = "Run a graph file on CSV or .npy files.", sortOptions = false)
 final class GraphRunCommand implements Callable<Integer> {
     private static final int FRAMES = 100;
-    private static final long FILE_BYTES_MAX = Integer.MAX_VALUE - 16;
+    private static final long STATE_BYTES_MAX = Integer.MAX_VALUE - 16;
 
     @Spec
     private CommandSpec spec;
@@ -94,24 +90,15 @@ final class GraphRunCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        PrintWriter err = spec.commandLine().getErr();
         try (StagedFiles files = new StagedFiles()) {
             run(settings(), new GraphSource(graphFile), files);
-            return GraphCommand.OK;
-        } catch (BadInput | NoDeviceException e) {
-            err.println(e.getMessage());
-            return GraphCommand.BAD_INPUT;
+            return ExitCode.OK;
         } catch (OutOfMemoryError e) {
-            err.println("the files need more than the "
-                    + Names.bytes(Runtime.getRuntime().maxMemory())
+            throw new BadInput("the files need more than the "
+                    + Bytes.inWords(Runtime.getRuntime().maxMemory())
                     + " of heap that this JVM may use; raise -Xmx in JAVA_OPTS");
-            return GraphCommand.BAD_INPUT;
         } catch (IOException e) {
-            err.println("the files could not be put in place: " + e);
-            return GraphCommand.DEFECT;
-        } finally {
-            spec.commandLine().getOut().flush();
-            err.flush();
+            throw new UncheckedIOException("the files could not be put in place: " + e, e);
         }
     }
 
@@ -161,12 +148,15 @@ final class GraphRunCommand implements Callable<Integer> {
     private Map<String, Path> bindings(Graph graph) {
         Map<String, Path> bindings = new LinkedHashMap<>();
         for (String argument : inputs) {
-            Path earlier = pair("--input", argument, (id, file) -> {
-                        Names.indexOf(
-                                "input node", id, List.copyOf(graph.inputs().keySet()));
-                        return Optional.ofNullable(bindings.put(id, file));
-                    })
-                    .orElse(null);
+            Map.Entry<String, Path> binding = pair("--input", argument, Map::entry);
+            if (!graph.inputs().containsKey(binding.getKey())) {
+                String known = graph.inputs().isEmpty()
+                        ? "there are none"
+                        : "choose from " + String.join(", ", graph.inputs().keySet());
+                throw new BadInput(
+                        "--input " + argument + ": there is no input node '" + binding.getKey() + "'; " + known);
+            }
+            Path earlier = bindings.put(binding.getKey(), binding.getValue());
             if (earlier != null) {
                 throw new BadInput("--input " + argument + ": that node is already bound to " + earlier);
             }
@@ -181,7 +171,7 @@ final class GraphRunCommand implements Callable<Integer> {
                                 : wanted.stream().map(Output::field).toList())
                 .steps(steps);
         if (stateFile != null) {
-            job = job.from(Files.exists(stateFile) ? decode(stateFile, State::restore) : new State());
+            job = job.from(Files.exists(stateFile) ? restore(stateFile) : new State());
         }
         if (wanted.stream().anyMatch(Output::isAnimated)) {
             job = job.frames(
@@ -195,12 +185,7 @@ final class GraphRunCommand implements Callable<Integer> {
         }
         for (Map.Entry<String, Path> binding : bindings.entrySet()) {
             Kind kind = graph.field(binding.getKey()).shape().kind();
-            Path file = binding.getValue();
-            job = job.bind(
-                    binding.getKey(),
-                    Output.extension(file).equals("npy")
-                            ? decode(file, bytes -> Npy.read(bytes, kind))
-                            : CsvValues.read(file, kind));
+            job = job.bind(binding.getKey(), ValueFiles.read(binding.getValue(), kind));
         }
         return job;
     }
@@ -239,9 +224,9 @@ final class GraphRunCommand implements Callable<Integer> {
         }
     }
 
-    private static <T> T decode(Path file, Function<byte[], T> decoder) {
+    private static State restore(Path file) {
         try {
-            return decoder.apply(ValueFiles.bytes(file, FILE_BYTES_MAX));
+            return State.restore(Bytes.read(file, STATE_BYTES_MAX));
         } catch (GraphException e) {
             throw BadInput.at(file, 0, String.valueOf(e.getMessage()));
         }

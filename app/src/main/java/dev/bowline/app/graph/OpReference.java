@@ -2,8 +2,6 @@ package dev.bowline.app.graph;
 
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonString;
-import dev.bowline.gpu.internal.graph.Structural;
-import dev.bowline.gpu.op.KernelOp;
 import dev.bowline.gpu.op.Op;
 import dev.bowline.gpu.op.Param;
 import dev.bowline.gpu.op.Port;
@@ -82,7 +80,7 @@ final class OpReference {
     }
 
     private static String where(Op op) {
-        return op instanceof KernelOp || op instanceof Structural ? "" : " It runs on the CPU only.";
+        return Op.isCpuOnly(op) ? " It runs on the CPU only." : "";
     }
 
     private static String ports(Signature signature) {

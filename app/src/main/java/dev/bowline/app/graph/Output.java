@@ -2,6 +2,7 @@ package dev.bowline.app.graph;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.bowline.files.ValueFiles;
 import dev.bowline.gpu.Field;
 import dev.bowline.gpu.GraphException;
 import dev.bowline.gpu.Value;
@@ -27,7 +28,8 @@ final class Output {
     Output(Field field, Path file) {
         this.field = field;
         this.file = file;
-        this.format = extension(file);
+        String name = String.valueOf(file.getFileName()).toLowerCase(Locale.ROOT);
+        this.format = name.contains(".") ? name.substring(name.lastIndexOf('.') + 1) : "";
         this.animation = new Animation(Pictures.title(field));
         if (!FORMATS.contains(format)) {
             throw new GraphException("the file's name must end in .csv, .npy, .png or .gif");
@@ -36,11 +38,6 @@ final class Output {
         } else if (isAnimated()) {
             Animation.requireDrawable(field.shape());
         }
-    }
-
-    static String extension(Path file) {
-        String name = String.valueOf(file.getFileName()).toLowerCase(Locale.ROOT);
-        return name.contains(".") ? name.substring(name.lastIndexOf('.') + 1) : "";
     }
 
     Field field() {

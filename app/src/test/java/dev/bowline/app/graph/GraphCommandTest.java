@@ -2,8 +2,10 @@ package dev.bowline.app.graph;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.bowline.app.Main;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonObject;
+import dev.bowline.files.ValueFiles;
 import dev.bowline.gpu.DeviceInfo;
 import dev.bowline.gpu.Grid;
 import dev.bowline.gpu.Kind;
@@ -127,7 +129,7 @@ class GraphCommandTest {
 
         assertThat(ran.out()).startsWith("Ran 2 nodes on the CPU").contains("top: {value=4.0, x=1.5, y=0.5}");
         assertThat(read("top.csv")).isEqualTo("value,x,y\n4,1.5,0.5\n");
-        assertThat(CsvValues.read(folder.resolve("new/third.csv"), Kind.GRID))
+        assertThat(ValueFiles.read(folder.resolve("new/third.csv"), Kind.GRID))
                 .isEqualTo(Npy.read(Files.readAllBytes(folder.resolve("third.NPY")), Kind.GRID));
         JsonObject report = Json.parse(read("report.json")).asObject();
         assertThat(report.names()).contains("device", "uploads", "downloads", "peakBytes");
@@ -318,11 +320,9 @@ class GraphCommandTest {
     private Ran execute(CommandLine.Help.Ansi terminal, String... arguments) {
         StringWriter out = new StringWriter();
         StringWriter err = new StringWriter();
-        int status = new CommandLine(new GraphCommand())
-                .setOut(new PrintWriter(out))
-                .setErr(new PrintWriter(err))
+        int status = Main.commandLine(new PrintWriter(out), new PrintWriter(err))
                 .setColorScheme(CommandLine.Help.defaultColorScheme(terminal))
-                .execute(Arrays.stream(arguments)
+                .execute(Stream.concat(Stream.of("graph"), Arrays.stream(arguments))
                         .map(word -> word.replaceFirst("^([\\w.]+=)?@", "$1" + Matcher.quoteReplacement(folder + "/")))
                         .toArray(String[]::new));
         return new Ran(status, out.toString(), err.toString());

@@ -250,7 +250,7 @@ class ClusterIT {
         Path file = Files.writeString(
                 folder.resolve("cluster.conf"), settings.root().render());
 
-        try (var served = new dev.bowline.app.studio.Server(
+        try (var served = new dev.bowline.app.serve.Serving(
                 folder, review, "--answers", review.resolve("answers.json"), "--config", file)) {
             JsonObject receipt = served.post(
                             "/api/machines/review/facts",

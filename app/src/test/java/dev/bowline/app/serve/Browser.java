@@ -1,4 +1,4 @@
-package dev.bowline.app.studio;
+package dev.bowline.app.serve;
 
 import java.io.File;
 import java.time.Duration;
@@ -60,7 +60,7 @@ final class Browser implements AutoCloseable {
     }
 
     /** Loads the page afresh, with nothing remembered. */
-    void open(Server server, String fragment) {
+    void open(Serving server, String fragment) {
         driver.get(server.uri() + "page/shell/logo.svg");
         driver.executeScript("localStorage.clear(); sessionStorage.clear()");
         driver.get(server.uri() + "#" + fragment);

@@ -1,4 +1,4 @@
-package dev.bowline.app.studio;
+package dev.bowline.app.serve;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -20,12 +20,12 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** {@code bowline serve} on a free port, on a thread of this JVM. */
-public final class Server implements AutoCloseable {
+public final class Serving implements AutoCloseable {
     static final Path ROOT = Path.of(System.getProperty("bowline.root"));
     static final HttpClient CLIENT =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
-    public record Answer(int status, String body, java.net.http.HttpHeaders headers) {
+    public record Answer(int status, String body) {
         public JsonObject json() {
             assertThat(status).as(body).isEqualTo(200);
             return Json.parse(body).asObject();
@@ -43,7 +43,7 @@ public final class Server implements AutoCloseable {
     private final CompletableFuture<Integer> status = new CompletableFuture<>();
     private final Thread thread;
 
-    public Server(Path data, Object... arguments) {
+    public Serving(Path data, Object... arguments) {
         System.setProperty("bowline.home", ROOT.toString());
         StringWriter out = new StringWriter() {
             @Override
@@ -95,16 +95,11 @@ public final class Server implements AutoCloseable {
                 .POST(HttpRequest.BodyPublishers.ofString(body.toString().replace('\'', '"'))));
     }
 
-    Answer put(String path, Object body, String... headers) {
-        return send(request(path, headers).PUT(HttpRequest.BodyPublishers.ofString(body.toString())));
-    }
-
     static Answer send(HttpRequest.Builder request) {
         HttpResponse<String> response = CLIENT.sendAsync(request.build(), HttpResponse.BodyHandlers.ofString())
                 .join();
-        OpenApiTest.assertDescribed(
-                response.request().method(), response.uri().getRawPath(), response.statusCode(), response.body());
-        return new Answer(response.statusCode(), response.body(), response.headers());
+
+        return new Answer(response.statusCode(), response.body());
     }
 
     /** The lines of an event stream, as they come. */

@@ -1,4 +1,4 @@
-package dev.bowline.app.studio;
+package dev.bowline.app.serve;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -22,12 +22,12 @@ class StudioIT {
     @TempDir
     static Path data;
 
-    private static Server server;
+    private static Serving server;
     private static Browser browser;
 
     @BeforeAll
     static void start() {
-        server = new Server(data);
+        server = new Serving(data);
         browser = new Browser();
     }
 
@@ -154,7 +154,7 @@ class StudioIT {
 
     @Test
     void aGraphWiredOnTheCanvasGivesTheSameNumbersFromGraphRun() throws IOException {
-        Path deaths = Server.ROOT.resolve("examples/outbreak/deaths.csv");
+        Path deaths = Serving.ROOT.resolve("examples/outbreak/deaths.csv");
         browser.open(server, "/composer");
         add("input", "splatDensity", "getisOrd");
 
@@ -177,8 +177,8 @@ class StudioIT {
 
         Path saved = data.resolve("graphs/wired.json");
         Path z = data.resolve("z.csv");
-        Server.Exit run =
-                Server.command("graph", "run", saved, "--input", "input1=" + deaths, "--output", "getisOrd1=" + z);
+        Serving.Exit run =
+                Serving.command("graph", "run", saved, "--input", "input1=" + deaths, "--output", "getisOrd1=" + z);
         assertThat(run.status()).as(run.output()).isZero();
         assertThat(saved).content().contains("\"sigma\":25");
         browser.script(
@@ -276,9 +276,9 @@ class StudioIT {
     @Test
     void aServerWithATokenAsksForItAndOneThatStopsIsReported(@TempDir Path other) throws IOException {
         Path token = Files.writeString(other.resolve("token"), "sixteen-or-more-characters");
-        try (Server guarded = new Server(
+        try (Serving guarded = new Serving(
                 other,
-                Server.ROOT.resolve("actors/src/test/resources/conformance/order-join"),
+                Serving.ROOT.resolve("actors/src/test/resources/conformance/order-join"),
                 "--token-file",
                 token)) {
             browser.open(guarded, "/");

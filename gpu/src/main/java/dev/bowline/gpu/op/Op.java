@@ -1,6 +1,7 @@
 package dev.bowline.gpu.op;
 
 import dev.bowline.gpu.Shape;
+import dev.bowline.gpu.internal.graph.Structural;
 import java.util.List;
 
 /** An operation that runs on the CPU. It must be stateless, and give the same bits for the same inputs every time. */
@@ -17,4 +18,9 @@ public interface Op {
 
     /** Fills every output with plain Java. */
     void compute(Cpu cpu);
+
+    /** Whether the op's values must pass through the CPU, even when the graph runs on a device. */
+    static boolean isCpuOnly(Op op) {
+        return !(op instanceof KernelOp || op instanceof Structural);
+    }
 }

@@ -1,16 +1,14 @@
 package dev.bowline.server.internal.index;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.bowline.actors.Machine;
 import dev.bowline.core.internal.Reasons;
 import dev.bowline.core.json.JsonObject;
+import dev.bowline.membrane.Stages;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
@@ -134,9 +132,7 @@ public final class LiveIndex implements AutoCloseable {
     }
 
     private static String describe(Throwable failure) {
-        return Reasons.of(String.valueOf(
-                requireNonNullElse(failure instanceof CompletionException ? failure.getCause() : null, failure)
-                        .getMessage()));
+        return Reasons.of(String.valueOf(Stages.causeOf(failure).getMessage()));
     }
 
     private CompletionStage<Long> change(Runnable change) {

@@ -7,7 +7,7 @@ export const WIDTH = 168;
 const HEADER = 46;
 const ROW = 24;
 const FOOTER = 30;
-const GAPS = { across: 36, along: 48, waypoint: 100 };
+const LAYOUT = { rankdir: 'LR', nodesep: 36, ranksep: 48, edgesep: 60 };
 
 export const heightOf = (op) => HEADER + ROW * Math.max(op.inputs.length, op.outputs.length) + FOOTER;
 
@@ -38,13 +38,11 @@ export function wirePath(from, to, via) {
 /** A position for every node, from left to right. */
 export function arrangement(sheet) {
   const { boxes } = layOut(
-    sheet.nodes.map((node) => ({ id: node.id, across: heightOf(sheet.opOf(node.id)), along: WIDTH })),
+    sheet.nodes.map((node) => ({ id: node.id, width: WIDTH, height: heightOf(sheet.opOf(node.id)) })),
     wiresOf(sheet)
       .filter((wire) => !wire.late)
       .map((wire) => ({ from: wire.from.node, to: wire.to.node })),
-    GAPS,
+    LAYOUT,
   );
-  return new Map(
-    [...boxes].map(([id, box]) => [id, { x: Math.round(box.start), y: Math.round(box.centre - box.across / 2) }]),
-  );
+  return new Map([...boxes].map(([id, box]) => [id, { x: Math.round(box.x), y: Math.round(box.y) }]));
 }

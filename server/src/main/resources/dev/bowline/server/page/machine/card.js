@@ -7,7 +7,7 @@ import { icon } from '../shell/icons.js';
 const PILLS_MAX = 3;
 
 export function sizeOf(node) {
-  return node.sort === 'source' ? { across: 184, along: 26 } : { across: 198, along: 48 };
+  return node.sort === 'source' ? { width: 184, height: 26 } : { width: 198, height: 48 };
 }
 
 export function statusOf({ waiting = {}, acted }) {

@@ -1,6 +1,6 @@
-import { get, request } from '../shell/api.js';
+import { get } from '../shell/api.js';
 import { coalesced, h, show, showChanged } from '../shell/dom.js';
-import { count, parseExactly } from '../shell/format.js';
+import { count } from '../shell/format.js';
 import { icon } from '../shell/icons.js';
 import { jsonView } from '../shell/json-view.js';
 import { button, empty, iconButton, loading, notice } from '../shell/widgets.js';
@@ -10,10 +10,6 @@ import { topology } from './topology.js';
 import { waitingItem } from './waiting.js';
 
 const RUN_MIN = 5;
-
-export async function readTuple(watch, offset) {
-  return parseExactly(await (await request(watch.path(['tuples'], { from: offset, limit: 1 }))).text());
-}
 
 const heading = (text) => h('h3.heading', {}, text);
 
@@ -62,7 +58,7 @@ function causes({ chain: [tuple, ...earlier], complete }, watch) {
 }
 
 async function tupleDetails(watch, offset) {
-  const [tuple, led] = await Promise.all([readTuple(watch, offset), get(watch.path(['index', 'causes', offset]))]);
+  const [tuple, led] = await Promise.all([watch.readTuple(offset), get(watch.path(['index', 'causes', offset]))]);
   watch.trace(led.chain);
   const content = tuple.kind === 'domain.fact' ? tuple.payload.data : tuple.payload;
   return [

@@ -6,34 +6,38 @@ import { empty, loading } from '../shell/widgets.js';
 import { cardContent, sizeOf, statusOf } from './card.js';
 import { topology } from './topology.js';
 
-const GAPS = { across: 26, along: 26, waypoint: 0 };
+const LAYOUT = { nodesep: 26, ranksep: 30, edgesep: 14 };
 const SPREAD = 18;
 const ARROW = 5;
+const CLEARANCE = 20;
 const LEGEND = { filling: 'filling', asking: 'asking', fired: 'has fired', failed: 'failed' };
 
 /** The points of each route. Edges that meet one side of a box fan out along it, in the order of their other ends. */
-function anchored(routes) {
-  const fan = (end, neighbour) =>
-    new Map(
-      [...d3.group(routes, (route) => route.passed.at(end))].flatMap(([box, meeting]) => {
-        const step = Math.min(SPREAD, (box.across - 2 * SPREAD) / meeting.length);
-        return d3
-          .sort(meeting, (route) => route.passed.at(neighbour).centre)
-          .map((route, i) => [route, box.centre + (i - (meeting.length - 1) / 2) * step]);
-      }),
-    );
-  const [leaving, entering] = [fan(0, 1), fan(-1, -2)];
-  return routes.map((route) => {
-    const [upper, lower] = [route.passed[0], route.passed.at(-1)];
-    const points = [
-      [leaving.get(route), upper.start + upper.along + (route.back ? ARROW : 0)],
-      ...route.passed.slice(1, -1).flatMap((box) => [
-        [box.centre, box.start + 4],
-        [box.centre, box.start + box.along - 4],
-      ]),
-      [entering.get(route), lower.start - (route.back ? 0 : ARROW)],
+function anchored(routes, boxes) {
+  const ends = routes.map(({ edge, bends }) => {
+    const back = boxes.get(edge.to).y < boxes.get(edge.from).y;
+    return [
+      { id: edge.from, top: back, towards: bends[0].x, gap: 0 },
+      { id: edge.to, top: !back, towards: bends.at(-1).x, gap: ARROW },
     ];
-    return { ...route, points: route.back ? points.reverse() : points };
+  });
+  for (const meeting of d3.group(ends.flat(), (end) => `${end.top} ${end.id}`).values()) {
+    const { x, y, width, height } = boxes.get(meeting[0].id);
+    const step = Math.min(SPREAD, (width - 2 * SPREAD) / meeting.length);
+    d3.sort(meeting, (end) => end.towards).forEach((end, i) => {
+      end.point = [x + width / 2 + (i - (meeting.length - 1) / 2) * step, end.top ? y - end.gap : y + height + end.gap];
+    });
+  }
+  return routes.map(({ edge, bends }, i) => {
+    const [start, end] = ends[i];
+    // Bends lie in turn between layers and within them. The latter keep an edge clear of the cards that it passes.
+    const passing = bends.filter((bend, at) => at % 2 === 1);
+    const reach = start.top ? -CLEARANCE : CLEARANCE;
+    const beside = passing.flatMap(({ x, y }) => [
+      [x, y - reach],
+      [x, y + reach],
+    ]);
+    return { edge, back: start.top, points: [start.point, ...beside, end.point] };
   });
 }
 
@@ -124,15 +128,15 @@ export class Diagram {
     const { boxes, routes } = layOut(
       nodes.map((node) => ({ id: node.id, ...sizeOf(node) })),
       edges,
-      GAPS,
+      LAYOUT,
     );
-    const rectangle = (box) => ({ x: box.centre - box.across / 2, y: box.start, width: box.across, height: box.along });
-    this.#bounds = [...boxes.values(), ...routes.flatMap((route) => route.passed)].map(rectangle);
+    const bends = routes.flatMap((route) => route.bends).map((bend) => ({ ...bend, width: 0, height: 0 }));
+    this.#bounds = [...boxes.values(), ...bends];
     this.#cards = new Map(
       d3
-        .sort(nodes, (node) => boxes.get(node.id).start)
+        .sort(nodes, (node) => boxes.get(node.id).y)
         .map((node) => {
-          const box = rectangle(boxes.get(node.id));
+          const box = boxes.get(node.id);
           const card = h(`button.card.${node.sort}`, {
             type: 'button',
             'data-id': node.id,
@@ -143,7 +147,7 @@ export class Diagram {
           return [node.id, place(card, box)];
         }),
     );
-    this.#arrows = anchored(routes).map((route) => ({ edge: route.edge, element: arrow(route) }));
+    this.#arrows = anchored(routes, boxes).map((route) => ({ edge: route.edge, element: arrow(route) }));
     show(this.viewport.nodes, [...this.#cards.values()]);
     show(
       this.viewport.wires,

@@ -4,11 +4,10 @@ import { h } from '../shell/dom.js';
 import { count } from '../shell/format.js';
 import { jsonView } from '../shell/json-view.js';
 import { dialog, reporting, toast } from '../shell/widgets.js';
-import { readTuple } from './details.js';
 import { schemaForm } from './schema-form.js';
 
 export const answer = reporting(async (watch, { key, uid, request }) => {
-  const { instruction, scope, schema } = (await readTuple(watch, request)).payload.data;
+  const { instruction, scope, schema } = (await watch.readTuple(request)).payload.data;
   const result = schemaForm(schema, { name: 'result' });
   await dialog(`Answer ${uid}`, [h('p', {}, instruction), jsonView({ key, ...scope }), result.element], {
     verb: 'Answer',

@@ -1,5 +1,6 @@
-import { get, path, send } from '../shell/api.js';
+import { get, path, request, send } from '../shell/api.js';
 import { coalesced, pause } from '../shell/dom.js';
+import { parseExactly } from '../shell/format.js';
 
 const ROWS_PAGE = 100;
 const ROWS_MAX = 1000;
@@ -103,6 +104,10 @@ export class Watch extends EventTarget {
       const steps = chain.flatMap((row) => row.causes.map((cause) => `${nodes.get(cause)} ${nodes.get(row.offset)}`));
       this.#announce({ traced: new Set([...nodes.values(), ...steps]) });
     }
+  }
+
+  async readTuple(offset) {
+    return parseExactly(await (await request(this.path(['tuples'], { from: offset, limit: 1 }))).text());
   }
 
   submit(what, body) {

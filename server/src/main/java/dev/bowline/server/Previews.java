@@ -2,13 +2,17 @@ package dev.bowline.server;
 
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonArray;
+import dev.bowline.core.json.JsonException;
 import dev.bowline.core.json.JsonNull;
 import dev.bowline.core.json.JsonNumber;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.gpu.Box;
+import dev.bowline.gpu.Grid;
 import dev.bowline.gpu.Kind;
 import dev.bowline.gpu.Shape;
 import dev.bowline.gpu.Value;
+import dev.bowline.gpu.io.Npy;
+import dev.bowline.gpu.io.Pictures;
 import dev.bowline.gpu.op.Op;
 import dev.bowline.gpu.op.Param;
 import dev.bowline.gpu.op.Port;
@@ -20,15 +24,17 @@ import java.util.Base64;
 import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
-/** Ops and values as the composer draws them. A large value is thinned to what a screen can show. */
-final class ComposerJson {
+/** Ops and values as the page draws them. A large value is thinned to what a screen can show. */
+final class Previews {
     private static final int SIDE_MAX = 512;
     private static final int POINTS_MAX = 20_000;
     private static final int ROWS_MAX = 5000;
 
-    private ComposerJson() {}
+    private Previews() {}
 
     static JsonObject op(Op op) {
         Signature signature = op.signature();
@@ -37,21 +43,18 @@ final class ComposerJson {
                 .put("description", signature.description())
                 .put("inputs", ports(signature.inputs()))
                 .put("outputs", ports(signature.outputs()))
-                .put(
-                        "params",
-                        JsonArray.copyOf(
-                                signature.params().stream().map(ComposerJson::param).toList()))
+                .put("params", signature.params().stream().map(Previews::param).toList())
                 .build();
     }
 
-    private static JsonArray ports(List<Port> ports) {
-        return JsonArray.copyOf(ports.stream()
+    private static List<JsonObject> ports(List<Port> ports) {
+        return ports.stream()
                 .map(port -> JsonObject.of(
                         "name",
                         port.name(),
                         "kinds",
                         port.kinds().stream().map(Kind::toString).toList()))
-                .toList());
+                .toList();
     }
 
     private static JsonObject param(Param param) {
@@ -119,6 +122,34 @@ final class ComposerJson {
                 .put("max", number(all.getMax()))
                 .put("cells", Base64.getEncoder().encodeToString(bytes.array()))
                 .build();
+    }
+
+    static Kind inputKind(String name) {
+        return Stream.of(Kind.POINTS, Kind.GRID, Kind.MATRIX)
+                .filter(kind -> kind.toString().equals(name))
+                .findFirst()
+                .orElseThrow(() -> new HttpError(400, "the kind must be points, grid or matrix, but is " + name));
+    }
+
+    /** A picture of an array that is stored as {@code .npy}. */
+    static byte[] png(byte[] array, String kind, Optional<String> bbox) {
+        Value value = Npy.read(array, inputKind(kind));
+        Optional<Box> box = bbox.map(Previews::box);
+        return Pictures.png(value instanceof Grid grid && box.isPresent() ? grid.in(box.get()) : value, "");
+    }
+
+    private static Box box(String text) {
+        try {
+            double[] sides = Json.parse("[" + text + "]").asArray().stream()
+                    .mapToDouble(Json::asDouble)
+                    .toArray();
+            if (sides.length == 4) {
+                return new Box(sides[0], sides[1], sides[2], sides[3]);
+            }
+        } catch (JsonException e) {
+            // Refused below.
+        }
+        throw new HttpError(400, "bbox must be minX,minY,maxX,maxY");
     }
 
     private static Json number(double number) {
