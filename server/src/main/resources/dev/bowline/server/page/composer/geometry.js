@@ -7,7 +7,7 @@ export const WIDTH = 168;
 const HEADER = 46;
 const ROW = 24;
 const FOOTER = 30;
-const LAYOUT = { rankdir: 'LR', nodesep: 36, ranksep: 48, edgesep: 60 };
+const LAYOUT = { rankdir: 'LR', nodesep: 36, ranksep: 48, edgesep: 140 };
 
 export const heightOf = (op) => HEADER + ROW * Math.max(op.inputs.length, op.outputs.length) + FOOTER;
 

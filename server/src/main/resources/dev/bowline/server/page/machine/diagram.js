@@ -6,7 +6,7 @@ import { empty, loading } from '../shell/widgets.js';
 import { cardContent, sizeOf, statusOf } from './card.js';
 import { topology } from './topology.js';
 
-const LAYOUT = { nodesep: 26, ranksep: 30, edgesep: 14 };
+const LAYOUT = { nodesep: 26, ranksep: 26, edgesep: 14 };
 const SPREAD = 18;
 const ARROW = 5;
 const CLEARANCE = 20;
