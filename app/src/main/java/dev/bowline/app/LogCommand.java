@@ -1,5 +1,6 @@
 package dev.bowline.app;
 
+import dev.bowline.files.BadInput;
 import dev.bowline.persistence.internal.CommitCursor;
 import dev.bowline.persistence.internal.JournalReader;
 import java.io.PrintWriter;
@@ -25,7 +26,7 @@ final class LogCommand implements Callable<Integer> {
     @Option(names = "--from", paramLabel = "N", description = "The first offset to print.")
     private long from;
 
-    @Option(names = "--key", paramLabel = "KEY", description = "Print only this lane.")
+    @Option(names = "--key", paramLabel = "KEY", description = "Print only this key.")
     private @Nullable String key;
 
     @Option(names = "--follow", description = "Go on printing tuples as they are committed.")

@@ -1,0 +1,256 @@
+package dev.bowline.server;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedStage;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.bowline.core.json.Json;
+import dev.bowline.core.json.JsonObject;
+import dev.bowline.files.Bytes;
+import dev.bowline.files.GraphSource;
+import dev.bowline.files.JsonFields;
+import dev.bowline.files.ValueFiles;
+import dev.bowline.gpu.Field;
+import dev.bowline.gpu.Graph;
+import dev.bowline.gpu.GraphException;
+import dev.bowline.gpu.GraphExecutor;
+import dev.bowline.gpu.GraphSettings;
+import dev.bowline.gpu.Job;
+import dev.bowline.gpu.Kind;
+import dev.bowline.gpu.Result;
+import dev.bowline.gpu.State;
+import dev.bowline.gpu.Value;
+import dev.bowline.gpu.io.Pictures;
+import dev.bowline.gpu.op.Registry;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import org.apache.pekko.actor.typed.ActorSystem;
+import org.apache.pekko.http.javadsl.model.ContentType;
+import org.apache.pekko.http.javadsl.model.ContentTypes;
+import org.apache.pekko.http.javadsl.model.HttpResponse;
+import org.apache.pekko.http.javadsl.model.MediaTypes;
+import org.apache.pekko.http.javadsl.server.AllDirectives;
+import org.apache.pekko.http.javadsl.server.Route;
+import org.jspecify.annotations.Nullable;
+
+/** The endpoints behind the composer. Uploads and results are kept in memory, and only saved graphs on disk. */
+final class ComposerApi extends AllDirectives {
+    private static final int TIMINGS_MAX = 10_000;
+    private static final int STEPS_MAX = 10_000;
+    private static final int DOWNLOAD_NUMBERS_MAX = 4096 * 4096;
+
+    private record Run(Value value, String title, @Nullable State state, long bytes) {}
+
+    private record Order(Json graph, String field, Map<String, String> inputs, Optional<String> from, long steps) {}
+
+    private final GraphExecutor executor;
+    private final ServeSettings settings;
+    private final SavedGraphs saved;
+    private final List<ExampleGraph> examples;
+    private final Handlers on;
+    private final RecentValues<Value> uploads;
+    private final RecentValues<Run> runs;
+
+    /** Where nodes last ran and for how long, by what they compute: a report is silent about what came from the cache. */
+    private final Cache<UUID, Json> timings =
+            Caffeine.newBuilder().maximumSize(TIMINGS_MAX).build();
+
+    ComposerApi(ServeSettings settings, Path folder, List<ExampleGraph> examples, Handlers on, ActorSystem<?> system) {
+        int bytesMax = settings.limit("composer-bytes");
+        GraphSettings graph = GraphSettings.from(settings.root().getConfig("bowline.graph"));
+        this.executor = GraphExecutor.start(system, graph.withCacheBytes(bytesMax));
+        this.settings = settings;
+        this.saved = new SavedGraphs(folder);
+        this.examples = examples;
+        this.on = on;
+        this.uploads = new RecentValues<>("upload", bytesMax, ComposerApi::bytes, System::nanoTime);
+        this.runs = new RecentValues<>("run", bytesMax, Run::bytes, System::nanoTime);
+    }
+
+    /** Under {@code /api/composer}. */
+    Route routes() {
+        return concat(
+                pathEnd(() -> get(() -> json(request -> catalogue()))),
+                path("checks", () -> post(() -> json(request -> new PartialGraph(request.json()).toJson()))),
+                path("uploads", () -> post(() -> on.serve("upload-bytes", this::upload))),
+                path("runs", () -> post(() -> on.json(this::run))),
+                pathPrefix("runs", () -> pathPrefix(id -> path(format -> on.onGet(request -> download(id, format))))),
+                pathPrefix("examples", () -> path(name -> get(() -> json(request -> example(name))))),
+                pathPrefix("graphs", () -> path(name -> get(() -> json(request -> saved.read(name))))),
+                pathPrefix("graphs", () -> path(name -> put(() -> json(request -> save(name, request))))));
+    }
+
+    private Route json(Function<ApiRequest, Json> handler) {
+        return on.json(request -> completedStage(handler.apply(request)));
+    }
+
+    private JsonObject catalogue() {
+        return JsonObject.builder()
+                .put("ops", Registry.standard().ops().stream().map(Previews::op).toList())
+                .put("examples", examples.stream().map(ExampleGraph::name).toList())
+                .put("saved", saved.names())
+                .build();
+    }
+
+    private CompletionStage<HttpResponse> upload(ApiRequest request) {
+        String name = request.query("name").orElse("upload.csv");
+        Kind kind = Previews.inputKind(request.query("kind").orElse("points"));
+        return completedStage(Responses.json(upload(name, request.body().toArray(), kind)));
+    }
+
+    private JsonObject upload(String name, byte[] content, Kind kind) {
+        Value value = ValueFiles.read(name, content, kind);
+        String id = kind + "-" + Bytes.digest(content);
+        return Previews.shape(value.shape()).with("name", name).with("upload", uploads.put(id, value));
+    }
+
+    private CompletionStage<JsonObject> run(ApiRequest request) {
+        Order order = request.read(ComposerApi::order);
+        PartialGraph graph = new PartialGraph(order.graph());
+        Field field = graph.field(order.field());
+        Job job = job(field, order);
+        Duration timeout = settings.runTimeout();
+        CompletableFuture<Result> result = executor.submit(job).orTimeout(timeout.toMillis(), TimeUnit.MILLISECONDS);
+        BiFunction<Result, Throwable, JsonObject> answer = (done, failure) -> {
+            if (failure instanceof TimeoutException) {
+                throw new HttpError(
+                        422,
+                        "the run was cancelled after " + timeout.toSeconds()
+                                + " s (bowline.serve.run-timeout); use bowline graph run for long ones");
+            }
+            JsonObject described = describe(field, result.join(), job.hasState());
+            return described.with("timings", timings(done, graph.work(order.inputs())));
+        };
+        return result.handleAsync(answer, on.blocking());
+    }
+
+    /** Notes the result's times, and gives all that are known, by node id. */
+    private JsonObject timings(Result result, Map<String, UUID> work) {
+        Map<UUID, Json> known = new HashMap<>(timings.getAllPresent(work.values()));
+        for (Json node : result.report().toJson().path("nodes").asArray()) {
+            UUID what = requireNonNull(work.get(node.path("id").asString()));
+            known.put(what, node.asObject().without("id"));
+        }
+        timings.putAll(known);
+        JsonObject.Builder byNode = JsonObject.builder();
+        work.forEach((id, what) -> byNode.putIfPresent(id, known.get(what)));
+        return byNode.build();
+    }
+
+    private static Order order(Json body) {
+        JsonFields fields = JsonFields.of(body, "graph", "field", "inputs", "from", "steps");
+        Map<String, String> inputs = new HashMap<>();
+        fields.optional("inputs", Json::asObject)
+                .ifPresent(given -> given.forEach((node, upload) -> inputs.put(node, upload.asString())));
+        long steps = fields.optional("steps", Json::asLong).orElse(1L);
+        if (steps < 1 || steps > STEPS_MAX) {
+            throw new IllegalArgumentException("steps must be from 1 to " + STEPS_MAX);
+        }
+        Json graph = fields.required("graph", Json::asObject);
+        String field = fields.required("field", Json::asString);
+        return new Order(graph, field, inputs, fields.optional("from", Json::asString), steps);
+    }
+
+    private Job job(Field field, Order order) {
+        Job job = Job.of(field);
+        if (job.hasState()) {
+            State before = order.from().map(id -> runs.get(id).state()).orElse(null);
+            job = job.from(before == null ? new State() : before).steps((int) order.steps());
+        }
+        for (String input : job.inputs()) {
+            String upload = order.inputs().get(input);
+            if (upload == null) {
+                throw new GraphException(input, "it is an input, and has no data yet", null);
+            }
+            job = job.bind(input, uploads.get(upload));
+        }
+        return job;
+    }
+
+    private JsonObject describe(Field field, Result result, boolean hasState) {
+        Value value = result.get(field);
+        State state = hasState ? result.state() : null;
+        long weight = bytes(value) + (state == null ? 0 : state.save().length);
+        Run run = new Run(value, Pictures.title(field), state, weight);
+        return JsonObject.builder()
+                .put("run", runs.put(UUID.randomUUID().toString(), run))
+                .putIfPresent("tick", state == null ? null : state.tick() - 1)
+                .put("report", result.report().toJson())
+                .put("value", Previews.value(value))
+                .build();
+    }
+
+    private HttpResponse download(String id, String format) {
+        if (!Set.of("csv", "npy", "png").contains(format)) {
+            throw new HttpError(404, "a result can be had as csv, npy or png");
+        }
+        Run run = runs.get(id);
+        if (run.value().shape().length() > DOWNLOAD_NUMBERS_MAX) {
+            throw new HttpError(
+                    422, "a download holds at most 4096² numbers; save the graph, and use bowline graph run");
+        }
+        ByteArrayOutputStream file = new ByteArrayOutputStream();
+        try {
+            ValueFiles.write(run.value(), format, run.title(), file);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        ContentType type = switch (format) {
+            case "csv" -> ContentTypes.TEXT_CSV_UTF8;
+            case "png" -> MediaTypes.IMAGE_PNG.toContentType();
+            default -> ContentTypes.APPLICATION_OCTET_STREAM;
+        };
+        return Responses.bytes(type, file.toByteArray());
+    }
+
+    private JsonObject example(String name) {
+        ExampleGraph example = examples.stream()
+                .filter(candidate -> candidate.name().equals(name))
+                .findFirst()
+                .orElseThrow(() -> new HttpError(404, "there is no example " + name));
+        Json file = GraphSource.json(example.file());
+        JsonObject.Builder inputs = JsonObject.builder();
+        Map<String, Field> unbound = Graph.fromJson(file).inputs();
+        if (example.data().isPresent() && unbound.size() == 1) {
+            Path data = example.data().get();
+            byte[] content = Bytes.read(data, settings.limit("upload-bytes"));
+            String id = unbound.keySet().iterator().next();
+            Kind kind = requireNonNull(unbound.get(id)).shape().kind();
+            inputs.put(id, upload(String.valueOf(data.getFileName()), content, kind));
+        }
+        return JsonObject.of("graph", file, "inputs", inputs.build());
+    }
+
+    /** A graph that is not complete is saved too, so that no work is lost. */
+    private JsonObject save(String name, ApiRequest request) {
+        Json graph = request.json();
+        Json complete = new PartialGraph(graph).toJson().path("complete");
+        boolean mayReplace = request.header("If-None-Match").isEmpty();
+        return JsonObject.of(
+                "file", saved.write(name, graph.asObject(), mayReplace).toString(), "complete", complete);
+    }
+
+    private static long bytes(Value value) {
+        return (long) value.shape().length() * (value.shape().names().isEmpty() ? Float.BYTES : Double.BYTES);
+    }
+
+    void close() {
+        executor.close();
+    }
+}

@@ -1,0 +1,110 @@
+package dev.bowline.server;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.apache.pekko.http.javadsl.model.ContentType;
+import org.apache.pekko.http.javadsl.model.ContentTypes;
+import org.apache.pekko.http.javadsl.model.HttpHeader;
+import org.apache.pekko.http.javadsl.model.HttpResponse;
+import org.apache.pekko.http.javadsl.model.headers.RawHeader;
+import org.apache.pekko.http.javadsl.server.AllDirectives;
+import org.apache.pekko.http.javadsl.server.ExceptionHandler;
+import org.apache.pekko.http.javadsl.server.MethodRejection;
+import org.apache.pekko.http.javadsl.server.RejectionHandler;
+import org.apache.pekko.http.javadsl.server.Route;
+import org.apache.pekko.util.ByteString;
+import org.jspecify.annotations.Nullable;
+
+/** The top of the route tree: the guards that each request passes, the headers of each answer, and the refusals. */
+final class Routes extends AllDirectives {
+    private static final Duration DRAIN_TIMEOUT = Duration.ofSeconds(2);
+    private static final ContentType PROMETHEUS = ContentTypes.parse("text/plain; version=0.0.4; charset=UTF-8");
+    private static final List<HttpHeader> HEADERS = List.of(
+            RawHeader.create(
+                    "Content-Security-Policy",
+                    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob:; connect-src 'self';"
+                            + " base-uri 'none'; form-action 'none'; frame-ancestors 'none'"),
+            RawHeader.create("X-Content-Type-Options", "nosniff"),
+            RawHeader.create("Cross-Origin-Resource-Policy", "same-origin"),
+            RawHeader.create("Referrer-Policy", "same-origin"),
+            RawHeader.create("Cache-Control", "no-store"));
+
+    private final Access access;
+    private final Handlers on;
+    private final ServeSettings settings;
+
+    Routes(Access access, Handlers on, ServeSettings settings) {
+        this.access = access;
+        this.on = on;
+        this.settings = settings;
+    }
+
+    Route of(ServedMachines machines, IndexApi indexes, @Nullable ComposerApi composer, Supplier<String> scrape) {
+        SubmissionApi submissions = new SubmissionApi(machines, settings.facts());
+        ReadingApi readings = new ReadingApi(machines, settings.limit("streams"));
+        Route machineApi = concat(
+                pathEnd(() -> on.onGet(request -> readings.machines())),
+                pathPrefix(id -> concat(submissions.routes(id, on), readings.routes(id, on), indexes.routes(id, on))));
+        Route composerApi = composer == null
+                ? failWith(new HttpError(404, "this server was started without the composer"))
+                : composer.routes();
+        Route api = concat(pathPrefix("machines", () -> machineApi), pathPrefix("composer", () -> composerApi));
+        Route metrics =
+                on.onGet(request -> Responses.bytes(PROMETHEUS, scrape.get().getBytes(UTF_8)));
+        return guard(concat(
+                pathPrefix("api", () -> withToken(api)),
+                path("metrics", () -> withToken(metrics)),
+                path("health", () -> on.onGet(request -> readings.health())),
+                new Page().routes(on)));
+    }
+
+    private Route guard(Route paths) {
+        Route guarded = extractRequest(request -> {
+            ApiRequest head = new ApiRequest(request, ByteString.emptyByteString());
+            access.checkSite(head.header("Host"), head.header("Origin"));
+            return ignoreTrailingSlash(() -> paths);
+        });
+        RejectionHandler unmatched = RejectionHandler.newBuilder()
+                .handleAll(MethodRejection.class, this::wrongMethod)
+                .handleNotFound(extractUri(uri -> failWith(
+                        new HttpError(404, "there is no " + uri.getPathString() + "; /openapi.json lists the paths"))))
+                .build();
+        ExceptionHandler refused = ExceptionHandler.newBuilder()
+                .matchAny(thrown -> refuse(HttpError.of(thrown).toResponse()))
+                .build();
+        return respondWithHeaders(
+                HEADERS, () -> handleExceptions(refused, () -> handleRejections(unmatched, () -> guarded)));
+    }
+
+    private Route withToken(Route inner) {
+        return optionalHeaderValueByName("Authorization", authorization -> {
+            access.checkToken(authorization);
+            return inner;
+        });
+    }
+
+    private Route wrongMethod(List<MethodRejection> rejections) {
+        String methods = rejections.stream()
+                .map(other -> other.supported().value())
+                .distinct()
+                .collect(Collectors.joining(", "));
+        return refuse(new HttpError(405, "this path takes only " + methods)
+                .toResponse()
+                .addHeader(RawHeader.create("Allow", methods)));
+    }
+
+    /** Many clients read no answer until they have sent their whole body, unless they have asked first. */
+    private Route refuse(HttpResponse refusal) {
+        return extractRequestContext(context -> {
+            if (context.getRequest().getHeader("Expect").isPresent()) {
+                return complete(refusal);
+            }
+            var body = context.getRequest().entity().getDataBytes().takeWithin(DRAIN_TIMEOUT);
+            return onComplete(body.run(context.getMaterializer()), drained -> complete(refusal));
+        });
+    }
+}
