@@ -48,7 +48,7 @@ public sealed interface Command
     /**
      * Replies once all that was submitted before it is durable and no controller's answer is outstanding.
      *
-     * @param key the lane to wait for; null for the whole machine
+     * @param key the key to wait for; null for the whole machine
      */
     record AwaitQuiescence(@Nullable String key, ActorRef<Quiescence> replyTo) implements Command {
         public AwaitQuiescence {

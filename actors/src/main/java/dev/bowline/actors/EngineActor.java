@@ -3,16 +3,10 @@ package dev.bowline.actors;
 import static java.util.Objects.requireNonNull;
 
 import dev.bowline.actors.internal.Failures;
-import dev.bowline.actors.internal.Head;
-import dev.bowline.core.Bookmark;
-import dev.bowline.core.internal.log.Change;
-import dev.bowline.core.internal.log.LogState;
 import dev.bowline.persistence.internal.SnapshotKeeper;
-import java.util.List;
-import java.util.Map;
 import java.util.OptionalLong;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import org.apache.pekko.actor.typed.ActorRef;
 import org.apache.pekko.actor.typed.Behavior;
@@ -23,7 +17,6 @@ import org.apache.pekko.actor.typed.javadsl.ActorContext;
 import org.apache.pekko.actor.typed.javadsl.Adapter;
 import org.apache.pekko.actor.typed.javadsl.Behaviors;
 import org.apache.pekko.actor.typed.javadsl.Receive;
-import org.apache.pekko.stream.Materializer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,6 +24,8 @@ import org.jspecify.annotations.Nullable;
  * it says why and stops the other, because their state may be ahead of what is stored.
  */
 final class EngineActor extends AbstractBehavior<EngineActor.Command> {
+    private static final String LOG = "log";
+
     sealed interface Command {}
 
     private record Found(
@@ -38,11 +33,12 @@ final class EngineActor extends AbstractBehavior<EngineActor.Command> {
             implements Command {}
 
     private record Rebuilt(
-            @Nullable Rebuild rebuild, @Nullable Throwable problem) implements Command {}
+            @Nullable Recovery recovery, @Nullable Throwable problem) implements Command {}
 
     private final Setup setup;
     private final OptionalLong announced;
     private final Consumer<Internal> machine;
+    private final AtomicInteger beingWritten = new AtomicInteger();
     private Consumer<SnapshotKeeper.Save> keeper = save -> {};
 
     /** {@code announced} is the last commit that the membrane has heard of; empty when the machine is starting. */
@@ -63,17 +59,20 @@ final class EngineActor extends AbstractBehavior<EngineActor.Command> {
         return newReceiveBuilder()
                 .onMessage(Found.class, this::onFound)
                 .onMessage(Rebuilt.class, this::onRebuilt)
-                .onSignal(ChildFailed.class, failed -> broken(failed.getCause()))
+                .onSignal(ChildFailed.class, failed -> broken(failed.getCause(), failed.getRef()))
                 .onSignal(
                         Terminated.class,
-                        stopped -> broken(new IllegalStateException(
-                                stopped.getRef().path().name() + " stopped")))
+                        stopped -> broken(
+                                new IllegalStateException(
+                                        stopped.getRef().path().name() + " stopped"),
+                                stopped.getRef()))
                 .build();
     }
 
     private Behavior<Command> find(boolean withSnapshot) {
         CompletableFuture<SnapshotKeeper.Found> found = new CompletableFuture<>();
-        var actor = Adapter.actorOf(getContext(), SnapshotKeeper.props(setup.plugins(), withSnapshot, found));
+        var actor = Adapter.actorOf(
+                getContext(), SnapshotKeeper.props(setup.storage().plugins(), withSnapshot, found));
         keeper = save -> actor.tell(save, org.apache.pekko.actor.ActorRef.noSender());
         getContext().pipeToSelf(found, (result, problem) -> new Found(result, problem, withSnapshot));
         return this;
@@ -81,48 +80,47 @@ final class EngineActor extends AbstractBehavior<EngineActor.Command> {
 
     private Behavior<Command> onFound(Found found) {
         if (found.found() != null) {
-            Materializer streams = Materializer.createMaterializer(getContext());
-            getContext().pipeToSelf(new Rebuild(setup, announced).run(found.found(), streams), Rebuilt::new);
+            getContext()
+                    .pipeToSelf(
+                            CompletableFuture.supplyAsync(
+                                    () -> Recovery.run(setup, announced, requireNonNull(found.found())),
+                                    setup.reading()),
+                            Rebuilt::new);
             return this;
         } else if (found.withSnapshot()) {
-            Rebuild.warnOfSnapshot(setup.id(), requireNonNull(found.problem()));
+            Recovery.warnOfSnapshot(setup, Failures.describe(Failures.rootOf(requireNonNull(found.problem()))));
             return find(false);
         }
-        return broken(requireNonNull(found.problem()));
+        return broken(requireNonNull(found.problem()), null);
     }
 
     private Behavior<Command> onRebuilt(Rebuilt rebuilt) {
-        Rebuild rebuild = rebuilt.rebuild();
-        if (rebuild == null) {
-            return broken(requireNonNull(rebuilt.problem()));
+        Recovery recovery = rebuilt.recovery();
+        if (recovery == null) {
+            return broken(requireNonNull(rebuilt.problem()), null);
         }
-        LogState books = rebuild.replay().books();
-        Head head = new Head(books.lastSequence(), books.nextOffset());
-        Map<String, Bookmark> bookmarks = books.bookmarks();
-        List<Change> changes = rebuild.changes();
-        int openRequests = books.ledger().openRequests().size();
-        ActorRef<ProcessorActor.Command> processor = getContext()
-                .spawn(ProcessorActor.create(rebuild.replay().processor()), "processor", Setup.ENGINE_DISPATCHER);
-        Snapshots snapshots = new Snapshots(setup, rebuild, processor, keeper);
+        ActorRef<ProcessorActor.Wind> processor = getContext()
+                .spawn(ProcessorActor.create(recovery.state(), setup.writer()), "processor", Setup.ENGINE_DISPATCHER);
         ActorRef<LogActor.Command> log = getContext()
                 .spawn(
-                        LogActor.create(setup, books, processor, machine::accept, snapshots::afterCommit),
-                        "log",
+                        LogActor.create(
+                                setup.storage().plugins(),
+                                recovery.found().head(),
+                                processor,
+                                beingWritten,
+                                machine::accept),
+                        LOG,
                         Setup.ENGINE_DISPATCHER);
         getContext().watch(processor);
         getContext().watch(log);
-        machine.accept(new Internal.Recovered(
-                log,
-                head,
-                bookmarks,
-                changes,
-                Set.copyOf(rebuild.replay().diverged().keySet()),
-                openRequests));
+        machine.accept(new Internal.Recovered(log, keeper, recovery.found()));
         return this;
     }
 
-    private Behavior<Command> broken(Throwable cause) {
-        machine.accept(new Internal.Broken(Failures.rootOf(cause)));
+    /** If the log has stopped, it was writing one commit at most. If the processor has, any submission may be what stopped it. */
+    private Behavior<Command> broken(Throwable cause, @Nullable ActorRef<?> child) {
+        int suspect = child != null && child.path().name().equals(LOG) ? beingWritten.get() : Integer.MAX_VALUE;
+        machine.accept(new Internal.Broken(Failures.rootOf(cause), suspect));
         return Behaviors.stopped();
     }
 }

@@ -3,143 +3,150 @@ package dev.bowline.actors;
 import dev.bowline.actors.internal.Settings;
 import dev.bowline.core.internal.log.Outcome;
 import dev.bowline.core.internal.log.Submission;
+import dev.bowline.core.internal.step.MachineState;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
-import java.util.Iterator;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What waits to be written, in order of arrival. This is the machine's only queue: Pekko's persistence stash drops
- * messages when it is full, so the log is given one group at a time.
+ * Every submission that is not yet durable, in order of arrival. The log has three groups of them at most, since Pekko's
+ * persistence stash drops messages when it is full: one is being written, one wound, and one waits to be.
  */
 final class Inbox {
-    private sealed interface Entry {}
+    private static final int GROUPS_UNDER_WAY = 3;
 
-    /** With no reply, it is the membrane's. */
+    /**
+     * One with no {@code reply} is the machine's own, and is submitted again if its write fails.
+     *
+     * @param settled gets its outcome, once that is durable
+     */
     private record Pending(
-            Submission submission, long bytes, @Nullable Consumer<Reply> reply) implements Entry {}
+            MachineState.Stamped stamped,
+            long bytes,
+            @Nullable Consumer<Reply> reply,
+            Consumer<Outcome> settled) {}
 
-    private record Barrier(Runnable action) implements Entry {}
+    /** The last submission of a group that is with the log, and when it went. */
+    private record Group(Pending last, long handedNanos) {}
 
     private final Settings settings;
-    private final Deque<Entry> entries = new ArrayDeque<>();
+    private final Function<Submission, MachineState.Stamped> stamp;
+    private final Deque<Pending> handed = new ArrayDeque<>();
+    private final Deque<Pending> waiting = new ArrayDeque<>();
+    private final Deque<Group> groups = new ArrayDeque<>();
     private int offered;
     private long offeredBytes;
-    private int barriers;
+    private int questions;
 
-    /** How many submissions, from the front, are with the log. */
-    private int writing;
-
-    Inbox(Settings settings) {
+    Inbox(Settings settings, Function<Submission, MachineState.Stamped> stamp) {
         this.settings = settings;
+        this.stamp = stamp;
     }
 
     boolean isFull() {
         return offered >= settings.inboxSubmissions() || offeredBytes >= settings.inboxBytes();
     }
 
+    boolean hasRoomForQuestion() {
+        return questions < settings.inboxSubmissions();
+    }
+
     /** How many submissions are not yet durable. */
     int depth() {
-        return entries.size() - barriers;
+        return handed.size() + waiting.size() - questions;
     }
 
     /** Admits a caller's submission. */
     void offer(Submission submission, Consumer<Reply> reply) {
-        Pending pending = new Pending(submission, submission.weight(), reply);
-        entries.add(pending);
+        Pending pending = new Pending(stamp.apply(submission), submission.weight(), reply, outcome -> {});
+        waiting.add(pending);
         count(pending, 1);
     }
 
-    void enqueue(Submission submission) {
-        entries.add(new Pending(submission, submission.weight(), null));
+    void enqueue(Submission submission, Consumer<Outcome> settled) {
+        Pending pending = new Pending(stamp.apply(submission), submission.weight(), null, settled);
+        waiting.add(pending);
+        count(pending, 1);
     }
 
-    boolean hasRoomForBarrier() {
-        return barriers < settings.inboxSubmissions();
-    }
-
-    /** Runs the action once everything that is here now has been settled. It does not split a group. */
-    void after(Runnable action) {
-        entries.add(new Barrier(action));
-        barriers++;
-    }
-
-    /** Runs the barriers that are due, then gives the next group: none while one is being written. */
-    List<Submission> nextGroup() {
-        List<Submission> group = new ArrayList<>();
-        if (writing > 0) {
-            return group;
+    /** The next group for the log; none while it has enough. */
+    List<MachineState.Stamped> nextGroup() {
+        if (groups.size() == GROUPS_UNDER_WAY || waiting.isEmpty()) {
+            return List.of();
         }
-        runBarriers();
-        long bytes = 0;
-        for (Iterator<Entry> next = entries.iterator();
-                next.hasNext() && group.size() < settings.groupTuples() && bytes < settings.groupBytes(); ) {
-            if (next.next() instanceof Pending pending) {
-                group.add(pending.submission());
-                bytes += pending.bytes();
-            }
+        List<MachineState.Stamped> group = new ArrayList<>();
+        for (long bytes = 0;
+                !waiting.isEmpty() && group.size() < settings.groupTuples() && bytes < settings.groupBytes(); ) {
+            Pending next = waiting.remove();
+            handed.add(next);
+            group.add(next.stamped());
+            bytes += next.bytes();
         }
-        writing = group.size();
+        groups.add(new Group(handed.getLast(), System.nanoTime()));
         return group;
     }
 
-    /** The log has dealt with the first submissions of the group; the rest stay at the front. */
+    /** For how long the log has had the oldest submission that it has. */
+    long nanosUnderWay() {
+        return System.nanoTime() - groups.element().handedNanos();
+    }
+
+    /** The log has dealt with the oldest submissions that it had. */
+    @SuppressWarnings("ReferenceEquality")
     void settle(List<Outcome> outcomes) {
         for (Outcome outcome : outcomes) {
-            runBarriers();
-            Reply reply = outcome instanceof Outcome.Appended appended
-                    ? new Receipt(appended.firstOffset(), appended.count())
-                    : new Reply.Refused(((Outcome.Rejected) outcome).reason());
-            answer((Pending) entries.removeFirst(), reply);
-        }
-        writing = 0;
-    }
-
-    /** The group's write failed. Its callers are told; the membrane's submissions stay, to be judged again. */
-    void writeFailed(String reason) {
-        Deque<Entry> kept = new ArrayDeque<>();
-        while (writing > 0) {
-            Entry entry = entries.removeFirst();
-            writing -= entry instanceof Pending ? 1 : 0;
-            if (entry instanceof Pending pending && pending.reply() != null) {
-                answer(pending, new Reply.Unknown(reason));
-            } else {
-                kept.push(entry);
+            Pending pending = handed.remove();
+            if (pending == groups.element().last()) {
+                groups.remove();
             }
-        }
-        kept.forEach(entries::addFirst);
-    }
-
-    /** Nothing more will be written. */
-    void abandon(String reason) {
-        writeFailed(reason);
-        while (!entries.isEmpty()) {
-            if (entries.removeFirst() instanceof Pending pending) {
-                answer(pending, new Reply.Refused(reason, true));
-            }
-        }
-    }
-
-    private void runBarriers() {
-        while (entries.peekFirst() instanceof Barrier barrier) {
-            entries.removeFirst();
-            barriers--;
-            barrier.action().run();
-        }
-    }
-
-    private void answer(Pending pending, Reply reply) {
-        if (pending.reply() != null) {
             count(pending, -1);
-            pending.reply().accept(reply);
+            pending.settled().accept(outcome);
+            if (pending.reply() != null) {
+                pending.reply()
+                        .accept(
+                                outcome instanceof Outcome.Appended appended
+                                        ? new Receipt(appended.firstOffset(), appended.count())
+                                        : new Reply.Refused(((Outcome.Rejected) outcome).reason()));
+            }
+        }
+    }
+
+    /** The log has gone. The callers among the oldest {@code suspect} that it had are told; the rest will be judged again. */
+    void takeBack(int suspect, String reason) {
+        Deque<Pending> kept = new ArrayDeque<>();
+        for (int i = 0; !handed.isEmpty(); i++) {
+            Pending pending = handed.remove();
+            if (i < suspect && pending.reply() != null) {
+                count(pending, -1);
+                pending.reply().accept(new Reply.Unknown(reason));
+            } else {
+                kept.push(pending);
+            }
+        }
+        kept.forEach(waiting::addFirst);
+        groups.clear();
+    }
+
+    /** Nothing more will be written, but for what the log may be writing now. */
+    void abandon(String reason) {
+        takeBack(Integer.MAX_VALUE, reason);
+        while (!waiting.isEmpty()) {
+            Optional.ofNullable(waiting.remove().reply())
+                    .ifPresent(reply -> reply.accept(new Reply.Refused(reason, true)));
         }
     }
 
     private void count(Pending pending, int sign) {
-        offered += sign;
-        offeredBytes += sign * pending.bytes();
+        if (pending.reply() != null) {
+            offered += sign;
+            offeredBytes += sign * pending.bytes();
+        } else if (pending.stamped().submission() instanceof Submission.Question) {
+            questions += sign;
+        }
     }
 }

@@ -1,63 +1,65 @@
 package dev.bowline.actors;
 
+import dev.bowline.actors.internal.Failures;
 import dev.bowline.actors.internal.Head;
-import dev.bowline.core.Bookmark;
-import dev.bowline.core.Tuple;
-import dev.bowline.core.internal.log.Change;
-import dev.bowline.core.internal.log.Outcome;
-import dev.bowline.core.internal.log.Submission;
-import dev.bowline.membrane.internal.MembraneActor;
-import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import java.util.Set;
+import dev.bowline.actors.internal.Operation;
+import dev.bowline.core.internal.step.MachineState;
+import dev.bowline.persistence.internal.SnapshotKeeper;
+import java.util.Collections;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.apache.pekko.actor.typed.ActorRef;
 
 /** The messages that the machine actor gets from its own parts and from its handle. */
 sealed interface Internal extends Command {
-    /** A caller's submission, whoever is to get the reply. */
-    record Offer(Submission submission, Consumer<Reply> reply) implements Internal {}
+    /** An operation, and where its result goes. */
+    record Invocation<R>(Operation<R> operation, CompletableFuture<R> result) implements Internal {
+        /** One that has a result however the machine ends. */
+        static <R> Invocation<R> guarded(Operation<R> operation, CompletableFuture<R> result, Lifetime lifetime) {
+            Invocation<R> invocation = new Invocation<>(operation, result);
+            lifetime.guard(result, cause -> invocation.abort(cause, lifetime.lastSequence()));
+            return invocation;
+        }
 
-    /** Offers from a stream. It bounds how many it has under way, so they are admitted to a full inbox too. */
-    record Paced(List<Offer> offers) implements Internal {}
+        /** Java cannot tell the result's type from the operation's class, so whoever has matched that must be right. */
+        @SuppressWarnings("unchecked")
+        void complete(Object value) {
+            result.complete((R) value);
+        }
 
-    /** From the membrane: always admitted, and submitted again if its write fails. */
-    record Enqueue(List<Submission> submissions) implements Internal {}
+        /** All that reached the inbox has its reply by the time that the machine ends, so this was never written. */
+        private void abort(MachineException cause, long lastSequence) {
+            Reply refused = new Reply.Refused(Failures.describe(cause), true);
+            if (operation instanceof Operation.Write) {
+                complete(refused);
+            } else if (operation instanceof Operation.AppendEach each) {
+                complete(Collections.nCopies(each.submissions().size(), refused));
+            } else if (operation instanceof Operation.AwaitHeadAfter follow
+                    && cause.problem() == MachineException.Problem.STOPPED
+                    && lastSequence <= follow.sequence()) {
+                complete(new Head(0, 0));
+            } else {
+                result.completeExceptionally(cause);
+            }
+        }
+    }
 
-    /** Runs the action once all that was submitted before is durable. */
-    record After(Consumer<View> action, Consumer<MachineException> refused) implements Internal {}
+    /** Work for the machine actor's thread, from one of its own parts. */
+    record Task(Runnable work) implements Internal {}
 
-    /** Asks for the head once it has passed this commit. */
-    record Follow(long sequence, Consumer<Optional<Head>> reply) implements Internal {}
+    /** The engine is ready. */
+    record Recovered(ActorRef<LogActor.Command> log, Consumer<SnapshotKeeper.Save> keeper, Recovery.Found found)
+            implements Internal {}
+
+    /** A step's commit is durable, or it had none. */
+    record Committed(MachineState.Stepped step, Head head) implements Internal {}
 
     /**
-     * The engine is ready.
+     * Why the engine is about to stop.
      *
-     * @param changes what the membrane has not heard
-     * @param diverged knots that must be defined afresh
+     * @param suspect how many submissions, from the first that the log has, may have been written or have caused this
      */
-    record Recovered(
-            ActorRef<LogActor.Command> log,
-            Head head,
-            Map<String, Bookmark> bookmarks,
-            List<Change> changes,
-            Set<String> diverged,
-            int openRequests)
-            implements Internal {}
-
-    /** The first submissions of the group, one for each outcome, are durable. */
-    record Committed(
-            List<Outcome> outcomes,
-            List<Tuple> tuples,
-            List<Change> changes,
-            List<Bookmark> bookmarks,
-            Head head,
-            int openRequests)
-            implements Internal {}
-
-    /** Why the engine is about to stop. */
-    record Broken(Throwable cause) implements Internal {}
+    record Broken(Throwable cause, int suspect) implements Internal {}
 
     /** Steps in the machine's own life. */
     enum Tick implements Internal {
@@ -68,7 +70,4 @@ sealed interface Internal extends Command {
         DRAINED,
         END
     }
-
-    /** What an {@link After} may use, on the machine actor's thread. */
-    record View(Head head, Map<String, Bookmark> bookmarks, ActorRef<MembraneActor.Command> membrane) {}
 }

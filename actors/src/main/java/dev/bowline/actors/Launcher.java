@@ -5,8 +5,10 @@ import com.typesafe.config.ConfigException;
 import com.typesafe.config.ConfigFactory;
 import dev.bowline.actors.internal.Blueprint;
 import dev.bowline.actors.internal.LogWriter;
+import dev.bowline.actors.internal.OneLog;
 import dev.bowline.actors.internal.Placement;
 import dev.bowline.actors.internal.Settings;
+import dev.bowline.config.Programme;
 import dev.bowline.core.BlobStore;
 import dev.bowline.core.Emission;
 import dev.bowline.core.Strategies;
@@ -18,9 +20,10 @@ import dev.bowline.membrane.internal.Policies;
 import dev.bowline.membrane.internal.Router;
 import dev.bowline.membrane.internal.SystemClock;
 import dev.bowline.persistence.internal.CommitStore;
-import dev.bowline.persistence.internal.Commits;
+import dev.bowline.persistence.internal.JournalReader;
 import dev.bowline.persistence.internal.MachineFolder;
 import dev.bowline.persistence.internal.Plugins;
+import dev.bowline.persistence.internal.QuerySource;
 import dev.bowline.persistence.internal.Storage;
 import dev.bowline.persistence.internal.StorageProvider;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -31,9 +34,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
+import java.util.random.RandomGenerator;
 import java.util.stream.Stream;
 import org.apache.pekko.Done;
 import org.apache.pekko.actor.Cancellable;
@@ -50,7 +55,8 @@ final class Launcher implements Blueprint {
     /** What the builder had when it was told to start. */
     record Recipe(
             String id,
-            Optional<List<Emission>> programme,
+            Optional<Programme> programme,
+            Optional<List<Emission>> definitions,
             Strategies strategies,
             List<Controller> controllers,
             Config overrides,
@@ -59,6 +65,7 @@ final class Launcher implements Blueprint {
             MeterRegistry meters,
             boolean mayDropState,
             Set<String> mayRedefine,
+            RandomGenerator random,
             Function<MachineFolder, CommitStore> stores) {}
 
     interface Spawner {
@@ -95,7 +102,7 @@ final class Launcher implements Blueprint {
         this.blocking = system.dispatchers().lookup(DispatcherSelector.fromConfig("bowline.blocking-dispatcher"));
         router.controllers()
                 .forEach(controller -> policies.put(controller.name(), Policies.of(controller, settings.config())));
-        recipe.programme().ifPresent(definitions -> Preflight.check(definitions, recipe.strategies(), router));
+        recipe.definitions().ifPresent(definitions -> Preflight.check(definitions, recipe.strategies(), router));
     }
 
     Machine start(boolean ownsSystem, Spawner spawner) {
@@ -106,7 +113,7 @@ final class Launcher implements Blueprint {
         try {
             Storage storage = openStorage();
             lifetime.onEnd(storage.release());
-            lifetime.onEnd(startControllers(storage.blobs()));
+            lifetime.onEnd(startControllers(storage.journal().blobs()));
             Machine machine = spawn(setup(id(), storage, OptionalLong.empty(), lifetime), ownsSystem, spawner);
             Cancellable task = CoordinatedShutdown.get(system)
                     .addCancellableTask(
@@ -163,32 +170,31 @@ final class Launcher implements Blueprint {
         MachineFolder folder = MachineFolder.of(
                 recipe.dataDirectory().orElse(Path.of(settings.config().getString("data-directory"))), id());
         BlobStore blobs = folder.blobs();
-        return hasPlugins
-                ? new Storage(
-                        new Plugins(ids.get(0), ids.get(1), ids.get(2), "bowline|" + id(), ConfigFactory.empty(), true),
-                        blobs,
-                        () -> {})
-                : Storage.over(system, id(), recipe.stores().apply(folder), blobs);
+        if (!hasPlugins) {
+            return Storage.over(system, id(), recipe.stores().apply(folder), blobs);
+        }
+        Plugins plugins = new Plugins(ids.get(0), ids.get(1), "bowline|" + id(), ConfigFactory.empty(), true);
+        JournalReader reader =
+                new JournalReader(id(), new QuerySource(system, ids.get(2), plugins.persistenceId()), blobs);
+        return new Storage(plugins, reader, reader::close);
     }
 
     private Setup setup(String logId, Storage storage, OptionalLong release, Lifetime lifetime) {
-        Meters meters = new Meters(recipe.meters(), logId);
+        AlarmClock clock = recipe.clock().orElseGet(() -> new SystemClock(system));
+        Meters meters = new Meters(recipe.meters(), logId, clock);
         lifetime.onEnd(meters::close);
+        UUID epoch = new UUID(recipe.random().nextLong(), recipe.random().nextLong());
         return new Setup(
                 logId,
+                this,
+                recipe,
                 settings,
-                strategies(),
-                programme(),
-                recipe.mayDropState(),
-                recipe.mayRedefine(),
                 router,
                 policies,
-                recipe.clock().orElseGet(() -> new SystemClock(system)),
-                storage.plugins(),
-                new WriterEpoch(storage.plugins().shared(), release),
-                new Commits(system, storage.plugins()),
-                storage.blobs(),
-                blocking,
+                clock,
+                storage,
+                new WriterEpoch(epoch.toString(), storage.plugins().shared(), release),
+                OneLog.readingThreads(system),
                 meters,
                 new Watches(),
                 lifetime);
@@ -197,7 +203,7 @@ final class Launcher implements Blueprint {
     private LocalMachine spawn(Setup setup, boolean ownsSystem, Spawner spawner) {
         String name = "bowline-" + setup.id().replaceAll("[^\\w.-]", "_") + "-" + NAMES.incrementAndGet();
         return new LocalMachine(
-                setup, system, spawner.spawn(MachineActor.create(setup), name, Setup.MACHINE_PROPS), ownsSystem);
+                setup, spawner.spawn(MachineActor.create(setup), name, Setup.MACHINE_PROPS), ownsSystem);
     }
 
     @Override
@@ -221,7 +227,7 @@ final class Launcher implements Blueprint {
     }
 
     @Override
-    public Optional<List<Emission>> programme() {
+    public Optional<Programme> programme() {
         return recipe.programme();
     }
 }

@@ -2,12 +2,12 @@ package dev.bowline.actors;
 
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.apache.pekko.Done;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +21,8 @@ final class Lifetime {
     private final CompletableFuture<Done> started = new CompletableFuture<>();
     private final CompletableFuture<Done> ended = new CompletableFuture<>();
     private final Deque<Runnable> releases = new ArrayDeque<>();
-    private final Map<Object, Consumer<MachineException>> waiting = new ConcurrentHashMap<>();
+    private final AtomicLong tickets = new AtomicLong();
+    private final Map<Long, Consumer<MachineException>> waiting = new ConcurrentHashMap<>();
     private volatile @Nullable MachineException ending;
     private volatile long lastSequence;
 
@@ -30,19 +31,15 @@ final class Lifetime {
         releases.push(release);
     }
 
-    /** Wraps a reply, so that exactly one of it and {@code aborted} is called, however the machine ends. */
-    <T> Consumer<T> guard(Consumer<T> reply, Consumer<MachineException> aborted) {
-        Object token = new Object();
-        waiting.put(token, aborted);
+    /** Calls {@code aborted} when the machine ends, or now if it has, unless the result has come by then. */
+    void guard(CompletableFuture<?> result, Consumer<MachineException> aborted) {
+        Long ticket = tickets.getAndIncrement();
+        waiting.put(ticket, aborted);
+        CompletionStage<?> unused = result.whenComplete((value, problem) -> waiting.remove(ticket));
         MachineException cause = ending;
-        if (cause != null && waiting.remove(token) != null) {
+        if (cause != null) {
             aborted.accept(cause);
         }
-        return value -> {
-            if (waiting.remove(token) != null) {
-                reply.accept(value);
-            }
-        };
     }
 
     void start() {
@@ -54,9 +51,7 @@ final class Lifetime {
         release();
         lastSequence = lastCommit;
         ending = cause;
-        for (Object token : List.copyOf(waiting.keySet())) {
-            Optional.ofNullable(waiting.remove(token)).ifPresent(aborted -> aborted.accept(cause));
-        }
+        new TreeMap<>(waiting).values().forEach(aborted -> aborted.accept(cause));
         started.completeExceptionally(cause);
         if (cause.problem() == MachineException.Problem.STOPPED) {
             ended.complete(Done.done());

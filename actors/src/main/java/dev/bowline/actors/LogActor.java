@@ -1,25 +1,20 @@
 package dev.bowline.actors;
 
-import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import com.typesafe.config.Config;
 import dev.bowline.actors.internal.Head;
-import dev.bowline.actors.internal.Settings;
-import dev.bowline.core.Bookmark;
-import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.log.Commit;
-import dev.bowline.core.internal.log.CommitStamp;
-import dev.bowline.core.internal.log.Draft;
-import dev.bowline.core.internal.log.LogState;
-import dev.bowline.core.internal.log.Submission;
-import dev.bowline.core.internal.processor.Derived;
-import dev.bowline.core.internal.processor.Load;
-import dev.bowline.core.internal.processor.Wave;
+import dev.bowline.core.internal.step.MachineState;
 import dev.bowline.persistence.internal.CommitCodec;
+import dev.bowline.persistence.internal.Plugins;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
-import java.util.function.ObjLongConsumer;
 import org.apache.pekko.actor.typed.ActorRef;
 import org.apache.pekko.actor.typed.Behavior;
 import org.apache.pekko.actor.typed.javadsl.ActorContext;
@@ -34,81 +29,63 @@ import org.apache.pekko.persistence.typed.javadsl.EventHandler;
 import org.apache.pekko.persistence.typed.javadsl.EventSourcedBehavior;
 import org.apache.pekko.persistence.typed.javadsl.Recovery;
 import org.apache.pekko.persistence.typed.javadsl.SignalHandler;
-import org.jspecify.annotations.Nullable;
 
 /**
- * The only giver of offsets. It takes a group's submissions one by one, runs each wave to its end with the processor,
- * persists them all as one {@link Commit}, and only then says so.
+ * The only giver of offsets. It hands the processor a group with its first offset, checks the commit that comes back, persists
+ * it as one event, and only then says so. It takes no commands while it persists, so it hands over the next group first.
  *
- * <p>Pekko replays events with no back-pressure, which would put a long log in the mailbox. So this actor starts from
- * books that {@link Rebuild} has rebuilt through a query, and Pekko only tells it where the journal ends.
+ * <p>Pekko replays events with no back-pressure, which would put a long log in the mailbox. So state is rebuilt before this
+ * actor starts, and Pekko only tells it where the journal ends.
  */
 final class LogActor extends EventSourcedBehavior<LogActor.Command, Commit, Head> {
     sealed interface Command {}
 
-    /** Writes as much of the group as one commit holds. Send the next only after its {@code Committed}. */
-    record Append(List<Submission> group) implements Command {}
+    /** Its submissions are written in order, after those of earlier groups. */
+    record Append(List<MachineState.Stamped> group) implements Command {}
 
-    record Processed(List<Derived> derived) implements Command {}
-
-    record Planned(Load load) implements Command {}
-
-    /** The group being written, and how far that has come. */
-    private static final class Writing {
-        final List<Submission> group;
-        final Draft draft;
-
-        @Nullable
-        Wave wave;
-
-        Writing(List<Submission> group, Draft draft) {
-            this.group = group;
-            this.draft = draft;
-        }
-
-        Submission current() {
-            return group.get(draft.outcomes().size());
-        }
-    }
+    /** The processor's step over the front of the group that it was given. */
+    record Wound(MachineState.Stepped step) implements Command {}
 
     private final ActorContext<Command> context;
-    private final Setup setup;
-    private final LogState books;
-    private final ActorRef<ProcessorActor.Command> processor;
+    private final Plugins plugins;
+    private final Head start;
+    private final ActorRef<ProcessorActor.Wind> processor;
+    private final AtomicInteger beingWritten;
     private final Consumer<Internal.Committed> machine;
-    private final ObjLongConsumer<CommitStamp> snapshots;
+    private final Deque<List<MachineState.Stamped>> waiting = new ArrayDeque<>();
 
-    private @Nullable Writing writing;
+    /** The group that the processor has; empty while it is idle. */
+    private List<MachineState.Stamped> winding = List.of();
 
-    /** A log that calls {@code machine} and then {@code snapshots}, on its own thread, after each durable commit. */
+    /** {@code beingWritten} is kept at the number of submissions whose commit is with the journal. */
     static Behavior<Command> create(
-            Setup setup,
-            LogState books,
-            ActorRef<ProcessorActor.Command> processor,
-            Consumer<Internal.Committed> machine,
-            ObjLongConsumer<CommitStamp> snapshots) {
-        return Behaviors.setup(context -> new LogActor(context, setup, books, processor, machine, snapshots));
+            Plugins plugins,
+            Head start,
+            ActorRef<ProcessorActor.Wind> processor,
+            AtomicInteger beingWritten,
+            Consumer<Internal.Committed> machine) {
+        return Behaviors.setup(context -> new LogActor(context, plugins, start, processor, beingWritten, machine));
     }
 
     private LogActor(
             ActorContext<Command> context,
-            Setup setup,
-            LogState books,
-            ActorRef<ProcessorActor.Command> processor,
-            Consumer<Internal.Committed> machine,
-            ObjLongConsumer<CommitStamp> snapshots) {
-        super(PersistenceId.ofUniqueId(setup.plugins().persistenceId()));
+            Plugins plugins,
+            Head start,
+            ActorRef<ProcessorActor.Wind> processor,
+            AtomicInteger beingWritten,
+            Consumer<Internal.Committed> machine) {
+        super(PersistenceId.ofUniqueId(plugins.persistenceId()));
         this.context = context;
-        this.setup = setup;
-        this.books = books;
+        this.plugins = plugins;
+        this.start = start;
         this.processor = processor;
+        this.beingWritten = beingWritten;
         this.machine = machine;
-        this.snapshots = snapshots;
     }
 
     @Override
     public Head emptyState() {
-        return new Head(books.lastSequence(), books.nextOffset());
+        return start;
     }
 
     @Override
@@ -126,79 +103,38 @@ final class LogActor extends EventSourcedBehavior<LogActor.Command, Commit, Head
         return newCommandHandlerBuilder()
                 .forAnyState()
                 .onCommand(Append.class, this::onAppend)
-                .onCommand(Processed.class, this::onProcessed)
-                .onCommand(Planned.class, this::onPlanned)
+                .onCommand(Wound.class, this::onWound)
                 .build();
     }
 
-    private Effect<Commit, Head> onAppend(Append append) {
-        writing = new Writing(
-                append.group(),
-                new Draft(books, setup.clock().now(), setup.tenure().epoch()));
-        return advance(writing);
-    }
-
-    /** Starts on the next submission that needs the processor, or persists the draft if there is none. */
-    private Effect<Commit, Head> advance(Writing work) {
-        Settings settings = setup.settings();
-        while (work.draft.outcomes().size() < work.group.size()
-                && !work.draft.hasReached(settings.groupTuples(), settings.groupBytes())) {
-            if (work.current() instanceof Submission.Programme programme) {
-                processor.tell(new ProcessorActor.Plan(programme, context.getSelf()));
-                return Effect().none();
-            } else if (winds(work, books.decide(work.current()))) {
-                return Effect().none();
-            }
+    private Effect<Commit, Head> onAppend(Head head, Append append) {
+        waiting.add(append.group());
+        if (winding.isEmpty()) {
+            handOver(List.of(), head.nextOffset());
         }
-        return persist(work.draft);
+        return Effect().none();
     }
 
-    private boolean winds(Writing work, LogState.Decision decision) {
-        if (decision instanceof LogState.Wind wind) {
-            work.wave = new Wave(
-                    books.nextOffset(), wind.emissions(), setup.settings().limits());
-            processor.tell(new ProcessorActor.Generation(work.wave.generation(), context.getSelf()));
-            return true;
-        }
-        work.draft.settle(work.current(), ((LogState.Settle) decision).outcome());
-        return false;
-    }
-
-    private Effect<Commit, Head> onPlanned(Planned planned) {
-        Writing work = requireNonNull(writing);
-        boolean mayDropState = ((Submission.Programme) work.current()).mayDropState();
-        return winds(work, books.decideLoad(planned.load(), mayDropState))
-                ? Effect().none()
-                : advance(work);
-    }
-
-    private Effect<Commit, Head> onProcessed(Processed processed) {
-        Writing work = requireNonNull(writing);
-        Wave wave = requireNonNull(work.wave);
-        wave.extend(processed.derived());
-        if (!wave.isOver()) {
-            processor.tell(new ProcessorActor.Generation(wave.generation(), context.getSelf()));
-            return Effect().none();
-        }
-        work.draft.add(work.current(), wave);
-        return advance(work);
-    }
-
-    private Effect<Commit, Head> persist(Draft draft) {
-        writing = null;
-        Optional<Commit> commit = draft.seal();
-        List<Tuple> tuples = commit.map(Commit::tuples).orElse(List.of());
-        List<Bookmark> bookmarks = commit.map(Commit::bookmarks).orElse(List.of());
-        return (commit.isPresent() ? Effect().persist(commit.get()) : Effect().none()).thenRun((Head head) -> {
-            machine.accept(new Internal.Committed(
-                    draft.outcomes(),
-                    tuples,
-                    draft.changes(),
-                    bookmarks,
-                    head,
-                    books.ledger().openRequests().size()));
-            commit.ifPresent(stored -> snapshots.accept(stored.origin(), draft.weight()));
+    private Effect<Commit, Head> onWound(Head head, Wound wound) {
+        Optional<Commit> commit = wound.step().commit();
+        int taken = wound.step().outcomes().size();
+        handOver(
+                winding.subList(taken, winding.size()),
+                commit.map(Commit::nextOffset).orElse(head.nextOffset()));
+        beingWritten.set(commit.isPresent() ? taken : 0);
+        return (commit.isPresent() ? Effect().persist(commit.get()) : Effect().none()).thenRun((Head durable) -> {
+            beingWritten.set(0);
+            machine.accept(new Internal.Committed(wound.step(), durable));
         });
+    }
+
+    /** What a full commit left of its group goes first in the next. */
+    private void handOver(List<MachineState.Stamped> rest, long firstOffset) {
+        winding = new ArrayList<>(rest);
+        winding.addAll(requireNonNullElse(waiting.poll(), List.of()));
+        if (!winding.isEmpty()) {
+            processor.tell(new ProcessorActor.Wind(winding, firstOffset, context.getSelf()));
+        }
     }
 
     @Override
@@ -220,17 +156,17 @@ final class LogActor extends EventSourcedBehavior<LogActor.Command, Commit, Head
 
     @Override
     public String journalPluginId() {
-        return setup.plugins().journal();
+        return plugins.journal();
     }
 
     @Override
     public String snapshotPluginId() {
-        return setup.plugins().snapshots();
+        return plugins.snapshots();
     }
 
     @Override
     public Optional<Config> journalPluginConfig() {
-        return Optional.of(setup.plugins().settings());
+        return Optional.of(plugins.settings());
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.bowline.actors;
 
+import dev.bowline.config.Programme;
 import dev.bowline.core.BlobStore;
 import dev.bowline.core.Bookmark;
 import dev.bowline.core.Emission;
@@ -7,10 +8,15 @@ import dev.bowline.core.Fact;
 import dev.bowline.core.Kind;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.reading.CauseFinder;
+import dev.bowline.core.reading.Entry;
+import dev.bowline.core.reading.KeyState;
+import dev.bowline.core.reading.Overview;
 import dev.bowline.core.reading.Reading;
+import dev.bowline.core.reading.Waiting;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletionStage;
 import org.apache.pekko.Done;
@@ -35,6 +41,9 @@ public interface Machine extends AutoCloseable {
 
     /** The actor system that it runs in, on which its streams can be run. */
     ActorSystem<?> system();
+
+    /** The programme that it was started with, if it was given one. */
+    Optional<Programme> programme();
 
     /** Where graph results and pictures are kept. */
     BlobStore blobs();
@@ -94,6 +103,12 @@ public interface Machine extends AutoCloseable {
     CompletionStage<Receipt> retry(@Nullable String key, String uid);
 
     /**
+     * Takes the unhandled failure at this offset off the list of what is {@linkplain #waiting waiting}. Its request can still be
+     * retried.
+     */
+    CompletionStage<Receipt> dismiss(@Nullable String key, long offset);
+
+    /**
      * Completes once all that was submitted before is durable and no controller's answer is outstanding. If a defect
      * keeps a request open, it fails with a {@link MachineException} that says what.
      */
@@ -108,10 +123,8 @@ public interface Machine extends AutoCloseable {
      */
     Source<Tuple, NotUsed> tuples(long fromOffset);
 
-    /** Those of {@link #tuples(long)} that are on this key. */
-    default Source<Tuple, NotUsed> tuples(long fromOffset, String key) {
-        return tuples(fromOffset).filter(tuple -> key.equals(tuple.key()));
-    }
+    /** Those of {@link #tuples(long)} that are on this key. Its history is found through an index. */
+    Source<Tuple, NotUsed> tuples(long fromOffset, String key);
 
     /** Those of {@link #tuples(long)} that are facts of one of these types. */
     default Source<Tuple, NotUsed> facts(long fromOffset, String... factTypes) {
@@ -124,14 +137,42 @@ public interface Machine extends AutoCloseable {
     /** The tuples from this offset up to the end of all that was submitted before the stream was run. */
     Source<Tuple, NotUsed> history(long fromOffset);
 
-    /** What the machine has done and is waiting for. It reads the whole log, and does not hold the machine up. */
+    /** Those of {@link #history(long)} that are on this key. */
+    Source<Tuple, NotUsed> history(long fromOffset, String key);
+
+    /** The log from this offset back to its start, with what each tuple came from; on one key, or with null on all. */
+    Source<Entry, NotUsed> backwards(long fromOffset, @Nullable String key);
+
+    /**
+     * All that the machine holds on one key, once all that was submitted before is durable. It reads nothing from the journal.
+     */
+    CompletionStage<KeyState> state(@Nullable String key);
+
+    /** A page of what is waiting, oldest first. It costs no more than its size, and reads nothing from the journal. */
+    CompletionStage<Waiting> waiting(Waiting.Query query);
+
+    /** What the machine has done, and all that it is waiting for. Where that is much, ask {@link #waiting} for a page. */
     CompletionStage<Reading> explain();
 
-    /** As {@link #explain()}, for one key. */
+    /** As {@link #explain()}, for one key. It reads that key's history. */
     CompletionStage<Reading> explain(String key);
 
+    /** Each knot and bind with its counts, and the oldest that waits; on one key, or with null on all. */
+    CompletionStage<Overview> overview(@Nullable String key);
+
+    /**
+     * As {@link #overview(String)}, just after the wave that holds this offset. It replays the log from the snapshot or checkpoint
+     * before that, into a second copy of the machine's state.
+     */
+    CompletionStage<Overview> overview(@Nullable String key, long offset);
+
     /** The tuple at this offset and all that led to it, in log order. */
-    CompletionStage<List<CauseFinder.Step>> causes(long offset);
+    default CompletionStage<List<CauseFinder.Step>> causes(long offset) {
+        return causes(offset, Integer.MAX_VALUE);
+    }
+
+    /** The latest of {@link #causes(long)}, and no more than so many. */
+    CompletionStage<List<CauseFinder.Step>> causes(long offset, int stepsMax);
 
     /** The last bookmark of each source, as of all that was submitted before. */
     CompletionStage<Map<String, Bookmark>> bookmarks();

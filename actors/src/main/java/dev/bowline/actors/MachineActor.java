@@ -3,19 +3,26 @@ package dev.bowline.actors;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.bowline.actors.internal.Failures;
-import dev.bowline.actors.internal.LogSource;
+import dev.bowline.actors.internal.Messages;
+import dev.bowline.actors.internal.Operation;
 import dev.bowline.actors.internal.Subscription;
 import dev.bowline.core.DamagedJournalException;
-import dev.bowline.core.internal.log.Admission;
+import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.log.Change;
 import dev.bowline.core.internal.log.Outcome;
 import dev.bowline.core.internal.log.Submission;
+import dev.bowline.core.internal.step.MachineState;
 import dev.bowline.membrane.internal.MembraneActor;
 import dev.bowline.membrane.internal.Wiring;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.apache.pekko.NotUsed;
 import org.apache.pekko.actor.typed.ActorRef;
 import org.apache.pekko.actor.typed.Behavior;
 import org.apache.pekko.actor.typed.PostStop;
@@ -24,23 +31,26 @@ import org.apache.pekko.actor.typed.javadsl.ActorContext;
 import org.apache.pekko.actor.typed.javadsl.Behaviors;
 import org.apache.pekko.actor.typed.javadsl.Receive;
 import org.apache.pekko.actor.typed.javadsl.TimerScheduler;
+import org.apache.pekko.stream.javadsl.Source;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The front of a machine. It queues submissions, hands the log one group at a time, and passes on what is durable to
- * senders, subscribers and the membrane. When the engine breaks it starts another, until that proves hopeless.
+ * The front of a machine. It queues submissions, hands them to the log in groups, and passes on what is durable to senders,
+ * readers and the membrane. When the engine breaks it starts another, until that proves hopeless.
  */
 final class MachineActor extends AbstractBehavior<Command> {
     private static final Logger LOG = LoggerFactory.getLogger(MachineActor.class);
+    private static final Consumer<Outcome> UNHEEDED = outcome -> {};
 
     private final Setup setup;
     private final TimerScheduler<Command> timers;
-    private final Admission admission;
     private final Inbox inbox;
-    private final Frontier frontier = new Frontier();
+    private final HeadFollowers followers = new HeadFollowers();
     private final ActorRef<MembraneActor.Command> membrane;
+    private final OperationHandler operations;
+    private final Upkeep upkeep;
 
     /** Null while there is no engine to write with. */
     private @Nullable ActorRef<LogActor.Command> log;
@@ -49,10 +59,9 @@ final class MachineActor extends AbstractBehavior<Command> {
     private List<Change> heldBack = List.of();
 
     private boolean started;
-    private boolean stopping;
     private int failures;
-    private long writeStartNanos;
-    private @Nullable Throwable lastFailure;
+    private long loadStartNanos;
+    private Internal.@Nullable Broken lastFailure;
 
     static Behavior<Command> create(Setup setup) {
         return Behaviors.setup(
@@ -62,46 +71,40 @@ final class MachineActor extends AbstractBehavior<Command> {
     private MachineActor(ActorContext<Command> context, TimerScheduler<Command> timers, Setup setup) {
         super(context);
         ActorRef<Command> self = context.getSelf();
+        Executor here = work -> self.tell(new Internal.Task(work));
         this.setup = setup;
         this.timers = timers;
-        this.admission = new Admission(setup.settings().limits(), setup.strategies());
-        this.inbox = new Inbox(setup.settings());
-        Wiring wiring = setup.wiring(submissions -> self.tell(new Internal.Enqueue(submissions)));
+        this.inbox = new Inbox(setup.settings(), setup::stamp);
+        Wiring wiring = setup.wiring(all -> here.execute(() -> all.forEach(next -> inbox.enqueue(next, UNHEEDED))));
         this.membrane = context.spawn(
                 MembraneActor.create(wiring, setup.router(), setup.policies()), "membrane", Setup.DISPATCHER);
+        this.operations = new OperationHandler(setup, inbox, followers, membrane, here);
+        this.upkeep = new Upkeep(setup, inbox, here);
         context.watchWith(membrane, Internal.Tick.MEMBRANE_STOPPED);
     }
 
     @Override
     public Receive<Command> createReceive() {
         return newReceiveBuilder()
-                .onMessage(Internal.Offer.class, offer -> after(() -> onOffer(offer, false)))
+                .onMessage(Internal.Invocation.class, asked -> after(() -> operations.handle(asked)))
+                .onMessage(Internal.Task.class, task -> after(task.work()))
                 .onMessage(
-                        Internal.Paced.class,
-                        paced -> after(() -> paced.offers().forEach(offer -> onOffer(offer, true))))
-                .onMessage(
-                        Internal.Enqueue.class,
-                        enqueue -> after(() -> enqueue.submissions().forEach(inbox::enqueue)))
-                .onMessage(
-                        Internal.Committed.class, committed -> started ? onCommitted(committed) : onLoaded(committed))
-                .onMessage(Internal.After.class, next -> after(() -> onAfter(next)))
-                .onMessage(Internal.Follow.class, follow -> after(() -> frontier.follow(follow)))
+                        Internal.Committed.class,
+                        committed -> started ? after(() -> onCommitted(committed)) : onLoaded(committed))
                 .onMessage(Internal.Recovered.class, this::onRecovered)
                 .onMessage(Internal.Broken.class, broken -> {
-                    lastFailure = broken.cause();
+                    lastFailure = broken;
                     log = null;
                     return this;
                 })
                 .onMessage(Internal.Tick.class, this::onTick)
                 .onMessage(Command.Subscribe.class, subscribe -> {
-                    ActorRef<Command> self = getContext().getSelf();
-                    LogSource tuples = new LogSource(setup.commits(), sequence -> setup.headAfter(sequence, self));
-                    getContext()
-                            .spawnAnonymous(Subscription.create(
-                                    setup.id(), tuples.live(subscribe.fromOffset()), subscribe.subscriber()));
+                    Source<Tuple, NotUsed> tuples =
+                            new LocalMachine(setup, getContext().getSelf(), false).tuples(subscribe.fromOffset());
+                    getContext().spawnAnonymous(Subscription.create(setup.id(), tuples, subscribe.subscriber()));
                     return this;
                 })
-                .onAnyMessage(this::onPublicMessage)
+                .onAnyMessage(message -> after(() -> serve(message, operations::handle)))
                 .onSignal(PostStop.class, stop -> {
                     end(new MachineException(
                             MachineException.Problem.STOPPED, "the machine " + setup.id() + " has stopped", null));
@@ -110,29 +113,28 @@ final class MachineActor extends AbstractBehavior<Command> {
                 .build();
     }
 
-    /** A public message is handled as the internal one that it stands for, so that both keep their order. */
-    private Behavior<Command> onPublicMessage(Command message) {
-        Internal internal =
-                Messages.translate(message, setup.lifetime(), getContext().getSelf());
-        return after(() -> {
-            if (internal instanceof Internal.Offer offer) {
-                onOffer(offer, false);
-            } else if (internal instanceof Internal.After next) {
-                onAfter(next);
+    /** A public message is handled at once as the operation that it stands for, so that both keep their order. */
+    private void serve(Command message, Consumer<Internal.Invocation<?>> handler) {
+        Messages.serve(message, new Messages.Target() {
+            @Override
+            public <R> CompletionStage<R> ask(Operation<R> operation) {
+                CompletableFuture<R> result = new CompletableFuture<>();
+                handler.accept(Internal.Invocation.guarded(operation, result, setup.lifetime()));
+                return result;
             }
         });
     }
 
-    /** Does the step, then gives the log its next group if it is free. */
+    /** Does the step, then gives the log as many groups as it may have. */
     private Behavior<Command> after(Runnable step) {
         try {
             step.run();
-            if (started && log != null) {
-                List<Submission> group = inbox.nextGroup();
-                if (!group.isEmpty()) {
-                    writeStartNanos = System.nanoTime();
-                    log.tell(new LogActor.Append(group));
+            while (started && log != null) {
+                List<MachineState.Stamped> group = inbox.nextGroup();
+                if (group.isEmpty()) {
+                    break;
                 }
+                log.tell(new LogActor.Append(group));
             }
             setup.meters().inboxDepth(inbox.depth());
             return this;
@@ -142,47 +144,21 @@ final class MachineActor extends AbstractBehavior<Command> {
         }
     }
 
-    private void onOffer(Internal.Offer offer, boolean paced) {
-        Optional<String> problem = offer.submission() instanceof Submission.Emissions emissions
-                ? admission.problemWith(emissions)
-                : Optional.empty();
-        if (stopping) {
-            offer.reply().accept(new Reply.Refused("the machine " + setup.id() + " is stopping", true));
-        } else if (problem.isPresent()) {
-            offer.reply().accept(new Reply.Refused(problem.get()));
-        } else if (inbox.isFull() && !paced) {
-            offer.reply().accept(new Reply.Overloaded());
-        } else {
-            inbox.offer(offer.submission(), offer.reply());
-        }
+    private void onCommitted(Internal.Committed committed) {
+        announce(committed.step().changes());
+        advance(committed, inbox.nanosUnderWay());
+        upkeep.committed(committed.step(), committed.head());
+        inbox.settle(committed.step().outcomes());
+        committed.step().commit().ifPresent(setup.watches()::match);
     }
 
-    private void onAfter(Internal.After next) {
-        if (inbox.hasRoomForBarrier()) {
-            inbox.after(() -> next.action().accept(new Internal.View(frontier.head(), frontier.bookmarks(), membrane)));
-        } else {
-            next.refused()
-                    .accept(new MachineException(
-                            MachineException.Problem.DEFECT,
-                            "too many callers are waiting (bowline.limits.inbox-submissions)",
-                            null));
-        }
-    }
-
-    private Behavior<Command> onCommitted(Internal.Committed committed) {
-        failures = 0;
-        announce(committed.changes());
-        frontier.advance(committed.head(), committed.bookmarks());
-        measure(committed);
-        return after(() -> {
-            inbox.settle(committed.outcomes());
-            setup.watches().match(committed.tuples(), committed.head().nextOffset());
-        });
-    }
-
-    private void measure(Internal.Committed committed) {
-        setup.meters().committed(committed.tuples().size(), System.nanoTime() - writeStartNanos);
-        setup.meters().openRequests(committed.openRequests());
+    private void advance(Internal.Committed committed, long nanos) {
+        // A step that wrote nothing is no sign that the journal has mended.
+        failures = committed.step().commit().isPresent() || !started ? 0 : failures;
+        setup.meters()
+                .committed(committed.head().nextOffset() - followers.head().nextOffset(), nanos);
+        setup.meters().openWork(committed.step().openWork());
+        followers.advance(committed.head());
     }
 
     private void announce(List<Change> changes) {
@@ -192,7 +168,7 @@ final class MachineActor extends AbstractBehavior<Command> {
     }
 
     private Behavior<Command> startEngine() {
-        OptionalLong announced = started ? OptionalLong.of(frontier.head().sequence()) : OptionalLong.empty();
+        OptionalLong announced = started ? OptionalLong.of(followers.head().sequence()) : OptionalLong.empty();
         ActorRef<Command> self = getContext().getSelf();
         getContext()
                 .watchWith(
@@ -203,34 +179,37 @@ final class MachineActor extends AbstractBehavior<Command> {
     }
 
     private Behavior<Command> onRecovered(Internal.Recovered recovered) {
+        Recovery.Found found = recovered.found();
         log = recovered.log();
-        frontier.advance(recovered.head(), recovered.bookmarks().values());
-        setup.watches().skipTo(recovered.head().nextOffset());
-        setup.meters().openRequests(recovered.openRequests());
+        followers.advance(found.head());
+        upkeep.recovered(recovered);
+        setup.watches().skipTo(found.head().nextOffset());
+        setup.meters().openWork(found.openWork());
         if (started) {
-            return after(() -> announce(recovered.changes()));
+            return after(() -> announce(found.changes()));
         }
-        heldBack = recovered.changes();
-        Optional<Submission.Programme> load = setup.programme()
+        heldBack = found.changes();
+        Optional<Submission.Programme> load = setup.recipe()
+                .definitions()
                 .map(definitions ->
-                        new Submission.Programme(definitions, setup.mayDropState(), recovered.diverged(), null));
-        writeStartNanos = System.nanoTime();
-        recovered.log().tell(new LogActor.Append(setup.tenure().opening(load, recovered.bookmarks())));
+                        new Submission.Programme(definitions, setup.recipe().mayDropState(), found.diverged(), null));
+        loadStartNanos = System.nanoTime();
+        recovered
+                .log()
+                .tell(new LogActor.Append(List.of(setup.stamp(setup.epoch().opening(load, found.bookmarks())))));
         return this;
     }
 
     private Behavior<Command> onLoaded(Internal.Committed loaded) {
-        for (Outcome outcome : loaded.outcomes()) {
-            if (outcome instanceof Outcome.Rejected rejected) {
-                return fail(MachineException.Problem.WOULD_DROP_STATE, rejected.reason(), null);
-            }
+        if (loaded.step().outcomes().get(0) instanceof Outcome.Rejected rejected) {
+            return fail(MachineException.Problem.WOULD_DROP_STATE, rejected.reason(), null);
         }
-        announce(Stream.concat(heldBack.stream(), loaded.changes().stream()).toList());
+        announce(Stream.concat(heldBack.stream(), loaded.step().changes().stream())
+                .toList());
         heldBack = List.of();
-        measure(loaded);
-        frontier.advance(loaded.head(), List.of());
+        advance(loaded, System.nanoTime() - loadStartNanos);
+        upkeep.committed(loaded.step(), loaded.head());
         started = true;
-        failures = 0;
         return after(setup.lifetime()::start);
     }
 
@@ -238,30 +217,31 @@ final class MachineActor extends AbstractBehavior<Command> {
         ActorRef<Command> self = getContext().getSelf();
         return switch (tick) {
             case ENGINE_STOPPED ->
-                onEngineStopped(requireNonNullElse(lastFailure, new IllegalStateException("the engine stopped")));
+                onEngineStopped(requireNonNullElse(
+                        lastFailure,
+                        new Internal.Broken(new IllegalStateException("the engine stopped"), Integer.MAX_VALUE)));
             case RESTART -> startEngine();
             case MEMBRANE_STOPPED -> fail(MachineException.Problem.FAILED, "its membrane crashed", null);
-            case STOP -> stopping ? this : after(this::beginStopping);
-            case DRAINED -> after(() -> inbox.after(() -> self.tell(Internal.Tick.END)));
+            case STOP -> operations.beginStopping() ? this : after(() -> operations.afterDurable(this::drain));
+            case DRAINED ->
+                after(() -> operations.afterDurable(() -> upkeep.saveAll(() -> self.tell(Internal.Tick.END))));
             case END -> Behaviors.stopped();
         };
     }
 
-    /** Writes what was admitted, gives controllers their grace, writes what they answered, and ends. */
-    private void beginStopping() {
-        stopping = true;
-
+    /** What was admitted has been written. Controllers get their grace; then what they answered is written, and a snapshot. */
+    private void drain() {
         ActorRef<Command> self = getContext().getSelf();
-        inbox.after(() -> {
-            membrane.tell(new MembraneActor.Drain(() -> self.tell(Internal.Tick.DRAINED)));
-            timers.startSingleTimer(Internal.Tick.DRAINED, setup.settings().stopGrace());
-        });
+        membrane.tell(new MembraneActor.Drain(() -> self.tell(Internal.Tick.DRAINED)));
+        timers.startSingleTimer(Internal.Tick.DRAINED, setup.settings().stopGrace());
     }
 
-    private Behavior<Command> onEngineStopped(Throwable cause) {
+    private Behavior<Command> onEngineStopped(Internal.Broken broken) {
         log = null;
         lastFailure = null;
+        Throwable cause = broken.cause();
         String reason = Failures.describe(cause);
+        inbox.takeBack(broken.suspect(), reason);
         if (cause instanceof MachineException hopeless) {
             return fail(hopeless.problem(), reason, null);
         } else if (cause instanceof DamagedJournalException) {
@@ -273,11 +253,11 @@ final class MachineActor extends AbstractBehavior<Command> {
                     cause);
         }
         LOG.warn("machine {}: recovering from its journal after a failure: {}", setup.id(), reason);
-        inbox.writeFailed(reason);
         timers.startSingleTimer(Internal.Tick.RESTART, setup.settings().backoffAfter(failures));
         return this;
     }
 
+    /** The failed machine stays until it is stopped, so that each sender is told why. */
     private Behavior<Command> fail(MachineException.Problem problem, String reason, @Nullable Throwable cause) {
         MachineException failure = new MachineException(
                 problem, "the machine " + setup.id() + (started ? " has failed: " : " cannot start: ") + reason, cause);
@@ -285,13 +265,16 @@ final class MachineActor extends AbstractBehavior<Command> {
         timers.cancelAll();
         getContext().getChildren().forEach(getContext()::stop);
         end(failure);
-        return Messages.refusing(failure, setup.lifetime());
+        return Behaviors.receiveMessage(message -> {
+            // The lifetime has ended, so it answers whatever it guards.
+            serve(message, asked -> {});
+            return message == Internal.Tick.STOP ? Behaviors.stopped() : Behaviors.same();
+        });
     }
 
     private void end(MachineException cause) {
-
         setup.lifetime().release();
         inbox.abandon(Failures.describe(cause));
-        setup.lifetime().end(cause, frontier.head().sequence());
+        setup.lifetime().end(cause, followers.head().sequence());
     }
 }

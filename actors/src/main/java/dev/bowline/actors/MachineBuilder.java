@@ -16,12 +16,14 @@ import dev.bowline.persistence.internal.SqliteStore;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Metrics;
 import java.nio.file.Path;
+import java.security.SecureRandom;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.random.RandomGenerator;
 import org.apache.pekko.actor.typed.ActorSystem;
 import org.apache.pekko.actor.typed.javadsl.ActorContext;
 import org.apache.pekko.actor.typed.javadsl.Behaviors;
@@ -33,7 +35,8 @@ public final class MachineBuilder {
     private final String id;
     private final List<Controller> controllers = new ArrayList<>();
     private final Set<String> mayRedefine = new HashSet<>();
-    private Optional<List<Emission>> programme = Optional.empty();
+    private Optional<Programme> programme = Optional.empty();
+    private Optional<List<Emission>> definitions = Optional.empty();
     private Strategies strategies = Strategies.standard();
     private Config overrides = ConfigFactory.empty();
     private @Nullable Path dataDirectory;
@@ -41,6 +44,7 @@ public final class MachineBuilder {
     private MeterRegistry meters = Metrics.globalRegistry;
     private boolean mayDropState;
     private Function<MachineFolder, CommitStore> stores = SqliteStore::forWriting;
+    private RandomGenerator random = new SecureRandom();
 
     MachineBuilder(String id) {
         this.id = id;
@@ -51,11 +55,12 @@ public final class MachineBuilder {
      * removed. Without one, the definitions in force stay.
      */
     public MachineBuilder programme(Programme programme) {
+        this.programme = Optional.of(programme);
         return definitions(programme.definitions());
     }
 
     MachineBuilder definitions(List<Emission> definitions) {
-        this.programme = Optional.of(List.copyOf(definitions));
+        this.definitions = Optional.of(List.copyOf(definitions));
         return this;
     }
 
@@ -116,9 +121,15 @@ public final class MachineBuilder {
         return this;
     }
 
-    /** If this knot no longer gives what the log holds, defines it afresh and drops its clews, instead of failing. */
-    public MachineBuilder redefine(String knotId) {
-        mayRedefine.add(knotId);
+    /** If this knot or bind no longer gives what the log holds, defines it afresh instead of failing. A knot drops its clews. */
+    public MachineBuilder redefine(String id) {
+        mayRedefine.add(id);
+        return this;
+    }
+
+    /** For a simulation, whose epochs and backoffs follow from its seed. */
+    MachineBuilder random(RandomGenerator seeded) {
+        this.random = seeded;
         return this;
     }
 
@@ -161,6 +172,7 @@ public final class MachineBuilder {
         return new Launcher.Recipe(
                 id,
                 programme,
+                definitions,
                 strategies,
                 List.copyOf(controllers),
                 overrides,
@@ -169,6 +181,7 @@ public final class MachineBuilder {
                 meters,
                 mayDropState,
                 Set.copyOf(mayRedefine),
+                random,
                 stores);
     }
 }

@@ -8,7 +8,7 @@ public final class MachineException extends RuntimeException {
     public enum Problem {
         /** The programme would drop state; see {@link MachineBuilder#allowDroppingState}. */
         WOULD_DROP_STATE,
-        /** A knot no longer gives what the log holds; see {@link MachineBuilder#redefine}. */
+        /** A knot or bind no longer gives what the log holds; see {@link MachineBuilder#redefine}. */
         DIVERGED,
         /** The journal is damaged, or from a newer release. */
         DAMAGED,

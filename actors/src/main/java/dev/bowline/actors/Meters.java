@@ -1,10 +1,15 @@
 package dev.bowline.actors;
 
+import dev.bowline.core.internal.log.OpenWork;
+import dev.bowline.membrane.AlarmClock;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 
@@ -14,10 +19,10 @@ final class Meters {
     private final Counter tuples;
     private final io.micrometer.core.instrument.Timer commits;
     private final AtomicInteger inboxDepth = new AtomicInteger();
-    private final AtomicInteger openRequests = new AtomicInteger();
+    private volatile OpenWork open = new OpenWork(0, Optional.empty(), 0);
     private final List<Gauge> gauges;
 
-    Meters(MeterRegistry registry, String machineId) {
+    Meters(MeterRegistry registry, String machineId, AlarmClock clock) {
         Tags tags = Tags.of("machine", machineId);
         this.registry = registry;
         this.tuples = Counter.builder("bowline.tuples")
@@ -33,17 +38,32 @@ final class Meters {
                         .description("Submissions that are not yet durable")
                         .tags(tags)
                         .register(registry),
-                Gauge.builder("bowline.requests.open", openRequests::get)
+                Gauge.builder("bowline.requests.open", () -> open.requests())
                         .description("Requests with no final answer")
                         .tags(tags)
+                        .register(registry),
+                Gauge.builder("bowline.requests.oldest", () -> secondsSince(open.oldestRequest(), clock))
+                        .description("How long the oldest open request has been open")
+                        .baseUnit("seconds")
+                        .tags(tags)
+                        .register(registry),
+                Gauge.builder("bowline.failures.unhandled", () -> open.unhandledFailures())
+                        .description("Failures that nothing has handled")
+                        .tags(tags)
                         .register(registry));
+    }
+
+    private static double secondsSince(Optional<Instant> time, AlarmClock clock) {
+        return time.map(since ->
+                        Math.max(0, Duration.between(since, clock.now()).toMillis()) / 1000.0)
+                .orElse(0.0);
     }
 
     MeterRegistry registry() {
         return registry;
     }
 
-    void committed(int tupleCount, long nanos) {
+    void committed(long tupleCount, long nanos) {
         if (tupleCount > 0) {
             tuples.increment(tupleCount);
             commits.record(nanos, TimeUnit.NANOSECONDS);
@@ -54,8 +74,8 @@ final class Meters {
         inboxDepth.lazySet(submissions);
     }
 
-    void openRequests(int count) {
-        openRequests.lazySet(count);
+    void openWork(OpenWork now) {
+        open = now;
     }
 
     /** A registry keeps the first gauge of a name, so these must go before the machine's next start. */

@@ -4,8 +4,9 @@ import dev.bowline.core.Emission;
 import dev.bowline.core.Fact;
 import dev.bowline.core.Strategies;
 import dev.bowline.core.internal.FactTypes;
-import dev.bowline.core.internal.processor.ActiveDefinition;
-import dev.bowline.core.json.Json;
+import dev.bowline.core.internal.definition.Definition;
+import dev.bowline.core.internal.definition.Service;
+import dev.bowline.core.internal.definition.Work;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.membrane.internal.Router;
 import java.util.ArrayList;
@@ -19,26 +20,25 @@ final class Preflight {
     static void check(List<Emission> definitions, Strategies strategies, Router router) {
         List<String> problems = new ArrayList<>();
         for (Emission definition : definitions) {
-            ActiveDefinition.problemWith(definition, strategies).ifPresent(problems::add);
-            JsonObject payload = definition.payload();
-            checkService(payload.path("id"), payload.path("operator").path("service"), router, problems);
+            Definition.problemWith(definition, strategies)
+                    .ifPresentOrElse(
+                            problems::add,
+                            () -> Definition.parse(definition)
+                                    .services()
+                                    .forEach(bind -> check(bind.getKey(), bind.getValue(), router, problems)));
         }
         if (!problems.isEmpty()) {
             throw new IllegalArgumentException(String.join("; ", problems));
         }
     }
 
-    private static void checkService(Json bindId, Json declared, Router router, List<String> problems) {
-        if (!(declared instanceof JsonObject service)) {
-            return;
-        }
+    private static void check(String bindId, Service service, Router router, List<String> problems) {
         Fact specimen = new Fact(
-                FactTypes.SERVICE_REQUEST, service.with("bindId", bindId).with("scope", JsonObject.EMPTY));
-        if (router.claimantOfSpecimen(specimen).isEmpty() && service.has("function")) {
+                FactTypes.SERVICE_REQUEST,
+                service.declared().with("bindId", bindId).with("scope", JsonObject.EMPTY));
+        if (router.claimantOfSpecimen(specimen).isEmpty() && service.work() instanceof Work.HostFunction function) {
             problems.add(
-                    "bind " + bindId + " calls the function " + service.path("function") + ", which is not registered");
+                    "bind \"" + bindId + "\" calls the function \"" + function.name() + "\", which is not registered");
         }
-        Json close = service.path("emit").path("unfold").path("close");
-        checkService(close.path("id"), close.path("service"), router, problems);
     }
 }

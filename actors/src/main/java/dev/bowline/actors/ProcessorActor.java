@@ -1,48 +1,26 @@
 package dev.bowline.actors;
 
-import dev.bowline.core.Tuple;
-import dev.bowline.core.internal.Rows;
-import dev.bowline.core.internal.log.Submission;
-import dev.bowline.core.internal.processor.Processor;
+import dev.bowline.core.internal.step.MachineState;
 import java.util.List;
-import java.util.Optional;
-import java.util.function.Consumer;
 import org.apache.pekko.actor.typed.ActorRef;
 import org.apache.pekko.actor.typed.Behavior;
 import org.apache.pekko.actor.typed.javadsl.Behaviors;
 
-/** The shell around the {@link Processor}, which owns every knot and bind. */
+/** The shell around a {@link MachineState}, which holds every knot and bind, and the ledger of open work. */
 final class ProcessorActor {
-    sealed interface Command {}
-
-    /** Asks what follows from one generation of a wave. */
-    record Generation(List<Tuple> tuples, ActorRef<LogActor.Command> replyTo) implements Command {}
-
-    /** Asks what it takes to load a programme. */
-    record Plan(Submission.Programme programme, ActorRef<LogActor.Command> replyTo) implements Command {}
-
-    /** Asks for a copy of the state; there is none if some knot cannot save its clews. */
-    record Cut(Consumer<Optional<Rows>> reply) implements Command {}
+    /** Asks for one commit from the front of this group, which starts at this offset. */
+    record Wind(List<MachineState.Stamped> group, long firstOffset, ActorRef<LogActor.Command> replyTo) {}
 
     private ProcessorActor() {}
 
-    static Behavior<Command> create(Processor processor) {
-        return Behaviors.receive(Command.class)
-                .onMessage(Generation.class, next -> {
-                    next.replyTo().tell(new LogActor.Processed(processor.process(next.tuples())));
-                    return Behaviors.same();
-                })
-                .onMessage(Plan.class, plan -> {
-                    plan.replyTo()
-                            .tell(new LogActor.Planned(processor.plan(
-                                    plan.programme().definitions(),
-                                    plan.programme().redefined())));
-                    return Behaviors.same();
-                })
-                .onMessage(Cut.class, cut -> {
-                    cut.reply().accept(processor.cut());
-                    return Behaviors.same();
-                })
-                .build();
+    static Behavior<Wind> create(MachineState state, MachineState.Writer writer) {
+        return Behaviors.receiveMessage(wind -> {
+            if (wind.firstOffset() != state.log().nextOffset()) {
+                throw new IllegalStateException("the log gives offset " + wind.firstOffset()
+                        + " to a state that ends at " + state.log().nextOffset());
+            }
+            wind.replyTo().tell(new LogActor.Wound(state.step(wind.group(), writer)));
+            return Behaviors.same();
+        });
     }
 }

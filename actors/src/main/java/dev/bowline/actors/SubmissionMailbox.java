@@ -1,6 +1,7 @@
 package dev.bowline.actors;
 
 import com.typesafe.config.Config;
+import dev.bowline.actors.internal.Operation;
 import dev.bowline.core.internal.log.Submission;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
@@ -36,7 +37,9 @@ final class SubmissionMailbox implements MailboxType {
         if (message instanceof Command.Submit submit) {
             return new Submission.Emissions(submit.emissions(), null, null).weight();
         }
-        return message instanceof Internal.Offer offer ? offer.submission().weight() : -1;
+        return message instanceof Internal.Invocation<?> asked && asked.operation() instanceof Operation.Append append
+                ? append.submission().weight()
+                : -1;
     }
 
     private final class Counted implements MessageQueue {
@@ -49,8 +52,8 @@ final class SubmissionMailbox implements MailboxType {
             boolean full = submissions.get() >= submissionsMax || bytes.get() >= bytesMax;
             if (full && envelope.message() instanceof Command.Submit submit) {
                 submit.replyTo().tell(new Reply.Overloaded());
-            } else if (full && envelope.message() instanceof Internal.Offer offer) {
-                offer.reply().accept(new Reply.Overloaded());
+            } else if (full && weightOf(envelope.message()) >= 0) {
+                ((Internal.Invocation<?>) envelope.message()).complete(new Reply.Overloaded());
             } else {
                 count(envelope, 1);
                 queue.enqueue(receiver, envelope);

@@ -3,6 +3,7 @@ package dev.bowline.actors;
 import dev.bowline.actors.internal.Awaited;
 import dev.bowline.core.Fact;
 import dev.bowline.core.Tuple;
+import dev.bowline.core.internal.log.Commit;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -38,8 +39,9 @@ final class Watches {
     }
 
     /** Takes the tuples of the next commit. */
-    synchronized void match(List<Tuple> tuples, long nextOffset) {
-        unseen = nextOffset;
+    synchronized void match(Commit commit) {
+        unseen = commit.nextOffset();
+        List<Tuple> tuples = byKey.isEmpty() ? List.of() : commit.tuples();
         for (int i = 0; i < tuples.size() && !byKey.isEmpty(); i++) {
             Tuple tuple = tuples.get(i);
             for (Watch watch : List.copyOf(byKey.getOrDefault(tuple.key(), List.of()))) {

@@ -9,7 +9,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.UUID;
 
 /**
  * One start of a machine, as a writer of its journal.
@@ -20,15 +19,11 @@ import java.util.UUID;
  * @param epoch random, and stored in each of its commits
  * @param release the rank of its programme among those of a cluster; empty outside one
  */
-record WriterEpoch(UUID epoch, boolean claims, OptionalLong release) {
+record WriterEpoch(String epoch, boolean claims, OptionalLong release) {
     private static final String CLAIMS = Admission.OWN_BOOKMARKS + "writer";
 
-    WriterEpoch(boolean claims, OptionalLong release) {
-        this(UUID.randomUUID(), claims, release);
-    }
-
     /** What to write before anything else: the programme, unless the log has had a newer one, and the claim. */
-    List<Submission> opening(Optional<Submission.Programme> programme, Map<String, Bookmark> bookmarks) {
+    Submission opening(Optional<Submission.Programme> programme, Map<String, Bookmark> bookmarks) {
         Bookmark last = bookmarks.getOrDefault(CLAIMS, new Bookmark(CLAIMS, 0, JsonObject.of("release", 0)));
         long inForce = last.place().path("release").asLong();
         long own = release.orElse(inForce);
@@ -36,11 +31,11 @@ record WriterEpoch(UUID epoch, boolean claims, OptionalLong release) {
         Bookmark claim = claims
                 ? new Bookmark(CLAIMS, last.sequence() + 1, JsonObject.of("release", loads ? own : inForce))
                 : null;
-        return List.of(loads ? programme.get().withBookmark(claim) : new Submission.Emissions(List.of(), null, claim));
+        return loads ? programme.get().withBookmark(claim) : new Submission.Emissions(List.of(), null, claim);
     }
 
     boolean wrote(CommitStamp commit) {
-        return commit.epoch().equals(epoch.toString());
+        return commit.epoch().equals(epoch);
     }
 
     /** Checks a commit that was made after the machine started. */

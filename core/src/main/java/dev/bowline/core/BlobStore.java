@@ -17,15 +17,17 @@ public interface BlobStore {
     /** The bytes with this digest. A missing or damaged blob is an error that names it. */
     byte[] get(String digest);
 
-/** Reports each {@code {blob: DIGEST, kind: ...}} in a value, with the name of the field that holds it. */
-static void forEachReference(String name, Json value, BiConsumer<String, JsonObject> found) {
-if (value instanceof JsonObject object) {
-if (object.has("kind") && object.get("blob") instanceof JsonString digest && digest.value().matches("[0-9a-f]{64}")) {
-found.accept(name, object);
-}
-object.forEach((field, inner) -> forEachReference(field, inner, found));
-} else if (value instanceof JsonArray array) {
-array.forEach(item -> forEachReference(name, item, found));
-}
-}
+    /** Reports each {@code {blob: DIGEST, kind: ...}} in a value, with the name of the field that holds it. */
+    static void forEachReference(String name, Json value, BiConsumer<String, JsonObject> found) {
+        if (value instanceof JsonObject object) {
+            if (object.has("kind")
+                    && object.get("blob") instanceof JsonString digest
+                    && digest.value().matches("[0-9a-f]{64}")) {
+                found.accept(name, object);
+            }
+            object.forEach((field, inner) -> forEachReference(field, inner, found));
+        } else if (value instanceof JsonArray array) {
+            array.forEach(item -> forEachReference(name, item, found));
+        }
+    }
 }

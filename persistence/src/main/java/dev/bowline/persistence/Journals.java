@@ -96,7 +96,8 @@ public final class Journals {
      * @param until the last offset to keep, which must end a wave; null for all
      * @param blobsFrom a data folder that has the blobs which the log names
      */
-    public Verification importLog(String machineId, Consumer<Consumer<Tuple>> log, @Nullable Long until, @Nullable Path blobsFrom) {
+    public Verification importLog(
+            String machineId, Consumer<Consumer<Tuple>> log, @Nullable Long until, @Nullable Path blobsFrom) {
         if (!(archive instanceof FolderArchive folder)) {
             throw new IllegalArgumentException("a log is imported into a data folder, from which it can be moved");
         }
@@ -112,10 +113,12 @@ public final class Journals {
                 });
                 long tuples = importer.finish();
                 if (tuples == 0 || (until != null && tuples <= until)) {
-                    throw new IllegalArgumentException("the log has " + (tuples == 0 ? "no tuples" : "no offset " + until));
+                    throw new IllegalArgumentException(
+                            "the log has " + (tuples == 0 ? "no tuples" : "no offset " + until));
                 }
             }
-            for (MachineFolder source : blobsFrom == null ? List.<MachineFolder>of() : new FolderArchive(blobsFrom).machines()) {
+            for (MachineFolder source :
+                    blobsFrom == null ? List.<MachineFolder>of() : new FolderArchive(blobsFrom).machines()) {
                 FileBlobStore.copy(named.keySet(), source.blobs(), staged.blobs()::put);
             }
         });

@@ -1,5 +1,6 @@
 package dev.bowline.actors.internal;
 
+import dev.bowline.actors.Machine;
 import dev.bowline.core.Fact;
 import dev.bowline.core.Kind;
 import dev.bowline.core.Tuple;
@@ -51,11 +52,12 @@ public record Awaited(@Nullable String key, List<String> factTypes, Duration tim
     }
 
     /** Reads the log until the outcome is found in it, or is no longer wanted. */
-    public void search(Source<Tuple, NotUsed> log, CompletableFuture<Fact> outcome, ActorSystem<?> system) {
+    public void search(Machine machine, long fromOffset, CompletableFuture<Fact> outcome) {
+        Source<Tuple, NotUsed> log = key == null ? machine.tuples(fromOffset) : machine.tuples(fromOffset, key);
         Pair<UniqueKillSwitch, CompletionStage<Tuple>> running = log.viaMat(KillSwitches.single(), Keep.right())
                 .filter(this::isMetBy)
                 .toMat(Sink.head(), Keep.both())
-                .run(system);
+                .run(machine.system());
         running.second().whenComplete((tuple, problem) -> {
             boolean unused = problem == null ? outcome.complete(tuple.fact()) : outcome.completeExceptionally(problem);
         });

@@ -1,10 +1,9 @@
 package dev.bowline.actors.internal;
 
+import dev.bowline.config.Programme;
 import dev.bowline.core.BlobStore;
-import dev.bowline.core.Emission;
 import dev.bowline.core.Strategies;
 import dev.bowline.persistence.internal.Storage;
-import java.util.List;
 import java.util.Optional;
 import org.apache.pekko.actor.typed.ActorSystem;
 import org.apache.pekko.actor.typed.javadsl.ActorContext;
@@ -19,7 +18,7 @@ public interface Blueprint {
 
     Strategies strategies();
 
-    Optional<List<Emission>> programme();
+    Optional<Programme> programme();
 
     /** Starts the controllers, which all of this JVM's logs share, and returns what stops them. */
     Runnable startControllers(BlobStore blobs);

@@ -2,20 +2,17 @@ package dev.bowline.actors.internal;
 
 import static java.util.Objects.requireNonNullElse;
 
-import java.util.concurrent.CompletionException;
+import dev.bowline.membrane.Stages;
 
 /** Finds the exception that matters among the wrappers that stages and Pekko put around it. */
 public final class Failures {
     private Failures() {}
 
     public static Throwable rootOf(Throwable problem) {
-        Throwable cause = problem;
-        while (cause.getCause() != null
-                && (cause instanceof CompletionException
-                        || cause.getClass().getName().startsWith("org.apache.pekko."))) {
-            cause = cause.getCause();
-        }
-        return cause;
+        Throwable cause = Stages.causeOf(problem);
+        return cause.getCause() != null && cause.getClass().getName().startsWith("org.apache.pekko.")
+                ? rootOf(cause.getCause())
+                : cause;
     }
 
     public static String describe(Throwable problem) {

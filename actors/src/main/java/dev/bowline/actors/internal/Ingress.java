@@ -14,8 +14,8 @@ import org.apache.pekko.stream.javadsl.Flow;
 
 /** {@link dev.bowline.actors.Machine#ingress}: what has gathered while the machine was busy goes to it in one batch. */
 public final class Ingress {
-    private static final int BATCH_SUBMISSIONS_MAX = 2000;
-    private static final long BATCH_BYTES_MAX = 1 << 20;
+    public static final int BATCH_SUBMISSIONS_MAX = 2000;
+    public static final long BATCH_BYTES_MAX = 1 << 20;
     private static final int BATCHES_UNDER_WAY = 2;
 
     private Ingress() {}

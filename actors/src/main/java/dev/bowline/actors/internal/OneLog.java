@@ -1,94 +1,163 @@
 package dev.bowline.actors.internal;
 
-import dev.bowline.actors.Machine;
-import dev.bowline.actors.Receipt;
-import dev.bowline.actors.Reply;
-import dev.bowline.core.Emission;
-import dev.bowline.core.Strategies;
+import dev.bowline.core.BlobStore;
 import dev.bowline.core.Tuple;
-import dev.bowline.core.internal.log.Submission;
 import dev.bowline.core.reading.CauseFinder;
-import dev.bowline.core.reading.LogReader;
-import dev.bowline.core.reading.Reading;
-import dev.bowline.persistence.internal.Commits;
+import dev.bowline.core.reading.Entry;
+import dev.bowline.core.reading.Overview;
+import dev.bowline.persistence.internal.JournalReader;
+import dev.bowline.persistence.internal.Rebuild;
+import dev.bowline.persistence.internal.StoredHistory;
+import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
-import java.util.function.Predicate;
+import java.util.concurrent.Executor;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.pekko.NotUsed;
-import org.apache.pekko.stream.javadsl.Flow;
+import org.apache.pekko.actor.typed.ActorSystem;
+import org.apache.pekko.actor.typed.DispatcherSelector;
+import org.apache.pekko.japi.Pair;
 import org.apache.pekko.stream.javadsl.Source;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A machine with one log, wherever its writer runs. The log is pulled from the journal up to the durable head, and the
- * writer is asked only to say where that is; so a slow reader holds up nobody and misses nothing.
+ * A machine with one log, wherever its writer runs. The log is pulled from the journal up to the durable head, and the writer is
+ * asked only to say where that is; so a slow reader holds up nobody and misses nothing.
  */
-public abstract class OneLog implements Machine {
-    /** The head once all that was submitted before is durable, with the requests that no controller claims. */
-    public record Cut(Head head, Set<Long> unclaimed) {}
+public abstract class OneLog extends AbstractMachine {
+    /** How many entries a stream reads at a time, or fewer if they come to this many bytes. */
+    private static final int BATCH_ENTRIES = 1024;
 
-    private final Commits commits;
-    private final Strategies strategies;
+    private static final int BATCH_BYTES = 1 << 20;
 
-    protected OneLog(Commits commits, Strategies strategies) {
-        this.commits = commits;
-        this.strategies = strategies;
+    private final JournalReader journal;
+    private final Executor reading;
+
+    protected OneLog(Blueprint blueprint, JournalReader journal) {
+        super(blueprint);
+        this.journal = journal;
+        this.reading = readingThreads(blueprint.system());
     }
 
-    /** {@code unclaimed} is left empty unless it is asked for. */
-    public abstract CompletionStage<Cut> cut(boolean withUnclaimed);
-
-    /** The head once it has passed this commit; nothing if the machine stops before that. */
-    public abstract CompletionStage<Optional<Head>> headAfter(long sequence);
-
-    /** Submits these in order, even to a full inbox, and gives a reply for each. The caller bounds what it has under way. */
-    public abstract CompletionStage<List<Reply>> submitEach(List<Submission.Emissions> submissions);
+    public static Executor readingThreads(ActorSystem<?> system) {
+        return system.dispatchers().lookup(DispatcherSelector.fromConfig("bowline.reading-dispatcher"));
+    }
 
     @Override
-    public final Flow<Emission, Receipt, NotUsed> ingress() {
-        return Ingress.through(this::submitEach);
+    public final BlobStore blobs() {
+        return journal.blobs();
     }
 
     @Override
     public final Source<Tuple, NotUsed> tuples(long fromOffset) {
-        return log().live(fromOffset);
+        return live(fromOffset, null);
+    }
+
+    @Override
+    public final Source<Tuple, NotUsed> tuples(long fromOffset, String key) {
+        return live(fromOffset, key);
+    }
+
+    /** Each time that the head has moved, what lies between. It completes when the machine stops. */
+    private Source<Tuple, NotUsed> live(long from, @Nullable String key) {
+        return Source.unfoldAsync(
+                        new Head(0, 0),
+                        last -> ask(new Operation.AwaitHeadAfter(last.sequence()))
+                                .thenApply(head -> Optional.of(Pair.create(head, Pair.create(last, head)))
+                                        .filter(moved -> head.sequence() > last.sequence())))
+                .flatMapConcat(stretch -> between(stretch.first(), stretch.second(), from, key));
     }
 
     @Override
     public final Source<Tuple, NotUsed> history(long fromOffset) {
-        return Source.lazyCompletionStage(() -> cut(false)).flatMapConcat(cut -> log().upTo(cut.head(), fromOffset));
+        return atHead(head -> between(new Head(0, 0), head, fromOffset, null));
     }
 
     @Override
-    public final CompletionStage<Reading> explain() {
-        return read(key -> true);
+    public final Source<Tuple, NotUsed> history(long fromOffset, String key) {
+        return atHead(head -> between(new Head(0, 0), head, fromOffset, key));
     }
 
     @Override
-    public final CompletionStage<Reading> explain(String key) {
-        return read(key::equals);
+    public final Source<Entry, NotUsed> backwards(long fromOffset, @Nullable String key) {
+        return atHead(head -> read(() -> journal.backwards(key, fromOffset, head.sequence())));
     }
 
-    private LogSource log() {
-        return new LogSource(commits, this::headAfter);
+    private <T> Source<T, NotUsed> atHead(Function<Head, Source<T, NotUsed>> source) {
+        return Source.lazyCompletionStage(() -> ask(new Operation.ReadHead())).flatMapConcat(source::apply);
     }
 
-    private CompletionStage<Reading> read(Predicate<@Nullable String> keys) {
-        LogReader reader = new LogReader(strategies, keys);
-        return cut(true)
-                .thenCompose(cut -> log().upTo(cut.head(), 0)
-                        .runForeach(reader::accept, system())
-                        .thenApply(done -> reader.reading().withUnclaimed(cut.unclaimed())));
+    private Source<Tuple, NotUsed> between(Head after, Head head, long from, @Nullable String key) {
+        if (from >= head.nextOffset()) {
+            return Source.empty();
+        }
+        return read(() -> {
+                    long first =
+                            from <= after.nextOffset() ? after.sequence() + 1 : journal.holding(from, head.sequence());
+                    return key == null
+                            ? journal.entries(first, head.sequence(), from)
+                            : journal.entriesOn(key, first, head.sequence(), from);
+                })
+                .map(Entry::tuple);
+    }
+
+    /** Reads a batch at a time, as it is demanded, on threads that may block. What came before damage is given first. */
+    private Source<Entry, NotUsed> read(Supplier<Stream<Entry>> entries) {
+        return Source.lazyCompletionStage(
+                        () -> CompletableFuture.supplyAsync(() -> entries.get().iterator(), reading))
+                .flatMapConcat(all -> Source.unfoldAsync(
+                        Optional.<RuntimeException>empty(),
+                        failure -> failure.isPresent()
+                                ? CompletableFuture.failedStage(failure.get())
+                                : CompletableFuture.supplyAsync(() -> nextBatch(all), reading)))
+                .mapConcat(batch -> batch);
+    }
+
+    private static Optional<Pair<Optional<RuntimeException>, List<Entry>>> nextBatch(Iterator<Entry> entries) {
+        List<Entry> batch = new ArrayList<>();
+        try {
+            for (long bytes = 0; batch.size() < BATCH_ENTRIES && bytes < BATCH_BYTES && entries.hasNext(); ) {
+                batch.add(entries.next());
+                bytes += batch.get(batch.size() - 1).tuple().payload().weight();
+            }
+        } catch (RuntimeException e) {
+            return Optional.of(Pair.create(Optional.of(e), batch));
+        }
+        return batch.isEmpty() ? Optional.empty() : Optional.of(Pair.create(Optional.empty(), batch));
     }
 
     @Override
-    public final CompletionStage<List<CauseFinder.Step>> causes(long offset) {
-        CauseFinder finder = new CauseFinder(strategies, offset);
-        return history(0)
-                .take(Math.max(0, offset + 1))
-                .runForeach(finder::accept, system())
-                .thenApply(done -> finder.chain());
+    public final CompletionStage<List<CauseFinder.Step>> causes(long offset, int stepsMax) {
+        return inHistory(history -> history.causes(offset, stepsMax));
+    }
+
+    @Override
+    public final CompletionStage<Overview> overview(@Nullable String key, long offset) {
+        return inHistory(history -> Rebuild.stateAt(journal, blueprint.strategies(), offset, history.last())
+                .readModel()
+                .overview(key)
+                .complete(request -> false, history));
+    }
+
+    private <T> CompletionStage<T> inHistory(Function<StoredHistory, T> question) {
+        return ask(new Operation.ReadHead())
+                .thenApplyAsync(
+                        head -> question.apply(new StoredHistory(journal, blueprint.strategies(), head.sequence())),
+                        reading)
+                .whenCompleteAsync((answer, problem) -> {}, this::complete);
+    }
+
+    /** Runs a completion on the system's default dispatcher, or here once the system has ended. */
+    protected final void complete(Runnable completion) {
+        if (system().getWhenTerminated().toCompletableFuture().isDone()) {
+            completion.run();
+        } else {
+            system().executionContext().execute(completion);
+        }
     }
 }

@@ -2,8 +2,6 @@ package dev.bowline.core.internal;
 
 import dev.bowline.core.Fact;
 import dev.bowline.core.Tuple;
-import dev.bowline.core.internal.FactTypes;
-import dev.bowline.core.internal.Reasons;
 import dev.bowline.core.json.JsonNumber;
 import dev.bowline.core.json.JsonObject;
 import java.util.OptionalLong;

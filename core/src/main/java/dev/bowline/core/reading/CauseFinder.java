@@ -21,7 +21,11 @@ public final class CauseFinder {
      * @param causes the offsets of the tuples that led directly to it: none if it was submitted
      * @param by as {@link Entry#by}
      */
-    public record Step(Tuple tuple, String label, List<Long> causes, @Nullable DefinitionId by) {}
+    public record Step(
+            Tuple tuple,
+            String label,
+            List<Long> causes,
+            @Nullable DefinitionId by) {}
 
     private final long target;
     private final List<Entry> entries = new ArrayList<>();

@@ -15,9 +15,11 @@ public final class LogReader {
     /** A reader that reports on one key, or with null on all. */
     public LogReader(Strategies strategies, @Nullable String key) {
         this.key = key;
-        this.log = new BareLog(strategies, wave -> wave.entries().stream()
-                .filter(entry -> key != null && key.equals(entry.tuple().key()))
-                .forEach(onKey::countOnKey));
+        this.log = new BareLog(
+                strategies,
+                wave -> wave.entries().stream()
+                        .filter(entry -> key != null && key.equals(entry.tuple().key()))
+                        .forEach(onKey::countOnKey));
     }
 
     /** Takes the next tuple, or throws {@link IllegalArgumentException} if it cannot be the next. */

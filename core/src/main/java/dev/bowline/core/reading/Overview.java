@@ -16,7 +16,11 @@ import org.jspecify.annotations.Nullable;
  * @param state that of the key; null for all keys
  */
 public record Overview(
-        long tuples, List<Defined> definitions, Map<String, Long> types, Waiting waiting, @Nullable KeyState state) {
+        long tuples,
+        List<Defined> definitions,
+        Map<String, Long> types,
+        Waiting waiting,
+        @Nullable KeyState state) {
 
     /**
      * One knot or bind.

@@ -2,8 +2,10 @@ package dev.bowline.core.reading;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.bowline.core.Strategies;
 import dev.bowline.core.Tuple;
+import dev.bowline.core.internal.FactTypes;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonObject;
 import java.util.List;
@@ -41,9 +43,13 @@ public record Reading(
     }
 
     /** Whether nothing is waiting for anything, and no failure is unhandled. */
-public boolean finished() {
-return clews.isEmpty() && barriers.isEmpty() && unanswered.isEmpty() && timers.isEmpty() && failures.stream().noneMatch(Failure::unhandled);
-}
+    public boolean finished() {
+        return clews.isEmpty()
+                && barriers.isEmpty()
+                && unanswered.isEmpty()
+                && timers.isEmpty()
+                && failures.stream().noneMatch(Failure::unhandled);
+    }
 
     public JsonObject toJson() {
         return JsonObject.builder()
@@ -91,20 +97,22 @@ return clews.isEmpty() && barriers.isEmpty() && unanswered.isEmpty() && timers.i
             List<String> filled,
             List<Slot> lacking,
             String waitsFor,
-            boolean stalled) implements Waiting.Detail {}
+            boolean stalled)
+            implements Waiting.Detail {}
 
     /** An empty slot, and the fact type that would fill it. */
     public record Slot(String name, String factType) {}
 
     /** A half-filled barrier on one key, with the names that its scope has and those that it awaits. */
-    public record Barrier(String bindId, @Nullable String key, List<String> has, List<Awaited> awaits) implements Waiting.Detail {}
+    public record Barrier(String bindId, @Nullable String key, List<String> has, List<Awaited> awaits)
+            implements Waiting.Detail {}
 
     /** A name that a barrier lacks, the knot that would fill it, and the fact types that this knot lacks in turn. */
     public record Awaited(String name, String knotId, List<String> factTypes) {}
 
     /** A request with no final answer; {@code asksFor} names what would answer it. */
-    public record Unanswered(
-            @Nullable String key, String uid, long offset, String asksFor, int attempts, Status status) implements Waiting.Detail {}
+    public record Unanswered(@Nullable String key, String uid, long offset, String asksFor, int attempts, Status status)
+            implements Waiting.Detail {}
 
     public enum Status {
         OPEN,
@@ -118,23 +126,38 @@ return clews.isEmpty() && barriers.isEmpty() && unanswered.isEmpty() && timers.i
     public record Deadline(String knotId, @Nullable String key, long offset, String after) {}
 
     /**
- * A {@code *.failed} or {@code wave.halted} fact.
- *
- * @param subject the uid of its request, or else the id of its knot
- * @param unhandled whether it still needs someone: no knot collected it, it was not cancelled or dismissed, and its key has
- *     not closed since
- */
-public record Failure(@Nullable String key, long offset, String factType, @Nullable String subject, String reason, boolean unhandled) implements Waiting.Detail {
-/** What such a fact says by itself. */
-public static Failure of(Tuple tuple) {
-JsonObject data = tuple.fact().data();
-String subject = data.text(data.has("uid") ? "uid" : "knotId");
-String reason = requireNonNullElse(data.text("reason"), "no reason given");
-return new Failure(tuple.key(), tuple.offset(), tuple.fact().type(), subject, reason, false);
-}
+     * A {@code *.failed} or {@code wave.halted} fact.
+     *
+     * @param subject the uid of its request, or else the id of its knot
+     * @param unhandled whether it still needs someone: no knot collected it, it was not cancelled or dismissed, and its key has
+     *     not closed since
+     */
+    public record Failure(
+            @Nullable String key,
+            long offset,
+            String factType,
+            @Nullable String subject,
+            String reason,
+            boolean unhandled)
+            implements Waiting.Detail {
+        /** What such a fact says by itself. */
+        public static Failure of(Tuple tuple) {
+            JsonObject data = tuple.fact().data();
+            String subject = data.text(data.has("uid") ? "uid" : "knotId");
+            String reason = requireNonNullElse(data.text("reason"), "no reason given");
+            return new Failure(tuple.key(), tuple.offset(), tuple.fact().type(), subject, reason, false);
+        }
 
-public Failure asUnhandled() { return new Failure(key, offset, factType, subject, reason, true); }
-}
+        /** What a retry names; null if what failed was no request. */
+        @JsonProperty(access = JsonProperty.Access.READ_ONLY)
+        public @Nullable String uid() {
+            return factType.equals(FactTypes.KNOT_FAILED) ? null : subject;
+        }
+
+        public Failure asUnhandled() {
+            return new Failure(key, offset, factType, subject, reason, true);
+        }
+    }
 
     public record Note(@Nullable String key, long offset, String text) {}
 }

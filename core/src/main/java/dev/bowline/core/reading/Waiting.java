@@ -117,6 +117,7 @@ public record Waiting(List<Item> items, @Nullable String next) {
     }
 
     public JsonObject toJson() {
-        return JsonObject.of("items", JsonArray.copyOf(items.stream().map(Item::toJson).toList()), "next", next);
+        return JsonObject.of(
+                "items", JsonArray.copyOf(items.stream().map(Item::toJson).toList()), "next", next);
     }
 }

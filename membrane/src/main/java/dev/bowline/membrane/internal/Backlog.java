@@ -13,19 +13,19 @@ final class Backlog {
     private final Map<Long, PendingRequest> waiting = new LinkedHashMap<>();
     private long heldBytes;
 
-    void add(PendingRequest errand) {
-        remove(errand.offset());
+    void add(PendingRequest pending) {
+        remove(pending.offset());
         PendingRequest kept =
-                heldBytes + weight(errand) <= HELD_BYTES_MAX || waiting.isEmpty() ? errand : errand.withData(null);
+                heldBytes + weight(pending) <= HELD_BYTES_MAX || waiting.isEmpty() ? pending : pending.withData(null);
         heldBytes += weight(kept);
-        waiting.put(errand.offset(), kept);
+        waiting.put(pending.offset(), kept);
     }
 
     @Nullable
     PendingRequest remove(long offset) {
-        PendingRequest errand = waiting.remove(offset);
-        heldBytes -= errand == null ? 0 : weight(errand);
-        return errand;
+        PendingRequest pending = waiting.remove(offset);
+        heldBytes -= pending == null ? 0 : weight(pending);
+        return pending;
     }
 
     boolean isEmpty() {
@@ -36,7 +36,7 @@ final class Backlog {
         return requireNonNull(remove(waiting.keySet().iterator().next()));
     }
 
-    private static long weight(PendingRequest errand) {
-        return errand.data() == null ? 0 : errand.data().weight();
+    private static long weight(PendingRequest pending) {
+        return pending.data() == null ? 0 : pending.data().weight();
     }
 }

@@ -11,6 +11,7 @@ import dev.bowline.core.json.JsonObject;
 import dev.bowline.membrane.Answer;
 import dev.bowline.membrane.Controller;
 import dev.bowline.membrane.Policy;
+import dev.bowline.membrane.Stages;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -19,10 +20,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiConsumer;
 import org.apache.pekko.actor.typed.ActorRef;
@@ -51,7 +50,7 @@ final class ControllerActor extends AbstractBehavior<ControllerActor.Command> {
     sealed interface Order {}
 
     /** Takes up a request, in place of anything that it still holds for that offset. */
-    record Take(PendingRequest errand) implements Order {}
+    record Take(PendingRequest pending) implements Order {}
 
     /** The resend of this request is on record. */
     record Resend(OpenRequest request) implements Order {}
@@ -79,14 +78,14 @@ final class ControllerActor extends AbstractBehavior<ControllerActor.Command> {
 
     /** One send. Its identity tells its outcome from that of an earlier send of the same request. */
     private static final class Flight {
-        PendingRequest errand;
+        PendingRequest pending;
         final long sentNanos = System.nanoTime();
 
         @Nullable
         CompletionStage<Answer> stage;
 
-        Flight(PendingRequest errand) {
-            this.errand = errand;
+        Flight(PendingRequest pending) {
+            this.pending = pending;
         }
     }
 
@@ -102,7 +101,7 @@ final class ControllerActor extends AbstractBehavior<ControllerActor.Command> {
     private final Map<Long, PendingRequest> resending = new HashMap<>();
 
     /** Each request's timeout or the end of its backoff. */
-    private final DeadlineQueue<Long, Runnable> agenda;
+    private final DeadlineQueue<Long, Runnable> deadlines;
 
     /** Filled on any thread. One message stands for all that land before it is read. */
     private final Queue<Landed> landings = new ConcurrentLinkedQueue<>();
@@ -131,7 +130,7 @@ final class ControllerActor extends AbstractBehavior<ControllerActor.Command> {
         this.defects = defects;
         this.meters = new ControllerMeters(wiring, controller);
         ActorRef<Command> self = context.getSelf();
-        this.agenda = new DeadlineQueue<>(wiring.clock(), () -> self.tell(new Ring()));
+        this.deadlines = new DeadlineQueue<>(wiring.clock(), () -> self.tell(new Ring()));
     }
 
     @Override
@@ -140,11 +139,11 @@ final class ControllerActor extends AbstractBehavior<ControllerActor.Command> {
                 .onMessage(Orders.class, batch -> after(() -> batch.orders().forEach(this::obey)))
                 .onMessage(Loaded.class, loaded -> after(() -> onLoaded(loaded)))
                 .onMessage(Landings.class, landings -> after(this::onLandings))
-                .onMessage(Ring.class, ring -> after(() -> agenda.takeDue().forEach(Runnable::run)))
+                .onMessage(Ring.class, ring -> after(() -> deadlines.takeDue().forEach(Runnable::run)))
                 .onMessage(Drain.class, drain -> after(() -> drained = drain.drained()))
                 .onSignal(PostStop.class, stop -> {
                     List.copyOf(flights.keySet()).forEach(this::withdraw);
-                    agenda.silence();
+                    deadlines.silence();
                     return this;
                 })
                 .build();
@@ -169,7 +168,7 @@ final class ControllerActor extends AbstractBehavior<ControllerActor.Command> {
 
     private void obey(Order order) {
         if (order instanceof Take take) {
-            take(take.errand());
+            take(take.pending());
         } else if (order instanceof Resend resend) {
             resend(resend.request());
         } else if (order instanceof Withdraw withdraw) {
@@ -177,36 +176,36 @@ final class ControllerActor extends AbstractBehavior<ControllerActor.Command> {
         }
     }
 
-    private void take(PendingRequest errand) {
-        withdraw(errand.offset());
-        OpenRequest.Standing standing = errand.request().standing();
+    private void take(PendingRequest pending) {
+        withdraw(pending.offset());
+        OpenRequest.Standing standing = pending.request().standing();
         if (standing == OpenRequest.Standing.NEW) {
-            backlog.add(errand);
+            backlog.add(pending);
         } else if (standing == OpenRequest.Standing.RECOVERED && policy.atMostOnce()) {
-            outbox.add(errand.failure(
+            outbox.add(pending.failure(
                     Cause.INTERRUPTED,
                     "the machine stopped while " + controller.name() + " had the request, and it is at-most-once"));
         } else {
-            recordResend(errand.withData(null));
+            recordResend(pending.withData(null));
         }
     }
 
-    private void recordResend(PendingRequest errand) {
-        resending.put(errand.offset(), errand);
-        outbox.add(new Submission.Redelivery(errand.request()));
+    private void recordResend(PendingRequest pending) {
+        resending.put(pending.offset(), pending);
+        outbox.add(new Submission.Redelivery(pending.request()));
     }
 
     private void resend(OpenRequest request) {
-        PendingRequest errand = resending.remove(request.offset());
-        if (errand != null) {
-            backlog.add(errand.withRequest(request));
+        PendingRequest pending = resending.remove(request.offset());
+        if (pending != null) {
+            backlog.add(pending.withRequest(request));
         }
     }
 
     private void withdraw(long offset) {
         backlog.remove(offset);
         resending.remove(offset);
-        agenda.remove(offset);
+        deadlines.remove(offset);
         Flight flight = flights.remove(offset);
         if (flight != null && flight.stage != null) {
             try {
@@ -218,11 +217,11 @@ final class ControllerActor extends AbstractBehavior<ControllerActor.Command> {
     }
 
     private void launch(Flight flight) {
-        flights.put(flight.errand.offset(), flight);
-        if (flight.errand.data() == null) {
+        flights.put(flight.pending.offset(), flight);
+        if (flight.pending.data() == null) {
             getContext()
                     .pipeToSelf(
-                            wiring.reader().apply(flight.errand.request()),
+                            wiring.reader().apply(flight.pending.request()),
                             (data, problem) -> new Loaded(flight, data, problem));
         } else {
             send(flight);
@@ -236,14 +235,14 @@ final class ControllerActor extends AbstractBehavior<ControllerActor.Command> {
         } else if (loaded.data() == null) {
             conclude(flight, Answer.defect("it cannot be read back from the journal: " + loaded.problem()));
         } else {
-            flight.errand = flight.errand.withData(loaded.data());
+            flight.pending = flight.pending.withData(loaded.data());
             send(flight);
         }
     }
 
     private void send(Flight flight) {
-        agenda.put(
-                flight.errand.offset(),
+        deadlines.put(
+                flight.pending.offset(),
                 wiring.clock().now().plus(policy.timeout()),
                 () -> conclude(
                         flight,
@@ -256,7 +255,7 @@ final class ControllerActor extends AbstractBehavior<ControllerActor.Command> {
         try {
             // The partitions of a clustered machine share their controllers.
             synchronized (controller) {
-                stage = controller.discharge(flight.errand.toRequest());
+                stage = controller.discharge(flight.pending.toRequest());
             }
         } catch (Exception | LinkageError | AssertionError | StackOverflowError e) {
             stage = CompletableFuture.failedFuture(e);
@@ -285,9 +284,8 @@ final class ControllerActor extends AbstractBehavior<ControllerActor.Command> {
         }
         landed.flight().stage = null;
         if (problem != null) {
-            Throwable cause =
-                    problem instanceof CompletionException && problem.getCause() != null ? problem.getCause() : problem;
-            OpenRequest request = landed.flight().errand.request();
+            Throwable cause = Stages.causeOf(problem);
+            OpenRequest request = landed.flight().pending.request();
             LogContext.run(
                     wiring.machineId(),
                     request.key(),
@@ -306,39 +304,39 @@ final class ControllerActor extends AbstractBehavior<ControllerActor.Command> {
     }
 
     private boolean isCurrent(Flight flight) {
-        return flight.equals(flights.get(flight.errand.offset()));
+        return flight.equals(flights.get(flight.pending.offset()));
     }
 
     private void conclude(Flight flight, Answer answer) {
-        PendingRequest errand = flight.errand;
-        withdraw(errand.offset());
+        PendingRequest pending = flight.pending;
+        withdraw(pending.offset());
         meters.answered(System.nanoTime() - flight.sentNanos);
         if (answer instanceof Answer.Result result) {
             Publication publication =
-                    Publication.of(errand.request(), requireNonNull(errand.data()), result, wiring.limits());
+                    Publication.of(pending.request(), requireNonNull(pending.data()), result, wiring.limits());
             if (publication instanceof Publication.Accepted accepted) {
-                outbox.add(new Submission.FinalAnswer(errand.request(), accepted.emissions()));
+                outbox.add(new Submission.FinalAnswer(pending.request(), accepted.emissions()));
             } else if (publication instanceof Publication.Unusable unusable) {
-                retryOrFail(errand, unusable.failure());
+                retryOrFail(pending, unusable.failure());
             }
         } else if (answer instanceof Answer.Failed failure) {
-            retryOrFail(errand, failure);
+            retryOrFail(pending, failure);
         } else if (answer instanceof Answer.Defect defect) {
             meters.failed("defect");
             defects.accept(
-                    errand.request(), "the controller " + controller.name() + " cannot answer: " + defect.reason());
+                    pending.request(), "the controller " + controller.name() + " cannot answer: " + defect.reason());
         }
     }
 
-    private void retryOrFail(PendingRequest errand, Answer.Failed failure) {
+    private void retryOrFail(PendingRequest pending, Answer.Failed failure) {
         meters.failed(failure.cause().wireName());
-        double jitter = ThreadLocalRandom.current().nextDouble();
-        Optional<Duration> delay = Policies.retryDelay(policy, failure, errand.retriesMade(), jitter);
+        double jitter = wiring.random().nextDouble();
+        Optional<Duration> delay = Policies.retryDelay(policy, failure, pending.retriesMade(), jitter);
         if (delay.isPresent()) {
-            PendingRequest retried = errand.retried();
-            agenda.put(errand.offset(), wiring.clock().now().plus(delay.get()), () -> recordResend(retried));
+            PendingRequest retried = pending.retried();
+            deadlines.put(pending.offset(), wiring.clock().now().plus(delay.get()), () -> recordResend(retried));
         } else {
-            outbox.add(errand.failure(failure.cause(), failure.reason()));
+            outbox.add(pending.failure(failure.cause(), failure.reason()));
         }
     }
 }

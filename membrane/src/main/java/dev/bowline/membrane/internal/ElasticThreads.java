@@ -22,7 +22,7 @@ public final class ElasticThreads extends ExecutorServiceConfigurator {
     }
 
     /** Threads that carry their dispatcher's name, as those of Pekko's own executors do. */
-    public static ThreadFactory named(ThreadFactory threads, String dispatcher) {
+    private static ThreadFactory named(ThreadFactory threads, String dispatcher) {
         return threads instanceof MonitorableThreadFactory pekko
                 ? pekko.withName(pekko.name() + "-" + dispatcher)
                 : threads;

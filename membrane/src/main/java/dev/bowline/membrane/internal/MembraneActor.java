@@ -3,10 +3,10 @@ package dev.bowline.membrane.internal;
 import static java.util.Objects.requireNonNull;
 
 import dev.bowline.core.Cause;
+import dev.bowline.core.internal.CorrelationId;
 import dev.bowline.core.internal.log.Change;
 import dev.bowline.core.internal.log.OpenRequest;
 import dev.bowline.core.internal.log.Submission;
-import dev.bowline.core.internal.processor.CorrelationId;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.membrane.Answer;
@@ -17,9 +17,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
+import java.util.function.LongPredicate;
 import org.apache.pekko.actor.typed.ActorRef;
 import org.apache.pekko.actor.typed.Behavior;
 import org.apache.pekko.actor.typed.DispatcherSelector;
@@ -45,13 +45,14 @@ public final class MembraneActor extends AbstractBehavior<MembraneActor.Command>
     public record Durable(List<Change> changes) implements Command {}
 
     /** Waits for quiescence, as of the commits that were announced before this. */
-    public record Await(QuiescenceWaiter lull) implements Command {}
+    public record Await(QuiescenceWaiter waiter) implements Command {}
 
     /** A caller's answer to a {@code via: caller} request. It becomes a submission, or a refusal, on any thread. */
-    public record Respond(CorrelationId handle, Json result, Consumer<Submission> accepted, Consumer<String> refused)
+    public record Respond(CorrelationId request, Json result, Consumer<Submission> accepted, Consumer<String> refused)
             implements Command {}
 
-    public record ListUnclaimed(Consumer<Set<Long>> reply) implements Command {}
+    /** Replies, once the commits announced before this are routed, with a thread-safe test of a request's offset. */
+    public record FindUnclaimed(Consumer<LongPredicate> reply) implements Command {}
 
     /** Sends nothing more, and says when no controller has a request in flight. */
     public record Drain(Runnable drained) implements Command {}
@@ -112,14 +113,14 @@ public final class MembraneActor extends AbstractBehavior<MembraneActor.Command>
                         Await.class,
                         await -> after(() -> {
                             timers.fireDue();
-                            outstanding.await(await.lull());
+                            outstanding.await(await.waiter());
                         }))
                 .onMessage(Loaded.class, loaded -> after(() -> onLoaded(loaded)))
                 .onMessage(
                         Defective.class, defective -> after(() -> onDefective(defective.request(), defective.reason())))
                 .onMessage(Ring.class, ring -> after(timers::fireDue))
                 .onMessage(Respond.class, respond -> after(() -> onRespond(respond)))
-                .onMessage(ListUnclaimed.class, list -> after(() -> list.reply().accept(switchboard.unclaimed())))
+                .onMessage(FindUnclaimed.class, find -> after(() -> find.reply().accept(switchboard::isUnclaimed)))
                 .onMessage(Drain.class, drain -> after(() -> onDrain(drain.drained())))
                 .onSignal(PostStop.class, stop -> {
                     timers.stop();
@@ -155,7 +156,7 @@ public final class MembraneActor extends AbstractBehavior<MembraneActor.Command>
         } else if (change instanceof Change.TimerSet set) {
             timers.set(set.timer());
         } else if (change instanceof Change.TimerEnded ended) {
-            timers.end(ended.handle());
+            timers.end(ended.timer());
         }
     }
 
@@ -183,11 +184,11 @@ public final class MembraneActor extends AbstractBehavior<MembraneActor.Command>
     }
 
     private void onRespond(Respond respond) {
-        Optional<OpenRequest> awaiting = switchboard.awaitingCaller(respond.handle());
+        Optional<OpenRequest> awaiting = switchboard.awaitingCaller(respond.request());
         if (awaiting.isEmpty()) {
             respond.refused()
-                    .accept("no request " + respond.handle().uid() + " awaits a caller on key "
-                            + respond.handle().key());
+                    .accept("no request " + respond.request().uid() + " awaits a caller on key "
+                            + respond.request().key());
             return;
         }
         OpenRequest request = awaiting.get();

@@ -46,12 +46,12 @@ final class Outstanding {
         defects.remove(offset);
     }
 
-    void await(QuiescenceWaiter lull) {
-        if (lull.key() == null) {
-            forMachine.add(lull);
+    void await(QuiescenceWaiter waiter) {
+        if (waiter.key() == null) {
+            forMachine.add(waiter);
         } else {
-            forKeys.computeIfAbsent(lull.key(), unused -> new ArrayList<>()).add(lull);
-            candidates.add(lull.key());
+            forKeys.computeIfAbsent(waiter.key(), unused -> new ArrayList<>()).add(waiter);
+            candidates.add(waiter.key());
         }
     }
 
@@ -69,10 +69,10 @@ final class Outstanding {
         }
     }
 
-    private void answer(QuiescenceWaiter lull) {
-        lull.reply()
+    private void answer(QuiescenceWaiter waiter) {
+        waiter.reply()
                 .accept(defects.values().stream()
-                        .filter(defect -> lull.key() == null || Objects.equals(defect.key(), lull.key()))
+                        .filter(defect -> waiter.key() == null || Objects.equals(defect.key(), waiter.key()))
                         .map(Defect::reason)
                         .toList());
     }

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A wish to be told of quiescence.
  *
- * @param key the lane that it concerns; null for the whole machine
+ * @param key the key that it concerns; null for the whole machine
  * @param reply gets the defects that keep requests open: none if all is well
  */
 public record QuiescenceWaiter(@Nullable String key, Consumer<List<String>> reply) {}

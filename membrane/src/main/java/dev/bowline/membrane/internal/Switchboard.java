@@ -1,20 +1,20 @@
 package dev.bowline.membrane.internal;
 
 import dev.bowline.core.Cause;
+import dev.bowline.core.internal.CorrelationId;
 import dev.bowline.core.internal.Reasons;
 import dev.bowline.core.internal.log.Change;
 import dev.bowline.core.internal.log.Lineage;
 import dev.bowline.core.internal.log.OpenRequest;
-import dev.bowline.core.internal.processor.CorrelationId;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.membrane.Controller;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
 
 /** Knows where each open request is: waiting to be routed, with a controller, unclaimed, or waiting for a caller. */
@@ -29,7 +29,7 @@ final class Switchboard {
     /** The requests whose answer is due, each with its controller unless the membrane itself is failing it. */
     private final Map<Long, Optional<Controller>> routed = new HashMap<>();
 
-    private final Set<Long> unclaimed = new HashSet<>();
+    private final Set<Long> unclaimed = ConcurrentHashMap.newKeySet();
     private final Map<CorrelationId, OpenRequest> forCallers = new HashMap<>();
 
     Switchboard(
@@ -46,15 +46,15 @@ final class Switchboard {
     void open(Change.Opened opened) {
         OpenRequest request = opened.request();
         forget(request);
-        if (request.role() == OpenRequest.Role.CALLER) {
-            forCallers.put(request.handle(), request);
+        if (request.work().awaitsCaller()) {
+            forCallers.put(request.id(), request);
         } else if (request.standing() != OpenRequest.Standing.HELD) {
-            PendingRequest errand = new PendingRequest(request, opened.data(), opened.resume(), 0);
+            PendingRequest pending = new PendingRequest(request, opened.data(), opened.resume(), 0);
             outstanding.add(request.key());
-            if (unrouted.isEmpty() && errand.data() != null && !wiring.lockstep()) {
-                dispatch(errand);
+            if (unrouted.isEmpty() && pending.data() != null && !wiring.lockstep()) {
+                dispatch(pending);
             } else {
-                unrouted.put(request.offset(), errand);
+                unrouted.put(request.offset(), pending);
             }
         }
     }
@@ -62,7 +62,7 @@ final class Switchboard {
     void redelivered(OpenRequest request) {
         unrouted.computeIfPresent(
                 request.offset(),
-                (offset, errand) -> errand.withRequest(errand.request().atAttempt(request.attempt())));
+                (offset, pending) -> pending.withRequest(pending.request().atAttempt(request.attempt())));
         routed.getOrDefault(request.offset(), Optional.empty())
                 .ifPresent(controller -> controllers.accept(controller, new ControllerActor.Resend(request)));
     }
@@ -76,8 +76,8 @@ final class Switchboard {
             outstanding.remove(request.key());
         }
         unclaimed.remove(offset);
-        if (request.role() == OpenRequest.Role.CALLER) {
-            forCallers.remove(request.handle());
+        if (request.work().awaitsCaller()) {
+            forCallers.remove(request.id());
         }
         outstanding.removeDefect(offset);
     }
@@ -91,48 +91,48 @@ final class Switchboard {
     }
 
     void supply(long offset, JsonObject data) {
-        unrouted.computeIfPresent(offset, (unused, errand) -> errand.withData(data));
+        unrouted.computeIfPresent(offset, (unused, pending) -> pending.withData(data));
     }
 
     /** Routes requests, oldest first, and returns the one whose data must be read back before it can go on. */
     Optional<OpenRequest> route() {
         while (!unrouted.isEmpty() && (!wiring.lockstep() || routed.isEmpty())) {
-            PendingRequest errand = unrouted.firstEntry().getValue();
-            if (errand.data() == null) {
-                return Optional.of(errand.request());
+            PendingRequest pending = unrouted.firstEntry().getValue();
+            if (pending.data() == null) {
+                return Optional.of(pending.request());
             }
-            unrouted.remove(errand.offset());
-            dispatch(errand);
+            unrouted.remove(pending.offset());
+            dispatch(pending);
         }
         return Optional.empty();
     }
 
-    private void dispatch(PendingRequest errand) {
-        routed.put(errand.offset(), Optional.empty());
+    private void dispatch(PendingRequest pending) {
+        routed.put(pending.offset(), Optional.empty());
         try {
-            route(errand);
+            route(pending);
         } catch (RuntimeException e) {
-            defect(errand.request(), Reasons.of(e));
+            defect(pending.request(), Reasons.of(e));
         }
     }
 
-    private void route(PendingRequest errand) {
-        Lineage lineage = errand.request().lineage();
+    private void route(PendingRequest pending) {
+        Lineage lineage = pending.request().lineage();
         double overrun = Math.max(
                 (double) lineage.depth() / wiring.chainDepthMax(), (double) lineage.ordinal() / wiring.chainSizeMax());
         if (overrun > 2) {
             // Failing it has not helped: the programme answers failures with new requests.
-            defect(errand.request(), runaway(lineage));
+            defect(pending.request(), runaway(lineage));
         } else if (overrun > 1) {
-            wiring.inbox().accept(List.of(errand.failure(Cause.LIMIT, runaway(lineage))));
+            wiring.inbox().accept(List.of(pending.failure(Cause.LIMIT, runaway(lineage))));
         } else {
-            Optional<Controller> claimant = router.claimant(errand.toRequest());
+            Optional<Controller> claimant = router.claimant(pending.toRequest());
             if (claimant.isPresent()) {
-                routed.put(errand.offset(), claimant);
-                controllers.accept(claimant.get(), new ControllerActor.Take(errand));
+                routed.put(pending.offset(), claimant);
+                controllers.accept(claimant.get(), new ControllerActor.Take(pending));
             } else {
-                forget(errand.request());
-                unclaimed.add(errand.offset());
+                forget(pending.request());
+                unclaimed.add(pending.offset());
             }
         }
     }
@@ -144,11 +144,12 @@ final class Switchboard {
         return "the chain of requests and answers that began at offset " + lineage.root() + " has passed " + limit;
     }
 
-    Optional<OpenRequest> awaitingCaller(CorrelationId handle) {
-        return Optional.ofNullable(forCallers.get(handle));
+    Optional<OpenRequest> awaitingCaller(CorrelationId id) {
+        return Optional.ofNullable(forCallers.get(id));
     }
 
-    Set<Long> unclaimed() {
-        return Set.copyOf(unclaimed);
+    /** Safe to call from any thread. */
+    boolean isUnclaimed(long offset) {
+        return unclaimed.contains(offset);
     }
 }

@@ -1,8 +1,8 @@
 package dev.bowline.membrane.internal;
 
+import dev.bowline.core.internal.CorrelationId;
 import dev.bowline.core.internal.log.Submission;
 import dev.bowline.core.internal.log.Timer;
-import dev.bowline.core.internal.processor.CorrelationId;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -22,20 +22,20 @@ final class TimerController {
     }
 
     void set(Timer timer) {
-        running.put(timer.handle(), timer.due(), timer);
+        running.put(timer.id(), timer.due(), timer);
     }
 
-    void end(CorrelationId handle) {
-        running.remove(handle);
-        if (firing.remove(handle)) {
-            outstanding.remove(handle.key());
+    void end(CorrelationId id) {
+        running.remove(id);
+        if (firing.remove(id)) {
+            outstanding.remove(id.key());
         }
     }
 
     void fireDue() {
         for (Timer timer : running.takeDue()) {
-            firing.add(timer.handle());
-            outstanding.add(timer.handle().key());
+            firing.add(timer.id());
+            outstanding.add(timer.id().key());
             inbox.accept(List.of(new Submission.Firing(timer)));
         }
     }

@@ -10,10 +10,12 @@ import java.util.List;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.random.RandomGenerator;
 
 /**
  * What the membrane's actors need from their machine.
  *
+ * @param random thread-safe; it spreads retries out
  * @param inbox takes submissions, from any thread, and never refuses one for being full
  * @param reader reads a request's data back from the journal
  * @param chainDepthMax how many requests may follow from one another's answers
@@ -23,6 +25,7 @@ import java.util.function.Function;
 public record Wiring(
         String machineId,
         AlarmClock clock,
+        RandomGenerator random,
         MeterRegistry meters,
         Consumer<List<Submission>> inbox,
         Function<OpenRequest, CompletionStage<JsonObject>> reader,

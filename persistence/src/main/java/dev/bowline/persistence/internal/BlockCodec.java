@@ -24,7 +24,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class BlockCodec {
     /** The lowest three bits. A plain fact, which has its type and data in place of a payload, is 0, and these are from 1 on. */
-    private static final List<Kind> KINDS = List.of(Kind.FACT, Kind.KNOT_READY, Kind.KNOT_DEFINED, Kind.DESCRIPTOR_DEFINED);
+    private static final List<Kind> KINDS =
+            List.of(Kind.FACT, Kind.KNOT_READY, Kind.KNOT_DEFINED, Kind.DESCRIPTOR_DEFINED);
 
     private static final int KIND = 7;
     private static final int NEW_KEY = 1 << 3;
@@ -76,7 +77,9 @@ final class BlockCodec {
                 | flag(BY, entry.by() != null)
                 | flag(entry.cause() == tuple.offset() - 1 ? FOLLOWS : CAUSE, entry.cause() != Entry.NONE)
                 | flag(SINCE, entry.since() != Entry.NONE)
-                | flag(entry.heardBy().size() == 1 ? HEARD_BY_ONE : HEARD_BY_MANY, !entry.heardBy().isEmpty())
+                | flag(
+                        entry.heardBy().size() == 1 ? HEARD_BY_ONE : HEARD_BY_MANY,
+                        !entry.heardBy().isEmpty())
                 | flag(NOTES, !entry.notes().isEmpty());
         out.writeNumber(flags);
         if ((flags & NEW_TIME) != 0) {
@@ -139,13 +142,22 @@ final class BlockCodec {
         long cause = (flags & (CAUSE | FOLLOWS)) == 0 ? Entry.NONE : offset - ((flags & CAUSE) == 0 ? 1 : number(in));
         long since = (flags & SINCE) == 0 ? Entry.NONE : offset - number(in);
         List<DefinitionId> heardBy = new ArrayList<>(1);
-        for (long left = (flags & HEARD_BY_MANY) == 0 ? flag(1, (flags & HEARD_BY_ONE) != 0) : number(in); left > 0; left--) {
+        for (long left = (flags & HEARD_BY_MANY) == 0 ? flag(1, (flags & HEARD_BY_ONE) != 0) : number(in);
+                left > 0;
+                left--) {
             heardBy.add(new DefinitionId(in.nextTextValue()));
         }
-        List<String> notes = (flags & NOTES) == 0 ? List.of() : Envelope.next(in).asArray().stream().map(Json::asString).toList();
+        List<String> notes = (flags & NOTES) == 0
+                ? List.of()
+                : Envelope.next(in).asArray().stream().map(Json::asString).toList();
         Tuple tuple = (flags & KIND) == 0
-                ? new Tuple(offset, Kind.FACT, key, JsonObject.of("factType", Envelope.next(in), "data", values.next(in)))
-                : new Tuple(offset, KINDS.get((flags & KIND) - 1), key, values.next(in).asObject());
+                ? new Tuple(
+                        offset, Kind.FACT, key, JsonObject.of("factType", Envelope.next(in), "data", values.next(in)))
+                : new Tuple(
+                        offset,
+                        KINDS.get((flags & KIND) - 1),
+                        key,
+                        values.next(in).asObject());
         return new Entry(tuple, time, by, cause, since, List.copyOf(heardBy), notes);
     }
 

@@ -63,7 +63,11 @@ public final class CommitCodec {
                 .map(mark -> JsonArray.of(mark.source(), mark.sequence(), mark.place()))
                 .toList();
         return JsonArray.of(
-                commit.stamp().toJson(), commit.rules(), commit.firstOffset(), commit.checkpoint(), JsonArray.copyOf(bookmarks));
+                commit.stamp().toJson(),
+                commit.rules(),
+                commit.firstOffset(),
+                commit.checkpoint(),
+                JsonArray.copyOf(bookmarks));
     }
 
     private static void writeBlock(Iterator<Wave> waves, ByteArrayOutputStream section, DataOutputStream out)
@@ -72,7 +76,8 @@ public final class CommitCodec {
         int tuples = 0;
         try (JsonGenerator smile = Envelope.SMILE.createGenerator(section)) {
             BlockCodec codec = new BlockCodec();
-            while (waves.hasNext() && tuples < (section.size() < LARGE_BLOCK_BYTES ? BLOCK_TUPLES : LARGE_BLOCK_TUPLES)) {
+            while (waves.hasNext()
+                    && tuples < (section.size() < LARGE_BLOCK_BYTES ? BLOCK_TUPLES : LARGE_BLOCK_TUPLES)) {
                 Wave wave = waves.next();
                 codec.write(wave, smile);
                 block.add(wave);
@@ -82,7 +87,7 @@ public final class CommitCodec {
         ByteBuffer hashes = hashesOf(block, tuples);
         out.writeInt(tuples);
         out.writeInt(hashes.limit());
-        out.write(hashes.array(), 0, hashes.limit());
+        out.write(hashes.array(), hashes.arrayOffset(), hashes.limit());
         flush(section, out);
     }
 
@@ -114,17 +119,20 @@ public final class CommitCodec {
     /** Checks the bytes and reads their header, or throws a {@link DamagedJournalException} that calls them by this name. */
     static StoredCommit open(byte[] bytes, String name) {
         ByteBuffer body = Envelope.open(bytes, name);
-        StoredCommit stored = Envelope.decode(name, () -> Envelope.isOld(bytes) ? inOneBlock(VersionOne.commit(body), bytes) : read(body, bytes, name));
+        StoredCommit stored = Envelope.decode(
+                name,
+                () -> Envelope.isOld(bytes) ? inOneBlock(VersionOne.commit(body), bytes) : read(body, bytes, name));
         if (stored.header().rules() > Rules.TODAY) {
-            throw new DamagedJournalException(name + " was derived by rules " + stored.header().rules()
-                    + " of a newer release of Bowline; this one has rules " + Rules.TODAY);
+            throw new DamagedJournalException(name + " was derived by rules "
+                    + stored.header().rules() + " of a newer release of Bowline; this one has rules " + Rules.TODAY);
         }
         return stored;
     }
 
     private static StoredCommit inOneBlock(Commit commit, byte[] bytes) {
         int tuples = (int) (commit.nextOffset() - commit.firstOffset());
-        StoredCommit.Block block = new StoredCommit.Block(commit.firstOffset(), tuples, hashesOf(commit.waves(), tuples).asIntBuffer(), commit::waves);
+        StoredCommit.Block block = new StoredCommit.Block(
+                commit.firstOffset(), tuples, hashesOf(commit.waves(), tuples).asIntBuffer(), commit::waves);
         return new StoredCommit(commit.withWaves(List.of()), List.of(block), bytes);
     }
 
@@ -135,16 +143,22 @@ public final class CommitCodec {
         }
         ByteBuffer state = section(body);
         List<StoredCommit.Block> blocks = new ArrayList<>();
-        for (long offset = header.number(2); body.hasRemaining(); offset = blocks.get(blocks.size() - 1).nextOffset()) {
+        for (long offset = header.number(2);
+                body.hasRemaining();
+                offset = blocks.get(blocks.size() - 1).nextOffset()) {
             long first = offset;
             int tuples = body.getInt();
             ByteBuffer hashes = section(body);
             ByteBuffer waves = section(body);
-            blocks.add(new StoredCommit.Block(first, tuples, hashes.asIntBuffer(), () -> Envelope.decode("at offset " + first + ": " + name, () -> {
-                try (JsonParser in = Envelope.parser(waves)) {
-                    return new BlockCodec().read(in, first, tuples);
-                }
-            })));
+            blocks.add(new StoredCommit.Block(
+                    first,
+                    tuples,
+                    hashes.asIntBuffer(),
+                    () -> Envelope.decode("at offset " + first + ": " + name, () -> {
+                        try (JsonParser in = Envelope.parser(waves)) {
+                            return new BlockCodec().read(in, first, tuples);
+                        }
+                    })));
         }
         Commit commit = new Commit(
                 CommitStamp.fromJson(header.get(0)),
@@ -160,7 +174,8 @@ public final class CommitCodec {
     public static List<Bookmark> bookmarks(Json list) {
         return list.asArray().stream()
                 .map(cells -> new Row(cells.asArray()))
-                .map(mark -> new Bookmark(mark.text(0), mark.number(1), mark.get(2).asObject()))
+                .map(mark ->
+                        new Bookmark(mark.text(0), mark.number(1), mark.get(2).asObject()))
                 .toList();
     }
 

@@ -19,10 +19,11 @@ public interface CommitSource extends AutoCloseable {
 
     /** The commits of this range, read a batch at a time. */
     default Stream<CommitStore.Stored> stream(long from, long to) {
-        Stream<List<CommitStore.Stored>> batches = Stream.iterate(from > to ? List.of() : read(from, to), batch -> !batch.isEmpty(), batch -> {
-            long last = batch.get(batch.size() - 1).sequence();
-            return last == to ? List.of() : read(last + 1, to);
-        });
+        Stream<List<CommitStore.Stored>> batches =
+                Stream.iterate(from > to ? List.of() : read(from, to), batch -> !batch.isEmpty(), batch -> {
+                    long last = batch.get(batch.size() - 1).sequence();
+                    return last == to ? List.of() : read(last + 1, to);
+                });
         return LazyStreams.flatten(batches, List::stream);
     }
 }

@@ -26,7 +26,10 @@ final class Database implements AutoCloseable {
         config.setGetGeneratedKeys(false);
         try {
             // As a URI, so that a ? or # in the path stays part of the path.
-            sql = new Sql(config.createConnection("jdbc:sqlite:" + file.toAbsolutePath().toUri()), this::translate);
+            sql = new Sql(
+                    config.createConnection(
+                            "jdbc:sqlite:" + file.toAbsolutePath().toUri()),
+                    this::translate);
         } catch (SQLException e) {
             throw translate(e);
         }
@@ -98,9 +101,11 @@ final class Database implements AutoCloseable {
     private RuntimeException translate(SQLException e) {
         int code = e.getErrorCode() & 0xff;
         if (code == SQLiteErrorCode.SQLITE_CORRUPT.code || code == SQLiteErrorCode.SQLITE_NOTADB.code) {
-            return new DamagedJournalException("the journal " + file + " is damaged or cut short: " + e.getMessage(), e);
+            return new DamagedJournalException(
+                    "the journal " + file + " is damaged or cut short: " + e.getMessage(), e);
         }
-        return new UncheckedIOException("cannot " + action + " the journal " + file + ": " + e.getMessage(), new IOException(e));
+        return new UncheckedIOException(
+                "cannot " + action + " the journal " + file + ": " + e.getMessage(), new IOException(e));
     }
 
     @Override

@@ -73,8 +73,8 @@ public final class Envelope {
     /** Refuses a format from a newer release. */
     public static void requireKnownVersion(Object name, long version, int newest) {
         if (version < 1 || version > newest) {
-            throw new DamagedJournalException(
-                    name + " has format version " + version + ", and this release of Bowline reads up to version " + newest);
+            throw new DamagedJournalException(name + " has format version " + version
+                    + ", and this release of Bowline reads up to version " + newest);
         }
     }
 

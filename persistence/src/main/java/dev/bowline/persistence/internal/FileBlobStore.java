@@ -84,7 +84,8 @@ public final class FileBlobStore implements BlobStore {
 
     /** Notes each blob that the tuple names, with the first offset that named it. */
     public static void noteReferences(Tuple tuple, Map<String, Long> named) {
-        BlobStore.forEachReference("",
+        BlobStore.forEachReference(
+                "",
                 tuple.payload(),
                 (name, blob) -> named.putIfAbsent(blob.path("blob").asString(), tuple.offset()));
     }
@@ -95,8 +96,6 @@ public final class FileBlobStore implements BlobStore {
         }
         return folder.resolve(digest.substring(0, 2)).resolve(digest);
     }
-
-    
 
     public static MessageDigest sha256() {
         try {

@@ -51,7 +51,8 @@ public record FolderArchive(Path data) implements Archive {
     }
 
     /** Makes a new machine's folder, which appears once it has been filled and verified. */
-    public Verification create(String machineId, Function<JournalReader, Verification> verify, Consumer<MachineFolder> fill) {
+    public Verification create(
+            String machineId, Function<JournalReader, Verification> verify, Consumer<MachineFolder> fill) {
         MachineFolder target = MachineFolder.of(data, machineId);
         if (Files.exists(target.path())) {
             throw new IllegalArgumentException(target.path() + " exists already, and is never overwritten");

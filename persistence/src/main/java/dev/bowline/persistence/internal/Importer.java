@@ -48,8 +48,8 @@ public final class Importer implements AutoCloseable {
         if (nextOffset > lastOffset) {
             return;
         } else if (wave.nextOffset() - 1 > lastOffset) {
-            throw new IllegalArgumentException(
-                    "offset " + lastOffset + " is inside a wave; the wave before it ends at offset " + (nextOffset - 1));
+            throw new IllegalArgumentException("offset " + lastOffset
+                    + " is inside a wave; the wave before it ends at offset " + (nextOffset - 1));
         }
         waves.add(wave);
         nextOffset = wave.nextOffset();

@@ -27,7 +27,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class JournalReader implements AutoCloseable {
     /** A 32nd of the heap, within bounds, for all the logs of this JVM together. */
-    private static final long CACHED_BYTES = Math.max(4 << 20, Math.min(64 << 20, Runtime.getRuntime().maxMemory() / 32));
+    private static final long CACHED_BYTES =
+            Math.max(4 << 20, Math.min(64 << 20, Runtime.getRuntime().maxMemory() / 32));
 
     /** About how much more room a value takes in memory than as JSON. */
     private static final int DECODED_SIZE_FACTOR = 6;
@@ -63,7 +64,7 @@ public final class JournalReader implements AutoCloseable {
 
     public JournalReader(MachineFolder folder) {
         // The blobs first: they may be refused, and need no closing.
-this(folder.machineId(), folder.blobs(), folder);
+        this(folder.machineId(), folder.blobs(), folder);
     }
 
     private JournalReader(String machineId, BlobStore blobs, MachineFolder folder) {
@@ -96,7 +97,8 @@ this(folder.machineId(), folder.blobs(), folder);
             if (commit.sequence() != sequence) {
                 throw new DamagedJournalException(name + " has commit " + commit.sequence() + " stored in its place");
             } else if (offset[0] >= 0 && commit.header().firstOffset() != offset[0]) {
-                throw new DamagedJournalException(name + " starts at offset " + commit.header().firstOffset());
+                throw new DamagedJournalException(
+                        name + " starts at offset " + commit.header().firstOffset());
             }
             offset[0] = commit.nextOffset();
             return commit;
@@ -134,7 +136,12 @@ this(folder.machineId(), folder.blobs(), folder);
         while (low < high) {
             // The roundest number between the two, so that searches share their first steps however the log grows.
             long middle = high & -Long.highestOneBit(low ^ high);
-            if (cached(Cached.FIRST_OFFSET, middle, () -> commit(middle).header().firstOffset(), first -> 0) > offset) {
+            if (cached(
+                            Cached.FIRST_OFFSET,
+                            middle,
+                            () -> commit(middle).header().firstOffset(),
+                            first -> 0)
+                    > offset) {
                 high = middle - 1;
             } else {
                 low = middle;
@@ -158,7 +165,13 @@ this(folder.machineId(), folder.blobs(), folder);
                 Cached.BLOCK,
                 block.firstOffset(),
                 () -> entriesOf(block),
-                entries -> commit.isOld() ? -1 : DECODED_SIZE_FACTOR * entries.stream().mapToLong(entry -> entry.tuple().payload().weight()).sum());
+                entries -> commit.isOld()
+                        ? -1
+                        : DECODED_SIZE_FACTOR
+                                * entries.stream()
+                                        .mapToLong(
+                                                entry -> entry.tuple().payload().weight())
+                                        .sum());
     }
 
     private static List<Entry> entriesOf(StoredCommit.Block block) {
@@ -169,8 +182,10 @@ this(folder.machineId(), folder.blobs(), folder);
 
     /** The entries of these commits that are at or after an offset. */
     public Stream<Entry> entries(long first, long last, long from) {
-        Stream<StoredCommit.Block> blocks = LazyStreams.flatten(commits(first, last), commit -> commit.blocks().stream());
-        return LazyStreams.flatten(blocks.filter(block -> block.nextOffset() > from), block -> entriesOf(block).stream())
+        Stream<StoredCommit.Block> blocks =
+                LazyStreams.flatten(commits(first, last), commit -> commit.blocks().stream());
+        return LazyStreams.flatten(
+                        blocks.filter(block -> block.nextOffset() > from), block -> entriesOf(block).stream())
                 .filter(entry -> entry.offset() >= from);
     }
 
@@ -182,10 +197,14 @@ this(folder.machineId(), folder.blobs(), folder);
                 run -> run.last() - run.first() < 2 * KeyIndex.SEGMENT_COMMITS
                         ? LongStream.rangeClosed(run.first(), run.last()).mapToObj(this::commit)
                         : commits(run.first(), run.last()));
-        return LazyStreams.flatten(commits, commit -> LazyStreams.flatten(
-                        commit.blocks().stream().filter(block -> block.nextOffset() > from && block.mayHold(hash)),
-                        block -> entriesOf(block).stream()))
-                .filter(entry -> entry.offset() >= from && Objects.equals(key, entry.tuple().key()));
+        return LazyStreams.flatten(
+                        commits,
+                        commit -> LazyStreams.flatten(
+                                commit.blocks().stream()
+                                        .filter(block -> block.nextOffset() > from && block.mayHold(hash)),
+                                block -> entriesOf(block).stream()))
+                .filter(entry -> entry.offset() >= from
+                        && Objects.equals(key, entry.tuple().key()));
     }
 
     /** The entries up to and with an offset, newest first; on one key, or with null on all. */
@@ -195,11 +214,17 @@ this(folder.machineId(), folder.blobs(), folder);
         List<KeyIndex.Run> runs = key == null ? List.of(new KeyIndex.Run(1, end)) : runsWith(hash, 1, end);
         Stream<StoredCommit> commits = LazyStreams.flatten(
                 reversed(runs),
-                run -> LongStream.iterate(run.last(), next -> next >= run.first(), next -> next - 1).mapToObj(this::commit));
-        return LazyStreams.flatten(commits, commit -> LazyStreams.flatten(
-                        reversed(commit.blocks()).filter(block -> block.firstOffset() <= offset && (key == null || block.mayHold(hash))),
-                        block -> reversed(entriesOf(block))))
-                .filter(entry -> entry.offset() <= offset && (key == null || key.equals(entry.tuple().key())));
+                run -> LongStream.iterate(run.last(), next -> next >= run.first(), next -> next - 1)
+                        .mapToObj(this::commit));
+        return LazyStreams.flatten(
+                        commits,
+                        commit -> LazyStreams.flatten(
+                                reversed(commit.blocks())
+                                        .filter(block ->
+                                                block.firstOffset() <= offset && (key == null || block.mayHold(hash))),
+                                block -> reversed(entriesOf(block))))
+                .filter(entry -> entry.offset() <= offset
+                        && (key == null || key.equals(entry.tuple().key())));
     }
 
     private static <T> Stream<T> reversed(List<T> list) {
@@ -209,7 +234,9 @@ this(folder.machineId(), folder.blobs(), folder);
     private List<KeyIndex.Run> runsWith(int hash, long first, long last) {
         KeyIndex.Run all = new KeyIndex.Run(first, last);
         // A reader that follows the log asks about a commit or two at a time.
-        return index().filter(index -> last - first > 2).map(index -> index.find(hash, all)).orElse(List.of(all));
+        return index().filter(index -> last - first > 2)
+                .map(index -> index.find(hash, all))
+                .orElse(List.of(all));
     }
 
     private Optional<KeyIndex> index() {

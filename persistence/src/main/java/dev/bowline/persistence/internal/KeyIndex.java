@@ -50,9 +50,13 @@ public final class KeyIndex {
 
     private record Segment(long first, long last, int level, int bits, long entries) {
         static Segment of(long first, long last, int level, long entries) {
-            return new Segment(first, last, level, Long.SIZE - Long.numberOfLeadingZeros(entries / PAGE_ENTRIES), entries);
+            return new Segment(
+                    first, last, level, Long.SIZE - Long.numberOfLeadingZeros(entries / PAGE_ENTRIES), entries);
         }
     }
+
+    /** One page of the segment of these commits; no entries if it is missing or damaged. */
+    private record Page(long first, long last, Optional<LongBuffer> entries) {}
 
     private final Sql.Pool database;
     private final String log;
@@ -73,40 +77,41 @@ public final class KeyIndex {
 
     /** The commits within this run that may hold a key with this hash, in order. */
     List<Run> find(int hash, Run within) {
-        List<Run> found = new ArrayList<>();
-        long[] next = {within.first()};
-        database.read(sql -> sql.query(
+        List<Page> pages = database.read(sql -> sql.query(
                 "SELECT s.first_commit, s.last_commit, p.bytes FROM bowline_index_segment s LEFT JOIN bowline_index_page p"
                         + " ON p.log = s.log AND p.first_commit = s.first_commit AND p.last_commit = s.last_commit"
                         + " AND p.page = (CAST(? AS BIGINT) >> (31 - s.bits))"
                         + " WHERE s.log = ? AND s.last_commit >= ? AND s.first_commit <= ? ORDER BY s.first_commit",
-                row -> {
-                    long first = row.getLong(1);
-                    Optional<LongBuffer> page = entriesIn(row.getBytes(3));
-                    if (page.isPresent() && first <= next[0]) {
-                        while (page.get().hasRemaining()) {
-                            long entry = page.get().get();
-                            long commit = first + (int) entry;
-                            if (entry >>> Integer.SIZE == hash && commit >= next[0] && commit <= within.last()) {
-                                found.add(new Run(commit, commit));
-                            }
-                        }
-                    } else {
-                        found.add(new Run(next[0], Math.min(row.getLong(2), within.last())));
-                    }
-                    return next[0] = Math.max(next[0], row.getLong(2) + 1);
-                },
+                row -> new Page(row.getLong(1), row.getLong(2), entriesIn(row.getBytes(3))),
                 (long) hash,
                 log,
                 within.first(),
                 within.last()));
-        found.add(new Run(next[0], within.last()));
+        List<Run> found = new ArrayList<>();
+        long next = within.first();
+        for (Page page : pages) {
+            if (page.entries().isEmpty()) {
+                continue;
+            } else if (page.first() > next) {
+                found.add(new Run(next, page.first() - 1));
+            }
+            for (LongBuffer entries = page.entries().get(); entries.hasRemaining(); ) {
+                long entry = entries.get();
+                long commit = page.first() + (int) entry;
+                if (entry >>> Integer.SIZE == hash && commit >= next && commit <= within.last()) {
+                    found.add(new Run(commit, commit));
+                }
+            }
+            next = Math.max(next, page.last() + 1);
+        }
+        found.add(new Run(next, within.last()));
         return found;
     }
 
     private static Optional<LongBuffer> entriesIn(byte @Nullable [] page) {
         try {
-            return Optional.ofNullable(page).map(bytes -> Envelope.open(bytes, "a page").asLongBuffer());
+            return Optional.ofNullable(page)
+                    .map(bytes -> Envelope.open(bytes, "a page").asLongBuffer());
         } catch (DamagedJournalException e) {
             return Optional.empty();
         }
@@ -157,14 +162,19 @@ public final class KeyIndex {
                     || merged.last() - merged.first() >= MERGED_COMMITS_MAX) {
                 return;
             }
-            store(merged, newest.stream().map(part -> new Input(part, part.bits(), page -> read(part, page))).toList());
+            store(
+                    merged,
+                    newest.stream()
+                            .map(part -> new Input(part, part.bits(), page -> read(part, page)))
+                            .toList());
             newest.clear();
             segments.add(merged);
         }
     }
 
     private LongBuffer read(Segment segment, int page) {
-        return database.read(sql -> sql.query(
+        return database
+                .read(sql -> sql.query(
                         "SELECT bytes FROM bowline_index_page WHERE log = ? AND first_commit = ? AND last_commit = ? AND page = ?",
                         row -> entriesIn(row.getBytes(1)),
                         log,
@@ -174,7 +184,8 @@ public final class KeyIndex {
                 .stream()
                 .flatMap(Optional::stream)
                 .findFirst()
-                .orElseThrow(() -> new DamagedJournalException("a page of the index of commits " + segment.first() + " to " + segment.last() + " is damaged"));
+                .orElseThrow(() -> new DamagedJournalException(
+                        "a page of the index of commits " + segment.first() + " to " + segment.last() + " is damaged"));
     }
 
     /** The sorted entries of a segment, taken from its pages in order. */
@@ -196,7 +207,8 @@ public final class KeyIndex {
             if (itsPage >>> (into.bits() - bits) != page) {
                 left = pages.apply(++page);
             }
-            while (left.hasRemaining() && left.get(left.position()) >>> (Integer.SIZE + HASH_BITS - into.bits()) == itsPage) {
+            while (left.hasRemaining()
+                    && left.get(left.position()) >>> (Integer.SIZE + HASH_BITS - into.bits()) == itsPage) {
                 entries.accept(left.get() + (segment.first() - into.first()));
             }
         }
@@ -214,7 +226,11 @@ public final class KeyIndex {
             database.write(sql -> {
                 batch.forEach((page, bytes) -> sql.execute(
                         "INSERT INTO bowline_index_page VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
-                        log, segment.first(), segment.last(), page, bytes));
+                        log,
+                        segment.first(),
+                        segment.last(),
+                        page,
+                        bytes));
                 if (isLast) {
                     publish(segment, sql);
                 }
@@ -242,9 +258,17 @@ public final class KeyIndex {
         sql.execute("DELETE FROM bowline_index_segment" + within, log, segment.first(), segment.last());
         sql.execute(
                 "DELETE FROM bowline_index_page" + within + " AND last_commit - first_commit < ?",
-                log, segment.first(), segment.last(), segment.last() - segment.first());
+                log,
+                segment.first(),
+                segment.last(),
+                segment.last() - segment.first());
         sql.execute(
                 "INSERT INTO bowline_index_segment VALUES (?, ?, ?, ?, ?, ?)",
-                log, segment.first(), segment.last(), segment.level(), segment.bits(), segment.entries());
+                log,
+                segment.first(),
+                segment.last(),
+                segment.level(),
+                segment.bits(),
+                segment.entries());
     }
 }

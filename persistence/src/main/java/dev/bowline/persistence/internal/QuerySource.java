@@ -17,7 +17,8 @@ public final class QuerySource implements CommitSource {
 
     public QuerySource(ClassicActorSystemProvider system, String queryPlugin, String persistenceId) {
         this.system = system;
-        this.query = PersistenceQuery.get(system).getReadJournalFor(CurrentEventsByPersistenceIdQuery.class, queryPlugin);
+        this.query =
+                PersistenceQuery.get(system).getReadJournalFor(CurrentEventsByPersistenceIdQuery.class, queryPlugin);
         this.persistenceId = persistenceId;
     }
 

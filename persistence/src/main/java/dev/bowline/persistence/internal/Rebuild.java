@@ -35,13 +35,19 @@ public final class Rebuild {
     private int snapshotBytes;
 
     /** Starts from the snapshot or checkpoint that is nearest before this commit, or at it. */
-    public Rebuild(JournalReader journal, Strategies strategies, int idWindow, Optional<CommitStore.Stored> snapshot, long last) {
+    public Rebuild(
+            JournalReader journal,
+            Strategies strategies,
+            int idWindow,
+            Optional<CommitStore.Stored> snapshot,
+            long last) {
         this.journal = journal;
         this.strategies = strategies;
         this.idWindow = idWindow;
         this.state = new MachineState(strategies, idWindow);
         long checkpoint = last == 0 ? 0 : journal.commit(last).header().checkpoint();
-        snapshot.filter(stored -> stored.sequence() >= checkpoint && stored.sequence() <= last && !Envelope.isOld(stored.bytes()))
+        snapshot.filter(stored ->
+                        stored.sequence() >= checkpoint && stored.sequence() <= last && !Envelope.isOld(stored.bytes()))
                 .ifPresent(stored -> restore(stored.bytes()));
         if (snapshotBytes == 0 && checkpoint > 0) {
             StoredCommit commit = journal.commit(checkpoint);
@@ -67,7 +73,8 @@ public final class Rebuild {
             snapshot.requireCutAt(journal.commit(snapshot.commit().sequence()).header());
             state.restore(snapshot.rows());
             if (!state.diverged().isEmpty()) {
-                throw new IllegalStateException("it cannot be loaded into " + state.diverged().keySet());
+                throw new IllegalStateException(
+                        "it cannot be loaded into " + state.diverged().keySet());
             }
             snapshotBytes = bytes.length;
         } catch (RuntimeException e) {
@@ -78,7 +85,8 @@ public final class Rebuild {
 
     /** Replays up to and with this commit. */
     public MachineState replayTo(long last, Consumer<Change> changes) {
-        journal.commits(state.log().lastSequence() + 1, last).forEachOrdered(commit -> replay(commit.decode(), changes));
+        journal.commits(state.log().lastSequence() + 1, last)
+                .forEachOrdered(commit -> replay(commit.decode(), changes));
         return state;
     }
 
@@ -89,7 +97,11 @@ public final class Rebuild {
         if (holding > 0) {
             rebuild.replayTo(holding - 1, change -> {});
             Commit commit = journal.commit(holding).decode();
-            rebuild.replay(commit.withWaves(commit.waves().stream().filter(wave -> wave.firstOffset() <= offset).toList()), change -> {});
+            rebuild.replay(
+                    commit.withWaves(commit.waves().stream()
+                            .filter(wave -> wave.firstOffset() <= offset)
+                            .toList()),
+                    change -> {});
         }
         return rebuild.state;
     }
@@ -108,8 +120,10 @@ public final class Rebuild {
     public List<String> overruled() {
         long more = overruledCount - overruled.size();
         return Stream.concat(
-                        overruled.values().stream().map(difference -> difference.toString().replaceAll("\\p{Cc}", " ")),
-                        Stream.of("and in " + more + (more == 1 ? " more place" : " more places")).filter(line -> more > 0))
+                        overruled.values().stream()
+                                .map(difference -> difference.toString().replaceAll("\\p{Cc}", " ")),
+                        Stream.of("and in " + more + (more == 1 ? " more place" : " more places"))
+                                .filter(line -> more > 0))
                 .toList();
     }
 

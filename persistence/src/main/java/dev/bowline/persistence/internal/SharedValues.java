@@ -15,11 +15,21 @@ import java.util.List;
 
 /**
  * Writes or reads the values of one block. A large value that is shared in memory is stored once, and is shared again when it
- * is read. JSON has no binary tokens, so they serve as marks: an empty one comes before a large value, and one of four bytes
- * stands for the large value with that number.
+ * is read. JSON has no binary tokens, so one serves as a mark before each large value: a byte for its form, and a number.
  */
 final class SharedValues {
     private static final int LARGE_BYTES = 256;
+
+    /** The number says which of the large values so far it is. */
+    private static final byte REPEATED = 0;
+
+    /** So many names and values follow, in turn. */
+    private static final byte OBJECT = 1;
+
+    /** So many values follow. */
+    private static final byte LIST = 2;
+
+    private static final byte SCALAR = 3;
 
     private final IdentityHashMap<Json, Integer> written = new IdentityHashMap<>(4);
     private final List<Json> read = new ArrayList<>();
@@ -30,54 +40,56 @@ final class SharedValues {
             return;
         }
         Integer number = written.get(value);
-        out.writeBinary(number == null ? new byte[0] : ByteBuffer.allocate(Integer.BYTES).putInt(number).array());
         if (number != null) {
+            mark(REPEATED, number, out);
             return;
         } else if (value instanceof JsonObject object) {
-            out.writeStartObject();
+            mark(OBJECT, object.size(), out);
             for (int i = 0; i < object.size(); i++) {
-                out.writeFieldName(object.name(i));
+                out.writeString(object.name(i));
                 write(object.value(i), out);
             }
-            out.writeEndObject();
         } else if (value instanceof JsonArray array) {
-            out.writeStartArray();
+            mark(LIST, array.size(), out);
             for (Json item : array) {
                 write(item, out);
             }
-            out.writeEndArray();
         } else {
+            mark(SCALAR, 0, out);
             JsonTokens.write(value, out);
         }
         written.put(value, written.size());
     }
 
-    Json next(JsonParser in) throws IOException {
-        in.nextToken();
-        return read(in);
+    private static void mark(byte form, int number, JsonGenerator out) throws IOException {
+        out.writeBinary(
+                ByteBuffer.allocate(1 + Integer.BYTES).put(form).putInt(number).array());
     }
 
-    private Json read(JsonParser in) throws IOException {
-        if (in.currentToken() != JsonToken.VALUE_EMBEDDED_OBJECT) {
+    Json next(JsonParser in) throws IOException {
+        if (in.nextToken() != JsonToken.VALUE_EMBEDDED_OBJECT) {
             return JsonTokens.read(in);
-        } else if (in.getBinaryValue().length > 0) {
-            return read.get(ByteBuffer.wrap(in.getBinaryValue()).getInt());
         }
+        ByteBuffer mark = ByteBuffer.wrap(in.getBinaryValue());
+        byte form = mark.get();
+        int number = mark.getInt();
         Json value;
-        if (in.nextToken() == JsonToken.START_OBJECT) {
+        if (form == REPEATED) {
+            return read.get(number);
+        } else if (form == OBJECT) {
             JsonObject.Builder object = JsonObject.builder();
-            for (String name = in.nextFieldName(); name != null; name = in.nextFieldName()) {
-                object.put(name, next(in));
+            for (int i = 0; i < number; i++) {
+                object.put(in.nextTextValue(), next(in));
             }
             value = object.build();
-        } else if (in.currentToken() == JsonToken.START_ARRAY) {
+        } else if (form == LIST) {
             List<Json> items = new ArrayList<>();
-            while (in.nextToken() != JsonToken.END_ARRAY) {
-                items.add(read(in));
+            while (items.size() < number) {
+                items.add(next(in));
             }
             value = JsonArray.copyOf(items);
         } else {
-            value = JsonTokens.read(in);
+            value = Envelope.next(in);
         }
         read.add(value);
         return value;

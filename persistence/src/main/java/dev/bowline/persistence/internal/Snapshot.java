@@ -30,64 +30,75 @@ public record Snapshot(CommitStamp commit, Rows rows) {
     private static final String NAME = "the snapshot";
 
     /** Checks that this is the commit that it follows, and not another journal's with the same number. */
-void requireCutAt(Commit stored) {
-if (!stored.stamp().equals(commit)) {
-throw new DamagedJournalException(NAME + " was cut from another journal");
-}
-}
+    void requireCutAt(Commit stored) {
+        if (!stored.stamp().equals(commit)) {
+            throw new DamagedJournalException(NAME + " was cut from another journal");
+        }
+    }
 
-public byte[] encode() {
-return Envelope.seal(out -> {
-out.writeUTF(commit.toJson().toString());
-write(rows, out);
-});
-}
+    public byte[] encode() {
+        return Envelope.seal(out -> {
+            out.writeUTF(commit.toJson().toString());
+            write(rows, out);
+        });
+    }
 
-static void write(Rows rows, OutputStream bytes) throws IOException {
-Deflater deflater = new Deflater(Deflater.BEST_SPEED);
-DeflaterOutputStream deflated = new DeflaterOutputStream(bytes, deflater, 8192);
-try {
-try (JsonGenerator out = Envelope.SMILE.createGenerator(deflated)) {
-rows.writeTo(row -> {
-try { JsonTokens.write(row.cells(), out); } catch (IOException e) { throw new UncheckedIOException(e); }
-});
-}
-deflated.finish();
-} finally { deflater.end(); }
-}
+    static void write(Rows rows, OutputStream bytes) throws IOException {
+        Deflater deflater = new Deflater(Deflater.BEST_SPEED);
+        DeflaterOutputStream deflated = new DeflaterOutputStream(bytes, deflater, 8192);
+        try {
+            try (JsonGenerator out = Envelope.SMILE.createGenerator(deflated)) {
+                rows.writeTo(row -> {
+                    try {
+                        JsonTokens.write(row.cells(), out);
+                    } catch (IOException e) {
+                        throw new UncheckedIOException(e);
+                    }
+                });
+            }
+            deflated.finish();
+        } finally {
+            deflater.end();
+        }
+    }
 
-/** Rows are decoded as they are read. Either step may throw {@link DamagedJournalException}. */
-public static Snapshot decode(byte[] bytes) {
-ByteBuffer body = Envelope.open(bytes, NAME);
-return Envelope.decode(NAME, () -> {
-byte[] stamp = new byte[body.getShort()];
-body.get(stamp);
-return new Snapshot(CommitStamp.fromJson(Json.parse(new String(stamp, UTF_8))), read(body.slice(), NAME));
-});
-}
+    /** Rows are decoded as they are read. Either step may throw {@link DamagedJournalException}. */
+    public static Snapshot decode(byte[] bytes) {
+        ByteBuffer body = Envelope.open(bytes, NAME);
+        return Envelope.decode(NAME, () -> {
+            byte[] stamp = new byte[body.getShort()];
+            body.get(stamp);
+            return new Snapshot(CommitStamp.fromJson(Json.parse(new String(stamp, UTF_8))), read(body.slice(), NAME));
+        });
+    }
 
-static Rows read(ByteBuffer deflated, String name) {
-return sink -> Envelope.decode(name, () -> {
-InputStream bytes = new ByteArrayInputStream(deflated.array(), deflated.arrayOffset(), deflated.limit());
-try (JsonParser in = Envelope.SMILE.createParser(new InflaterInputStream(bytes))) {
-while (in.nextToken() != null) {
-sink.accept(new Row(JsonTokens.read(in).asArray()));
-}
-return name;
-}
-});
-}
+    static Rows read(ByteBuffer deflated, String name) {
+        return sink -> Envelope.decode(name, () -> {
+            InputStream bytes = new ByteArrayInputStream(deflated.array(), deflated.arrayOffset(), deflated.limit());
+            try (JsonParser in = Envelope.SMILE.createParser(new InflaterInputStream(bytes))) {
+                while (in.nextToken() != null) {
+                    sink.accept(new Row(JsonTokens.read(in).asArray()));
+                }
+                return name;
+            }
+        });
+    }
 
-/** Why the journal's snapshot is unusable, if it has one that is. */
-public static Optional<String> problemIn(JournalReader journal) {
-try {
-journal.source().loadSnapshot().filter(stored -> !Envelope.isOld(stored.bytes())).map(stored -> decode(stored.bytes())).ifPresent(snapshot -> {
-snapshot.requireCutAt(journal.commit(snapshot.commit().sequence()).header());
-snapshot.rows().writeTo(row -> {});
-});
-return Optional.empty();
-} catch (DamagedJournalException | UncheckedIOException e) {
-return Optional.of(String.valueOf(e.getMessage()));
-}
-}
+    /** Why the journal's snapshot is unusable, if it has one that is. */
+    public static Optional<String> problemIn(JournalReader journal) {
+        try {
+            journal.source()
+                    .loadSnapshot()
+                    .filter(stored -> !Envelope.isOld(stored.bytes()))
+                    .map(stored -> decode(stored.bytes()))
+                    .ifPresent(snapshot -> {
+                        snapshot.requireCutAt(
+                                journal.commit(snapshot.commit().sequence()).header());
+                        snapshot.rows().writeTo(row -> {});
+                    });
+            return Optional.empty();
+        } catch (DamagedJournalException | UncheckedIOException e) {
+            return Optional.of(String.valueOf(e.getMessage()));
+        }
+    }
 }

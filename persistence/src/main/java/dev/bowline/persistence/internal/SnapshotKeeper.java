@@ -62,6 +62,7 @@ public abstract class SnapshotKeeper extends AbstractPersistentActor implements 
     @Override
     public void postStop() throws Exception {
         found.completeExceptionally(new IllegalStateException("the journal or snapshot plugin could not be started"));
+
         super.postStop();
     }
 
@@ -104,7 +105,10 @@ public abstract class SnapshotKeeper extends AbstractPersistentActor implements 
     @Override
     public Receive createReceiveRecover() {
         return receiveBuilder()
-                .match(SnapshotOffer.class, offer -> offered = Optional.of(new CommitStore.Stored(offer.metadata().sequenceNr(), (byte[]) offer.snapshot())))
+                .match(
+                        SnapshotOffer.class,
+                        offer -> offered = Optional.of(
+                                new CommitStore.Stored(offer.metadata().sequenceNr(), (byte[]) offer.snapshot())))
                 .match(RecoveryCompleted.class, completed -> {
                     found.complete(new Found(lastSequenceNr(), offered));
                     offered = Optional.empty();

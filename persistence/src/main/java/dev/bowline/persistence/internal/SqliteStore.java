@@ -23,8 +23,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A machine's commits in one SQLite file, synced on every commit, and its snapshot in a file beside it. */
 public final class SqliteStore implements CommitStore, SqlCommits, Sql.Pool {
-private static final int BATCH_BYTES = 1 << 20;
-private static final int BATCH_COMMITS = 1000;
+    private static final int BATCH_BYTES = 1 << 20;
+    private static final int BATCH_COMMITS = 1000;
 
     private final MachineFolder folder;
 
@@ -106,40 +106,53 @@ private static final int BATCH_COMMITS = 1000;
     @Override
     public List<Stored> read(long from, long to) {
         List<Stored> batch = new ArrayList<>();
-long[] size = {0};
-return reader.attempt("read from commit " + from + " of", sql -> {
-sql.scan("SELECT sequence, bytes FROM commits WHERE sequence BETWEEN ? AND ? ORDER BY sequence", row -> {
-byte[] bytes = requireNonNullElse(row.getBytes(2), new byte[0]);
-batch.add(new Stored(row.getLong(1), bytes));
-size[0] += bytes.length;
-return size[0] < BATCH_BYTES && batch.size() < BATCH_COMMITS;
-}, from, to);
-return batch;
-});
-}
+        long[] size = {0};
+        return reader.attempt("read from commit " + from + " of", sql -> {
+            sql.scan(
+                    "SELECT sequence, bytes FROM commits WHERE sequence BETWEEN ? AND ? ORDER BY sequence",
+                    row -> {
+                        byte[] bytes = requireNonNullElse(row.getBytes(2), new byte[0]);
+                        batch.add(new Stored(row.getLong(1), bytes));
+                        size[0] += bytes.length;
+                        return size[0] < BATCH_BYTES && batch.size() < BATCH_COMMITS;
+                    },
+                    from,
+                    to);
+            return batch;
+        });
+    }
 
-private static Stored insert(Stored commit, Sql sql) {
-sql.execute("INSERT INTO commits VALUES (?, ?)", commit.sequence(), commit.bytes());
-return commit;
-}
+    private static Stored insert(Stored commit, Sql sql) {
+        sql.execute("INSERT INTO commits VALUES (?, ?)", commit.sequence(), commit.bytes());
+        return commit;
+    }
 
-@Override
-public void replace(List<Stored> commits) {
-write(sql -> commits.forEach(commit -> sql.execute("UPDATE commits SET bytes = ? WHERE sequence = ?", commit.bytes(), commit.sequence())));
-}
+    @Override
+    public void replace(List<Stored> commits) {
+        write(sql -> commits.forEach(commit ->
+                sql.execute("UPDATE commits SET bytes = ? WHERE sequence = ?", commit.bytes(), commit.sequence())));
+    }
 
-@Override
-public Optional<KeyIndex> index() {
-return reader.hasIndex() ? Optional.of(new KeyIndex(this, "")) : Optional.empty();
-}
+    @Override
+    public Optional<KeyIndex> index() {
+        return reader.hasIndex() ? Optional.of(new KeyIndex(this, "")) : Optional.empty();
+    }
 
-@Override
-public <T> T read(Function<Sql, T> work) { return reader.attempt("read", work); }
+    @Override
+    public <T> T read(Function<Sql, T> work) {
+        return reader.attempt("read", work);
+    }
 
-@Override
-public void write(Consumer<Sql> work) {
-requireNonNull(writer).attempt("write", connection -> connection.inTransaction(sql -> { work.accept(sql); return sql; }));
-}
+    @Override
+    public void write(Consumer<Sql> work) {
+        requireNonNull(writer)
+                .attempt(
+                        "write",
+                        connection -> connection.inTransaction(sql -> {
+                            work.accept(sql);
+                            return sql;
+                        }));
+    }
 
     @Override
     public long highest() {
@@ -184,8 +197,8 @@ requireNonNull(writer).attempt("write", connection -> connection.inTransaction(s
 
     /** Appends all that the source gives with one sync, to a journal that no machine is using. */
     void fill(Consumer<Consumer<Stored>> source) {
-write(sql -> source.accept(commit -> insert(commit, sql)));
-}
+        write(sql -> source.accept(commit -> insert(commit, sql)));
+    }
 
     @Override
     public synchronized void close() {

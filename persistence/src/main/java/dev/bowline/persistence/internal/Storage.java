@@ -10,7 +10,8 @@ import org.apache.pekko.actor.ClassicActorSystemProvider;
  */
 public record Storage(Plugins plugins, JournalReader journal, Runnable release) {
     /** A store behind Bowline's own plugins. It is closed on release. */
-    public static Storage over(ClassicActorSystemProvider system, String machineId, CommitStore store, BlobStore blobs) {
+    public static Storage over(
+            ClassicActorSystemProvider system, String machineId, CommitStore store, BlobStore blobs) {
         Stores open = Stores.of(system);
         String persistenceId = open.register(machineId, store);
         JournalReader journal = new JournalReader(machineId, store, blobs);

@@ -13,11 +13,12 @@ public interface StorageProvider {
     Storage open(ClassicActorSystemProvider system, String machineId, Config journal);
 
     /** The logs at this URL, at rest. */
-default Archive archive(Config journal) {
-throw new IllegalArgumentException("only a running machine can read the journals at " + journal.getString("url"));
-}
+    default Archive archive(Config journal) {
+        throw new IllegalArgumentException(
+                "only a running machine can read the journals at " + journal.getString("url"));
+    }
 
-/** The provider for the URL in this {@code bowline.journal} section. */
+    /** The provider for the URL in this {@code bowline.journal} section. */
     static StorageProvider of(Config journal) {
         String url = journal.getString("url");
         return ServiceLoader.load(StorageProvider.class, StorageProvider.class.getClassLoader()).stream()

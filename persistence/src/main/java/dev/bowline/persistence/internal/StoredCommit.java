@@ -35,7 +35,9 @@ public record StoredCommit(Commit header, List<Block> blocks, byte[] bytes) {
     }
 
     public long nextOffset() {
-        return blocks.isEmpty() ? header.firstOffset() : blocks.get(blocks.size() - 1).nextOffset();
+        return blocks.isEmpty()
+                ? header.firstOffset()
+                : blocks.get(blocks.size() - 1).nextOffset();
     }
 
     /** Whether it is in the format of an earlier release, which stored no causes. */

@@ -28,7 +28,8 @@ public record StoredHistory(JournalReader journal, Strategies strategies, long l
     @Override
     public Stream<Entry> onKey(@Nullable String key, long from, long until) {
         long end = Math.min(last, journal.holding(until, last));
-        return journal.entriesOn(key, journal.holding(from, last), end, from).takeWhile(entry -> entry.offset() < until);
+        return journal.entriesOn(key, journal.holding(from, last), end, from)
+                .takeWhile(entry -> entry.offset() < until);
     }
 
     @Override
@@ -43,7 +44,9 @@ public record StoredHistory(JournalReader journal, Strategies strategies, long l
 
     /** As {@link Causes#chain}. */
     public List<CauseFinder.Step> causes(long offset, int stepsMax) {
-        History history = lacksCauses() ? History.of(replayed().limit(Math.max(0, offset + 1)).toList()) : this;
+        History history = lacksCauses()
+                ? History.of(replayed().limit(Math.max(0, offset + 1)).toList())
+                : this;
         return Causes.chain(history, offset, stepsMax);
     }
 
@@ -55,6 +58,8 @@ public record StoredHistory(JournalReader journal, Strategies strategies, long l
     private Stream<Entry> replayed() {
         MachineState state = new MachineState(strategies, 1);
         return LazyStreams.flatten(
-                journal.commits(1, last), commit -> state.replay(commit.decode(), change -> {}, difference -> {}).entries());
+                journal.commits(1, last),
+                commit -> state.replay(commit.decode(), change -> {}, difference -> {})
+                        .entries());
     }
 }

@@ -45,14 +45,14 @@ public final class Stores implements Extension {
         return persistenceId;
     }
 
-    void remove(String persistenceId) { open.remove(persistenceId); }
+    void remove(String persistenceId) {
+        open.remove(persistenceId);
+    }
 
     /** Does blocking work on a store, on the disk's threads. */
     <T extends @Nullable Object> Future<T> with(String persistenceId, Function<CommitStore, T> work) {
         return Futures.future(() -> work.apply(get(persistenceId)), disk);
     }
-
-    
 
     CommitStore get(String persistenceId) {
         CommitStore store = open.get(persistenceId);

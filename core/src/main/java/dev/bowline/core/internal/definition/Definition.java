@@ -16,7 +16,6 @@ import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonBoolean;
 import dev.bowline.core.json.JsonObject;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -28,7 +27,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param emittedBy the uid of the unfold that sowed it, if one did
  */
-public record Definition(Emission source, DefinitionId id, @Nullable String emittedBy, Body body) {
+public record Definition(
+        Emission source, DefinitionId id, @Nullable String emittedBy, Body body) {
     /** The strategy of a definition that is no knot, but names the fact types that end a key. */
     public static final String CLOSES_ON = "closes_on";
 
@@ -43,8 +43,11 @@ public record Definition(Emission source, DefinitionId id, @Nullable String emit
 
     /** A knot: what every strategy gets alike, and the {@code config} that its own strategy reads. */
     public record Listen(
-            String strategy, JsonObject config, Set<String> resetOn, boolean resetsWhenReady, @Nullable String timeout)
-            implements Body {}
+            String strategy,
+            JsonObject config,
+            Set<String> resetOn,
+            boolean resetsWhenReady,
+            @Nullable String timeout) implements Body {}
 
     /** What a bind does. */
     public sealed interface Action extends Body {}
@@ -124,7 +127,9 @@ public record Definition(Emission source, DefinitionId id, @Nullable String emit
         try {
             Definition definition = parse(source);
             if (definition.body() instanceof Listen listen) {
-                Knot<?> knot = strategies.named(listen.strategy()).create(definition.id().id(), listen.config());
+                Knot<?> knot = strategies
+                        .named(listen.strategy())
+                        .create(definition.id().id(), listen.config());
                 Set<String> unused = Set.copyOf(knot.factTypes());
                 requireNonNull(knot.emptyClew(), "emptyClew returned null");
             }
@@ -151,15 +156,13 @@ public record Definition(Emission source, DefinitionId id, @Nullable String emit
     }
 
     /** What it may ask for, by bind id: an operator's service, and that of the closing bind of its unfold. */
-    public Map<String, Service> services() {
-        Map<String, Service> services = new LinkedHashMap<>();
-        if (body instanceof Operate operate) {
-            services.put(id.id(), operate.service());
-            if (operate.service().unfold() != null) {
-                services.putIfAbsent(operate.service().unfold().closeId(), operate.service().unfold().closeService());
-            }
+    public List<Map.Entry<String, Service>> services() {
+        if (!(body instanceof Operate operate)) {
+            return List.of();
         }
-        return services;
+        Unfold unfold = operate.service().unfold();
+        Map.Entry<String, Service> own = Map.entry(id.id(), operate.service());
+        return unfold == null ? List.of(own) : List.of(own, Map.entry(unfold.closeId(), unfold.closeService()));
     }
 
     /** Whether it may write on another key than the one that it acts on. */

@@ -24,7 +24,11 @@ import org.jspecify.annotations.Nullable;
  * @param key chooses the key of the answer
  */
 public record Service(
-        JsonObject declared, Work work, @Nullable Unfold unfold, @Nullable Expression key, Map<String, Expression> carry) {
+        JsonObject declared,
+        Work work,
+        @Nullable Unfold unfold,
+        @Nullable Expression key,
+        Map<String, Expression> carry) {
 
     static Service parse(Fields service) {
         // So that no stray field of the service can stand in for a request's own.

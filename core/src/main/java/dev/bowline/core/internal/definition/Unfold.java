@@ -23,15 +23,31 @@ import org.jspecify.annotations.Nullable;
  * @param knot with placeholders, as are {@code headData} and {@code demand}
  * @param gates those of the closing bind, as they were written
  */
-public record Unfold(String forEach, JsonObject knot, String headWrites, Json headData, String closeId, JsonObject demand, @Nullable Json gates, Service closeService) {
+public record Unfold(
+        String forEach,
+        JsonObject knot,
+        String headWrites,
+        Json headData,
+        String closeId,
+        JsonObject demand,
+        @Nullable Json gates,
+        Service closeService) {
     private static final Pattern PLACEHOLDER = Pattern.compile("\\{(index|(?:item|scope)(?:\\.[^.{}\\s]+)*)}");
 
     static Unfold parse(Json json) {
-Fields unfold = Fields.of(json);
-Fields head = unfold.child("head");
-Fields close = unfold.child("close");
-return new Unfold(unfold.text("for_each"), unfold.child("knot").object(), head.writable("writes"), requireNonNullElse(head.object().get("data"), JsonObject.EMPTY), close.text("id"), close.child("demands_from_items").object(), close.object().get("gates"), Service.parse(close.child("service")));
-}
+        Fields unfold = Fields.of(json);
+        Fields head = unfold.child("head");
+        Fields close = unfold.child("close");
+        return new Unfold(
+                unfold.text("for_each"),
+                unfold.child("knot").object(),
+                head.writable("writes"),
+                requireNonNullElse(head.object().get("data"), JsonObject.EMPTY),
+                close.text("id"),
+                close.child("demands_from_items").object(),
+                close.object().get("gates"),
+                Service.parse(close.child("service")));
+    }
 
     /**
      * The submission that answers a request.
@@ -42,31 +58,37 @@ return new Unfold(unfold.text("for_each"), unfold.child("knot").object(), head.w
         if (key == null) {
             throw new IllegalArgumentException("an unfold needs a key, and this request has none");
         }
-        return new Fields(request).child("emit").required("unfold", Unfold::parse).sowOn(key, request, result);
-}
+        return new Fields(request)
+                .child("emit")
+                .required("unfold", Unfold::parse)
+                .sowOn(key, request, result);
+    }
 
-private List<Emission> sowOn(String key, JsonObject request, Json result) {
-if (!(result.path(forEach) instanceof JsonArray items) || items.isEmpty()) {
-throw new IllegalArgumentException("the result's " + forEach + " is not a list with at least one item");
-}
-Json uid = request.path("uid");
-List<Emission> definitions = new ArrayList<>();
+    private List<Emission> sowOn(String key, JsonObject request, Json result) {
+        if (!(result.path(forEach) instanceof JsonArray items) || items.isEmpty()) {
+            throw new IllegalArgumentException("the result's " + forEach + " is not a list with at least one item");
+        }
+        Json uid = request.path("uid");
+        List<Emission> definitions = new ArrayList<>();
         List<Json> demands = new ArrayList<>();
         List<Emission> heads = new ArrayList<>();
         for (Json item : items) {
             JsonObject values =
                     JsonObject.of("index", heads.size() + 1, "item", item).with("scope", request.path("scope"));
-            definitions.add(new Emission(Kind.KNOT_DEFINED, key, fill(knot, values).asObject().with("emittedBy", uid)));
-demands.add(fill(demand, values));
-JsonObject data = fill(headData, values).asObject();
-heads.add(Emission.fact(key, headWrites,
+            definitions.add(new Emission(
+                    Kind.KNOT_DEFINED, key, fill(knot, values).asObject().with("emittedBy", uid)));
+            demands.add(fill(demand, values));
+            JsonObject data = fill(headData, values).asObject();
+            heads.add(Emission.fact(
+                    key,
+                    headWrites,
                     data.toBuilder()
                             .putIfPresent("carried", request.get("carried"))
                             .put("emittedBy", uid)
                             .build()));
         }
-        definitions.add(new Emission(
-                Kind.DESCRIPTOR_DEFINED, key, closingBind(demands).with("emittedBy", uid)));
+        definitions.add(
+                new Emission(Kind.DESCRIPTOR_DEFINED, key, closingBind(demands).with("emittedBy", uid)));
         for (Emission definition : definitions) {
             Definition.problemWith(definition, Strategies.standard()).ifPresent(problem -> {
                 throw new IllegalArgumentException(problem);
@@ -75,10 +97,11 @@ heads.add(Emission.fact(key, headWrites,
         return Stream.concat(definitions.stream(), heads.stream()).toList();
     }
 
-    private JsonObject closingBind( List<Json> demands) {
+    private JsonObject closingBind(List<Json> demands) {
         JsonObject operator = JsonObject.builder()
                 .put("demands", JsonArray.copyOf(demands))
-                .putIfPresent("gates", gates).put("service", closeService.declared())
+                .putIfPresent("gates", gates)
+                .put("service", closeService.declared())
                 .build();
         return JsonObject.of("id", closeId, "operator", operator);
     }

@@ -6,7 +6,6 @@ import dev.bowline.core.internal.Fields;
 
 /** The strategies that every machine has. */
 public final class BuiltIns {
-    
 
     private BuiltIns() {}
 

@@ -58,18 +58,18 @@ final class DeterministicKnot implements BuiltInKnot<Slots> {
         for (Rule rule : rules) {
             if (rule.accepts(fact)) {
                 Object next = rule.reducer().reduce(valueOf(slots, rule), rule.value(fact), rule);
-slots = next instanceof JsonNull ? slots.without(rule.slot()) : slots.with(rule.slot(), next);
+                slots = next instanceof JsonNull ? slots.without(rule.slot()) : slots.with(rule.slot(), next);
             }
         }
         return slots;
     }
 
     private static Object valueOf(Slots slots, Rule rule) {
-Object value = slots.get(rule.slot());
-return value == null ? rule.reducer().empty() : value;
-}
+        Object value = slots.get(rule.slot());
+        return value == null ? rule.reducer().empty() : value;
+    }
 
-@Override
+    @Override
     public boolean test(Slots clew) {
         return condition.holds(new Variables() {
             @Override

@@ -25,8 +25,6 @@ record Rule(
         @Nullable Expression condition,
         int keep) {
 
-    
-
     /** A missing field equals nothing, not even null. */
     record Clause(String field, Json value, boolean equal) {
         static Clause parse(Json json) {

@@ -37,7 +37,9 @@ public final class FailureLedger {
         }
 
         private Uid uid() {
-            return request == null ? new Uid(requireNonNullElse(failure.subject(), failure.factType()), true) : Uid.of(request);
+            return request == null
+                    ? new Uid(requireNonNullElse(failure.subject(), failure.factType()), true)
+                    : Uid.of(request);
         }
     }
 
@@ -56,7 +58,8 @@ public final class FailureLedger {
     void add(Entry entry, @Nullable OpenRequest request) {
         // A knot winds the failure of its own inference only to learn that it is stalled.
         boolean collected = entry.heardBy().stream().anyMatch(knot -> request == null || !knot.equals(request.asker()));
-        boolean cancelled = Cause.CANCELLED.wireName().equals(entry.tuple().fact().data().text("cause"));
+        boolean cancelled =
+                Cause.CANCELLED.wireName().equals(entry.tuple().fact().data().text("cause"));
         add(new Failed(Reading.Failure.of(entry.tuple()), request), entry.time(), collected || cancelled);
     }
 
@@ -64,7 +67,8 @@ public final class FailureLedger {
         String key = failed.failure().key();
         remove(key, failed.uid());
         if (!isHandled || failed.request() != null) {
-            keep(waits.begin(Waiting.Kind.FAILURE, failed.owner(), key, failed.failure().offset(), time, isHandled, failed));
+            keep(waits.begin(
+                    Waiting.Kind.FAILURE, failed.owner(), key, failed.failure().offset(), time, isHandled, failed));
         }
     }
 
@@ -116,13 +120,15 @@ public final class FailureLedger {
 
     Rows cut() {
         Function<Failed, Json> save = failed -> JsonArray.of(
-                Tallies.save(failed.failure()), failed.request() == null ? null : failed.request().toJson());
+                Tallies.save(failed.failure()),
+                failed.request() == null ? null : failed.request().toJson());
         return Rows.concat(List.of(Wait.cut("failed", unhandled, save), Wait.cut("failed", handled, save)));
     }
 
     void restore(Row row) {
         JsonArray saved = row.get(1).asArray();
-        Failed failed = new Failed(Tallies.load(saved.get(0)), saved.get(1).isNull() ? null : OpenRequest.fromJson(saved.get(1)));
+        Failed failed = new Failed(
+                Tallies.load(saved.get(0)), saved.get(1).isNull() ? null : OpenRequest.fromJson(saved.get(1)));
         keep(waits.restore(Waiting.Kind.FAILURE, failed.owner(), row, failed));
     }
 }

@@ -81,10 +81,14 @@ public final class Ledger {
     private Entry readWithoutUid(Entry entry, Fact fact) {
         if (fact.type().equals(FactTypes.KNOT_FAILED) || fact.type().equals(FactTypes.WAVE_HALTED)) {
             failures.add(entry, null);
-        } else if (fact.type().equals(FactTypes.DISMISSED) && fact.data().get("failure") instanceof JsonNumber at && at.isLong()) {
-            Optional<Wait<FailureLedger.Failed>> failure = failures.unhandledAt(entry.tuple().key(), at.asLong());
+        } else if (fact.type().equals(FactTypes.DISMISSED)
+                && fact.data().get("failure") instanceof JsonNumber at
+                && at.isLong()) {
+            Optional<Wait<FailureLedger.Failed>> failure =
+                    failures.unhandledAt(entry.tuple().key(), at.asLong());
             failure.ifPresent(failures::dismiss);
-            return failure.map(wait -> about(entry, wait.owner(), wait.offset())).orElse(entry);
+            return failure.map(wait -> about(entry, wait.owner(), wait.offset()))
+                    .orElse(entry);
         }
         return entry;
     }
@@ -96,8 +100,14 @@ public final class Ledger {
         OpenRequest request = null;
         switch (fact.type()) {
             case FactTypes.SERVICE_REQUEST, FactTypes.INFERENCE_REQUEST -> {
-                DefinitionId asker = entry.by() != null && entry.by().namesKnot() == ofKnot ? entry.by() : askerNamedIn(data, ofKnot);
-                enter(OpenRequest.of(entry.tuple(), asker, commit, chains.next(entry.offset())), entry.time(), data, changes);
+                DefinitionId asker = entry.by() != null && entry.by().namesKnot() == ofKnot
+                        ? entry.by()
+                        : askerNamedIn(data, ofKnot);
+                enter(
+                        OpenRequest.of(entry.tuple(), asker, commit, chains.next(entry.offset())),
+                        entry.time(),
+                        data,
+                        changes);
             }
             case FactTypes.SERVICE_REASONING, FactTypes.INFERENCE_REASONING -> request = find(key, uid, ofKnot);
             case FactTypes.INFERENCE_RESPONSE -> request = close(find(key, uid, true), JsonNull.NULL, changes);
@@ -137,11 +147,11 @@ public final class Ledger {
     }
 
     private static DefinitionId askerNamedIn(JsonObject request, boolean ofKnot) {
-String id = String.valueOf(request.text(ofKnot ? "knotId" : "bindId"));
-return ofKnot ? DefinitionId.knot(id) : DefinitionId.bind(id);
-}
+        String id = String.valueOf(request.text(ofKnot ? "knotId" : "bindId"));
+        return ofKnot ? DefinitionId.knot(id) : DefinitionId.bind(id);
+    }
 
-private static Entry about(Entry entry, OpenRequest request) {
+    private static Entry about(Entry entry, OpenRequest request) {
         return about(entry, request.asker(), request.offset());
     }
 
@@ -167,7 +177,8 @@ private static Entry about(Entry entry, OpenRequest request) {
         failures.remove(request.key(), uid);
         Wait<OpenRequest> wait = open.get(request.key(), uid);
         if (wait == null) {
-            keep(waits.begin(Waiting.Kind.REQUEST, request.asker(), request.key(), request.offset(), time, false, request));
+            keep(waits.begin(
+                    Waiting.Kind.REQUEST, request.asker(), request.key(), request.offset(), time, false, request));
         } else {
             wait.update(request);
         }
@@ -212,7 +223,11 @@ private static Entry about(Entry entry, OpenRequest request) {
             chains.closed(request.lineage(), false);
         }
         OpenRequest.Standing standing = commit.imported() ? OpenRequest.Standing.HELD : OpenRequest.Standing.RETRIED;
-        enter(request.with(new Lineage(retry.offset(), 1, 1), request.attempt(), standing), retry.time(), null, changes);
+        enter(
+                request.with(new Lineage(retry.offset(), 1, 1), request.attempt(), standing),
+                retry.time(),
+                null,
+                changes);
     }
 
     private void setTimer(Entry entry, CorrelationId id, JsonObject data, Consumer<Change> changes) {

@@ -29,7 +29,7 @@ public final class LogState {
     public sealed interface Decision {}
 
     /** Wind these emissions; there is at least one. The rest is as in {@link Wave}. */
-public record Wind(List<Emission> emissions, @Nullable String id, long fingerprint) implements Decision {}
+    public record Wind(List<Emission> emissions, @Nullable String id, long fingerprint) implements Decision {}
 
     /** Append nothing. */
     public record Settle(Outcome outcome) implements Decision {}
@@ -38,18 +38,18 @@ public record Wind(List<Emission> emissions, @Nullable String id, long fingerpri
 
     private final int idWindow;
     private final Ledger ledger;
-private final Tallies tallies = new Tallies();
+    private final Tallies tallies = new Tallies();
     private final Map<String, Seen> ids = new LinkedHashMap<>();
     private final Map<String, Bookmark> bookmarks = new HashMap<>();
     private long nextOffset;
     private CommitStamp lastCommit = new CommitStamp(0, "", false);
-private int rules = Rules.TODAY;
-private long checkpoint;
+    private int rules = Rules.TODAY;
+    private long checkpoint;
 
-/** For an empty log. It remembers the last {@code idWindow} submission ids. */
-public LogState(WaitIndex waits, int idWindow) {
-this.idWindow = idWindow;
-this.ledger = new Ledger(waits);
+    /** For an empty log. It remembers the last {@code idWindow} submission ids. */
+    public LogState(WaitIndex waits, int idWindow) {
+        this.idWindow = idWindow;
+        this.ledger = new Ledger(waits);
     }
 
     /** Judges a submission that needs no knot or bind for that. */
@@ -69,24 +69,34 @@ this.ledger = new Ledger(waits);
             return wind(
                     ledger.isRunning(firing.timer()) ? List.of(firing.timer().fired()) : List.of());
         } else if (submission instanceof Submission.Cancellation cancellation) {
-            return wind(ledger.requestsOn(cancellation.key()).stream().map(Wait::value)
+            return wind(ledger.requestsOn(cancellation.key()).stream()
+                    .map(Wait::value)
                     .map(request -> request.failure(Cause.CANCELLED, cancellation.reason()))
                     .toList());
         } else if (submission instanceof Submission.Retry retry) {
             CorrelationId id = retry.request();
-return ledger.openOrFailed(id).findFirst().map(request -> wind(List.of(request.retry()))).orElseGet(() -> reject("key " + id.key() + " has no open or failed request " + id.uid()));
-} else if (submission instanceof Submission.Dismissal dismissal) {
-JsonObject data = JsonObject.of("failure", dismissal.offset());
-return ledger.failures().unhandledAt(dismissal.key(), dismissal.offset()).isPresent() ? wind(List.of(Emission.fact(dismissal.key(), FactTypes.DISMISSED, data))) : reject("key " + dismissal.key() + " has no unhandled failure at offset " + dismissal.offset());
-}
+            return ledger.openOrFailed(id)
+                    .findFirst()
+                    .map(request -> wind(List.of(request.retry())))
+                    .orElseGet(() -> reject("key " + id.key() + " has no open or failed request " + id.uid()));
+        } else if (submission instanceof Submission.Dismissal dismissal) {
+            JsonObject data = JsonObject.of("failure", dismissal.offset());
+            return ledger.failures()
+                            .unhandledAt(dismissal.key(), dismissal.offset())
+                            .isPresent()
+                    ? wind(List.of(Emission.fact(dismissal.key(), FactTypes.DISMISSED, data)))
+                    : reject("key " + dismissal.key() + " has no unhandled failure at offset " + dismissal.offset());
+        }
         throw new IllegalArgumentException(
                 "the processor decides on " + submission.getClass().getSimpleName());
     }
 
     /** Judges the definitions that a load would append, by the state that they would drop. */
-public Decision decideLoad(List<Emission> definitions, List<String> losses) {
-return losses.isEmpty() ? wind(definitions) : reject("the changed programme would drop state: " + String.join("; ", losses));
-}
+    public Decision decideLoad(List<Emission> definitions, List<String> losses) {
+        return losses.isEmpty()
+                ? wind(definitions)
+                : reject("the changed programme would drop state: " + String.join("; ", losses));
+    }
 
     private Decision decideEmissions(Submission.Emissions submission) {
         Seen seen = submission.id() == null ? null : ids.get(submission.id());
@@ -104,8 +114,10 @@ return losses.isEmpty() ? wind(definitions) : reject("the changed programme woul
             }
         }
         if (seen == null) {
-return submission.id() == null || submission.emissions().isEmpty() ? wind(submission.emissions()) : new Wind(submission.emissions(), submission.id(), Fingerprint.of(submission.emissions()));
-}
+            return submission.id() == null || submission.emissions().isEmpty()
+                    ? wind(submission.emissions())
+                    : new Wind(submission.emissions(), submission.id(), Fingerprint.of(submission.emissions()));
+        }
         return seen.fingerprint() == Fingerprint.of(submission.emissions())
                 ? new Settle(new Outcome.Appended(seen.firstOffset(), seen.count()))
                 : reject("the id " + submission.id() + " was used at offset " + seen.firstOffset()
@@ -113,11 +125,13 @@ return submission.id() == null || submission.emissions().isEmpty() ? wind(submis
     }
 
     /** Enters the bookmark if it is its source's next, and says whether it was. */
-public boolean moveTo(Bookmark bookmark) {
-boolean inTurn = bookmark.sequence() == nextSequenceOf(bookmark.source());
-if (inTurn) { enter(bookmark); }
-return inTurn;
-}
+    public boolean moveTo(Bookmark bookmark) {
+        boolean inTurn = bookmark.sequence() == nextSequenceOf(bookmark.source());
+        if (inTurn) {
+            enter(bookmark);
+        }
+        return inTurn;
+    }
 
     private long nextSequenceOf(String source) {
         Bookmark last = bookmarks.get(source);
@@ -133,28 +147,28 @@ return inTurn;
     }
 
     /** Enters a wave that the processor has finished. It gives answers their causes, in the wave's own list of entries. */
-public void enter(Wave wave, List<@Nullable String> closedKeys, CommitStamp commit, Consumer<Change> changes) {
-if (wave.id() != null) {
-remember(wave.id(), new Seen(wave.fingerprint(), nextOffset, wave.submitted()));
-}
-List<Entry> entries = wave.entries();
-for (int i = 0; i < entries.size(); i++) {
-entries.set(i, ledger.read(entries.get(i), commit, changes));
-tallies.count(entries.get(i));
-}
-ledger.endWave(closedKeys);
-nextOffset += entries.size();
-}
+    public void enter(Wave wave, List<@Nullable String> closedKeys, CommitStamp commit, Consumer<Change> changes) {
+        if (wave.id() != null) {
+            remember(wave.id(), new Seen(wave.fingerprint(), nextOffset, wave.submitted()));
+        }
+        List<Entry> entries = wave.entries();
+        for (int i = 0; i < entries.size(); i++) {
+            entries.set(i, ledger.read(entries.get(i), commit, changes));
+            tallies.count(entries.get(i));
+        }
+        ledger.endWave(closedKeys);
+        nextOffset += entries.size();
+    }
 
-public void enter(Bookmark bookmark) {
-bookmarks.put(bookmark.source(), bookmark);
-}
+    public void enter(Bookmark bookmark) {
+        bookmarks.put(bookmark.source(), bookmark);
+    }
 
-public void endCommit(CommitStamp commit, int itsRules, long itsCheckpoint) {
-lastCommit = commit;
-rules = itsRules;
-checkpoint = itsCheckpoint;
-}
+    public void endCommit(CommitStamp commit, int itsRules, long itsCheckpoint) {
+        lastCommit = commit;
+        rules = itsRules;
+        checkpoint = itsCheckpoint;
+    }
 
     private void remember(String id, Seen seen) {
         ids.put(id, seen);
@@ -178,17 +192,25 @@ checkpoint = itsCheckpoint;
     /** The sequence number of the last commit; 0 if there is none. */
     public long lastSequence() {
         return lastCommit.sequence();
-}
+    }
 
-public CommitStamp lastCommit() { return lastCommit; }
+    public CommitStamp lastCommit() {
+        return lastCommit;
+    }
 
-/** Whether the last commit was derived by other rules than today's. */
-public boolean hasOlderRules() { return rules != Rules.TODAY; }
+    /** Whether the last commit was derived by other rules than today's. */
+    public boolean hasOlderRules() {
+        return rules != Rules.TODAY;
+    }
 
-/** As {@link Commit#checkpoint}. */
-public long checkpoint() { return checkpoint; }
+    /** As {@link Commit#checkpoint}. */
+    public long checkpoint() {
+        return checkpoint;
+    }
 
-public Tallies tallies() { return tallies; }
+    public Tallies tallies() {
+        return tallies;
+    }
 
     /** A copy of all but the tallies, taken between commits. */
     public Rows cut() {

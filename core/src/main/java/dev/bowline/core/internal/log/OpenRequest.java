@@ -85,12 +85,15 @@ public record OpenRequest(
     }
 
     OpenRequest with(Lineage nextLineage, int nextAttempt, Standing nextStanding) {
-        return new OpenRequest(offset, commit, id, asker, work, writes, carried, nextLineage, nextAttempt, nextStanding);
+        return new OpenRequest(
+                offset, commit, id, asker, work, writes, carried, nextLineage, nextAttempt, nextStanding);
     }
 
     /** The fields that join a fact to this request. */
     public JsonObject.Builder correlation() {
-        return JsonObject.builder().put(isInference() ? "knotId" : "bindId", asker.id()).put("uid", uid());
+        return JsonObject.builder()
+                .put(isInference() ? "knotId" : "bindId", asker.id())
+                .put("uid", uid());
     }
 
     public Emission failure(Cause cause, String reason) {

@@ -1,6 +1,7 @@
 package dev.bowline.core.internal.log;
 
 import dev.bowline.core.internal.Rows;
+import dev.bowline.core.internal.read.Deferred;
 import java.util.Optional;
 
 /** What became of a submission. */
@@ -12,7 +13,7 @@ public sealed interface Outcome {
     record Rejected(String reason) implements Outcome {}
 
     /** The answer to a {@link Submission.Question}. */
-    record Answered(Object value) implements Outcome {}
+    record Answered(Deferred<?> answer) implements Outcome {}
 
     /** The state after this commit; nothing if a knot cannot save its clews. */
     record Cut(CommitStamp commit, Optional<Rows> state) implements Outcome {}

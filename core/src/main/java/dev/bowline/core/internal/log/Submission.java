@@ -4,6 +4,7 @@ import dev.bowline.core.Bookmark;
 import dev.bowline.core.DefinitionId;
 import dev.bowline.core.Emission;
 import dev.bowline.core.internal.CorrelationId;
+import dev.bowline.core.internal.read.Deferred;
 import dev.bowline.core.internal.read.ReadModel;
 import java.util.List;
 import java.util.Set;
@@ -46,14 +47,14 @@ public sealed interface Submission {
 
     record Retry(CorrelationId request) implements Submission {}
 
-/** Takes the unhandled failure at this offset off the list. */
-record Dismissal(@Nullable String key, long offset) implements Submission {}
+    /** Takes the unhandled failure at this offset off the list. */
+    record Dismissal(@Nullable String key, long offset) implements Submission {}
 
-/** Appends nothing. Its answer is as of all that came before it, and is given only once that is durable. */
-record Question(Function<ReadModel, Object> ask) implements Submission {}
+    /** Appends nothing. Its answer is as of all that came before it, and is given only once that is durable. */
+    record Question(Function<ReadModel, Deferred<?>> ask) implements Submission {}
 
-/** Ends its commit, and asks for a copy of the state after that. */
-record Snapshot() implements Submission {}
+    /** Ends its commit, and asks for a copy of the state after that. */
+    record Snapshot() implements Submission {}
 
     /** Stored with it, unless it is rejected. */
     default @Nullable Bookmark bookmark() {

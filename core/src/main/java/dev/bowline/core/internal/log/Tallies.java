@@ -28,9 +28,9 @@ import org.jspecify.annotations.Nullable;
 public final class Tallies {
     private static final int DEFINITIONS_MAX = 100_000;
     private static final int TYPES_MAX = 500;
-    
-/** How many failures are kept, and again how many notes. */
-public static final int LISTED_MAX = 1000;
+
+    /** How many failures are kept, and again how many notes. */
+    public static final int LISTED_MAX = 1000;
 
     private static final class Tally {
         long heard;
@@ -51,19 +51,23 @@ public static final int LISTED_MAX = 1000;
     private final Deque<Reading.Note> notes = new ArrayDeque<>();
 
     /** Only for the tallies of one key: the latest definition of each id that was made on that key alone. */
-private final Map<DefinitionId, JsonObject> sown = new LinkedHashMap<>();
+    private final Map<DefinitionId, JsonObject> sown = new LinkedHashMap<>();
 
-/** Counts an entry into the tallies of its key alone. */
-public void countOnKey(Entry entry) {
-count(entry);
-if (entry.tuple().kind().isDefinition() && !entry.tuple().payload().has("removed")) {
-sown.put(DefinitionId.definedBy(entry.tuple().emission()), entry.tuple().payload());
-}
-}
+    /** Counts an entry into the tallies of its key alone. */
+    public void countOnKey(Entry entry) {
+        count(entry);
+        if (entry.tuple().kind().isDefinition() && !entry.tuple().payload().has("removed")) {
+            sown.put(
+                    DefinitionId.definedBy(entry.tuple().emission()),
+                    entry.tuple().payload());
+        }
+    }
 
-public Map<DefinitionId, JsonObject> sown() { return sown; }
+    public Map<DefinitionId, JsonObject> sown() {
+        return sown;
+    }
 
-void count(Entry entry) {
+    void count(Entry entry) {
         Tuple tuple = entry.tuple();
         for (int i = 0; i < entry.heardBy().size(); i++) {
             tally(entry.heardBy().get(i)).heard++;
@@ -140,7 +144,8 @@ void count(Entry entry) {
 
     public Reading.Activity activityOf(DefinitionId id) {
         Tally tally = tallies.getOrDefault(id, new Tally());
-        return new Reading.Activity(id.id(), id.namesKnot(), tally.heard, tally.acted, tally.rejected, tally.lastRejection);
+        return new Reading.Activity(
+                id.id(), id.namesKnot(), tally.heard, tally.acted, tally.rejected, tally.lastRejection);
     }
 
     public long lastResultOf(DefinitionId id) {
@@ -170,8 +175,8 @@ void count(Entry entry) {
 
     public Rows cut() {
         List<Row> rows = new ArrayList<>();
-        tallies.forEach((id, tally) -> rows.add(
-                Row.of("tally", id.name(), tally.heard, tally.acted, tally.rejected, tally.lastResult, tally.lastRejection)));
+        tallies.forEach((id, tally) -> rows.add(Row.of(
+                "tally", id.name(), tally.heard, tally.acted, tally.rejected, tally.lastResult, tally.lastRejection)));
         types.forEach((type, count) -> rows.add(Row.of("type", type, count[0])));
         failures.forEach((offset, failure) -> rows.add(Row.of("failure", offset, save(failure))));
         notes.forEach(note -> rows.add(Row.of("note", note.key(), note.offset(), note.text())));
@@ -201,6 +206,7 @@ void count(Entry entry) {
 
     static Reading.Failure load(Json saved) {
         Row row = new Row(saved.asArray());
-        return new Reading.Failure(row.textOrNull(0), row.number(1), row.text(2), row.textOrNull(3), row.text(4), false);
+        return new Reading.Failure(
+                row.textOrNull(0), row.number(1), row.text(2), row.textOrNull(3), row.text(4), false);
     }
 }

@@ -12,7 +12,8 @@ import org.jspecify.annotations.Nullable;
  * @param id its submission id
  * @param fingerprint of the submitted content, if it has an id
  */
-public record Wave(List<Entry> entries, int submitted, @Nullable String id, long fingerprint) {
+public record Wave(
+        List<Entry> entries, int submitted, @Nullable String id, long fingerprint) {
     public Instant time() {
         return entries.get(0).time();
     }

@@ -122,7 +122,8 @@ public final class KnotCell<C> extends ActiveDefinition {
     void expire(Tuple fired, Effects effects) {
         String key = fired.key();
         Long startedAt = deadlines.get(key);
-        if (startedAt == null || !timer(startedAt).path("uid").equals(fired.fact().data().get("uid"))) {
+        if (startedAt == null
+                || !timer(startedAt).path("uid").equals(fired.fact().data().get("uid"))) {
             return;
         }
         deadlines.remove(key);
@@ -137,7 +138,12 @@ public final class KnotCell<C> extends ActiveDefinition {
 
     private void reset(@Nullable String key, C clew, long since, Effects effects) {
         cancelDeadline(key, effects);
-        store(key, clew.equals(empty) ? empty : requireNonNull(knot.reset(clew), "reset returned null"), since, false, effects);
+        store(
+                key,
+                clew.equals(empty) ? empty : requireNonNull(knot.reset(clew), "reset returned null"),
+                since,
+                false,
+                effects);
     }
 
     /** A failed expression says nothing against the clew, so it is kept. Any other exception loses it. */

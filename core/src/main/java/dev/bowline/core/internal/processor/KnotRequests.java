@@ -44,11 +44,11 @@ final class KnotRequests implements Knot.Requests {
     }
 
     /** {@code log} says whether the log has the request. */
-void release(Predicate<Emission> log) {
-for (Fact request : asked) {
-if (log.test(request.on(key)) && request.type().equals(FactTypes.INFERENCE_REQUEST)) {
-openInferences.add(CorrelationId.in(key, request));
-}
-}
+    void release(Predicate<Emission> log) {
+        for (Fact request : asked) {
+            if (log.test(request.on(key)) && request.type().equals(FactTypes.INFERENCE_REQUEST)) {
+                openInferences.add(CorrelationId.in(key, request));
+            }
+        }
     }
 }

@@ -87,7 +87,10 @@ public final class OperatorBind extends Bind {
                 }
             }
             long number = requestCounts.getOrDefault(name, 0L) + 1;
-            if (effects.emit(id(), since, operate.service().request(name, name + "#" + number, scope).on(key))) {
+            if (effects.emit(
+                    id(),
+                    since,
+                    operate.service().request(name, name + "#" + number, scope).on(key))) {
                 asked(key, number);
             }
         } catch (ExpressionException e) {
@@ -168,8 +171,8 @@ public final class OperatorBind extends Bind {
 
     @Override
     Optional<Rows> cut() {
-        return Optional.of(
-                Rows.concat(List.of(barriers.cut(scope -> scope), Rows.of(spent, key -> Row.of("spent", key)))));
+        return Optional.of(Rows.concat(
+                List.of(barriers.cut(scope -> scope), Rows.of(spent, key -> Row.of("spent", key)))));
     }
 
     @Override

@@ -83,7 +83,8 @@ public final class Processor {
         boolean closes = false;
         for (Topology topology : topologies) {
             if (fact.type().equals(FactTypes.TIMER_FIRED)
-                    && topology.knots.get(DefinitionId.knot(String.valueOf(fact.data().text("knotId"))))
+                    && topology.knots.get(
+                                    DefinitionId.knot(String.valueOf(fact.data().text("knotId"))))
                             instanceof KnotCell<?> cell) {
                 cell.expire(tuple, effects);
             }
@@ -159,7 +160,8 @@ public final class Processor {
     /** Nothing for a removal. It throws whatever a knot's strategy throws. */
     private Optional<ActiveDefinition> activate(Definition definition) {
         if (definition.body() instanceof Definition.Listen listen) {
-            Knot<?> knot = strategies.named(listen.strategy()).create(definition.id().id(), listen.config());
+            Knot<?> knot =
+                    strategies.named(listen.strategy()).create(definition.id().id(), listen.config());
             return Optional.of(new KnotCell<>(definition, listen, knot, waits));
         } else if (definition.body() instanceof Definition.Operate operate) {
             return Optional.of(new OperatorBind(definition, operate, waits, requestCounts));
@@ -210,7 +212,9 @@ public final class Processor {
 
     /** The definitions in force on a key: the machine-wide ones, then its own. */
     public List<ActiveDefinition> inForceOn(@Nullable String key) {
-        return topologiesOn(key).stream().flatMap(topology -> topology.all().stream()).toList();
+        return topologiesOn(key).stream()
+                .flatMap(topology -> topology.all().stream())
+                .toList();
     }
 
     /** Those with this id that are in force on a key: its own, then the machine-wide one. */
@@ -240,7 +244,8 @@ public final class Processor {
                 return Optional.empty();
             }
             Emission source = active.definition().source();
-            parts.add(sink -> sink.accept(Row.of("definition", source.kind().wireName(), source.key(), source.payload())));
+            parts.add(sink ->
+                    sink.accept(Row.of("definition", source.kind().wireName(), source.key(), source.payload())));
             parts.add(state.get());
         }
         return Optional.of(Rows.concat(parts));
@@ -261,7 +266,11 @@ public final class Processor {
                 case "definition" -> {
                     current.clear();
                     current.add(restorerOf(
-                            new Emission(Kind.named(row.text(1)), row.textOrNull(2), row.get(3).asObject()), lost));
+                            new Emission(
+                                    Kind.named(row.text(1)),
+                                    row.textOrNull(2),
+                                    row.get(3).asObject()),
+                            lost));
                 }
                 default -> current.element().accept(row);
             }

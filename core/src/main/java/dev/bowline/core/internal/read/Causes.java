@@ -43,7 +43,8 @@ public final class Causes {
                 offsets.add(cause.offset());
                 causes.due.put(cause.offset(), cause);
             }
-            chain.push(new CauseFinder.Step(entry.tuple(), Labels.of(entry.tuple().emission()), List.copyOf(offsets), entry.by()));
+            chain.push(new CauseFinder.Step(
+                    entry.tuple(), Labels.of(entry.tuple().emission()), List.copyOf(offsets), entry.by()));
         }
         return List.copyOf(chain);
     }
@@ -66,8 +67,11 @@ public final class Causes {
         // A clew holds all that it has wound, and a barrier only the latest readiness of each knot.
         Map<Object, Entry> held = new HashMap<>();
         Stream.concat(gathered.stream().takeWhile(earlier -> earlier.offset() < trigger.offset()), Stream.of(trigger))
-                .forEachOrdered(cause ->
-                        held.put(by.namesKnot() ? cause.offset() : cause.tuple().payload().path("knotId"), cause));
+                .forEachOrdered(cause -> held.put(
+                        by.namesKnot()
+                                ? cause.offset()
+                                : cause.tuple().payload().path("knotId"),
+                        cause));
         return List.copyOf(held.values());
     }
 }

@@ -13,8 +13,6 @@ public interface Deferred<T> {
     @FunctionalInterface
     interface Past {
         Tallies on(String key, long until);
-
-        
     }
 
     /** {@code unclaimed} says of a request's offset whether no controller claims it. */

@@ -61,7 +61,12 @@ final class Details {
 
     private static Reading.Clew clew(Wait<?> wait, Progress progress) {
         return new Reading.Clew(
-                wait.owner().id(), wait.key(), progress.filled(), progress.lacking(), progress.waitsFor(), progress.stalled());
+                wait.owner().id(),
+                wait.key(),
+                progress.filled(),
+                progress.lacking(),
+                progress.waitsFor(),
+                progress.stalled());
     }
 
     private Reading.Barrier barrier(OperatorBind bind, @Nullable String key, JsonObject scope) {
@@ -75,7 +80,9 @@ final class Details {
     private List<String> lackedBy(String knotId, @Nullable String key) {
         return processor.named(DefinitionId.knot(knotId), key).stream()
                 .limit(1)
-                .flatMap(active -> active instanceof KnotCell<?> cell ? cell.progressOn(key).get().lacking().stream() : Stream.empty())
+                .flatMap(active -> active instanceof KnotCell<?> cell
+                        ? cell.progressOn(key).get().lacking().stream()
+                        : Stream.empty())
                 .map(Reading.Slot::factType)
                 .distinct()
                 .toList();

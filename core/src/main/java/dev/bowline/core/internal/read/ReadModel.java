@@ -3,6 +3,7 @@ package dev.bowline.core.internal.read;
 import dev.bowline.core.Bookmark;
 import dev.bowline.core.DefinitionId;
 import dev.bowline.core.internal.definition.Definition;
+import dev.bowline.core.internal.log.Admission;
 import dev.bowline.core.internal.log.LogState;
 import dev.bowline.core.internal.log.Tallies;
 import dev.bowline.core.internal.log.Timer;
@@ -20,6 +21,7 @@ import dev.bowline.core.reading.Waiting;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.EnumMap;
@@ -51,9 +53,12 @@ public final class ReadModel {
         this.details = new Details(processor);
     }
 
-    /** The last bookmark of each source. */
-    public Map<String, Bookmark> bookmarks() {
-        return log.bookmarks();
+    /** The last bookmark of each source that a caller has used. */
+    public Deferred<List<Bookmark>> bookmarks() {
+        Collection<Bookmark> all = log.bookmarks().values();
+        return (unclaimed, past) -> all.stream()
+                .filter(mark -> !mark.source().startsWith(Admission.OWN_BOOKMARKS))
+                .toList();
     }
 
     public Deferred<KeyState> state(@Nullable String key) {
@@ -85,7 +90,7 @@ public final class ReadModel {
     }
 
     /** The place in the order that a cursor stands for, or an {@link IllegalArgumentException}. */
-    public static long placeOf(@Nullable String cursor) {
+    private static long placeOf(@Nullable String cursor) {
         if (cursor != null && !cursor.matches("\\d{1,18}")) {
             throw new IllegalArgumentException("after must be the next of an earlier page of this machine");
         }
@@ -99,7 +104,9 @@ public final class ReadModel {
                 : waitingOn(query.key())
                         .filter(listed -> listed.item().order() > after
                                 && (query.kind() == null || query.kind() == listed.kind())
-                                && (query.id() == null || query.id().equals(listed.item().owner().id())));
+                                && (query.id() == null
+                                        || query.id()
+                                                .equals(listed.item().owner().id())));
         List<WaitIndex.Listed> found = candidates
                 .takeWhile(listed -> query.olderThan() == null
                         || Duration.between(listed.item().time(), now).compareTo(query.olderThan()) >= 0)
@@ -113,9 +120,16 @@ public final class ReadModel {
                 WaitIndex.Listed listed = page.get(items.size());
                 Wait<?> wait = listed.item();
                 items.add(new Waiting.Item(
-                        wait.key(), listed.kind(), wait.owner().id(), wait.time(), Long.toString(wait.order()), detail));
+                        wait.key(),
+                        listed.kind(),
+                        wait.owner().id(),
+                        wait.time(),
+                        Long.toString(wait.order()),
+                        detail));
             }
-            return new Waiting(List.copyOf(items), found.size() > page.size() ? items.get(items.size() - 1).cursor() : null);
+            return new Waiting(
+                    List.copyOf(items),
+                    found.size() > page.size() ? items.get(items.size() - 1).cursor() : null);
         };
     }
 
@@ -123,10 +137,13 @@ public final class ReadModel {
     public Deferred<Reading> explain(@Nullable String key) {
         long tuples = log.nextOffset();
         List<Definition> inForce = definitionsOn(key);
-        Function<LongPredicate, List<Waiting.Detail>> open = describe(key == null ? waits.oldestFirst(null, null, -1) : waitingOn(key));
+        Function<LongPredicate, List<Waiting.Detail>> open =
+                describe(key == null ? waits.oldestFirst(null, null, -1) : waitingOn(key));
         List<Timer> timers = key == null ? log.ledger().timers() : log.ledger().timersOn(key);
         Deferred<Tallies> counted = tallies(key);
-        List<Reading.Note> ofMachine = log.tallies().notes().stream().filter(note -> key != null && note.key() == null).toList();
+        List<Reading.Note> ofMachine = log.tallies().notes().stream()
+                .filter(note -> key != null && note.key() == null)
+                .toList();
         return (unclaimed, past) -> {
             Tallies tallies = counted.complete(unclaimed, past);
             List<Waiting.Detail> described = open.apply(unclaimed);
@@ -140,7 +157,8 @@ public final class ReadModel {
                     byKey(Details.ofType(Reading.Barrier.class, described), Reading.Barrier::key),
                     Details.ofType(Reading.Unanswered.class, described),
                     timers.stream()
-                            .map(timer -> new Reading.Deadline(timer.knotId(), timer.id().key(), timer.offset(), timer.after()))
+                            .map(timer -> new Reading.Deadline(
+                                    timer.knotId(), timer.id().key(), timer.offset(), timer.after()))
                             .toList(),
                     List.copyOf(failures.values()),
                     Stream.concat(ofMachine.stream(), tallies.notes().stream())
@@ -150,7 +168,9 @@ public final class ReadModel {
     }
 
     private static <T> List<T> byKey(List<T> items, Function<T, @Nullable String> key) {
-        return items.stream().sorted((a, b) -> KEY_ORDER.compare(key.apply(a), key.apply(b))).toList();
+        return items.stream()
+                .sorted((a, b) -> KEY_ORDER.compare(key.apply(a), key.apply(b)))
+                .toList();
     }
 
     /** A line for each that is in force, and then for each other that has done something. */
@@ -160,7 +180,13 @@ public final class ReadModel {
             Reading.Activity did = tallies.activityOf(definition.id());
             if (onOneKey && definition.body() instanceof Definition.Emit) {
                 // It acts on each readiness that it hears, though its fact may be on another key.
-                did = new Reading.Activity(did.id(), false, did.heard(), Math.max(0, did.heard() - did.rejected()), did.rejected(), did.lastRejection());
+                did = new Reading.Activity(
+                        did.id(),
+                        false,
+                        did.heard(),
+                        Math.max(0, did.heard() - did.rejected()),
+                        did.rejected(),
+                        did.lastRejection());
             }
             if (!(definition.body() instanceof Definition.ClosesOn)) {
                 lines.put(definition.id(), did);
@@ -178,13 +204,16 @@ public final class ReadModel {
         List<Timer> timersOnKey = key == null ? List.of() : log.ledger().timersOn(key);
         for (ActiveDefinition active : processor.inForceOn(key)) {
             Map<Waiting.Kind, Integer> counts = new EnumMap<>(Waiting.Kind.class);
-            Stream.of(Waiting.Kind.values()).forEach(kind -> counts.put(kind, key == null ? waits.count(kind, active.id()) : 0));
+            Stream.of(Waiting.Kind.values())
+                    .forEach(kind -> counts.put(kind, key == null ? waits.count(kind, active.id()) : 0));
             onKey.stream()
                     .filter(listed -> listed.item().owner().equals(active.id()))
                     .forEach(listed -> counts.merge(listed.kind(), 1, Integer::sum));
             long timers = key == null && active instanceof KnotCell<?> cell
                     ? cell.deadlineCount()
-                    : timersOnKey.stream().filter(timer -> DefinitionId.knot(timer.knotId()).equals(active.id())).count();
+                    : timersOnKey.stream()
+                            .filter(timer -> DefinitionId.knot(timer.knotId()).equals(active.id()))
+                            .count();
             JsonObject payload = active.definition().source().payload();
             inForce.add(new Overview.Defined(active.id(), payload, false, 0, Entry.NONE, counts, (int) timers));
         }
@@ -195,14 +224,20 @@ public final class ReadModel {
             Tallies tallies = counted.complete(unclaimed, past);
             Map<DefinitionId, Overview.Defined> all = new LinkedHashMap<>();
             inForce.forEach(defined -> all.put(defined.id(), defined));
-            tallies.sown().forEach((id, payload) ->
-                    all.putIfAbsent(id, new Overview.Defined(id, payload, true, 0, Entry.NONE, Map.of(), 0)));
+            tallies.sown()
+                    .forEach((id, payload) ->
+                            all.putIfAbsent(id, new Overview.Defined(id, payload, true, 0, Entry.NONE, Map.of(), 0)));
             return new Overview(
                     tuples,
                     all.values().stream()
                             .map(it -> new Overview.Defined(
-                                    it.id(), it.payload(), it.ended(), tallies.activityOf(it.id()).acted(),
-                                    tallies.lastResultOf(it.id()), it.waiting(), it.timers()))
+                                    it.id(),
+                                    it.payload(),
+                                    it.ended(),
+                                    tallies.activityOf(it.id()).acted(),
+                                    tallies.lastResultOf(it.id()),
+                                    it.waiting(),
+                                    it.timers()))
                             .toList(),
                     tallies.types(),
                     waiting.complete(unclaimed, past),
@@ -211,7 +246,9 @@ public final class ReadModel {
     }
 
     private List<Definition> definitionsOn(@Nullable String key) {
-        return processor.inForceOn(key).stream().map(ActiveDefinition::definition).toList();
+        return processor.inForceOn(key).stream()
+                .map(ActiveDefinition::definition)
+                .toList();
     }
 
     /** The machine keeps count of all keys together. One key's counts come from its history. */
@@ -225,10 +262,13 @@ public final class ReadModel {
     }
 
     private Stream<WaitIndex.Listed> waitingOn(String key) {
-        Stream<WaitIndex.Listed> held = processor.inForceOn(key).stream().flatMap(active -> Stream.ofNullable(active.heldOn(key))
-                .filter(wait -> !wait.rests())
-                .map(wait -> new WaitIndex.Listed(active.id().namesKnot() ? Waiting.Kind.CLEW : Waiting.Kind.BARRIER, wait)));
-        return Stream.concat(held, inLedgerOn(key)).sorted(Comparator.comparingLong(listed -> listed.item().order()));
+        Stream<WaitIndex.Listed> held = processor.inForceOn(key).stream()
+                .flatMap(active -> Stream.ofNullable(active.heldOn(key))
+                        .filter(wait -> !wait.rests())
+                        .map(wait -> new WaitIndex.Listed(
+                                active.id().namesKnot() ? Waiting.Kind.CLEW : Waiting.Kind.BARRIER, wait)));
+        return Stream.concat(held, inLedgerOn(key))
+                .sorted(Comparator.comparingLong(listed -> listed.item().order()));
     }
 
     private Stream<WaitIndex.Listed> inLedgerOn(@Nullable String key) {
@@ -238,7 +278,9 @@ public final class ReadModel {
     }
 
     private Function<LongPredicate, List<Waiting.Detail>> describe(Stream<WaitIndex.Listed> listed) {
-        List<Details.Pending> pending = listed.map(next -> details.of(next.item())).toList();
-        return unclaimed -> pending.stream().map(detail -> detail.apply(unclaimed)).toList();
+        List<Details.Pending> pending =
+                listed.map(next -> details.of(next.item())).toList();
+        return unclaimed ->
+                pending.stream().map(detail -> detail.apply(unclaimed)).toList();
     }
 }

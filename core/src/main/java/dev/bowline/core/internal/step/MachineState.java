@@ -19,6 +19,7 @@ import dev.bowline.core.internal.log.Submission;
 import dev.bowline.core.internal.log.Wave;
 import dev.bowline.core.internal.processor.Load;
 import dev.bowline.core.internal.processor.Processor;
+import dev.bowline.core.internal.read.Deferred;
 import dev.bowline.core.internal.read.ReadModel;
 import dev.bowline.core.internal.waiting.WaitIndex;
 import dev.bowline.core.reading.Reading;
@@ -95,8 +96,10 @@ public final class MachineState {
             LogState.Decision decision = decide(submission);
             Outcome outcome;
             if (decision instanceof LogState.Wind wind) {
-                outcome = new Outcome.Appended(log.nextOffset(), wind.emissions().size());
-                Winding winding = new Winding(processor, log.nextOffset(), wind.emissions(), next.time(), writer.limits());
+                outcome =
+                        new Outcome.Appended(log.nextOffset(), wind.emissions().size());
+                Winding winding =
+                        new Winding(processor, log.nextOffset(), wind.emissions(), next.time(), writer.limits());
                 Wave wave = new Wave(winding.entries, wind.emissions().size(), wind.id(), wind.fingerprint());
                 log.enter(wave, winding.closedKeys, stamp, changed);
                 waves.add(wave);
@@ -121,8 +124,8 @@ public final class MachineState {
             long checkpoint = upgrades ? stamp.sequence() : log.checkpoint();
             log.endCommit(stamp, Rules.TODAY, checkpoint);
             Rows state = upgrades ? cut().orElseThrow() : null;
-            commit = Optional.of(
-                    new Commit(stamp, Rules.TODAY, firstOffset, waves, List.copyOf(bookmarks.values()), checkpoint, state));
+            commit = Optional.of(new Commit(
+                    stamp, Rules.TODAY, firstOffset, waves, List.copyOf(bookmarks.values()), checkpoint, state));
         }
         if (cuts) {
             outcomes.add(new Outcome.Cut(log.lastCommit(), cut()));
@@ -135,9 +138,20 @@ public final class MachineState {
             Load load = processor.plan(programme.definitions(), programme.redefined());
             return log.decideLoad(load.emissions(), programme.mayDropState() ? List.of() : load.losses());
         } else if (submission instanceof Submission.Question question) {
-            return new LogState.Settle(new Outcome.Answered(question.ask().apply(readModel())));
+            return new LogState.Settle(new Outcome.Answered(answer(question)));
         }
         return log.decide(submission);
+    }
+
+    /** A question that is at fault fails alone. */
+    private Deferred<?> answer(Submission.Question question) {
+        try {
+            return question.ask().apply(readModel());
+        } catch (RuntimeException e) {
+            return (unclaimed, past) -> {
+                throw e;
+            };
+        }
     }
 
     /**
@@ -148,8 +162,9 @@ public final class MachineState {
      */
     public Commit replay(Commit commit, Consumer<Change> changes, Consumer<Difference> overruled) {
         if (commit.sequence() != log.lastSequence() + 1 || commit.firstOffset() != log.nextOffset()) {
-            throw new DamagedJournalException("the journal has a gap at offset " + log.nextOffset() + ": after commit "
-                    + log.lastSequence() + " comes commit " + commit.sequence() + ", from offset " + commit.firstOffset());
+            throw new DamagedJournalException(
+                    "the journal has a gap at offset " + log.nextOffset() + ": after commit " + log.lastSequence()
+                            + " comes commit " + commit.sequence() + ", from offset " + commit.firstOffset());
         }
         List<Wave> waves = new ArrayList<>();
         for (Wave logged : commit.waves()) {
@@ -159,13 +174,14 @@ public final class MachineState {
                         .filter(emission -> emission.kind().isDefinition() && emission.key() == null)
                         .forEach(definition -> diverged.remove(DefinitionId.definedBy(definition)));
             }
-            Replaying replaying = new Replaying(processor, logged, commit.stamp().imported(), difference -> {
-                if (commit.rules() != Rules.TODAY && !difference.unusable()) {
-                    overruled.accept(difference);
-                } else if (difference.by() != null) {
-                    diverged.putIfAbsent(difference.by(), difference.offset());
-                }
-            });
+            Replaying replaying =
+                    new Replaying(processor, logged, commit.stamp().imported(), difference -> {
+                        if (commit.rules() != Rules.TODAY && !difference.unusable()) {
+                            overruled.accept(difference);
+                        } else if (difference.by() != null) {
+                            diverged.putIfAbsent(difference.by(), difference.offset());
+                        }
+                    });
             Wave wave = logged.withEntries(replaying.entries);
             log.enter(wave, replaying.closedKeys, commit.stamp(), changes);
             waves.add(wave);
@@ -200,8 +216,10 @@ public final class MachineState {
     public Optional<Rows> cut() {
         Row order = Row.of("order", waits.nextOrder());
         Rows next = sink -> sink.accept(NEXT_SECTION);
-        return processor.cut().map(knots -> Rows.concat(List.of(
-                log.cut(), next, log.tallies().cut(), next, knots, next, sink -> sink.accept(order))));
+        return processor
+                .cut()
+                .map(knots -> Rows.concat(
+                        List.of(log.cut(), next, log.tallies().cut(), next, knots, next, sink -> sink.accept(order))));
     }
 
     /**
@@ -213,10 +231,16 @@ public final class MachineState {
                 log::restore,
                 log.tallies()::restore,
                 processor.restorer(lost -> {
-if (diverged.putIfAbsent(lost, log.nextOffset()) == null) {
-log.tallies().note(new Reading.Note(null, log.nextOffset(), lost + " cannot be replayed: its strategy is missing, or cannot load its clews"));
-}
-}),
+                    if (diverged.putIfAbsent(lost, log.nextOffset()) == null) {
+                        log.tallies()
+                                .note(
+                                        new Reading.Note(
+                                                null,
+                                                log.nextOffset(),
+                                                lost
+                                                        + " cannot be replayed: its strategy is missing, or cannot load its clews"));
+                    }
+                }),
                 row -> waits.restored(row.number(1))));
         cut.writeTo(row -> {
             if (row.equals(NEXT_SECTION)) {

@@ -14,25 +14,41 @@ import org.jspecify.annotations.Nullable;
 
 /** When a logged tuple counts as the one that replay gives. */
 final class ReplayComparison {
-    private static final Set<String> DERIVED_TYPES = Set.of(FactTypes.SERVICE_REQUEST, FactTypes.INFERENCE_REQUEST, FactTypes.BIND_REJECTED, FactTypes.KNOT_FAILED, FactTypes.KNOT_EXPIRED, FactTypes.TIMER_SET, FactTypes.TIMER_CANCELLED);
+    private static final Set<String> DERIVED_TYPES = Set.of(
+            FactTypes.SERVICE_REQUEST,
+            FactTypes.INFERENCE_REQUEST,
+            FactTypes.BIND_REJECTED,
+            FactTypes.KNOT_FAILED,
+            FactTypes.KNOT_EXPIRED,
+            FactTypes.TIMER_SET,
+            FactTypes.TIMER_CANCELLED);
 
-private ReplayComparison() {}
+    private ReplayComparison() {}
 
-/** Whether it is of a sort that a processor writes. */
-static boolean looksDerived(Tuple tuple) {
-return tuple.kind() == Kind.KNOT_READY || (tuple.kind() == Kind.FACT && (DERIVED_TYPES.contains(tuple.fact().type()) || tuple.fact().data().has("triggeredBy")));
-}
+    /** Whether it is of a sort that a processor writes. */
+    static boolean looksDerived(Tuple tuple) {
+        return tuple.kind() == Kind.KNOT_READY
+                || (tuple.kind() == Kind.FACT
+                        && (DERIVED_TYPES.contains(tuple.fact().type())
+                                || tuple.fact().data().has("triggeredBy")));
+    }
 
-/** The knot or bind that a derived tuple names. The fact of an emit bind names none. */
-static @Nullable DefinitionId makerNamedIn(Tuple tuple) {
-JsonObject fields = fieldsOf(tuple.emission());
-if (fields.has("triggeredBy")) { return null; }
-return fields.get("bindId") instanceof JsonString bind ? DefinitionId.bind(bind.value()) : DefinitionId.knot(String.valueOf(fields.text("knotId")));
-}
+    /** The knot or bind that a derived tuple names. The fact of an emit bind names none. */
+    static @Nullable DefinitionId makerNamedIn(Tuple tuple) {
+        JsonObject fields = fieldsOf(tuple.emission());
+        if (fields.has("triggeredBy")) {
+            return null;
+        }
+        return fields.get("bindId") instanceof JsonString bind
+                ? DefinitionId.bind(bind.value())
+                : DefinitionId.knot(String.valueOf(fields.text("knotId")));
+    }
 
     /** Whether the tuple is the emission, but for fields that we do not know and the wording of a reason. */
     static boolean covers(Tuple tuple, Emission emission) {
-        if (tuple.emission().equals(emission)) { return true; } else if (!sortOf(tuple.emission()).equals(sortOf(emission))) {
+        if (tuple.emission().equals(emission)) {
+            return true;
+        } else if (!sortOf(tuple.emission()).equals(sortOf(emission))) {
             return false;
         }
         JsonObject logged = fieldsOf(tuple.emission());

@@ -55,7 +55,9 @@ final class Replaying extends WaveInProgress {
         logged.entries().forEach(entry -> add(entry.tuple(), logged.firstOffset()));
         for (int index = 0; index < entries.size(); index++) {
             current = index;
-            if (altered.get(index) || (!matched.get(index) && ReplayComparison.looksDerived(entries.get(index).tuple()))) {
+            if (altered.get(index)
+                    || (!matched.get(index)
+                            && ReplayComparison.looksDerived(entries.get(index).tuple()))) {
                 follow(entries.get(index));
             }
             matched.set(index);
@@ -80,11 +82,13 @@ final class Replaying extends WaveInProgress {
     @Override
     public boolean emit(DefinitionId by, long since, Emission emission) {
         int index = matched.nextClearBit(current);
-        if (index == entries.size() || !ReplayComparison.covers(entries.get(index).tuple(), emission)) {
+        if (index == entries.size()
+                || !ReplayComparison.covers(entries.get(index).tuple(), emission)) {
             index = nextOfSort(ReplayComparison.sortOf(emission));
-            boolean same = index >= 0 && ReplayComparison.covers(entries.get(index).tuple(), emission);
+            boolean same =
+                    index >= 0 && ReplayComparison.covers(entries.get(index).tuple(), emission);
             if (!same && halted) {
-// The halt may have left it out for its size, of which the processor was not told.
+                // The halt may have left it out for its size, of which the processor was not told.
                 return true;
             } else if (!same && (index < 0 || exactly)) {
                 missing.computeIfAbsent(ReplayComparison.sortOf(emission), sort -> new ArrayDeque<>())
@@ -94,7 +98,9 @@ final class Replaying extends WaveInProgress {
             altered.set(index, !same);
         }
         matched.set(index);
-        entries.set(index, derived(entries.get(index).tuple(), by, entries.get(current).offset(), since));
+        entries.set(
+                index,
+                derived(entries.get(index).tuple(), by, entries.get(current).offset(), since));
         return true;
     }
 
@@ -103,7 +109,10 @@ final class Replaying extends WaveInProgress {
         if (bySort == null) {
             bySort = new HashMap<>();
             for (int index = logged.submitted(); index < entries.size(); index++) {
-                bySort.computeIfAbsent(ReplayComparison.sortOf(entries.get(index).tuple().emission()), unused -> new ArrayDeque<>())
+                bySort.computeIfAbsent(
+                                ReplayComparison.sortOf(
+                                        entries.get(index).tuple().emission()),
+                                unused -> new ArrayDeque<>())
                         .add(index);
             }
         }
@@ -116,7 +125,7 @@ final class Replaying extends WaveInProgress {
 
     /** The current entry is on the log, and replay did not give it as it is. */
     private void follow(Entry found) {
-Tuple tuple = found.tuple();
+        Tuple tuple = found.tuple();
         boolean acted = altered.get(current);
         matched.set(current);
         Entry entry = acted ? found : guessCause(tuple);
@@ -130,14 +139,17 @@ Tuple tuple = found.tuple();
     }
 
     /** Its cause is that of the last of its sort that the log lacked, or the one stored, or else the tuple before it. */
-private Entry guessCause(Tuple tuple) {
-Missing like = missing.getOrDefault(ReplayComparison.sortOf(tuple.emission()), new ArrayDeque<>(0)).pollLast();
-Entry stored = logged.entries().get(current);
-if (like != null) {
-return derived(tuple, like.by(), entries.get(like.cause()).offset(), like.since());
-}
-return stored.by() == null ? derived(tuple, ReplayComparison.makerNamedIn(tuple), tuple.offset() - 1, Entry.NONE) : derived(tuple, stored.by(), stored.cause(), stored.since());
-}
+    private Entry guessCause(Tuple tuple) {
+        Missing like = missing.getOrDefault(ReplayComparison.sortOf(tuple.emission()), new ArrayDeque<>(0))
+                .pollLast();
+        Entry stored = logged.entries().get(current);
+        if (like != null) {
+            return derived(tuple, like.by(), entries.get(like.cause()).offset(), like.since());
+        }
+        return stored.by() == null
+                ? derived(tuple, ReplayComparison.makerNamedIn(tuple), tuple.offset() - 1, Entry.NONE)
+                : derived(tuple, stored.by(), stored.cause(), stored.since());
+    }
 
     private void report(Missing lacked) {
         Tuple cause = entries.get(lacked.cause()).tuple();

@@ -40,7 +40,7 @@ public final class WaveFinder implements Effects {
     private final Deque<Emission> expected = new ArrayDeque<>();
     private List<Entry> entries = new ArrayList<>();
     private @Nullable Tuple processing;
-private int submitted;
+    private int submitted;
     private int unexpected;
     private long nextOffset;
 
@@ -81,7 +81,8 @@ private int submitted;
         if (!expected.isEmpty() && ReplayComparison.covers(tuple, expected.element())) {
             expected.remove();
             return true;
-        } else if (!ReplayComparison.looksDerived(tuple) || (expected.isEmpty() && ReplayComparison.makerNamedIn(tuple) == null)) {
+        } else if (!ReplayComparison.looksDerived(tuple)
+                || (expected.isEmpty() && ReplayComparison.makerNamedIn(tuple) == null)) {
             return false;
         }
         // It stands for the first that it equals, or else the last of its sort. The log lacks those before that.
@@ -101,7 +102,9 @@ private int submitted;
         Json sower = ReplayComparison.fieldsOf(tuple.emission()).path("emittedBy");
         return !sower.isNull()
                 && !entries.isEmpty()
-                && sower.equals(ReplayComparison.fieldsOf(entries.get(entries.size() - 1).tuple().emission()).path("emittedBy"));
+                && sower.equals(ReplayComparison.fieldsOf(
+                                entries.get(entries.size() - 1).tuple().emission())
+                        .path("emittedBy"));
     }
 
     /** Ends the wave that is under way, if there is one. */
@@ -125,12 +128,12 @@ private int submitted;
         }
     }
 
-    
-
     @Override
     public boolean emit(DefinitionId by, long since, Emission emission) {
         // A definition that fails here, for want of its strategy, did not fail where the log was written.
-        boolean failsHere = processing != null && processing.kind().isDefinition() && emission.fact().data().has("reason");
+        boolean failsHere = processing != null
+                && processing.kind().isDefinition()
+                && emission.fact().data().has("reason");
         return failsHere || expected.add(emission);
     }
 

@@ -67,7 +67,8 @@ abstract sealed class WaveInProgress implements Effects permits Winding, Replayi
     final void note(int index, String text) {
         Entry e = entries.get(index);
         if (e.notes().size() < Tallies.LISTED_MAX) {
-            List<String> notes = Stream.concat(e.notes().stream(), Stream.of(Reasons.of(text))).toList();
+            List<String> notes = Stream.concat(e.notes().stream(), Stream.of(Reasons.of(text)))
+                    .toList();
             entries.set(index, new Entry(e.tuple(), time, e.by(), e.cause(), e.since(), e.heardBy(), notes));
         }
     }

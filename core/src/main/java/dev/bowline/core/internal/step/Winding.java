@@ -78,8 +78,10 @@ final class Winding extends WaveInProgress {
     }
 
     private void halt(long from) {
-        String reason = "the wave " + excess + cycleBehind(culprit).map(cycle -> ", in the cycle " + cycle).orElse("");
-        Emission halt = Halt.fact(from, reason, halted).on(entries.get(culprit).tuple().key());
+        String reason = "the wave " + excess
+                + cycleBehind(culprit).map(cycle -> ", in the cycle " + cycle).orElse("");
+        Emission halt =
+                Halt.fact(from, reason, halted).on(entries.get(culprit).tuple().key());
         entries.add(halted(halt.at(firstOffset + entries.size()), from));
         halted = true;
         excess = null;
@@ -90,7 +92,9 @@ final class Winding extends WaveInProgress {
     /** Walks back through the causes until a step repeats. */
     private Optional<String> cycleBehind(int index) {
         List<String> steps = new ArrayList<>();
-        for (Entry entry = entries.get(index); steps.size() < CYCLE_SEARCH_MAX; entry = entries.get((int) (entry.cause() - firstOffset))) {
+        for (Entry entry = entries.get(index);
+                steps.size() < CYCLE_SEARCH_MAX;
+                entry = entries.get((int) (entry.cause() - firstOffset))) {
             String step = label(entry.tuple().emission());
             int repeated = steps.indexOf(step);
             steps.add(0, step);
@@ -104,6 +108,8 @@ final class Winding extends WaveInProgress {
     }
 
     private static String label(Emission emission) {
-        return emission.kind() == Kind.FACT ? emission.fact().type() : "knot " + emission.payload().text("knotId");
+        return emission.kind() == Kind.FACT
+                ? emission.fact().type()
+                : "knot " + emission.payload().text("knotId");
     }
 }

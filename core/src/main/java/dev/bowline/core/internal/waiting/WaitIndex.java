@@ -3,7 +3,6 @@ package dev.bowline.core.internal.waiting;
 import static java.util.Objects.requireNonNull;
 
 import dev.bowline.core.DefinitionId;
-import dev.bowline.core.Kind;
 import dev.bowline.core.internal.Row;
 import dev.bowline.core.reading.Waiting;
 import java.time.Instant;
@@ -27,7 +26,13 @@ public final class WaitIndex {
 
     /** Begins a wait. One that {@code rests} is not listed. */
     public <V> Wait<V> begin(
-            Waiting.Kind kind, DefinitionId owner, @Nullable String key, long offset, Instant time, boolean rests, V value) {
+            Waiting.Kind kind,
+            DefinitionId owner,
+            @Nullable String key,
+            long offset,
+            Instant time,
+            boolean rests,
+            V value) {
         return list(kind, new Wait<>(owner, key, offset, time.toEpochMilli(), rests ? Wait.RESTS : nextOrder++, value));
     }
 
@@ -47,7 +52,9 @@ public final class WaitIndex {
 
     private <V> Wait<V> list(Waiting.Kind kind, Wait<V> wait) {
         if (!wait.rests()) {
-            queuesOf(kind).computeIfAbsent(wait.owner(), owner -> new WaitQueue()).add(wait);
+            queuesOf(kind)
+                    .computeIfAbsent(wait.owner(), owner -> new WaitQueue())
+                    .add(wait);
         }
         return wait;
     }
@@ -74,7 +81,8 @@ public final class WaitIndex {
 
     /** Those after this place in the order, oldest first and lazily; of one kind and one knot or bind, unless null. */
     public Stream<Listed> oldestFirst(Waiting.@Nullable Kind kind, @Nullable String id, long after) {
-        PriorityQueue<Listed> fronts = new PriorityQueue<>(Comparator.comparingLong(front -> front.item().order()));
+        PriorityQueue<Listed> fronts = new PriorityQueue<>(
+                Comparator.comparingLong(front -> front.item().order()));
         for (Waiting.Kind next : kind == null ? List.of(Waiting.Kind.values()) : List.of(kind)) {
             (id == null ? queuesOf(next).keySet() : List.of(DefinitionId.knot(id), DefinitionId.bind(id)))
                     .forEach(owner -> offer(fronts, next, owner, after));

@@ -24,7 +24,9 @@ public final class CommitMigration {
 
     /** Call as the journal's writer, before it writes. It does nothing for a journal that cannot replace its commits. */
     public static void run(JournalReader journal, Strategies strategies, long last) {
-        if (last == 0 || !(journal.source() instanceof SqlCommits store) || !journal.commit(last).isOld()) {
+        if (last == 0
+                || !(journal.source() instanceof SqlCommits store)
+                || !journal.commit(last).isOld()) {
             return;
         }
         MachineState state = new MachineState(strategies, 1);
@@ -47,5 +49,6 @@ public final class CommitMigration {
                 bytes = 0;
             }
         }
+        journal.updateIndex(last);
     }
 }

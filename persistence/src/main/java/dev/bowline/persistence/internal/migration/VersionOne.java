@@ -30,7 +30,8 @@ public final class VersionOne {
     private static final int RULES = 1;
 
     /** The tags from 1 on. With 0, a fact has its type and data in place of a payload. */
-    private static final List<Kind> KINDS = List.of(Kind.FACT, Kind.KNOT_READY, Kind.KNOT_DEFINED, Kind.DESCRIPTOR_DEFINED);
+    private static final List<Kind> KINDS =
+            List.of(Kind.FACT, Kind.KNOT_READY, Kind.KNOT_DEFINED, Kind.DESCRIPTOR_DEFINED);
 
     private VersionOne() {}
 
@@ -48,7 +49,8 @@ public final class VersionOne {
                     entries.add(Entry.bare(tuple(offset++, in), time));
                 }
                 boolean hasId = span.cells().size() > 2;
-                waves.add(new Wave(entries, (int) span.number(0), hasId ? span.text(2) : null, hasId ? span.number(3) : 0));
+                waves.add(new Wave(
+                        entries, (int) span.number(0), hasId ? span.text(2) : null, hasId ? span.number(3) : 0));
             }
             return new Commit(
                     new CommitStamp(stamp.number(0), stamp.text(2), stamp.get(3).asBoolean()),
@@ -65,7 +67,8 @@ public final class VersionOne {
         int tag = in.nextIntValue(-1);
         String key = in.nextTextValue();
         return tag == 0
-                ? new Tuple(offset, Kind.FACT, key, JsonObject.of("factType", Envelope.next(in), "data", Envelope.next(in)))
+                ? new Tuple(
+                        offset, Kind.FACT, key, JsonObject.of("factType", Envelope.next(in), "data", Envelope.next(in)))
                 : new Tuple(offset, KINDS.get(tag - 1), key, Envelope.next(in).asObject());
     }
 }

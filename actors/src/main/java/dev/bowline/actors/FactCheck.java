@@ -1,4 +1,4 @@
-package dev.bowline.files;
+package dev.bowline.actors;
 
 import com.typesafe.config.Config;
 import dev.bowline.actors.internal.Settings;

@@ -1,0 +1,160 @@
+package dev.bowline.actors;
+
+import dev.bowline.actors.internal.Operation;
+import dev.bowline.core.internal.CorrelationId;
+import dev.bowline.core.internal.log.Admission;
+import dev.bowline.core.internal.log.Outcome;
+import dev.bowline.core.internal.log.Submission;
+import dev.bowline.core.internal.read.Deferred;
+import dev.bowline.core.internal.read.ReadModel;
+import dev.bowline.membrane.internal.MembraneActor;
+import dev.bowline.membrane.internal.QuiescenceWaiter;
+import dev.bowline.persistence.internal.StoredHistory;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.apache.pekko.actor.typed.ActorRef;
+
+/** Carries out callers' operations on the machine actor's thread, with its inbox and its membrane. */
+final class OperationHandler {
+    private final Setup setup;
+    private final Inbox inbox;
+    private final HeadFollowers followers;
+    private final ActorRef<MembraneActor.Command> membrane;
+    private final Executor machineThread;
+    private final Admission admission;
+    private boolean stopping;
+
+    OperationHandler(
+            Setup setup,
+            Inbox inbox,
+            HeadFollowers followers,
+            ActorRef<MembraneActor.Command> membrane,
+            Executor machineThread) {
+        this.setup = setup;
+        this.inbox = inbox;
+        this.followers = followers;
+        this.membrane = membrane;
+        this.machineThread = machineThread;
+        this.admission = new Admission(setup.settings().limits(), setup.recipe().strategies());
+    }
+
+    /** Refuses all submissions from now on, and says whether it did so before. */
+    boolean beginStopping() {
+        boolean was = stopping;
+        stopping = true;
+        return was;
+    }
+
+    void handle(Internal.Invocation<?> asked) {
+        Operation<?> operation = asked.operation();
+        if (operation instanceof Operation.Append append) {
+            offer(append.submission(), false, asked::complete);
+        } else if (operation instanceof Operation.AppendEach each) {
+            offerEach(each.submissions(), asked);
+        } else if (operation instanceof Operation.Cancel cancel) {
+            offer(new Submission.Cancellation(cancel.key(), "cancelled by a caller"), false, asked::complete);
+        } else if (operation instanceof Operation.Retry retry) {
+            offer(new Submission.Retry(new CorrelationId(retry.key(), retry.uid())), false, asked::complete);
+        } else if (operation instanceof Operation.Dismiss dismiss) {
+            offer(new Submission.Dismissal(dismiss.key(), dismiss.offset()), false, asked::complete);
+        } else if (operation instanceof Operation.AwaitHeadAfter follow) {
+            followers.follow(follow.sequence(), asked::complete);
+        } else if (inbox.hasRoomForQuestion()) {
+            handleInTurn(asked);
+        } else if (operation instanceof Operation.Write) {
+            asked.complete(new Reply.Overloaded());
+        } else {
+            asked.result()
+                    .completeExceptionally(new MachineException(
+                            MachineException.Problem.DEFECT,
+                            "too many callers are waiting (bowline.limits.inbox-submissions)",
+                            null));
+        }
+    }
+
+    /** Those that wait until all that was submitted before is durable. */
+    private void handleInTurn(Internal.Invocation<?> asked) {
+        Operation<?> operation = asked.operation();
+        if (operation instanceof Operation.Respond respond) {
+            afterDurable(() -> membrane.tell(new MembraneActor.Respond(
+                    new CorrelationId(respond.key(), respond.uid()),
+                    respond.result(),
+                    answer -> machineThread.execute(() -> offer(answer, false, asked::complete)),
+                    reason -> asked.complete(new Reply.Refused(reason)))));
+        } else if (operation instanceof Operation.AwaitQuiescence await) {
+            afterDurable(() -> membrane.tell(new MembraneActor.Await(
+                    new QuiescenceWaiter(await.key(), defects -> asked.complete(new Quiescence(defects))))));
+        } else if (operation instanceof Operation.ReadHead) {
+            afterDurable(() -> asked.complete(followers.head()));
+        } else if (operation instanceof Operation.ListBookmarks) {
+            read(asked, ReadModel::bookmarks);
+        } else if (operation instanceof Operation.ReadState state) {
+            read(asked, model -> model.state(state.key()));
+        } else if (operation instanceof Operation.ListWaiting list) {
+            Instant now = setup.clock().now();
+            read(asked, model -> model.waiting(list.query(), now));
+        } else if (operation instanceof Operation.Explain explain) {
+            read(asked, model -> model.explain(explain.key()));
+        } else {
+            read(asked, model -> model.overview(((Operation.ReadOverview) operation).key()));
+        }
+    }
+
+    private void offer(Submission submission, boolean paced, Consumer<Reply> reply) {
+        Optional<String> problem = submission instanceof Submission.Emissions emissions
+                ? admission.problemWith(emissions)
+                : Optional.empty();
+        if (stopping) {
+            reply.accept(new Reply.Refused("the machine " + setup.id() + " is stopping", true));
+        } else if (problem.isPresent()) {
+            reply.accept(new Reply.Refused(problem.get()));
+        } else if (inbox.isFull() && !paced) {
+            reply.accept(new Reply.Overloaded());
+        } else {
+            inbox.offer(submission, reply);
+        }
+    }
+
+    private void offerEach(List<Submission.Emissions> submissions, Internal.Invocation<?> asked) {
+        Reply[] replies = new Reply[submissions.size()];
+        AtomicInteger missing = new AtomicInteger(replies.length);
+        for (int i = 0; i < replies.length; i++) {
+            int index = i;
+            offer(submissions.get(i), true, reply -> {
+                replies[index] = reply;
+                if (missing.decrementAndGet() == 0) {
+                    asked.complete(List.of(replies));
+                }
+            });
+        }
+    }
+
+    /** Runs the action once all that was submitted before is durable, and the membrane has been told of it. */
+    void afterDurable(Runnable action) {
+        inbox.enqueue(new Submission.Question(model -> (unclaimed, past) -> model), outcome -> action.run());
+    }
+
+    /** The processor copies what the answer needs. Once that is durable, the rest is done on a thread that may read the journal. */
+    private void read(Internal.Invocation<?> asked, Function<ReadModel, Deferred<?>> question) {
+        inbox.enqueue(new Submission.Question(question), outcome -> {
+            Deferred<?> answer = ((Outcome.Answered) outcome).answer();
+            StoredHistory past = new StoredHistory(
+                    setup.journal(),
+                    setup.recipe().strategies(),
+                    followers.head().sequence());
+            membrane.tell(new MembraneActor.FindUnclaimed(unclaimed -> setup.reading()
+                    .execute(() -> {
+                        try {
+                            asked.complete(answer.complete(unclaimed, past));
+                        } catch (RuntimeException | StackOverflowError e) {
+                            asked.result().completeExceptionally(e);
+                        }
+                    })));
+        });
+    }
+}

@@ -1,0 +1,96 @@
+package dev.bowline.actors;
+
+import dev.bowline.actors.internal.Head;
+import dev.bowline.core.Bookmark;
+import dev.bowline.core.DamagedJournalException;
+import dev.bowline.core.DefinitionId;
+import dev.bowline.core.internal.log.Change;
+import dev.bowline.core.internal.log.LogState;
+import dev.bowline.core.internal.log.OpenWork;
+import dev.bowline.core.internal.step.MachineState;
+import dev.bowline.persistence.internal.JournalReader;
+import dev.bowline.persistence.internal.Rebuild;
+import dev.bowline.persistence.internal.SnapshotKeeper;
+import dev.bowline.persistence.internal.migration.CommitMigration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.Set;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A machine's state, rebuilt from its journal and checked, and what the machine actor must know of it. */
+record Recovery(MachineState state, Found found) {
+    private static final Logger LOG = LoggerFactory.getLogger(Recovery.class);
+
+    /**
+     * Where the log stands.
+     *
+     * @param changes what the membrane has not heard
+     * @param diverged what must be defined afresh
+     * @param replayedBytes how far the log has grown since its snapshot
+     * @param snapshotBytes the size of that; 0 if there is none
+     */
+    record Found(
+            Head head,
+            Map<String, Bookmark> bookmarks,
+            List<Change> changes,
+            Set<DefinitionId> diverged,
+            OpenWork openWork,
+            long replayedBytes,
+            int snapshotBytes) {}
+
+    /** It blocks. {@code announced} is the last commit that the membrane has heard of; empty when the machine is starting. */
+    static Recovery run(Setup setup, OptionalLong announced, SnapshotKeeper.Found stored) {
+        JournalReader journal = setup.journal();
+        long last = stored.lastSequence();
+        long heard = announced.orElse(last);
+        if (last < heard) {
+            throw new DamagedJournalException(
+                    "the journal ends at commit " + last + ", but commit " + heard + " was acknowledged");
+        }
+        journal.commits(heard + 1, last)
+                .forEach(commit -> setup.epoch().requireOwn(commit.header().stamp()));
+        Rebuild rebuild = new Rebuild(
+                journal, setup.recipe().strategies(), setup.settings().idWindow(), stored.snapshot(), heard);
+        rebuild.snapshotProblem().ifPresent(problem -> warnOfSnapshot(setup, problem));
+        List<Change> unheard = new ArrayList<>();
+        rebuild.replayTo(heard, change -> {});
+        MachineState state = rebuild.replayTo(last, unheard::add);
+
+        boolean loads = announced.isEmpty() && setup.recipe().definitions().isPresent();
+        List<String> diverged =
+                rebuild.diverged(id -> !loads || !setup.recipe().mayRedefine().contains(id.id()));
+        if (!diverged.isEmpty()) {
+            throw new MachineException(
+                    MachineException.Problem.DIVERGED,
+                    String.join("; ", diverged)
+                            + ". Its strategy is missing, or its code has changed: restore that, or redefine it, which drops a knot's clews",
+                    null);
+        } else if (announced.isEmpty()) {
+            if (!rebuild.overruled().isEmpty()) {
+                LOG.warn(
+                        "machine {}: an earlier release or an import wrote what this release would derive otherwise. The log stands: {}",
+                        setup.id(),
+                        String.join("; ", rebuild.overruled()));
+            }
+            CommitMigration.run(journal, setup.recipe().strategies(), last);
+        }
+        LogState log = state.log();
+        return new Recovery(
+                state,
+                new Found(
+                        new Head(last, log.nextOffset()),
+                        log.bookmarks(),
+                        announced.isPresent() ? unheard : log.ledger().afterRestart(),
+                        Set.copyOf(state.diverged().keySet()),
+                        log.ledger().openWork(),
+                        rebuild.replayedBytes(),
+                        rebuild.snapshotBytes()));
+    }
+
+    static void warnOfSnapshot(Setup setup, String problem) {
+        LOG.warn("machine {}: its snapshot is unusable, so the log is replayed without it: {}", setup.id(), problem);
+    }
+}

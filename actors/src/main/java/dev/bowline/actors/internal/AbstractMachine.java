@@ -1,0 +1,143 @@
+package dev.bowline.actors.internal;
+
+import dev.bowline.actors.Machine;
+import dev.bowline.actors.MachineException;
+import dev.bowline.actors.Receipt;
+import dev.bowline.actors.SubmissionException;
+import dev.bowline.config.Programme;
+import dev.bowline.core.Bookmark;
+import dev.bowline.core.Emission;
+import dev.bowline.core.internal.log.Submission;
+import dev.bowline.core.json.Json;
+import dev.bowline.core.reading.KeyState;
+import dev.bowline.core.reading.Overview;
+import dev.bowline.core.reading.Reading;
+import dev.bowline.core.reading.Waiting;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.stream.Collectors;
+import org.apache.pekko.Done;
+import org.apache.pekko.NotUsed;
+import org.apache.pekko.actor.typed.ActorSystem;
+import org.apache.pekko.stream.javadsl.Flow;
+import org.jspecify.annotations.Nullable;
+
+/** A {@link Machine} whose methods are {@link Operation}s. A subclass says only how one is carried out. */
+public abstract class AbstractMachine implements Machine {
+    protected final Blueprint blueprint;
+
+    protected AbstractMachine(Blueprint blueprint) {
+        this.blueprint = blueprint;
+    }
+
+    /** Its result, which is not given on the machine's own threads. Those asked on one thread take effect in that order. */
+    public abstract <R> CompletionStage<R> ask(Operation<R> operation);
+
+    @Override
+    public final ActorSystem<?> system() {
+        return blueprint.system();
+    }
+
+    @Override
+    public final Optional<Programme> programme() {
+        return blueprint.programme();
+    }
+
+    @Override
+    public final CompletionStage<Receipt> emit(
+            @Nullable String id, List<Emission> emissions, @Nullable Bookmark bookmark) {
+        return write(new Operation.Append(new Submission.Emissions(List.copyOf(emissions), id, bookmark)));
+    }
+
+    @Override
+    public final Flow<Emission, Receipt, NotUsed> ingress() {
+        return Ingress.through(batch -> ask(new Operation.AppendEach(batch)));
+    }
+
+    @Override
+    public final CompletionStage<Receipt> respond(@Nullable String key, String uid, @Nullable Object result) {
+        return write(new Operation.Respond(key, uid, Json.of(result)));
+    }
+
+    @Override
+    public final CompletionStage<Receipt> cancel(@Nullable String key) {
+        return write(new Operation.Cancel(key));
+    }
+
+    @Override
+    public final CompletionStage<Receipt> retry(@Nullable String key, String uid) {
+        return write(new Operation.Retry(key, uid));
+    }
+
+    @Override
+    public final CompletionStage<Receipt> dismiss(@Nullable String key, long offset) {
+        return write(new Operation.Dismiss(key, offset));
+    }
+
+    /** It fails with the {@link SubmissionException} itself, and not with a wrapper. */
+    private CompletionStage<Receipt> write(Operation.Write operation) {
+        CompletableFuture<Receipt> receipt = new CompletableFuture<>();
+        ask(operation).whenComplete((reply, problem) -> {
+            boolean unused = reply instanceof Receipt durable
+                    ? receipt.complete(durable)
+                    : receipt.completeExceptionally(problem == null ? new SubmissionException(reply) : problem);
+        });
+        return receipt;
+    }
+
+    @Override
+    public final CompletionStage<Done> quiescence() {
+        return awaitQuiescence(null);
+    }
+
+    @Override
+    public final CompletionStage<Done> quiescence(String key) {
+        return awaitQuiescence(key);
+    }
+
+    private CompletionStage<Done> awaitQuiescence(@Nullable String key) {
+        return ask(new Operation.AwaitQuiescence(key)).thenApply(quiescence -> {
+            List<String> defects = quiescence.defects();
+            if (defects.isEmpty()) {
+                return Done.done();
+            }
+            String more = defects.size() > 1 ? " (and " + (defects.size() - 1) + " more)" : "";
+            throw new MachineException(MachineException.Problem.DEFECT, defects.get(0) + more, null);
+        });
+    }
+
+    @Override
+    public final CompletionStage<KeyState> state(@Nullable String key) {
+        return ask(new Operation.ReadState(key));
+    }
+
+    @Override
+    public final CompletionStage<Waiting> waiting(Waiting.Query query) {
+        return ask(new Operation.ListWaiting(query));
+    }
+
+    @Override
+    public final CompletionStage<Reading> explain() {
+        return ask(new Operation.Explain(null));
+    }
+
+    @Override
+    public final CompletionStage<Reading> explain(String key) {
+        return ask(new Operation.Explain(key));
+    }
+
+    @Override
+    public final CompletionStage<Overview> overview(@Nullable String key) {
+        return ask(new Operation.ReadOverview(key));
+    }
+
+    @Override
+    public final CompletionStage<Map<String, Bookmark>> bookmarks() {
+        return ask(new Operation.ListBookmarks())
+                .thenApply(
+                        marks -> marks.stream().collect(Collectors.toUnmodifiableMap(Bookmark::source, mark -> mark)));
+    }
+}

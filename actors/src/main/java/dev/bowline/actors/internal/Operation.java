@@ -1,0 +1,59 @@
+package dev.bowline.actors.internal;
+
+import dev.bowline.actors.Quiescence;
+import dev.bowline.actors.Reply;
+import dev.bowline.core.Bookmark;
+import dev.bowline.core.internal.log.Submission;
+import dev.bowline.core.json.Json;
+import dev.bowline.core.reading.KeyState;
+import dev.bowline.core.reading.Overview;
+import dev.bowline.core.reading.Reading;
+import dev.bowline.core.reading.Waiting;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What can be asked of one log, in this JVM or across a cluster, and the type of the result. */
+public sealed interface Operation<R> {
+    /** One that concerns one key, or with null those of no key, and so one partition. */
+    sealed interface OnKey<R> extends Operation<R> {
+        @Nullable
+        String key();
+    }
+
+    /** One that a machine answers with a {@link Reply}, even once it has ended. */
+    sealed interface Write extends Operation<Reply> {}
+
+    /** A caller's submission. */
+    record Append(Submission.Emissions submission) implements Write {}
+
+    /** Submissions in order, each with its own reply. The caller bounds what it has under way, so a full inbox takes them too. */
+    record AppendEach(List<Submission.Emissions> submissions) implements Operation<List<Reply>> {}
+
+    record Respond(@Nullable String key, String uid, Json result) implements Write, OnKey<Reply> {}
+
+    record Cancel(@Nullable String key) implements Write, OnKey<Reply> {}
+
+    record Retry(@Nullable String key, String uid) implements Write, OnKey<Reply> {}
+
+    record Dismiss(@Nullable String key, long offset) implements Write, OnKey<Reply> {}
+
+    record ReadState(@Nullable String key) implements OnKey<KeyState> {}
+
+    /** For one key, or with null for all; and so are the next two. */
+    record AwaitQuiescence(@Nullable String key) implements Operation<Quiescence> {}
+
+    record Explain(@Nullable String key) implements Operation<Reading> {}
+
+    record ReadOverview(@Nullable String key) implements Operation<Overview> {}
+
+    record ListWaiting(Waiting.Query query) implements Operation<Waiting> {}
+
+    /** The last of each source that a caller has used. */
+    record ListBookmarks() implements Operation<List<Bookmark>> {}
+
+    /** The head once all that was submitted before is durable. */
+    record ReadHead() implements Operation<Head> {}
+
+    /** The head once it has passed this commit. If the machine stops first, it is a head that has not. */
+    record AwaitHeadAfter(long sequence) implements Operation<Head> {}
+}
