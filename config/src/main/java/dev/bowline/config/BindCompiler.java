@@ -3,6 +3,7 @@ package dev.bowline.config;
 import static dev.bowline.config.Spelling.quote;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.bowline.core.internal.definition.Definition;
 import dev.bowline.core.json.JsonArray;
 import dev.bowline.core.json.JsonObject;
 import java.util.List;
@@ -10,8 +11,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Compiles descriptors to the payloads of {@code sys.descriptor.defined}. */
 final class BindCompiler {
-    /** What the understanding of {@code on} is called unless {@code on_as} says otherwise. */
-    static final String ACTIVATION = "activation";
 
     private final DeclaredNames ids = new DeclaredNames("descriptor");
     private final KnotCompiler knots;
@@ -82,7 +81,7 @@ final class BindCompiler {
             }
             return scope.declare(bind.get("on_as"));
         } else if (bind.has("on")) {
-            scope.declare(ACTIVATION, bind.get("on"));
+            scope.declare(Definition.ACTIVATION, bind.get("on"));
         }
         return null;
     }

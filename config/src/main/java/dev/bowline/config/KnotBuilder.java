@@ -1,5 +1,6 @@
 package dev.bowline.config;
 
+import dev.bowline.core.internal.knot.BuiltIns;
 import java.time.Duration;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -76,7 +77,7 @@ public abstract sealed class KnotBuilder<B extends KnotBuilder<B>> {
     /** A knot whose understanding is the object of its filled slots. */
     public static final class Deterministic extends KnotBuilder<Deterministic> {
         Deterministic(MappingBuilder knot) {
-            super(knot.put("strategy", KnotCompiler.DETERMINISTIC));
+            super(knot.put("strategy", BuiltIns.DETERMINISTIC));
             knot.mapping("wind");
         }
 
@@ -97,7 +98,7 @@ public abstract sealed class KnotBuilder<B extends KnotBuilder<B>> {
         private final MappingBuilder condition;
 
         Semantic(MappingBuilder knot) {
-            super(knot.put("strategy", KnotCompiler.SEMANTIC));
+            super(knot.put("strategy", BuiltIns.SEMANTIC));
             knot.mapping("wind");
             this.condition = knot.mapping("condition");
         }

@@ -1,7 +1,11 @@
 package dev.bowline.config;
 
 import static dev.bowline.config.Spelling.quote;
+import static dev.bowline.core.internal.definition.Definition.CLOSES_ON;
+import static dev.bowline.core.internal.knot.BuiltIns.DETERMINISTIC;
+import static dev.bowline.core.internal.knot.BuiltIns.SEMANTIC;
 
+import dev.bowline.core.internal.knot.Reducer;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonArray;
 import dev.bowline.core.json.JsonObject;
@@ -16,10 +20,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Compiles knots to the payloads of {@code sys.knot.defined}, and remembers what binds may ask about them. */
 final class KnotCompiler {
-    static final String DETERMINISTIC = "deterministic";
-    static final String SEMANTIC = "semantic_evaluator";
-
-    private static final String CLOSES_ON = "closes_on";
 
     private final Host host;
     private final DeclaredNames ids = new DeclaredNames("knot");
@@ -151,7 +151,7 @@ final class KnotCompiler {
         }
         JsonObject.Builder wire = JsonObject.builder();
         written.forEach((key, value) -> wire.put(key.equals("match") ? "match_type" : key, value));
-        return wire.putIfPresent("reduce", written.has("reduce") ? null : "latest")
+        return wire.putIfPresent("reduce", written.has("reduce") ? null : Reducer.LATEST.word())
                 .build();
     }
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.bowline.core.Emission;
 import dev.bowline.core.Kind;
+import dev.bowline.core.internal.definition.Definition;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonObject;
 import java.util.ArrayList;
@@ -36,15 +37,16 @@ final class ProgrammeCompiler {
         KnotCompiler knotCompiler = new KnotCompiler(host);
         List<JsonObject> knots = knotCompiler.compileAll(root);
         BindCompiler bindCompiler = new BindCompiler(knotCompiler, new ServiceCompiler(folder, host));
-        List<JsonObject> binds = root.get("descriptors").items().stream()
-                .map(bindCompiler::compile)
+        List<Emission> binds = root.get("descriptors").items().stream()
+                .map(bind -> new Emission(Kind.DESCRIPTOR_DEFINED, null, bindCompiler.compile(bind)))
                 .toList();
         root.diagnostics().throwIfErrors();
 
-        new Warnings(root, inputs, host).report(binds);
+        new Warnings(root, inputs, host)
+                .report(binds.stream().map(Definition::parse).toList());
         List<Emission> definitions = new ArrayList<>();
         knots.forEach(knot -> definitions.add(new Emission(Kind.KNOT_DEFINED, null, knot)));
-        binds.forEach(bind -> definitions.add(new Emission(Kind.DESCRIPTOR_DEFINED, null, bind)));
+        definitions.addAll(binds);
         return new Programme(
                 requireNonNull(id),
                 title,

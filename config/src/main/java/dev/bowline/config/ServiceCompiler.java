@@ -2,14 +2,14 @@ package dev.bowline.config;
 
 import static dev.bowline.config.Spelling.quote;
 
+import dev.bowline.core.internal.definition.Work;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonObject;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Compiles a bind's {@code service}: what is asked, of whom, and how the result is published. */
 final class ServiceCompiler {
-    /** The {@code via} of a request that waits for an answer from outside. */
-    static final String CALLER = "caller";
 
     private final ProgrammeFolder folder;
     private final Host host;
@@ -21,8 +21,9 @@ final class ServiceCompiler {
 
     /** With no {@code unfolds}, this is the service of a closing bind, which may not unfold. */
     JsonObject compile(Node service, DeclaredNames scope, @Nullable UnfoldCompiler unfolds) {
-        service.allow("instruction", "function", "compute", "graph", "via", "schema", "emit");
-        String work = service.exactlyOne("instruction", "function", "compute", "graph");
+        service.allow(Stream.concat(Work.FIELDS.stream(), Stream.of("via", "schema", "emit"))
+                .toArray(String[]::new));
+        String work = service.exactlyOne(Work.FIELDS.toArray(String[]::new));
         if (service.has("via") && work != null && !work.equals("instruction")) {
             service.errorAtKey("via", "\"via\" names the controller for an instruction, not for " + quote(work));
         }

@@ -4,7 +4,9 @@ import dev.bowline.config.SignalGraph.Need;
 import dev.bowline.config.SignalGraph.Part;
 import dev.bowline.config.SignalGraph.Signal;
 import dev.bowline.core.internal.FactTypes;
+import dev.bowline.core.internal.definition.Work;
 import dev.bowline.core.internal.expression.Expression;
+import dev.bowline.core.internal.knot.BuiltIns;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonNumber;
 import java.math.BigDecimal;
@@ -81,13 +83,13 @@ final class SignalParts {
     }
 
     static boolean asksTheWorld(Node knot) {
-        return knot.get("strategy").is(KnotCompiler.SEMANTIC)
+        return knot.get("strategy").is(BuiltIns.SEMANTIC)
                 && knot.get("wind").get("integrate").is("through_world");
     }
 
     /** The null guards of a knot's condition; none if it is anything else. */
     static List<Expression.Guard> guards(Node knot) {
-        return knot.get("strategy").is(KnotCompiler.DETERMINISTIC)
+        return knot.get("strategy").is(BuiltIns.DETERMINISTIC)
                 ? Expression.compile(text(knot.get("condition"))).guards()
                 : List.of();
     }
@@ -114,8 +116,8 @@ final class SignalParts {
     private void addKnot(Node knot, boolean isTemplate) {
         String id = id(knot);
         Set<Signal> ready = Set.of(Signal.ready(id));
-        boolean isSemantic = knot.get("strategy").is(KnotCompiler.SEMANTIC);
-        if (!isSemantic && !knot.get("strategy").is(KnotCompiler.DETERMINISTIC)) {
+        boolean isSemantic = knot.get("strategy").is(BuiltIns.SEMANTIC);
+        if (!isSemantic && !knot.get("strategy").is(BuiltIns.DETERMINISTIC)) {
             // A custom strategy may listen to anything, and ask for anything.
             Set<Signal> anything = facts(OF_INFERENCE, OF_SERVICES, OF_DEADLINES);
             anything.addAll(ready);
@@ -209,7 +211,7 @@ final class SignalParts {
         }
         boolean hasBrake = bind.get("once").is(true)
                 || !bind.get("gates").items().isEmpty()
-                || bind.get("service").get("via").is(ServiceCompiler.CALLER);
+                || bind.get("service").get("via").is(Work.CALLER);
         addAsker(new Part(bind, id(bind), first, hasBrake ? Need.IMPOSSIBLE : again, gives));
     }
 

@@ -8,11 +8,13 @@ import dev.bowline.config.SignalGraph.Part;
 import dev.bowline.config.SignalGraph.Signal;
 import dev.bowline.core.Fact;
 import dev.bowline.core.internal.FactTypes;
-import dev.bowline.core.json.Json;
+import dev.bowline.core.internal.definition.Definition;
+import dev.bowline.core.internal.definition.Service;
 import dev.bowline.core.json.JsonArray;
 import dev.bowline.core.json.JsonObject;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 
@@ -47,8 +49,8 @@ final class Warnings {
                 .forEach(signal -> written.add(signal.name()));
     }
 
-    /** Reports them all. The compiled binds are in the order of the programme's descriptors. */
-    void report(List<JsonObject> compiledBinds) {
+    /** Reports them all. The definitions of the binds are in the order of the programme's descriptors. */
+    void report(List<Definition> definitions) {
         List<Node> closers = root.get("closes_on").items();
         closers.forEach(this::checkWritten);
         for (Node knot : parts.builtInKnots()) {
@@ -61,7 +63,11 @@ final class Warnings {
         }
         List<Node> binds = root.get("descriptors").items();
         for (int i = 0; i < binds.size(); i++) {
-            checkServiceClaimed(binds.get(i), compiledBinds.get(i).path("operator"));
+            Node bind = binds.get(i);
+            for (Map.Entry<String, Service> service : definitions.get(i).services()) {
+                checkServiceClaimed(bind.get("service"), service.getKey(), service.getValue());
+                bind = SignalParts.unfoldOf(bind).get("close");
+            }
         }
         // A programme that closes its own keys has a brake on every loop.
         if (closers.stream().noneMatch(type -> wiring.given().contains(Signal.fact(text(type))))) {
@@ -110,22 +116,16 @@ final class Warnings {
         checkClaimed(knot.get("wind").get("integrate"), new Fact(FactTypes.INFERENCE_REQUEST, specimen));
     }
 
-    private void checkServiceClaimed(Node bind, Json compiled) {
-        if (!(compiled.path("service") instanceof JsonObject service)) {
-            return;
-        }
-        if (!ServiceCompiler.CALLER.equals(service.text("via"))) {
+    private void checkServiceClaimed(Node place, String bindId, Service service) {
+        if (!service.work().awaitsCaller()) {
             JsonObject specimen = JsonObject.builder()
-                    .put("bindId", SignalParts.id(bind))
-                    .put("uid", SignalParts.id(bind) + "#1")
+                    .put("bindId", bindId)
+                    .put("uid", bindId + "#1")
                     .put("scope", JsonObject.EMPTY)
-                    .putAll(service)
+                    .putAll(service.declared())
                     .build();
-            checkClaimed(bind.get("service"), new Fact(FactTypes.SERVICE_REQUEST, specimen));
+            checkClaimed(place, new Fact(FactTypes.SERVICE_REQUEST, specimen));
         }
-        checkServiceClaimed(
-                SignalParts.unfoldOf(bind).get("close"),
-                service.path("emit").path("unfold").path("close"));
     }
 
     private void checkClaimed(Node place, Fact specimen) {

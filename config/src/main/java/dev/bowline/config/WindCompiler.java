@@ -1,9 +1,12 @@
 package dev.bowline.config;
 
 import static dev.bowline.config.Spelling.quote;
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.bowline.core.internal.Durations;
+import dev.bowline.core.internal.knot.BuiltIns;
+import dev.bowline.core.internal.knot.Reducer;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonArray;
 import dev.bowline.core.json.JsonNumber;
@@ -45,7 +48,7 @@ final class WindCompiler {
         } else {
             for (String key : List.of("integrate", "lane", "budget")) {
                 if (wind.has(key)) {
-                    wind.errorAtKey(key, quote(key) + " is only for a " + KnotCompiler.SEMANTIC);
+                    wind.errorAtKey(key, quote(key) + " is only for a " + BuiltIns.SEMANTIC);
                 }
             }
         }
@@ -67,15 +70,16 @@ final class WindCompiler {
 
     private String reduce(Node rule) {
         Node place = rule.get("reduce");
-        String written = place.oneOf("latest", "overwrite", "append", "count", "sum");
-        String reduce = requireNonNullElse(written, "latest");
-        if (isSemantic && (reduce.equals("count") || reduce.equals("sum"))) {
-            place.error(quote(reduce) + " is only for a " + KnotCompiler.DETERMINISTIC + " knot");
-        } else if (reduce.equals("sum") && !rule.has("field") && !rule.hasMisspelt("field")) {
-            place.error("a sum needs the \"field\" to add up");
+        String written = place.oneOf("value", Reducer.BY_WORD.keySet());
+        String reduce = requireNonNullElse(written, Reducer.LATEST.word());
+        Reducer reducer = requireNonNull(Reducer.BY_WORD.get(reduce));
+        if (isSemantic && !reducer.takesDeltas()) {
+            place.error(quote(reduce) + " is only for a " + BuiltIns.DETERMINISTIC + " knot");
+        } else if (!rule.has("field") && !rule.hasMisspelt("field")) {
+            reducer.whyItNeedsAField().ifPresent(place::error);
         }
         boolean isKnown = written != null || !(place.isPresent() || rule.hasMisspelt("reduce"));
-        if (rule.has("keep") && isKnown && !reduce.equals("append")) {
+        if (rule.has("keep") && isKnown && !reducer.keepsMany()) {
             rule.errorAtKey("keep", "\"keep\" needs reduce: append");
         }
         return reduce;

@@ -9,9 +9,12 @@ import java.util.TreeSet;
 
 /** The knot strategies that a machine knows, by name. Immutable. */
 public final class Strategies {
-    private static final String SEMANTIC = "semantic_evaluator";
-    private static final Strategies STANDARD = new Strategies(
-            Map.of("deterministic", BuiltIns.deterministic(), SEMANTIC, BuiltIns.semantic(Integrator.JOINING)));
+
+    private static final Strategies STANDARD = new Strategies(Map.of(
+            BuiltIns.DETERMINISTIC,
+            BuiltIns.deterministic(),
+            BuiltIns.SEMANTIC,
+            BuiltIns.semantic(Integrator.JOINING)));
 
     private final Map<String, Strategy> byName;
 
@@ -34,7 +37,7 @@ public final class Strategies {
 
     /** These, with another integrator for the semantic knots that integrate locally. */
     public Strategies withIntegrator(Integrator integrator) {
-        return replacing(SEMANTIC, BuiltIns.semantic(integrator));
+        return replacing(BuiltIns.SEMANTIC, BuiltIns.semantic(integrator));
     }
 
     private Strategies replacing(String name, Strategy strategy) {

@@ -7,26 +7,31 @@ import dev.bowline.core.Emission;
 import dev.bowline.core.Kind;
 import dev.bowline.core.Strategies;
 import dev.bowline.core.Tuple;
+import dev.bowline.core.internal.definition.Unfold;
 import dev.bowline.core.internal.log.Admission;
 import dev.bowline.core.internal.log.Commit;
-import dev.bowline.core.internal.log.Draft;
-import dev.bowline.core.internal.log.LogState;
+import dev.bowline.core.internal.log.Ledger;
 import dev.bowline.core.internal.log.OpenRequest;
 import dev.bowline.core.internal.log.Outcome;
-import dev.bowline.core.internal.log.Replay;
 import dev.bowline.core.internal.log.Submission;
-import dev.bowline.core.internal.processor.CorrelationId;
-import dev.bowline.core.internal.processor.Processor;
-import dev.bowline.core.internal.processor.Unfold;
-import dev.bowline.core.internal.processor.Wave;
+import dev.bowline.core.internal.log.Tallies;
+import dev.bowline.core.internal.read.Deferred;
+import dev.bowline.core.internal.read.History;
+import dev.bowline.core.internal.step.Difference;
+import dev.bowline.core.internal.step.MachineState;
+import dev.bowline.core.internal.waiting.Wait;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonObject;
+import dev.bowline.core.reading.Entry;
+import dev.bowline.core.reading.KeyState;
 import dev.bowline.core.reading.LogReader;
 import dev.bowline.core.reading.Reading;
+import dev.bowline.core.reading.Waiting;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
-import java.util.UUID;
+import java.util.Set;
 
 /** A machine with no actors: each submission is judged, wound and committed on the spot, and the test plays the world. */
 public final class Bench {
@@ -34,21 +39,28 @@ public final class Bench {
     public static final int WAVE_TUPLES = 50;
     public static final Limits LIMITS = new Limits(10_000, 64, 100, WAVE_TUPLES, 100_000);
 
-    public final LogState books = new LogState(100);
-    public final Processor processor;
+    public static final MachineState.Writer WRITER = new MachineState.Writer("epoch", LIMITS, 1000, 1_000_000);
+
+    public final MachineState state;
+    public final List<MachineState.Stamped> submitted = new ArrayList<>();
     public final List<Commit> commits = new ArrayList<>();
+    public final List<Entry> entries = new ArrayList<>();
     public final List<Tuple> log = new ArrayList<>();
     private final Strategies strategies;
-    private final UUID epoch = UUID.randomUUID();
 
     public Bench(Emission... definitions) {
         this(Strategies.standard(), definitions);
     }
 
     public Bench(Strategies strategies, Emission... definitions) {
-        this.strategies = strategies;
-        this.processor = new Processor(strategies);
+        this(strategies, new MachineState(strategies, 100));
         submit(definitions);
+    }
+
+    /** Goes on from a state that has been restored, or that {@link #replay} is to bring up. */
+    public Bench(Strategies strategies, MachineState state) {
+        this.strategies = strategies;
+        this.state = state;
     }
 
     /** JSON in which {@code '} stands for a double quote, and a backtick for the single quote of CEL. */
@@ -114,29 +126,69 @@ public final class Bench {
         return submit(submission);
     }
 
-    /** Appends what only the membrane may write, without asking the books. */
+    /** Appends what only the membrane may write. */
     public List<String> append(Emission... emissions) {
-        return commit(new Submission.Emissions(List.of(emissions), null, null), List.of(emissions));
+        return submit(new Submission.Emissions(List.of(emissions), null, null));
     }
 
+    /** Names what was derived, or throws the reason for a rejection. */
     public List<String> submit(Submission submission) {
-        LogState.Decision decision = books.decide(submission);
-        if (decision instanceof LogState.Settle settle && settle.outcome() instanceof Outcome.Rejected rejected) {
+        int start = log.size();
+        Outcome outcome = step(submission);
+        if (outcome instanceof Outcome.Rejected rejected) {
             throw new IllegalArgumentException(rejected.reason());
         }
-        return decision instanceof LogState.Wind wind ? commit(submission, wind.emissions()) : List.of();
+        return log.stream()
+                .skip(start + (long) ((Outcome.Appended) outcome).count())
+                .map(Bench::name)
+                .toList();
     }
 
-    private List<String> commit(Submission submission, List<Emission> emissions) {
-        Wave wave = new Wave(books.nextOffset(), emissions, LIMITS);
-        while (!wave.isOver()) {
-            wave.extend(processor.process(wave.generation()));
-        }
-        Draft draft = new Draft(books, START.plusSeconds(commits.size()), epoch);
-        draft.add(submission, wave);
-        commits.add(draft.seal().orElseThrow());
-        log.addAll(wave.tuples());
-        return wave.tuples().stream().skip(wave.submitted()).map(Bench::name).toList();
+    public Outcome step(Submission submission) {
+        MachineState.Stamped stamped = new MachineState.Stamped(submission, now());
+        submitted.add(stamped);
+        MachineState.Stepped stepped = state.step(List.of(stamped), WRITER);
+        stepped.commit().ifPresent(this::store);
+        return stepped.outcomes().get(0);
+    }
+
+    /** Takes a commit of another machine, and gives the places where the log won. */
+    public List<Difference> replay(Commit commit) {
+        List<Difference> overruled = new ArrayList<>();
+        store(state.replay(commit, change -> {}, overruled::add));
+        return overruled;
+    }
+
+    private void store(Commit commit) {
+        commits.add(commit);
+        commit.entries().forEach(entries::add);
+        log.addAll(commit.tuples());
+    }
+
+    /** The clock moves on by a second with each commit. */
+    public Instant now() {
+        return START.plusSeconds(commits.size());
+    }
+
+    /** Loads a programme, and gives what that appended. */
+    public List<Emission> load(boolean mayDropState, Emission... programme) {
+        int start = log.size();
+        submit(new Submission.Programme(List.of(programme), mayDropState, Set.of(), null));
+        return log.stream().skip(start).map(Tuple::emission).toList();
+    }
+
+    public Ledger ledger() {
+        return state.log().ledger();
+    }
+
+    public List<OpenRequest> openRequests() {
+        return log.stream()
+                .map(Tuple::key)
+                .distinct()
+                .flatMap(key -> ledger().requestsOn(key).stream())
+                .map(Wait::value)
+                .sorted(Comparator.comparingLong(OpenRequest::offset))
+                .toList();
     }
 
     private static String name(Tuple tuple) {
@@ -148,8 +200,9 @@ public final class Bench {
     }
 
     public OpenRequest open(String key, String uid) {
-        return books.ledger().openRequests().stream()
-                .filter(request -> request.handle().equals(new CorrelationId(key, uid)))
+        return ledger().requestsOn(key).stream()
+                .map(Wait::value)
+                .filter(request -> request.uid().equals(uid))
                 .findFirst()
                 .orElseThrow();
     }
@@ -202,29 +255,65 @@ public final class Bench {
                 .path("understanding");
     }
 
+    /** Puts an answer together, with every request claimed. */
+    public <T> T answer(Deferred<T> deferred) {
+        return deferred.complete(offset -> false, (key, until) -> {
+            Tallies tallies = new Tallies();
+            History.of(entries).onKey(key, 0, until).forEach(tallies::countOnKey);
+            return tallies;
+        });
+    }
+
     public Reading reading() {
-        LogReader reader = new LogReader(strategies);
-        log.forEach(reader::accept);
-        return reader.reading();
+        return answer(state.readModel().explain(null));
     }
 
-    /** Checks that recovery and a reader of the bare log both arrive where this machine is. */
+    public KeyState stateOf(String key) {
+        return answer(state.readModel().state(key));
+    }
+
+    public Waiting waiting(Waiting.Query query) {
+        return answer(state.readModel().waiting(query, now()));
+    }
+
+    /** All that waits, oldest first, each as "key kind id". */
+    public List<String> waiting() {
+        return names(waiting(Waiting.Query.ALL.limit(Waiting.Query.LIMIT_MAX)));
+    }
+
+    public static List<String> names(Waiting page) {
+        return page.items().stream()
+                .map(item -> item.key() + " " + item.kind() + " " + item.id())
+                .toList();
+    }
+
+    /** A bench that goes on from a snapshot of this one. */
+    public Bench restored() {
+        Bench next = new Bench(strategies, new MachineState(strategies, 100));
+        next.state.restore(rows(state)::forEach);
+        commits.forEach(next::store);
+        return next;
+    }
+
+    /** Checks that replay, a snapshot and a reader of the bare log all arrive where this machine is. */
     public void assertReplaysAlike() {
-        Replay replay = new Replay(strategies, 100);
-        commits.forEach(commit -> replay.apply(commit, change -> {}));
-        assertThat(replay.diverged()).isEmpty();
-        List<Row> state = rows(books, processor);
-        assertThat(rows(replay.books(), replay.processor())).containsExactlyInAnyOrderElementsOf(state);
-
-        Replay restored = new Replay(strategies, 100);
-        restored.restore(state::forEach);
-        assertThat(rows(restored.books(), restored.processor())).containsExactlyInAnyOrderElementsOf(state);
-        assertThat(reading().notes()).noneMatch(note -> note.text().contains("replay"));
+        Bench replayed = new Bench(strategies, new MachineState(strategies, 100));
+        commits.forEach(replayed::replay);
+        assertThat(replayed.entries).isEqualTo(entries);
+        for (Bench other : List.of(replayed, restored())) {
+            assertThat(other.state.diverged()).isEmpty();
+            assertThat(rows(other.state)).containsExactlyInAnyOrderElementsOf(rows(state));
+            assertThat(other.waiting(Waiting.Query.ALL)).isEqualTo(waiting(Waiting.Query.ALL));
+            assertThat(other.reading()).isEqualTo(reading());
+        }
+        LogReader reader = new LogReader(strategies, null);
+        log.forEach(reader::accept);
+        assertThat(reader.reading()).isEqualTo(reading());
     }
 
-    private static List<Row> rows(LogState books, Processor processor) {
+    public static List<Row> rows(MachineState state) {
         List<Row> rows = new ArrayList<>();
-        Replay.snapshot(books.cut(), processor.cut().orElseThrow()).writeTo(rows::add);
+        state.cut().orElseThrow().writeTo(rows::add);
         return rows;
     }
 }

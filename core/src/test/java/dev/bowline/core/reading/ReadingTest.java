@@ -10,9 +10,11 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import dev.bowline.core.Strategies;
 import dev.bowline.core.internal.Bench;
+import dev.bowline.core.internal.Labels;
 import dev.bowline.core.internal.log.Submission;
+import dev.bowline.core.internal.read.Causes;
+import dev.bowline.core.internal.read.History;
 import java.util.List;
-import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 class ReadingTest {
@@ -27,7 +29,10 @@ class ReadingTest {
     private List<Long> causesOf(long offset) {
         CauseFinder finder = new CauseFinder(Strategies.standard(), offset);
         bench.log.forEach(finder::accept);
-        return finder.chain().stream().map(step -> step.tuple().offset()).toList();
+        List<CauseFinder.Step> found = finder.chain();
+        assertThat(Causes.chain(History.of(bench.entries), offset, Integer.MAX_VALUE))
+                .isEqualTo(found);
+        return found.stream().map(step -> step.tuple().offset()).toList();
     }
 
     private List<String> labelsBehindTheLastTuple() {
@@ -53,14 +58,19 @@ class ReadingTest {
     void aRequestIsOpenThenFailedThenOpenAgainThenDone() {
         List.of("placed", "payment", "packed").forEach(type -> bench.fact("x", type));
         assertThat(bench.reading().describe(9)).containsExactly("[x] request ship#1 is open, for a model (offset 10)");
-        assertThat(bench.reading().withUnclaimed(Set.of(10L)).unanswered())
+        assertThat(bench.state
+                        .readModel()
+                        .explain(null)
+                        .complete(offset -> offset == 10, null)
+                        .unanswered())
                 .extracting(Reading.Unanswered::status)
                 .containsExactly(Reading.Status.UNCLAIMED);
         bench.fail("x", "ship#1");
-        assertThat(bench.reading().finished()).isTrue();
+        assertThat(bench.reading().finished()).isFalse();
         assertThat(bench.reading().toJson().path("failures").asArray())
                 .containsExactly(
-                        json("{'key':'x','offset':11,'factType':'service.failed','subject':'ship#1','reason':'down'}"));
+                        json(
+                                "{'key':'x','offset':11,'factType':'service.failed','subject':'ship#1','reason':'down','unhandled':true,'uid':'ship#1'}"));
         bench.retry("x", "ship#1");
         assertThat(bench.reading().finished()).isFalse();
         bench.serve("x", "ship#1", "{}");
@@ -74,7 +84,7 @@ class ReadingTest {
     void aReaderMayKeepToOneKeyAndRefusesAGap() {
         bench.fact("x", "placed");
         bench.fact("y", "packed");
-        LogReader reader = new LogReader(Strategies.standard(), "y"::equals);
+        LogReader reader = new LogReader(Strategies.standard(), "y");
         bench.log.forEach(reader::accept);
         assertThat(reader.reading().describe(9))
                 .containsExactly("[y] bind ship has box and awaits knot paid (placed, payment)");
@@ -115,8 +125,7 @@ class ReadingTest {
     void anExpiryComesFromItsTimerAndWhatTheClewHeld() {
         bench.fact("x", "placed");
         bench.fact("y", "packed");
-        bench.submit(
-                new Submission.Firing(bench.books.ledger().timers().iterator().next()));
+        bench.submit(new Submission.Firing(bench.ledger().timers().iterator().next()));
         assertThat(labelsBehindTheLastTuple())
                 .containsExactly("x placed", "x timer.set paid@3", "x timer.fired paid@3", "x knot.expired");
     }

@@ -32,6 +32,9 @@ public record Definition(
     /** The strategy of a definition that is no knot, but names the fact types that end a key. */
     public static final String CLOSES_ON = "closes_on";
 
+    /** What the understanding of {@code on} is called unless {@code on_as} says otherwise. */
+    public static final String ACTIVATION = "activation";
+
     /** What is defined. */
     public sealed interface Body {}
 
@@ -69,7 +72,7 @@ public record Definition(
             throw new IllegalArgumentException("a definition's id must not be empty");
         }
         Body body;
-        if (json.path("removed") == JsonBoolean.TRUE) {
+        if (isRemoval(source)) {
             body = new Removal();
         } else if (source.kind() == Kind.KNOT_DEFINED) {
             body = knot(payload.text("strategy"), payload.child("config"));
@@ -105,7 +108,7 @@ public record Definition(
         List<Demand> demands = new ArrayList<>();
         String on = operator.textOrNull("on");
         if (on != null) {
-            demands.add(new Demand(requireNonNullElse(operator.textOrNull("on_as"), "activation"), on, false));
+            demands.add(new Demand(requireNonNullElse(operator.textOrNull("on_as"), ACTIVATION), on, false));
         }
         for (Fields demand : operator.list("demands", Fields::of)) {
             demands.add(new Demand(demand.text("as"), demand.text("knot"), demand.flag("standing")));
@@ -143,6 +146,10 @@ public record Definition(
     /** The words for an exception from parsing a definition, or from its strategy. */
     public static String reasonFor(RuntimeException e) {
         return e instanceof IllegalArgumentException ? Reasons.of(String.valueOf(e.getMessage())) : Reasons.of(e);
+    }
+
+    public static boolean isRemoval(Emission source) {
+        return source.payload().path("removed") == JsonBoolean.TRUE;
     }
 
     public static Emission removalOf(DefinitionId id) {

@@ -9,6 +9,9 @@ public sealed interface Work {
     /** The fields of a service, of which it has exactly one. */
     List<String> FIELDS = List.of("instruction", "function", "compute", "graph");
 
+    /** The {@code via} of a request that waits for an answer from outside. */
+    String CALLER = "caller";
+
     /** A knot's request to integrate its deltas. */
     record Inference() implements Work {}
 
@@ -83,6 +86,6 @@ public sealed interface Work {
     }
 
     default boolean awaitsCaller() {
-        return this instanceof Instruction instruction && "caller".equals(instruction.via());
+        return this instanceof Instruction instruction && CALLER.equals(instruction.via());
     }
 }

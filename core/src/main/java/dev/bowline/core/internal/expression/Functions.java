@@ -127,7 +127,7 @@ final class Functions {
     private static boolean isIn(Object item, Object container) {
         return container instanceof Map<?, ?> map
                 ? map.containsKey(item)
-                : items(container).stream().anyMatch(member -> same(item, member));
+                : items(container).stream().anyMatch(other -> same(item, other));
     }
 
     private static Object round(Object value, Object places) {

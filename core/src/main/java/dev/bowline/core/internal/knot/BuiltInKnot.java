@@ -13,6 +13,16 @@ public interface BuiltInKnot<C> extends Knot<C>, Knot.ClewCodec<C> {
         return false;
     }
 
+    /** The clew after this fact, in a replay whose log lacks what {@link #wind} asked for. */
+    default C windWithoutAsking(C clew, Fact fact) {
+        throw new UnsupportedOperationException("this knot asks for nothing");
+    }
+
+    /** The clew once the log has this {@code inference.request}, which replay did not give as it is. */
+    default C asked(C clew, String uid, int number) {
+        return clew;
+    }
+
     @Override
     default C reset(C clew) {
         return emptyClew();

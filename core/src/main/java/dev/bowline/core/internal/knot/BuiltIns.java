@@ -7,6 +7,9 @@ import dev.bowline.core.internal.Fields;
 /** The strategies that every machine has. */
 public final class BuiltIns {
 
+    public static final String DETERMINISTIC = "deterministic";
+    public static final String SEMANTIC = "semantic_evaluator";
+
     private BuiltIns() {}
 
     public static Strategy deterministic() {

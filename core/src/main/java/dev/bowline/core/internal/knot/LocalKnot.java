@@ -53,7 +53,7 @@ final class LocalKnot implements BuiltInKnot<LocalKnot.Clew> {
         Map<String, Trail<String>> deltas = new LinkedHashMap<>(clew.deltas());
         for (Rule rule : rules) {
             if (rule.accepts(fact)) {
-                int keep = rule.reducer() == Reducer.APPEND ? rule.keep() : 1;
+                int keep = rule.reducer().keepsMany() ? rule.keep() : 1;
                 Trail<String> before = deltas.getOrDefault(rule.slot(), Trail.of(List.of()));
                 deltas.put(rule.slot(), before.plus(rule.delta(fact, rules.size()), keep));
             }

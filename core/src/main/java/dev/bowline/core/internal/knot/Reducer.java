@@ -8,11 +8,17 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** How a slot of a deterministic knot takes in a value. A slot holds a {@link Json} value, or a {@link Trail} of them. */
 public enum Reducer {
     LATEST("latest", "overwrite") {
+        @Override
+        public boolean takesDeltas() {
+            return true;
+        }
+
         @Override
         Object empty() {
             return JsonNull.NULL;
@@ -25,6 +31,16 @@ public enum Reducer {
     },
 
     APPEND("append") {
+        @Override
+        public boolean takesDeltas() {
+            return true;
+        }
+
+        @Override
+        public boolean keepsMany() {
+            return true;
+        }
+
         @Override
         Object empty() {
             return Trail.of(List.of());
@@ -51,6 +67,11 @@ public enum Reducer {
 
     SUM("sum") {
         @Override
+        public Optional<String> whyItNeedsAField() {
+            return Optional.of("a sum needs the \"field\" to add up");
+        }
+
+        @Override
         Object reduce(Object held, Json value, Rule rule) {
             if (value instanceof JsonNumber number) {
                 return JsonNumber.of(((Json) held).asDecimal().add(number.asDecimal()));
@@ -74,6 +95,25 @@ public enum Reducer {
         Map<String, Reducer> table = new LinkedHashMap<>();
         Stream.of(values()).forEach(reducer -> reducer.words.forEach(word -> table.put(word, reducer)));
         return Collections.unmodifiableMap(table);
+    }
+
+    public String word() {
+        return words.get(0);
+    }
+
+    /** Whether a semantic knot may use it too. */
+    public boolean takesDeltas() {
+        return false;
+    }
+
+    /** Whether its slot is a list, which {@code keep} may bound. */
+    public boolean keepsMany() {
+        return false;
+    }
+
+    /** Nothing if it can take a fact's whole data. */
+    public Optional<String> whyItNeedsAField() {
+        return Optional.empty();
     }
 
     /** What an empty slot is to an expression, and to {@link #reduce}. */

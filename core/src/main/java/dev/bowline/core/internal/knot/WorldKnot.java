@@ -84,9 +84,20 @@ final class WorldKnot implements BuiltInKnot<WorldKnot.Clew> {
 
     @Override
     public Clew wind(Clew clew, Fact fact, Requests requests) {
-        Clew next = answersThisKnot(fact) ? answered(clew, fact) : queued(clew, fact);
+        Clew next = windWithoutAsking(clew, fact);
         boolean mayAsk = next.awaited() == null && !next.queued().isEmpty() && next.spent() < budget;
         return mayAsk ? ask(next, requests) : next;
+    }
+
+    @Override
+    public Clew windWithoutAsking(Clew clew, Fact fact) {
+        return answersThisKnot(fact) ? answered(clew, fact) : queued(clew, fact);
+    }
+
+    @Override
+    public Clew asked(Clew clew, String uid, int number) {
+        int spent = clew.awaited() == null ? clew.spent() + 1 : clew.spent();
+        return new Clew(clew.state(), clew.grade(), NOTHING, number, spent, uid, null);
     }
 
     private static Clew answered(Clew clew, Fact answer) {
@@ -130,7 +141,7 @@ final class WorldKnot implements BuiltInKnot<WorldKnot.Clew> {
                         .put("deltas", JsonArray.copyOf(clew.queued()))
                         .putIfPresent("lane", lane)
                         .build()));
-        return new Clew(clew.state(), clew.grade(), NOTHING, number, clew.spent() + 1, uid, null);
+        return asked(clew, uid, number);
     }
 
     @Override

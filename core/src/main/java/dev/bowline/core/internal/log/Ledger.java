@@ -161,10 +161,14 @@ public final class Ledger {
                 : entry;
     }
 
+    /** In a log from elsewhere, other facts may cut what one unfold sowed into several waves. */
+    void beginWave(CommitStamp commit) {
+        unfolded = commit.imported() ? unfolded : null;
+    }
+
     void endWave(List<@Nullable String> closedKeys) {
         chains.endWave();
         closedKeys.forEach(failures::closed);
-        unfolded = null;
     }
 
     private @Nullable OpenRequest find(@Nullable String key, String uid, boolean ofKnot) {

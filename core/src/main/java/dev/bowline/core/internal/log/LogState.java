@@ -151,6 +151,7 @@ public final class LogState {
         if (wave.id() != null) {
             remember(wave.id(), new Seen(wave.fingerprint(), nextOffset, wave.submitted()));
         }
+        ledger.beginWave(commit);
         List<Entry> entries = wave.entries();
         for (int i = 0; i < entries.size(); i++) {
             entries.set(i, ledger.read(entries.get(i), commit, changes));

@@ -7,6 +7,7 @@ import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.FactTypes;
 import dev.bowline.core.internal.Row;
 import dev.bowline.core.internal.Rows;
+import dev.bowline.core.internal.definition.Definition;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonArray;
 import dev.bowline.core.json.JsonObject;
@@ -56,7 +57,8 @@ public final class Tallies {
     /** Counts an entry into the tallies of its key alone. */
     public void countOnKey(Entry entry) {
         count(entry);
-        if (entry.tuple().kind().isDefinition() && !entry.tuple().payload().has("removed")) {
+        if (entry.tuple().kind().isDefinition()
+                && !Definition.isRemoval(entry.tuple().emission())) {
             sown.put(
                     DefinitionId.definedBy(entry.tuple().emission()),
                     entry.tuple().payload());

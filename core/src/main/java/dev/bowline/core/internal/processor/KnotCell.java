@@ -87,7 +87,10 @@ public final class KnotCell<C> extends ActiveDefinition {
         KnotRequests requests = new KnotRequests(name, key, openInferences);
         C clew = requireNonNull(knot.wind(before, fact, requests), "wind returned null");
         effects.heard(id());
-        requests.release(request -> effects.emit(id(), since, request));
+        if (!requests.release(request -> effects.emit(id(), since, request))
+                && knot instanceof BuiltInKnot<C> builtIn) {
+            clew = builtIn.windWithoutAsking(before, fact);
+        }
         if (!test(key, clew, effects) || !effects.emit(id(), since, new Emission(Kind.KNOT_READY, key, about(clew)))) {
             store(key, clew, since, false, effects);
             if (listen.timeout() != null
@@ -168,6 +171,10 @@ public final class KnotCell<C> extends ActiveDefinition {
             numberIn(logged, '@').ifPresent(startedAt -> deadlines.put(key, startedAt));
         } else if (logged.isFact(FactTypes.TIMER_CANCELLED)) {
             numberIn(logged, '@').ifPresent(startedAt -> deadlines.remove(key, startedAt));
+        } else if (logged.isFact(FactTypes.INFERENCE_REQUEST) && knot instanceof BuiltInKnot<C> builtIn) {
+            String uid = CorrelationId.in(key, logged.fact()).uid();
+            C clew = builtIn.asked(clewOn(key), uid, (int) numberIn(logged, '#').orElse(0));
+            store(key, clew, clews.since(key, logged.offset()), false, effects);
         } else if (!acted && isReady && !listen.resetsWhenReady()) {
             store(key, clewOn(key), clews.since(key, logged.offset()), true, effects);
         } else if (!acted && (isReady || logged.isFact(FactTypes.KNOT_EXPIRED))) {

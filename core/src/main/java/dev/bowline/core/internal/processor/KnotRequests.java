@@ -43,12 +43,16 @@ final class KnotRequests implements Knot.Requests {
         return openInferences.contains(new CorrelationId(key, uid));
     }
 
-    /** {@code log} says whether the log has the request. */
-    void release(Predicate<Emission> log) {
+    /** Says whether the log has them all, as {@code log} does of each. */
+    boolean release(Predicate<Emission> log) {
+        boolean all = true;
         for (Fact request : asked) {
-            if (log.test(request.on(key)) && request.type().equals(FactTypes.INFERENCE_REQUEST)) {
+            if (!log.test(request.on(key))) {
+                all = false;
+            } else if (request.type().equals(FactTypes.INFERENCE_REQUEST)) {
                 openInferences.add(CorrelationId.in(key, request));
             }
         }
+        return all;
     }
 }

@@ -123,6 +123,11 @@ public final class Processor {
                 if (((Bind) bind).hear(ready, knotId, effects)) {
                     endUnfold(bind, effects);
                 }
+                if (bind.definition().emittedBy() != null && !bind.equals(topology.binds.get(bind.id()))) {
+                    // One that was sown with it has just ended both, so nothing would ever take its barrier off the
+                    // list.
+                    bind.forget(ready.key(), effects);
+                }
             }
         }
     }

@@ -8,6 +8,7 @@ import dev.bowline.core.internal.Limits;
 import dev.bowline.core.internal.Row;
 import dev.bowline.core.internal.Rows;
 import dev.bowline.core.internal.definition.Definition;
+import dev.bowline.core.internal.knot.BuiltIns;
 import dev.bowline.core.internal.log.Change;
 import dev.bowline.core.internal.log.Commit;
 import dev.bowline.core.internal.log.CommitStamp;
@@ -42,8 +43,12 @@ import java.util.function.Consumer;
 public final class MachineState {
     private static final Row NEXT_SECTION = Row.of("next");
 
-    /** A submission, and when it was accepted. */
-    public record Stamped(Submission submission, Instant time) {}
+    /** A submission, and when it was accepted: to the millisecond, as journals and snapshots keep it. */
+    public record Stamped(Submission submission, Instant time) {
+        public Stamped {
+            time = Instant.ofEpochMilli(time.toEpochMilli());
+        }
+    }
 
     /**
      * Who writes, and within what bounds. A commit ends once it has reached {@code commitTuples} or {@code commitBytes}.
@@ -201,7 +206,7 @@ public final class MachineState {
         return !id.namesKnot()
                 || processor.named(id, null).stream()
                         .anyMatch(knot -> knot.definition().body() instanceof Definition.Listen listen
-                                && listen.strategy().equals("deterministic"));
+                                && listen.strategy().equals(BuiltIns.DETERMINISTIC));
     }
 
     public LogState log() {

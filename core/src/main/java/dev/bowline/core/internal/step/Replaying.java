@@ -29,7 +29,7 @@ final class Replaying extends WaveInProgress {
 
     private final Consumer<Difference> differences;
     private final Wave logged;
-    private final boolean exactly;
+    private final boolean imported;
 
     /** The entries that have been accounted for, those of them whose content differs, and those that a halt hid. */
     private final BitSet matched = new BitSet();
@@ -43,21 +43,20 @@ final class Replaying extends WaveInProgress {
     private @Nullable Map<List<Object>, Deque<Integer>> bySort;
 
     /**
-     * @param exactly whether a tuple of the same sort but other content must not stand in for a derived one. In a log from
-     *     elsewhere it may follow from a later fact
+     * @param imported whether the wave is from another log. A tuple of the same sort but other content then does not stand
+     *     in for a derived one, since it may follow from a later fact
      */
-    Replaying(Processor processor, Wave logged, boolean exactly, Consumer<Difference> differences) {
+    Replaying(Processor processor, Wave logged, boolean imported, Consumer<Difference> differences) {
         super(processor, logged.time());
         this.differences = differences;
         this.logged = logged;
-        this.exactly = exactly;
+        this.imported = imported;
         matched.set(0, logged.submitted());
         logged.entries().forEach(entry -> add(entry.tuple(), logged.firstOffset()));
         for (int index = 0; index < entries.size(); index++) {
             current = index;
             if (altered.get(index)
-                    || (!matched.get(index)
-                            && ReplayComparison.looksDerived(entries.get(index).tuple()))) {
+                    || (!matched.get(index) && isDerived(entries.get(index).tuple()))) {
                 follow(entries.get(index));
             }
             matched.set(index);
@@ -67,6 +66,11 @@ final class Replaying extends WaveInProgress {
         }
         processor.endWave(this);
         missing.values().forEach(sort -> sort.forEach(this::report));
+    }
+
+    /** In our own waves all but the submission is derived. Another implementation may put facts of its own there. */
+    private boolean isDerived(Tuple tuple) {
+        return !imported || ReplayComparison.looksDerived(tuple);
     }
 
     private void add(Tuple tuple, long firstOffset) {
@@ -90,7 +94,7 @@ final class Replaying extends WaveInProgress {
             if (!same && halted) {
                 // The halt may have left it out for its size, of which the processor was not told.
                 return true;
-            } else if (!same && (index < 0 || exactly)) {
+            } else if (!same && (index < 0 || imported)) {
                 missing.computeIfAbsent(ReplayComparison.sortOf(emission), sort -> new ArrayDeque<>())
                         .add(new Missing(emission, by, current, since));
                 return false;
@@ -159,6 +163,6 @@ final class Replaying extends WaveInProgress {
                 ? "this definition cannot be replayed: " + reason
                 : "replay gives a " + Labels.of(lacked.emission()) + " that the log lacks";
         note(lacked.cause(), text);
-        differences.accept(new Difference(cause.offset(), cause.key(), lacked.by(), unusable, text));
+        differences.accept(new Difference(cause.offset(), lacked.emission().key(), lacked.by(), unusable, text));
     }
 }

@@ -2,6 +2,8 @@ package dev.bowline.core.internal.waiting;
 
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,12 +11,13 @@ import org.jspecify.annotations.Nullable;
  * needs no search, and a page can find its start by bisection.
  */
 final class WaitQueue {
+    private static final int SKIP_MIN = 16;
     private static final Comparator<Wait<?>> BY_ORDER = Comparator.comparingLong(Wait::order);
 
     private final ArrayList<Wait<?>> waits = new ArrayList<>(2);
 
-    /** All before this index have ended. */
-    private int first;
+    /** Where long stretches of ended waits stop, by where they start, so that no search crosses one twice. */
+    private final Map<Integer, Integer> skips = new HashMap<>();
 
     private int size;
 
@@ -28,7 +31,7 @@ final class WaitQueue {
         if (--size < waits.size() / 2) {
             waits.removeIf(Wait::hasEnded);
             waits.trimToSize();
-            first = 0;
+            skips.clear();
         }
     }
 
@@ -39,16 +42,12 @@ final class WaitQueue {
     /** For waits that were added out of their order, as from a snapshot. */
     void sort() {
         waits.sort(BY_ORDER);
-        first = 0;
     }
 
     /** The oldest that comes after this place in the order, if any. */
     @Nullable
     Wait<?> after(long order) {
-        while (first < waits.size() && waits.get(first).hasEnded()) {
-            first++;
-        }
-        int low = first;
+        int low = 0;
         for (int high = waits.size(); low < high && waits.get(low).order() <= order; ) {
             int middle = (low + high) >>> 1;
             if (waits.get(middle).order() <= order) {
@@ -57,9 +56,13 @@ final class WaitQueue {
                 high = middle;
             }
         }
-        while (low < waits.size() && waits.get(low).hasEnded()) {
-            low++;
+        int next = skips.getOrDefault(low, low);
+        while (next < waits.size() && waits.get(next).hasEnded()) {
+            next++;
         }
-        return low < waits.size() ? waits.get(low) : null;
+        if (next - low >= SKIP_MIN) {
+            skips.put(low, next);
+        }
+        return next < waits.size() ? waits.get(next) : null;
     }
 }

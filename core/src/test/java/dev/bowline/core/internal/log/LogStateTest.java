@@ -54,8 +54,7 @@ class LogStateTest {
         Function<String, Submission> withData =
                 data -> new Submission.Emissions(List.of(Emission.fact("x", "a", json(data))), "id", null);
         bench.submit(withData.apply("{'v':1,'w':2}"));
-        assertThat(bench.books.decide(withData.apply("{'w':2.0,'v':1}")))
-                .isEqualTo(new LogState.Settle(new Outcome.Appended(2, 1)));
+        assertThat(bench.step(withData.apply("{'w':2.0,'v':1}"))).isEqualTo(new Outcome.Appended(2, 1));
         assertThatThrownBy(() -> bench.submit(withData.apply("{'v':2}"))).hasMessageContaining("used at offset 2");
     }
 
@@ -93,9 +92,7 @@ class LogStateTest {
         assertThat(bench.all("service.failed"))
                 .extracting(tuple -> tuple.fact().data().text("cause"))
                 .containsExactly("cancelled", "cancelled");
-        assertThat(bench.books.ledger().openRequests())
-                .extracting(OpenRequest::uid)
-                .containsExactly("j#2");
+        assertThat(bench.openRequests()).extracting(OpenRequest::uid).containsExactly("j#2");
     }
 
     @Test

@@ -133,6 +133,6 @@ class BindTest {
 
         bench.retry("x", "j#1");
         bench.append(Emission.fact("y", "done", json("{'bindId':'j','uid':'j#1','result':1,'requestKey':'x'}")));
-        assertThat(bench.books.ledger().openRequests()).isEmpty();
+        assertThat(bench.openRequests()).isEmpty();
     }
 }

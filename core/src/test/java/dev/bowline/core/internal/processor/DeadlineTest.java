@@ -21,15 +21,15 @@ class DeadlineTest {
     private final Bench bench = new Bench(SLOW);
 
     private Timer timer() {
-        return bench.books.ledger().timers().iterator().next();
+        return bench.ledger().timers().iterator().next();
     }
 
     @Test
-    void theFirstFactSetsATimerThatIsDueFromItsCommit() {
+    void theFirstFactSetsATimerThatIsDueFromItsSubmission() {
         assertThat(bench.fact("x", "a")).containsExactly("timer.set k@1");
         assertThat(bench.fact("x", "a")).isEmpty();
-        assertThat(timer().due()).isEqualTo(bench.commits.get(1).origin().time().plus(Duration.ofMinutes(30)));
-        assertThat(bench.books.ledger().afterRestart()).containsExactly(new Change.TimerSet(timer()));
+        assertThat(timer().due()).isEqualTo(bench.entries.get(1).time().plus(Duration.ofMinutes(30)));
+        assertThat(bench.ledger().afterRestart()).containsExactly(new Change.TimerSet(timer()));
         bench.assertReplaysAlike();
     }
 
@@ -41,7 +41,7 @@ class DeadlineTest {
         assertThat(bench.fact("x", "wipe")).containsExactly("timer.cancelled k@6");
         bench.fact("x", "a");
         assertThat(bench.submit(SLOW)).containsExactly("timer.cancelled k@10");
-        assertThat(bench.books.ledger().timers()).isEmpty();
+        assertThat(bench.ledger().timers()).isEmpty();
         bench.assertReplaysAlike();
     }
 

@@ -10,12 +10,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.bowline.core.Emission;
 import dev.bowline.core.Kind;
 import dev.bowline.core.internal.Bench;
-import dev.bowline.core.internal.log.LogState;
-import dev.bowline.core.internal.log.Outcome;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.core.reading.Reading;
-import java.util.List;
-import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 class DefinitionsTest {
@@ -65,11 +61,9 @@ class DefinitionsTest {
     void aLoadAppendsOnlyWhatDiffers() {
         Bench bench = new Bench(PAIRED, emit("e", "pair", "old"), emit("gone", "pair", "other"));
         bench.fact("x", "a");
-        Load load = bench.processor.plan(List.of(PAIRED, emit("e", "pair", "new")), Set.of());
-        assertThat(load.emissions())
+        assertThat(bench.load(false, PAIRED, emit("e", "pair", "new")))
                 .containsExactly(
                         emit("e", "pair", "new"), definition(Kind.DESCRIPTOR_DEFINED, "{'id':'gone','removed':true}"));
-        assertThat(load.losses()).isEmpty();
     }
 
     @Test
@@ -77,14 +71,15 @@ class DefinitionsTest {
         Bench bench =
                 new Bench(PAIRED, knot("a", "a"), operator("j", JOIN), operator("single", "'on':'a','once':true"));
         bench.fact("x", "a");
-        Load load = bench.processor.plan(List.of(knot("pair", "a"), knot("a", "a")), Set.of());
-        assertThat(bench.books.decideLoad(load, false))
-                .isEqualTo(
-                        new LogState.Settle(
-                                new Outcome.Rejected(
-                                        "the changed programme would drop state: knot pair holds facts for 1 key (x); "
-                                                + "bind j has a half-filled barrier on 1 key (x); bind single remembers acting once on 1 key (x)")));
-        assertThat(bench.books.decideLoad(load, true)).isEqualTo(new LogState.Wind(load.emissions()));
+        Emission[] changed = {knot("pair", "a"), knot("a", "a")};
+        assertThatThrownBy(() -> bench.load(false, changed))
+                .hasMessage(
+                        "the changed programme would drop state: knot pair holds facts for 1 key (x); "
+                                + "bind j has a half-filled barrier on 1 key (x); bind single remembers acting once on 1 key (x)");
+        assertThat(bench.load(true, changed))
+                .extracting(emission -> emission.payload().text("id"))
+                .containsExactly("pair", "j", "single");
+        assertThat(bench.waiting()).containsExactly("x request single");
     }
 
     @Test
@@ -128,6 +123,6 @@ class DefinitionsTest {
         assertThatThrownBy(() -> bench.retry("x", "j#1")).hasMessageContaining("no open or failed request j#1");
         bench.retry("x", "j#2");
         bench.retry("y", "j#3");
-        assertThat(bench.books.ledger().openRequests()).hasSize(2);
+        assertThat(bench.openRequests()).hasSize(2);
     }
 }

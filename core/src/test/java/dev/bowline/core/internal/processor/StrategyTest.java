@@ -6,13 +6,14 @@ import static dev.bowline.core.internal.Bench.knot;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.bowline.core.DefinitionId;
 import dev.bowline.core.Emission;
 import dev.bowline.core.Fact;
 import dev.bowline.core.Kind;
 import dev.bowline.core.Knot;
 import dev.bowline.core.Strategies;
 import dev.bowline.core.internal.Bench;
-import dev.bowline.core.internal.log.Replay;
+import dev.bowline.core.internal.step.MachineState;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.core.reading.Reading;
 import java.util.Map;
@@ -80,7 +81,7 @@ class StrategyTest {
         assertThat(bench.last("tock")).isEqualTo(json("{'knotId':'third'}"));
         assertThat(bench.understanding()).isEqualTo(json("{'ticks':3}"));
         assertThat(bench.reading().finished()).isTrue();
-        assertThat(bench.processor.cut()).as("it has no codec").isEmpty();
+        assertThat(bench.state.cut()).as("it has no codec").isEmpty();
     }
 
     @Test
@@ -106,11 +107,21 @@ class StrategyTest {
     }
 
     @Test
+    void replayNamesAKnotThatNoLongerWritesAFactOfItsOwn() {
+        bench.fact("x", "tick", "{'write':'tock'}");
+        Emission silent = knot("third", "other");
+        Bench replayed = new Bench(silent);
+        replayed.replay(bench.commits.get(1));
+
+        assertThat(replayed.state.diverged()).containsExactly(Map.entry(DefinitionId.knot("third"), 2L));
+    }
+
+    @Test
     void replayNamesAKnotWhoseCodeHasChanged() {
         bench.fact("x", "tick");
         bench.fact("x", "tick");
-        Replay replay = new Replay(Strategies.standard().with("every", (id, config) -> new Every(2)), 1);
-        bench.commits.forEach(commit -> replay.apply(commit, change -> {}));
-        assertThat(replay.diverged()).containsExactly(Map.entry("third", 3L));
+        MachineState replay = new MachineState(Strategies.standard().with("every", (id, config) -> new Every(2)), 1);
+        bench.commits.forEach(commit -> replay.replay(commit, change -> {}, difference -> {}));
+        assertThat(replay.diverged()).containsExactly(Map.entry(DefinitionId.knot("third"), 2L));
     }
 }

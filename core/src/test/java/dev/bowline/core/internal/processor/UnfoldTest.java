@@ -13,7 +13,6 @@ import dev.bowline.core.internal.Bench;
 import dev.bowline.core.internal.log.OpenRequest;
 import dev.bowline.core.reading.Reading;
 import java.util.List;
-import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -32,9 +31,9 @@ class UnfoldTest {
                 'service':{'instruction':'merge','emit':{'writes':'report'}}}}"""));
 
     private List<String> sown(String key) {
-        return bench.processor.members().stream()
-                .filter(member -> key.equals(member.definition().key()))
-                .map(ActiveDefinition::id)
+        return bench.answer(bench.state.readModel().overview(key)).definitions().stream()
+                .filter(defined -> defined.payload().has("emittedBy") && !defined.ended())
+                .map(defined -> defined.id().id())
                 .toList();
     }
 
@@ -54,12 +53,12 @@ class UnfoldTest {
         assertThat(bench.last("seed"))
                 .isEqualTo(json("{'n':2,'whole':{'text':'{index} $1','tries':2},'emittedBy':'plan#1'}")
                         .with("text", "{index} $1 of {\"v\":1}"));
-        assertThat(bench.books.ledger().openRequests()).allMatch(OpenRequest::isInference);
+        assertThat(bench.openRequests()).allMatch(OpenRequest::isInference);
         bench.assertReplaysAlike();
     }
 
     @Test
-    void lanesKeepTheirOwnDefinitionsUntilTheirClosingBindActs() {
+    void keysKeepTheirOwnDefinitionsUntilTheirClosingBindActs() {
         bench.fact("x", "topic");
         bench.fact("y", "topic");
         bench.serve("x", "plan#1", TWO);
@@ -76,11 +75,11 @@ class UnfoldTest {
     }
 
     @Test
-    void machineWideKnotsComeFirstAndALoadLeavesLanesAlone() {
+    void machineWideKnotsComeFirstAndALoadLeavesWhatWasSown() {
         List<Emission> programme = bench.log.stream().map(Tuple::emission).toList();
         bench.fact("x", "topic");
         bench.serve("x", "plan#1", TWO);
-        assertThat(bench.processor.plan(programme, Set.of()).emissions()).isEmpty();
+        assertThat(bench.load(false, programme.toArray(Emission[]::new))).isEmpty();
         bench.infer("x", "cell2#1", "", 0);
         bench.submit(knot("wide", "seed"));
         assertThat(bench.fact("x", "seed", "{'n':2}")).containsExactly("ready wide", "inference.request cell2#2");
