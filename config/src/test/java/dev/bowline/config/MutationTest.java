@@ -3,8 +3,7 @@ package dev.bowline.config;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.bowline.core.Strategies;
-import dev.bowline.core.Tuple;
-import dev.bowline.core.internal.processor.Processor;
+import dev.bowline.core.internal.definition.Definition;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonArray;
 import dev.bowline.core.json.JsonObject;
@@ -73,9 +72,7 @@ class MutationTest {
                 ProgrammeFolder folder = ProgrammeFolder.at(Samples.EVERYTHING);
                 Programme programme =
                         new ProgrammeCompiler(folder, STANDARD_HOST).compile(YamlReader.read("mutant", yaml));
-                List<Tuple> definitions =
-                        programme.definitions().stream().map(each -> each.at(0)).toList();
-                assertThat(new Processor(Strategies.standard()).process(definitions))
+                assertThat(programme.definitions().stream().flatMap(each -> Definition.problemWith(each, Strategies.standard()).stream()))
                         .as("the core's objections to seed %d:%n%s", seed, yaml)
                         .isEmpty();
             } catch (ProgrammeException e) {

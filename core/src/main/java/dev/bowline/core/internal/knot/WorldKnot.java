@@ -96,8 +96,8 @@ final class WorldKnot implements BuiltInKnot<WorldKnot.Clew> {
 
     @Override
     public Clew asked(Clew clew, String uid, int number) {
-        int spent = clew.awaited() == null ? clew.spent() + 1 : clew.spent();
-        return new Clew(clew.state(), clew.grade(), NOTHING, number, spent, uid, null);
+        return clew.awaited() == null ? new Clew(clew.state(), clew.grade(), NOTHING, number, clew.spent() + 1, uid, null)
+ : new Clew(clew.state(), clew.grade(), clew.queued(), number, clew.spent(), uid, null);
     }
 
     private static Clew answered(Clew clew, Fact answer) {

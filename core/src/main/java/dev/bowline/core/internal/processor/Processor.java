@@ -187,7 +187,7 @@ public final class Processor {
             requestCounts.merge(by.id(), ActiveDefinition.numberIn(logged, '#').orElse(0), Math::max);
         }
         List<ActiveDefinition> named = named(by, logged.key());
-        if (!named.isEmpty()) {
+        if (!named.isEmpty() && !(by.namesKnot() && isClosed(logged.key()))) {
             named.get(0).follow(logged, acted, effects);
             if (!acted && !by.namesKnot()) {
                 endUnfold(named.get(0), effects);

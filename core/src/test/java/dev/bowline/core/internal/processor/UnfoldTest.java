@@ -11,6 +11,7 @@ import dev.bowline.core.Emission;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.Bench;
 import dev.bowline.core.internal.log.OpenRequest;
+import dev.bowline.core.reading.Entry;
 import dev.bowline.core.reading.Reading;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -54,6 +55,7 @@ class UnfoldTest {
                 .isEqualTo(json("{'n':2,'whole':{'text':'{index} $1','tries':2},'emittedBy':'plan#1'}")
                         .with("text", "{index} $1 of {\"v\":1}"));
         assertThat(bench.openRequests()).allMatch(OpenRequest::isInference);
+assertThat(bench.entries.subList(start, start + 5)).as("all that was sown comes from the request").extracting(Entry::cause).containsOnly(start - 1L);
         bench.assertReplaysAlike();
     }
 

@@ -137,7 +137,16 @@ class UpgradeTest {
         assertThat(bench.infer("x", "k#1", "known", 1)).containsExactly("ready k");
     }
 
-    @ParameterizedTest
+    @Test
+void anInferenceThatOnlyTheLogHasLeavesNoClewOnAClosedKey() {
+Emission closer = definition(Kind.KNOT_DEFINED, "{'id':'closes_on','strategy':'closes_on','config':{'types':['a']}}");
+Bench old = new Bench(semantic("k", WORLD, 1), closer);
+old.fact("x", "a");
+
+assertThat(upgrade(old, DefinitionId.knot("k"), semantic("k", WORLD + ",'budget':0", 1)).waiting()).containsExactly("x request k");
+}
+
+@ParameterizedTest
     @ValueSource(ints = {Rules.UNKNOWN, OLDER, Rules.TODAY})
     void aMissingStrategyDivergesUnderAnyRules(int rules) {
         Emission unknown = definition(Kind.KNOT_DEFINED, "{'id':'k','strategy':'gone','config':{}}");
