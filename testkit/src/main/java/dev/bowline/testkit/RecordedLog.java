@@ -13,9 +13,8 @@ import dev.bowline.core.Strategies;
 import dev.bowline.core.Strategy;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.JsonTokens;
-import dev.bowline.core.internal.Limits;
-import dev.bowline.core.internal.processor.ActiveDefinition;
-import dev.bowline.core.internal.processor.Processor;
+import dev.bowline.core.internal.definition.Definition;
+import dev.bowline.core.internal.step.MachineState;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -105,16 +104,16 @@ public final class RecordedLog {
         if (waves.isEmpty()) {
             throw new AssertionError(name + " has no facts, so its replay would show nothing");
         }
-        Limits limits = Settings.of(ConfigFactory.load()).limits();
-        Processor processor = new Processor(strategies);
+        Settings settings = Settings.of(ConfigFactory.load());
+        MachineState state = new MachineState(strategies, 1);
         for (Emission definition : programme.definitions()) {
-            ActiveDefinition.problemWith(definition, strategies).ifPresent(problem -> {
+            Definition.problemWith(definition, strategies).ifPresent(problem -> {
                 throw new IllegalArgumentException(problem);
             });
-            processor.process(List.of(definition.at(0)));
         }
+        state.derive(0, programme.definitions(), settings.limits());
         for (RecordedWave wave : waves) {
-            wave.differenceUnder(processor, limits).ifPresent(difference -> {
+            wave.differenceUnder(state, settings.limits()).ifPresent(difference -> {
                 throw new AssertionError(
                         "the programme " + programme.id() + " does not give " + name + "\n" + difference);
             });

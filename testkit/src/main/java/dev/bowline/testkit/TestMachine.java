@@ -20,6 +20,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -109,7 +110,9 @@ public final class TestMachine {
     /** Fails if any knot or barrier is half filled, a request is open or a deadline is running. */
     public void expectFinished() {
         bench.awaitRest();
-        if (!reading().finished()) {
+        Reading now = reading();
+        if (!Stream.of(now.clews(), now.barriers(), now.unanswered(), now.timers())
+                .allMatch(List::isEmpty)) {
             throw waits.failure("expected the machine " + machine().id() + " to be finished");
         }
     }

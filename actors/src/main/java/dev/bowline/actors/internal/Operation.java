@@ -14,11 +14,14 @@ import org.jspecify.annotations.Nullable;
 
 /** What can be asked of one log, in this JVM or across a cluster, and the type of the result. */
 public sealed interface Operation<R> {
-    /** One that concerns one key, or with null those of no key, and so one partition. */
+    /** One that concerns one key, and so one partition. */
     sealed interface OnKey<R> extends Operation<R> {
         @Nullable
         String key();
     }
+
+    /** One whose null key means all keys, and not the tuples that have none. */
+    sealed interface OnKeyOrAll<R> extends OnKey<R> {}
 
     /** One that a machine answers with a {@link Reply}, even once it has ended. */
     sealed interface Write extends Operation<Reply> {}
@@ -39,14 +42,18 @@ public sealed interface Operation<R> {
 
     record ReadState(@Nullable String key) implements OnKey<KeyState> {}
 
-    /** For one key, or with null for all; and so are the next two. */
-    record AwaitQuiescence(@Nullable String key) implements Operation<Quiescence> {}
+    record AwaitQuiescence(@Nullable String key) implements OnKeyOrAll<Quiescence> {}
 
-    record Explain(@Nullable String key) implements Operation<Reading> {}
+    record Explain(@Nullable String key) implements OnKeyOrAll<Reading> {}
 
-    record ReadOverview(@Nullable String key) implements Operation<Overview> {}
+    record ReadOverview(@Nullable String key) implements OnKeyOrAll<Overview> {}
 
-    record ListWaiting(Waiting.Query query) implements Operation<Waiting> {}
+    record ListWaiting(Waiting.Query query) implements OnKeyOrAll<Waiting> {
+        @Override
+        public @Nullable String key() {
+            return query.key();
+        }
+    }
 
     /** The last of each source that a caller has used. */
     record ListBookmarks() implements Operation<List<Bookmark>> {}

@@ -1,5 +1,7 @@
 package dev.bowline.core.reading;
 
+import com.fasterxml.jackson.annotation.JsonSubTypes;
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonArray;
 import dev.bowline.core.json.JsonObject;
@@ -53,7 +55,21 @@ public record Waiting(List<Item> items, @Nullable String next) {
      * @param since when it began to wait
      * @param cursor give it to {@link Query#after} for the items that follow this one
      */
-    public record Item(@Nullable String key, Kind kind, String id, Instant since, String cursor, Detail detail) {
+    public record Item(
+            @Nullable String key,
+            Kind kind,
+            String id,
+            Instant since,
+            String cursor,
+
+            @JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME)
+            @JsonSubTypes({
+                @JsonSubTypes.Type(Reading.Clew.class),
+                @JsonSubTypes.Type(Reading.Barrier.class),
+                @JsonSubTypes.Type(Reading.Unanswered.class),
+                @JsonSubTypes.Type(Reading.Failure.class)
+            })
+            Detail detail) {
         /** Its fields and those of its detail, in one object. */
         public JsonObject toJson() {
             return JsonObject.builder()

@@ -3,7 +3,9 @@ package dev.bowline.core.internal.step;
 import dev.bowline.core.Bookmark;
 import dev.bowline.core.DamagedJournalException;
 import dev.bowline.core.DefinitionId;
+import dev.bowline.core.Emission;
 import dev.bowline.core.Strategies;
+import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.Limits;
 import dev.bowline.core.internal.Row;
 import dev.bowline.core.internal.Rows;
@@ -22,6 +24,7 @@ import dev.bowline.core.internal.processor.Processor;
 import dev.bowline.core.internal.read.Deferred;
 import dev.bowline.core.internal.read.ReadModel;
 import dev.bowline.core.internal.waiting.WaitIndex;
+import dev.bowline.core.reading.Entry;
 import dev.bowline.core.reading.Reading;
 import java.time.Instant;
 import java.util.ArrayDeque;
@@ -189,6 +192,15 @@ public final class MachineState {
         commit.bookmarks().forEach(log::enter);
         log.endCommit(commit.stamp(), commit.rules(), commit.checkpoint());
         return commit.withWaves(waves);
+    }
+
+    /**
+     * What the knots and binds derive from a submission at this offset. It is for trying a programme on a log that another one wrote,
+     * whose offsets it must keep; the state cannot {@link #step} afterwards.
+     */
+    public List<Tuple> derive(long firstOffset, List<Emission> submission, Limits limits) {
+        return new Winding(processor, firstOffset, submission, Instant.EPOCH, limits)
+                .entries.stream().skip(submission.size()).map(Entry::tuple).toList();
     }
 
     /** The knots and binds that no longer give what the log holds, each with the offset where that starts. */

@@ -3,8 +3,8 @@ package dev.bowline.cluster.internal;
 import static java.util.Objects.requireNonNull;
 
 import dev.bowline.actors.MachineException;
+import dev.bowline.actors.internal.Operation;
 import dev.bowline.core.json.Json;
-import dev.bowline.core.json.JsonNull;
 import dev.bowline.core.json.JsonObject;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -23,7 +23,12 @@ final class Caller {
 
     private static final class Pending {
         final int partition;
-        final Call call;
+        final JsonObject message;
+
+        /** Whether doing it twice does no harm, and whether it is waited for however long the partition is away. */
+        final boolean repeatable;
+
+        final boolean patient;
         final CompletableFuture<Json> value = new CompletableFuture<>();
         String trouble = "it has not answered";
         /** Ticks since it was sent, and since the partition last said that it has it. */
@@ -31,9 +36,11 @@ final class Caller {
 
         int silence;
 
-        Pending(int partition, Call call) {
+        Pending(int partition, JsonObject message, boolean repeatable, boolean patient) {
             this.partition = partition;
-            this.call = call;
+            this.message = message;
+            this.repeatable = repeatable;
+            this.patient = patient;
         }
     }
 
@@ -55,8 +62,14 @@ final class Caller {
         this.completions = completions;
     }
 
-    /** The call's value. It fails with a {@link MachineException}. */
-    synchronized CompletionStage<Json> call(int partition, Call call) {
+    /** The operation's result. It fails with a {@link MachineException}, or if it is at fault an {@link IllegalArgumentException}. */
+    <R> CompletionStage<R> call(int partition, Operation<R> operation, boolean patient) {
+        return send(partition, Wire.write(operation), !(operation instanceof Operation.Write), patient)
+                .thenApply(value -> Wire.result(operation, value));
+    }
+
+    private synchronized CompletionStage<Json> send(
+            int partition, JsonObject operation, boolean repeatable, boolean patient) {
         if (ended != null) {
             return CompletableFuture.failedStage(ended);
         } else if (pending.size() >= PENDING_MAX) {
@@ -64,9 +77,9 @@ final class Caller {
                     MachineException.Problem.DEFECT, PENDING_MAX + " calls are waiting already", null));
         }
         String id = prefix + ++calls;
-        Pending made = new Pending(partition, call);
+        Pending made = new Pending(partition, operation.with("call", id), repeatable, patient);
         pending.put(id, made);
-        send.accept(partition, call.toJson(id));
+        send.accept(partition, made.message);
         return made.value;
     }
 
@@ -81,9 +94,11 @@ final class Caller {
         } else if (verdict instanceof Verdict.Done done) {
             pending.remove(id);
             completions.execute(() -> call.value.complete(done.value()));
+        } else if (verdict instanceof Verdict.Invalid invalid) {
+            fail(id, new IllegalArgumentException(invalid.reason()));
         } else if (verdict instanceof Verdict.Failed failed) {
             call.trouble = failed.reason();
-            if (!failed.mayPass() || !call.call.operation().isRepeatable()) {
+            if (!failed.mayPass() || !call.repeatable) {
                 fail(id, new MachineException(failed.problem(), failed.reason(), null));
             }
         } else {
@@ -95,7 +110,7 @@ final class Caller {
     synchronized void tick() {
         assembler.sweep();
         new LinkedHashMap<>(pending).forEach((id, call) -> {
-            if (++call.silence > silenceMax && !call.call.operation().isPatient()) {
+            if (++call.silence > silenceMax && !call.patient) {
                 fail(
                         id,
                         new MachineException(
@@ -103,12 +118,12 @@ final class Caller {
                                 "the partition " + logIds.get(call.partition)
                                         + " is away (bowline.cluster.give-up-after): " + call.trouble,
                                 null));
-            } else if (++call.age > 1 && call.call.operation().isRepeatable()) {
-                send.accept(call.partition, call.call.toJson(id));
+            } else if (++call.age > 1 && call.repeatable) {
+                send.accept(call.partition, call.message);
             }
         });
         for (int partition = 0; partition < logIds.size() && ended == null; partition++) {
-            send.accept(partition, new Call(Call.Operation.READY, JsonNull.NULL).toJson(prefix));
+            send.accept(partition, Wire.write(new Operation.ReadHead()).with("call", prefix));
         }
     }
 
@@ -118,7 +133,7 @@ final class Caller {
         List.copyOf(pending.keySet()).forEach(id -> fail(id, cause));
     }
 
-    private void fail(String id, MachineException cause) {
+    private void fail(String id, RuntimeException cause) {
         Pending call = requireNonNull(pending.remove(id));
         completions.execute(() -> call.value.completeExceptionally(cause));
     }

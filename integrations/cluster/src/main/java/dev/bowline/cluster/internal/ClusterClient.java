@@ -3,10 +3,9 @@ package dev.bowline.cluster.internal;
 import dev.bowline.actors.MachineException;
 import dev.bowline.actors.Reply;
 import dev.bowline.actors.internal.Blueprint;
+import dev.bowline.actors.internal.Operation;
 import dev.bowline.core.internal.log.Admission;
 import dev.bowline.core.internal.log.Submission;
-import dev.bowline.core.json.Json;
-import dev.bowline.core.json.JsonNull;
 import dev.bowline.core.json.JsonObject;
 import java.util.ArrayList;
 import java.util.List;
@@ -60,7 +59,7 @@ final class ClusterClient {
         this.admission = new Admission(blueprint.settings().limits(), blueprint.strategies());
         this.caller = new Caller(logIds, settings, this::send, system.executionContext());
         this.outboxes = IntStream.range(0, logIds.size())
-                .mapToObj(partition -> new Outbox(blueprint.settings(), call -> caller.call(partition, call)))
+                .mapToObj(partition -> new Outbox(blueprint.settings(), batch -> call(partition, batch)))
                 .toList();
         this.receiver = spawn(Behaviors.receiveMessage(frame -> {
             caller.receive(frame);
@@ -75,7 +74,7 @@ final class ClusterClient {
                                         caller::tick,
                                         system.executionContext())::cancel);
         this.started = all(IntStream.range(0, logIds.size())
-                .mapToObj(partition -> call(partition, new Call(Call.Operation.READY, JsonNull.NULL))));
+                .mapToObj(partition -> caller.call(partition, new Operation.ReadHead(), true)));
 
         CoordinatedShutdown shutdown = CoordinatedShutdown.get(system);
         shutdown.addTask(CoordinatedShutdown.PhaseServiceStop(), receiver.path().name(), this::flush);
@@ -88,7 +87,15 @@ final class ClusterClient {
                 });
     }
 
-    static CompletionStage<Done> all(Stream<? extends CompletionStage<?>> stages) {
+    /** The values of all these stages, in their order. */
+    static <T> CompletionStage<List<T>> inOrder(Stream<CompletionStage<T>> stages) {
+        List<CompletableFuture<T>> each =
+                stages.map(CompletionStage::toCompletableFuture).toList();
+        return all(each.stream())
+                .thenApply(done -> each.stream().map(CompletableFuture::join).toList());
+    }
+
+    private static CompletionStage<Done> all(Stream<? extends CompletionStage<?>> stages) {
         return CompletableFuture.allOf(
                         stages.map(CompletionStage::toCompletableFuture).toArray(CompletableFuture<?>[]::new))
                 .thenApply(all -> Done.done());
@@ -115,17 +122,13 @@ final class ClusterClient {
                 .orElseGet(() -> outboxes.get(partition).add(submission, paced));
     }
 
-    CompletionStage<Json> call(int partition, Call call) {
-        return caller.call(partition, call);
+    <R> CompletionStage<R> call(int partition, Operation<R> operation) {
+        return caller.call(partition, operation, operation instanceof Operation.AwaitHeadAfter);
     }
 
     /** Makes the call once all that this node has submitted to the partition has its reply. */
-    CompletionStage<Json> callAfterSubmissions(int partition, Call call) {
-        return outboxes.get(partition).flushed().thenCompose(done -> call(partition, call));
-    }
-
-    ActorSystem<?> system() {
-        return system;
+    <R> CompletionStage<R> callAfterSubmissions(int partition, Operation<R> operation) {
+        return outboxes.get(partition).flushed().thenCompose(done -> call(partition, operation));
     }
 
     CompletionStage<Done> started() {

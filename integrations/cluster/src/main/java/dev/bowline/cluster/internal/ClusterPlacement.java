@@ -8,15 +8,14 @@ import com.typesafe.config.ConfigFactory;
 import dev.bowline.actors.Machine;
 import dev.bowline.actors.internal.Blueprint;
 import dev.bowline.actors.internal.Placement;
-import dev.bowline.core.BlobStore;
+import dev.bowline.config.Programme;
 import dev.bowline.core.Emission;
 import dev.bowline.core.json.JsonArray;
 import dev.bowline.persistence.internal.Digests;
 import dev.bowline.persistence.internal.Storage;
 import dev.bowline.postgres.internal.Catalogue;
-import dev.bowline.postgres.internal.JdbcPlugins;
 import dev.bowline.postgres.internal.Postgres;
-import dev.bowline.postgres.internal.PostgresBlobs;
+import dev.bowline.postgres.internal.PostgresStorage;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.pekko.actor.typed.ActorSystem;
@@ -38,28 +37,29 @@ public final class ClusterPlacement implements Placement {
         Postgres database = Postgres.of(journal);
         long release = Catalogue.join(database, blueprint.id(), settings.partitions(), digest(blueprint, settings));
         List<String> logIds = Catalogue.logIds(blueprint.id(), settings.partitions());
-        BlobStore blobs = PostgresBlobs.in(database);
         List<Storage> storages = logIds.stream()
-                .map(id -> new Storage(JdbcPlugins.of(system, database, id), blobs, () -> {}))
+                .map(id -> PostgresStorage.of(system, database, id, () -> {}))
                 .toList();
-
-        Runnable stopControllers = blueprint.startControllers(blobs);
+        Runnable stopControllers =
+                blueprint.startControllers(storages.get(0).journal().blobs());
         Region region = new Region(
                 system,
                 blueprint.id(),
                 settings,
                 n -> PartitionActor.create(
                         parent -> blueprint.startLog(logIds.get(n), storages.get(n), release, parent)));
-        ClusterClient presence = new ClusterClient(blueprint, ownsSystem, settings, logIds, region, stopControllers);
+        ClusterClient client = new ClusterClient(blueprint, ownsSystem, settings, logIds, region, stopControllers);
         List<RemoteLog> logs = IntStream.range(0, logIds.size())
-                .mapToObj(n -> new RemoteLog(logIds.get(n), n, presence, storages.get(n), blueprint.strategies()))
+                .mapToObj(
+                        n -> new RemoteLog(blueprint, n, client, storages.get(n).journal()))
                 .toList();
-        return logs.size() == 1 ? logs.get(0) : new PartitionedMachine(blueprint.id(), presence, logs);
+        return logs.size() == 1 ? logs.get(0) : new PartitionedMachine(blueprint, client, logs);
     }
 
     private static void check(Blueprint blueprint, ClusterSettings settings, Config journal) {
         blueprint
                 .programme()
+                .map(Programme::definitions)
                 .flatMap(new Partitioning(settings.partitions())::problemWith)
                 .ifPresent(problem -> {
                     throw new IllegalArgumentException(problem);
@@ -82,9 +82,10 @@ public final class ClusterPlacement implements Placement {
     }
 
     private static String digest(Blueprint blueprint, ClusterSettings settings) {
-        JsonArray definitions = JsonArray.copyOf(blueprint.programme().orElse(List.of()).stream()
-                .map(Emission::payload)
-                .toList());
+        JsonArray definitions =
+                JsonArray.copyOf(blueprint.programme().map(Programme::definitions).orElse(List.of()).stream()
+                        .map(Emission::payload)
+                        .toList());
         return Digests.of(
                 JsonArray.of(settings.release(), definitions).toString().getBytes(UTF_8));
     }

@@ -4,10 +4,20 @@ import dev.bowline.actors.Receipt;
 import dev.bowline.actors.Reply;
 import dev.bowline.actors.SubmissionException;
 import dev.bowline.core.reading.Reading;
+import dev.bowline.core.reading.Waiting;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.PriorityQueue;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Makes one answer of those of several partitions. */
 final class Merging {
@@ -29,6 +39,40 @@ final class Merging {
                 .filter(Reply.Unknown.class::isInstance)
                 .findFirst()
                 .orElse(failed.get(0));
+    }
+
+    /** The cursor of each partition within one of the whole machine; empty for a partition that is read from its start. */
+    static List<String> cursors(@Nullable String after, int partitions) {
+        List<String> cursors = after == null ? Collections.nCopies(partitions, "") : List.of(after.split("\\.", -1));
+        if (cursors.size() != partitions) {
+            throw new IllegalArgumentException("after must be the next of an earlier page of this machine");
+        }
+        return cursors;
+    }
+
+    /** The oldest of a page from each partition, which followed these cursors. */
+    static Waiting waiting(List<Waiting> pages, List<String> after, int limit) {
+        List<String> cursors = new ArrayList<>(after);
+        List<Deque<Waiting.Item>> left = pages.stream()
+                .<Deque<Waiting.Item>>map(page -> new ArrayDeque<>(page.items()))
+                .toList();
+        PriorityQueue<Integer> oldest = new PriorityQueue<>(Comparator.<Integer, Instant>comparing(
+                        n -> left.get(n).element().since())
+                .thenComparing(n -> n));
+        IntStream.range(0, pages.size()).filter(n -> !left.get(n).isEmpty()).forEach(oldest::add);
+        List<Waiting.Item> items = new ArrayList<>();
+        while (items.size() < limit && !oldest.isEmpty()) {
+            int n = oldest.remove();
+            Waiting.Item item = left.get(n).remove();
+            cursors.set(n, item.cursor());
+            items.add(new Waiting.Item(
+                    item.key(), item.kind(), item.id(), item.since(), String.join(".", cursors), item.detail()));
+            if (!left.get(n).isEmpty()) {
+                oldest.add(n);
+            }
+        }
+        boolean hasMore = !oldest.isEmpty() || pages.stream().anyMatch(page -> page.next() != null);
+        return new Waiting(List.copyOf(items), hasMore ? String.join(".", cursors) : null);
     }
 
     static Reading readings(Reading first, Reading second) {

@@ -4,9 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.bowline.actors.Receipt;
 import dev.bowline.actors.Reply;
+import dev.bowline.actors.internal.Ingress;
+import dev.bowline.actors.internal.Operation;
 import dev.bowline.actors.internal.Settings;
 import dev.bowline.core.internal.log.Submission;
-import dev.bowline.core.json.Json;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -24,13 +25,11 @@ import org.jspecify.annotations.Nullable;
  * resends, and lets many share a round trip. Thread-safe.
  */
 final class Outbox {
-    private static final int BATCH_SUBMISSIONS_MAX = 2000;
-    private static final long BATCH_BYTES_MAX = 1 << 20;
 
     private record Entry(Submission.Emissions submission, long bytes, CompletableFuture<Reply> reply) {}
 
     private final Settings limits;
-    private final Function<Call, CompletionStage<Json>> partition;
+    private final Function<Operation.AppendEach, CompletionStage<List<Reply>>> partition;
     private final String idPrefix =
             Long.toString(UUID.randomUUID().getLeastSignificantBits() >>> 1, Character.MAX_RADIX) + "/";
     private final Deque<Entry> waiting = new ArrayDeque<>();
@@ -39,7 +38,7 @@ final class Outbox {
     private boolean sending;
     private CompletableFuture<Reply> last = CompletableFuture.completedFuture(new Receipt(0, 0));
 
-    Outbox(Settings limits, Function<Call, CompletionStage<Json>> partition) {
+    Outbox(Settings limits, Function<Operation.AppendEach, CompletionStage<List<Reply>>> partition) {
         this.limits = limits;
         this.partition = partition;
     }
@@ -74,8 +73,8 @@ final class Outbox {
         List<Entry> batch = takeBatch();
         if (!batch.isEmpty()) {
             partition
-                    .apply(new Call(
-                            Call.Operation.SUBMIT, Wire.list(batch, (Entry entry) -> Wire.write(entry.submission()))))
+                    .apply(new Operation.AppendEach(
+                            batch.stream().map(Entry::submission).toList()))
                     .whenComplete((replies, problem) -> settle(batch, replies, problem));
         }
     }
@@ -83,7 +82,10 @@ final class Outbox {
     private synchronized List<Entry> takeBatch() {
         List<Entry> batch = new ArrayList<>();
         long bytes = 0;
-        while (!sending && !waiting.isEmpty() && batch.size() < BATCH_SUBMISSIONS_MAX && bytes < BATCH_BYTES_MAX) {
+        while (!sending
+                && !waiting.isEmpty()
+                && batch.size() < Ingress.BATCH_SUBMISSIONS_MAX
+                && bytes < Ingress.BATCH_BYTES_MAX) {
             bytes += waiting.getFirst().bytes();
             batch.add(waiting.removeFirst());
         }
@@ -93,7 +95,7 @@ final class Outbox {
     }
 
     /** When a batch is given up, those behind it have waited as long, and are turned away unsent. */
-    private void settle(List<Entry> batch, @Nullable Json value, @Nullable Throwable problem) {
+    private void settle(List<Entry> batch, @Nullable List<Reply> given, @Nullable Throwable problem) {
         List<Entry> unsent = new ArrayList<>();
         synchronized (this) {
             sending = false;
@@ -105,7 +107,7 @@ final class Outbox {
         }
         sendNext();
         List<Reply> replies = problem == null
-                ? Wire.list(requireNonNull(value), Wire::reply)
+                ? requireNonNull(given)
                 : Collections.nCopies(
                         batch.size(), new Reply.Unknown(Verdict.of(problem).reason()));
         for (int i = 0; i < batch.size(); i++) {

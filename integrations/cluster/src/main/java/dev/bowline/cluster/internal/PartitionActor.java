@@ -100,15 +100,13 @@ final class PartitionActor extends AbstractBehavior<PartitionActor.Command> {
         } else {
             getContext()
                     .pipeToSelf(
-                            serve(message, log),
-                            (value, problem) -> new Served(
-                                    last, id, problem == null ? new Verdict.Done(value) : Verdict.of(problem)));
+                            serve(message, log), (value, problem) -> new Served(last, id, Verdict.on(value, problem)));
         }
     }
 
     private static CompletionStage<Json> serve(JsonObject message, LogWriter log) {
         try {
-            return CallHandler.serve(Call.fromJson(message), log);
+            return CallHandler.serve(Wire.operation(message), log);
         } catch (IllegalArgumentException e) {
             return CompletableFuture.failedStage(e);
         }

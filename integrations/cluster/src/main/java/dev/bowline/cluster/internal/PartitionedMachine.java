@@ -2,61 +2,56 @@ package dev.bowline.cluster.internal;
 
 import dev.bowline.actors.Command;
 import dev.bowline.actors.Machine;
-import dev.bowline.actors.Receipt;
+import dev.bowline.actors.Quiescence;
 import dev.bowline.actors.Reply;
 import dev.bowline.actors.SubmissionException;
-import dev.bowline.actors.internal.Ingress;
+import dev.bowline.actors.internal.AbstractMachine;
+import dev.bowline.actors.internal.Blueprint;
+import dev.bowline.actors.internal.Operation;
 import dev.bowline.core.BlobStore;
-import dev.bowline.core.Bookmark;
 import dev.bowline.core.Emission;
 import dev.bowline.core.Fact;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.log.Submission;
 import dev.bowline.core.reading.CauseFinder;
-import dev.bowline.core.reading.Reading;
+import dev.bowline.core.reading.Entry;
+import dev.bowline.core.reading.Overview;
+import dev.bowline.core.reading.Waiting;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.stream.IntStream;
 import org.apache.pekko.Done;
 import org.apache.pekko.NotUsed;
 import org.apache.pekko.actor.typed.ActorRef;
-import org.apache.pekko.actor.typed.ActorSystem;
-import org.apache.pekko.stream.javadsl.Flow;
 import org.apache.pekko.stream.javadsl.Source;
 import org.jspecify.annotations.Nullable;
 
 /** A machine whose keys are spread over several logs. What concerns one key goes to its log, and the rest to all. */
-final class PartitionedMachine implements Machine {
-    private final String id;
-    private final ClusterClient presence;
+final class PartitionedMachine extends AbstractMachine {
+    private final ClusterClient client;
     private final List<RemoteLog> logs;
     private final Partitioning partitioning;
     private final ActorRef<Command> ref;
 
-    PartitionedMachine(String id, ClusterClient presence, List<RemoteLog> logs) {
-        this.id = id;
-        this.presence = presence;
+    PartitionedMachine(Blueprint blueprint, ClusterClient client, List<RemoteLog> logs) {
+        super(blueprint);
+        this.client = client;
         this.logs = logs;
         this.partitioning = new Partitioning(logs.size());
-        this.ref = presence.spawn(MessageFront.of(this));
+        this.ref = client.spawn(MessageFront.of(this));
     }
 
     @Override
     public String id() {
-        return id;
+        return blueprint.id();
     }
 
     @Override
     public ActorRef<Command> ref() {
         return ref;
-    }
-
-    @Override
-    public ActorSystem<?> system() {
-        return presence.system();
     }
 
     @Override
@@ -66,7 +61,7 @@ final class PartitionedMachine implements Machine {
 
     @Override
     public CompletionStage<Done> started() {
-        return presence.started();
+        return client.started();
     }
 
     @Override
@@ -75,67 +70,66 @@ final class PartitionedMachine implements Machine {
     }
 
     @Override
-    public Machine partitionOf(@Nullable String key) {
+    public RemoteLog partitionOf(@Nullable String key) {
         return logs.get(partitioning.of(key));
     }
 
     @Override
-    public CompletionStage<Receipt> emit(@Nullable String id, List<Emission> emissions, @Nullable Bookmark bookmark) {
-        return RemoteLog.receiptOf(submit(new Submission.Emissions(List.copyOf(emissions), id, bookmark), false));
+    @SuppressWarnings("unchecked")
+    public <R> CompletionStage<R> ask(Operation<R> operation) {
+        return (CompletionStage<R>) carryOut(operation);
+    }
+
+    private CompletionStage<?> carryOut(Operation<?> operation) {
+        if (operation instanceof Operation.Append append) {
+            return submit(append.submission(), false);
+        } else if (operation instanceof Operation.AppendEach each) {
+            return ClusterClient.inOrder(each.submissions().stream().map(submission -> submit(submission, true)));
+        } else if (operation instanceof Operation.OnKey<?> onKey
+                && (onKey.key() != null || !(onKey instanceof Operation.OnKeyOrAll))) {
+            return partitionOf(onKey.key()).ask(operation);
+        } else if (operation instanceof Operation.AwaitQuiescence await) {
+            return ClusterClient.inOrder(logs.stream().map(log -> log.ask(await)))
+                    .thenApply(all -> new Quiescence(
+                            all.stream().flatMap(one -> one.defects().stream()).toList()));
+        } else if (operation instanceof Operation.Explain explain) {
+            return Source.from(logs).mapAsync(1, log -> log.ask(explain)).runReduce(Merging::readings, system());
+        } else if (operation instanceof Operation.ListWaiting list) {
+            return CompletableFuture.completedStage(list.query()).thenCompose(this::waitingInAll);
+        }
+        return CompletableFuture.failedStage(
+                perPartition(operation instanceof Operation.ListBookmarks ? "a bookmark" : "an offset"));
+    }
+
+    private Optional<Reply> refusalOf(Submission.Emissions whole) {
+        return client.refusalOf(whole).or(() -> partitioning.problemWith(whole).map(Reply.Refused::new));
     }
 
     private CompletionStage<Reply> submit(Submission.Emissions whole, boolean paced) {
-        Optional<Reply> refusal = presence.refusalOf(whole)
-                .or(() -> partitioning.problemWith(whole).map(Reply.Refused::new));
+        Optional<Reply> refusal = refusalOf(whole);
         if (refusal.isPresent()) {
             return CompletableFuture.completedStage(refusal.get());
         }
-        return RemoteLog.inOrder(partitioning.split(whole.emissions()).entrySet().stream()
+        return ClusterClient.inOrder(partitioning.split(whole.emissions()).entrySet().stream()
                         .map(part -> logs.get(part.getKey())
-                                .submit(new Submission.Emissions(part.getValue(), whole.id(), null), paced))
-                        .toList())
+                                .submit(new Submission.Emissions(part.getValue(), whole.id(), null), paced)))
                 .thenApply(Merging::replies);
+    }
+
+    private CompletionStage<Waiting> waitingInAll(Waiting.Query query) {
+        List<String> cursors = Merging.cursors(query.after(), logs.size());
+        return ClusterClient.inOrder(IntStream.range(0, logs.size())
+                        .mapToObj(n ->
+                                logs.get(n).waiting(query.after(cursors.get(n).isEmpty() ? null : cursors.get(n)))))
+                .thenApply(pages -> Merging.waiting(pages, cursors, query.limit()));
     }
 
     @Override
     public CompletionStage<Fact> emitAndAwait(
             @Nullable String id, Emission emission, Duration timeout, String... outcomes) {
-        return partitioning
-                .problemWith(new Submission.Emissions(List.of(emission), id, null))
-                .<CompletionStage<Fact>>map(
-                        problem -> CompletableFuture.failedStage(new SubmissionException(new Reply.Refused(problem))))
+        return refusalOf(new Submission.Emissions(List.of(emission), id, null))
+                .<CompletionStage<Fact>>map(refusal -> CompletableFuture.failedStage(new SubmissionException(refusal)))
                 .orElseGet(() -> partitionOf(emission.key()).emitAndAwait(id, emission, timeout, outcomes));
-    }
-
-    @Override
-    public Flow<Emission, Receipt, NotUsed> ingress() {
-        return Ingress.through(batch -> RemoteLog.inOrder(
-                batch.stream().map(submission -> submit(submission, true)).toList()));
-    }
-
-    @Override
-    public CompletionStage<Receipt> respond(@Nullable String key, String uid, @Nullable Object result) {
-        return partitionOf(key).respond(key, uid, result);
-    }
-
-    @Override
-    public CompletionStage<Receipt> cancel(@Nullable String key) {
-        return partitionOf(key).cancel(key);
-    }
-
-    @Override
-    public CompletionStage<Receipt> retry(@Nullable String key, String uid) {
-        return partitionOf(key).retry(key, uid);
-    }
-
-    @Override
-    public CompletionStage<Done> quiescence() {
-        return ClusterClient.all(logs.stream().map(Machine::quiescence));
-    }
-
-    @Override
-    public CompletionStage<Done> quiescence(String key) {
-        return partitionOf(key).quiescence(key);
     }
 
     @Override
@@ -158,37 +152,41 @@ final class PartitionedMachine implements Machine {
     }
 
     @Override
-    public CompletionStage<Reading> explain() {
-        return Source.from(logs).mapAsync(1, Machine::explain).runReduce(Merging::readings, system());
+    public Source<Tuple, NotUsed> history(long fromOffset, String key) {
+        return partitionOf(key).history(fromOffset, key);
     }
 
     @Override
-    public CompletionStage<Reading> explain(String key) {
-        return partitionOf(key).explain(key);
+    public Source<Entry, NotUsed> backwards(long fromOffset, @Nullable String key) {
+        return key == null
+                ? Source.failed(perPartition("an offset"))
+                : partitionOf(key).backwards(fromOffset, key);
     }
 
     @Override
-    public CompletionStage<List<CauseFinder.Step>> causes(long offset) {
+    public CompletionStage<Overview> overview(@Nullable String key, long offset) {
+        return key == null
+                ? CompletableFuture.failedStage(perPartition("an offset"))
+                : partitionOf(key).overview(key, offset);
+    }
+
+    @Override
+    public CompletionStage<List<CauseFinder.Step>> causes(long offset, int stepsMax) {
         return CompletableFuture.failedStage(perPartition("an offset"));
     }
 
-    @Override
-    public CompletionStage<Map<String, Bookmark>> bookmarks() {
-        return CompletableFuture.failedStage(perPartition("a bookmark"));
-    }
-
     private IllegalArgumentException perPartition(String what) {
-        return new IllegalArgumentException(what + " belongs to one of the " + logs.size() + " logs of " + id
+        return new IllegalArgumentException(what + " belongs to one of the " + logs.size() + " logs of " + id()
                 + "; ask partitionOf(key), or each of partitions()");
     }
 
     @Override
     public CompletionStage<Done> termination() {
-        return presence.termination();
+        return client.termination();
     }
 
     @Override
     public CompletionStage<Done> stop() {
-        return presence.stop();
+        return client.stop();
     }
 }

@@ -3,16 +3,15 @@ package dev.bowline.cluster.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.bowline.core.DefinitionId;
 import dev.bowline.core.Emission;
-import dev.bowline.core.Kind;
+import dev.bowline.core.internal.definition.Definition;
 import dev.bowline.core.internal.log.Submission;
-import dev.bowline.core.json.Json;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
@@ -37,8 +36,10 @@ record Partitioning(int count) {
     /** Why a programme with these definitions cannot be partitioned, if it cannot. */
     Optional<String> problemWith(List<Emission> definitions) {
         List<String> binds = definitions.stream()
-                .filter(definition -> count > 1 && publishesAcrossKeys(definition))
-                .map(definition -> String.valueOf(definition.payload().text("id")))
+                .filter(definition -> count > 1
+                        && definition.kind().isDefinition()
+                        && Definition.parse(definition).publishesAcrossKeys())
+                .map(definition -> DefinitionId.definedBy(definition).id())
                 .toList();
         return binds.isEmpty()
                 ? Optional.empty()
@@ -55,18 +56,5 @@ record Partitioning(int count) {
             return Optional.of("a definition with no key would reach one partition only; put it in the programme");
         }
         return problemWith(submission.emissions());
-    }
-
-    private static boolean publishesAcrossKeys(Emission definition) {
-        Json emit = definition.payload().path("operator").path("service").path("emit");
-        return definition.kind() == Kind.DESCRIPTOR_DEFINED
-                && Stream.of(
-                                definition.payload().path("actionConfig"),
-                                emit,
-                                emit.path("unfold")
-                                        .path("close")
-                                        .path("service")
-                                        .path("emit"))
-                        .anyMatch(publication -> !publication.path("key").isNull());
     }
 }

@@ -1,10 +1,13 @@
 package dev.bowline.cluster.internal;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.bowline.actors.MachineException;
 import dev.bowline.actors.internal.Failures;
 import dev.bowline.core.internal.Reasons;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonObject;
+import org.jspecify.annotations.Nullable;
 
 /** What a partition says of a call. */
 sealed interface Verdict {
@@ -12,6 +15,9 @@ sealed interface Verdict {
 
     /** It has the call, and has not finished it. */
     record Working() implements Verdict {}
+
+    /** The operation is at fault, as a cursor that no page gave is. */
+    record Invalid(String reason) implements Verdict {}
 
     /** It could not do the call. Whether it is worth sending again depends on the problem. */
     record Failed(MachineException.Problem problem, String reason) implements Verdict {
@@ -21,6 +27,16 @@ sealed interface Verdict {
                     || problem == MachineException.Problem.FENCED
                     || problem == MachineException.Problem.STOPPED;
         }
+    }
+
+    /** For the way that an operation's stage has ended. */
+    static Verdict on(@Nullable Json value, @Nullable Throwable thrown) {
+        if (thrown == null) {
+            return new Done(requireNonNull(value));
+        }
+        return Failures.rootOf(thrown) instanceof IllegalArgumentException
+                ? new Invalid(of(thrown).reason())
+                : of(thrown);
     }
 
     static Failed of(Throwable thrown) {
@@ -33,6 +49,8 @@ sealed interface Verdict {
     default JsonObject toJson(String callId) {
         if (this instanceof Done done) {
             return JsonObject.of("call", callId, "value", done.value());
+        } else if (this instanceof Invalid invalid) {
+            return JsonObject.of("call", callId, "invalid", invalid.reason());
         } else if (this instanceof Failed failed) {
             return JsonObject.of("call", callId, "problem", failed.problem().name())
                     .with("reason", failed.reason());
@@ -43,6 +61,8 @@ sealed interface Verdict {
     static Verdict fromJson(JsonObject json) {
         if (json.has("value")) {
             return new Done(json.path("value"));
+        } else if (json.has("invalid")) {
+            return new Invalid(json.path("invalid").asString());
         }
         return json.has("problem")
                 ? new Failed(

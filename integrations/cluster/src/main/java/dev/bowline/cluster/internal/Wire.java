@@ -1,9 +1,12 @@
 package dev.bowline.cluster.internal;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.bowline.actors.Quiescence;
 import dev.bowline.actors.Receipt;
 import dev.bowline.actors.Reply;
 import dev.bowline.actors.internal.Head;
-import dev.bowline.actors.internal.OneLog;
+import dev.bowline.actors.internal.Operation;
 import dev.bowline.core.Bookmark;
 import dev.bowline.core.Emission;
 import dev.bowline.core.Kind;
@@ -11,86 +14,122 @@ import dev.bowline.core.internal.Row;
 import dev.bowline.core.internal.log.Submission;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonArray;
-import java.util.Collection;
+import dev.bowline.core.json.JsonObject;
+import dev.bowline.core.reading.KeyState;
+import dev.bowline.core.reading.Overview;
+import dev.bowline.core.reading.Reading;
+import dev.bowline.core.reading.Waiting;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
-import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
-/** The arguments and values of calls, as JSON lists. */
+/** {@link Operation}s and their results as JSON. The names of the operations' classes are part of the format. */
 final class Wire {
+    /** The type of each operation's result. Submissions are the bulk of all traffic, so they and replies are written by hand. */
+    private static final Map<Class<?>, Class<?>> RESULTS = Map.ofEntries(
+            Map.entry(Operation.Respond.class, Reply.class),
+            Map.entry(Operation.Cancel.class, Reply.class),
+            Map.entry(Operation.Retry.class, Reply.class),
+            Map.entry(Operation.Dismiss.class, Reply.class),
+            Map.entry(Operation.ReadState.class, KeyState.class),
+            Map.entry(Operation.AwaitQuiescence.class, Quiescence.class),
+            Map.entry(Operation.Explain.class, Reading.class),
+            Map.entry(Operation.ReadOverview.class, Overview.class),
+            Map.entry(Operation.ListWaiting.class, Waiting.class),
+            Map.entry(Operation.ListBookmarks.class, Bookmark[].class),
+            Map.entry(Operation.ReadHead.class, Head.class),
+            Map.entry(Operation.AwaitHeadAfter.class, Head.class));
+
+    private static final String APPEND_EACH = Operation.AppendEach.class.getSimpleName();
+
     private Wire() {}
 
-    static <T> JsonArray list(Collection<T> items, Function<T, Json> write) {
+    /** For any but an {@link Operation.Append}, which travels in a batch. */
+    static JsonObject write(Operation<?> operation) {
+        Json argument = operation instanceof Operation.AppendEach each
+                ? list(each.submissions(), Wire::write)
+                : Json.of(operation);
+        return JsonObject.of("operation", operation.getClass().getSimpleName(), "argument", argument);
+    }
+
+    static Operation<?> operation(JsonObject message) {
+        String name = message.path("operation").asString();
+        Json argument = message.path("argument");
+        if (name.equals(APPEND_EACH)) {
+            return new Operation.AppendEach(rows(argument).map(Wire::submission).toList());
+        }
+        return (Operation<?>) argument.as(RESULTS.keySet().stream()
+                .filter(type -> type.getSimpleName().equals(name))
+                .findFirst()
+                .orElseThrow(() -> new IllegalArgumentException("this node knows no operation " + name)));
+    }
+
+    static Json writeResult(Object result) {
+        if (result instanceof Reply reply) {
+            return write(reply);
+        }
+        return result instanceof List<?> items ? list(items, Wire::writeResult) : Json.of(result);
+    }
+
+    @SuppressWarnings("unchecked")
+    static <R> R result(Operation<R> operation, Json json) {
+        if (operation instanceof Operation.AppendEach) {
+            return (R) rows(json).map(Wire::reply).toList();
+        } else if (operation instanceof Operation.Write) {
+            return (R) reply(new Row(json.asArray()));
+        }
+        Object value = json.as(requireNonNull(RESULTS.get(operation.getClass())));
+        return (R) (value instanceof Object[] items ? List.of(items) : value);
+    }
+
+    private static <T> JsonArray list(List<T> items, Function<T, Json> write) {
         return JsonArray.copyOf(items.stream().map(write).toList());
     }
 
-    static <T> List<T> list(Json items, Function<Row, T> read) {
-        return items.asArray().stream().map(item -> read.apply(row(item))).toList();
+    private static Stream<Row> rows(Json items) {
+        return items.asArray().stream().map(item -> new Row(item.asArray()));
     }
 
-    static Row row(Json cells) {
-        return new Row(cells.asArray());
-    }
-
-    static Json write(Submission.Emissions submission) {
-        Bookmark bookmark = submission.bookmark();
+    private static Json write(Submission.Emissions submission) {
         return JsonArray.of(
                 list(
                         submission.emissions(),
-                        (Emission emission) ->
-                                JsonArray.of(emission.kind().wireName(), emission.key(), emission.payload())),
+                        emission -> JsonArray.of(emission.kind().wireName(), emission.key(), emission.payload())),
                 submission.id(),
-                bookmark == null ? null : write(bookmark));
+                submission.bookmark());
     }
 
-    static Submission.Emissions submission(Row row) {
+    private static Submission.Emissions submission(Row row) {
         return new Submission.Emissions(
-                list(
-                        row.get(0),
-                        emission -> new Emission(
+                rows(row.get(0))
+                        .map(emission -> new Emission(
                                 Kind.named(emission.text(0)),
                                 emission.textOrNull(1),
-                                emission.get(2).asObject())),
+                                emission.get(2).asObject()))
+                        .toList(),
                 row.textOrNull(1),
-                row.get(2).isNull() ? null : bookmark(row(row.get(2))));
+                row.get(2).isNull() ? null : row.get(2).as(Bookmark.class));
     }
 
-    static Json write(Bookmark bookmark) {
-        return JsonArray.of(bookmark.source(), bookmark.sequence(), bookmark.place());
-    }
-
-    static Bookmark bookmark(Row row) {
-        return new Bookmark(row.text(0), row.number(1), row.get(2).asObject());
-    }
-
-    static Json write(Reply reply) {
+    private static Json write(Reply reply) {
         if (reply instanceof Receipt receipt) {
             return JsonArray.of("receipt", receipt.firstOffset(), receipt.count());
-        } else if (reply instanceof Reply.Refused refused) {
+        } else if (reply instanceof Reply.Refused refused && !refused.machineEnded()) {
             return JsonArray.of("refused", refused.reason());
         }
+        // A partition that has ended on one node will run on another, so the caller may try again.
         return reply instanceof Reply.Unknown unknown
                 ? JsonArray.of("unknown", unknown.reason())
                 : JsonArray.of("overloaded");
     }
 
-    static Reply reply(Row row) {
+    private static Reply reply(Row row) {
         return switch (row.tag()) {
             case "receipt" -> new Receipt(row.number(1), (int) row.number(2));
             case "refused" -> new Reply.Refused(row.text(1));
             case "overloaded" -> new Reply.Overloaded();
             default -> new Reply.Unknown(row.text(1));
         };
-    }
-
-    static Json write(OneLog.Cut cut) {
-        return JsonArray.of(cut.head().sequence(), cut.head().nextOffset(), JsonArray.copyOf(cut.unclaimed()));
-    }
-
-    static OneLog.Cut cut(Json json) {
-        Row row = row(json);
-        return new OneLog.Cut(
-                new Head(row.number(0), row.number(1)),
-                row.get(2).asArray().stream().map(Json::asLong).collect(Collectors.toSet()));
     }
 }

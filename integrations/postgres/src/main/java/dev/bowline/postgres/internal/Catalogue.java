@@ -1,5 +1,6 @@
 package dev.bowline.postgres.internal;
 
+import dev.bowline.persistence.internal.Sql;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -20,11 +21,11 @@ public final class Catalogue {
     }
 
     /** The ids of all logs in the database. */
-    public static List<String> logIds(Postgres database) {
-        try (Session session = database.connect()) {
-            return !Schema.exists(session)
+    static List<String> logIds(Postgres database) {
+        try (Sql sql = database.connect()) {
+            return Schema.version(sql) == 0
                     ? List.of()
-                    : session
+                    : sql
                             .query(
                                     "SELECT id, partitions FROM bowline_machine ORDER BY id",
                                     row -> logIds(row.getString(1), row.getInt(2)))
@@ -39,19 +40,18 @@ public final class Catalogue {
      * and otherwise higher than any before.
      */
     public static long join(Postgres database, String machineId, int partitions, String programmeDigest) {
-        return database.transact(session -> {
-            enter(session, machineId, partitions);
-            session.execute(
+        return database.transact(sql -> {
+            enter(sql, machineId, partitions);
+            sql.execute(
                     "INSERT INTO bowline_release (machine, digest) VALUES (?, ?) ON CONFLICT DO NOTHING",
                     machineId,
                     programmeDigest);
-            return session.number(
+            return sql.number(
                     "SELECT rank FROM bowline_release WHERE machine = ? AND digest = ?", machineId, programmeDigest);
         });
     }
 
-    /** Sets up the tables if need be, and refuses a machine that is known with another number of partitions. */
-    static void enter(Session session, String machineId, int partitions) {
+    static void requireUsable(String machineId) {
         if (machineId.isEmpty()
                 || machineId.length() > ID_LENGTH_MAX
                 || machineId.contains(PARTITION_MARK)
@@ -59,13 +59,18 @@ public final class Catalogue {
             throw new IllegalArgumentException("in PostgreSQL a machine id has 1 to " + ID_LENGTH_MAX
                     + " characters, none of them " + PARTITION_MARK);
         }
-        Schema.ensure(session);
-        session.execute("INSERT INTO bowline_machine VALUES (?, ?) ON CONFLICT DO NOTHING", machineId, partitions);
-        long known = session.number("SELECT partitions FROM bowline_machine WHERE id = ?", machineId);
+    }
+
+    /** Sets up the tables if need be, and refuses a machine that is known with another number of partitions. */
+    static void enter(Sql sql, String machineId, int partitions) {
+        requireUsable(machineId);
+        Schema.ensure(sql);
+        sql.execute("INSERT INTO bowline_machine VALUES (?, ?) ON CONFLICT DO NOTHING", machineId, partitions);
+        long known = sql.number("SELECT partitions FROM bowline_machine WHERE id = ?", machineId);
         if (known != partitions) {
             throw new IllegalArgumentException(
-                    "the machine " + machineId + " has " + known + " partitions in " + session
-                            + ", and these settings give it " + partitions
+                    "the machine " + machineId + " has " + known
+                            + " partitions in the database, and these settings give it " + partitions
                             + ". Keys would go to logs that do not know them, so bowline.cluster.partitions is fixed for a machine's life");
         }
     }

@@ -8,19 +8,18 @@ import dev.bowline.persistence.internal.Digests;
 import dev.bowline.persistence.internal.Plugins;
 import java.util.HashMap;
 import java.util.Map;
-import org.apache.pekko.actor.ClassicActorSystemProvider;
 
 /** pekko-persistence-jdbc's plugins, set up under ids of their own, so that the host's use of them is not touched. */
-public final class JdbcPlugins {
+final class JdbcPlugins {
     /** A commit may be megabytes long, so few are read at a time. */
     private static final int BATCH_COMMITS = 16;
 
     private JdbcPlugins() {}
 
-    public static Plugins of(ClassicActorSystemProvider system, Postgres database, String logId) {
+    static Plugins of(Postgres database, Config settings, String logId) {
         String id =
                 "bowline-postgres-" + Digests.of(database.url().getBytes(UTF_8)).substring(0, 12);
-        Config pool = pool(database, system.classicSystem().settings().config().getConfig("bowline.postgres"));
+        Config pool = pool(database, settings);
         Map<String, Object> common = Map.of(
                 "tables.event_journal.tableName",
                 "bowline_journal",
@@ -32,10 +31,7 @@ public final class JdbcPlugins {
                 BATCH_COMMITS,
                 "replayBatchSize",
                 BATCH_COMMITS,
-                "max-buffer-size",
-                BATCH_COMMITS,
-                "write-plugin",
-                id + "-journal",
+
                 // Each machine counts its own failures, and must not be refused for another's.
                 "circuit-breaker.max-failures",
                 Integer.MAX_VALUE,
@@ -44,17 +40,7 @@ public final class JdbcPlugins {
         Config own = ConfigFactory.parseMap(common).withFallback(pool);
         Config journal = own.withFallback(defaults("jdbc-journal")).atKey(id + "-journal");
         Config snapshots = own.withFallback(defaults("jdbc-snapshot-store")).atKey(id + "-snapshots");
-        // The query plugin looks for the write plugin's section within its own.
-        Config query = own.withFallback(defaults("jdbc-read-journal"))
-                .withFallback(journal)
-                .atKey(id + "-query");
-        return new Plugins(
-                id + "-journal",
-                id + "-snapshots",
-                id + "-query",
-                logId,
-                journal.withFallback(snapshots).withFallback(query),
-                true);
+        return new Plugins(id + "-journal", id + "-snapshots", logId, journal.withFallback(snapshots), true);
     }
 
     private static Config pool(Postgres database, Config settings) {

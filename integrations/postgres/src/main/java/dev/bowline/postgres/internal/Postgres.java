@@ -2,6 +2,7 @@ package dev.bowline.postgres.internal;
 
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigException;
+import dev.bowline.persistence.internal.Sql;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.sql.Connection;
@@ -55,17 +56,27 @@ public final class Postgres {
         return Optional.ofNullable(System.getenv(passwordVariable));
     }
 
-    /** A connection of its own, outside the plugins' pools. */
-    Session connect() {
+    Properties properties() {
         Properties properties = new Properties();
         properties.setProperty(
                 "ApplicationName", "bowline " + ProcessHandle.current().pid());
         properties.setProperty("tcpKeepAlive", "true");
         properties.setProperty("socketTimeout", "300");
+        // Otherwise the error of a failed write quotes its payload.
+        properties.setProperty("logServerErrorDetail", "false");
         password().ifPresent(password -> properties.setProperty("password", password));
+        return properties;
+    }
+
+    RuntimeException failure(SQLException e) {
+        return new UncheckedIOException(this + ": " + e.getMessage(), new IOException(e));
+    }
+
+    /** A connection of its own, outside the pools. */
+    Sql connect() {
         Connection connection;
         try {
-            connection = DriverManager.getConnection(url, properties);
+            connection = DriverManager.getConnection(url, properties());
         } catch (SQLException e) {
             String hint = String.valueOf(e.getMessage()).contains("password")
                     ? " (the password is taken from " + passwordVariable + ")"
@@ -73,17 +84,14 @@ public final class Postgres {
             throw new UncheckedIOException(
                     "cannot connect to " + this + ": " + e.getMessage() + hint, new IOException(e));
         }
-        return new Session(connection, toString());
+        return new Sql(connection, this::failure);
     }
 
     /** Does this on a new connection, in one transaction that is on disk when it returns. */
-    <T> T transact(Function<Session, T> work) {
-        try (Session session = connect()) {
-            session.execute(INSIST_ON_SYNC);
-            session.begin();
-            T result = work.apply(session);
-            session.commit();
-            return result;
+    <T> T transact(Function<Sql, T> work) {
+        try (Sql sql = connect()) {
+            sql.execute(INSIST_ON_SYNC);
+            return sql.inTransaction(work);
         }
     }
 

@@ -2,28 +2,29 @@ package dev.bowline.postgres.internal;
 
 import dev.bowline.core.BlobStore;
 import dev.bowline.persistence.internal.Digests;
+import dev.bowline.persistence.internal.Sql;
 
 /** Blobs in a table that all machines of a database share. Blobs are few and large, so each call makes its own connection. */
-public final class PostgresBlobs implements BlobStore {
+final class PostgresBlobs implements BlobStore {
     private final Postgres database;
 
     private PostgresBlobs(Postgres database) {
         this.database = database;
     }
 
-    public static BlobStore in(Postgres database) {
+    static BlobStore in(Postgres database) {
         return new PostgresBlobs(database);
     }
 
     @Override
     public String put(byte[] content) {
-        return database.transact(session -> put(session, content));
+        return database.transact(sql -> put(sql, content));
     }
 
     /** A damaged copy that is there already is replaced. */
-    static String put(Session session, byte[] content) {
+    static String put(Sql sql, byte[] content) {
         String digest = Digests.of(content);
-        session.execute(
+        sql.execute(
                 "INSERT INTO bowline_blob VALUES (?, ?) ON CONFLICT (digest) DO UPDATE SET content = excluded.content"
                         + " WHERE bowline_blob.content <> excluded.content",
                 digest,
@@ -33,10 +34,10 @@ public final class PostgresBlobs implements BlobStore {
 
     @Override
     public byte[] get(String digest) {
-        try (Session session = database.connect()) {
+        try (Sql sql = database.connect()) {
             return Digests.checked(
                     digest,
-                    session
+                    sql
                             .query("SELECT content FROM bowline_blob WHERE digest = ?", row -> row.getBytes(1), digest)
                             .stream()
                             .findFirst());

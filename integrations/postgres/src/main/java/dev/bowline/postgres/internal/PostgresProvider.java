@@ -2,7 +2,8 @@ package dev.bowline.postgres.internal;
 
 import com.typesafe.config.Config;
 import dev.bowline.core.JournalInUseException;
-import dev.bowline.persistence.internal.Plugins;
+import dev.bowline.persistence.internal.Archive;
+import dev.bowline.persistence.internal.Sql;
 import dev.bowline.persistence.internal.Storage;
 import dev.bowline.persistence.internal.StorageProvider;
 import java.io.UncheckedIOException;
@@ -20,26 +21,32 @@ public final class PostgresProvider implements StorageProvider {
     @Override
     public Storage open(ClassicActorSystemProvider system, String machineId, Config journal) {
         Postgres database = Postgres.of(journal);
-        database.transact(session -> {
-            Catalogue.enter(session, machineId, 1);
-            return machineId;
-        });
-        Plugins plugins = JdbcPlugins.of(system, database, machineId);
-        Session holder = database.connect();
+        Catalogue.requireUsable(machineId);
+        Sql holder = database.connect();
         try {
             if (holder.number("SELECT pg_try_advisory_lock(" + LOCK_KEY + ")::int", machineId) == 0) {
                 throw new JournalInUseException("the machine " + machineId + " in " + database + " is being written by "
                         + writerOf(machineId, holder));
             }
+            // Only now, so that the tables do not change under an earlier release that is still writing this machine.
+            database.transact(sql -> {
+                Catalogue.enter(sql, machineId, 1);
+                return machineId;
+            });
+            return PostgresStorage.of(system, database, machineId, () -> unlock(holder));
         } catch (RuntimeException e) {
-            holder.close();
+            unlock(holder);
             throw e;
         }
-        return new Storage(plugins, PostgresBlobs.in(database), () -> unlock(holder));
     }
 
-    private static String writerOf(String machineId, Session session) {
-        return session
+    @Override
+    public Archive archive(Config journal) {
+        return new PostgresLogs(Postgres.of(journal));
+    }
+
+    private static String writerOf(String machineId, Sql sql) {
+        return sql
                 .query(
                         "SELECT concat(application_name, ' at ', host(client_addr), ', as server process ', pid)"
                                 + " FROM pg_locks JOIN pg_stat_activity USING (pid)"
@@ -53,7 +60,7 @@ public final class PostgresProvider implements StorageProvider {
     }
 
     /** Closing alone would free the lock only a moment later, and the machine may be started again at once. */
-    private static void unlock(Session holder) {
+    private static void unlock(Sql holder) {
         try (holder) {
             holder.execute("SELECT pg_advisory_unlock_all()");
         } catch (UncheckedIOException lost) {

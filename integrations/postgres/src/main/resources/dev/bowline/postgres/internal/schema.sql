@@ -1,4 +1,5 @@
--- Version 1. The first three tables have the columns that pekko-persistence-jdbc expects.
+-- Version 2. It can be run again, and over version 1.
+-- The first three tables have the columns that pekko-persistence-jdbc expects.
 
 CREATE TABLE IF NOT EXISTS bowline_journal (
   ordering BIGSERIAL UNIQUE,
@@ -37,6 +38,26 @@ CREATE TABLE IF NOT EXISTS bowline_snapshot (
   PRIMARY KEY (persistence_id, sequence_number)
 );
 
+-- The index by key: which commits of a log may hold a key. It is made from the commits, and holds only hashes of keys.
+CREATE TABLE IF NOT EXISTS bowline_index_segment (
+  log TEXT,
+  first_commit BIGINT,
+  last_commit BIGINT NOT NULL,
+  level INTEGER NOT NULL,
+  bits INTEGER NOT NULL,
+  entries BIGINT NOT NULL,
+  PRIMARY KEY (log, first_commit)
+);
+
+CREATE TABLE IF NOT EXISTS bowline_index_page (
+  log TEXT,
+  first_commit BIGINT,
+  last_commit BIGINT,
+  page BIGINT,
+  bytes BYTEA NOT NULL,
+  PRIMARY KEY (log, first_commit, last_commit, page)
+);
+
 CREATE TABLE IF NOT EXISTS bowline_blob (
   digest TEXT PRIMARY KEY,
   content BYTEA NOT NULL
@@ -59,4 +80,4 @@ CREATE TABLE IF NOT EXISTS bowline_schema (
   version INTEGER PRIMARY KEY
 );
 
-INSERT INTO bowline_schema VALUES (1) ON CONFLICT DO NOTHING;
+INSERT INTO bowline_schema VALUES (2) ON CONFLICT DO NOTHING;

@@ -1,0 +1,78 @@
+package dev.bowline.postgres.internal;
+
+import dev.bowline.persistence.internal.CommitStore;
+import dev.bowline.persistence.internal.KeyIndex;
+import dev.bowline.persistence.internal.Sql;
+import dev.bowline.persistence.internal.SqlCommits;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * One log's rows in the plugins' tables.
+ *
+ * @param indexed whether the schema has the tables of the index
+ */
+record PostgresCommits(Sql.Pool pool, String logId, boolean indexed, Runnable onClose) implements SqlCommits {
+    private static final int BATCH_BYTES = 1 << 20;
+
+    /** The sizes are known without reading the bytes, so a batch of small commits can be long. */
+    @Override
+    public List<CommitStore.Stored> read(long from, long to) {
+        return pool.read(sql -> sql.query(
+                "SELECT sequence_number, event_payload FROM (SELECT sequence_number, event_payload,"
+                        + " sum(length(event_payload)) OVER (ORDER BY sequence_number) - length(event_payload) AS before"
+                        + " FROM bowline_journal WHERE persistence_id = ? AND sequence_number BETWEEN ? AND ?"
+                        + " ORDER BY sequence_number LIMIT 256) AS batch WHERE before < ? ORDER BY sequence_number",
+                PostgresCommits::stored,
+                logId,
+                from,
+                to,
+                BATCH_BYTES));
+    }
+
+    @Override
+    public long highest() {
+        return pool.read(sql -> highest(sql, logId));
+    }
+
+    static long highest(Sql sql, String logId) {
+        return sql.number("SELECT max(sequence_number) FROM bowline_journal WHERE persistence_id = ?", logId);
+    }
+
+    @Override
+    public Optional<CommitStore.Stored> loadSnapshot() {
+        return pool
+                .read(sql -> sql.query(
+                        "SELECT sequence_number, snapshot_payload FROM bowline_snapshot WHERE persistence_id = ?"
+                                + " ORDER BY sequence_number DESC LIMIT 1",
+                        PostgresCommits::stored,
+                        logId))
+                .stream()
+                .findFirst();
+    }
+
+    private static CommitStore.Stored stored(ResultSet row) throws SQLException {
+        return new CommitStore.Stored(row.getLong(1), row.getBytes(2));
+    }
+
+    @Override
+    public Optional<KeyIndex> index() {
+        return indexed ? Optional.of(new KeyIndex(pool, logId)) : Optional.empty();
+    }
+
+    @Override
+    public void replace(List<CommitStore.Stored> commits) {
+        pool.write(sql -> commits.forEach(commit -> sql.execute(
+                "UPDATE bowline_journal SET event_payload = ? WHERE persistence_id = ? AND sequence_number = ?",
+                commit.bytes(),
+                logId,
+                commit.sequence())));
+    }
+
+    @Override
+    public void close() {
+        onClose.run();
+    }
+}
