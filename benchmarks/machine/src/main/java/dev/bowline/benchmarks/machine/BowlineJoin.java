@@ -63,6 +63,10 @@ final class BowlineJoin implements AutoCloseable {
         await(machine.started());
     }
 
+    Machine machine() {
+        return machine;
+    }
+
     /** Sends all three facts of these keys, so many to a submission, and returns when every result is durable. */
     void join(int from, int to, int perSubmission) {
         send(from, to, allFacts, perSubmission);

@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -16,7 +17,7 @@ import java.util.stream.Stream;
 public final class Main {
     private static final String LINE = "%-44s %12s  %-28s %12s %8s  %-8s %s%n";
 
-    private final Map<Trial, Double> figures = new EnumMap<>(Trial.class);
+    private final Map<Trial, List<Double>> figures = new EnumMap<>(Trial.class);
     private final StringBuilder table =
             new StringBuilder(String.format(Locale.ROOT, LINE, "", "Bowline", "Against", "", "Ratio", "Target", ""));
 
@@ -28,13 +29,15 @@ public final class Main {
             case "" -> {
                 main.speed();
                 main.scale();
+                main.questions();
                 main.postgres();
             }
             case "speed" -> main.speed();
             case "scale" -> main.scale();
+            case "questions" -> main.questions();
             case "postgres" -> main.postgres();
             default -> {
-                System.err.println("usage: benchmarks/run machine [speed | scale | postgres]");
+                System.err.println("usage: benchmarks/run machine [speed | scale | questions | postgres]");
                 System.exit(2);
             }
         }
@@ -96,6 +99,18 @@ public final class Main {
                 figure(Trial.RESTART_SHORT));
     }
 
+    private void questions() {
+        for (int i = 0; i < Questions.FIGURES.size(); i++) {
+            boolean isHeap = i == Questions.FIGURES.size() - 1;
+            atMost(
+                    isHeap ? 1.2 : 3,
+                    Questions.FIGURES.get(i) + ", 18,000,000 tuples",
+                    figure(Trial.QUESTIONS_LONG, i),
+                    "900,000 tuples",
+                    figure(Trial.QUESTIONS_SHORT, i));
+        }
+    }
+
     private void postgres() {
         row(
                 "keys/s, one fact a submission, PostgreSQL",
@@ -142,11 +157,16 @@ public final class Main {
     }
 
     private double figure(Trial trial) {
-        return figures.computeIfAbsent(trial, Main::run);
+        return figure(trial, 0);
+    }
+
+    private double figure(Trial trial, int index) {
+        List<Double> all = figures.computeIfAbsent(trial, Main::run);
+        return all.isEmpty() ? Double.NaN : all.get(index);
     }
 
     /** A trial that fails, as by running out of its heap, has no figure and misses its target. */
-    private static double run(Trial trial) {
+    private static List<Double> run(Trial trial) {
         try {
             Path data = Files.createTempDirectory("bowline-benchmark-");
             Process process = new ProcessBuilder(
@@ -167,7 +187,9 @@ public final class Main {
             int status = process.onExit().join().exitValue();
             System.err.println(trial + " " + printed);
             delete(data);
-            return status == 0 ? Double.parseDouble(printed) : Double.NaN;
+            return status == 0
+                    ? Stream.of(printed.split(" ", -1)).map(Double::valueOf).toList()
+                    : List.of();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

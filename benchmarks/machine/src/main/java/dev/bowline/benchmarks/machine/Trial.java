@@ -7,6 +7,8 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.Arrays;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -32,7 +34,9 @@ enum Trial {
     FINISHED("256m", Trial::finishedMebibytes),
     STORAGE(Trial::bytesPerKey),
     RESTART_SHORT(data -> restartMillis(data, 1_000_000)),
-    RESTART_LONG(data -> restartMillis(data, 10_000_000));
+    RESTART_LONG(data -> restartMillis(data, 10_000_000)),
+    QUESTIONS_SHORT("256m", data -> Questions.millisAndHeap(data, 150_000)),
+    QUESTIONS_LONG("256m", data -> Questions.millisAndHeap(data, 3_000_000));
 
     private static final int OPEN_KEYS = 100_000;
     /** Keys that stay open are numbered from here. */
@@ -40,11 +44,12 @@ enum Trial {
 
     private static final int WARM_UPS = 8;
     private static final int ROUND_KEYS = 100_000;
-    private static final int TUPLES_PER_KEY = 6;
+    static final int TUPLES_PER_KEY = 6;
 
     @com.google.errorprone.annotations.Immutable
     private interface Measurement {
-        double take(Path data) throws Exception;
+        /** A figure, or an array of them. */
+        Object take(Path data) throws Exception;
     }
 
     final String heap;
@@ -59,9 +64,13 @@ enum Trial {
         this.measurement = measurement;
     }
 
-    /** {@code TRIAL FOLDER}: prints the figure. */
+    /** {@code TRIAL FOLDER}: prints the figures. */
     public static void main(String[] arguments) throws Exception {
-        System.out.println(valueOf(arguments[0]).measurement.take(Path.of(arguments[1])));
+        Object taken = valueOf(arguments[0]).measurement.take(Path.of(arguments[1]));
+        System.out.println(
+                taken instanceof double[] several
+                        ? Arrays.stream(several).mapToObj(String::valueOf).collect(Collectors.joining(" "))
+                        : taken);
     }
 
     private static double bowline(Path data, Payloads payloads, int otherKnots, int openKeys, int perSubmission)
@@ -155,7 +164,7 @@ enum Trial {
         }
     }
 
-    private static double liveMebibytes() {
+    static double liveMebibytes() {
         System.gc();
         return (Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory()) / (double) (1 << 20);
     }
