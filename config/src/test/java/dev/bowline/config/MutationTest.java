@@ -72,7 +72,8 @@ class MutationTest {
                 ProgrammeFolder folder = ProgrammeFolder.at(Samples.EVERYTHING);
                 Programme programme =
                         new ProgrammeCompiler(folder, STANDARD_HOST).compile(YamlReader.read("mutant", yaml));
-                assertThat(programme.definitions().stream().flatMap(each -> Definition.problemWith(each, Strategies.standard()).stream()))
+                assertThat(programme.definitions().stream()
+                                .flatMap(each -> Definition.problemWith(each, Strategies.standard()).stream()))
                         .as("the core's objections to seed %d:%n%s", seed, yaml)
                         .isEmpty();
             } catch (ProgrammeException e) {

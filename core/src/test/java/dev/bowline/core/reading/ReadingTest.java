@@ -132,20 +132,32 @@ class ReadingTest {
     }
 
     @Test
-void causesCrossKeysAndAnAnswerAfterARetryComesFromItsRequest() {
-bench.submit(knot("moved", "move"), Bench.definition(Kind.DESCRIPTOR_DEFINED, "{'id':'e','subscribesTo':'moved','actionConfig':{'writes':'packed','key':'it.to'}}"), operator("label", "'on':'packed'"));
-bench.fact("x", "move", "{'to':'y'}");
-bench.fail("y", "label#1");
-bench.retry("y", "label#1");
-List<String> asked = List.of("x move", "x readiness of moved", "y packed", "y readiness of packed", "y service.request label#1");
-assertThat(labelsBehindTheLastTuple()).hasSize(6).containsSequence(asked).endsWith("y membrane.retry label#1");
+    void causesCrossKeysAndAnAnswerAfterARetryComesFromItsRequest() {
+        bench.submit(
+                knot("moved", "move"),
+                Bench.definition(
+                        Kind.DESCRIPTOR_DEFINED,
+                        "{'id':'e','subscribesTo':'moved','actionConfig':{'writes':'packed','key':'it.to'}}"),
+                operator("label", "'on':'packed'"));
+        bench.fact("x", "move", "{'to':'y'}");
+        bench.fail("y", "label#1");
+        bench.retry("y", "label#1");
+        List<String> asked = List.of(
+                "x move", "x readiness of moved", "y packed", "y readiness of packed", "y service.request label#1");
+        assertThat(labelsBehindTheLastTuple())
+                .hasSize(6)
+                .containsSequence(asked)
+                .endsWith("y membrane.retry label#1");
 
-bench.serve("y", "label#1", "{}");
-assertThat(labelsBehindTheLastTuple()).hasSize(6).containsSequence(asked).endsWith("y label.done label#1");
-}
+        bench.serve("y", "label#1", "{}");
+        assertThat(labelsBehindTheLastTuple())
+                .hasSize(6)
+                .containsSequence(asked)
+                .endsWith("y label.done label#1");
+    }
 
-@Test
-void aBarrierThatSurvivesRedefinitionKeepsItsCauses() {
+    @Test
+    void aBarrierThatSurvivesRedefinitionKeepsItsCauses() {
         bench.fact("x", "packed");
         bench.submit(
                 operator("ship", "'on':'paid','on_as':'sale','demands':[{'as':'box','knot':'packed'}],'once':true"));

@@ -96,8 +96,9 @@ final class WorldKnot implements BuiltInKnot<WorldKnot.Clew> {
 
     @Override
     public Clew asked(Clew clew, String uid, int number) {
-        return clew.awaited() == null ? new Clew(clew.state(), clew.grade(), NOTHING, number, clew.spent() + 1, uid, null)
- : new Clew(clew.state(), clew.grade(), clew.queued(), number, clew.spent(), uid, null);
+        return clew.awaited() == null
+                ? new Clew(clew.state(), clew.grade(), NOTHING, number, clew.spent() + 1, uid, null)
+                : new Clew(clew.state(), clew.grade(), clew.queued(), number, clew.spent(), uid, null);
     }
 
     private static Clew answered(Clew clew, Fact answer) {

@@ -55,7 +55,10 @@ class UnfoldTest {
                 .isEqualTo(json("{'n':2,'whole':{'text':'{index} $1','tries':2},'emittedBy':'plan#1'}")
                         .with("text", "{index} $1 of {\"v\":1}"));
         assertThat(bench.openRequests()).allMatch(OpenRequest::isInference);
-assertThat(bench.entries.subList(start, start + 5)).as("all that was sown comes from the request").extracting(Entry::cause).containsOnly(start - 1L);
+        assertThat(bench.entries.subList(start, start + 5))
+                .as("all that was sown comes from the request")
+                .extracting(Entry::cause)
+                .containsOnly(start - 1L);
         bench.assertReplaysAlike();
     }
 

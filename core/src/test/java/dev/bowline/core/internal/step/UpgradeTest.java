@@ -138,15 +138,18 @@ class UpgradeTest {
     }
 
     @Test
-void anInferenceThatOnlyTheLogHasLeavesNoClewOnAClosedKey() {
-Emission closer = definition(Kind.KNOT_DEFINED, "{'id':'closes_on','strategy':'closes_on','config':{'types':['a']}}");
-Bench old = new Bench(semantic("k", WORLD, 1), closer);
-old.fact("x", "a");
+    void anInferenceThatOnlyTheLogHasLeavesNoClewOnAClosedKey() {
+        Emission closer =
+                definition(Kind.KNOT_DEFINED, "{'id':'closes_on','strategy':'closes_on','config':{'types':['a']}}");
+        Bench old = new Bench(semantic("k", WORLD, 1), closer);
+        old.fact("x", "a");
 
-assertThat(upgrade(old, DefinitionId.knot("k"), semantic("k", WORLD + ",'budget':0", 1)).waiting()).containsExactly("x request k");
-}
+        assertThat(upgrade(old, DefinitionId.knot("k"), semantic("k", WORLD + ",'budget':0", 1))
+                        .waiting())
+                .containsExactly("x request k");
+    }
 
-@ParameterizedTest
+    @ParameterizedTest
     @ValueSource(ints = {Rules.UNKNOWN, OLDER, Rules.TODAY})
     void aMissingStrategyDivergesUnderAnyRules(int rules) {
         Emission unknown = definition(Kind.KNOT_DEFINED, "{'id':'k','strategy':'gone','config':{}}");
