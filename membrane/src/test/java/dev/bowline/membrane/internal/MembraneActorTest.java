@@ -12,7 +12,10 @@ import dev.bowline.core.internal.log.Change;
 import dev.bowline.core.internal.log.CommitStamp;
 import dev.bowline.core.internal.log.LogState;
 import dev.bowline.core.internal.log.Submission;
+import dev.bowline.core.internal.log.Wave;
+import dev.bowline.core.internal.waiting.WaitIndex;
 import dev.bowline.core.json.Json;
+import dev.bowline.core.reading.Entry;
 import dev.bowline.membrane.Answer;
 import dev.bowline.membrane.Controller;
 import dev.bowline.membrane.ManualClock;
@@ -25,7 +28,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
+import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -43,7 +46,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class MembraneActorTest {
     private static final ActorTestKit KIT =
             ActorTestKit.create(ConfigFactory.parseString("pekko.actor.testkit.typed.single-expect-default = 30s"));
-    private static final CommitStamp ORIGIN = new CommitStamp(1, Instant.EPOCH, new UUID(1, 1), false);
+    private static final CommitStamp STAMP = new CommitStamp(1, "epoch", false);
 
     record Call(Request request, CompletableFuture<Answer> answer) {}
 
@@ -51,7 +54,7 @@ class MembraneActorTest {
     private final TestProbe<Submission> inbox = KIT.createTestProbe();
     private final TestProbe<Call> controller = KIT.createTestProbe();
     private final TestProbe<List<String>> quiet = KIT.createTestProbe();
-    private final LogState books = new LogState(1);
+    private final LogState state = new LogState(new WaitIndex(), 1);
     private final List<Tuple> log = new CopyOnWriteArrayList<>();
     private final AtomicInteger readBack = new AtomicInteger();
     private ActorRef<MembraneActor.Command> membrane;
@@ -83,6 +86,7 @@ class MembraneActorTest {
         Wiring wiring = new Wiring(
                 "test",
                 clock,
+                new Random(1),
                 Metrics.globalRegistry,
                 submissions -> submissions.forEach(inbox.ref()::tell),
                 request -> {
@@ -100,11 +104,13 @@ class MembraneActorTest {
 
     private List<Change> append(List<Emission> emissions) {
         List<Change> changes = new ArrayList<>();
+        List<Entry> entries = new ArrayList<>();
         for (Emission emission : emissions) {
-            log.add(emission.at(log.size()));
-            books.ledger().read(log.get(log.size() - 1), ORIGIN, changes::add);
+            Tuple tuple = emission.at(log.size());
+            log.add(tuple);
+            entries.add(Entry.bare(tuple, clock.now()));
         }
-        books.ledger().endWave();
+        state.enter(new Wave(entries, entries.size(), null, 0), List.of(), STAMP, changes::add);
         return changes;
     }
 
@@ -114,7 +120,7 @@ class MembraneActorTest {
 
     /** Plays the log's part for the membrane's next submission, and returns the last fact of it. */
     private Fact commit(Submission submission) {
-        commit(((LogState.Wind) books.decide(submission)).emissions().toArray(Emission[]::new));
+        commit(((LogState.Wind) state.decide(submission)).emissions().toArray(Emission[]::new));
         return log.get(log.size() - 1).fact();
     }
 
@@ -127,6 +133,21 @@ class MembraneActorTest {
 
     private static Emission request(int n) {
         return request(n, "\"instruction\":\"go\"");
+    }
+
+    /** Returns once the membrane has dealt with all that it was told, and fails if that has ended a wait. */
+    private void assertNotQuietYet() {
+        membrane.tell(new MembraneActor.FindUnclaimed(unused -> quiet.ref().tell(List.of("marker"))));
+        quiet.expectMessage(List.of("marker"));
+    }
+
+    /** With one place in flight, a new request is sent next only if nothing else was sent or waits to be. */
+    private void assertNothingIsSentBefore(int n) {
+        commit(request(n));
+        Call marker = controller.receiveMessage();
+        assertThat(marker.request().uid()).isEqualTo("b#" + n);
+        marker.answer().complete(Answer.result(n));
+        assertThat(commit(inbox.receiveMessage()).type()).isEqualTo("done");
     }
 
     @Test
@@ -159,7 +180,7 @@ class MembraneActorTest {
         clock.advance(Duration.ofSeconds(1));
 
         Submission redelivery = inbox.expectMessageClass(Submission.Redelivery.class);
-        controller.expectNoMessage();
+        assertNothingIsSentBefore(3);
         assertThat(commit(redelivery).data()).isEqualTo(Json.parse("{\"uid\":\"b#1\",\"request\":0,\"attempt\":2}"));
         Call second = controller.receiveMessage();
         assertThat(second.request().idempotencyKey()).isEqualTo(first.request().idempotencyKey());
@@ -198,7 +219,7 @@ class MembraneActorTest {
     }
 
     @Test
-    void aComputeServiceAnswersOnTheLaneThatItsKeyChose() {
+    void aComputeServiceAnswersOnTheKeyThatItChose() {
         start(Policy.DEFAULT);
 
         commit(request(1, "\"compute\":\"n * 1.5\",\"scope\":{\"n\":3},\"answerKey\":\"z\""));
@@ -206,7 +227,7 @@ class MembraneActorTest {
         assertThat(commit(inbox.receiveMessage()).data())
                 .isEqualTo(Json.parse("{\"bindId\":\"b\",\"uid\":\"b#1\",\"result\":4.5,\"requestKey\":\"a\"}"));
         assertThat(log.get(1).key()).isEqualTo("z");
-        assertThat(books.ledger().openRequests()).isEmpty();
+        assertThat(state.ledger().openWork().requests()).isZero();
     }
 
     @Test
@@ -232,12 +253,12 @@ class MembraneActorTest {
     @Test
     void anAtMostOnceControllersOpenRequestIsFailedAfterARestart() {
         append(List.of(request(1)));
-        start(Policy.DEFAULT.withAtMostOnce(true));
+        start(Policy.DEFAULT.withAtMostOnce(true).withInFlightMax(1));
 
-        membrane.tell(new MembraneActor.Durable(books.ledger().afterRestart()));
+        membrane.tell(new MembraneActor.Durable(state.ledger().afterRestart()));
 
         assertThat(commit(inbox.receiveMessage()).data().text("cause")).isEqualTo("interrupted");
-        controller.expectNoMessage();
+        assertNothingIsSentBefore(2);
     }
 
     @Test
@@ -252,7 +273,7 @@ class MembraneActorTest {
         membrane.tell(await);
 
         Submission firing = inbox.receiveMessage();
-        quiet.expectNoMessage();
+        assertNotQuietYet();
         assertThat(commit(firing).type()).isEqualTo("timer.fired");
         quiet.expectMessage(List.of());
     }
@@ -264,12 +285,14 @@ class MembraneActorTest {
         Call call = controller.receiveMessage();
 
         membrane.tell(new MembraneActor.Drain(() -> quiet.ref().tell(List.of())));
-        membrane.tell(new MembraneActor.ListUnclaimed(none -> quiet.ref().tell(List.of("told"))));
 
-        quiet.expectMessage(List.of("told"));
+        assertNotQuietYet();
         call.answer().complete(Answer.result(1));
         quiet.expectMessage(List.of());
         inbox.expectMessageClass(Submission.FinalAnswer.class);
-        controller.expectNoMessage();
+        // A second drain is answered by the same actor that would have sent request 2.
+        Call marker = new Call(call.request(), new CompletableFuture<>());
+        membrane.tell(new MembraneActor.Drain(() -> controller.ref().tell(marker)));
+        controller.expectMessage(marker);
     }
 }

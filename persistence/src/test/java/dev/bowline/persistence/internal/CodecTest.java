@@ -10,20 +10,20 @@ import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.Row;
 import dev.bowline.core.internal.log.Commit;
 import dev.bowline.core.internal.log.CommitStamp;
+import dev.bowline.core.internal.log.Wave;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonArray;
 import dev.bowline.core.json.JsonNumber;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.core.json.JsonString;
+import dev.bowline.core.reading.Entry;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
-import java.util.UUID;
 import java.util.stream.Stream;
 import java.util.zip.CRC32C;
 import org.junit.jupiter.api.Test;
@@ -51,7 +51,7 @@ class CodecTest {
     void numbersKeepTheirDigits(String digits) {
         Commit read = roundTrip(Samples.commit(1, JsonObject.of("n", JsonNumber.of(new BigDecimal(digits)))));
 
-        assertThat(read.at(0).fact().data().path("n").asDecimal()).hasToString(digits);
+        assertThat(read.tuples().get(0).fact().data().path("n").asDecimal()).hasToString(digits);
     }
 
     @Test
@@ -62,12 +62,15 @@ class CodecTest {
                 tuple(9, Kind.FACT, "k", "{\"factType\":\"t\",\"data\":{\"z\":1,\"a\":2}}"),
                 tuple(10, Kind.FACT, "k", "{\"data\":{},\"factType\":\"t\"}"),
                 tuple(11, Kind.KNOT_READY, "k", "{\"knotId\":\"knot\",\"understanding\":{}}"));
+        List<Entry> entries = tuples.stream().map(tuple -> Entry.bare(tuple, Samples.TIME)).toList();
         Commit commit = new Commit(
-                new CommitStamp(3, Instant.ofEpochMilli(5), new UUID(-1, 7), true),
+                new CommitStamp(3, "epoch", true),
+                1,
                 7,
-                List.of(new Commit.Span(2, 2, null, 0), new Commit.Span(2, 3, "id", Long.MIN_VALUE)),
+                List.of(new Wave(entries.subList(0, 2), 2, null, 0), new Wave(entries.subList(2, 5), 2, "id", Long.MIN_VALUE)),
                 List.of(new Bookmark("file", 4, JsonObject.of("rows", 12))),
-                tuples);
+                2,
+                null);
 
         assertThat(roundTrip(commit)).isEqualTo(commit).hasToString(commit.toString());
     }
@@ -81,7 +84,7 @@ class CodecTest {
                     Stream.generate(() -> value(random, 3)).limit(1500).toList());
 
             JsonArray read = roundTrip(Samples.commit(1, JsonObject.of("values", values)))
-                    .at(1)
+                    .tuples().get(1)
                     .fact()
                     .data()
                     .path("values")
@@ -102,7 +105,7 @@ class CodecTest {
             byte[] flipped = sound.clone();
             flipped[bit / Byte.SIZE] ^= (byte) (1 << (bit % Byte.SIZE));
             for (byte[] damaged : List.of(flipped, Arrays.copyOf(sound, bit / Byte.SIZE))) {
-                assertThatThrownBy(() -> CommitCodec.decode(1, damaged))
+                assertThatThrownBy(() -> CommitCodec.open(damaged, "commit 1"))
                         .hasMessage("commit 1 is damaged: its checksum does not match");
             }
         }
@@ -111,7 +114,7 @@ class CodecTest {
     @Test
     void aSnapshotKeepsItsRowsAndKnowsItsCommit() {
         List<Row> rows = List.of(Row.of("clew", null, new BigDecimal("1.50")), Row.of("end", 4));
-        Snapshot read = Snapshot.decode(new Snapshot(Samples.origin(2), rows::forEach).encode());
+        Snapshot read = Snapshot.decode(new Snapshot(Samples.stamp(2), rows::forEach).encode());
 
         List<Row> found = new ArrayList<>();
         read.rows().writeTo(found::add);
@@ -122,12 +125,12 @@ class CodecTest {
 
     @Test
     void newerVersionsAreRefusedByName() {
-        byte[] commit = inVersion(2, CommitCodec.encode(Samples.commit(1)));
-        byte[] snapshot = inVersion(200, new Snapshot(Samples.origin(1), sink -> {}).encode());
+        byte[] commit = inVersion(3, CommitCodec.encode(Samples.commit(1)));
+        byte[] snapshot = inVersion(200, new Snapshot(Samples.stamp(1), sink -> {}).encode());
 
-        assertThatThrownBy(() -> new CommitCursor(1).next(1, commit))
+        assertThatThrownBy(() -> CommitCodec.open(commit, "commit 1"))
                 .isInstanceOf(DamagedJournalException.class)
-                .hasMessage("at offset 0: commit 1 has format version 2, and this release of Bowline reads version 1");
+                .hasMessage("commit 1 has format version 3, and this release of Bowline reads up to version 2");
         assertThatThrownBy(() -> Snapshot.decode(snapshot))
                 .isInstanceOf(DamagedJournalException.class)
                 .hasMessageStartingWith("the snapshot has format version 200,");
@@ -143,7 +146,7 @@ class CodecTest {
     }
 
     private static Commit roundTrip(Commit commit) {
-        return CommitCodec.decode(commit.sequence(), CommitCodec.encode(commit));
+        return CommitCodec.decode(CommitCodec.encode(commit));
     }
 
     private static Tuple tuple(long offset, Kind kind, String key, String payload) {

@@ -68,12 +68,12 @@ class DamageTest {
     void aMisplacedCommitIsNamed() throws SQLException {
         execute("UPDATE commits SET bytes = (SELECT bytes FROM commits WHERE sequence = 9) WHERE sequence = 7");
 
-        assertReadingStopsAt(12, "commit 9 is stored in the place of commit 7");
+        assertReadingStopsAt(12, "commit 7 has commit 9 stored in its place");
     }
 
     @Test
     void aValueThatCannotBeDecodedNamesItsOffset() throws SQLException {
-        byte[] soundButSenseless = Envelope.seal(out -> out.writeString("no header"));
+        byte[] soundButSenseless = Envelope.seal(out -> out.writeUTF("no header"));
         execute("UPDATE commits SET bytes = x'" + HexFormat.of().formatHex(soundButSenseless) + "' WHERE sequence = 7");
 
         assertReadingStopsAt(12, "commit 7 cannot be decoded");
@@ -139,9 +139,9 @@ class DamageTest {
 
     @Test
     void aNewerJournalIsRefusedByName() throws SQLException {
-        execute("PRAGMA user_version = 2");
+        execute("PRAGMA user_version = 3");
 
-        assertRefused(closed, "has format version 2, and this release of Bowline reads version 1");
+        assertRefused(closed, "has format version 3, and this release of Bowline reads up to version 2");
     }
 
     @Test
@@ -155,7 +155,7 @@ class DamageTest {
     private void assertReadingStopsAt(int offset, String cause) {
         List<Tuple> read = new ArrayList<>();
         try (JournalReader journal = new JournalReader(closed)) {
-            assertThatThrownBy(() -> journal.forEachTuple(read::add))
+            assertThatThrownBy(() -> Samples.read(journal, read::add))
                     .isInstanceOf(DamagedJournalException.class)
                     .hasMessageStartingWith("at offset " + offset + ": " + cause);
         }

@@ -4,18 +4,23 @@ import dev.bowline.core.Emission;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.log.Commit;
 import dev.bowline.core.internal.log.CommitStamp;
+import dev.bowline.core.internal.log.Rules;
+import dev.bowline.core.internal.log.Wave;
 import dev.bowline.core.json.JsonObject;
+import dev.bowline.core.reading.Entry;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.UUID;
+import java.util.function.Consumer;
 
 /** Commits of two facts each, so that commit n starts at offset 2(n - 1). */
 final class Samples {
+    static final Instant TIME = Instant.ofEpochMilli(1_700_000_000_123L);
+
     private Samples() {}
 
-    static CommitStamp origin(long sequence) {
-        return new CommitStamp(sequence, Instant.ofEpochMilli(1_700_000_000_123L), new UUID(1, 2), false);
+    static CommitStamp stamp(long sequence) {
+        return new CommitStamp(sequence, "epoch", false);
     }
 
     static Commit commit(long sequence) {
@@ -25,12 +30,12 @@ final class Samples {
     static Commit commit(long sequence, JsonObject data) {
         long offset = 2 * (sequence - 1);
         Emission fact = Emission.fact("key", "noted", data);
-        return new Commit(
-                origin(sequence),
-                offset,
-                List.of(new Commit.Span(2, 2, null, 0)),
-                List.of(),
-                List.of(fact.at(offset), fact.at(offset + 1)));
+        List<Entry> entries = List.of(Entry.bare(fact.at(offset), TIME), Entry.bare(fact.at(offset + 1), TIME));
+        return commit(sequence, offset, List.of(new Wave(entries, 2, null, 0)));
+    }
+
+    static Commit commit(long sequence, long offset, List<Wave> waves) {
+        return new Commit(stamp(sequence), Rules.TODAY, offset, waves, List.of(), 0, null);
     }
 
     static void append(CommitStore store, long from, long to) {
@@ -42,8 +47,12 @@ final class Samples {
     static List<Tuple> log(MachineFolder folder) {
         List<Tuple> log = new ArrayList<>();
         try (JournalReader journal = new JournalReader(folder)) {
-            journal.forEachTuple(log::add);
+            read(journal, log::add);
         }
         return log;
+    }
+
+    static void read(JournalReader journal, Consumer<Tuple> action) {
+        journal.entries(1, journal.source().highest(), 0).map(Entry::tuple).forEachOrdered(action);
     }
 }

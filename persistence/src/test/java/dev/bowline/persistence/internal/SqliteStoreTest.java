@@ -76,18 +76,18 @@ class SqliteStoreTest {
     }
 
     @Test
-    void aCursorStartsAtTheCommitThatHoldsTheOffset() {
+    void theCommitThatHoldsAnOffsetIsFound() {
         MachineFolder folder = MachineFolder.of(data, "m");
         try (SqliteStore store = SqliteStore.forWriting(folder);
                 JournalReader reader = new JournalReader(folder)) {
             Samples.append(store, 1, 7);
 
             for (int offset = 0; offset < 14; offset++) {
-                assertThat(reader.cursorAt(offset).nextSequence())
+                assertThat(reader.holding(offset, 7))
                         .as("offset %d", offset)
                         .isEqualTo(offset / 2 + 1);
             }
-            assertThat(reader.cursorAt(99).nextSequence()).isEqualTo(7);
+            assertThat(reader.holding(99, 7)).isEqualTo(7);
         }
     }
 
