@@ -120,8 +120,7 @@ public final class CommitCodec {
     static StoredCommit open(byte[] bytes, String name) {
         ByteBuffer body = Envelope.open(bytes, name);
         StoredCommit stored = Envelope.decode(
-                name,
-                () -> Envelope.isOld(bytes) ? inOneBlock(VersionOne.commit(body), bytes) : read(body, bytes, name));
+                name, () -> Envelope.isOld(bytes) ? inOneBlock(VersionOne.commit(body), bytes) : read(body, bytes));
         if (stored.header().rules() > Rules.TODAY) {
             throw new DamagedJournalException(name + " was derived by rules "
                     + stored.header().rules() + " of a newer release of Bowline; this one has rules " + Rules.TODAY);
@@ -136,11 +135,12 @@ public final class CommitCodec {
         return new StoredCommit(commit.withWaves(List.of()), List.of(block), bytes);
     }
 
-    private static StoredCommit read(ByteBuffer body, byte[] bytes, String name) throws IOException {
+    private static StoredCommit read(ByteBuffer body, byte[] bytes) throws IOException {
         Row header;
         try (JsonParser in = Envelope.parser(section(body))) {
             header = new Row(Envelope.next(in).asArray());
         }
+        CommitStamp stamp = CommitStamp.fromJson(header.get(0));
         ByteBuffer state = section(body);
         List<StoredCommit.Block> blocks = new ArrayList<>();
         for (long offset = header.number(2);
@@ -154,20 +154,20 @@ public final class CommitCodec {
                     first,
                     tuples,
                     hashes.asIntBuffer(),
-                    () -> Envelope.decode("at offset " + first + ": " + name, () -> {
+                    () -> Envelope.decode("at offset " + first + ": commit " + stamp.sequence(), () -> {
                         try (JsonParser in = Envelope.parser(waves)) {
                             return new BlockCodec().read(in, first, tuples);
                         }
                     })));
         }
         Commit commit = new Commit(
-                CommitStamp.fromJson(header.get(0)),
+                stamp,
                 (int) header.number(1),
                 header.number(2),
                 List.of(),
                 bookmarks(header.get(4)),
                 header.number(3),
-                state.hasRemaining() ? Snapshot.read(state, "the checkpoint in " + name) : null);
+                state.hasRemaining() ? Snapshot.read(state, "the checkpoint in commit " + stamp.sequence()) : null);
         return new StoredCommit(commit, blocks, bytes);
     }
 

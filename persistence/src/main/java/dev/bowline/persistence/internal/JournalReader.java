@@ -110,7 +110,17 @@ public final class JournalReader implements AutoCloseable {
                 Cached.COMMIT,
                 sequence,
                 () -> commits(sequence, sequence).iterator().next(),
-                commit -> commit.isOld() ? -1 : commit.bytes().length);
+                this::sizeOf);
+    }
+
+    /** An old commit is held decoded, and not at all if a migration may replace it. */
+    private long sizeOf(StoredCommit commit) {
+        if (!commit.isOld()) {
+            return commit.bytes().length;
+        }
+        return source instanceof SqlCommits
+                ? -1
+                : DECODED_SIZE_FACTOR * commit.decode().weight();
     }
 
     /** A value whose size is negative is not kept. */
@@ -132,7 +142,8 @@ public final class JournalReader implements AutoCloseable {
     /** The number of the last commit, up to {@code last}, that starts at or before this offset. */
     public long holding(long offset, long last) {
         long low = 1;
-        long high = offset > 0 ? last : 1;
+        // The start needs no search, which might meet damage further on; but a commit may hold only a bookmark.
+        long high = offset > 0 || (last > 1 && commit(1).nextOffset() == 0) ? last : 1;
         while (low < high) {
             // The roundest number between the two, so that searches share their first steps however the log grows.
             long middle = high & -Long.highestOneBit(low ^ high);

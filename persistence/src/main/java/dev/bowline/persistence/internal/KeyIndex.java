@@ -123,6 +123,8 @@ public final class KeyIndex {
                 "SELECT first_commit, last_commit, level, bits, entries FROM bowline_index_segment WHERE log = ? ORDER BY first_commit",
                 row -> new Segment(row.getLong(1), row.getLong(2), row.getInt(3), row.getInt(4), row.getLong(5)),
                 log));
+        // In case the last merge was interrupted.
+        merge(segments);
         long first = segments.isEmpty() ? 1 : segments.get(segments.size() - 1).last() + 1;
         LongStream.Builder entries = LongStream.builder();
         long bytes = 0;
@@ -184,8 +186,16 @@ public final class KeyIndex {
                 .stream()
                 .flatMap(Optional::stream)
                 .findFirst()
-                .orElseThrow(() -> new DamagedJournalException(
-                        "a page of the index of commits " + segment.first() + " to " + segment.last() + " is damaged"));
+                .orElseThrow(() -> dropFrom(segment));
+    }
+
+    /** Deletes a damaged segment and those after it, so that the next update makes them again. */
+    private DamagedJournalException dropFrom(Segment damaged) {
+        database.write(sql -> List.of("bowline_index_segment", "bowline_index_page")
+                .forEach(table -> sql.execute(
+                        "DELETE FROM " + table + " WHERE log = ? AND last_commit >= ?", log, damaged.first())));
+        return new DamagedJournalException("the index of commits " + damaged.first() + " to " + damaged.last()
+                + " has a damaged page, and will be made again");
     }
 
     /** The sorted entries of a segment, taken from its pages in order. */

@@ -48,7 +48,7 @@ public final class Rebuild {
         long checkpoint = last == 0 ? 0 : journal.commit(last).header().checkpoint();
         snapshot.filter(stored ->
                         stored.sequence() >= checkpoint && stored.sequence() <= last && !Envelope.isOld(stored.bytes()))
-                .ifPresent(stored -> restore(stored.bytes()));
+                .ifPresent(this::restore);
         if (snapshotBytes == 0 && checkpoint > 0) {
             StoredCommit commit = journal.commit(checkpoint);
             state.restore(Optional.ofNullable(commit.header().state())
@@ -67,16 +67,16 @@ public final class Rebuild {
         return new Rebuild(journal, strategies, 1, snapshot, last);
     }
 
-    private void restore(byte[] bytes) {
+    private void restore(CommitStore.Stored stored) {
         try {
-            Snapshot snapshot = Snapshot.decode(bytes);
-            snapshot.requireCutAt(journal.commit(snapshot.commit().sequence()).header());
+            Snapshot snapshot = Snapshot.decode(stored.bytes());
+            snapshot.requireCutAt(journal.commit(stored.sequence()).header());
             state.restore(snapshot.rows());
             if (!state.diverged().isEmpty()) {
                 throw new IllegalStateException(
                         "it cannot be loaded into " + state.diverged().keySet());
             }
-            snapshotBytes = bytes.length;
+            snapshotBytes = stored.bytes().length;
         } catch (RuntimeException e) {
             snapshotProblem = Optional.of(String.valueOf(e.getMessage()));
             state = new MachineState(strategies, idWindow);

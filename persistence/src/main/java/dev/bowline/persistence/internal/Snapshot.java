@@ -90,10 +90,9 @@ public record Snapshot(CommitStamp commit, Rows rows) {
             journal.source()
                     .loadSnapshot()
                     .filter(stored -> !Envelope.isOld(stored.bytes()))
-                    .map(stored -> decode(stored.bytes()))
-                    .ifPresent(snapshot -> {
-                        snapshot.requireCutAt(
-                                journal.commit(snapshot.commit().sequence()).header());
+                    .ifPresent(stored -> {
+                        Snapshot snapshot = decode(stored.bytes());
+                        snapshot.requireCutAt(journal.commit(stored.sequence()).header());
                         snapshot.rows().writeTo(row -> {});
                     });
             return Optional.empty();

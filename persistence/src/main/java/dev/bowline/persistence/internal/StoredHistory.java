@@ -8,7 +8,11 @@ import dev.bowline.core.internal.read.History;
 import dev.bowline.core.internal.step.MachineState;
 import dev.bowline.core.reading.CauseFinder;
 import dev.bowline.core.reading.Entry;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +21,9 @@ import org.jspecify.annotations.Nullable;
  * until it is migrated, so the same questions are then answered by replay.
  */
 public record StoredHistory(JournalReader journal, Strategies strategies, long last) implements History, Deferred.Past {
+    /** A chain that goes on crossing to other keys is found by one last replay, which keeps them all. */
+    private static final int REPLAYS_MAX = 5;
+
     @Override
     public Entry at(long offset) {
         if (last == 0) {
@@ -44,10 +51,45 @@ public record StoredHistory(JournalReader journal, Strategies strategies, long l
 
     /** As {@link Causes#chain}. */
     public List<CauseFinder.Step> causes(long offset, int stepsMax) {
-        History history = lacksCauses()
-                ? History.of(replayed().limit(Math.max(0, offset + 1)).toList())
-                : this;
-        return Causes.chain(history, offset, stepsMax);
+        return lacksCauses() ? causesByReplay(offset, stepsMax) : Causes.chain(this, offset, stepsMax);
+    }
+
+    /** Each replay keeps only the keys that the chain has reached so far, so the log need not fit in memory. */
+    private List<CauseFinder.Step> causesByReplay(long offset, int stepsMax) {
+        Set<@Nullable String> keys = new HashSet<>();
+        keys.add(at(offset).tuple().key());
+        for (int replays = 1; ; replays++) {
+            boolean keepsAll = replays == REPLAYS_MAX;
+            TreeMap<Long, Entry> kept = new TreeMap<>();
+            replayed()
+                    .limit(offset + 1)
+                    .filter(entry -> keepsAll || keys.contains(entry.tuple().key()))
+                    .forEachOrdered(entry -> kept.put(entry.offset(), entry));
+            int known = keys.size();
+            List<CauseFinder.Step> chain = Causes.chain(new Kept(kept, this, keys), offset, stepsMax);
+            if (keys.size() == known) {
+                return chain;
+            }
+        }
+    }
+
+    /** What one replay kept. Any other entry is given as it is stored, and its key is added to those that are wanted. */
+    private record Kept(TreeMap<Long, Entry> entries, History stored, Set<@Nullable String> wanted) implements History {
+        @Override
+        public Entry at(long offset) {
+            Entry entry = entries.get(offset);
+            if (entry == null) {
+                entry = stored.at(offset);
+                wanted.add(entry.tuple().key());
+            }
+            return entry;
+        }
+
+        @Override
+        public Stream<Entry> onKey(@Nullable String key, long from, long until) {
+            return entries.subMap(from, until).values().stream()
+                    .filter(entry -> Objects.equals(key, entry.tuple().key()));
+        }
     }
 
     /** A migration goes from the first commit to the last. Where none can be made, new commits follow the old. */

@@ -62,12 +62,15 @@ class CodecTest {
                 tuple(9, Kind.FACT, "k", "{\"factType\":\"t\",\"data\":{\"z\":1,\"a\":2}}"),
                 tuple(10, Kind.FACT, "k", "{\"data\":{},\"factType\":\"t\"}"),
                 tuple(11, Kind.KNOT_READY, "k", "{\"knotId\":\"knot\",\"understanding\":{}}"));
-        List<Entry> entries = tuples.stream().map(tuple -> Entry.bare(tuple, Samples.TIME)).toList();
+        List<Entry> entries =
+                tuples.stream().map(tuple -> Entry.bare(tuple, Samples.TIME)).toList();
         Commit commit = new Commit(
                 new CommitStamp(3, "epoch", true),
                 1,
                 7,
-                List.of(new Wave(entries.subList(0, 2), 2, null, 0), new Wave(entries.subList(2, 5), 2, "id", Long.MIN_VALUE)),
+                List.of(
+                        new Wave(entries.subList(0, 2), 2, null, 0),
+                        new Wave(entries.subList(2, 5), 2, "id", Long.MIN_VALUE)),
                 List.of(new Bookmark("file", 4, JsonObject.of("rows", 12))),
                 2,
                 null);
@@ -84,7 +87,8 @@ class CodecTest {
                     Stream.generate(() -> value(random, 3)).limit(1500).toList());
 
             JsonArray read = roundTrip(Samples.commit(1, JsonObject.of("values", values)))
-                    .tuples().get(1)
+                    .tuples()
+                    .get(1)
                     .fact()
                     .data()
                     .path("values")

@@ -2,6 +2,8 @@ package dev.bowline.persistence.internal;
 
 import dev.bowline.core.Emission;
 import dev.bowline.core.Tuple;
+import dev.bowline.core.internal.Row;
+import dev.bowline.core.internal.Rows;
 import dev.bowline.core.internal.log.Commit;
 import dev.bowline.core.internal.log.CommitStamp;
 import dev.bowline.core.internal.log.Rules;
@@ -10,6 +12,7 @@ import dev.bowline.core.json.JsonObject;
 import dev.bowline.core.reading.Entry;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.function.Consumer;
 
@@ -54,5 +57,19 @@ final class Samples {
 
     static void read(JournalReader journal, Consumer<Tuple> action) {
         journal.entries(1, journal.source().highest(), 0).map(Entry::tuple).forEachOrdered(action);
+    }
+
+    static List<Row> rows(Rows state) {
+        List<Row> rows = new ArrayList<>();
+        state.writeTo(rows::add);
+        return rows;
+    }
+
+    /** Those up to and with an offset, newest first. */
+    static List<Entry> backFrom(long offset, List<Entry> entries) {
+        return entries.stream()
+                .filter(entry -> entry.offset() <= offset)
+                .sorted(Comparator.comparingLong(Entry::offset).reversed())
+                .toList();
     }
 }

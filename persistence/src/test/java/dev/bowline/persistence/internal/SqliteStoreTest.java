@@ -83,9 +83,7 @@ class SqliteStoreTest {
             Samples.append(store, 1, 7);
 
             for (int offset = 0; offset < 14; offset++) {
-                assertThat(reader.holding(offset, 7))
-                        .as("offset %d", offset)
-                        .isEqualTo(offset / 2 + 1);
+                assertThat(reader.holding(offset, 7)).as("offset %d", offset).isEqualTo(offset / 2 + 1);
             }
             assertThat(reader.holding(99, 7)).isEqualTo(7);
         }
