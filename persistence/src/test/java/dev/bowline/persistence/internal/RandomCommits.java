@@ -20,6 +20,8 @@ import java.util.stream.Stream;
 
 /** Commits that follow one another, with every field drawn at random. They are not what any programme would derive. */
 final class RandomCommits {
+    private static final List<Kind> KINDS = List.of(Kind.values());
+
     private final Random random;
     private final Supplier<String> keys;
     private long sequence;
@@ -51,7 +53,7 @@ final class RandomCommits {
     }
 
     private Entry entry(Instant time) {
-        Kind kind = random.nextBoolean() ? Kind.FACT : Kind.values()[random.nextInt(Kind.values().length)];
+        Kind kind = random.nextBoolean() ? Kind.FACT : KINDS.get(random.nextInt(KINDS.size()));
         JsonObject payload = random.nextInt(4) > 0
                 ? JsonObject.of("factType", "t" + text(), "data", data())
                 : JsonObject.of("data", data(), "factType", "t");
