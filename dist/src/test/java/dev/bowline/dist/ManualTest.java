@@ -7,12 +7,10 @@ import com.sun.source.util.JavacTask;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.stream.Stream;
 import javax.tools.DiagnosticCollector;
 import javax.tools.JavaCompiler;
 import javax.tools.JavaFileObject;
@@ -29,19 +27,15 @@ class ManualTest {
     @Test
     void everyJavaBlockCompiles() throws IOException {
         List<Page> pages = new ArrayList<>();
-        try (Stream<Path> docs = Files.list(Modules.ROOT.resolve("docs"))) {
-            for (Path file : Stream.concat(Stream.of(Modules.ROOT.resolve("README.md")), docs)
-                    .filter(file -> file.toString().endsWith(".md"))
-                    .toList()) {
-                String markdown = Files.readString(file);
-                Page page = new Page(file.getFileName().toString(), markdown, ManualTest::holdsStatements);
-                assertThat(page.blocks())
-                        .as("the Java blocks found in %s", file)
-                        .isEqualTo(markdown.lines()
-                                .filter(line -> line.strip().startsWith("```java"))
-                                .count());
-                pages.add(page);
-            }
+        for (Path file : Manual.pages()) {
+            String markdown = Manual.read(file);
+            Page page = new Page(file.getFileName().toString(), markdown, ManualTest::holdsStatements);
+            assertThat(page.blocks())
+                    .as("the Java blocks found in %s", file)
+                    .isEqualTo(markdown.lines()
+                            .filter(line -> line.strip().startsWith("```java"))
+                            .count());
+            pages.add(page);
         }
 
         assertThat(pages).anyMatch(page -> page.blocks() > 0);
