@@ -42,7 +42,7 @@ class TutorialTest {
     @Test
     void itShowsWhatTheMachineSays() {
         pay.expectRequest("claim-1").answer(Json.parse(block("json")).path("pay"));
-        long paid = claims.log().size() - 1;
+        int paid = claims.log().size() - 1;
         List<CauseFinder.Step> causes =
                 claims.machine().causes(paid).toCompletableFuture().join();
 
