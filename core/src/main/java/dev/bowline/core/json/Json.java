@@ -1,6 +1,9 @@
 package dev.bowline.core.json;
 
+import java.io.IOException;
+import java.io.InputStream;
 import java.math.BigDecimal;
+import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,6 +42,16 @@ public sealed interface Json permits JsonNull, JsonBoolean, JsonNumber, JsonStri
      */
     static Json parse(String text) {
         return JsonMapping.parse(text);
+    }
+
+    /**
+     * Parses the values of a stream one at a time, and gives each with the line that it starts on, from 1. A string may have
+     * 128 Mi characters.
+     *
+     * @throws JsonException with its {@linkplain JsonException#line line}, at the first text that is no value
+     */
+    static void parseEach(InputStream bytes, ObjLongConsumer<Json> action) throws IOException {
+        JsonMapping.parseEach(bytes, action);
     }
 
     /**

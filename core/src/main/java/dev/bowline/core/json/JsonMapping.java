@@ -25,8 +25,10 @@ import com.fasterxml.jackson.datatype.jdk8.Jdk8Module;
 import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
 import dev.bowline.core.internal.JsonTokens;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.StringWriter;
 import java.util.function.Function;
+import java.util.function.ObjLongConsumer;
 import java.util.stream.Collectors;
 
 /** Converts between JSON values, text and users' own types, through Jackson. */
@@ -34,7 +36,35 @@ final class JsonMapping {
     private static final JsonFactory TEXT =
             JsonFactory.builder().streamReadConstraints(JsonTokens.READ_LIMITS).build();
 
+    /** A stream has no length to bound its strings. */
+    private static final JsonFactory STREAM = JsonFactory.builder()
+            .streamReadConstraints(
+                    JsonTokens.READ_LIMITS.rebuild().maxStringLength(128 << 20).build())
+            .build();
+
     private JsonMapping() {}
+
+    static void parseEach(InputStream bytes, ObjLongConsumer<Json> action) throws IOException {
+        try (JsonParser parser = STREAM.createParser(bytes)) {
+            while (true) {
+                int line = 0;
+                Json value;
+                try {
+                    if (parser.nextToken() == null) {
+                        return;
+                    }
+                    line = parser.currentTokenLocation().getLineNr();
+                    value = JsonTokens.read(parser);
+                } catch (JsonProcessingException e) {
+                    JsonException problem = explain(e);
+                    throw new JsonException("not JSON: " + problem.getMessage(), line > 0 ? line : problem.line(), 0, e);
+                } catch (JsonException e) {
+                    throw new JsonException(String.valueOf(e.getMessage()), line, 0, e);
+                }
+                action.accept(value, line);
+            }
+        }
+    }
 
     static Json parse(String text) {
         try (JsonParser parser = TEXT.createParser(text)) {
