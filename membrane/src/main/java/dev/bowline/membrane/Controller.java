@@ -1,6 +1,10 @@
 package dev.bowline.membrane;
 
+import dev.bowline.core.Fact;
+import dev.bowline.membrane.internal.Router;
+import java.util.List;
 import java.util.concurrent.CompletionStage;
+import java.util.function.Predicate;
 
 /**
  * Answers a machine's requests. Each controller runs in an actor of its own, and sees a request only once it is
@@ -32,4 +36,13 @@ public interface Controller {
 
     /** Called once when the machine stops, to release what {@link #start} acquired. */
     default void stop() {}
+
+    /**
+     * Says of a sample request, such as a programme's compiler makes, whether a machine with these controllers would answer it.
+     * Two controllers that share a name or claim one request are an {@link IllegalArgumentException}.
+     */
+    static Predicate<Fact> claimsOf(List<Controller> controllers) {
+        Router router = new Router(controllers);
+        return sample -> router.claimantOfSpecimen(sample).isPresent();
+    }
 }
