@@ -14,7 +14,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.bowline</groupId>
-      <artifactId>bowline-actors</artifactId>
+      <artifactId>bowline-config</artifactId>
     </dependency>
     <dependency>
       <groupId>dev.bowline</groupId>

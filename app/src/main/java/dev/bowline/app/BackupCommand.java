@@ -1,14 +1,12 @@
 package dev.bowline.app;
 
+import dev.bowline.core.Strategies;
 import dev.bowline.files.BadInput;
-import dev.bowline.persistence.internal.JournalReader;
-import dev.bowline.persistence.internal.MachineFolder;
-import dev.bowline.persistence.internal.StagedFolder;
-import dev.bowline.persistence.internal.Verification;
-import java.io.IOException;
+import dev.bowline.persistence.Journal;
+import dev.bowline.persistence.Journals;
+import dev.bowline.persistence.Verification;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
-import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -30,26 +28,10 @@ final class BackupCommand implements Callable<Integer> {
     private Path target;
 
     @Override
-    public Integer call() throws IOException {
-        try (JournalReader source = data.open();
-                StagedFolder staged = stage(target, source.machineId())) {
-            staged.copyFrom(source);
-            Verification found = Verification.of(staged.folder());
-            staged.publish();
-            Stream.concat(found.diverged().stream(), found.badBlobs().stream())
-                    .forEach(problem -> spec.commandLine().getErr().println("warning: " + problem));
-            spec.commandLine()
-                    .getOut()
-                    .println("Copied " + source.machineId() + " into " + target + ": " + VerifyCommand.describe(found));
-            return Main.OK;
-        }
-    }
-
-    static StagedFolder stage(Path data, String machineId) throws IOException {
-        try {
-            return new StagedFolder(MachineFolder.of(data, machineId));
-        } catch (IllegalArgumentException e) {
-            throw new BadInput(String.valueOf(e.getMessage()));
+    public Integer call() {
+        try (Journal source = data.open(Strategies.standard())) {
+            Verification found = BadInput.ifRefused(() -> Journals.in(target).copy(source));
+            return VerifyCommand.reportCopy(spec, "Copied " + source.machineId() + " into " + target, found, "");
         }
     }
 }

@@ -15,7 +15,6 @@ import dev.bowline.gpu.Report;
 import dev.bowline.membrane.Controller;
 import dev.bowline.membrane.HttpController;
 import dev.bowline.membrane.StandIn;
-import dev.bowline.membrane.internal.Router;
 import dev.bowline.model.ModelController;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -23,6 +22,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -78,13 +78,8 @@ final class ControllerOptions {
 
     /** Compiles the programme for a host with these controllers. */
     Programme compile(Path programme, List<Controller> controllers) {
-        try {
-            return Programme.load(
-                    programme,
-                    new CommandLineHost(new Router(controllers), strategies().names()));
-        } catch (IllegalArgumentException e) {
-            throw new BadInput(String.valueOf(e.getMessage()));
-        }
+        return BadInput.ifRefused(() -> Programme.load(
+                programme, new CommandLineHost(Controller.claimsOf(controllers), strategies().names())));
     }
 
     Strategies strategies() {
@@ -102,7 +97,7 @@ final class ControllerOptions {
         }
     }
 
-    private record CommandLineHost(Router router, Set<String> strategyNames) implements Host {
+    private record CommandLineHost(Predicate<Fact> claimed, Set<String> strategyNames) implements Host {
         @Override
         public Optional<Set<String>> strategies() {
             return Optional.of(strategyNames);
@@ -116,7 +111,7 @@ final class ControllerOptions {
         @Override
         public Optional<String> whyUnclaimed(Fact request) {
             JsonObject data = request.data();
-            if (router.claimantOfSpecimen(request).isPresent()) {
+            if (claimed.test(request)) {
                 return Optional.empty();
             } else if (data.has("function")) {
                 return Optional.of("the command line has no function " + data.path("function")

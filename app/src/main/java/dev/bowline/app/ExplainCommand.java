@@ -1,5 +1,8 @@
 package dev.bowline.app;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.bowline.core.Strategies;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.json.JsonArray;
 import dev.bowline.core.json.JsonObject;
@@ -9,13 +12,14 @@ import dev.bowline.core.reading.Reading;
 import dev.bowline.files.BadInput;
 import dev.bowline.files.InputFile;
 import dev.bowline.files.JsonLines;
-import dev.bowline.persistence.internal.JournalReader;
+import dev.bowline.persistence.Journal;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -59,33 +63,36 @@ final class ExplainCommand implements Callable<Integer> {
             throw new BadInput("explain needs either --data DIR or a FILE.jsonl");
         }
         PrintWriter out = spec.commandLine().getOut();
-        LogReader reader = new LogReader(plugins.strategies(), other -> key == null || key.equals(other));
-        if (offset == null) {
-            read(reader::accept);
+        Strategies strategies = plugins.strategies();
+        if (file == null) {
+            try (Journal journal = data.open(strategies)) {
+                if (offset == null) {
+                    print(journal.explain(key), out);
+                } else {
+                    print(chain(() -> journal.causes(requireNonNull(offset))), out);
+                }
+            }
+        } else if (offset == null) {
+            LogReader reader = new LogReader(strategies, key);
+            read(file, reader::accept);
             print(reader.reading(), out);
         } else {
-            CauseFinder finder = new CauseFinder(plugins.strategies(), offset);
-            read(finder::accept);
-            print(chain(finder), out);
+            CauseFinder finder = new CauseFinder(strategies, offset);
+            read(file, finder::accept);
+            print(chain(finder::chain), out);
         }
         return Main.OK;
     }
 
-    private void read(Consumer<Tuple> action) throws IOException {
-        if (file != null) {
-            try (InputFile log = InputFile.of(file)) {
-                JsonLines.readTuples(log.file(), log.name(), action);
-            }
-        } else {
-            try (JournalReader journal = data.open()) {
-                journal.forEachTuple(action);
-            }
+    private static void read(String file, Consumer<Tuple> action) throws IOException {
+        try (InputFile log = InputFile.of(file)) {
+            JsonLines.readTuples(log.file(), log.name(), action);
         }
     }
 
-    private static List<CauseFinder.Step> chain(CauseFinder finder) {
+    private static List<CauseFinder.Step> chain(Supplier<List<CauseFinder.Step>> search) {
         try {
-            return finder.chain();
+            return search.get();
         } catch (IllegalArgumentException e) {
             throw new BadInput("--offset: " + e.getMessage());
         }

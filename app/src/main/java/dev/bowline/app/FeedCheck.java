@@ -1,7 +1,7 @@
 package dev.bowline.app;
 
+import dev.bowline.actors.FactCheck;
 import dev.bowline.config.Programme;
-import dev.bowline.files.FactCheck;
 import dev.bowline.files.Feed;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -1,24 +1,20 @@
 package dev.bowline.app;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.bowline.core.DamagedJournalException;
+import dev.bowline.core.Tuple;
 import dev.bowline.files.BadInput;
 import dev.bowline.files.InputFile;
 import dev.bowline.files.JsonLines;
-import dev.bowline.persistence.internal.Importer;
-import dev.bowline.persistence.internal.MachineFolder;
-import dev.bowline.persistence.internal.StagedFolder;
-import dev.bowline.persistence.internal.Verification;
+import dev.bowline.persistence.Journals;
+import dev.bowline.persistence.Verification;
 import java.io.IOException;
-import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Instant;
-import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -54,6 +50,12 @@ final class ImportCommand implements Callable<Integer> {
     @Option(names = "--blobs-from", paramLabel = "DIR", description = "A data folder to copy the log's blobs from.")
     private @Nullable Path blobsFrom;
 
+    @Mixin
+    private Plugins plugins;
+
+    /** Whether the log has been read, after which it is to blame for a refusal. */
+    private boolean read;
+
     @Override
     public Integer call() throws IOException {
         if (until != null && until < 0) {
@@ -61,44 +63,22 @@ final class ImportCommand implements Callable<Integer> {
         } else if (blobsFrom != null && !Files.isDirectory(blobsFrom)) {
             throw BadInput.at(blobsFrom, 0, "no such folder");
         }
-        try (InputFile log = InputFile.of(file);
-                StagedFolder staged = BackupCommand.stage(data, machineId)) {
-            write(log, staged.folder());
-            Verification found = verified(log, staged);
-            staged.publish();
-            PrintWriter err = spec.commandLine().getErr();
-            VerifyCommand.warn(found, err);
-            found.badBlobs().forEach(blob -> err.println("warning: " + blob));
-            spec.commandLine()
-                    .getOut()
-                    .println("Imported " + machineId + " into " + data + ": " + VerifyCommand.describe(found));
-            return Main.OK;
+        try (InputFile log = InputFile.of(file)) {
+            return VerifyCommand.reportCopy(spec, "Imported " + machineId + " into " + data, write(log), "");
         }
     }
 
-    private void write(InputFile log, MachineFolder folder) {
-        try (Importer importer = new Importer(folder, Instant.now(), requireNonNullElse(until, Long.MAX_VALUE))) {
-            JsonLines.readTuples(log.file(), log.name(), importer::accept);
-            long tuples = importer.finish();
-            if (tuples == 0 || (until != null && tuples <= until)) {
-                throw BadInput.at(log.name(), 0, "the log has " + (tuples == 0 ? "no tuples" : "no offset " + until));
-            }
-        }
-    }
-
-    private Verification verified(InputFile log, StagedFolder staged) throws IOException {
-        for (MachineFolder source : blobsFrom == null ? List.<MachineFolder>of() : MachineFolder.allIn(blobsFrom)) {
-            staged.copyBlobsFrom(source);
-        }
-        String advice = "; is the log cut short, or edited?";
+    private Verification write(InputFile log) {
+        Consumer<Consumer<Tuple>> tuples = action -> {
+            JsonLines.readTuples(log.file(), log.name(), action);
+            read = true;
+        };
         try {
-            Verification found = Verification.of(staged.folder());
-            if (!found.diverged().isEmpty()) {
-                throw BadInput.at(log.name(), 0, found.diverged().get(0) + advice);
-            }
-            return found;
-        } catch (DamagedJournalException | IllegalArgumentException e) {
-            throw BadInput.at(log.name(), 0, e.getMessage() + advice);
+            return Journals.in(data).with(plugins.strategies()).importLog(machineId, tuples, until, blobsFrom);
+        } catch (DamagedJournalException e) {
+            throw BadInput.at(log.name(), 0, e.getMessage() + "; is the log cut short, or edited?");
+        } catch (IllegalArgumentException e) {
+            throw read ? BadInput.at(log.name(), 0, e.getMessage()) : new BadInput(String.valueOf(e.getMessage()));
         }
     }
 }

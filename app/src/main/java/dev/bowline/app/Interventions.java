@@ -15,7 +15,7 @@ import java.util.concurrent.CompletionStage;
 import java.util.function.Consumer;
 import picocli.CommandLine.Option;
 
-/** The options of {@code run} that act on requests by hand, once the facts are fed. */
+/** The options of {@code run} that act on requests and failures by hand, once the facts are fed. */
 final class Interventions {
     @Option(
             names = "--respond",
@@ -33,6 +33,14 @@ final class Interventions {
             description = "Send a failed or held request again. Repeats.")
     private List<String> retries = new ArrayList<>();
 
+    @Option(
+            names = "--dismiss",
+            arity = "2",
+            paramLabel = "KEY OFFSET",
+            hideParamSyntax = true,
+            description = "Take the failure at this offset off the list of unhandled ones. Repeats.")
+    private List<String> dismissals = new ArrayList<>();
+
     @Option(names = "--cancel", paramLabel = "KEY", description = "Fail the key's open requests as cancelled. Repeats.")
     private List<String> cancellations = new ArrayList<>();
 
@@ -48,8 +56,20 @@ final class Interventions {
             List<String> retry = retries.subList(i, i + 2);
             steps.add(machine -> await("--retry", machine.retry(retry.get(0), retry.get(1))));
         }
+        for (int i = 0; i < dismissals.size(); i += 2) {
+            String key = dismissals.get(i);
+            long offset = offset(dismissals.get(i + 1));
+            steps.add(machine -> await("--dismiss", machine.dismiss(key, offset)));
+        }
         cancellations.forEach(key -> steps.add(machine -> await("--cancel", machine.cancel(key))));
         return steps;
+    }
+
+    private static long offset(String text) {
+        if (!text.matches("\\d{1,18}")) {
+            throw new BadInput("--dismiss: " + text + " is not an offset");
+        }
+        return Long.parseLong(text);
     }
 
     private static Json parse(String result) {

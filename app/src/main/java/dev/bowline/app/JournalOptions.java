@@ -1,23 +1,23 @@
 package dev.bowline.app;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigValueFactory;
+import dev.bowline.core.Strategies;
 import dev.bowline.files.BadInput;
-import dev.bowline.persistence.internal.JournalReader;
-import dev.bowline.persistence.internal.MachineFolder;
-import dev.bowline.postgres.internal.Catalogue;
-import dev.bowline.postgres.internal.Postgres;
-import dev.bowline.postgres.internal.PostgresLogs;
-import java.io.IOException;
-import java.nio.file.Files;
+import dev.bowline.persistence.Journal;
+import dev.bowline.persistence.Journals;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The options that name a machine whose journal exists, in a data folder or in PostgreSQL. */
 final class JournalOptions {
+    private static final String URL = "bowline.journal.url";
+
     @Option(names = "--data", paramLabel = "DIR", description = "The data folder, or a jdbc:postgresql: URL.")
     private @Nullable String data;
 
@@ -34,63 +34,40 @@ final class JournalOptions {
         return data != null || config != null;
     }
 
-    JournalReader open() {
-        Optional<Postgres> database = database();
-        if (database.isEmpty()) {
-            return new JournalReader(folder());
+    Journal open(Strategies strategies) {
+        Journals journals = namesAFolder() ? Journals.in(folder()) : database(data, "--data DIR");
+        return journals.with(strategies).open(machineIn(journals));
+    }
+
+    /** The database at this URL, or else the one in the settings; {@code option} is what to ask for if there is neither. */
+    Journals database(@Nullable String url, String option) {
+        Config settings = SettingsFile.load(config, false);
+        if (url != null) {
+            settings = settings.withValue(URL, ConfigValueFactory.fromAnyRef(url, "the command line"));
+        } else if (settings.getString(URL).isEmpty()) {
+            throw new BadInput("give " + option + ", or a --config that sets " + URL);
         }
-        List<String> ids = Catalogue.logIds(database.get());
-        return PostgresLogs.read(database.get(), ids.get(choose(database.get(), ids)));
+        return Journals.at(settings);
     }
 
-    /** The database that a URL names, with the password that the settings lead to. */
-    Postgres databaseAt(String url) {
-        return Postgres.of(settings().withValue("url", ConfigValueFactory.fromAnyRef(url, "the command line")));
+    private boolean namesAFolder() {
+        return data != null && !data.startsWith("jdbc:");
     }
 
-    private Optional<Postgres> database() {
-        if (data != null) {
-            return data.startsWith("jdbc:") ? Optional.of(databaseAt(data)) : Optional.empty();
-        }
-        return Optional.of(configuredDatabase("--data DIR"));
-    }
-
-    /** The database that the settings name; {@code otherwise} is the option to ask for if they name none. */
-    Postgres configuredDatabase(String otherwise) {
-        Config journal = settings();
-        if (journal.getString("url").isEmpty()) {
-            throw new BadInput("give " + otherwise + ", or a --config that sets bowline.journal.url");
-        }
-        return Postgres.of(journal);
-    }
-
-    private Config settings() {
-        return SettingsFile.load(config, false).getConfig("bowline.journal");
-    }
-
-    MachineFolder folder() {
-        if (data == null || data.startsWith("jdbc:")) {
+    Path folder() {
+        if (!namesAFolder()) {
             throw new BadInput("--data must name a data folder");
         }
-        Path folder = Path.of(data);
-        if (Files.exists(new MachineFolder(folder).journal())) {
-            throw BadInput.at(folder, 0, "this is one machine's folder; give the data folder above it");
-        }
-        try {
-            List<MachineFolder> all = Files.isDirectory(folder) ? MachineFolder.allIn(folder) : List.of();
-            return all.get(
-                    choose(folder, all.stream().map(MachineFolder::machineId).toList()));
-        } catch (IOException e) {
-            throw BadInput.unreadable(folder, e);
-        }
+        return Path.of(requireNonNull(data));
     }
 
-    private int choose(Object place, List<String> ids) {
+    String machineIn(Journals journals) {
+        List<String> ids = BadInput.ifRefused(journals::machineIds);
         if (ids.isEmpty()) {
-            throw BadInput.at(place, 0, "there is no journal here");
+            throw BadInput.at(journals, 0, "there is no journal here");
         } else if (machineId == null ? ids.size() > 1 : !ids.contains(machineId)) {
-            throw BadInput.at(place, 0, "choose one of its machines with --machine: " + ids);
+            throw BadInput.at(journals, 0, "choose one of its machines with --machine: " + ids);
         }
-        return machineId == null ? 0 : ids.indexOf(machineId);
+        return requireNonNullElse(machineId, ids.get(0));
     }
 }

@@ -1,8 +1,8 @@
 package dev.bowline.app;
 
+import dev.bowline.core.Strategies;
 import dev.bowline.files.BadInput;
-import dev.bowline.persistence.internal.CommitCursor;
-import dev.bowline.persistence.internal.JournalReader;
+import dev.bowline.persistence.Journal;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.concurrent.Callable;
@@ -38,15 +38,10 @@ final class LogCommand implements Callable<Integer> {
             throw new BadInput("--from must not be negative");
         }
         PrintWriter out = spec.commandLine().getOut();
-        try (JournalReader journal = data.open()) {
-            CommitCursor cursor = journal.cursorAt(from);
+        try (Journal journal = data.open(Strategies.standard())) {
+            long next = from;
             while (true) {
-                journal.read(
-                        cursor,
-                        journal.lastSequence(),
-                        commit -> commit.tuples().stream()
-                                .filter(tuple -> tuple.offset() >= from && (key == null || key.equals(tuple.key())))
-                                .forEach(out::println));
+                next = journal.read(next, key, out::println);
                 // This also flushes. An error means that the reader has gone.
                 if (out.checkError() || !follow) {
                     return Main.OK;

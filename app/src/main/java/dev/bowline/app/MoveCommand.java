@@ -1,14 +1,8 @@
 package dev.bowline.app;
 
-import dev.bowline.core.Strategies;
 import dev.bowline.files.BadInput;
-import dev.bowline.persistence.internal.JournalReader;
-import dev.bowline.persistence.internal.MachineFolder;
-import dev.bowline.persistence.internal.Verification;
-import dev.bowline.persistence.internal.WriterLock;
-import dev.bowline.postgres.internal.Postgres;
-import dev.bowline.postgres.internal.PostgresLogs;
-import java.io.IOException;
+import dev.bowline.persistence.Journals;
+import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -32,31 +26,14 @@ final class MoveCommand implements Callable<Integer> {
     private @Nullable String url;
 
     @Override
-    public Integer call() throws IOException {
-        MachineFolder folder = journal.folder();
-        Postgres database = url == null ? journal.configuredDatabase("--to URL") : journal.databaseAt(url);
-        // Held throughout, so that nothing is acknowledged in the folder after it was read.
-        try (WriterLock lock = WriterLock.acquire(folder)) {
-            Verification found = copy(folder, database);
-            folder.retire("it was moved to " + database);
-            VerifyCommand.warn(found, spec.commandLine().getErr());
-            found.badBlobs().forEach(blob -> spec.commandLine().getErr().println("warning: " + blob));
-            spec.commandLine()
-                    .getOut()
-                    .println("Moved " + folder.machineId() + " into " + database + ": " + VerifyCommand.describe(found)
-                            + ". " + folder.path() + " can still be read, but no machine will start on it.");
-            return Main.OK;
-        }
-    }
-
-    private static Verification copy(MachineFolder folder, Postgres database) {
-        try (JournalReader source = new JournalReader(folder)) {
-            PostgresLogs.copy(source, database);
-        } catch (IllegalArgumentException e) {
-            throw new BadInput(String.valueOf(e.getMessage()));
-        }
-        try (JournalReader copy = PostgresLogs.read(database, folder.machineId())) {
-            return Verification.of(copy, Strategies.standard());
-        }
+    public Integer call() {
+        Path data = journal.folder();
+        String id = journal.machineIn(Journals.in(data));
+        Journals database = journal.database(url, "--to URL");
+        return VerifyCommand.reportCopy(
+                spec,
+                "Moved " + id + " into " + database,
+                BadInput.ifRefused(() -> database.move(data, id)),
+                ". " + Journals.folderOf(data, id) + " can still be read, but no machine will start on it.");
     }
 }

@@ -5,14 +5,14 @@ import static java.util.Objects.requireNonNullElse;
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigValueFactory;
 import dev.bowline.actors.Bowline;
+import dev.bowline.actors.FactCheck;
 import dev.bowline.actors.Machine;
 import dev.bowline.actors.MachineBuilder;
 import dev.bowline.config.Programme;
 import dev.bowline.files.BadInput;
-import dev.bowline.files.FactCheck;
 import dev.bowline.files.Feed;
 import dev.bowline.membrane.Controller;
-import dev.bowline.persistence.internal.MachineFolder;
+import dev.bowline.persistence.Journals;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
@@ -25,6 +25,7 @@ import java.util.Locale;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.apache.pekko.Done;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -88,11 +89,11 @@ final class RunCommand implements Callable<Integer> {
             feeds.forEach(new FeedCheck(programme, facts)::check);
             programme.warnings().forEach(err()::println);
             err().flush();
-            MachineFolder folder = folder(programme, settings);
-            MachineBuilder builder = Bowline.machine(folder.machineId())
-                    .settings(settings)
-                    .programme(programme)
-                    .dataDirectory(folder.data());
+            Path folder = dataFolder(settings);
+            String id = machineIn(folder, programme);
+            Path pictures = BadInput.ifRefused(() -> Journals.folderOf(folder, id)).resolve("pictures");
+            MachineBuilder builder =
+                    Bowline.machine(id).settings(settings).programme(programme).dataDirectory(folder);
             try (Machine machine = controllerOptions.start(builder, programmePath, controllers, dropState)) {
                 machine.started().toCompletableFuture().join();
                 List<FeedPosition> positions = new Feeder(machine, programme, settings).feed(feeds);
@@ -103,30 +104,30 @@ final class RunCommand implements Callable<Integer> {
                             .join();
                     step.accept(machine);
                 }
-                return finish(machine, new Summary(programme, folder, machine.blobs(), settings, positions, graphRuns));
+                String url = settings.getString("bowline.journal.url");
+                String journal = url.isEmpty() ? folder.toString() : "'" + url + "'";
+                return finish(machine, new Summary(programme, journal, pictures, machine.blobs(), positions, graphRuns));
             }
         }
     }
 
-    private MachineFolder folder(Programme programme, Config settings) {
-        String id = requireNonNullElse(machineId, programme.id());
-        try {
-            if (data == null) {
-                String now = DateTimeFormatter.ofPattern("yyyyMMdd-HHmmss-SSS", Locale.ROOT)
-                        .format(LocalDateTime.now(ZoneId.systemDefault()));
-                return MachineFolder.of(Path.of(settings.getString("bowline.data-directory"), now), id);
-            } else if (Files.exists(data) && !Files.isDirectory(data)) {
-                throw BadInput.at(data, 0, "--data must be a folder");
-            }
-            MachineFolder named = MachineFolder.of(data, id);
-            // A log does not hold its programme's id, so an import cannot have known it.
-            MachineFolder imported = MachineFolder.of(data, ImportCommand.DEFAULT_ID);
-            return machineId == null && !Files.exists(named.journal()) && Files.exists(imported.journal())
-                    ? imported
-                    : named;
-        } catch (IllegalArgumentException e) {
-            throw new BadInput(String.valueOf(e.getMessage()));
+    private Path dataFolder(Config settings) {
+        if (data == null) {
+            String now = DateTimeFormatter.ofPattern("yyyyMMdd-HHmmss-SSS", Locale.ROOT)
+                    .format(LocalDateTime.now(ZoneId.systemDefault()));
+            return Path.of(settings.getString("bowline.data-directory"), now);
+        } else if (Files.exists(data) && !Files.isDirectory(data)) {
+            throw BadInput.at(data, 0, "--data must be a folder");
         }
+        return data;
+    }
+
+    /** A log does not hold its programme's id, so an import cannot have known it. */
+    private String machineIn(Path folder, Programme programme) {
+        Predicate<String> exists = id -> Files.exists(BadInput.ifRefused(() -> Journals.folderOf(folder, id)));
+        return machineId == null && !exists.test(programme.id()) && exists.test(ImportCommand.DEFAULT_ID)
+                ? ImportCommand.DEFAULT_ID
+                : requireNonNullElse(machineId, programme.id());
     }
 
     /** Reports even when a defect keeps requests open, and then lets the defect decide the exit status. */

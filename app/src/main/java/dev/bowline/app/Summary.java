@@ -1,25 +1,20 @@
 package dev.bowline.app;
 
-import com.typesafe.config.Config;
 import dev.bowline.config.Programme;
 import dev.bowline.core.BlobStore;
 import dev.bowline.core.Fact;
 import dev.bowline.core.Kind;
 import dev.bowline.core.Tuple;
-import dev.bowline.core.internal.FactTypes;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonArray;
 import dev.bowline.core.json.JsonNumber;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.core.reading.Reading;
-import dev.bowline.persistence.internal.DurableFiles;
-import dev.bowline.persistence.internal.FileBlobStore;
-import dev.bowline.persistence.internal.MachineFolder;
+import dev.bowline.files.StagedFiles;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
 import java.math.RoundingMode;
-import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -37,7 +32,7 @@ final class Summary {
     private record Tally(long count, Tuple last) {}
 
     private final Programme programme;
-    private final MachineFolder folder;
+    private final Path pictures;
     private final BlobStore blobs;
     /** What to give the other commands as {@code --data}. */
     private final String journal;
@@ -52,16 +47,15 @@ final class Summary {
 
     Summary(
             Programme programme,
-            MachineFolder folder,
+            String journal,
+            Path pictures,
             BlobStore blobs,
-            Config settings,
             List<FeedPosition> positions,
             GraphRuns graphRuns) {
-        String url = settings.getString("bowline.journal.url");
-        this.journal = url.isEmpty() ? folder.data().toString() : "'" + url + "'";
+        this.journal = journal;
         this.blobs = blobs;
         this.programme = programme;
-        this.folder = folder;
+        this.pictures = pictures;
         this.positions = positions;
         this.graphRuns = graphRuns;
     }
@@ -75,9 +69,9 @@ final class Summary {
         JsonObject data = fact.data();
         if ((data.has("bindId") && data.has("result"))
                 || data.has("triggeredBy")
-                || fact.type().equals(FactTypes.KNOT_EXPIRED)) {
+                || fact.type().equals("knot.expired")) {
             written.merge(fact.type(), new Tally(1, tuple), (before, next) -> new Tally(before.count() + 1, tuple));
-            FileBlobStore.references("result", data.path("result"), (name, blob) -> {
+            BlobStore.forEachReference("result", data.path("result"), (name, blob) -> {
                 if ("png".equals(blob.text("kind"))) {
                     export(name, tuple.offset(), blob.path("blob").asString());
                 }
@@ -86,10 +80,10 @@ final class Summary {
     }
 
     private void export(String name, long offset, String digest) {
-        Path file = folder.path().resolve("pictures").resolve(name.replaceAll("[^\\w-]", "_") + "-" + offset + ".png");
+        Path file = pictures.resolve(name.replaceAll("[^\\w-]", "_") + "-" + offset + ".png");
         try {
             if (!Files.exists(file)) {
-                DurableFiles.write(file, ByteBuffer.wrap(blobs.get(digest)));
+                StagedFiles.replace(file, blobs.get(digest));
             }
             lastPictures.put(name, file);
         } catch (IOException e) {

@@ -1,7 +1,7 @@
 package dev.bowline.app;
 
-import dev.bowline.persistence.internal.JournalReader;
-import dev.bowline.persistence.internal.Verification;
+import dev.bowline.persistence.Journal;
+import dev.bowline.persistence.Verification;
 import java.io.PrintWriter;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -24,8 +24,8 @@ final class VerifyCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        try (JournalReader journal = data.open()) {
-            return report(journal.machineId(), Verification.of(journal, plugins.strategies()));
+        try (Journal journal = data.open(plugins.strategies())) {
+            return report(journal.machineId(), journal.verify());
         }
     }
 
@@ -41,7 +41,19 @@ final class VerifyCommand implements Callable<Integer> {
         return Main.OK;
     }
 
-    static void warn(Verification found, PrintWriter err) {
+    /** Says what a command has made, and warns of all that a check of that found. */
+    static int reportCopy(CommandSpec spec, String deed, Verification found, String more) {
+        PrintWriter err = spec.commandLine().getErr();
+        warn(found, err);
+        found.diverged().forEach(problem -> err.println("warning: " + problem));
+        found.badBlobs().forEach(problem -> err.println("warning: " + problem));
+        spec.commandLine().getOut().println(deed + ": " + describe(found) + more);
+        return Main.OK;
+    }
+
+    private static void warn(Verification found, PrintWriter err) {
+        found.overruled()
+                .forEach(place -> err.println("warning: the log stands where this release would derive otherwise: " + place));
         found.unchecked()
                 .forEach(knot -> err.println(
                         "warning: " + knot + ", as it must here if its strategy or integrator is the host's own"));
@@ -49,7 +61,7 @@ final class VerifyCommand implements Callable<Integer> {
                 .ifPresent(reason -> err.println("warning: the next start will replay the whole log: " + reason));
     }
 
-    static String describe(Verification found) {
+    private static String describe(Verification found) {
         return Summary.count(found.tuples(), "tuple") + " in " + Summary.count(found.commits(), "commit") + ", "
                 + Summary.count(found.blobs() - found.badBlobs().size(), "blob");
     }

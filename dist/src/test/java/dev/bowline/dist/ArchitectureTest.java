@@ -31,7 +31,7 @@ class ArchitectureTest {
         "postgres, core|persistence",
         "cluster, core|config|persistence|membrane|actors|postgres",
         "testkit, core|config|persistence|membrane|actors",
-        "files, core|config|membrane|actors|gpu",
+        "files, core|config|gpu",
         "server, core|config|membrane|actors|gpu|files",
         "app, core|config|persistence|membrane|actors|postgres|cluster|model|gpu|files|server"
     })

@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A mistake in the arguments or in a user's file. Its message names the place and the cause; the exit status is 2. */
@@ -15,6 +16,15 @@ public final class BadInput extends RuntimeException {
 
     public static BadInput at(Object file, long line, @Nullable String cause) {
         return new BadInput(file + (line > 0 ? ":" + line : "") + ": " + cause);
+    }
+
+    /** Does something for which an {@link IllegalArgumentException} is the user's mistake. */
+    public static <T> T ifRefused(Supplier<T> work) {
+        try {
+            return work.get();
+        } catch (IllegalArgumentException e) {
+            throw new BadInput(String.valueOf(e.getMessage()));
+        }
     }
 
     public static BadInput unreadable(Object file, IOException problem) {
