@@ -10,6 +10,7 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.apache.pekko.actor.typed.ActorSystem;
 import org.apache.pekko.actor.typed.DispatcherSelector;
 import org.apache.pekko.http.javadsl.model.HttpResponse;
@@ -59,6 +60,16 @@ final class Handlers extends AllDirectives {
                     .whenComplete((response, thrown) -> room.release(reserved.get()))
                     .exceptionally(thrown -> HttpError.of(thrown).toResponse());
         });
+    }
+
+    /** Asks the question if a permit is free, and holds that until the answer. Otherwise it is a 429 that says {@code busy}. */
+    static <T> CompletionStage<T> limited(Semaphore permits, String busy, Supplier<CompletionStage<T>> question) {
+        if (!permits.tryAcquire()) {
+            throw new HttpError(429, busy);
+        }
+        return CompletableFuture.completedStage(question)
+                .thenCompose(Supplier::get)
+                .whenComplete((answer, failure) -> permits.release());
     }
 
     Executor blocking() {

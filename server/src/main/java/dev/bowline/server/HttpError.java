@@ -9,6 +9,7 @@ import dev.bowline.gpu.GraphException;
 import dev.bowline.gpu.NoDeviceException;
 import dev.bowline.membrane.Stages;
 import java.util.Optional;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.RejectedExecutionException;
 import org.apache.pekko.http.javadsl.model.HttpResponse;
 import org.apache.pekko.http.javadsl.model.headers.RawHeader;
@@ -31,6 +32,15 @@ final class HttpError extends RuntimeException {
         if (problem.isPresent()) {
             throw new HttpError(status, problem.get());
         }
+    }
+
+    /** The same answer, but an {@link IllegalArgumentException} from the machine is the client's mistake. */
+    static <T> CompletionStage<T> onBadArgument(int status, CompletionStage<T> answer) {
+        return answer.exceptionally(thrown -> {
+            throw Stages.causeOf(thrown) instanceof IllegalArgumentException bad
+                    ? new HttpError(status, bad.getMessage())
+                    : of(thrown);
+        });
     }
 
     /** The answer to whatever a handler threw. */

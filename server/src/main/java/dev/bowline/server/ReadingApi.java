@@ -1,9 +1,12 @@
 package dev.bowline.server;
 
 import dev.bowline.actors.Machine;
+import dev.bowline.core.Tuple;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonObject;
+import dev.bowline.core.reading.KeyState;
 import dev.bowline.core.reading.Reading;
+import dev.bowline.core.reading.Waiting;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.Optional;
@@ -22,7 +25,7 @@ import org.apache.pekko.http.javadsl.server.Route;
 import org.apache.pekko.stream.javadsl.Source;
 import org.apache.pekko.util.ByteString;
 
-/** The endpoints that read the machines' health, logs and blobs. */
+/** The endpoints that read the machines' health, state, logs and blobs. */
 final class ReadingApi extends AllDirectives {
     private static final int EXPLAINS_MAX = 16;
     private static final int CHUNK_BYTES = 64 << 10;
@@ -48,6 +51,8 @@ final class ReadingApi extends AllDirectives {
     Route routes(String id, Handlers on) {
         return concat(
                 path("tuples", () -> on.onGet(request -> tuples(id, request))),
+                path("state", () -> get(() -> on.json(request -> state(id, request)))),
+                path("waiting", () -> get(() -> on.json(request -> waiting(id, request)))),
                 path("explain", () -> get(() -> on.json(request -> explain(id, request)))),
                 pathPrefix("blobs", () -> path(digest -> on.onGet(request -> blob(id, digest, request)))));
     }
@@ -73,9 +78,9 @@ final class ReadingApi extends AllDirectives {
         Optional<String> type = request.query("type");
         // Offsets count within a partition, so only a plain reading from the start can cover several.
         Machine log = events || from > 0 || key.isPresent() ? machines.log(id, request) : machines.named(id);
-        Source<ByteString, NotUsed> lines = (events ? log.tuples(from) : log.history(from))
-                .filter(tuple -> key.isEmpty() || key.get().equals(tuple.key()))
-                .filter(tuple -> type.isEmpty()
+        Source<Tuple, NotUsed> tuples = key.map(one -> events ? log.tuples(from, one) : log.history(from, one))
+                .orElseGet(() -> events ? log.tuples(from) : log.history(from));
+        Source<ByteString, NotUsed> lines = tuples.filter(tuple -> type.isEmpty()
                         || tuple.isFact(type.get())
                         || tuple.kind().wireName().equals(type.get()))
                 .take(request.count("limit", Long.MAX_VALUE))
@@ -98,15 +103,27 @@ final class ReadingApi extends AllDirectives {
                         events ? MediaTypes.TEXT_EVENT_STREAM.toContentType() : JSONL, counted));
     }
 
-    private CompletionStage<JsonObject> explain(String id, ApiRequest request) {
-        Optional<String> key = request.query("key");
-        Machine log = machines.named(id);
-        if (!explains.tryAcquire()) {
-            throw new HttpError(429, EXPLAINS_MAX + " readings of a whole log are in progress");
+    private CompletionStage<JsonObject> state(String id, ApiRequest request) {
+        String key = request.only("key").get("key");
+        if (key == null) {
+            throw new HttpError(400, "key is missing");
         }
-        return CompletableFuture.completedStage(log)
-                .thenCompose(machine -> key.isPresent() ? machine.explain(key.get()) : machine.explain())
-                .whenComplete((reading, failure) -> explains.release())
+        return machines.whole(id).machine().state(key).thenApply(KeyState::toJson);
+    }
+
+    /** Only the machine can tell that a cursor is none of its own. */
+    private CompletionStage<JsonObject> waiting(String id, ApiRequest request) {
+        return HttpError.onBadArgument(400, machines.named(id).waiting(WaitingQuery.of(request)))
+                .thenApply(Waiting::toJson);
+    }
+
+    /** Without a key the answer holds all that waits, so only a few are made at once. */
+    private CompletionStage<JsonObject> explain(String id, ApiRequest request) {
+        Machine log = machines.named(id);
+        return request.query("key")
+                .map(log::explain)
+                .orElseGet(() -> Handlers.limited(
+                        explains, EXPLAINS_MAX + " explanations of a whole machine are in progress", log::explain))
                 .thenApply(Reading::toJson);
     }
 

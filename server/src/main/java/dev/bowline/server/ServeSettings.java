@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigException;
 import com.typesafe.config.ConfigFactory;
-import dev.bowline.files.FactCheck;
+import dev.bowline.actors.FactCheck;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
@@ -15,7 +15,8 @@ import java.util.TreeSet;
 /** The settings, with the {@code bowline.serve} section checked; {@code reference.conf} explains it. */
 record ServeSettings(Config root, Map<String, Integer> limits, Duration runTimeout, FactCheck facts) {
     static ServeSettings of(Config root) {
-        Config serve = root.getConfig("bowline.serve");
+        // The first release had index-tuples. It has no effect now, and must not stop a start.
+        Config serve = root.getConfig("bowline.serve").withoutPath("index-tuples");
         Set<String> known =
                 ConfigFactory.defaultReference().getObject("bowline.serve").keySet();
         Map<String, Integer> limits = new HashMap<>();

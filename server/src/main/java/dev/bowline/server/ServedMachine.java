@@ -10,13 +10,13 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** A running machine that the server offers, with the sample facts that the studio offers to feed it. */
-record ServedMachine(Machine machine, Optional<Programme> programme, List<Emission> sample) {
+record ServedMachine(Machine machine, List<Emission> sample) {
     String id() {
         return machine.id();
     }
 
     List<Programme.Input> inputs() {
-        return programme.map(Programme::inputs).orElse(List.of());
+        return machine.programme().map(Programme::inputs).orElse(List.of());
     }
 
     /** The log with this id, if it is one of this machine's. */
@@ -35,7 +35,7 @@ record ServedMachine(Machine machine, Optional<Programme> programme, List<Emissi
                         .putIfPresent("ends", input.ends().orElse(null))
                         .putIfPresent("schema", input.schema().orElse(null))
                         .build());
-        Stream<Diagnostic> warnings = programme.stream().flatMap(known -> known.warnings().stream());
+        Stream<Diagnostic> warnings = machine.programme().stream().flatMap(known -> known.warnings().stream());
         Stream<JsonObject> facts = sample.stream()
                 .map(fact -> JsonObject.builder()
                         .put("key", fact.key())
@@ -43,7 +43,7 @@ record ServedMachine(Machine machine, Optional<Programme> programme, List<Emissi
                         .build());
         return JsonObject.builder()
                 .put("id", id())
-                .putIfPresent("title", programme.flatMap(Programme::title).orElse(null))
+                .putIfPresent("title", machine.programme().flatMap(Programme::title).orElse(null))
                 .put("partitions", partitionIds())
                 .put("inputs", inputs.toList())
                 .put("warnings", warnings.map(Object::toString).toList())

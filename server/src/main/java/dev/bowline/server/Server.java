@@ -5,12 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigFactory;
 import dev.bowline.actors.Machine;
-import dev.bowline.config.Programme;
 import dev.bowline.core.Emission;
-import dev.bowline.core.Strategies;
 import dev.bowline.membrane.Stages;
-import dev.bowline.server.internal.index.LiveIndex;
-import dev.bowline.server.internal.index.LogIndex;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
@@ -19,7 +15,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
@@ -39,14 +34,13 @@ public final class Server implements AutoCloseable {
     private static final Duration GRACE = Duration.ofMillis(500);
 
     private final ActorSystem<Void> system;
-    private final IndexApi indexes;
     private final @Nullable ComposerApi composer;
     private final ServerBinding binding;
 
     /** Begins a server for these machines, on port 8080 of 127.0.0.1. */
     public static Builder of(Machine... machines) {
         Builder builder = new Builder();
-        Stream.of(machines).forEach(machine -> builder.add(new ServedMachine(machine, Optional.empty(), List.of())));
+        Stream.of(machines).forEach(machine -> builder.machine(machine, List.of()));
         return builder;
     }
 
@@ -56,7 +50,6 @@ public final class Server implements AutoCloseable {
         private int port = 8080;
         private Access access = new Access("127.0.0.1", null, List.of());
         private ServeSettings settings = ServeSettings.of(ConfigFactory.load());
-        private Strategies strategies = Strategies.standard();
         private Supplier<String> metrics = () -> {
             throw new HttpError(404, "this server was started without metrics");
         };
@@ -65,16 +58,12 @@ public final class Server implements AutoCloseable {
 
         private Builder() {}
 
-        /** Adds a machine, with the programme whose inputs its facts must fit, and facts that the studio offers to feed it. */
-        public Builder machine(Machine machine, Programme programme, List<Emission> sample) {
-            return add(new ServedMachine(machine, Optional.of(programme), List.copyOf(sample)));
-        }
-
-        private Builder add(ServedMachine machine) {
+        /** Adds a machine, with facts that the studio offers to feed it. */
+        public Builder machine(Machine machine, List<Emission> sample) {
             if (machines.stream().anyMatch(other -> other.id().equals(machine.id()))) {
                 throw new IllegalArgumentException("two machines have the id " + machine.id());
             }
-            machines.add(machine);
+            machines.add(new ServedMachine(machine, List.copyOf(sample)));
             return this;
         }
 
@@ -105,12 +94,6 @@ public final class Server implements AutoCloseable {
             return this;
         }
 
-        /** The machines' own strategies and integrator, which the studio needs to follow their logs. */
-        public Builder strategies(Strategies strategies) {
-            this.strategies = strategies;
-            return this;
-        }
-
         /** Adds the composer, which saves graphs in this folder. It needs {@code bowline-gpu} on the class path. */
         public Builder composer(Path savedGraphs, ExampleGraph... examples) {
             this.savedGraphs = savedGraphs;
@@ -132,14 +115,11 @@ public final class Server implements AutoCloseable {
                 Behaviors.empty(), "bowline-http", http.withFallback(ConfigFactory.defaultReference()));
         ServedMachines machines = new ServedMachines(List.copyOf(options.machines));
         Handlers on = new Handlers(settings, system);
-        Strategies strategies = options.strategies;
-        indexes = new IndexApi(
-                machines, log -> new LiveIndex(log, new LogIndex(strategies, settings.limit("index-tuples")), system));
         String host = options.access.address().getHostAddress();
         try {
             Path folder = options.savedGraphs;
             composer = folder == null ? null : new ComposerApi(settings, folder, options.examples, on, system);
-            Route routes = new Routes(options.access, on, settings).of(machines, indexes, composer, options.metrics);
+            Route routes = new Routes(options.access, on, settings).of(machines, composer, options.metrics);
             binding = Http.get(system)
                     .newServerAt(host, options.port)
                     .bind(routes)
@@ -170,7 +150,6 @@ public final class Server implements AutoCloseable {
     @Override
     public void close() {
         if (!system.getWhenTerminated().toCompletableFuture().isDone()) {
-            indexes.close();
             binding.terminate(GRACE)
                     .toCompletableFuture()
                     .completeOnTimeout(null, 2, TimeUnit.SECONDS)

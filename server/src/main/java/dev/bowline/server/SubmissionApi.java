@@ -6,7 +6,7 @@ import dev.bowline.core.Emission;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonArray;
 import dev.bowline.core.json.JsonObject;
-import dev.bowline.files.FactCheck;
+import dev.bowline.actors.FactCheck;
 import dev.bowline.files.FactsFeed;
 import dev.bowline.files.Feed;
 import dev.bowline.files.JsonFields;
@@ -34,6 +34,8 @@ final class SubmissionApi extends AllDirectives {
         }
     }
 
+    private record Dismissal(@Nullable String key, long offset) {}
+
     private final ServedMachines machines;
     private final FactCheck check;
 
@@ -54,6 +56,7 @@ final class SubmissionApi extends AllDirectives {
                         "retries",
                         () -> post(() ->
                                 on.json(request -> retry(machines.whole(id).machine(), request)))),
+                path("dismissals", () -> post(() -> on.json(request -> dismiss(machines.whole(id).machine(), request)))),
                 path("cancellations", () -> post(() -> on.json(request -> cancel(machines.whole(id), request)))));
     }
 
@@ -120,6 +123,14 @@ final class SubmissionApi extends AllDirectives {
     private static CompletionStage<JsonObject> retry(Machine machine, ApiRequest request) {
         Target target = request.read(body -> new Target(JsonFields.of(body, "key", "uid")));
         return receipt(machine, target.key(), machine.retry(target.key(), target.uid()));
+    }
+
+    private static CompletionStage<JsonObject> dismiss(Machine machine, ApiRequest request) {
+        Dismissal failure = request.read(body -> {
+            JsonFields fields = JsonFields.of(body, "key", "offset");
+            return new Dismissal(fields.key(), fields.required("offset", Json::asLong));
+        });
+        return receipt(machine, failure.key(), machine.dismiss(failure.key(), failure.offset()));
     }
 
     private static CompletionStage<JsonObject> cancel(ServedMachine served, ApiRequest request) {

@@ -1,4 +1,4 @@
-package dev.bowline.server.internal.index;
+package dev.bowline.server;
 
 import dev.bowline.core.Kind;
 import dev.bowline.core.Tuple;
@@ -30,7 +30,12 @@ final class Gist {
         } else {
             gist.fields(tuple.payload(), Set.of("id"));
         }
-        return gist.isFull() ? gist.line.substring(0, LENGTH_MAX) + "…" : gist.line.toString();
+        return gist.isFull() ? gist.cut() : gist.line.toString();
+    }
+
+    /** It never ends in half of a surrogate pair. */
+    private String cut() {
+        return line.substring(0, LENGTH_MAX - (Character.isLowSurrogate(line.charAt(LENGTH_MAX)) ? 1 : 0)) + "…";
     }
 
     private void fields(JsonObject object, Set<String> leftOut) {

@@ -1,0 +1,88 @@
+package dev.bowline.server;
+
+import dev.bowline.core.DefinitionId;
+import dev.bowline.core.Kind;
+import dev.bowline.core.Tuple;
+import dev.bowline.core.json.JsonNumber;
+import dev.bowline.core.json.JsonObject;
+import dev.bowline.core.reading.CauseFinder;
+import dev.bowline.core.reading.Entry;
+import dev.bowline.core.reading.KeyState;
+import dev.bowline.core.reading.Overview;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Puts a machine's answers into JSON for the page. It leaves out the values of slots and facts, which may be large. */
+final class StudioJson {
+    private StudioJson() {}
+
+    static JsonObject overview(Overview overview) {
+        KeyState state = overview.state();
+        Stream<JsonObject> parts = overview.definitions().stream().map(defined -> part(defined, state));
+        return JsonObject.builder()
+                .put("tuples", overview.tuples())
+                .put("parts", parts.toList())
+                .put("types", overview.types())
+                .put("waiting", overview.waiting().toJson())
+                .put("timers", state == null ? List.of() : state.timers())
+                .put("closed", state != null && state.closed())
+                .build();
+    }
+
+    private static JsonObject part(Overview.Defined defined, @Nullable KeyState state) {
+        DefinitionId id = defined.id();
+        JsonObject.Builder waiting = JsonObject.builder().put("timer", defined.timers());
+        defined.waiting().forEach((kind, count) -> waiting.put(kind.toString(), count));
+        JsonObject held = state == null ? null : (id.namesKnot() ? state.clews() : state.barriers()).get(id.id());
+        return JsonObject.builder()
+                .put("part", id.name())
+                .put("definition", defined.payload())
+                .put("ended", defined.ended())
+                .put("acted", defined.acted())
+                .put("waiting", waiting.build())
+                .putIfPresent("lastResult", defined.lastResult() == Entry.NONE ? null : defined.lastResult())
+                .putIfPresent("holding", held == null ? null : holding(held))
+                .build();
+    }
+
+    private static JsonObject holding(JsonObject slots) {
+        Stream<String> filled =
+                slots.names().stream().filter(name -> !slots.path(name).isNull());
+        return JsonObject.builder()
+                .put("filled", filled.toList())
+                .putIfPresent("grade", slots.get("grade") instanceof JsonNumber grade ? grade : null)
+                .build();
+    }
+
+    /** The fact type, or the kind of any other tuple. */
+    static String typeOf(Tuple tuple) {
+        return tuple.kind() == Kind.FACT ? tuple.fact().type() : tuple.kind().wireName();
+    }
+
+    static JsonObject row(Tuple tuple, @Nullable DefinitionId by) {
+        DefinitionId part = tuple.kind().isDefinition() ? DefinitionId.definedBy(tuple.emission()) : by;
+        return JsonObject.builder()
+                .put("offset", tuple.offset())
+                .put("key", tuple.key())
+                .put("type", typeOf(tuple))
+                .putIfPresent("part", part == null ? null : part.name())
+                .put("gist", Gist.of(tuple))
+                .build();
+    }
+
+    /** A row for each step, with those of its causes that are among the steps. */
+    static JsonObject causes(List<CauseFinder.Step> steps) {
+        Set<Long> shown = steps.stream().map(step -> step.tuple().offset()).collect(Collectors.toSet());
+        Stream<JsonObject> chain = steps.stream()
+                .map(step -> row(step.tuple(), step.by()).toBuilder()
+                        .put("causes", step.causes().stream().filter(shown::contains).toList())
+                        .build());
+        return JsonObject.builder()
+                .put("chain", chain.toList())
+                .put("complete", steps.stream().allMatch(step -> shown.containsAll(step.causes())))
+                .build();
+    }
+}
