@@ -6,7 +6,6 @@ import dev.bowline.actors.MachineBuilder;
 import dev.bowline.config.Host;
 import dev.bowline.config.Programme;
 import dev.bowline.core.Fact;
-import dev.bowline.core.Strategies;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.files.BadInput;
 import dev.bowline.files.JsonLines;
@@ -79,11 +78,7 @@ final class ControllerOptions {
     /** Compiles the programme for a host with these controllers. */
     Programme compile(Path programme, List<Controller> controllers) {
         return BadInput.ifRefused(() -> Programme.load(
-                programme, new CommandLineHost(Controller.claimsOf(controllers), strategies().names())));
-    }
-
-    Strategies strategies() {
-        return plugins.strategies();
+                programme, new CommandLineHost(Controller.claimsOf(controllers), plugins.strategies().names())));
     }
 
     /** Starts a machine on the programme at this path, with these controllers and the strategies of the plugins. */

@@ -98,7 +98,7 @@ final class ServeCommand implements Callable<Integer> {
         System.getProperties().putIfAbsent("org.slf4j.simpleLogger.log.dev.bowline.membrane", "warn");
         setAddress();
         Config settings = controllerOptions.settings();
-        server.settings(settings).metrics(meters::scrape).strategies(controllerOptions.strategies());
+        server.settings(settings).metrics(meters::scrape);
         Path folder = dataFolder(settings);
         Examples examples = Examples.find();
         new JvmMemoryMetrics().bindTo(meters);
@@ -180,7 +180,7 @@ final class ServeCommand implements Callable<Integer> {
         builder.settings(settings).programme(programme).dataDirectory(folder).metrics(meters);
         Machine machine = controllerOptions.start(builder, path, controllers, dropState || isExample);
         machines.add(machine);
-        server.machine(machine, programme, isExample ? Examples.sample(path, programme) : List.of());
+        server.machine(machine, isExample ? Examples.sample(path, programme) : List.of());
     }
 
     private void announce(Server running, Object place) {
