@@ -19,6 +19,11 @@ public final class Journal implements AutoCloseable {
     final JournalReader reader;
     private final Strategies strategies;
 
+    /** Where the log ended when it was last read, so that a reader which has caught up fetches no commit. */
+    private volatile End end = new End(0, 0);
+
+    private record End(long commit, long offset) {}
+
     Journal(JournalReader reader, Strategies strategies) {
         this.reader = reader;
         this.strategies = strategies;
@@ -31,10 +36,15 @@ public final class Journal implements AutoCloseable {
     /** Gives the tuples that the log has now from this offset on, on one key or with null on all; and then where to go on. */
     public long read(long from, @Nullable String key, Consumer<Tuple> action) {
         long last = reader.source().highest();
-        long first = reader.holding(from, last);
-        (key == null ? reader.entries(first, last, from) : reader.entriesOn(key, first, last, from))
-                .forEachOrdered(entry -> action.accept(entry.tuple()));
-        return last == 0 ? from : Math.max(from, reader.commit(last).nextOffset());
+        End known = end;
+        if (last != known.commit() || from < known.offset()) {
+            long first = reader.holding(from, last);
+            (key == null ? reader.entries(first, last, from) : reader.entriesOn(key, first, last, from))
+                    .forEachOrdered(entry -> action.accept(entry.tuple()));
+            known = new End(last, reader.commit(last).nextOffset());
+            end = known;
+        }
+        return Math.max(from, known.offset());
     }
 
     /** What the machine has done and is waiting for, on one key or with null on all. */
