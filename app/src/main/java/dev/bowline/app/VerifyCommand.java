@@ -58,7 +58,7 @@ final class VerifyCommand implements Callable<Integer> {
                 .forEach(knot -> err.println(
                         "warning: " + knot + ", as it must here if its strategy or integrator is the host's own"));
         found.badSnapshot()
-                .ifPresent(reason -> err.println("warning: the next start will replay the whole log: " + reason));
+                .ifPresent(reason -> err.println("warning: the next start will replay the log without its snapshot: " + reason));
     }
 
     private static String describe(Verification found) {

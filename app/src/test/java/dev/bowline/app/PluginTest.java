@@ -119,6 +119,12 @@ public class PluginTest {
                         .succeeded()
                         .err())
                 .isEmpty();
+
+        Path log = Files.writeString(folder.resolve("log.jsonl"), Cli.run("log", "--data", data).out());
+        assertThat(Cli.run("import", log, "--data", folder.resolve("with"), "--classpath", classes).succeeded().err())
+                .isEmpty();
+        assertThat(Cli.run("import", log, "--data", folder.resolve("without")).succeeded().err())
+                .contains("warning", "second");
     }
 
     @Test

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.bowline.core.Tuple;
 import dev.bowline.core.json.Json;
+import dev.bowline.core.json.JsonObject;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -226,6 +227,32 @@ class RunCommandTest {
                         "sale=19.99",
                         "--jsonl")))
                 .containsExactly("cli=19.99");
+    }
+
+    @Test
+    void aFailureKeepsAMachineUnfinishedUntilItIsDismissed() throws IOException {
+        Path programme = file("split.yaml", """
+                pipeline: split
+                knots:
+                  - { id: asked, strategy: deterministic, wind: { collect: [{ as: n, match: ask, field: n }] }, condition: n != null }
+                descriptors:
+                  - { id: divide, action: operator, on: asked, service: { compute: activation.n.absent, emit: { writes: share } } }
+                """);
+        Path facts = file("facts.jsonl", "{\"key\":\"a\",\"factType\":\"ask\",\"data\":{\"n\":0}}");
+        List<Tuple> log = Cli.run("run", programme, "--facts", facts, "--data", data(), "--jsonl").tuples();
+        long failure = log.size() - 1;
+        assertThat(log.get(log.size() - 1).isFact("service.failed")).isTrue();
+        assertThat(Cli.run("explain", "--data", data()).succeeded().out())
+                .startsWith("Unfinished")
+                .contains("offset " + failure + ", unhandled");
+
+        Cli.run("run", programme, "--data", data(), "--dismiss", "a", "last").failed(2, "--dismiss: last is not an offset");
+        Cli.run("run", programme, "--data", data(), "--dismiss", "b", failure).failed(2, "--dismiss: ", "offset " + failure);
+        assertThat(Cli.log(data())).isEqualTo(log);
+
+        assertThat(Cli.run("run", programme, "--data", data(), "--dismiss", "a", failure, "--jsonl").facts("membrane.dismissed"))
+                .containsExactly(JsonObject.of("failure", failure));
+        assertThat(Cli.run("explain", "--data", data()).succeeded().out()).startsWith("Finished");
     }
 
     @Test

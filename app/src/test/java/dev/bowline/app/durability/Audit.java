@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.bowline.app.Cli;
 import dev.bowline.core.Kind;
 import dev.bowline.core.Tuple;
-import dev.bowline.persistence.internal.JournalReader;
-import dev.bowline.persistence.internal.MachineFolder;
+import dev.bowline.persistence.Journal;
+import dev.bowline.persistence.Journals;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -88,8 +88,8 @@ final class Audit {
 
     private void readLog() {
         List<Tuple> now = new ArrayList<>();
-        try (JournalReader journal = new JournalReader(MachineFolder.of(data, Shop.ID))) {
-            journal.forEachTuple(now::add);
+        try (Journal journal = Journals.in(data).open(Shop.ID)) {
+            journal.read(0, null, now::add);
         }
         assertThat(now.size()).isGreaterThanOrEqualTo(log.size());
         assertThat(now.subList(0, log.size()).equals(log))

@@ -49,6 +49,10 @@ final class Child implements AutoCloseable {
         return process.pid();
     }
 
+    boolean isAlive() {
+        return process.isAlive();
+    }
+
     /** Reads on until this many more lines have begun with the prefix. */
     void await(String prefix, int count) throws IOException {
         for (int seen = 0; seen < count; ) {

@@ -16,7 +16,6 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Instant;
 import java.util.List;
-import java.util.stream.Stream;
 
 /**
  * A copy of the checked-in version 1 machine. Its snapshot follows commit 6 of 8. Key {@code done} has shipped and
@@ -27,15 +26,7 @@ record Harbour(Path data) {
     static final Instant WRITTEN = Instant.parse("2025-01-01T00:00:00Z");
 
     static Harbour copyInto(Path scratch) throws IOException {
-        Path original = Path.of(
-                System.getProperty("bowline.root"), "app/src/test/resources/dev/bowline/app/durability/version-1");
-        Path data = scratch.resolve("data");
-        try (Stream<Path> files = Files.walk(original)) {
-            for (Path file : files.toList()) {
-                Files.copy(file, data.resolve(original.relativize(file)));
-            }
-        }
-        return new Harbour(data);
+        return new Harbour(Fixtures.copy(Fixtures.FOLDER.resolve("version-1"), scratch.resolve("data")));
     }
 
     Path file(String name) {

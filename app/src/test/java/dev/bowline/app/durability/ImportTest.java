@@ -3,6 +3,7 @@ package dev.bowline.app.durability;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.bowline.app.Cli;
+import dev.bowline.app.Main;
 import dev.bowline.core.Tuple;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -45,7 +46,7 @@ class ImportTest {
     @ParameterizedTest
     @MethodSource("conformanceLogs")
     void aLogComesOutAsItWentIn(Path log) throws IOException {
-        Cli.run("import", log, "--data", data).succeeded();
+        assertThat(Cli.run("import", log, "--data", data).succeeded().err()).isEmpty();
 
         assertThat(Cli.log(data)).hasToString(read(log).toString());
         Cli.run("verify", "--data", data).succeeded();
@@ -121,26 +122,56 @@ class ImportTest {
             9 | }}}           | }}             | bad.jsonl:9: not JSON
             9 | domain.fact   | domain.fiction | bad.jsonl:9:
             9 | "factType"    | "type"         | bad.jsonl:9:
-            8 | Leith         | Cork           | knot reserved diverges from the log at offset 7
-            15| welcome#1     | welcome#7      | at offset 14
             """)
-    void anEditedLogIsRefusedWithNothingWritten(int line, String text, String edited, String cause) throws IOException {
-        List<String> lines = new ArrayList<>(Files.readAllLines(LOG));
-        lines.set(line - 1, lines.get(line - 1).replace(text, edited));
+    void aMalformedLogIsRefusedWithNothingWritten(int line, String text, String edited, String cause) throws IOException {
+        Cli.run("import", edited(line, text, edited), "--data", data).failed(2, cause);
 
-        Cli.run("import", Files.write(scratch.resolve("bad.jsonl"), lines), "--data", data)
-                .failed(2, cause);
+        assertThat(data).isEmptyDirectory();
+    }
+
+    @Test
+    void anEmptyLogIsRefusedWithNothingWritten() throws IOException {
+        Cli.run("import", Files.createFile(scratch.resolve("cut.jsonl")), "--data", data)
+                .failed(2, "cut.jsonl: the log has no tuples");
+
         assertThat(data).isEmptyDirectory();
     }
 
     @ParameterizedTest
-    @CsvSource({"0, has no tuples", "7, cut short", "14, cut short"})
-    void aLogCutShortIsRefusedWithNothingWritten(int kept, String cause) throws IOException {
-        Path cut = Files.write(
-                scratch.resolve("cut.jsonl"), Files.readAllLines(LOG).subList(0, kept));
+    @CsvSource({"8, Leith, Cork, 7", "15, welcome#1, welcome#7, 14"})
+    void anEditedLogWinsAndTheWarningSaysWhere(int line, String text, String edited, int offset) throws IOException {
+        assertWins(edited(line, text, edited), offset);
+    }
 
-        Cli.run("import", cut, "--data", data).failed(2, "cut.jsonl", cause);
-        assertThat(data).isEmptyDirectory();
+    @ParameterizedTest
+    @ValueSource(ints = {7, 14})
+    void soDoesALogCutShort(int kept) throws IOException {
+        assertWins(Files.write(scratch.resolve("cut.jsonl"), Files.readAllLines(LOG).subList(0, kept)), kept - 1);
+    }
+
+    /** In another JVM, since the machine's warnings go to the standard error of the process. */
+    @Test
+    void theFirstStartNamesTheKeysOnWhichTheLogWon() throws Exception {
+        Cli.run("import", edited(8, "Leith", "Cork"), "--data", data).succeeded();
+
+        try (Child start = new Child(scratch, List.of(), Main.class, "run", ORDERS, "--data", data, "--stand-in")) {
+            assertThat(start.finish()).as(start::errors).isZero();
+            assertThat(start.errors()).contains("The log stands", "offset 7, key b");
+        }
+        assertThat(Cli.run("verify", "--data", data).succeeded().err()).isEmpty();
+    }
+
+    private void assertWins(Path log, int offset) throws IOException {
+        for (Cli command : List.of(Cli.run("import", log, "--data", data), Cli.run("verify", "--data", data))) {
+            assertThat(command.succeeded().err()).startsWith("warning: the log stands").contains("offset " + offset);
+        }
+        assertThat(Cli.log(data)).isEqualTo(read(log));
+    }
+
+    private Path edited(int line, String text, String replacement) throws IOException {
+        List<String> lines = new ArrayList<>(Files.readAllLines(LOG));
+        lines.set(line - 1, lines.get(line - 1).replace(text, replacement));
+        return Files.write(scratch.resolve("bad.jsonl"), lines);
     }
 
     @Test

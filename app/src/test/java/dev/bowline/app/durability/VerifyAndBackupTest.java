@@ -1,11 +1,14 @@
 package dev.bowline.app.durability;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.InstanceOfAssertFactories.STRING;
 
 import dev.bowline.app.Cli;
-import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.log.Commit;
 import dev.bowline.core.internal.log.CommitStamp;
+import dev.bowline.core.internal.log.Rules;
+import dev.bowline.core.internal.log.Wave;
+import dev.bowline.core.reading.Entry;
 import dev.bowline.persistence.internal.CommitCodec;
 import dev.bowline.persistence.internal.MachineFolder;
 import dev.bowline.persistence.internal.SqliteStore;
@@ -13,7 +16,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.UUID;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -59,17 +61,31 @@ class VerifyAndBackupTest {
     }
 
     @Test
-    void aLogThatReplayDoesNotGiveIsNamed() throws IOException {
-        // Its knot should have become ready.
-        Tuple complaint = harbour.log().get(22).emission().at(26);
-        try (SqliteStore store = SqliteStore.forWriting(MachineFolder.of(harbour.data(), "harbour"))) {
-            CommitStamp origin = new CommitStamp(9, Harbour.WRITTEN, new UUID(0, 0), false);
-            List<Commit.Span> wave = List.of(new Commit.Span(1, 1, null, 0));
-            store.append(9, CommitCodec.encode(new Commit(origin, 26, wave, List.of(), List.of(complaint))));
-        }
+    void aCommitThatReplayDoesNotGiveIsNamed() throws IOException {
+        appendAComplaintThatNoKnotHeard(Rules.TODAY);
 
-        verify().failed(1, "knot complained diverges from the log at offset 27");
+        verify().failed(1, "knot complained diverges from the log at offset 26");
         assertThat(backup().succeeded().err()).contains("warning: knot complained diverges");
+    }
+
+    @Test
+    void underEarlierRulesThatIsOnlyAWarning() throws IOException {
+        appendAComplaintThatNoKnotHeard(Rules.TODAY - 1);
+
+        for (Cli command : List.of(verify(), backup())) {
+            assertThat(command.succeeded().err().lines())
+                    .singleElement(STRING)
+                    .contains("warning: the log stands", "offset 26", "refund", "that the log lacks");
+        }
+    }
+
+    private void appendAComplaintThatNoKnotHeard(int rules) throws IOException {
+        Entry complaint = Entry.bare(harbour.log().get(22).emission().at(26), Harbour.WRITTEN);
+        List<Wave> waves = List.of(new Wave(List.of(complaint), 1, null, 0));
+        Commit commit = new Commit(new CommitStamp(9, "epoch", false), rules, 26, waves, List.of(), 0, null);
+        try (SqliteStore store = SqliteStore.forWriting(MachineFolder.of(harbour.data(), "harbour"))) {
+            store.append(9, CommitCodec.encode(commit));
+        }
     }
 
     @Test

@@ -23,9 +23,10 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** What version 1 wrote must open whole in every later release. */
+/** A version 1 machine keeps its blobs, bookmarks, submission ids, timers and idempotency keys in every later release. */
 class VersionOneTest {
     private final ManualClock clock = new ManualClock(Harbour.WRITTEN);
     private Harbour harbour;
@@ -41,31 +42,42 @@ class VersionOneTest {
                 .isEqualToNormalizingNewlines(Files.readString(harbour.jsonl()));
     }
 
-    /** Commit 1 is spoilt, so only the snapshot can have supplied the state. */
-    @Test
-    void itGoesOnFromItsSnapshot() throws Exception {
-        harbour.damageCommit(1);
-
-        assertGoesOn();
-    }
-
-    @Test
-    void itGoesOnFromItsJournalAlone() throws IOException {
-        Files.delete(harbour.file("snapshot.bin"));
-
-        assertGoesOn();
-    }
-
-    /** In the commit number before the envelope, which has no checksum, and in the body. */
     @ParameterizedTest
-    @ValueSource(ints = {5, 400})
-    void aFlippedByteInTheSnapshotCostsOnlyAReplay(int place) throws IOException {
+    @ValueSource(booleans = {true, false})
+    void itGoesOn(boolean hasSnapshot) throws IOException {
+        if (!hasSnapshot) {
+            Files.delete(harbour.file("snapshot.bin"));
+        }
+
+        assertGoesOn();
+    }
+
+    /** Commit 1 is spoilt, so replay cannot have supplied the state. */
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void onceUpgradedItGoesOnFromItsSnapshotOrItsCheckpoint(boolean hasSnapshot) throws Exception {
+        upgrade();
+        harbour.damageCommit(1);
+        if (!hasSnapshot) {
+            Files.delete(harbour.file("snapshot.bin"));
+        }
+
+        assertGoesOn();
+    }
+
+    /** In the commit number before the envelope, which has no checksum, and in the body. An old body is never read. */
+    @ParameterizedTest
+    @CsvSource({"5, false, true", "400, false, false", "5, true, true", "400, true, true"})
+    void aFlippedByteInTheSnapshotCostsOnlyAReplay(int place, boolean upgraded, boolean warns) throws IOException {
+        if (upgraded) {
+            upgrade();
+        }
         byte[] snapshot = Files.readAllBytes(harbour.file("snapshot.bin"));
         snapshot[place] ^= 1;
         Files.write(harbour.file("snapshot.bin"), snapshot);
 
-        assertThat(Cli.run("verify", "--data", harbour.data()).succeeded().err())
-                .contains("will replay the whole log");
+        String warnings = Cli.run("verify", "--data", harbour.data()).succeeded().err();
+        assertThat(warnings.contains("will replay the log without its snapshot")).as(warnings).isEqualTo(warns);
         assertGoesOn();
     }
 
@@ -86,6 +98,12 @@ class VersionOneTest {
         assertThatThrownBy(() -> harbour.machine(clock).start())
                 .isInstanceOf(DamagedJournalException.class)
                 .hasMessageContaining("blobs has format version 2");
+    }
+
+    private void upgrade() {
+        try (Machine machine = harbour.machine(clock).start()) {
+            await(machine.quiescence());
+        }
     }
 
     private void assertGoesOn() throws IOException {
