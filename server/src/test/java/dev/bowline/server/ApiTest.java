@@ -79,15 +79,13 @@ class ApiTest {
                 bowline.limits.payload-bytes = 8KiB
                 bowline.graph.device = cpu
                 """);
-        Programme programme = Programme.parse(PROGRAMME);
         shop = Bowline.machine("shop")
-                .programme(programme)
+                .programme(Programme.parse(PROGRAMME))
                 .settings(settings)
                 .dataDirectory(folder.resolve("data"))
                 .start();
         Path reaction = Client.ROOT.resolve("examples/reaction-diffusion/graph.json");
-        server = new Client(Server.of()
-                .machine(shop, programme, List.of())
+        server = new Client(Server.of(shop)
                 .port(0)
                 .settings(settings)
                 .metrics(() -> "up 1\n")
@@ -240,35 +238,20 @@ class ApiTest {
     }
 
     @Test
-    void theIndexFollowsTheLog() {
-        long offset = server.post(SHOP + "/facts", order("f", 1))
-                .json()
-                .path("firstOffset")
-                .asLong();
-        JsonObject progress = server.get(SHOP + "/index").json();
-        while (progress.path("tuples").asLong() < offset + 3) {
-            progress = server.get(SHOP + "/index?version=" + progress.path("version"))
-                    .json();
-        }
+    void theEventStreamOfAKeyHasItsHistoryAndThenOnlyItsOwn() {
+        server.post(SHOP + "/facts", order("f", 1)).json();
 
-        assertThat(server.get(SHOP + "/index/state?key=f")
-                        .json()
-                        .path("waiting")
-                        .toString())
-                .contains("\"via\":\"caller\"");
-        assertThat(server.get(SHOP + "/index/state?key=f&offset=" + offset)
-                        .json()
-                        .path("waiting")
-                        .asArray())
-                .isEmpty();
-        assertThat(server.get(SHOP + "/index/rows?key=f").json().path("matches").asLong())
-                .isEqualTo(3);
-        assertThat(server.get(SHOP + "/index/causes/" + (offset + 2))
-                        .json()
-                        .path("chain")
-                        .asArray())
-                .hasSize(3);
-        server.get(SHOP + "/index/causes/999999").isRefused(404, "999999");
+        try (Stream<String> lines = server.events(SHOP + "/tuples?key=f&limit=6")) {
+            server.post(SHOP + "/facts", order("not-f", 1)).json();
+            server.post(SHOP + "/facts", order("f", 2)).json();
+
+            assertThat(lines.filter(line -> line.startsWith("data: ")).toList())
+                    .hasSize(6)
+                    .isEqualTo(log("").stream()
+                            .filter(tuple -> "f".equals(tuple.key()))
+                            .map(tuple -> "data: " + tuple)
+                            .toList());
+        }
     }
 
     @Test

@@ -22,7 +22,7 @@ export function statusOf({ waiting = {}, acted }) {
 }
 
 function slots({ slots: names, holding }) {
-  const filled = new Set(holding?.filled ?? holding?.has);
+  const filled = new Set(holding?.filled);
   if (names.length > PILLS_MAX) {
     return [meter(filled.size / names.length), `${filled.size} of ${names.length}`];
   }
@@ -43,7 +43,7 @@ function fullness(node, onKey) {
     return h('span.state', {}, `${count(waiting.request, 'request')} out`);
   } else if (!onKey && keys > 0) {
     return h('span.state', {}, `${count(keys, 'key')} waiting`);
-  } else if (node.definition.ended) {
+  } else if (node.ended) {
     return `sown by ${node.definition.emittedBy}, now gone`;
   } else if (node.threshold !== undefined) {
     const grade = holding?.grade ?? 0;
@@ -54,7 +54,7 @@ function fullness(node, onKey) {
   } else if (node.sort === 'bind' && node.slots.length < 2) {
     return h('span.writes', {}, `→ ${node.writes}`);
   }
-  return [slots(node), holding?.held > node.slots.length && h('span.held', {}, count(holding.held, 'fact'))];
+  return slots(node);
 }
 
 export function cardContent(node, onKey) {

@@ -4,17 +4,19 @@ import { count } from '../shell/format.js';
 import { icon } from '../shell/icons.js';
 import { jsonView } from '../shell/json-view.js';
 import { button, empty, iconButton, loading, notice } from '../shell/widgets.js';
+import { retry } from './interventions.js';
 import { picture, picturesIn } from './pictures.js';
 import { rowCells, typeLabel } from './row.js';
 import { topology } from './topology.js';
 import { waitingItem } from './waiting.js';
 
 const RUN_MIN = 5;
+const RETRIED = ['service.failed', 'inference.failed'];
 
 const heading = (text) => h('h3.heading', {}, text);
 
 /** The chain, newest first, with a long run of one type folded. Direct causes are marked. */
-function causes({ chain: [tuple, ...earlier], complete }, watch) {
+function causes([tuple, ...earlier], complete, watch) {
   if (earlier.length === 0 && complete) {
     return h('p.muted', {}, 'Nothing on the log led to it: it was submitted.');
   }
@@ -58,24 +60,26 @@ function causes({ chain: [tuple, ...earlier], complete }, watch) {
 }
 
 async function tupleDetails(watch, offset) {
-  const [tuple, led] = await Promise.all([watch.readTuple(offset), get(watch.path(['index', 'causes', offset]))]);
-  watch.trace(led.chain);
+  const [tuple, led] = await Promise.all([watch.readTuple(offset), get(watch.path(['studio', 'causes', offset]))]);
+  const chain = led.chain.toReversed();
+  watch.trace(chain);
   const content = tuple.kind === 'domain.fact' ? tuple.payload.data : tuple.payload;
   return [
     h(
       'header',
       {},
       h('span.offset', {}, offset),
-      typeLabel(led.chain[0]),
+      typeLabel(chain[0]),
       tuple.key !== null && h('span.badge', {}, tuple.key),
       h('span.grow'),
+      RETRIED.includes(chain[0].type) && button('Retry', () => retry(watch, { key: tuple.key, uid: content.uid })),
       button([icon('clock'), 'State here'], () => watch.travel(offset), {
-        title: 'Show the machine as it was after this tuple',
+        title: 'Show the machine as it was after this tuple’s wave',
       }),
       iconButton('close', 'Close (Esc)', () => watch.select(null)),
     ),
-    heading(led.chain.length > 2 ? `${count(led.chain.length - 1, 'cause')}, latest first` : 'Causes'),
-    causes(led, watch),
+    heading(chain.length > 2 ? `${count(chain.length - 1, 'cause')}, latest first` : 'Causes'),
+    causes(chain, led.complete, watch),
     heading('Payload'),
     picturesIn(content).map((blob) => picture(watch, blob)),
     jsonView(content),

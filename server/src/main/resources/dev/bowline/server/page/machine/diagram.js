@@ -80,23 +80,19 @@ export class Diagram {
     watch.onChange(() => watch.view && this.#update(watch.view));
   }
 
-  #update({ key, state, past }) {
+  #update({ key, offset, state, past }) {
     const { nodes, edges } = topology(state, this.#watch.machine.inputs);
     const shape = JSON.stringify([nodes.map((node) => node.id), edges]);
     if (shape !== this.#shape) {
       this.#shape = shape;
       this.#layOut(nodes, edges);
     }
-    show(
-      this.#overlay,
-      nodes.length === 0 &&
-        (this.#watch.progress?.caughtUp
-          ? empty('knot', 'No knots or binds are defined here')
-          : loading('Reading the log')),
-    );
+    show(this.#overlay, nodes.length === 0 && empty('knot', 'No knots or binds are defined here'));
     show(
       this.#flags,
-      past && h('span.badge.past', {}, `After offset ${whole(state.offset)}`),
+      offset === this.#watch.offset
+        ? past && h('span.badge.past', {}, `After the wave of offset ${whole(offset)}`)
+        : h('span.badge.past', {}, this.#watch.offset === null ? 'Going back to live…' : 'Replaying the log…'),
       state.closed && h('span.badge', {}, 'This key is closed'),
     );
     const { traced } = this.#watch;
@@ -107,7 +103,7 @@ export class Diagram {
       card.classList.toggle('faded', traced?.has(node.id) === false);
       card.classList.toggle('template', Boolean(node.template));
       card.ariaPressed = node.sort === 'source' ? this.#watch.type === node.name : node.id === selected;
-      showChanged(card, [node.acted, node.waiting, node.holding, node.slots, node.writes, key], () =>
+      showChanged(card, [node.acted, node.waiting, node.holding, node.ended, node.slots, node.writes, key], () =>
         cardContent(node, key !== null),
       );
       if (key === this.#last.key && node.acted > this.#last.acted.get(node.id)) {

@@ -60,7 +60,7 @@ function inputForm(input, watch, key) {
 /** Feeds an example's facts a few at a time, so that they can be seen to arrive. A second feeding takes new keys. */
 async function feedSample(watch) {
   const { sample } = watch.machine;
-  const suffix = watch.view.keys.length > 0 ? `.${watch.view.state.tuples}` : '';
+  const suffix = watch.view.keys.length > 0 ? `.${watch.tuples}` : '';
   const facts = sample.map((fact) => ({ ...fact, key: fact.key + suffix }));
   const size = Math.ceil(facts.length / SAMPLE_PARTS_MAX);
   watch.choose({ key: facts.every(({ key }) => key === facts[0].key) ? facts[0].key : null, type: null, offset: null });

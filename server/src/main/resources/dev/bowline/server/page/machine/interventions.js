@@ -1,4 +1,4 @@
-// What a person can do about a request.
+// What a person can do about a request or a failure.
 
 import { h } from '../shell/dom.js';
 import { count } from '../shell/format.js';
@@ -6,8 +6,8 @@ import { jsonView } from '../shell/json-view.js';
 import { dialog, reporting, toast } from '../shell/widgets.js';
 import { schemaForm } from './schema-form.js';
 
-export const answer = reporting(async (watch, { key, uid, request }) => {
-  const { instruction, scope, schema } = (await watch.readTuple(request)).payload.data;
+export const answer = reporting(async (watch, { key, uid, offset }) => {
+  const { instruction, scope, schema } = (await watch.readTuple(offset)).payload.data;
   const result = schemaForm(schema, { name: 'result' });
   await dialog(`Answer ${uid}`, [h('p', {}, instruction), jsonView({ key, ...scope }), result.element], {
     verb: 'Answer',
@@ -20,6 +20,11 @@ export const retry = reporting(async (watch, { key, uid }) => {
   toast(`${uid} was sent again.`);
 });
 
+export const dismiss = reporting(async (watch, { key, offset }) => {
+  await watch.submit('dismissals', { key, offset });
+  toast(`The failure at offset ${offset} was dismissed.`);
+});
+
 export function cancel(watch, { key }) {
   return dialog(
     'Cancel this key’s requests?',
@@ -28,7 +33,7 @@ export function cancel(watch, { key }) {
       {},
       'Every open request on ',
       h('code', {}, key ?? 'null'),
-      ' fails as cancelled. Each can be retried afterwards.',
+      ' fails as cancelled. To retry one afterwards, choose its failure in the log.',
     ),
     {
       verb: 'Cancel the requests',

@@ -1,16 +1,25 @@
 import { get } from '../shell/api.js';
 import { coalesced, h, show, showChanged } from '../shell/dom.js';
+import { whole } from '../shell/format.js';
 import { icon } from '../shell/icons.js';
+import { CHIPS_MAX } from './watch.js';
 
-const CHIPS_MAX = 6;
 const CHOSEN_MAX = 3;
 
 /** Chooses the key: from chips, or by name. */
 export function keyPicker(watch) {
   const chips = h('div.chips', { role: 'group', 'aria-label': 'Key' });
   const suggestions = h('datalist', { id: 'keys' });
+  const bound = h('span.muted', { role: 'status' });
   const suggest = coalesced(async () => {
-    const keys = await get(watch.path(['index', 'keys'], { containing: input.value })).catch(() => []);
+    const found = watch.path(['studio', 'keys'], { containing: input.value });
+    const { keys = [], gaveUpAfter } = await get(found).catch(() => ({}));
+    show(
+      bound,
+      gaveUpAfter &&
+        input.value !== '' &&
+        `Searched the latest ${whole(gaveUpAfter)} tuples. Type an older key in full.`,
+    );
     show(
       suggestions,
       keys.map((key) => h('option', { value: key })),
@@ -27,6 +36,7 @@ export function keyPicker(watch) {
     onchange() {
       watch.choose({ key: input.value || null });
       input.value = '';
+      show(bound);
     },
   });
   const chip = (key) =>
@@ -51,5 +61,5 @@ export function keyPicker(watch) {
     keys.sort((a, b) => a.localeCompare(b, 'en', { numeric: true }));
     showChanged(chips, [keys, watch.key], () => [null, ...keys].map(chip));
   });
-  return h('div.key-picker', {}, chips, h('div.search', {}, icon('search'), input, suggestions));
+  return h('div.key-picker', {}, chips, bound, h('div.search', {}, icon('search'), input, suggestions));
 }

@@ -5,6 +5,17 @@ import { rowCells } from './row.js';
 
 const NEAR_END_PIXELS = 200;
 
+/** How many rows there are. The overview counts to the end of a wave, so its totals fit only the present. */
+function extent({ page, state, type, past }) {
+  const total = type === null ? d3.sum(Object.values(state.types)) : state.types[type];
+  if (page.earlier === null) {
+    return count(page.rows.length, 'tuple');
+  }
+  return past || !total
+    ? `the latest ${whole(page.rows.length)}`
+    : `${whole(page.rows.length)} of ${count(total, 'tuple')}`;
+}
+
 /** The log, newest first, up to the chosen offset. Scrolling reads further back; the timeline goes anywhere. */
 export function logPanel(watch) {
   const total = h('span.muted');
@@ -18,7 +29,7 @@ export function logPanel(watch) {
   function readOn() {
     const { page } = watch.view;
     const nearEnd = scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < NEAR_END_PIXELS;
-    if (nearEnd && watch.canShowMore && page.rows.length === watch.limit && page.matches > watch.limit) {
+    if (nearEnd && watch.canShowMore && page.rows.length === watch.limit && page.earlier !== null) {
       watch.showMore();
     }
   }
@@ -56,20 +67,19 @@ export function logPanel(watch) {
   }
 
   function ending({ page, key, type }) {
-    if (page.matches === 0) {
-      return empty(
+    if (page.earlier !== null) {
+      return [
+        page.gaveUpAfter && h('p.muted', {}, `The search stopped after ${whole(page.gaveUpAfter)} tuples.`),
+        button(`Go back to offset ${whole(page.earlier)}`, () => watch.travel(page.earlier)),
+      ];
+    }
+    return (
+      page.rows.length === 0 &&
+      empty(
         'list',
         'No tuples match',
         (key !== null || type !== null) && button('Clear the filters', () => watch.choose({ key: null, type: null })),
-      );
-    } else if (page.matches > page.rows.length) {
-      return button(`Go back to the ${whole(page.matches - page.rows.length)} before these`, () =>
-        watch.travel(page.rows.at(-1).offset - 1),
-      );
-    }
-    return (
-      page.first > 0 &&
-      h('p.muted', {}, `Tuples before ${whole(page.first)} are on the log, but not in the studio's index.`)
+      )
     );
   }
 
@@ -82,12 +92,12 @@ export function logPanel(watch) {
         names.map((name) => h('option', { value: name }, name)),
       ]);
       types.value = watch.type ?? '';
-      total.textContent = count(view.page.matches, 'tuple');
+      total.textContent = extent(view);
       showRows(view.page.rows);
-      showChanged(end, [view.page.matches, view.page.rows.length, view.page.first, view.key, view.type], () =>
+      showChanged(end, [view.page.earlier, view.page.gaveUpAfter, view.page.rows.length, view.key, view.type], () =>
         ending(view),
       );
-      const chosen = JSON.stringify([view.key, view.type, view.past && view.state.offset]);
+      const chosen = JSON.stringify([view.key, view.type, view.offset]);
       scroller.scrollTop = chosen === filter ? scroller.scrollTop : 0;
       filter = chosen;
     }

@@ -52,8 +52,8 @@ export function picturesPanel(watch) {
         h('span.muted', {}, `from ${nameOf(item.part)} on ${item.key}`),
         h(
           'button.link',
-          { type: 'button', onclick: () => watch.select({ offset: item.since }) },
-          `offset ${item.since}`,
+          { type: 'button', onclick: () => watch.select({ offset: item.offset }) },
+          `offset ${item.offset}`,
         ),
       ),
     );
@@ -61,7 +61,7 @@ export function picturesPanel(watch) {
   watch.onChange(
     coalesced(async () => {
       const items = watch.view?.state.pictures ?? [];
-      const ids = items.map((item) => `${item.since} ${item.name}`);
+      const ids = items.map((item) => `${item.offset} ${item.name}`);
       if (figures === null || ids.join() !== [...figures.keys()].join()) {
         figures = new Map(
           await Promise.all(items.map(async (item, i) => [ids[i], figures?.get(ids[i]) ?? (await figure(item))])),

@@ -31,9 +31,10 @@ export function sidePanel(watch) {
   let rendered = '';
 
   function render() {
-    const counts = { Waiting: watch.view?.state.waitingCount, Pictures: watch.view?.state.pictures.length };
-    if (rendered !== JSON.stringify([counts, current()])) {
-      rendered = JSON.stringify([counts, current()]);
+    const { waiting = [], moreWaiting, pictures = [] } = watch.view?.state ?? {};
+    const counts = { Waiting: waiting.length, Pictures: pictures.length };
+    if (rendered !== JSON.stringify([counts, moreWaiting, current()])) {
+      rendered = JSON.stringify([counts, moreWaiting, current()]);
       show(
         tabs,
         names.map((name) =>
@@ -49,7 +50,7 @@ export function sidePanel(watch) {
               onclick: () => choose(name),
             },
             name,
-            counts[name] > 0 && h('span.badge', {}, whole(counts[name])),
+            counts[name] > 0 && h('span.badge', {}, whole(counts[name]), name === 'Waiting' && moreWaiting && '+'),
           ),
         ),
       );

@@ -23,15 +23,15 @@ export function timeline(watch) {
   const live = h('button.button.live', { type: 'button', onclick: () => watch.choose({ offset: null }) });
 
   watch.onChange(() => {
-    const { first = 0, tuples = 0 } = watch.view?.state ?? {};
+    const { tuples } = watch;
     const max = Math.max(0, tuples - 1);
     const at = watch.offset ?? max;
-    Object.assign(slider, { min: first, max, value: at, disabled: tuples === 0 });
-    slider.style.setProperty('--filled', `${(100 * (at - first)) / Math.max(1, max - first)}%`);
+    Object.assign(slider, { max, value: at, disabled: tuples === 0 });
+    slider.style.setProperty('--filled', `${(100 * at) / Math.max(1, max)}%`);
     number.disabled = tuples === 0;
     number.value = document.activeElement === number ? number.value : at;
     last.textContent = `of ${whole(max)}`;
-    back.disabled = at <= first;
+    back.disabled = at <= 0;
     on.disabled = watch.offset === null;
     live.ariaPressed = watch.offset === null && !watch.problem;
     live.textContent = watch.problem ? 'Offline' : watch.offset === null ? 'Live' : 'Back to live';

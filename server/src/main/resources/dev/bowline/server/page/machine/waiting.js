@@ -1,12 +1,12 @@
 import { h, showChanged } from '../shell/dom.js';
-import { whole } from '../shell/format.js';
+import { count } from '../shell/format.js';
 import { icon } from '../shell/icons.js';
 import { button, empty, loading } from '../shell/widgets.js';
-import { answer, cancel, retry } from './interventions.js';
-import { nameOf } from './topology.js';
+import { answer, cancel, dismiss, retry } from './interventions.js';
 
 const code = (text) => h('code', {}, text);
-const listed = (items) => items.flatMap((item, i) => [i > 0 && ', ', item]);
+const clock = (time) => new Date(time).toLocaleString('en-GB', { dateStyle: 'medium', timeStyle: 'medium' });
+const listed = (items, between = ', ') => items.flatMap((item, i) => [i > 0 && between, item]);
 
 function clew({ filled, lacking, waitsFor, stalled }) {
   if (stalled || lacking.length === 0) {
@@ -19,17 +19,20 @@ function clew({ filled, lacking, waitsFor, stalled }) {
   ];
 }
 
-function request({ via, part }, parts) {
+function request({ status, part }, parts) {
   const service = parts.find((one) => one.part === part)?.definition.operator?.service ?? {};
-  if (via === 'caller') {
+  const { via } = service;
+  if (status === 'AWAITS_CALLER') {
     return 'awaits a caller’s answer';
+  } else if (status === 'UNCLAIMED') {
+    return 'is claimed by no controller';
   } else if (via || service.function) {
     return [via ? 'awaits the controller ' : 'awaits the function ', code(via ?? service.function)];
   }
   return `awaits ${service.graph ? 'its graph' : service.compute ? 'its expression' : 'a model'}`;
 }
 
-const SORTS = {
+const KINDS = {
   clew: { icon: 'knot', status: 'filling', says: clew },
   barrier: {
     icon: 'bind',
@@ -42,41 +45,58 @@ const SORTS = {
     ],
   },
   request: { icon: 'send', status: 'asking', says: request },
-  timer: { icon: 'clock', status: 'idle', says: ({ after, since }) => `expires ${after} after offset ${since}` },
+  timer: {
+    icon: 'clock',
+    status: 'idle',
+    says: ({ due, running }) => (due ? `expires at ${clock(due)}` : `has ${count(running, 'deadline')} running`),
+  },
   failure: { icon: 'warning', status: 'failed', says: ({ reason }) => `failed: ${reason}` },
 };
 
 function actions(item, watch) {
   const action = (label, run, kind) =>
-    button(label, () => run(watch, item), { 'data-id': `${label} ${item.since}`, class: kind });
-  const open = item.sort === 'request';
+    button(label, () => run(watch, item), { 'data-id': `${label} ${item.cursor}`, class: kind });
+  const open = item.kind === 'request';
   return h(
     'span.row',
     {},
-    open && item.via === 'caller' ? action('Answer', answer, 'primary') : item.uid && action('Retry', retry),
+    open && item.status === 'AWAITS_CALLER' ? action('Answer', answer, 'primary') : item.uid && action('Retry', retry),
     open && action('Cancel', cancel),
+    item.kind === 'failure' && action('Dismiss', dismiss),
   );
 }
 
 export function waitingItem(item, watch) {
   const { state, past } = watch.view;
-  const sort = SORTS[item.sort];
+  const kind = KINDS[item.kind];
   const link = (text, title, onclick) =>
-    h('button.link', { type: 'button', title, onclick, 'data-id': `${title} ${item.sort} ${item.since}` }, text);
+    h('button.link', { type: 'button', title, onclick, 'data-id': `${title} ${item.cursor ?? item.id}` }, text);
   return h(
     'li.waiting-item',
-    { 'data-status': item.stalled ? 'failed' : sort.status },
-    h('span.sign', {}, icon(sort.icon)),
+    { 'data-status': item.stalled ? 'failed' : kind.status },
+    h('span.sign', {}, icon(kind.icon)),
     h(
       'div',
       {},
-      h('p', {}, h('strong', {}, item.uid ?? (nameOf(item.part) || 'A wave')), ' ', sort.says(item, state.parts)),
+      h(
+        'p',
+        {},
+        h('strong', {}, item.uid ?? (item.factType === 'wave.halted' ? 'A wave' : item.id)),
+        ' ',
+        kind.says(item, state.parts),
+      ),
       h(
         'p.muted',
         {},
-        item.key !== null && [link(item.key, 'Show this key', () => watch.choose({ key: item.key })), ' · '],
-        'since ',
-        link(item.since, 'Show this tuple', () => watch.select({ offset: item.since })),
+        listed(
+          [
+            item.key !== null && link(item.key, 'Show this key', () => watch.choose({ key: item.key })),
+            item.since && `since ${clock(item.since)}`,
+            'offset' in item &&
+              link(`offset ${item.offset}`, 'Show this tuple', () => watch.select({ offset: item.offset })),
+          ].filter(Boolean),
+          ' · ',
+        ),
       ),
     ),
     !past && actions(item, watch),
@@ -91,10 +111,10 @@ export function waitingPanel(watch) {
       const {
         key,
         past,
-        state: { waiting, waitingCount },
+        state: { waiting, moreWaiting },
       } = watch.view;
-      showChanged(element, [waiting, waitingCount, key, past], () =>
-        waitingCount === 0
+      showChanged(element, [waiting, moreWaiting, key, past], () =>
+        waiting.length === 0
           ? empty(
               'check',
               `Nothing ${past ? 'was' : 'is'} waiting${key === null ? '' : ' on this key'}`,
@@ -106,8 +126,8 @@ export function waitingPanel(watch) {
                 {},
                 waiting.map((item) => waitingItem(item, watch)),
               ),
-              waitingCount > waiting.length &&
-                h('p.more', {}, `And ${whole(waitingCount - waiting.length)} more. Choose a key to see its own.`),
+              moreWaiting &&
+                h('p.more', {}, 'More are waiting than these, which are the oldest. Choose a key to see its own.'),
             ],
       );
     }

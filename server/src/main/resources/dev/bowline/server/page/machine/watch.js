@@ -1,10 +1,15 @@
 import { get, path, request, send } from '../shell/api.js';
 import { coalesced, pause } from '../shell/dom.js';
 import { parseExactly } from '../shell/format.js';
+import { arranged, URGENT } from './overview.js';
+import { picturesIn } from './pictures.js';
 
 const ROWS_PAGE = 100;
 const ROWS_MAX = 1000;
+export const CHIPS_MAX = 6;
+const PICTURES_MAX = 12;
 const REFRESH_MILLIS = 100;
+const SLIDER_REST_MILLIS = 250;
 const RETRY_MILLIS = 1500;
 
 /**
@@ -17,14 +22,20 @@ export class Watch extends EventTarget {
   limit = ROWS_PAGE;
   selection = null;
   traced = null;
-  progress = null;
+  defect = null;
   problem = null;
 
-  /** The answers for one choice of key, type and offset: `{key, type, state, page, keys}`. */
+  /** The length of the log. */
+  tuples = 0;
+
+  /** The answers for one choice of key, type and offset: `{key, type, offset, past, state, page, keys}`. */
   view = null;
 
   #stopped = new AbortController();
   #refresh = coalesced(() => this.#load());
+  #findDefect = coalesced(async () => this.#announce(await this.#get(['studio', 'defect']).catch(() => ({}))));
+  #sliding = null;
+  #kept = new Map();
 
   constructor(machine, log, key) {
     super();
@@ -47,18 +58,26 @@ export class Watch extends EventTarget {
     this.addEventListener('change', listener);
   }
 
+  /** A slow refresh is followed by as long a pause, so that a busy machine keeps most of its time. */
   async start() {
-    this.choose({});
+    this.#show({});
     while (!this.stopped) {
-      try {
-        const version = this.problem ? null : this.progress?.version;
-        this.progress = await get(this.path(['index'], { version }), { signal: this.#stopped.signal });
-        await this.#refresh();
-      } catch (problem) {
-        this.#announce({ problem: problem.message });
+      const began = performance.now();
+      this.#findDefect();
+      await this.#refresh();
+      await pause(this.problem ? RETRY_MILLIS : Math.max(REFRESH_MILLIS, performance.now() - began));
+      if (!this.problem) {
+        await this.#nextTuple();
       }
-      await pause(this.problem ? RETRY_MILLIS : REFRESH_MILLIS);
     }
+  }
+
+  /** Waits until the log has grown or the connection breaks; the refresh that follows finds out which. */
+  async #nextTuple() {
+    const options = { headers: { Accept: 'text/event-stream' }, signal: this.#stopped.signal };
+    await request(this.path(['tuples'], { from: this.tuples, limit: 1 }), options)
+      .then((events) => events.text())
+      .catch(() => pause(RETRY_MILLIS));
   }
 
   stop() {
@@ -67,6 +86,13 @@ export class Watch extends EventTarget {
 
   /** Changes the log, key, type or offset. */
   choose(changes) {
+    clearTimeout(this.#sliding);
+    this.#sliding = null;
+    this.#show(changes);
+    this.#refresh();
+  }
+
+  #show(changes) {
     if (this.stopped) {
       return;
     }
@@ -75,16 +101,17 @@ export class Watch extends EventTarget {
     if (log === this.log) {
       history.replaceState(null, '', address);
       this.#announce({ ...changes, limit: ROWS_PAGE });
-      this.#refresh();
     } else {
+      this.stop();
       location.replace(address);
     }
   }
 
-  /** Moves in time; the end of the log is now. */
+  /** Moves in time; the end of the log is now. A past moment is replayed, so it is asked for once the moving rests. */
   travel(offset) {
-    const { first, tuples } = this.view.state;
-    this.choose({ offset: offset >= tuples - 1 ? null : Math.max(first, offset) });
+    clearTimeout(this.#sliding);
+    this.#sliding = setTimeout(() => this.choose({}), SLIDER_REST_MILLIS);
+    this.#announce({ offset: offset >= this.tuples - 1 ? null : Math.max(0, offset) });
   }
 
   showMore() {
@@ -114,18 +141,62 @@ export class Watch extends EventTarget {
     return send(path(['machines', this.machine.id, what]), body);
   }
 
+  #get(segments, query) {
+    return get(this.path(segments, query), { signal: this.#stopped.signal });
+  }
+
+  /** For what cannot change: it is read again only when `query` differs from the last one in this place. */
+  async #keep(place, query, read) {
+    const asked = JSON.stringify(query);
+    if (this.#kept.get(place)?.asked !== asked) {
+      this.#kept.set(place, { asked, answer: await read() });
+    }
+    return this.#kept.get(place).answer;
+  }
+
+  #ask(what, query) {
+    const read = () => this.#get(['studio', what], query);
+    return query.offset === null ? read() : this.#keep(what, query, read);
+  }
+
+  async #state(key, offset) {
+    const overview = await this.#ask('overview', { key, offset });
+    // Among many that wait, the oldest may hold none of those that a person can act on.
+    const kinds = offset === null && overview.waiting.next !== null ? URGENT : [];
+    const urgent = await Promise.all(kinds.map((kind) => this.#get(['waiting'], { key, kind })));
+    const graphs = overview.parts.filter((part) => 'lastResult' in part && part.definition.operator?.service.graph);
+    const pictures = await Promise.all(graphs.slice(0, PICTURES_MAX).map((part) => this.#pictures(part)));
+    const more = urgent.flatMap((page) => page.items);
+    return { ...arranged(overview, key, more), pictures: pictures.flat().slice(0, PICTURES_MAX) };
+  }
+
+  #pictures({ part, lastResult: offset }) {
+    return this.#keep(part, offset, async () => {
+      const { key, payload } = await this.#get(['tuples'], { from: offset, limit: 1 });
+      return picturesIn(payload.data).map((blob) => ({ ...blob, part, key, offset }));
+    });
+  }
+
+  /** One runs at a time, and its answers are dropped if the choice has changed meanwhile. */
   async #load() {
     const { key, type, offset, limit } = this;
+    if (this.#sliding !== null || this.stopped) {
+      return;
+    }
     try {
-      const [state, page, keys] = await Promise.all([
-        get(this.path(['index', 'state'], { key, offset })),
-        get(this.path(['index', 'rows'], { key, type, offset, limit })),
-        get(this.path(['index', 'keys'])),
+      // The length comes first, so that whatever the other answers lack still counts as growth.
+      const { keys, tuples } = await this.#get(['studio', 'keys'], { limit: CHIPS_MAX + 1 });
+      const [state, page] = await Promise.all([
+        this.#state(key, offset),
+        this.#ask('rows', { key, type, offset, limit }),
       ]);
-      if (state.partition !== this.log && key === this.key) {
-        this.choose({ log: state.partition });
+      if (key === this.key && type === this.type && offset === this.offset) {
+        if (state.partition !== this.log) {
+          this.choose({ log: state.partition });
+        }
+        const view = { key, type, offset, past: offset !== null, state, page, keys };
+        this.#announce({ view, tuples, problem: null });
       }
-      this.#announce({ view: { key, type, past: offset !== null, state, page, keys }, problem: null });
     } catch (problem) {
       this.#announce({ problem: problem.message });
     }

@@ -1,6 +1,5 @@
 import { h, showChanged } from '../shell/dom.js';
-import { count } from '../shell/format.js';
-import { loading, notice } from '../shell/widgets.js';
+import { notice } from '../shell/widgets.js';
 import { Diagram } from './diagram.js';
 import { keyPicker } from './keys.js';
 import { logPanel } from './log.js';
@@ -36,7 +35,7 @@ export class Workspace {
       timeline(watch),
     );
 
-    const nudge = (by) => watch.view && watch.travel((watch.offset ?? watch.view.state.offset) + by);
+    const nudge = (by) => watch.view && watch.travel((watch.offset ?? watch.tuples - 1) + by);
     this.actions = {
       '/': () => keys.querySelector('input').select(),
       '[': () => nudge(-1),
@@ -47,13 +46,10 @@ export class Workspace {
     };
 
     watch.onChange(() => {
-      const problem = watch.problem ?? watch.progress?.problem;
-      const indexed = watch.progress?.caughtUp === false && watch.progress.tuples;
-      showChanged(banners, [problem, indexed, watch.progress?.defect], () => [
-        watch.progress?.defect && notice(watch.progress.defect),
-        problem
-          ? notice(`${problem.replace(/[^.?]$/, '$&.')} Trying again.`)
-          : indexed > 0 && loading(`Reading the log: ${count(indexed, 'tuple')} so far`),
+      const { problem, defect } = watch;
+      showChanged(banners, [problem, defect], () => [
+        defect && notice(defect),
+        problem && notice(`${problem.replace(/[^.?]$/, '$&.')} Trying again.`),
         machine.warnings.map((warning) => notice(warning, 'warn')),
       ]);
     });
