@@ -43,10 +43,9 @@ final class Routes extends AllDirectives {
         this.settings = settings;
     }
 
-    Route of(ServedMachines machines, @Nullable ComposerApi composer, Supplier<String> scrape) {
+    Route of(ServedMachines machines, StudioApi studio, @Nullable ComposerApi composer, Supplier<String> scrape) {
         SubmissionApi submissions = new SubmissionApi(machines, settings.facts());
         ReadingApi readings = new ReadingApi(machines, settings.limit("streams"));
-        StudioApi studio = new StudioApi(machines);
         Route machineApi = concat(
                 pathEnd(() -> on.onGet(request -> readings.machines())),
                 pathPrefix(id -> concat(submissions.routes(id, on), readings.routes(id, on), studio.routes(id, on))));

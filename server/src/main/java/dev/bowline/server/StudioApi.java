@@ -19,6 +19,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
+import org.apache.pekko.actor.typed.ActorSystem;
 import org.apache.pekko.http.javadsl.server.AllDirectives;
 import org.apache.pekko.http.javadsl.server.Route;
 import org.apache.pekko.stream.javadsl.Source;
@@ -34,13 +35,15 @@ final class StudioApi extends AllDirectives {
     private static final Duration DEFECT_WAIT = Duration.ofSeconds(20);
 
     private final ServedMachines machines;
+    private final ActorSystem<?> system;
     private final Semaphore replays = new Semaphore(REPLAYS_MAX);
 
     /** A wait for quiescence cannot be withdrawn, so all who ask about one log share one. */
     private final Map<String, CompletableFuture<JsonObject>> defects = new ConcurrentHashMap<>();
 
-    StudioApi(ServedMachines machines) {
+    StudioApi(ServedMachines machines, ActorSystem<?> system) {
         this.machines = machines;
+        this.system = system;
     }
 
     /** Under {@code /api/machines/ID}. */
@@ -71,13 +74,13 @@ final class StudioApi extends AllDirectives {
                 .thenApply(overview -> StudioJson.overview(overview).with("partition", home));
     }
 
-    private static CompletionStage<JsonObject> rows(Machine log, ApiRequest request) {
+    private CompletionStage<JsonObject> rows(Machine log, ApiRequest request) {
         Optional<String> type = request.query("type");
         long limit = Math.min(ROWS_MAX, request.count("limit", 100));
         List<JsonObject> rows = new ArrayList<>();
         Source<Entry, ?> entries = log.backwards(
                 request.count("offset", Long.MAX_VALUE), request.query("key").orElse(null));
-        return search(log, entries, entry -> {
+        return search(entries, entry -> {
                     Tuple tuple = entry.tuple();
                     if (type.isEmpty() || type.get().equals(StudioJson.typeOf(tuple))) {
                         if (rows.size() == limit) {
@@ -91,11 +94,11 @@ final class StudioApi extends AllDirectives {
     }
 
     /** The keys that were used last, and the length of the log. */
-    private static CompletionStage<JsonObject> keys(Machine log, ApiRequest request) {
+    private CompletionStage<JsonObject> keys(Machine log, ApiRequest request) {
         String text = request.query("containing").orElse("");
         long limit = Math.min(KEYS_MAX, request.count("limit", KEYS_MAX));
         Set<String> keys = new LinkedHashSet<>();
-        return search(log, log.backwards(Long.MAX_VALUE, null), entry -> {
+        return search(log.backwards(Long.MAX_VALUE, null), entry -> {
                     String key = entry.tuple().key();
                     if (key != null && key.contains(text) && !keys.contains(key)) {
                         return keys.size() < limit && keys.add(key);
@@ -109,10 +112,10 @@ final class StudioApi extends AllDirectives {
     }
 
     /** Offers the entries to {@code taker} until it has no room for one, or the bound is reached. */
-    private static CompletionStage<Search> search(Machine log, Source<Entry, ?> entries, Predicate<Entry> taker) {
+    private CompletionStage<Search> search(Source<Entry, ?> entries, Predicate<Entry> taker) {
         Search search = new Search();
         return entries.takeWhile(entry -> search.offer(entry, taker))
-                .run(log.system())
+                .run(system)
                 .thenApply(done -> search);
     }
 

@@ -37,25 +37,25 @@ public final class Scale {
                             + number("firstOffset", receipt),
                     "text/event-stream");
         }
-        long start = System.nanoTime();
-        String progress = get(orders + "index", "*/*");
-        while (!progress.contains("\"caughtUp\":true")) {
-            progress = get(orders + "index?version=" + number("version", progress), "*/*");
-        }
-        System.out.printf(Locale.ROOT, "%8.0f ms  building the index: %s", (System.nanoTime() - start) / 1e6, progress);
+        System.out.println(number("tuples", get(orders + "studio/keys", "*/*")) + " tuples");
         for (String question : List.of(
-                "index/rows",
-                "index/rows?key=order-101",
-                "index/rows?type=timer.set&offset=500000",
-                "index/state",
-                "index/state?offset=500000",
-                "index/state?key=order-101&offset=999999",
-                "index/causes/999999",
-                "tuples?from=500000&limit=1",
-                "explain")) {
-            double[] millis = new double[question.equals("explain") ? 1 : RUNS];
+                "state?key=order-100",
+                "waiting",
+                "explain?key=order-101",
+                "tuples?key=order-101",
+                "studio/overview",
+                "studio/overview?key=order-101",
+                "studio/rows",
+                "studio/rows?key=order-101",
+                "studio/rows?type=timer.set&offset=500000",
+                "studio/rows?type=none",
+                "studio/keys?containing=none",
+                "studio/causes/999999",
+                "studio/overview?offset=500000",
+                "studio/overview?offset=999999")) {
+            double[] millis = new double[question.contains("overview?offset") ? 1 : RUNS];
             for (int i = 0; i < millis.length; i++) {
-                start = System.nanoTime();
+                long start = System.nanoTime();
                 get(orders + question, "*/*");
                 millis[i] = (System.nanoTime() - start) / 1e6;
             }

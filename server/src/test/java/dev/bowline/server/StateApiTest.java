@@ -119,11 +119,12 @@ class StateApiTest {
 
     @Test
     void aClosedKeySaysSoAndNoLongerWaits() {
-        send("ended", "a", "x", "done");
+        send("ended", "a", "x");
+        assertThat(lines(page("key=ended"))).hasSize(2);
+        send("ended", "done");
 
         assertThat(state("ended").path("closed").asBoolean()).isTrue();
         assertThat(state("ended").path("clews").asObject().names()).isEmpty();
-        server.post(SHOP + "/cancellations", "{'key': 'ended'}").json();
         assertThat(lines(page("key=ended"))).isEmpty();
     }
 

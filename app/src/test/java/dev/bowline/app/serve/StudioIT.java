@@ -105,14 +105,75 @@ class StudioIT {
         browser.find(".waiting-item", "awaits a caller");
         browser.click(".waiting-item button", "Cancel");
         browser.click("dialog .primary");
-        browser.find("[data-id='bind:approve'][data-status=failed]");
-        browser.click(".waiting-item button", "Retry");
+        browser.find(".waiting", "Nothing is waiting");
+        browser.click(".log .tuple", "service.failed");
+        browser.click(".details button", "Retry");
+        browser.click("[role=tab]", "Waiting");
         browser.click(".waiting-item button", "Answer");
         browser.choose("dialog select", "true");
         browser.click("dialog .primary");
 
         browser.find(".log .tuple", "order.shipped");
         browser.find(".waiting", "Nothing is waiting");
+    }
+
+    @Test
+    void aFailureIsOnTheDiagramAndTheMetersUntilItIsDismissed() {
+        server.post("/api/machines/orders/facts", """
+                [{'key': 'nameless', 'factType': 'order.placed', 'data': {'amount': 20}},
+                 {'key': 'nameless', 'factType': 'payment.received', 'data': {'amount': 20}}]""").json();
+        browser.open(server, "/machines/orders?key=nameless");
+
+        browser.find("[data-id='bind:route'][data-status=failed]");
+        browser.find(".waiting-item button", "Retry");
+        assertThat(server.get("/metrics").body())
+                .contains(
+                        "bowline_failures_unhandled{machine=\"orders\"} 1.0",
+                        "bowline_requests_oldest_seconds{machine=\"orders\"}");
+        browser.click(".waiting-item button", "Dismiss");
+
+        browser.find(".waiting", "Nothing is waiting");
+        browser.find(".log .tuple", "membrane.dismissed");
+        assertThat(server.get("/metrics").body()).contains("bowline_failures_unhandled{machine=\"orders\"} 0.0");
+    }
+
+    @Test
+    void theSliderAsksOnlyWhereItRestsAndAnAnswerThatComesLateIsDropped() {
+        browser.open(server, "/machines/orders");
+        browser.find(PAID);
+        browser.script("""
+                const real = fetch;
+                const gate = new Promise((open) => (window.release = open));
+                Object.assign(window, { asked: [], badges: [] });
+                window.fetch = async (url, options) => {
+                  const offset = url.match(/overview.*offset=(\\d+)/)?.[1];
+                  if (offset) { asked.push(offset); await gate; }
+                  return real(url, options);
+                };
+                const flags = document.querySelector('.flags');
+                new MutationObserver(() => badges.push(flags.textContent)).observe(flags, { childList: true });
+                const slider = document.querySelector('.timeline [type=range]');
+                window.slide = (...to) => to.forEach((at) => { slider.value = at; slider.dispatchEvent(new Event('input')); });
+                slide(1, 2, 3);""");
+        browser.await("a question", () -> (Boolean) browser.script("return asked.length > 0"));
+
+        browser.script("slide(4, 5); release()");
+
+        browser.find(".badge.past", "offset 5");
+        assertThat(browser.script("return asked")).isEqualTo(List.of("3", "5"));
+        assertThat((String) browser.script("return badges.join()")).doesNotContain("offset 3");
+        browser.awaitCount(".log .tuple", 6);
+    }
+
+    @Test
+    void whatAnUnfoldSowedStaysOnItsKeyAfterItHasEnded() {
+        browser.open(server, "/machines/research");
+
+        browser.find(".card.template");
+        browser.click(".sample");
+
+        browser.find(".card", "now gone");
+        browser.awaitCount(".card.template", 0);
     }
 
     @Test
