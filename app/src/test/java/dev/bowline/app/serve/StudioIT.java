@@ -171,6 +171,7 @@ class StudioIT {
 
         browser.find(".card.template");
         browser.click(".sample");
+        browser.click(".chip", "bowline");
 
         browser.find(".card", "now gone");
         browser.awaitCount(".card.template", 0);
