@@ -43,7 +43,8 @@ record ServedMachine(Machine machine, List<Emission> sample) {
                         .build());
         return JsonObject.builder()
                 .put("id", id())
-                .putIfPresent("title", machine.programme().flatMap(Programme::title).orElse(null))
+                .putIfPresent(
+                        "title", machine.programme().flatMap(Programme::title).orElse(null))
                 .put("partitions", partitionIds())
                 .put("inputs", inputs.toList())
                 .put("warnings", warnings.map(Object::toString).toList())

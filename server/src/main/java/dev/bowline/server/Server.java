@@ -119,7 +119,8 @@ public final class Server implements AutoCloseable {
         try {
             Path folder = options.savedGraphs;
             composer = folder == null ? null : new ComposerApi(settings, folder, options.examples, on, system);
-            Route routes = new Routes(options.access, on, settings).of(machines, new StudioApi(machines, system), composer, options.metrics);
+            Route routes = new Routes(options.access, on, settings)
+                    .of(machines, new StudioApi(machines, system), composer, options.metrics);
             binding = Http.get(system)
                     .newServerAt(host, options.port)
                     .bind(routes)

@@ -57,7 +57,8 @@ final class StudioApi extends AllDirectives {
                         path("defect", () -> get(() -> on.json(request -> defect(machines.log(id, request))))),
                         pathPrefix(
                                 "causes",
-                                () -> path(at -> get(() -> on.json(request -> causes(machines.log(id, request), at)))))));
+                                () -> path(at ->
+                                        get(() -> on.json(request -> causes(machines.log(id, request), at)))))));
     }
 
     private CompletionStage<JsonObject> overview(String id, ApiRequest request) {

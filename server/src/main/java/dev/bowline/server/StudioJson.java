@@ -78,7 +78,9 @@ final class StudioJson {
         Set<Long> shown = steps.stream().map(step -> step.tuple().offset()).collect(Collectors.toSet());
         Stream<JsonObject> chain = steps.stream()
                 .map(step -> row(step.tuple(), step.by()).toBuilder()
-                        .put("causes", step.causes().stream().filter(shown::contains).toList())
+                        .put(
+                                "causes",
+                                step.causes().stream().filter(shown::contains).toList())
                         .build());
         return JsonObject.builder()
                 .put("chain", chain.toList())

@@ -1,12 +1,12 @@
 package dev.bowline.server;
 
+import dev.bowline.actors.FactCheck;
 import dev.bowline.actors.Machine;
 import dev.bowline.actors.Receipt;
 import dev.bowline.core.Emission;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonArray;
 import dev.bowline.core.json.JsonObject;
-import dev.bowline.actors.FactCheck;
 import dev.bowline.files.FactsFeed;
 import dev.bowline.files.Feed;
 import dev.bowline.files.JsonFields;
@@ -56,7 +56,10 @@ final class SubmissionApi extends AllDirectives {
                         "retries",
                         () -> post(() ->
                                 on.json(request -> retry(machines.whole(id).machine(), request)))),
-                path("dismissals", () -> post(() -> on.json(request -> dismiss(machines.whole(id).machine(), request)))),
+                path(
+                        "dismissals",
+                        () -> post(() ->
+                                on.json(request -> dismiss(machines.whole(id).machine(), request)))),
                 path("cancellations", () -> post(() -> on.json(request -> cancel(machines.whole(id), request)))));
     }
 

@@ -24,8 +24,7 @@ final class WaitingQuery {
         String olderThan = given.get("olderThan");
         String limit = given.getOrDefault("limit", Integer.toString(Waiting.Query.ALL.limit()));
         if (!limit.matches("\\d{1,9}")) {
-            throw new HttpError(
-                    400, "limit must be from 1 to " + Waiting.Query.LIMIT_MAX + ", not \"" + limit + "\"");
+            throw new HttpError(400, "limit must be from 1 to " + Waiting.Query.LIMIT_MAX + ", not \"" + limit + "\"");
         }
         try {
             return new Waiting.Query(

@@ -113,7 +113,8 @@ public class ServerTest {
 
     @Test
     void anUnknownSettingIsRefusedButNotOneThatTheFirstReleaseHad() {
-        Server.Builder builder = Server.of().port(0).settings(ConfigFactory.parseString("bowline.serve.index-tuples = 9"));
+        Server.Builder builder =
+                Server.of().port(0).settings(ConfigFactory.parseString("bowline.serve.index-tuples = 9"));
 
         try (Client server = new Client(builder.start())) {
             server.get("/health").json();
@@ -178,7 +179,8 @@ public class ServerTest {
         machine.close();
         try (Client server = new Client(Server.of(machine).port(0).start())) {
             server.post(FACTS, ORDER).isRefused(503, "has stopped");
-            for (String question : List.of("state?key=a", "waiting", "studio/overview", "studio/rows", "studio/causes/0")) {
+            for (String question :
+                    List.of("state?key=a", "waiting", "studio/overview", "studio/rows", "studio/causes/0")) {
                 server.get("/api/machines/orders/" + question).isRefused(503, "stopped");
             }
             server.get("/health").isRefused(503, "stopped");

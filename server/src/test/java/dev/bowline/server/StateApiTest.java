@@ -114,7 +114,8 @@ class StateApiTest {
         assertThat(first(state("asked").path("requests")).text("status")).isEqualTo("AWAITS_CALLER");
         assertThat(first(state("broken").path("failures")).text("reason")).contains("missing");
         assertThat(state("unknown"))
-                .hasToString("{\"clews\":{},\"barriers\":{},\"timers\":[],\"requests\":[],\"failures\":[],\"closed\":false}");
+                .hasToString(
+                        "{\"clews\":{},\"barriers\":{},\"timers\":[],\"requests\":[],\"failures\":[],\"closed\":false}");
     }
 
     @Test
@@ -195,7 +196,8 @@ class StateApiTest {
 
         server.post(SHOP + "/dismissals", "{'key': 'dismissed'}").isRefused(400, "offset is missing");
         server.post(SHOP + "/dismissals", "{'key': 'dismissed', 'offset': 1.5}").isRefused(400, "offset");
-        server.post(SHOP + "/dismissals", failure.replace("dismissed", "broken")).isRefused(422, "" + offset);
+        server.post(SHOP + "/dismissals", failure.replace("dismissed", "broken"))
+                .isRefused(422, "" + offset);
         Json at = server.post(SHOP + "/dismissals", failure).json().path("firstOffset");
 
         assertThat(server.get(SHOP + "/tuples?key=dismissed&from=" + at).body()).contains("membrane.dismissed");

@@ -115,7 +115,8 @@ class StudioApiTest {
     @Test
     void aGistIsOneShortLineOfWholeCharacters() {
         assertThat(Gist.of(Emission.fact("k", "t", Map.of("t", "a\nb ")).at(0))).isEqualTo("t: a b ");
-        assertThat(Gist.of(Emission.fact("k", "t", Map.of("t", "🪢".repeat(500))).at(0)))
+        assertThat(Gist.of(
+                        Emission.fact("k", "t", Map.of("t", "🪢".repeat(500))).at(0)))
                 .isEqualTo("t: " + "🪢".repeat(68) + "…");
     }
 

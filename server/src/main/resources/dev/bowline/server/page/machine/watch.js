@@ -58,14 +58,15 @@ export class Watch extends EventTarget {
     this.addEventListener('change', listener);
   }
 
-  /** A slow refresh is followed by as long a pause, so that a busy machine keeps most of its time. */
+  /** A slow refresh is followed by a longer pause, so that a busy machine keeps time for its work. */
   async start() {
     this.#show({});
     while (!this.stopped) {
       const began = performance.now();
       this.#findDefect();
       await this.#refresh();
-      await pause(this.problem ? RETRY_MILLIS : Math.max(REFRESH_MILLIS, performance.now() - began));
+      const took = Math.max(REFRESH_MILLIS, performance.now() - began);
+      await pause(this.problem ? RETRY_MILLIS : Math.min(RETRY_MILLIS, took));
       if (!this.problem) {
         await this.#nextTuple();
       }
