@@ -78,7 +78,9 @@ final class ControllerOptions {
     /** Compiles the programme for a host with these controllers. */
     Programme compile(Path programme, List<Controller> controllers) {
         return BadInput.ifRefused(() -> Programme.load(
-                programme, new CommandLineHost(Controller.claimsOf(controllers), plugins.strategies().names())));
+                programme,
+                new CommandLineHost(
+                        Controller.claimsOf(controllers), plugins.strategies().names())));
     }
 
     /** Starts a machine on the programme at this path, with these controllers and the strategies of the plugins. */

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.typesafe.config.Config;
+import com.typesafe.config.ConfigException;
 import com.typesafe.config.ConfigValueFactory;
 import dev.bowline.core.Strategies;
 import dev.bowline.files.BadInput;
@@ -46,6 +47,10 @@ final class JournalOptions {
             settings = settings.withValue(URL, ConfigValueFactory.fromAnyRef(url, "the command line"));
         } else if (settings.getString(URL).isEmpty()) {
             throw new BadInput("give " + option + ", or a --config that sets " + URL);
+        }
+        if (!settings.getString(URL).startsWith("jdbc:postgresql:")) {
+            throw new ConfigException.BadValue(
+                    settings.getValue(URL).origin(), URL, "write it as jdbc:postgresql://HOST:PORT/DATABASE?user=USER");
         }
         return Journals.at(settings);
     }

@@ -91,7 +91,8 @@ final class RunCommand implements Callable<Integer> {
             err().flush();
             Path folder = dataFolder(settings);
             String id = machineIn(folder, programme);
-            Path pictures = BadInput.ifRefused(() -> Journals.folderOf(folder, id)).resolve("pictures");
+            Path pictures =
+                    BadInput.ifRefused(() -> Journals.folderOf(folder, id)).resolve("pictures");
             MachineBuilder builder =
                     Bowline.machine(id).settings(settings).programme(programme).dataDirectory(folder);
             try (Machine machine = controllerOptions.start(builder, programmePath, controllers, dropState)) {
@@ -106,7 +107,8 @@ final class RunCommand implements Callable<Integer> {
                 }
                 String url = settings.getString("bowline.journal.url");
                 String journal = url.isEmpty() ? folder.toString() : "'" + url + "'";
-                return finish(machine, new Summary(programme, journal, pictures, machine.blobs(), positions, graphRuns));
+                return finish(
+                        machine, new Summary(programme, journal, pictures, machine.blobs(), positions, graphRuns));
             }
         }
     }

@@ -53,12 +53,14 @@ final class VerifyCommand implements Callable<Integer> {
 
     private static void warn(Verification found, PrintWriter err) {
         found.overruled()
-                .forEach(place -> err.println("warning: the log stands where this release would derive otherwise: " + place));
+                .forEach(place ->
+                        err.println("warning: the log stands where this release would derive otherwise: " + place));
         found.unchecked()
                 .forEach(knot -> err.println(
                         "warning: " + knot + ", as it must here if its strategy or integrator is the host's own"));
         found.badSnapshot()
-                .ifPresent(reason -> err.println("warning: the next start will replay the log without its snapshot: " + reason));
+                .ifPresent(reason ->
+                        err.println("warning: the next start will replay the log without its snapshot: " + reason));
     }
 
     private static String describe(Verification found) {

@@ -120,10 +120,15 @@ public class PluginTest {
                         .err())
                 .isEmpty();
 
-        Path log = Files.writeString(folder.resolve("log.jsonl"), Cli.run("log", "--data", data).out());
-        assertThat(Cli.run("import", log, "--data", folder.resolve("with"), "--classpath", classes).succeeded().err())
+        Path log = Files.writeString(
+                folder.resolve("log.jsonl"), Cli.run("log", "--data", data).out());
+        assertThat(Cli.run("import", log, "--data", folder.resolve("with"), "--classpath", classes)
+                        .succeeded()
+                        .err())
                 .isEmpty();
-        assertThat(Cli.run("import", log, "--data", folder.resolve("without")).succeeded().err())
+        assertThat(Cli.run("import", log, "--data", folder.resolve("without"))
+                        .succeeded()
+                        .err())
                 .contains("warning", "second");
     }
 

@@ -239,18 +239,22 @@ class RunCommandTest {
                   - { id: divide, action: operator, on: asked, service: { compute: activation.n.absent, emit: { writes: share } } }
                 """);
         Path facts = file("facts.jsonl", "{\"key\":\"a\",\"factType\":\"ask\",\"data\":{\"n\":0}}");
-        List<Tuple> log = Cli.run("run", programme, "--facts", facts, "--data", data(), "--jsonl").tuples();
+        List<Tuple> log = Cli.run("run", programme, "--facts", facts, "--data", data(), "--jsonl")
+                .tuples();
         long failure = log.size() - 1;
         assertThat(log.get(log.size() - 1).isFact("service.failed")).isTrue();
         assertThat(Cli.run("explain", "--data", data()).succeeded().out())
                 .startsWith("Unfinished")
                 .contains("offset " + failure + ", unhandled");
 
-        Cli.run("run", programme, "--data", data(), "--dismiss", "a", "last").failed(2, "--dismiss: last is not an offset");
-        Cli.run("run", programme, "--data", data(), "--dismiss", "b", failure).failed(2, "--dismiss: ", "offset " + failure);
+        Cli.run("run", programme, "--data", data(), "--dismiss", "a", "last")
+                .failed(2, "--dismiss: last is not an offset");
+        Cli.run("run", programme, "--data", data(), "--dismiss", "b", failure)
+                .failed(2, "--dismiss: ", "offset " + failure);
         assertThat(Cli.log(data())).isEqualTo(log);
 
-        assertThat(Cli.run("run", programme, "--data", data(), "--dismiss", "a", failure, "--jsonl").facts("membrane.dismissed"))
+        assertThat(Cli.run("run", programme, "--data", data(), "--dismiss", "a", failure, "--jsonl")
+                        .facts("membrane.dismissed"))
                 .containsExactly(JsonObject.of("failure", failure));
         assertThat(Cli.run("explain", "--data", data()).succeeded().out()).startsWith("Finished");
     }

@@ -125,7 +125,8 @@ class ImportTest {
             9 | domain.fact   | domain.fiction | bad.jsonl:9:
             9 | "factType"    | "type"         | bad.jsonl:9:
             """)
-    void aMalformedLogIsRefusedWithNothingWritten(int line, String text, String edited, String cause) throws IOException {
+    void aMalformedLogIsRefusedWithNothingWritten(int line, String text, String edited, String cause)
+            throws IOException {
         Cli.run("import", edited(line, text, edited), "--data", data).failed(2, cause);
 
         assertThat(data).isEmptyDirectory();
@@ -148,7 +149,10 @@ class ImportTest {
     @ParameterizedTest
     @CsvSource({"7, 6", "14, 12"})
     void aLogCutShortWinsToo(int kept, int offset) throws IOException {
-        assertWins(Files.write(scratch.resolve("cut.jsonl"), Files.readAllLines(LOG).subList(0, kept)), offset);
+        assertWins(
+                Files.write(
+                        scratch.resolve("cut.jsonl"), Files.readAllLines(LOG).subList(0, kept)),
+                offset);
     }
 
     /** In another JVM, since the machine's warnings go to the standard error of the process. */
@@ -165,7 +169,9 @@ class ImportTest {
 
     private void assertWins(Path log, int offset) throws IOException {
         for (Cli command : List.of(Cli.run("import", log, "--data", data), Cli.run("verify", "--data", data))) {
-            assertThat(command.succeeded().err()).startsWith("warning: the log stands").contains("offset " + offset);
+            assertThat(command.succeeded().err())
+                    .startsWith("warning: the log stands")
+                    .contains("offset " + offset);
         }
         assertThat(Cli.log(data)).isEqualTo(read(log));
     }

@@ -40,7 +40,8 @@ class MigrationIT {
     void afterAKillTheLogIsWholeAndTheNextStartFinishesTheMigration() throws Exception {
         Path data = Fixtures.copy(ORDERS.resolve("data"), scratch.resolve("data"));
         Path journal = data.resolve("orders/journal.db");
-        try (InputStream longer = new GZIPInputStream(Files.newInputStream(Fixtures.RELEASED.resolve("long-orders.db.gz")))) {
+        try (InputStream longer =
+                new GZIPInputStream(Files.newInputStream(Fixtures.RELEASED.resolve("long-orders.db.gz")))) {
             Files.copy(longer, journal, StandardCopyOption.REPLACE_EXISTING);
         }
         Object[] run = {"run", ORDERS, "--data", data, "--answers", ORDERS.resolve("answers.json")};
@@ -71,7 +72,15 @@ class MigrationIT {
 
         try (Child follower = new Child(scratch, List.of(), Main.class, "log", "--data", data, "--follow")) {
             follower.await("{", before);
-            Cli.run("run", ORDERS, "--data", data, "--answers", ORDERS.resolve("answers.json"), "--facts", ORDERS.resolve("later.jsonl"))
+            Cli.run(
+                            "run",
+                            ORDERS,
+                            "--data",
+                            data,
+                            "--answers",
+                            ORDERS.resolve("answers.json"),
+                            "--facts",
+                            ORDERS.resolve("later.jsonl"))
                     .succeeded();
             List<String> log = Cli.run("log", "--data", data).out().lines().toList();
             follower.await("{", log.size() - before);
@@ -82,11 +91,13 @@ class MigrationIT {
 
     /** Returns what explain says of a key in the last commit. */
     private static String assertSound(Path data) {
-        assertThat(Bytes.digest(Cli.run("log", "--data", data).succeeded().out().getBytes(UTF_8))).isEqualTo(LOG);
+        assertThat(Bytes.digest(Cli.run("log", "--data", data).succeeded().out().getBytes(UTF_8)))
+                .isEqualTo(LOG);
         Cli verify = Cli.run("verify", "--data", data).succeeded();
         assertThat(verify.out()).contains("orders is sound: 927 tuples");
         assertThat(verify.err()).isEmpty();
-        String explained = Cli.run("explain", "--data", data, "--key", "n399").succeeded().out();
+        String explained =
+                Cli.run("explain", "--data", data, "--key", "n399").succeeded().out();
         assertThat(explained).contains("knot paid wound 1 fact");
         return explained;
     }

@@ -51,7 +51,8 @@ class ReleasedTest {
         Path imported = scratch.resolve("imported");
         Path backup = scratch.resolve("backup");
 
-        Cli.run("import", Files.writeString(scratch.resolve("log.jsonl"), printed(data)), "--data", imported).succeeded();
+        Cli.run("import", Files.writeString(scratch.resolve("log.jsonl"), printed(data)), "--data", imported)
+                .succeeded();
         Cli.run("backup", "--data", data, "--to", backup).succeeded();
 
         for (Path copy : List.of(imported, backup)) {
@@ -72,7 +73,8 @@ class ReleasedTest {
         try (Stream<Path> files = Files.walk(folder.resolve("data"))) {
             assertThat(files.filter(Files::isRegularFile))
                     .isNotEmpty()
-                    .allSatisfy(file -> assertThat(data.resolve(folder.resolve("data").relativize(file)))
+                    .allSatisfy(file -> assertThat(
+                                    data.resolve(folder.resolve("data").relativize(file)))
                             .hasSameBinaryContentAs(file));
         }
         assertThat(journal.resolveSibling("journal.db-wal").toFile().length()).isZero();
@@ -92,7 +94,8 @@ class ReleasedTest {
         List<Tuple> tuples = Cli.tuples(log);
         List<String> answers = new ArrayList<>(List.of(explain()));
         tuples.stream().map(Tuple::key).filter(Objects::nonNull).distinct().forEach(key -> {
-            List<Tuple> onKey = tuples.stream().filter(tuple -> key.equals(tuple.key())).toList();
+            List<Tuple> onKey =
+                    tuples.stream().filter(tuple -> key.equals(tuple.key())).toList();
             assertThat(Cli.run("log", "--data", data, "--key", key).tuples()).isEqualTo(onKey);
             answers.add(explain("--key=" + key));
             answers.add(explain("--offset=" + onKey.get(onKey.size() - 1).offset()));
@@ -101,7 +104,8 @@ class ReleasedTest {
     }
 
     private String explain(String... options) {
-        return Cli.run(Stream.concat(Stream.of("explain", "--json", "--data", data), Stream.of(options)).toArray())
+        return Cli.run(Stream.concat(Stream.of("explain", "--json", "--data", data), Stream.of(options))
+                        .toArray())
                 .succeeded()
                 .out();
     }
@@ -120,7 +124,8 @@ class ReleasedTest {
     }
 
     private void run(Path copy, Object... options) {
-        Stream<Object> command = Stream.of("run", folder, "--data", copy, "--stand-in", "--answers", folder.resolve("answers.json"));
+        Stream<Object> command =
+                Stream.of("run", folder, "--data", copy, "--stand-in", "--answers", folder.resolve("answers.json"));
         Cli.run(Stream.concat(command, Stream.of(options)).toArray()).succeeded();
     }
 

@@ -76,8 +76,11 @@ class VersionOneTest {
         snapshot[place] ^= 1;
         Files.write(harbour.file("snapshot.bin"), snapshot);
 
-        String warnings = Cli.run("verify", "--data", harbour.data()).succeeded().err();
-        assertThat(warnings.contains("will replay the log without its snapshot")).as(warnings).isEqualTo(warns);
+        String warnings =
+                Cli.run("verify", "--data", harbour.data()).succeeded().err();
+        assertThat(warnings.contains("will replay the log without its snapshot"))
+                .as(warnings)
+                .isEqualTo(warns);
         assertGoesOn();
     }
 

@@ -57,7 +57,8 @@ final class JsonMapping {
                     value = JsonTokens.read(parser);
                 } catch (JsonProcessingException e) {
                     JsonException problem = explain(e);
-                    throw new JsonException("not JSON: " + problem.getMessage(), line > 0 ? line : problem.line(), 0, e);
+                    throw new JsonException(
+                            "not JSON: " + problem.getMessage(), line > 0 ? line : problem.line(), 0, e);
                 } catch (JsonException e) {
                     throw new JsonException(String.valueOf(e.getMessage()), line, 0, e);
                 }
