@@ -241,8 +241,8 @@ class RunCommandTest {
         Path facts = file("facts.jsonl", "{\"key\":\"a\",\"factType\":\"ask\",\"data\":{\"n\":0}}");
         List<Tuple> log = Cli.run("run", programme, "--facts", facts, "--data", data(), "--jsonl")
                 .tuples();
-        long failure = log.size() - 1;
-        assertThat(log.get(log.size() - 1).isFact("service.failed")).isTrue();
+        int failure = log.size() - 1;
+        assertThat(log.get(failure).isFact("service.failed")).isTrue();
         assertThat(Cli.run("explain", "--data", data()).succeeded().out())
                 .startsWith("Unfinished")
                 .contains("offset " + failure + ", unhandled");
