@@ -6,7 +6,6 @@ import dev.bowline.actors.MachineBuilder;
 import dev.bowline.config.Host;
 import dev.bowline.config.Programme;
 import dev.bowline.core.Fact;
-import dev.bowline.core.Strategies;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.files.BadInput;
 import dev.bowline.files.JsonLines;
@@ -15,7 +14,6 @@ import dev.bowline.gpu.Report;
 import dev.bowline.membrane.Controller;
 import dev.bowline.membrane.HttpController;
 import dev.bowline.membrane.StandIn;
-import dev.bowline.membrane.internal.Router;
 import dev.bowline.model.ModelController;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -23,6 +21,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -78,17 +77,10 @@ final class ControllerOptions {
 
     /** Compiles the programme for a host with these controllers. */
     Programme compile(Path programme, List<Controller> controllers) {
-        try {
-            return Programme.load(
-                    programme,
-                    new CommandLineHost(new Router(controllers), strategies().names()));
-        } catch (IllegalArgumentException e) {
-            throw new BadInput(String.valueOf(e.getMessage()));
-        }
-    }
-
-    Strategies strategies() {
-        return plugins.strategies();
+        return BadInput.ifRefused(() -> Programme.load(
+                programme,
+                new CommandLineHost(
+                        Controller.claimsOf(controllers), plugins.strategies().names())));
     }
 
     /** Starts a machine on the programme at this path, with these controllers and the strategies of the plugins. */
@@ -102,7 +94,7 @@ final class ControllerOptions {
         }
     }
 
-    private record CommandLineHost(Router router, Set<String> strategyNames) implements Host {
+    private record CommandLineHost(Predicate<Fact> claimed, Set<String> strategyNames) implements Host {
         @Override
         public Optional<Set<String>> strategies() {
             return Optional.of(strategyNames);
@@ -116,7 +108,7 @@ final class ControllerOptions {
         @Override
         public Optional<String> whyUnclaimed(Fact request) {
             JsonObject data = request.data();
-            if (router.claimantOfSpecimen(request).isPresent()) {
+            if (claimed.test(request)) {
                 return Optional.empty();
             } else if (data.has("function")) {
                 return Optional.of("the command line has no function " + data.path("function")
