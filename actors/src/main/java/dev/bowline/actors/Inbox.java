@@ -52,8 +52,9 @@ final class Inbox {
         return offered >= settings.inboxSubmissions() || offeredBytes >= settings.inboxBytes();
     }
 
-    boolean hasRoomForQuestion() {
-        return questions < settings.inboxSubmissions();
+    /** How many wait here that append nothing. */
+    int questions() {
+        return questions;
     }
 
     /** How many submissions are not yet durable. */
@@ -145,7 +146,8 @@ final class Inbox {
         if (pending.reply() != null) {
             offered += sign;
             offeredBytes += sign * pending.bytes();
-        } else if (pending.stamped().submission() instanceof Submission.Question) {
+        } else if (pending.stamped().submission() instanceof Submission.Question
+                || pending.stamped().submission() instanceof Submission.Snapshot) {
             questions += sign;
         }
     }

@@ -42,7 +42,6 @@ import org.slf4j.LoggerFactory;
  */
 final class MachineActor extends AbstractBehavior<Command> {
     private static final Logger LOG = LoggerFactory.getLogger(MachineActor.class);
-    private static final Consumer<Outcome> UNHEEDED = outcome -> {};
 
     private final Setup setup;
     private final TimerScheduler<Command> timers;
@@ -59,6 +58,9 @@ final class MachineActor extends AbstractBehavior<Command> {
     private List<Change> heldBack = List.of();
 
     private boolean started;
+    /** Whether a stop has given controllers their grace. */
+    private boolean drained;
+
     private int failures;
     private long loadStartNanos;
     private Internal.@Nullable Broken lastFailure;
@@ -75,7 +77,7 @@ final class MachineActor extends AbstractBehavior<Command> {
         this.setup = setup;
         this.timers = timers;
         this.inbox = new Inbox(setup.settings(), setup::stamp);
-        Wiring wiring = setup.wiring(all -> here.execute(() -> all.forEach(next -> inbox.enqueue(next, UNHEEDED))));
+        Wiring wiring = setup.wiring(all -> here.execute(() -> enqueue(all)));
         this.membrane = context.spawn(
                 MembraneActor.create(wiring, setup.router(), setup.policies()), "membrane", Setup.DISPATCHER);
         this.operations = new OperationHandler(setup, inbox, followers, membrane, here);
@@ -123,6 +125,13 @@ final class MachineActor extends AbstractBehavior<Command> {
                 return result;
             }
         });
+    }
+
+    /** Once the machine has drained, answers and deadlines are left for its next start, so that its last snapshot has everything. */
+    private void enqueue(List<Submission> fromMembrane) {
+        if (!drained) {
+            fromMembrane.forEach(next -> inbox.enqueue(next, outcome -> {}));
+        }
     }
 
     /** Does the step, then gives the log as many groups as it may have. */
@@ -214,7 +223,6 @@ final class MachineActor extends AbstractBehavior<Command> {
     }
 
     private Behavior<Command> onTick(Internal.Tick tick) {
-        ActorRef<Command> self = getContext().getSelf();
         return switch (tick) {
             case ENGINE_STOPPED ->
                 onEngineStopped(requireNonNullElse(
@@ -223,8 +231,7 @@ final class MachineActor extends AbstractBehavior<Command> {
             case RESTART -> startEngine();
             case MEMBRANE_STOPPED -> fail(MachineException.Problem.FAILED, "its membrane crashed", null);
             case STOP -> operations.beginStopping() ? this : after(() -> operations.afterDurable(this::drain));
-            case DRAINED ->
-                after(() -> operations.afterDurable(() -> upkeep.saveAll(() -> self.tell(Internal.Tick.END))));
+            case DRAINED -> drained ? this : after(this::finish);
             case END -> Behaviors.stopped();
         };
     }
@@ -234,6 +241,12 @@ final class MachineActor extends AbstractBehavior<Command> {
         ActorRef<Command> self = getContext().getSelf();
         membrane.tell(new MembraneActor.Drain(() -> self.tell(Internal.Tick.DRAINED)));
         timers.startSingleTimer(Internal.Tick.DRAINED, setup.settings().stopGrace());
+    }
+
+    private void finish() {
+        ActorRef<Command> self = getContext().getSelf();
+        drained = true;
+        operations.afterDurable(() -> upkeep.saveAll(() -> self.tell(Internal.Tick.END)));
     }
 
     private Behavior<Command> onEngineStopped(Internal.Broken broken) {
@@ -253,8 +266,8 @@ final class MachineActor extends AbstractBehavior<Command> {
                     cause);
         }
         LOG.warn("machine {}: recovering from its journal after a failure: {}", setup.id(), reason);
-        timers.startSingleTimer(Internal.Tick.RESTART, setup.settings().backoffAfter(failures));
-        return this;
+        return after(() ->
+                timers.startSingleTimer(Internal.Tick.RESTART, setup.settings().backoffAfter(failures)));
     }
 
     /** The failed machine stays until it is stopped, so that each sender is told why. */

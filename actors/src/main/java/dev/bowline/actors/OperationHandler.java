@@ -13,10 +13,13 @@ import dev.bowline.persistence.internal.StoredHistory;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.LongPredicate;
 import org.apache.pekko.actor.typed.ActorRef;
 
 /** Carries out callers' operations on the machine actor's thread, with its inbox and its membrane. */
@@ -27,6 +30,9 @@ final class OperationHandler {
     private final ActorRef<MembraneActor.Command> membrane;
     private final Executor machineThread;
     private final Admission admission;
+    /** The questions whose answers have left the inbox, and wait for a thread that may read. */
+    private final AtomicInteger answering = new AtomicInteger();
+
     private boolean stopping;
 
     OperationHandler(
@@ -64,7 +70,7 @@ final class OperationHandler {
             offer(new Submission.Dismissal(dismiss.key(), dismiss.offset()), false, asked::complete);
         } else if (operation instanceof Operation.AwaitHeadAfter follow) {
             followers.follow(follow.sequence(), asked::complete);
-        } else if (inbox.hasRoomForQuestion()) {
+        } else if (inbox.questions() + answering.get() < setup.settings().inboxSubmissions()) {
             handleInTurn(asked);
         } else if (operation instanceof Operation.Write) {
             asked.complete(new Reply.Overloaded());
@@ -147,14 +153,19 @@ final class OperationHandler {
                     setup.journal(),
                     setup.recipe().strategies(),
                     followers.head().sequence());
-            membrane.tell(new MembraneActor.FindUnclaimed(unclaimed -> setup.reading()
-                    .execute(() -> {
-                        try {
-                            asked.complete(answer.complete(unclaimed, past));
-                        } catch (RuntimeException | StackOverflowError e) {
-                            asked.result().completeExceptionally(e);
-                        }
-                    })));
+            CompletableFuture<LongPredicate> routed = new CompletableFuture<>();
+            answering.incrementAndGet();
+            CompletionStage<?> answered =
+                    routed.thenApplyAsync(unclaimed -> answer.complete(unclaimed, past), setup.reading());
+            answered.whenComplete((value, problem) -> {
+                answering.decrementAndGet();
+                if (problem == null) {
+                    asked.complete(value);
+                } else {
+                    asked.result().completeExceptionally(problem);
+                }
+            });
+            membrane.tell(new MembraneActor.FindUnclaimed(routed::complete));
         });
     }
 }

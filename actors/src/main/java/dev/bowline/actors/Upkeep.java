@@ -40,8 +40,8 @@ final class Upkeep {
     private CompletableFuture<Done> storing = new CompletableFuture<>();
     private boolean isSaving;
 
-    /** What to do when a snapshot has all that was written, if the machine is stopping. */
-    private @Nullable Runnable whenSaved;
+    /** What to do once the snapshot that is under way has been saved or has failed. */
+    private Runnable afterSave = () -> {};
 
     private long bytesSinceSnapshot;
     private int snapshotBytes;
@@ -91,12 +91,14 @@ final class Upkeep {
         }));
     }
 
-    /** Leaves a snapshot of all that has been written, so that the next start replays nothing, and then runs this. */
+    /** Tries once for a snapshot of all that has been written, so that the next start replays nothing, and then runs this. */
     void saveAll(Runnable then) {
-        whenSaved = then;
-        if (!isSaving && bytesSinceSnapshot == 0) {
+        if (isSaving) {
+            afterSave = () -> saveAll(then);
+        } else if (bytesSinceSnapshot == 0) {
             then.run();
         } else {
+            afterSave = then;
             snapshot();
         }
     }
@@ -124,10 +126,10 @@ final class Upkeep {
         saved.whenComplete((size, problem) -> machineThread.execute(() -> {
             isSaving = false;
             snapshotBytes = requireNonNullElse(size, snapshotBytes);
+            // One that failed is not tried again until the log has grown or the machine stops.
+            bytesSinceSnapshot += problem == null ? 0 : 1;
             warnOf(problem, "a snapshot could not be saved");
-            if (whenSaved != null) {
-                saveAll(whenSaved);
-            }
+            afterSave.run();
         }));
     }
 

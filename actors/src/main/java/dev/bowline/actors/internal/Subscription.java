@@ -21,16 +21,20 @@ public final class Subscription {
     public static Behavior<Done> create(String machineId, Source<Tuple, NotUsed> tuples, ActorRef<Tuple> subscriber) {
         return Behaviors.setup(context -> {
             context.watchWith(subscriber, Done.done());
-            context.pipeToSelf(
-                    tuples.runForeach(subscriber::tell, Materializer.createMaterializer(context)), (done, problem) -> {
-                        if (problem != null && !(Failures.rootOf(problem) instanceof MachineException)) {
-                            LOG.error(
-                                    "machine {}: a subscription has ended: {}",
-                                    machineId,
-                                    Failures.describe(Failures.rootOf(problem)));
-                        }
-                        return Done.done();
-                    });
+            ActorRef<Done> self = context.getSelf();
+            // Pekko's stage would run its dependants on the common pool.
+            tuples.runForeach(subscriber::tell, Materializer.createMaterializer(context))
+                    .whenCompleteAsync(
+                            (done, problem) -> {
+                                if (problem != null && !(Failures.rootOf(problem) instanceof MachineException)) {
+                                    LOG.error(
+                                            "machine {}: a subscription has ended: {}",
+                                            machineId,
+                                            Failures.describe(Failures.rootOf(problem)));
+                                }
+                                self.tell(Done.done());
+                            },
+                            context.getExecutionContext());
             return Behaviors.receiveMessage(done -> Behaviors.stopped());
         });
     }
