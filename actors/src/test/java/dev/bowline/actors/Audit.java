@@ -4,11 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.bowline.core.Emission;
 import dev.bowline.core.Kind;
-import dev.bowline.core.Strategies;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.Rows;
 import dev.bowline.core.internal.log.Commit;
-import dev.bowline.core.internal.log.Replay;
+import dev.bowline.core.internal.log.Wave;
+import dev.bowline.core.internal.read.ReadModel;
+import dev.bowline.core.internal.step.MachineState;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.membrane.Request;
 import dev.bowline.persistence.internal.CommitStore;
@@ -20,6 +21,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.stream.LongStream;
 
 /** What must hold of a disk once its machine has stopped. Requests are followed here without the ledger's help. */
@@ -57,20 +59,16 @@ final class Audit {
     void eachOpeningHasOneFinalAnswer() {
         Map<String, Tuple> open = new HashMap<>();
         for (Tuple tuple : log) {
-            JsonObject data = tuple.kind() == Kind.FACT ? tuple.fact().data() : tuple.payload();
+            JsonObject data = dataOf(tuple);
             String type = typeOf(tuple);
-            String handle = (data.has("requestKey") ? data.text("requestKey") : tuple.key()) + "/"
-                    + data.text(tuple.kind() == Kind.FACT ? "uid" : "emittedBy");
+            String handle = handleOf(tuple);
             if (type.endsWith(".request")) {
                 assertThat(open.put(handle, tuple)).as("open before %s", tuple).isNull();
             } else if (type.equals("membrane.retry")) {
                 open.put(handle, log.get((int) data.path("request").asLong()));
             } else if (type.equals("membrane.redelivered")) {
                 assertThat(open).as("open at %s", tuple).containsKey(handle);
-            } else if (Set.of("inference.response", "inference.failed", "service.failed")
-                            .contains(type)
-                    || data.has("result")
-                    || (tuple.kind() == Kind.DESCRIPTOR_DEFINED && data.has("emittedBy"))) {
+            } else if (isFinalAnswer(tuple)) {
                 assertThat(open.remove(handle)).as("answered by %s", tuple).isNotNull();
             }
         }
@@ -117,19 +115,28 @@ final class Audit {
         assertThat(keys.values()).doesNotHaveDuplicates();
     }
 
-    /** Whatever was restored on the way, the waves are those that a processor that never stopped would give. */
-    void wavesAreThePureCores() {
-        List<List<Emission>> submissions = new ArrayList<>();
-        commits.forEach(commit -> commit.forEachWave((span, wave) -> submissions.add(
-                wave.stream().limit(span.submitted()).map(Tuple::emission).toList())));
-        assertThat(log).isEqualTo(PureCore.logOf(submissions));
+    /** Whatever was restored on the way, the waves and their causes are those that a state that never stopped would give. */
+    void wavesAreThePureCores(BiConsumer<Wave, ReadModel> afterEach) {
+        MachineState state = PureCore.emptyState();
+        for (Wave wave :
+                commits.stream().flatMap(commit -> commit.waves().stream()).toList()) {
+            List<Emission> submitted = wave.entries().stream()
+                    .limit(wave.submitted())
+                    .map(entry -> entry.tuple().emission())
+                    .toList();
+            assertThat(wave.entries())
+                    .isEqualTo(PureCore.step(state, submitted, wave.time())
+                            .entries()
+                            .toList());
+            afterEach.accept(wave, state.readModel());
+        }
     }
 
     /** Every snapshot holds the state that replay has at its commit, and one of them is followed to the log's end. */
     void snapshotsEqualReplay() {
-        Replay whole = emptyReplay();
+        MachineState whole = PureCore.emptyState();
         for (Commit commit : commits) {
-            whole.apply(commit, change -> {});
+            whole.replay(commit, change -> {}, difference -> {});
             snapshots.stream()
                     .filter(stored -> stored.sequence() == commit.sequence())
                     .forEach(stored -> assertThat(
@@ -139,21 +146,22 @@ final class Audit {
         }
         if (!snapshots.isEmpty()) {
             CommitStore.Stored middle = snapshots.get(snapshots.size() / 2);
-            Replay resumed = emptyReplay();
+            MachineState resumed = PureCore.emptyState();
             resumed.restore(Snapshot.decode(middle.bytes()).rows());
-            commits.stream().skip(middle.sequence()).forEach(commit -> resumed.apply(commit, change -> {}));
+            commits.stream()
+                    .skip(middle.sequence())
+                    .forEach(commit -> resumed.replay(commit, change -> {}, difference -> {}));
             assertThat(resumed.diverged()).isEmpty();
             assertThat(stateOf(resumed)).isEqualTo(stateOf(whole));
         }
     }
 
-    private static Replay emptyReplay() {
-        return new Replay(Strategies.standard(), PureCore.DEFAULTS.idWindow());
+    void theLastSnapshotHasEverything() {
+        assertThat(snapshots.get(snapshots.size() - 1).sequence()).isEqualTo(commits.size());
     }
 
-    private static List<String> stateOf(Replay replay) {
-        return sorted(
-                Replay.snapshot(replay.books().cut(), replay.processor().cut().orElseThrow()));
+    private static List<String> stateOf(MachineState state) {
+        return sorted(state.cut().orElseThrow());
     }
 
     private static List<String> sorted(Rows rows) {
@@ -168,6 +176,24 @@ final class Audit {
                 .filter(tuple -> tuple.isFact(type)
                         && tuple.fact().data().path("request").asLong() == request.offset())
                 .count();
+    }
+
+    static JsonObject dataOf(Tuple tuple) {
+        return tuple.kind() == Kind.FACT ? tuple.fact().data() : tuple.payload();
+    }
+
+    /** The key and uid of the request or timer that it is about. */
+    static String handleOf(Tuple tuple) {
+        JsonObject data = dataOf(tuple);
+        return (data.has("requestKey") ? data.text("requestKey") : tuple.key()) + "/"
+                + data.text(tuple.kind() == Kind.FACT ? "uid" : "emittedBy");
+    }
+
+    static boolean isFinalAnswer(Tuple tuple) {
+        return Set.of("inference.response", "inference.failed", "service.failed")
+                        .contains(typeOf(tuple))
+                || dataOf(tuple).has("result")
+                || (tuple.kind() == Kind.DESCRIPTOR_DEFINED && dataOf(tuple).has("emittedBy"));
     }
 
     static String typeOf(Tuple tuple) {

@@ -1,7 +1,6 @@
 package dev.bowline.actors;
 
 import static dev.bowline.actors.Rig.SYSTEM;
-import static dev.bowline.actors.Rig.await;
 import static dev.bowline.actors.Rig.failureOf;
 import static dev.bowline.actors.Rig.feed;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -9,7 +8,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.bowline.actors.MachineException.Problem;
 import dev.bowline.core.Tuple;
 import java.util.List;
-import java.util.concurrent.CompletionStage;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 
@@ -28,10 +26,8 @@ class CustomKnotTest {
         try (Machine machine = counting(3, true).start(SYSTEM)) {
             feed(machine, "a", "tick");
         }
-        CompletionStage<?> saved = rig.disk.nextSnapshot();
-        try (Machine machine = counting(3, true, "journal.snapshot-every = 1").start(SYSTEM)) {
+        try (Machine machine = counting(3, true).start(SYSTEM)) {
             feed(machine, "a", "tick");
-            await(saved);
         }
         wound.set(0);
         try (Machine machine = counting(3, true).start(SYSTEM)) {

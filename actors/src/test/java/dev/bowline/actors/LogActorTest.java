@@ -1,132 +1,125 @@
 package dev.bowline.actors;
 
+import static dev.bowline.actors.Probes.ping;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.typesafe.config.ConfigFactory;
 import dev.bowline.actors.internal.Head;
-import dev.bowline.actors.internal.Settings;
-import dev.bowline.core.Strategies;
-import dev.bowline.core.Tuple;
-import dev.bowline.core.internal.log.Commit;
-import dev.bowline.core.internal.log.LogState;
 import dev.bowline.core.internal.log.Outcome;
 import dev.bowline.core.internal.log.Submission;
-import dev.bowline.core.internal.processor.Derived;
-import dev.bowline.core.internal.processor.Load;
-import dev.bowline.membrane.ManualClock;
-import dev.bowline.persistence.internal.MachineFolder;
+import dev.bowline.core.internal.step.MachineState;
 import dev.bowline.persistence.internal.Plugins;
-import dev.bowline.persistence.internal.SqliteStore;
 import dev.bowline.persistence.internal.Stores;
-import java.nio.file.Path;
 import java.time.Instant;
-import java.util.Collections;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import java.util.OptionalLong;
-import java.util.Set;
-import org.apache.pekko.actor.testkit.typed.javadsl.ActorTestKit;
-import org.apache.pekko.actor.testkit.typed.javadsl.TestProbe;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import org.apache.pekko.actor.testkit.typed.javadsl.TestInbox;
 import org.apache.pekko.actor.typed.ActorRef;
-import org.junit.jupiter.api.AfterAll;
+import org.apache.pekko.actor.typed.Props;
+import org.apache.pekko.actor.typed.javadsl.Adapter;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
-/** The log actor between a probe for its processor and a probe for its machine. */
+/** The log actor between a test that plays its processor and its machine, over a disk that is held. */
 class LogActorTest {
-    private static final ActorTestKit KIT = Probes.kit();
+    private static final MachineState.Writer FOUR_TUPLES =
+            new MachineState.Writer("log", PureCore.DEFAULTS.limits(), 4, 1 << 20);
 
-    private final TestProbe<ProcessorActor.Command> processor = KIT.createTestProbe();
-    private final TestProbe<Internal.Committed> machine = KIT.createTestProbe();
-    private GatedStore store;
+    private final SteppedSystem stepped = SteppedSystem.seeded(0);
+    private final MemoryDisk disk = new MemoryDisk();
+    private final MachineState state = PureCore.emptyState();
+    private final TestInbox<ProcessorActor.Wind> processor = TestInbox.create();
+    private final List<Internal.Committed> committed = new ArrayList<>();
+    private final AtomicInteger beingWritten = new AtomicInteger();
     private ActorRef<LogActor.Command> log;
 
+    /** The programme is commit 1, of two tuples. Each ping is then a wave of three. */
     @BeforeEach
-    void start(@TempDir Path data) {
-        store = new GatedStore(SqliteStore.forWriting(MachineFolder.of(data, "log")));
-        store.shut();
-        Plugins plugins = Plugins.overStore(Stores.of(KIT.system()).register("log", store));
-        Settings settings = Settings.of(
-                ConfigFactory.parseString("bowline.journal.group-tuples = 4").withFallback(ConfigFactory.load()));
-        Setup setup = new Setup(
+    void start() {
+        Plugins plugins = Plugins.overStore(Stores.of(stepped.system).register("log", disk.open()));
+        log = stepped.system.systemActorOf(
+                LogActor.create(plugins, new Head(0, 0), processor.getRef(), beingWritten, committed::add),
                 "log",
-                settings,
-                Strategies.standard(),
-                Optional.empty(),
-                false,
-                Set.of(),
-                null,
-                Map.of(),
-                new ManualClock(Instant.EPOCH),
-                plugins,
-                new WriterEpoch(false, OptionalLong.empty()),
-                null,
-                null,
-                null,
-                null,
-                null,
-                new Lifetime());
-        log = KIT.spawn(
-                LogActor.create(setup, new LogState(10), processor.ref(), machine.ref()::tell, (commit, weight) -> {}));
+                Props.empty());
+        log.tell(new LogActor.Append(List.of(PureCore.stamped(Probes.PINGS.definitions(), Instant.EPOCH))));
+        wind();
+        committed.clear();
+        stepped.hold(SteppedSystem.DISK);
     }
 
     @AfterEach
     void stop() {
-        store.open();
-        KIT.stop(log);
-        store.close();
+        Adapter.toClassic(stepped.system).stop(Adapter.toClassic(log));
+        stepped.runUntilIdle();
     }
 
-    @AfterAll
-    static void shutDown() {
-        KIT.shutdownTestKit();
+    private static List<MachineState.Stamped> pings(int... numbers) {
+        return IntStream.of(numbers)
+                .mapToObj(n -> PureCore.stamped(List.of(ping("a", n)), Instant.EPOCH))
+                .toList();
     }
 
-    private static Submission pinging(int n) {
-        return new Submission.Emissions(List.of(Probes.ping("a", n)), null, null);
-    }
-
-    private void expectGeneration(List<Long> offsets, int derived) {
-        ProcessorActor.Generation generation = processor.expectMessageClass(ProcessorActor.Generation.class);
-        assertThat(generation.tuples()).extracting(Tuple::offset).isEqualTo(offsets);
-        generation
-                .replyTo()
-                .tell(new LogActor.Processed(
-                        Collections.nCopies(derived, new Derived(Probes.ping("derived", 0), offsets.get(0)))));
+    /** Answers the one message that the processor has. */
+    private ProcessorActor.Wind wind() {
+        stepped.runUntilIdle();
+        ProcessorActor.Wind wind = processor.receiveMessage();
+        assertThat(processor.hasMessages()).isFalse();
+        wind.replyTo().tell(new LogActor.Wound(state.step(wind.group(), FOUR_TUPLES)));
+        stepped.runUntilIdle();
+        return wind;
     }
 
     @Test
-    void endsEachWaveBeforeTheNextAndStoresAGroupAsOneEvent() throws InterruptedException {
-        log.tell(new LogActor.Append(List.of(pinging(1), pinging(2), pinging(3))));
+    void storesACommitAsOneEventAfterOneRoundTripAndOnlyThenSaysSo() {
+        log.tell(new LogActor.Append(pings(1, 2)));
 
-        expectGeneration(List.of(0L), 2);
-        expectGeneration(List.of(1L, 2L), 0);
-        expectGeneration(List.of(3L), 0);
+        assertThat(wind()).isEqualTo(new ProcessorActor.Wind(pings(1, 2), 2, log));
+        assertThat(stepped.heldWrites()).isOne();
+        assertThat(beingWritten).hasValue(2);
+        assertThat(committed).isEmpty();
 
-        assertThat(store.awaitWrite().waves()).extracting(Commit.Span::size).containsExactly(3, 1);
-        machine.expectNoMessage();
-        store.letOneThrough();
-        Internal.Committed committed = machine.receiveMessage();
-        assertThat(committed.head()).isEqualTo(new Head(1, 4));
-        assertThat(committed.outcomes())
-                .as("the commit was full before the third submission")
-                .containsExactly(new Outcome.Appended(0, 1), new Outcome.Appended(3, 1));
+        stepped.letOneThrough();
+
+        assertThat(disk.commits().get(1).waves())
+                .extracting(wave -> wave.entries().size())
+                .containsExactly(3, 3);
+        assertThat(committed).extracting(Internal.Committed::head).containsExactly(new Head(2, 8));
+        assertThat(committed.get(0).step().outcomes())
+                .containsExactly(new Outcome.Appended(2, 1), new Outcome.Appended(5, 1));
+        assertThat(beingWritten).hasValue(0);
+        assertThat(processor.hasMessages()).isFalse();
     }
 
     @Test
-    void writesNothingForAProgrammeThatWouldDropState() {
-        log.tell(new LogActor.Append(List.of(new Submission.Programme(List.of(), false, Set.of(), null))));
+    void theRestOfACutGroupGoesFirstAndIsWoundWhileTheCommitIsWritten() {
+        log.tell(new LogActor.Append(pings(1, 2, 3)));
+        log.tell(new LogActor.Append(pings(4)));
 
-        processor
-                .expectMessageClass(ProcessorActor.Plan.class)
-                .replyTo()
-                .tell(new LogActor.Planned(new Load(Probes.PINGS.definitions(), List.of("a clew"))));
+        wind();
 
-        Internal.Committed committed = machine.receiveMessage();
-        assertThat(committed.outcomes()).singleElement().isInstanceOf(Outcome.Rejected.class);
-        assertThat(committed.head()).isEqualTo(new Head(0, 0));
+        assertThat(wind()).isEqualTo(new ProcessorActor.Wind(pings(3, 4), 8, log));
+        assertThat(disk.commits()).hasSize(1);
+        assertThat(committed).isEmpty();
+
+        stepped.letOneThrough();
+        assertThat(committed).extracting(Internal.Committed::head).containsExactly(new Head(2, 8));
+        stepped.letOneThrough();
+
+        assertThat(committed).extracting(Internal.Committed::head).containsExactly(new Head(2, 8), new Head(3, 14));
+        assertThat(processor.hasMessages()).isFalse();
+    }
+
+    @Test
+    void writesNothingForASubmissionThatIsRejected() {
+        log.tell(new LogActor.Append(
+                List.of(new MachineState.Stamped(new Submission.Dismissal("a", 0), Instant.EPOCH))));
+
+        wind();
+
+        assertThat(stepped.heldWrites()).isZero();
+        assertThat(committed).extracting(Internal.Committed::head).containsExactly(new Head(1, 2));
+        assertThat(committed.get(0).step().outcomes()).singleElement().isInstanceOf(Outcome.Rejected.class);
     }
 }

@@ -5,21 +5,16 @@ import static dev.bowline.actors.Probes.ping;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import com.typesafe.config.ConfigFactory;
 import dev.bowline.core.Emission;
 import dev.bowline.core.Kind;
 import dev.bowline.core.Tuple;
-import dev.bowline.core.internal.log.Commit;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.membrane.Answer;
 import dev.bowline.membrane.Request;
-import dev.bowline.persistence.internal.SqliteStore;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CancellationException;
-import java.util.stream.IntStream;
 import org.apache.pekko.actor.testkit.typed.javadsl.ActorTestKit;
 import org.apache.pekko.actor.testkit.typed.javadsl.TestProbe;
 import org.junit.jupiter.api.AfterAll;
@@ -36,7 +31,6 @@ class MachineProtocolTest {
     private final TestProbe<Tuple> subscriber = KIT.createTestProbe();
     private final TestProbe<Probes.Call> controller = KIT.createTestProbe();
     private final TestProbe<Quiescence> waiter = KIT.createTestProbe();
-    private GatedStore store;
     private Machine machine;
 
     @BeforeEach
@@ -44,16 +38,13 @@ class MachineProtocolTest {
         machine = Bowline.machine("pings")
                 .programme(Probes.PINGS)
                 .controller(Probes.controller("probe", controller.ref()))
-                .settings(ConfigFactory.parseString("bowline.limits.inbox-submissions = 4"))
                 .dataDirectory(data)
-                .stores(folder -> store = new GatedStore(SqliteStore.forWriting(folder)))
                 .start(KIT.system());
         await(machine.started());
     }
 
     @AfterEach
     void stop() {
-        store.open();
         await(machine.stop());
     }
 
@@ -64,34 +55,6 @@ class MachineProtocolTest {
 
     private void submit(Emission... emissions) {
         machine.ref().tell(new Command.Submit(List.of(emissions), sender.ref()));
-    }
-
-    @Test
-    void nothingReachesASenderSubscriberOrControllerBeforeItIsDurable() throws InterruptedException {
-        machine.ref().tell(new Command.Subscribe(2, subscriber.ref()));
-        store.shut();
-
-        submit(ping("a", 1));
-
-        assertThat(store.awaitWrite().tuples()).hasSize(3);
-        sender.expectNoMessage();
-        subscriber.expectNoMessage(Duration.ZERO);
-        controller.expectNoMessage(Duration.ZERO);
-        store.letOneThrough();
-        sender.expectMessage(new Receipt(2, 1));
-        assertThat(subscriber.receiveSeveralMessages(3))
-                .extracting(Tuple::offset)
-                .containsExactly(2L, 3L, 4L);
-        Probes.Call call = controller.receiveMessage();
-
-        machine.ref().tell(new Command.AwaitQuiescence(waiter.ref()));
-        call.answer().complete(Answer.result("done"));
-
-        assertThat(store.awaitWrite().tuples()).singleElement().matches(tuple -> tuple.isFact("pong"));
-        waiter.expectNoMessage();
-        subscriber.expectNoMessage(Duration.ZERO);
-        store.letOneThrough();
-        waiter.expectMessage(new Quiescence(List.of()));
     }
 
     @Test
@@ -115,22 +78,6 @@ class MachineProtocolTest {
     }
 
     @Test
-    void whatArrivesDuringAWriteSharesTheNextCommitUntilTheInboxIsFull() throws InterruptedException {
-        store.shut();
-        submit(ping("a", 0));
-        store.awaitWrite();
-
-        IntStream.rangeClosed(1, 4).forEach(n -> submit(ping("a", n)));
-
-        sender.expectMessage(new Reply.Overloaded());
-        store.letOneThrough();
-        assertThat(store.awaitWrite().waves()).extracting(Commit.Span::size).containsExactly(3, 3, 3);
-        store.letOneThrough();
-        assertThat(sender.receiveSeveralMessages(4))
-                .containsExactly(new Receipt(2, 1), new Receipt(5, 1), new Receipt(8, 1), new Receipt(11, 1));
-    }
-
-    @Test
     void aRefusedSubmissionLeavesNoTrace() {
         submit(ping("a", 1), Emission.fact("a", "service.request", Map.of()));
         submit(new Emission(Kind.KNOT_READY, "a", JsonObject.EMPTY));
@@ -145,22 +92,6 @@ class MachineProtocolTest {
             assertThat(sender.expectMessageClass(Reply.Refused.class).reason()).contains(cause);
         }
         sender.expectMessage(new Receipt(2, 1));
-    }
-
-    @Test
-    void aKeyFallsQuietWhileAnotherWaits() {
-        submit(ping("slow", 1), ping("quick", 2));
-        List<Probes.Call> calls = controller.receiveSeveralMessages(2);
-        TestProbe<Quiescence> wholeMachine = KIT.createTestProbe();
-        machine.ref().tell(new Command.AwaitQuiescence(wholeMachine.ref()));
-        machine.ref().tell(new Command.AwaitQuiescence("quick", waiter.ref()));
-
-        calls.get(1).answer().complete(Answer.result(1));
-
-        waiter.expectMessage(new Quiescence(List.of()));
-        wholeMachine.expectNoMessage();
-        calls.get(0).answer().complete(Answer.result(1));
-        wholeMachine.expectMessage(new Quiescence(List.of()));
     }
 
     @Test

@@ -75,8 +75,12 @@ final class MemoryDisk {
 
     synchronized List<Commit> commits() {
         return commits.stream()
-                .map(stored -> CommitCodec.decode(stored.sequence(), stored.bytes()))
+                .map(stored -> CommitCodec.decode(stored.bytes()))
                 .toList();
+    }
+
+    synchronized List<Stored> stored() {
+        return List.copyOf(commits);
     }
 
     /** Every snapshot that was ever saved. */

@@ -1,78 +1,91 @@
 package dev.bowline.actors;
 
+import static dev.bowline.actors.Probes.ping;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.bowline.core.Emission;
-import dev.bowline.core.Strategies;
-import dev.bowline.core.Tuple;
-import dev.bowline.core.internal.Rows;
+import dev.bowline.core.internal.log.Outcome;
 import dev.bowline.core.internal.log.Submission;
-import dev.bowline.core.internal.processor.ActiveDefinition;
-import dev.bowline.core.internal.processor.Derived;
-import dev.bowline.core.internal.processor.Processor;
+import dev.bowline.core.internal.step.MachineState;
+import dev.bowline.core.reading.Entry;
+import java.time.Instant;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
-import org.apache.pekko.actor.testkit.typed.javadsl.ActorTestKit;
-import org.apache.pekko.actor.testkit.typed.javadsl.TestProbe;
-import org.apache.pekko.actor.typed.ActorRef;
-import org.junit.jupiter.api.AfterAll;
+import java.util.stream.Stream;
+import org.apache.pekko.actor.testkit.typed.javadsl.BehaviorTestKit;
+import org.apache.pekko.actor.testkit.typed.javadsl.TestInbox;
 import org.junit.jupiter.api.Test;
 
 class ProcessorActorTest {
-    private static final ActorTestKit KIT = Probes.kit();
+    private static final List<Emission> DEFINITIONS = Probes.PINGS.definitions();
 
-    private final TestProbe<LogActor.Command> log = KIT.createTestProbe();
-    private final ActorRef<ProcessorActor.Command> processor =
-            KIT.spawn(ProcessorActor.create(new Processor(Strategies.standard())));
+    private final TestInbox<LogActor.Command> log = TestInbox.create();
+    private final BehaviorTestKit<ProcessorActor.Wind> processor =
+            BehaviorTestKit.create(ProcessorActor.create(PureCore.emptyState(), PureCore.WRITER));
 
-    @AfterAll
-    static void shutDown() {
-        KIT.shutdownTestKit();
+    private MachineState.Stepped wind(long firstOffset, Submission... group) {
+        processor.run(new ProcessorActor.Wind(
+                Stream.of(group)
+                        .map(next -> new MachineState.Stamped(next, Instant.EPOCH))
+                        .toList(),
+                firstOffset,
+                log.getRef()));
+        LogActor.Wound wound = (LogActor.Wound) log.receiveMessage();
+        assertThat(log.hasMessages()).isFalse();
+        return wound.step();
     }
 
-    private List<Derived> process(Tuple... generation) {
-        processor.tell(new ProcessorActor.Generation(List.of(generation), log.ref()));
-        return log.expectMessageClass(LogActor.Processed.class).derived();
-    }
-
-    private List<Emission> plan() {
-        processor.tell(new ProcessorActor.Plan(
-                new Submission.Programme(Probes.PINGS.definitions(), false, Set.of(), null), log.ref()));
-        return log.expectMessageClass(LogActor.Planned.class).load().emissions();
+    private static Submission emitting(Emission... emissions) {
+        return new Submission.Emissions(List.of(emissions), null, null);
     }
 
     @Test
-    void plansOnlyWhatIsNotInForce() {
-        List<Emission> definitions = Probes.PINGS.definitions();
-        assertThat(plan()).isEqualTo(definitions);
+    void loadsOnlyWhatIsNotInForce() {
+        wind(0, emitting(DEFINITIONS.get(0)));
 
-        process(definitions.get(0).at(0));
+        MachineState.Stepped load = wind(1, new Submission.Programme(DEFINITIONS, false, Set.of(), null));
 
-        assertThat(plan()).containsExactly(definitions.get(1));
+        assertThat(load.commit().orElseThrow().tuples())
+                .containsExactly(DEFINITIONS.get(1).at(1));
     }
 
     @Test
     void answersAWholeGenerationInOrder() {
-        process(Probes.PINGS.definitions().get(0).at(0));
+        wind(0, emitting(DEFINITIONS.get(0)));
 
-        List<Derived> derived =
-                process(Probes.ping("a", 1).at(1), Probes.ping("b", 2).at(2));
+        List<Entry> derived = wind(1, emitting(ping("a", 1), ping("b", 2)))
+                .commit()
+                .orElseThrow()
+                .entries()
+                .skip(2)
+                .toList();
 
-        assertThat(derived).extracting(Derived::cause).containsExactly(1L, 2L);
-        assertThat(derived).extracting(next -> next.emission().key()).containsExactly("a", "b");
+        assertThat(derived).extracting(Entry::cause).containsExactly(1L, 2L);
+        assertThat(derived).extracting(next -> next.tuple().key()).containsExactly("a", "b");
     }
 
     @Test
     void aCutIsUntouchedByLaterTuples() {
-        TestProbe<Optional<Rows>> cuts = KIT.createTestProbe();
-        process(Probes.PINGS.definitions().get(0).at(0));
+        Outcome.Cut cut = (Outcome.Cut) wind(0, emitting(DEFINITIONS.get(0)), new Submission.Snapshot())
+                .outcomes()
+                .get(1);
+        wind(1, emitting(DEFINITIONS.get(1)));
 
-        processor.tell(new ProcessorActor.Cut(cuts.ref()::tell));
-        process(Probes.PINGS.definitions().get(1).at(1));
+        MachineState restored = PureCore.emptyState();
+        restored.restore(cut.state().orElseThrow());
 
-        Processor restored = new Processor(Strategies.standard());
-        cuts.receiveMessage().orElseThrow().writeTo(restored.restorer());
-        assertThat(restored.members()).extracting(ActiveDefinition::id).containsExactly("pinged");
+        assertThat(restored.readModel()
+                        .overview(null)
+                        .complete(request -> false, null)
+                        .definitions())
+                .extracting(defined -> defined.id().id())
+                .containsExactly("pinged");
+    }
+
+    @Test
+    void refusesAnOffsetThatIsNotWhereItsStateEnds() {
+        assertThatThrownBy(() -> wind(1, emitting(ping("a", 1))))
+                .hasMessage("the log gives offset 1 to a state that ends at 0");
     }
 }

@@ -5,27 +5,39 @@ import dev.bowline.actors.internal.Settings;
 import dev.bowline.core.Emission;
 import dev.bowline.core.Strategies;
 import dev.bowline.core.Tuple;
-import dev.bowline.core.internal.processor.Processor;
-import dev.bowline.core.internal.processor.Wave;
+import dev.bowline.core.internal.log.Commit;
+import dev.bowline.core.internal.log.Submission;
+import dev.bowline.core.internal.step.MachineState;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 
 /** The log that submissions give with no actors, journal or snapshots. */
 final class PureCore {
     static final Settings DEFAULTS = Settings.of(ConfigFactory.defaultReference());
+    static final MachineState.Writer WRITER =
+            new MachineState.Writer("pure", DEFAULTS.limits(), DEFAULTS.groupTuples(), DEFAULTS.groupBytes());
 
     private PureCore() {}
 
+    static MachineState emptyState() {
+        return new MachineState(Strategies.standard(), DEFAULTS.idWindow());
+    }
+
+    static MachineState.Stamped stamped(List<Emission> emissions, Instant time) {
+        return new MachineState.Stamped(new Submission.Emissions(emissions, null, null), time);
+    }
+
+    /** Winds one submission, as a commit of its own. */
+    static Commit step(MachineState state, List<Emission> emissions, Instant time) {
+        return state.step(List.of(stamped(emissions, time)), WRITER).commit().orElseThrow();
+    }
+
     static List<Tuple> logOf(List<List<Emission>> submissions) {
-        Processor processor = new Processor(Strategies.standard());
+        MachineState state = emptyState();
         List<Tuple> log = new ArrayList<>();
-        for (List<Emission> submission : submissions) {
-            Wave wave = new Wave(log.size(), submission, DEFAULTS.limits());
-            while (!wave.isOver()) {
-                wave.extend(processor.process(wave.generation()));
-            }
-            log.addAll(wave.tuples());
-        }
+        submissions.forEach(
+                submission -> log.addAll(step(state, submission, Instant.EPOCH).tuples()));
         return log;
     }
 }

@@ -15,10 +15,16 @@ import dev.bowline.actors.MemoryDisk.Fault;
 import dev.bowline.config.Programme;
 import dev.bowline.core.Emission;
 import dev.bowline.core.Tuple;
+import dev.bowline.core.internal.log.Commit;
+import dev.bowline.core.internal.step.MachineState;
+import dev.bowline.core.reading.Entry;
+import dev.bowline.persistence.internal.CommitCodec;
 import dev.bowline.persistence.internal.CommitStore;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
@@ -87,6 +93,7 @@ class RecoveryTest {
                 await(machine.emit(ticks));
             }
             await(saved);
+            kill(machine);
         }
         List<CommitStore.Stored> snapshots = rig.disk.snapshots();
         CommitStore.Stored last = snapshots.get(snapshots.size() - 1);
@@ -107,10 +114,8 @@ class RecoveryTest {
             feed(machine, "a", "tick", "tick");
         }
         rig.disk.arm(Fault.SNAPSHOT_DAMAGED, 1);
-        CompletionStage<?> saved = rig.disk.nextSnapshot();
-        try (Machine machine = start("journal.snapshot-every = 1")) {
+        try (Machine machine = start()) {
             feed(machine, "a", "tick");
-            await(saved);
         }
         PrintStream err = System.err;
         ByteArrayOutputStream warnings = new ByteArrayOutputStream();
@@ -123,6 +128,42 @@ class RecoveryTest {
         assertThat(warnings.toString(UTF_8)).contains("WARN", "machine rig: its snapshot is unusable");
         assertThat(rig.disk.lowestRead()).isOne();
         assertThat(rig.values("total", "understanding")).containsExactly(total(3));
+    }
+
+    @Test
+    void aBindThatNoLongerGivesWhatTheLogHoldsHasDivergedUntilItIsRedefined() {
+        MachineState writer = PureCore.emptyState();
+        Commit load = PureCore.step(writer, TALLY.definitions(), Instant.EPOCH);
+        Commit ended = PureCore.step(writer, List.of(fact("a", "end")), Instant.EPOCH);
+        List<Entry> entries = new ArrayList<>(ended.waves().get(0).entries());
+        Entry total = entries.remove(entries.size() - 1);
+        Tuple otherTotal = Emission.fact(
+                        "a", "total", total.tuple().fact().data().with("understanding", 7))
+                .at(total.offset());
+        entries.add(
+                new Entry(otherTotal, total.time(), total.by(), total.cause(), total.since(), List.of(), List.of()));
+        try (CommitStore store = rig.disk.open()) {
+            store.append(1, CommitCodec.encode(load));
+            store.append(
+                    2,
+                    CommitCodec.encode(
+                            ended.withWaves(List.of(ended.waves().get(0).withEntries(entries)))));
+        }
+
+        try (Machine machine = start()) {
+            MachineException failure = failureOf(machine.started());
+
+            assertThat(failure.problem()).isEqualTo(Problem.DIVERGED);
+            assertThat(failure).hasMessageContaining("bind report diverges from the log at offset " + total.offset());
+        }
+        try (Machine machine = rig.machine(TALLY).redefine("report").start(SYSTEM)) {
+            feed(machine, "a", "tick", "end");
+            kill(machine);
+        }
+        try (Machine machine = start()) {
+            await(machine.started());
+        }
+        assertThat(rig.values("total", "understanding")).containsExactly("7", total(1));
     }
 
     @Test

@@ -1,6 +1,5 @@
 package dev.bowline.actors;
 
-import static dev.bowline.actors.Rig.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.bowline.actors.MemoryDisk.Fault;
@@ -8,6 +7,9 @@ import dev.bowline.config.Programme;
 import dev.bowline.core.Emission;
 import dev.bowline.core.Kind;
 import dev.bowline.core.Tuple;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -17,50 +19,73 @@ import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.pekko.stream.javadsl.Sink;
 
-/** One seed: a random programme is fed and mistreated, then left to finish, and its disk is audited. */
+/** One seed: a random programme is fed and mistreated, then left to finish, and its disk is audited. It uses one thread. */
 final class Simulation {
     private static final int STEPS = 60;
+    private static final int WAITS_MAX = 1000;
 
-    private record Sent(String id, List<Emission> emissions, CompletionStage<Reply> reply) {}
+    /**
+     * All that a run let out.
+     *
+     * @param journal the bytes of each commit and snapshot
+     * @param replies in the order that they came
+     */
+    record Trace(List<ByteBuffer> journal, List<String> replies, List<UnreliableWorld.Send> sends) {}
+
+    private record Sent(String id, List<Emission> emissions, CompletableFuture<Reply> reply) {}
 
     private final Rig rig = new Rig();
+    private final MeterRegistry meters = new SimpleMeterRegistry();
     private final SplittableRandom random;
+    private final SteppedSystem stepped;
     private final Consumer<String> seen;
     private final RandomProgramme source;
     private final UnreliableWorld world;
+    private final Observations observations;
     private final List<Sent> sent = new ArrayList<>();
-    private final List<CompletionStage<Reply>> interventions = new ArrayList<>();
+    private final List<CompletableFuture<Reply>> pending = new ArrayList<>();
+    private final List<String> replies = new ArrayList<>();
     private Programme programme;
     private Machine machine;
 
-    /** {@code seen} is told, from any thread, of each kind of trouble that really occurs. */
+    /** {@code seen} is told of each kind of trouble that really occurs. */
     Simulation(long seed, Consumer<String> seen) {
         this.random = new SplittableRandom(seed);
+        this.stepped = SteppedSystem.seeded(random.nextLong());
         this.seen = seen;
         this.source = new RandomProgramme(random.split());
         this.world = new UnreliableWorld(random.split(), rig.disk, seen);
+        this.observations = new Observations(rig.disk, seen);
     }
 
-    void run() {
+    Trace run() {
         programme = source.worded("first");
         start();
         try {
             for (int step = 0; step < STEPS; step++) {
                 step(step);
+                stepped.run(random.nextInt(random.nextInt(4) == 0 ? 150 : 12));
             }
             Map<Receipt, List<Emission>> acknowledged = finish();
-            List<Tuple> history = await(machine.history(0).runWith(Sink.seq(), Rig.SYSTEM));
-            await(machine.stop());
+            List<Tuple> history = stepped.await(machine.history(0).runWith(Sink.seq(), stepped.system));
+            stepped.await(machine.stop());
             assertThat(history).isEqualTo(rig.disk.tuples());
             audit(acknowledged);
         } finally {
-            Rig.kill(machine);
+            stepped.kill(machine);
         }
+        return new Trace(
+                Stream.concat(rig.disk.stored().stream(), rig.disk.snapshots().stream())
+                        .map(stored -> ByteBuffer.wrap(stored.bytes()))
+                        .toList(),
+                replies,
+                world.sends());
     }
 
     private void start() {
@@ -72,60 +97,120 @@ final class Simulation {
                         "lockstep = " + (random.nextInt(10) == 0))
                 .controller(world.model())
                 .controller(world.atMostOnce())
-                .start(Rig.SYSTEM);
+                .random(random.split())
+                .metrics(meters)
+                .start(stepped.system);
     }
 
     private void step(int step) {
-        switch (random.nextInt(24)) {
-            case 0, 1, 2, 3, 4, 5, 6 -> send("id" + step, source.submission());
+        switch (random.nextInt(25)) {
+            case 0, 1, 2, 3, 4, 5 -> send("id" + step, source.submission());
+            case 6 -> IntStream.range(0, 5).forEach(n -> send("id" + step + "." + n, source.submission()));
             case 7 -> anyOf(sent).ifPresent(earlier -> send(earlier.id(), earlier.emissions()));
             case 8, 9 -> world.answerOne();
             case 10, 11 -> rig.clock.advance(Duration.ofSeconds(random.nextInt(70)));
             case 12 -> rig.disk.arm(random.nextBoolean() ? Fault.WRITE_LOST : Fault.WRITE_LANDED, 1);
             case 13 -> rig.disk.arm(anyOf(List.of(Fault.values())).orElseThrow(), random.nextInt(1, 3));
             case 14 -> restart(step);
-            case 15 -> interventions.add(Rig.reply(machine.cancel(source.key())));
+            case 15 -> follow(machine.cancel(source.key()));
             case 16 ->
-                anyRequest(tuple -> true)
-                        .ifPresent(request -> interventions.add(Rig.reply(machine.retry(request.key(), uid(request)))));
+                anyTuple(".request", tuple -> true)
+                        .ifPresent(request -> follow(machine.retry(request.key(), uid(request))));
             case 17 ->
-                anyRequest(tuple -> "caller".equals(tuple.fact().data().text("via")))
-                        .ifPresent(request ->
-                                interventions.add(Rig.reply(machine.respond(request.key(), uid(request), "yes"))));
-            default -> await(machine.bookmarks());
+                anyTuple(
+                                ".request",
+                                tuple -> "caller".equals(tuple.fact().data().text("via")))
+                        .ifPresent(request -> follow(machine.respond(request.key(), uid(request), "yes")));
+            case 18 ->
+                anyTuple(".failed", tuple -> true)
+                        .ifPresent(failure -> follow(machine.dismiss(failure.key(), failure.offset())));
+            case 19, 20 -> ask();
+            case 21 -> readGauges();
+            default -> stepped.await(machine.bookmarks());
         }
     }
 
     private void send(String id, List<Emission> emissions) {
-        sent.add(new Sent(id, emissions, Rig.reply(machine.emit(id, emissions))));
+        sent.add(new Sent(id, emissions, follow(machine.emit(id, emissions))));
+    }
+
+    private CompletableFuture<Reply> follow(CompletionStage<Receipt> submitted) {
+        int index = pending.size();
+        pending.add(Rig.reply(submitted)
+                .thenApply(reply -> {
+                    replies.add(index + ": " + reply);
+                    if (reply instanceof Reply.Unknown unknown
+                            && unknown.reason().contains("the disk failed")
+                            && inboxDepth() > 0) {
+                        seen.accept("failed write with submissions behind it");
+                    }
+                    return reply;
+                })
+                .toCompletableFuture());
+        return pending.get(index);
+    }
+
+    private double inboxDepth() {
+        return meters.find("bowline.inbox.depth").gauges().stream()
+                .mapToDouble(gauge -> gauge.value())
+                .sum();
+    }
+
+    private void ask() {
+        List<Sent> before = List.copyOf(sent);
+        observations.ask(
+                machine,
+                source.key(),
+                () -> before.stream()
+                        .mapToLong(earlier -> earlier.reply().join() instanceof Receipt receipt
+                                ? receipt.firstOffset() + receipt.count()
+                                : 0)
+                        .max()
+                        .orElse(0));
+    }
+
+    private void readGauges() {
+        stepped.runUntilIdle();
+        observations.read(Gauges.of(meters), rig.clock.now());
     }
 
     private void restart(int step) {
         if (random.nextBoolean()) {
             seen.accept("kill");
-            Rig.kill(machine);
+            int before = replies.size();
+            stepped.kill(machine);
+            stepped.runUntilIdle();
+            if (replies.stream()
+                            .skip(before)
+                            .filter(reply -> reply.contains("Unknown"))
+                            .count()
+                    >= 3) {
+                seen.accept("kill with three submissions under way");
+            }
         } else {
             seen.accept("stop");
-            await(machine.stop());
+            stepped.await(machine.stop());
         }
-        await(machine.termination());
+        stepped.await(machine.termination());
         if (random.nextInt(4) == 0) {
             programme = source.worded("step " + step);
         }
         start();
+        if (random.nextInt(4) == 0) {
+            readGauges();
+        }
     }
 
     /** Ends the faults, sends again whatever has an unknown fate, and lets all requests and deadlines run out. */
     private Map<Receipt, List<Emission>> finish() {
         rig.disk.mend();
         world.mend();
-        interventions.forEach(Rig::await);
-        sent.forEach(submission -> await(submission.reply()));
+        pending.forEach(stepped::await);
         for (Sent submission : List.copyOf(sent)) {
-            if (await(submission.reply()) instanceof Reply.Unknown) {
+            if (submission.reply().join() instanceof Reply.Unknown) {
                 seen.accept("unknown fate");
                 send(submission.id(), submission.emissions());
-                assertThat(await(sent.get(sent.size() - 1).reply())).isInstanceOf(Receipt.class);
+                assertThat(stepped.await(sent.get(sent.size() - 1).reply())).isInstanceOf(Receipt.class);
             }
         }
         int before;
@@ -134,11 +219,13 @@ final class Simulation {
             rig.clock.advance(Duration.ofHours(1));
             settle();
         } while (rig.disk.size() > before);
+        ask();
+        readGauges();
 
         Map<String, Receipt> receipts = new HashMap<>();
         Map<Receipt, List<Emission>> acknowledged = new HashMap<>();
         for (Sent submission : sent) {
-            if (await(submission.reply()) instanceof Receipt receipt) {
+            if (submission.reply().join() instanceof Receipt receipt) {
                 assertThat(receipts.computeIfAbsent(submission.id(), id -> receipt))
                         .isEqualTo(receipt);
                 assertThat(acknowledged.computeIfAbsent(receipt, first -> submission.emissions()))
@@ -148,23 +235,15 @@ final class Simulation {
         return acknowledged;
     }
 
-    /** Moves the clock until no answer is outstanding. A request that could not be read back needs a restart. */
+    /** Runs until nothing is runnable, and moves the clock, until no answer is outstanding. */
     private void settle() {
         CompletableFuture<?> quiet = machine.quiescence().toCompletableFuture();
-        long giveUp = System.nanoTime() + TimeUnit.SECONDS.toNanos(Rig.PATIENCE_SECONDS);
-        while (!quiet.isDone() && System.nanoTime() < giveUp) {
-            await(machine.bookmarks());
+        stepped.runUntilIdle();
+        for (int waits = 0; !quiet.isDone() && waits < WAITS_MAX; waits++) {
             rig.clock.advance(Duration.ofSeconds(10));
+            stepped.runUntilIdle();
         }
-        assertThat(quiet).as("quiescence").isDone();
-        try {
-            await(quiet);
-        } catch (MachineException defect) {
-            assertThat(defect).hasMessageContaining("cannot be read back").hasMessageContaining("the disk failed");
-            await(machine.stop());
-            start();
-            settle();
-        }
+        stepped.await(quiet);
     }
 
     private void audit(Map<Receipt, List<Emission>> acknowledged) {
@@ -174,8 +253,10 @@ final class Simulation {
         audit.eachOpeningHasOneFinalAnswer();
         audit.eachTimerEndsOnce();
         audit.nothingIsSentTwiceInSilence(world.sends());
-        audit.wavesAreThePureCores();
+        audit.wavesAreThePureCores(observations::afterWave);
+        observations.assertAllWereTrue();
         audit.snapshotsEqualReplay();
+        audit.theLastSnapshotHasEverything();
 
         rig.disk.struck().forEach(fault -> seen.accept(fault.name()));
         if (rig.disk.snapshotsLoaded() > 0) {
@@ -189,17 +270,14 @@ final class Simulation {
         }
     }
 
-    private Optional<Tuple> anyRequest(Predicate<Tuple> wanted) {
+    private Optional<Tuple> anyTuple(String typeEnding, Predicate<Tuple> wanted) {
         return anyOf(rig.disk.tuples().stream()
-                .filter(tuple -> Audit.typeOf(tuple).endsWith(".request") && wanted.test(tuple))
+                .filter(tuple -> Audit.typeOf(tuple).endsWith(typeEnding) && wanted.test(tuple))
                 .toList());
     }
 
-    /** Draws once whatever the list holds, so that the seed alone decides the later steps. */
     private <T> Optional<T> anyOf(List<T> choices) {
-        return choices.stream()
-                .skip((long) (random.nextDouble() * choices.size()))
-                .findFirst();
+        return choices.isEmpty() ? Optional.empty() : Optional.of(choices.get(random.nextInt(choices.size())));
     }
 
     private static String uid(Tuple request) {

@@ -12,17 +12,17 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
 /**
- * Runs {@link Simulation}s side by side in one actor system: {@code -Dbowline.seeds} of them, from
- * {@code -Dbowline.first-seed}. A seed fixes the programme, the input and the faults, but not how threads interleave,
- * so a failure may take several runs to recur.
+ * Runs {@link Simulation}s: {@code -Dbowline.seeds} of them, from {@code -Dbowline.first-seed}. A seed fixes the programme, the
+ * input, the faults and the order of all tasks, so a failure recurs with its seed alone.
  */
 class SimulationTest {
     private static final long FIRST = Long.getLong("bowline.first-seed", 0);
     private static final long SEEDS = Long.getLong("bowline.seeds", 200);
-    private static final int AT_ONCE = 4;
+    private static final int AT_ONCE = Math.min(4, Runtime.getRuntime().availableProcessors());
 
     private final Map<String, Long> seen = new ConcurrentHashMap<>();
     private final AtomicLong begun = new AtomicLong();
@@ -40,27 +40,50 @@ class SimulationTest {
             threads.shutdown();
             System.out.println(passed + " seeds passed, with " + new TreeMap<>(seen));
         }
+
         assertThat(seen)
                 .containsKeys("WRITE_LOST", "WRITE_LANDED", "READ", "SNAPSHOT_LOST", "SNAPSHOT_DAMAGED", "unknown fate")
                 .containsKeys("kill", "stop", "start from a snapshot")
+                .containsKeys("failed write with submissions behind it", "kill with three submissions under way")
                 .containsKeys("no answer", "late answer", "repeated answer")
                 .containsKeys("timeout", "interrupted", "error", "invalid", "cancelled")
-                .containsKeys("membrane.redelivered", "membrane.retry", "inference.response", "knot.expired")
+                .containsKeys("membrane.redelivered", "membrane.retry", "membrane.dismissed")
+                .containsKeys("inference.response", "knot.expired")
+                .containsKeys("answer checked", "gauges checked", "gauges checked with failures")
                 .containsKeys("bind.out", "bind.seeded", "bind.rejected", "in.end");
+    }
+
+    @Test
+    void aSeedGivesTheSameRunEveryTimeAndNoOtherSeedGivesIt() {
+        List<Simulation.Trace> first =
+                LongStream.range(0, 8).mapToObj(seed -> run(FIRST + seed)).toList();
+
+        for (int seed = first.size() - 1; seed >= 0; seed--) {
+            assertThat(run(FIRST + seed)).as("seed %d again", FIRST + seed).isEqualTo(first.get(seed));
+        }
+        assertThat(first).extracting(Simulation.Trace::journal).doesNotHaveDuplicates();
+        assertThat(first).extracting(Simulation.Trace::replies).doesNotHaveDuplicates();
+        assertThat(first.stream().map(Simulation.Trace::sends).filter(sends -> !sends.isEmpty()))
+                .hasSizeGreaterThan(1)
+                .doesNotHaveDuplicates();
     }
 
     private void work() {
         for (long next = begun.getAndIncrement(); next < SEEDS; next = begun.getAndIncrement()) {
-            Simulation simulation = new Simulation(FIRST + next, event -> seen.merge(event, 1L, Long::sum));
-            try {
-                simulation.run();
-            } catch (RuntimeException | AssertionError e) {
-                begun.set(SEEDS);
-                throw new AssertionError("seed " + (FIRST + next) + " failed, on\n" + simulation, e);
-            }
+            run(FIRST + next);
             if (passed.incrementAndGet() % 500 == 0) {
                 System.out.println(passed + " seeds passed");
             }
+        }
+    }
+
+    private Simulation.Trace run(long seed) {
+        Simulation simulation = new Simulation(seed, event -> seen.merge(event, 1L, Long::sum));
+        try {
+            return simulation.run();
+        } catch (RuntimeException | AssertionError e) {
+            begun.set(SEEDS);
+            throw new AssertionError("seed " + seed + " failed, on\n" + simulation, e);
         }
     }
 }

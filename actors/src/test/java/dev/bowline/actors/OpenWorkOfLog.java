@@ -1,0 +1,149 @@
+package dev.bowline.actors;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.bowline.core.Tuple;
+import dev.bowline.core.internal.Durations;
+import dev.bowline.core.internal.log.Wave;
+import dev.bowline.core.json.JsonObject;
+import dev.bowline.core.reading.Entry;
+import dev.bowline.core.reading.KeyState;
+import dev.bowline.core.reading.Reading;
+import dev.bowline.core.reading.Waiting;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** The open requests, unhandled failures and running timers of a log, followed wave by wave without the ledger's help. */
+final class OpenWorkOfLog {
+    /** A request or a failure. */
+    record Open(String key, Waiting.Kind kind, long offset, Instant since) {}
+
+    private record Running(String key, KeyState.Timer timer) {}
+
+    /** Oldest first. */
+    private final Map<String, Open> open = new LinkedHashMap<>();
+
+    private final Map<String, Running> timers = new LinkedHashMap<>();
+    private final Set<String> closed = new HashSet<>();
+    private boolean closesKeys;
+
+    void accept(Wave wave) {
+        wave.entries().forEach(this::accept);
+        for (Entry entry : wave.entries()) {
+            String key = entry.tuple().key();
+            if (closesKeys && entry.tuple().isFact("in.end") && closed.add(key)) {
+                open.values()
+                        .removeIf(item -> item.kind() == Waiting.Kind.FAILURE
+                                && item.key().equals(key));
+            }
+        }
+    }
+
+    private void accept(Entry entry) {
+        Tuple tuple = entry.tuple();
+        JsonObject data = Audit.dataOf(tuple);
+        String handle = Audit.handleOf(tuple);
+        switch (Audit.typeOf(tuple)) {
+            case "service.request", "inference.request" -> begin(handle, entry, Waiting.Kind.REQUEST, entry.offset());
+            case "membrane.retry" -> {
+                if (!open.containsKey(handle) || open.get(handle).kind() == Waiting.Kind.FAILURE) {
+                    begin(
+                            handle,
+                            entry,
+                            Waiting.Kind.REQUEST,
+                            data.path("request").asLong());
+                }
+            }
+            case "service.failed", "inference.failed" -> {
+                open.remove(handle);
+                boolean collected =
+                        entry.heardBy().stream().anyMatch(knot -> !knot.id().equals(data.text("knotId")));
+                if (!collected && !"cancelled".equals(data.text("cause"))) {
+                    begin(handle, entry, Waiting.Kind.FAILURE, entry.offset());
+                }
+            }
+            case "knot.failed" ->
+                begin(tuple.key() + "/" + data.text("knotId"), entry, Waiting.Kind.FAILURE, entry.offset());
+            case "membrane.dismissed" ->
+                assertThat(open.values()
+                                .removeIf(item ->
+                                        item.offset() == data.path("failure").asLong()))
+                        .as("%s dismisses what is unhandled", tuple)
+                        .isTrue();
+            case "timer.set" ->
+                timers.put(
+                        handle,
+                        new Running(
+                                tuple.key(),
+                                new KeyState.Timer(
+                                        data.text("knotId"), entry.time().plus(Durations.parse(data.text("after"))))));
+            case "timer.fired", "timer.cancelled" -> timers.remove(handle);
+            default -> {
+                closesKeys = closesKeys || "closes_on".equals(data.text("id"));
+                if (Audit.isFinalAnswer(tuple)) {
+                    open.remove(handle);
+                }
+            }
+        }
+    }
+
+    private void begin(String handle, Entry entry, Waiting.Kind kind, long offset) {
+        open.remove(handle);
+        open.put(handle, new Open(entry.tuple().key(), kind, offset, entry.time()));
+    }
+
+    private List<Open> all(Waiting.Kind kind) {
+        return open.values().stream().filter(item -> item.kind() == kind).toList();
+    }
+
+    private List<Long> offsetsOn(String key, Waiting.Kind kind) {
+        return all(kind).stream()
+                .filter(item -> item.key().equals(key))
+                .map(Open::offset)
+                .toList();
+    }
+
+    void check(String key, KeyState state) {
+        assertThat(state.requests().stream().map(Reading.Unanswered::offset).toList())
+                .isEqualTo(offsetsOn(key, Waiting.Kind.REQUEST));
+        assertThat(state.failures().stream().map(Reading.Failure::offset).toList())
+                .isEqualTo(offsetsOn(key, Waiting.Kind.FAILURE));
+        assertThat(state.timers())
+                .isEqualTo(timers.values().stream()
+                        .filter(running -> running.key().equals(key))
+                        .map(Running::timer)
+                        .toList());
+        assertThat(state.closed()).isEqualTo(closed.contains(key));
+    }
+
+    void check(Waiting waiting) {
+        List<Open> listed = new ArrayList<>();
+        for (Waiting.Item item : waiting.items()) {
+            if (item.detail() instanceof Reading.Unanswered request) {
+                listed.add(new Open(item.key(), item.kind(), request.offset(), item.since()));
+            } else if (item.detail() instanceof Reading.Failure failure) {
+                listed.add(new Open(item.key(), item.kind(), failure.offset(), item.since()));
+            }
+        }
+        assertThat(listed).isEqualTo(List.copyOf(open.values()));
+        assertThat(waiting.items()).isSortedAccordingTo(Comparator.comparing(Waiting.Item::since));
+    }
+
+    /** What the gauges should show at this time. */
+    Gauges gauges(Instant now) {
+        List<Open> requests = all(Waiting.Kind.REQUEST);
+        long oldest = requests.stream()
+                .mapToLong(request -> Duration.between(request.since(), now).toSeconds())
+                .max()
+                .orElse(0);
+        return new Gauges(
+                requests.size(), (double) oldest, all(Waiting.Kind.FAILURE).size());
+    }
+}
