@@ -19,6 +19,11 @@ import org.jspecify.annotations.Nullable;
  */
 final class Inbox {
     private static final int GROUPS_UNDER_WAY = 3;
+    /**
+     * A group with less than this fraction of a full one waits until the log has no other. Winding it early would save little,
+     * and each group costs a write, for which all who come after must wait.
+     */
+    private static final int SMALL_GROUP_DIVISOR = 32;
 
     /**
      * One with no {@code reply} is the machine's own, and is submitted again if its write fails.
@@ -39,6 +44,7 @@ final class Inbox {
     private final Deque<Pending> handed = new ArrayDeque<>();
     private final Deque<Pending> waiting = new ArrayDeque<>();
     private final Deque<Group> groups = new ArrayDeque<>();
+    private long waitingBytes;
     private int offered;
     private long offeredBytes;
     private int questions;
@@ -64,20 +70,24 @@ final class Inbox {
 
     /** Admits a caller's submission. */
     void offer(Submission submission, Consumer<Reply> reply) {
-        Pending pending = new Pending(stamp.apply(submission), submission.weight(), reply, outcome -> {});
-        waiting.add(pending);
-        count(pending, 1);
+        add(new Pending(stamp.apply(submission), submission.weight(), reply, outcome -> {}));
     }
 
     void enqueue(Submission submission, Consumer<Outcome> settled) {
-        Pending pending = new Pending(stamp.apply(submission), submission.weight(), null, settled);
+        add(new Pending(stamp.apply(submission), submission.weight(), null, settled));
+    }
+
+    private void add(Pending pending) {
         waiting.add(pending);
+        waitingBytes += pending.bytes();
         count(pending, 1);
     }
 
     /** The next group for the log; none while it has enough. */
     List<MachineState.Stamped> nextGroup() {
-        if (groups.size() == GROUPS_UNDER_WAY || waiting.isEmpty()) {
+        boolean isSmall = waiting.size() < settings.groupTuples() / SMALL_GROUP_DIVISOR
+                && waitingBytes < settings.groupBytes() / SMALL_GROUP_DIVISOR;
+        if (groups.size() >= (isSmall ? 1 : GROUPS_UNDER_WAY) || waiting.isEmpty()) {
             return List.of();
         }
         List<MachineState.Stamped> group = new ArrayList<>();
@@ -87,6 +97,7 @@ final class Inbox {
             handed.add(next);
             group.add(next.stamped());
             bytes += next.bytes();
+            waitingBytes -= next.bytes();
         }
         groups.add(new Group(handed.getLast(), System.nanoTime()));
         return group;
@@ -127,6 +138,7 @@ final class Inbox {
                 pending.reply().accept(new Reply.Unknown(reason));
             } else {
                 kept.push(pending);
+                waitingBytes += pending.bytes();
             }
         }
         kept.forEach(waiting::addFirst);

@@ -65,7 +65,7 @@ final class Meters {
 
     void committed(long tupleCount, long nanos) {
         if (tupleCount > 0) {
-            tuples.increment(tupleCount);
+            tuples.increment((double) tupleCount);
             commits.record(nanos, TimeUnit.NANOSECONDS);
         }
     }

@@ -41,7 +41,7 @@ class GroupingTest {
             assertThat(together.tuples()).as("seed %d, together", seed).isEqualTo(expected);
             assertThat(anyhow.tuples()).as("seed %d, anyhow", seed).isEqualTo(expected);
             assertThat(singly.commits()).hasSize(1 + SUBMISSIONS);
-            assertThat(together.commits()).hasSizeLessThanOrEqualTo(5);
+            assertThat(together.commits()).hasSizeLessThanOrEqualTo(3);
             derived += expected.stream()
                     .filter(tuple -> !Audit.typeOf(tuple).matches("in\\..*|.*defined"))
                     .count();
@@ -49,7 +49,7 @@ class GroupingTest {
         assertThat(derived).isGreaterThan(SEEDS * SUBMISSIONS);
     }
 
-    /** Submits in bursts. The disk stalls during each, so that all of it but the first three submissions waits together. */
+    /** Submits in bursts. The disk stalls during each, so that all of it but the first submission waits together. */
     private static MemoryDisk feed(
             Programme programme, List<List<Emission>> submissions, IntSupplier burst, int groupTuples) {
         Rig rig = new Rig();

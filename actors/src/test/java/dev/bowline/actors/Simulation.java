@@ -93,7 +93,7 @@ final class Simulation {
                         programme,
                         "journal.restarts-max = 1000",
                         "journal.snapshot-every = " + random.nextInt(1, 2000),
-                        "journal.group-tuples = " + (random.nextBoolean() ? 5 : 1000),
+                        "journal.group-tuples = " + anyOf(List.of(5, 60, 1000)).orElseThrow(),
                         "lockstep = " + (random.nextInt(10) == 0))
                 .controller(world.model())
                 .controller(world.atMostOnce())
@@ -131,10 +131,11 @@ final class Simulation {
     }
 
     private void send(String id, List<Emission> emissions) {
-        sent.add(new Sent(id, emissions, follow(machine.emit(id, emissions))));
+        follow(machine.emit(id, emissions));
+        sent.add(new Sent(id, emissions, pending.get(pending.size() - 1)));
     }
 
-    private CompletableFuture<Reply> follow(CompletionStage<Receipt> submitted) {
+    private void follow(CompletionStage<Receipt> submitted) {
         int index = pending.size();
         pending.add(Rig.reply(submitted)
                 .thenApply(reply -> {
@@ -147,7 +148,6 @@ final class Simulation {
                     return reply;
                 })
                 .toCompletableFuture());
-        return pending.get(index);
     }
 
     private double inboxDepth() {

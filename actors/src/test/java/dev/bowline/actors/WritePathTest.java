@@ -35,6 +35,9 @@ import org.junit.jupiter.api.Test;
 
 /** A machine in the middle of its writes: what has been wound, what has been let out, and what a failure or a stop does then. */
 class WritePathTest {
+    /** So small that one submission is worth winding ahead. */
+    private static final String SMALL_GROUPS = "journal.group-tuples = 32";
+
     private final SteppedSystem stepped = SteppedSystem.seeded(0);
     private final Rig rig = new Rig();
     private final TestInbox<Probes.Call> controller = TestInbox.create();
@@ -141,7 +144,7 @@ class WritePathTest {
 
     @Test
     void whatArrivesWhileThreeGroupsAreUnderWaySharesACommitUntilTheInboxIsFull() {
-        startCounting("limits.inbox-submissions = 6");
+        startCounting(SMALL_GROUPS, "limits.inbox-submissions = 6");
         stepped.hold(DISK);
 
         List<CompletableFuture<Reply>> admitted = ticks("a", "b", "c", "d", "e", "f");
@@ -158,8 +161,34 @@ class WritePathTest {
     }
 
     @Test
-    void aGroupIsWoundWhileTheOneBeforeItIsWritten() {
+    void aFewThatArriveDuringAWriteShareTheNextCommit() {
         startCounting();
+        stepped.hold(DISK);
+
+        released(ticks("a", "b", "c", "d", "e", "f"));
+
+        assertThat(rig.disk.commits())
+                .extracting(commit -> commit.waves().size())
+                .containsExactly(1, 1, 5);
+    }
+
+    @Test
+    void submissionsOfManyBytesAreWoundAheadThoughTheyAreFew() {
+        startCounting();
+        stepped.hold(DISK);
+        for (String key : List.of("a", "b", "c")) {
+            submit(Emission.fact(key, "tick", Map.of("text", "x".repeat(200_000))));
+        }
+
+        stepped.letOneThrough();
+
+        assertThat(rig.facts("tick")).hasSize(1);
+        assertThat(wound).hasValue(3);
+    }
+
+    @Test
+    void aGroupIsWoundWhileTheOneBeforeItIsWritten() {
+        startCounting(SMALL_GROUPS);
         stepped.hold(DISK);
         List<CompletableFuture<Reply>> replies = ticks("a", "b", "c", "d");
 
@@ -173,7 +202,7 @@ class WritePathTest {
 
     @Test
     void aFailedWriteIsUnknownOnlyToItsOwnSenders() {
-        startCounting();
+        startCounting(SMALL_GROUPS);
         for (Fault fault : List.of(Fault.WRITE_LOST, Fault.WRITE_LANDED)) {
             long first = rig.disk.size();
             long afterFault = first + (fault == Fault.WRITE_LOST ? 1 : 2);
@@ -209,7 +238,7 @@ class WritePathTest {
 
     @Test
     void anAnswerWaitsForTheCommitsBeforeItAndForgetsOneThatWasLost() {
-        startCounting();
+        startCounting(SMALL_GROUPS);
         stepped.hold(DISK);
         ticks("a", "a");
         CompletableFuture<KeyState> state = machine.state("a").toCompletableFuture();
@@ -227,7 +256,7 @@ class WritePathTest {
 
     @Test
     void aSnapshotWaitsForTheCommitsBeforeItAndForgetsOneThatWasLost() {
-        startCounting("journal.snapshot-every = 2000");
+        startCounting(SMALL_GROUPS, "journal.snapshot-every = 2000");
         stepped.hold(DISK);
         submit(Emission.fact("a", "tick", Map.of("text", "x".repeat(2000))));
         ticks("a");
