@@ -67,14 +67,16 @@ class WritePathTest {
     }
 
     /** Submits, and runs until idle. */
-    private CompletableFuture<Reply> submit(Emission emission) {
-        CompletableFuture<Reply> reply = Rig.reply(machine.emit(emission)).toCompletableFuture();
+    private CompletionStage<Reply> submit(Emission emission) {
+        CompletionStage<Reply> reply = Rig.reply(machine.emit(emission));
         stepped.runUntilIdle();
         return reply;
     }
 
     private List<CompletableFuture<Reply>> ticks(String... keys) {
-        return Stream.of(keys).map(key -> submit(fact(key, "tick"))).toList();
+        return Stream.of(keys)
+                .map(key -> submit(fact(key, "tick")).toCompletableFuture())
+                .toList();
     }
 
     private List<Reply> released(List<CompletableFuture<Reply>> replies) {
