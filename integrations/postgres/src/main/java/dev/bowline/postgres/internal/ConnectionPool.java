@@ -29,7 +29,8 @@ final class ConnectionPool implements Sql.Pool, AutoCloseable {
         try (Sql sql = new Sql(connections.getConnection(), database::failure)) {
             return work.apply(sql);
         } catch (SQLException e) {
-            throw database.failure(e);
+            // The pool says only that it timed out. Its cause says why.
+            throw database.failure(e.getCause() instanceof SQLException cause ? cause : e);
         }
     }
 

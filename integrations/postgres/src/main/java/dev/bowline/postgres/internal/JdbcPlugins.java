@@ -31,7 +31,6 @@ final class JdbcPlugins {
                 BATCH_COMMITS,
                 "replayBatchSize",
                 BATCH_COMMITS,
-
                 // Each machine counts its own failures, and must not be refused for another's.
                 "circuit-breaker.max-failures",
                 Integer.MAX_VALUE,

@@ -17,18 +17,21 @@ import java.util.Optional;
 record PostgresCommits(Sql.Pool pool, String logId, boolean indexed, Runnable onClose) implements SqlCommits {
     private static final int BATCH_BYTES = 1 << 20;
 
+    /** It bounds the range itself. With a LIMIT, a table that has no statistics yet is sorted whole for each batch. */
+    private static final int BATCH_COMMITS = 256;
+
     /** The sizes are known without reading the bytes, so a batch of small commits can be long. */
     @Override
     public List<CommitStore.Stored> read(long from, long to) {
         return pool.read(sql -> sql.query(
                 "SELECT sequence_number, event_payload FROM (SELECT sequence_number, event_payload,"
                         + " sum(length(event_payload)) OVER (ORDER BY sequence_number) - length(event_payload) AS before"
-                        + " FROM bowline_journal WHERE persistence_id = ? AND sequence_number BETWEEN ? AND ?"
-                        + " ORDER BY sequence_number LIMIT 256) AS batch WHERE before < ? ORDER BY sequence_number",
+                        + " FROM bowline_journal WHERE persistence_id = ? AND sequence_number BETWEEN ? AND ?)"
+                        + " AS batch WHERE before < ? ORDER BY sequence_number",
                 PostgresCommits::stored,
                 logId,
                 from,
-                to,
+                Math.min(to, from + BATCH_COMMITS - 1),
                 BATCH_BYTES));
     }
 

@@ -11,7 +11,7 @@ import org.apache.pekko.actor.ClassicActorSystemProvider;
 
 /** Opens a machine outside a cluster. It holds an advisory lock, so that a second process is refused by name. */
 public final class PostgresProvider implements StorageProvider {
-    private static final String LOCK_KEY = "hashtextextended(current_schema() || ' bowline ' || ?, 0)";
+    private static final String LOCK_KEY = "hashtextextended(concat(current_schema(), ' bowline ', ?::text), 0)";
 
     @Override
     public boolean accepts(String url) {
