@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.bowline.actors.MachineException;
 import dev.bowline.actors.internal.Failures;
+import dev.bowline.core.DamagedJournalException;
 import dev.bowline.core.internal.Reasons;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonObject;
@@ -41,9 +42,11 @@ sealed interface Verdict {
 
     static Failed of(Throwable thrown) {
         Throwable problem = Failures.rootOf(thrown);
-        return new Failed(
-                problem instanceof MachineException known ? known.problem() : MachineException.Problem.FAILED,
-                Reasons.of(Failures.describe(problem)));
+        String reason = Reasons.of(Failures.describe(problem));
+        if (problem instanceof DamagedJournalException) {
+            return new Failed(MachineException.Problem.DAMAGED, reason);
+        }
+        return new Failed(problem instanceof MachineException known ? known.problem() : MachineException.Problem.FAILED, reason);
     }
 
     default JsonObject toJson(String callId) {

@@ -58,6 +58,10 @@ final class Wire {
         Json argument = message.path("argument");
         if (name.equals(APPEND_EACH)) {
             return new Operation.AppendEach(rows(argument).map(Wire::submission).toList());
+        } else if (name.equals(Operation.Respond.class.getSimpleName())) {
+            // Binding would turn a result of JSON null into Java's.
+            JsonObject respond = argument.asObject();
+            return new Operation.Respond(respond.text("key"), respond.path("uid").asString(), respond.path("result"));
         }
         return (Operation<?>) argument.as(RESULTS.keySet().stream()
                 .filter(type -> type.getSimpleName().equals(name))

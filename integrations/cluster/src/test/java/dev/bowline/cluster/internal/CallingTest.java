@@ -1,23 +1,27 @@
 package dev.bowline.cluster.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.typesafe.config.ConfigFactory;
 import dev.bowline.actors.MachineException;
+import dev.bowline.actors.Quiescence;
 import dev.bowline.actors.Receipt;
 import dev.bowline.actors.Reply;
+import dev.bowline.actors.internal.Operation;
 import dev.bowline.actors.internal.Settings;
+import dev.bowline.core.DamagedJournalException;
 import dev.bowline.core.Emission;
 import dev.bowline.core.internal.log.Submission;
-import dev.bowline.core.json.Json;
-import dev.bowline.core.json.JsonArray;
-import dev.bowline.core.json.JsonNull;
 import dev.bowline.core.json.JsonObject;
+import dev.bowline.core.reading.Reading;
+import dev.bowline.core.reading.Waiting;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -31,7 +35,7 @@ class CallingTest {
             List.of("orders"),
             new ClusterSettings(1, Optional.empty(), "", Duration.ofSeconds(1), Duration.ofSeconds(GIVE_UP_TICKS)),
             (partition, message) -> {
-                if (Call.fromJson(message).operation() != Call.Operation.READY) {
+                if (!(Wire.operation(message) instanceof Operation.ReadHead)) {
                     sent.add(message);
                 }
             },
@@ -39,7 +43,7 @@ class CallingTest {
     private final Outbox outbox = new Outbox(
             Settings.of(ConfigFactory.parseString("bowline.limits.inbox-submissions = 2")
                     .withFallback(ConfigFactory.load())),
-            call -> caller.call(0, call));
+            batch -> caller.call(0, batch, false));
 
     private CompletableFuture<Reply> submit(String key) {
         return outbox.add(
@@ -57,7 +61,7 @@ class CallingTest {
     }
 
     private List<Submission.Emissions> batch(int message) {
-        return Wire.list(Call.fromJson(sent.get(message)).argument(), Wire::submission);
+        return ((Operation.AppendEach) Wire.operation(sent.get(message))).submissions();
     }
 
     @Test
@@ -72,7 +76,7 @@ class CallingTest {
         assertThat(batch(0).get(0).id()).isNotEmpty();
         assertThat(later.get(2)).isCompletedWithValue(new Reply.Overloaded());
 
-        answer(2, new Verdict.Done(JsonArray.of(Wire.write(new Receipt(4, 1)))));
+        answer(2, new Verdict.Done(Wire.writeResult(List.of(new Receipt(4, 1)))));
         assertThat(first).isCompletedWithValue(new Receipt(4, 1));
         assertThat(batch(3))
                 .extracting(submission -> submission.emissions().get(0).key())
@@ -95,7 +99,7 @@ class CallingTest {
 
     @Test
     void aCallThatIsBeingWorkedOnIsNeverGivenUp() {
-        CompletionStage<Json> quiet = caller.call(0, new Call(Call.Operation.QUIESCENCE, JsonNull.NULL));
+        CompletionStage<Quiescence> quiet = caller.call(0, new Operation.AwaitQuiescence(null), false);
         for (int round = 0; round < 3; round++) {
             tick(GIVE_UP_TICKS);
             answer(0, new Verdict.Working());
@@ -108,11 +112,39 @@ class CallingTest {
 
     @Test
     void aCancellationIsSentOnceOnly() {
-        CompletionStage<Json> cancelled = caller.call(0, new Call(Call.Operation.CANCEL, JsonArray.of("a")));
+        CompletionStage<Reply> cancelled = caller.call(0, new Operation.Cancel("a"), false);
         tick(GIVE_UP_TICKS + 1);
 
         assertThat(sent).hasSize(1);
         assertThat(cancelled).isCompletedExceptionally();
+    }
+
+    @Test
+    void aBadCursorFailsAtOnceAndIsNotResent() {
+        CompletionStage<Waiting> page = caller.call(0, new Operation.ListWaiting(Waiting.Query.ALL.after("x")), false);
+
+        answer(0, Verdict.on(null, new CompletionException(new IllegalArgumentException("no such cursor"))));
+
+        assertThatThrownBy(() -> page.toCompletableFuture().getNow(null))
+                .cause()
+                .isInstanceOf(IllegalArgumentException.class)
+                .hasMessage("no such cursor");
+        tick(GIVE_UP_TICKS);
+        assertThat(sent).hasSize(1);
+    }
+
+    @Test
+    void aQuestionThatMeetsDamageFailsAtOnceAndIsNotResent() {
+        CompletionStage<Reading> reading = caller.call(0, new Operation.Explain("a"), false);
+
+        answer(0, Verdict.on(null, new CompletionException(new DamagedJournalException("commit 2 is damaged"))));
+
+        assertThatThrownBy(() -> reading.toCompletableFuture().getNow(null))
+                .cause()
+                .hasMessage("commit 2 is damaged")
+                .hasFieldOrPropertyWithValue("problem", MachineException.Problem.DAMAGED);
+        tick(GIVE_UP_TICKS);
+        assertThat(sent).hasSize(1);
     }
 
     @Test

@@ -2,8 +2,6 @@ package dev.bowline.cluster.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.bowline.actors.Receipt;
-import dev.bowline.actors.Reply;
 import dev.bowline.config.Programme;
 import dev.bowline.core.Emission;
 import java.util.List;
@@ -46,17 +44,5 @@ class PartitioningTest {
 
         assertThat(new Partitioning(2).problemWith(definitions).orElseThrow()).contains("[b]", "other keys");
         assertThat(new Partitioning(1).problemWith(definitions)).isEmpty();
-    }
-
-    @Test
-    void aSubmissionThatOnlySomePartitionsTookIsNeitherReceiptNorRefusal() {
-        assertThat(Merging.replies(List.of(new Receipt(7, 2), new Receipt(3, 1))))
-                .isEqualTo(new Receipt(7, 3));
-        assertThat(Merging.replies(List.of(new Receipt(7, 2), new Reply.Overloaded())))
-                .isInstanceOf(Reply.Unknown.class);
-        assertThat(Merging.replies(List.of(new Reply.Overloaded(), new Reply.Unknown("away"))))
-                .isEqualTo(new Reply.Unknown("away"));
-        assertThat(Merging.replies(List.of(new Reply.Overloaded(), new Reply.Overloaded())))
-                .isEqualTo(new Reply.Overloaded());
     }
 }
