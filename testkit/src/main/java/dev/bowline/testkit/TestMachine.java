@@ -8,6 +8,7 @@ import dev.bowline.core.Fact;
 import dev.bowline.core.Kind;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.json.JsonObject;
+import dev.bowline.core.reading.KeyState;
 import dev.bowline.core.reading.Reading;
 import dev.bowline.membrane.Request;
 import java.io.IOException;
@@ -120,6 +121,11 @@ public final class TestMachine {
     /** What the machine has done and is waiting for. */
     public Reading reading() {
         return waits.join(machine().explain());
+    }
+
+    /** All that it holds on one key. */
+    public KeyState state(@Nullable String key) {
+        return waits.join(machine().state(key));
     }
 
     /** Every tuple so far. */

@@ -85,6 +85,19 @@ class BowlineTestKitTest {
     }
 
     @Test
+    void stateHasAClewAndAnUnhandledFailureThatExpectFinishedAllows() {
+        TestMachine shop = kit.start(Shop.with(ship.withPolicy(Policy.DEFAULT.withRetries(0))));
+        shop.emit("a", "order.placed", Shop.ORDER);
+        assertThat(shop.state("a").clew("paid", Shop.Paid.class)).hasValue(new Shop.Paid(Shop.ORDER, null));
+
+        shop.emit("a", "payment.received", Shop.PAYMENT);
+        ship.expectRequest().fail("no van");
+
+        assertThat(shop.state("a").failures()).singleElement().matches(failure -> failure.reason().contains("no van"));
+        shop.expectFinished();
+    }
+
+    @Test
     void aDefectIsNamed() {
         TestMachine shop = kit.start(Shop.with(ship));
         Shop.buy(shop, "a");
