@@ -13,6 +13,7 @@ import dev.bowline.actors.Command;
 import dev.bowline.actors.Machine;
 import dev.bowline.actors.Receipt;
 import dev.bowline.actors.Reply;
+import dev.bowline.actors.SubmissionException;
 import dev.bowline.app.Cli;
 import dev.bowline.config.Programme;
 import dev.bowline.core.Emission;
@@ -20,6 +21,10 @@ import dev.bowline.core.Kind;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonObject;
+import dev.bowline.core.reading.KeyState;
+import dev.bowline.core.reading.Overview;
+import dev.bowline.core.reading.Reading;
+import dev.bowline.core.reading.Waiting;
 import dev.bowline.membrane.ManualClock;
 import dev.bowline.membrane.Request;
 import dev.bowline.membrane.StandIn;
@@ -176,6 +181,94 @@ class ClusterIT {
                         .succeeded()
                         .out())
                 .contains("is sound");
+    }
+
+    @Test
+    void questionsAreAnsweredOnANodeThatRunsNoPartition() {
+        String role = "bowline.cluster.role = worker";
+        start(node("pekko.cluster.roles = [worker]"), 3, Orders.PROGRAMME, role);
+        Machine orders = start(node(), 3, Orders.PROGRAMME, role);
+        List<String> keys = IntStream.range(0, 20).mapToObj(n -> "k" + n).toList();
+        for (String key : keys) {
+            await(orders.emit(paid(key)));
+            clock.advance(Duration.ofSeconds(1));
+        }
+        assertThat(keys.stream().map(orders::partitionOf).distinct()).hasSize(3);
+
+        KeyState state = await(orders.state("k3"));
+        assertThat(state.clews().get("paid").path("payment")).hasToString(paid("k3").fact().data().toString());
+        assertThat(state.timers()).containsExactly(new KeyState.Timer("paid", Instant.ofEpochSecond(3603)));
+
+        List<String> listed = new ArrayList<>();
+        String after = null;
+        for (int pages = 0; pages < 3; pages++) {
+            Waiting page = await(orders.waiting(Waiting.Query.ALL.limit(7).after(after)));
+            page.items().forEach(item -> listed.add(item.key()));
+            after = page.next();
+        }
+        assertThat(listed).isEqualTo(keys);
+        assertThat(after).isNull();
+        assertThat(await(orders.waiting(Waiting.Query.ALL.olderThan(Duration.ofSeconds(18)))).items())
+                .extracting(Waiting.Item::key)
+                .containsExactly("k0", "k1", "k2");
+        for (String bad : List.of("1.2", "1.x.3")) {
+            assertThatThrownBy(() -> await(orders.waiting(Waiting.Query.ALL.after(bad))))
+                    .isInstanceOf(IllegalArgumentException.class)
+                    .hasMessageContaining("an earlier page");
+        }
+
+        Reading reading = await(orders.explain("k3"));
+        assertThat(reading.clews()).singleElement().extracting(Reading.Clew::lacking)
+                .isEqualTo(List.of(new Reading.Slot("order", "order.placed")));
+        assertThat(await(orders.explain()).clews()).hasSameSizeAs(keys);
+
+        Receipt placed = await(orders.emit(placed("k3")));
+        await(orders.quiescence());
+        Overview now = await(orders.overview("k3"));
+        assertThat(now.types()).containsEntry("order.shipped", 1L);
+        assertThat(now.state().clews()).isEmpty();
+        assertThat(await(orders.overview("k3", placed.firstOffset() - 1)).state()).isEqualTo(state);
+        assertThatThrownBy(() -> await(orders.overview(null))).hasMessageContaining("partitionOf");
+        Tuple shipped = await(orders.history(0, "k3").filter(tuple -> tuple.isFact("order.shipped"))
+                .runWith(Sink.head(), orders.system()));
+        assertThat(await(orders.partitionOf("k3").causes(shipped.offset())))
+                .extracting(step -> step.tuple().emission())
+                .contains(paid("k3"), placed("k3"), shipped.emission());
+
+        await(orders.emit(placed("broken"), paid("broken")));
+        await(orders.quiescence());
+        Waiting.Query failures = Waiting.Query.ALL.kind(Waiting.Kind.FAILURE);
+        Reading.Failure failure = await(orders.state("broken")).failures().get(0);
+        assertThat(failure.reason()).contains("no van");
+        assertThat(await(orders.waiting(failures)).items()).extracting(Waiting.Item::detail).containsExactly(failure);
+        await(orders.dismiss("broken", failure.offset()));
+        assertThat(await(orders.waiting(failures)).items()).isEmpty();
+        assertThatThrownBy(() -> await(orders.dismiss("broken", failure.offset()))).isInstanceOf(SubmissionException.class);
+    }
+
+    @Test
+    void thePartitionsOfTheFirstReleaseCarryOn() throws IOException {
+        ReleasedDatabaseIT.restore(url);
+        Path folder = ReleasedDatabaseIT.FOLDER.resolve("visits");
+        List<List<Tuple>> logs = List.of(
+                Cli.tuples(Files.readString(folder.resolve("log-0.jsonl"))),
+                Cli.tuples(Files.readString(folder.resolve("log-1.jsonl"))));
+        for (int n = 0; n < logs.size(); n++) {
+            assertThat(Cli.run("log", "--data", url, "--machine", "visits~" + n).tuples()).isEqualTo(logs.get(n));
+        }
+
+        Machine visits = Bowline.machine("visits")
+                .programme(Programme.load(folder.resolve("pipeline.yaml")))
+                .settings(ConfigFactory.parseString("bowline.cluster.partitions = 2"))
+                .clock(clock)
+                .start(node());
+
+        assertThat(visits.partitions().stream().map(Orders::log)).isEqualTo(logs);
+        List<String> staying = List.of("g2", "g3", "g4", "g5", "g6");
+        assertThat(await(visits.waiting(Waiting.Query.ALL)).items()).extracting(Waiting.Item::key).isEqualTo(staying);
+        await(visits.emit(staying.stream().map(key -> Emission.fact(key, "guest.left", JsonObject.EMPTY)).toList()));
+        assertThat(Orders.keysOf(visits, "guest.billed")).containsExactlyInAnyOrder("g1", "g2", "g3", "g4", "g5", "g6");
+        visits.partitions().forEach(log -> Cli.run("verify", "--data", url, "--machine", log.id()).succeeded());
     }
 
     @Test

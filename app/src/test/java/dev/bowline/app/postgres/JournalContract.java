@@ -18,12 +18,19 @@ import dev.bowline.core.Fact;
 import dev.bowline.core.JournalInUseException;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.json.JsonObject;
+import dev.bowline.core.reading.Entry;
 import dev.bowline.membrane.ManualClock;
 import dev.bowline.membrane.Request;
 import dev.bowline.persistence.internal.JournalReader;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -33,6 +40,7 @@ import java.util.stream.IntStream;
 import org.apache.pekko.actor.typed.ActorSystem;
 import org.apache.pekko.actor.typed.javadsl.Behaviors;
 import org.apache.pekko.stream.javadsl.Sink;
+import org.apache.pekko.stream.javadsl.Source;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -53,6 +61,8 @@ abstract class JournalContract {
     abstract void damage(long sequence) throws Exception;
 
     abstract JournalReader reader();
+
+    abstract Connection connect() throws SQLException;
 
     Machine start(String... settings) {
         Config all = ConfigFactory.parseString(String.join("\n", settings))
@@ -141,10 +151,55 @@ abstract class JournalContract {
 
     private boolean hasSnapshot() {
         try (JournalReader journal = reader()) {
-            return journal.snapshot()
+            return journal.source()
+                    .loadSnapshot()
                     .filter(snapshot -> snapshot.sequence() > 2)
                     .isPresent();
         }
+    }
+
+    @Test
+    void aKeyIsReadThroughAMergedIndexWithoutTheCommitsOfOthers() throws Exception {
+        List<String> keys = List.of("rare", "k7", "k1000", "last", "absent");
+        List<Tuple> log;
+        try (Machine machine = start("journal.group-tuples = 1")) {
+            // The index is made in the background, as commits come.
+            for (int round = 0; !indexLevels().containsAll(List.of(1, 0)); round++) {
+                assertThat(round).as("rounds with no merged segment and later one").isLessThan(50);
+                await(machine.emit(Emission.fact("rare", "noted", JsonObject.of("round", round))));
+                await(Source.range(round * 200, round * 200 + 199)
+                        .map(n -> placed("k" + n))
+                        .via(machine.ingress())
+                        .run(system));
+            }
+            await(machine.emit(paid("k7"), placed("last"), Emission.fact("rare", "noted", JsonObject.EMPTY)));
+            await(machine.quiescence());
+            log = Orders.log(machine);
+        }
+        damage(777);
+
+        try (Machine machine = start()) {
+            for (String key : keys) {
+                List<Tuple> onKey = log.stream().filter(tuple -> key.equals(tuple.key())).toList();
+                assertThat(onKey.isEmpty()).isEqualTo(key.equals("absent"));
+                assertThat(await(machine.history(0, key).runWith(Sink.seq(), system))).isEqualTo(onKey);
+                assertThat(await(machine.backwards(log.size(), key).map(Entry::tuple).runWith(Sink.seq(), system)))
+                        .isEqualTo(onKey.stream().sorted(Comparator.comparingLong(Tuple::offset).reversed()).toList());
+            }
+            assertThatThrownBy(() -> Orders.log(machine)).hasMessageContaining("commit 777 is damaged");
+        }
+    }
+
+    private List<Integer> indexLevels() throws SQLException {
+        List<Integer> levels = new ArrayList<>();
+        try (Connection connection = connect();
+                Statement statement = connection.createStatement();
+                ResultSet rows = statement.executeQuery("SELECT level FROM bowline_index_segment")) {
+            while (rows.next()) {
+                levels.add(rows.getInt(1));
+            }
+        }
+        return levels;
     }
 
     @Test

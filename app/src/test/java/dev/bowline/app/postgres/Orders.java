@@ -48,13 +48,16 @@ final class Orders {
 
     private Orders() {}
 
-    /** Its function gives back the payment, but never answers on the key {@code stuck}. */
+    /** Its function gives back the payment, but never answers on the key {@code stuck}, and fails on {@code broken}. */
     static MachineBuilder machine(Config settings, String programme, Collection<Request> sent) {
         return Bowline.machine("orders")
                 .programme(Programme.parse(programme))
                 .settings(ConfigFactory.parseString("bowline.stop-grace = 10ms").withFallback(settings))
                 .function("ship", JsonObject.class, (scope, request) -> {
                     sent.add(request);
+                    if ("broken".equals(request.key())) {
+                        throw new IllegalStateException("no van");
+                    }
                     return "stuck".equals(request.key())
                             ? new CompletableFuture<>()
                             : scope.path("activation").path("payment");

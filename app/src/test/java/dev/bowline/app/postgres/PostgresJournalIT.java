@@ -18,11 +18,12 @@ import dev.bowline.app.Cli;
 import dev.bowline.core.DamagedJournalException;
 import dev.bowline.core.Tuple;
 import dev.bowline.persistence.internal.JournalReader;
-import dev.bowline.postgres.internal.Postgres;
-import dev.bowline.postgres.internal.PostgresLogs;
+import dev.bowline.persistence.internal.KeyIndex;
+import dev.bowline.postgres.internal.PostgresProvider;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -56,7 +57,36 @@ class PostgresJournalIT extends JournalContract {
 
     @Override
     JournalReader reader() {
-        return PostgresLogs.read(Postgres.of(ConfigFactory.load(settings()).getConfig("bowline.journal")), "orders");
+        return new PostgresProvider().archive(ConfigFactory.load(settings()).getConfig("bowline.journal")).read("orders");
+    }
+
+    @Override
+    Connection connect() throws SQLException {
+        return Server.connect(url);
+    }
+
+    @Test
+    void theSchemaHasTheTablesThatTheIndexDeclares() {
+        String declared = Server.newUrl();
+        KeyIndex.TABLES.forEach(table -> Server.execute(declared, table.replace("BLOB", "BYTEA")));
+        start().close();
+
+        assertThat(indexTables(url)).isNotEmpty().isEqualTo(indexTables(declared));
+    }
+
+    private static List<String> indexTables(String url) {
+        return Server.query(url, """
+                SELECT concat_ws(' ', table_name, ordinal_position, column_name, data_type, is_nullable)
+                FROM information_schema.columns WHERE table_schema = current_schema() AND table_name LIKE 'bowline_index%'
+                UNION SELECT replace(indexdef, current_schema(), '')
+                FROM pg_indexes WHERE schemaname = current_schema() AND tablename LIKE 'bowline_index%'
+                ORDER BY 1""");
+    }
+
+    @Test
+    void aMissingSchemaIsNotTakenForAnotherWriter() {
+        assertThatThrownBy(() -> start("journal.url = \"" + url + "_missing\""))
+                .hasMessageContaining("no schema has been selected");
     }
 
     @Test
@@ -103,10 +133,10 @@ class PostgresJournalIT extends JournalContract {
         machines.forEach(machine -> await(machine).close());
         Cli.run("log", "--data", url).failed(2, "--machine", "m'0, m'1, m'2, m'3, m'4, m'5");
 
-        Server.execute(url, "INSERT INTO bowline_schema VALUES (2)");
+        Server.execute(url, "INSERT INTO bowline_schema VALUES (3)");
         assertThatThrownBy(this::start)
                 .isInstanceOf(DamagedJournalException.class)
-                .hasMessageContaining("format version 2");
+                .hasMessageContaining("format version 3");
     }
 
     @Test

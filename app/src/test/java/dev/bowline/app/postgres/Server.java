@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigFactory;
 import dev.bowline.app.Cli;
+import dev.bowline.persistence.internal.Sql;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -41,8 +42,21 @@ final class Server {
         return ConfigFactory.parseMap(Map.of("bowline.journal.url", url));
     }
 
+    static Connection connect(String url) throws SQLException {
+        return DriverManager.getConnection(url, "bowline", System.getenv("BOWLINE_DB_PASSWORD"));
+    }
+
+    /** The first column of each row, as text. */
+    static List<String> query(String url, String query) {
+        try (Sql sql = new Sql(connect(url), IllegalStateException::new)) {
+            return sql.query(query, row -> row.getString(1));
+        } catch (SQLException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
     static void execute(String url, String sql) {
-        try (Connection connection = DriverManager.getConnection(url, "bowline", System.getenv("BOWLINE_DB_PASSWORD"));
+        try (Connection connection = connect(url);
                 Statement statement = connection.createStatement()) {
             statement.execute(sql);
         } catch (SQLException e) {

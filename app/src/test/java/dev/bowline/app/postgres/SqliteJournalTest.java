@@ -28,8 +28,7 @@ class SqliteJournalTest extends JournalContract {
 
     @Override
     void damage(long sequence) throws SQLException {
-        try (Connection connection = DriverManager.getConnection(
-                        "jdbc:sqlite:" + MachineFolder.of(data, "orders").journal());
+        try (Connection connection = connect();
                 Statement statement = connection.createStatement()) {
             statement.execute("UPDATE commits SET bytes = x'0102030405060708' WHERE sequence = " + sequence);
         }
@@ -38,5 +37,10 @@ class SqliteJournalTest extends JournalContract {
     @Override
     JournalReader reader() {
         return new JournalReader(MachineFolder.of(data, "orders"));
+    }
+
+    @Override
+    Connection connect() throws SQLException {
+        return DriverManager.getConnection("jdbc:sqlite:" + MachineFolder.of(data, "orders").journal());
     }
 }
