@@ -123,6 +123,11 @@ public final class Processor {
                 if (((Bind) bind).hear(ready, knotId, effects)) {
                     endUnfold(bind, effects);
                 }
+                if (bind.definition().emittedBy() != null && !bind.equals(topology.binds.get(bind.id()))) {
+                    // One that was sown with it has just ended both, so nothing would ever take its barrier off the
+                    // list.
+                    bind.forget(ready.key(), effects);
+                }
             }
         }
     }
@@ -182,7 +187,7 @@ public final class Processor {
             requestCounts.merge(by.id(), ActiveDefinition.numberIn(logged, '#').orElse(0), Math::max);
         }
         List<ActiveDefinition> named = named(by, logged.key());
-        if (!named.isEmpty()) {
+        if (!named.isEmpty() && !(by.namesKnot() && isClosed(logged.key()))) {
             named.get(0).follow(logged, acted, effects);
             if (!acted && !by.namesKnot()) {
                 endUnfold(named.get(0), effects);
