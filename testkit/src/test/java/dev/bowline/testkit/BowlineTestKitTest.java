@@ -93,7 +93,9 @@ class BowlineTestKitTest {
         shop.emit("a", "payment.received", Shop.PAYMENT);
         ship.expectRequest().fail("no van");
 
-        assertThat(shop.state("a").failures()).singleElement().matches(failure -> failure.reason().contains("no van"));
+        assertThat(shop.state("a").failures())
+                .singleElement()
+                .matches(failure -> failure.reason().contains("no van"));
         shop.expectFinished();
     }
 

@@ -196,7 +196,8 @@ class ClusterIT {
         assertThat(keys.stream().map(orders::partitionOf).distinct()).hasSize(3);
 
         KeyState state = await(orders.state("k3"));
-        assertThat(state.clews().get("paid").path("payment")).hasToString(paid("k3").fact().data().toString());
+        assertThat(state.clews().get("paid").path("payment"))
+                .hasToString(paid("k3").fact().data().toString());
         assertThat(state.timers()).containsExactly(new KeyState.Timer("paid", Instant.ofEpochSecond(3603)));
 
         List<String> listed = new ArrayList<>();
@@ -208,7 +209,8 @@ class ClusterIT {
         }
         assertThat(listed).isEqualTo(keys);
         assertThat(after).isNull();
-        assertThat(await(orders.waiting(Waiting.Query.ALL.olderThan(Duration.ofSeconds(18)))).items())
+        assertThat(await(orders.waiting(Waiting.Query.ALL.olderThan(Duration.ofSeconds(18))))
+                        .items())
                 .extracting(Waiting.Item::key)
                 .containsExactly("k0", "k1", "k2");
         for (String bad : List.of("1.2", "1.x.3")) {
@@ -218,7 +220,9 @@ class ClusterIT {
         }
 
         Reading reading = await(orders.explain("k3"));
-        assertThat(reading.clews()).singleElement().extracting(Reading.Clew::lacking)
+        assertThat(reading.clews())
+                .singleElement()
+                .extracting(Reading.Clew::lacking)
                 .isEqualTo(List.of(new Reading.Slot("order", "order.placed")));
         assertThat(await(orders.explain()).clews()).hasSameSizeAs(keys);
 
@@ -227,9 +231,11 @@ class ClusterIT {
         Overview now = await(orders.overview("k3"));
         assertThat(now.types()).containsEntry("order.shipped", 1L);
         assertThat(now.state().clews()).isEmpty();
-        assertThat(await(orders.overview("k3", placed.firstOffset() - 1)).state()).isEqualTo(state);
+        assertThat(await(orders.overview("k3", placed.firstOffset() - 1)).state())
+                .isEqualTo(state);
         assertThatThrownBy(() -> await(orders.overview(null))).hasMessageContaining("partitionOf");
-        Tuple shipped = await(orders.history(0, "k3").filter(tuple -> tuple.isFact("order.shipped"))
+        Tuple shipped = await(orders.history(0, "k3")
+                .filter(tuple -> tuple.isFact("order.shipped"))
                 .runWith(Sink.head(), orders.system()));
         assertThat(await(orders.partitionOf("k3").causes(shipped.offset())))
                 .extracting(step -> step.tuple().emission())
@@ -240,10 +246,13 @@ class ClusterIT {
         Waiting.Query failures = Waiting.Query.ALL.kind(Waiting.Kind.FAILURE);
         Reading.Failure failure = await(orders.state("broken")).failures().get(0);
         assertThat(failure.reason()).contains("no van");
-        assertThat(await(orders.waiting(failures)).items()).extracting(Waiting.Item::detail).containsExactly(failure);
+        assertThat(await(orders.waiting(failures)).items())
+                .extracting(Waiting.Item::detail)
+                .containsExactly(failure);
         await(orders.dismiss("broken", failure.offset()));
         assertThat(await(orders.waiting(failures)).items()).isEmpty();
-        assertThatThrownBy(() -> await(orders.dismiss("broken", failure.offset()))).isInstanceOf(SubmissionException.class);
+        assertThatThrownBy(() -> await(orders.dismiss("broken", failure.offset())))
+                .isInstanceOf(SubmissionException.class);
     }
 
     @Test
@@ -254,7 +263,8 @@ class ClusterIT {
                 Cli.tuples(Files.readString(folder.resolve("log-0.jsonl"))),
                 Cli.tuples(Files.readString(folder.resolve("log-1.jsonl"))));
         for (int n = 0; n < logs.size(); n++) {
-            assertThat(Cli.run("log", "--data", url, "--machine", "visits~" + n).tuples()).isEqualTo(logs.get(n));
+            assertThat(Cli.run("log", "--data", url, "--machine", "visits~" + n).tuples())
+                    .isEqualTo(logs.get(n));
         }
 
         Machine visits = Bowline.machine("visits")
@@ -265,10 +275,16 @@ class ClusterIT {
 
         assertThat(visits.partitions().stream().map(Orders::log)).isEqualTo(logs);
         List<String> staying = List.of("g2", "g3", "g4", "g5", "g6");
-        assertThat(await(visits.waiting(Waiting.Query.ALL)).items()).extracting(Waiting.Item::key).isEqualTo(staying);
-        await(visits.emit(staying.stream().map(key -> Emission.fact(key, "guest.left", JsonObject.EMPTY)).toList()));
+        assertThat(await(visits.waiting(Waiting.Query.ALL)).items())
+                .extracting(Waiting.Item::key)
+                .isEqualTo(staying);
+        await(visits.emit(staying.stream()
+                .map(key -> Emission.fact(key, "guest.left", JsonObject.EMPTY))
+                .toList()));
         assertThat(Orders.keysOf(visits, "guest.billed")).containsExactlyInAnyOrder("g1", "g2", "g3", "g4", "g5", "g6");
-        visits.partitions().forEach(log -> Cli.run("verify", "--data", url, "--machine", log.id()).succeeded());
+        visits.partitions()
+                .forEach(log ->
+                        Cli.run("verify", "--data", url, "--machine", log.id()).succeeded());
     }
 
     @Test

@@ -165,7 +165,9 @@ abstract class JournalContract {
         try (Machine machine = start("journal.group-tuples = 1")) {
             // The index is made in the background, as commits come.
             for (int round = 0; !indexLevels().containsAll(List.of(1, 0)); round++) {
-                assertThat(round).as("rounds with no merged segment and later one").isLessThan(50);
+                assertThat(round)
+                        .as("rounds with no merged segment and later one")
+                        .isLessThan(50);
                 await(machine.emit(Emission.fact("rare", "noted", JsonObject.of("round", round))));
                 await(Source.range(round * 200, round * 200 + 199)
                         .map(n -> placed("k" + n))
@@ -180,11 +182,17 @@ abstract class JournalContract {
 
         try (Machine machine = start()) {
             for (String key : keys) {
-                List<Tuple> onKey = log.stream().filter(tuple -> key.equals(tuple.key())).toList();
+                List<Tuple> onKey =
+                        log.stream().filter(tuple -> key.equals(tuple.key())).toList();
                 assertThat(onKey.isEmpty()).isEqualTo(key.equals("absent"));
-                assertThat(await(machine.history(0, key).runWith(Sink.seq(), system))).isEqualTo(onKey);
-                assertThat(await(machine.backwards(log.size(), key).map(Entry::tuple).runWith(Sink.seq(), system)))
-                        .isEqualTo(onKey.stream().sorted(Comparator.comparingLong(Tuple::offset).reversed()).toList());
+                assertThat(await(machine.history(0, key).runWith(Sink.seq(), system)))
+                        .isEqualTo(onKey);
+                assertThat(await(machine.backwards(log.size(), key)
+                                .map(Entry::tuple)
+                                .runWith(Sink.seq(), system)))
+                        .isEqualTo(onKey.stream()
+                                .sorted(Comparator.comparingLong(Tuple::offset).reversed())
+                                .toList());
             }
             assertThatThrownBy(() -> Orders.log(machine)).hasMessageContaining("commit 777 is damaged");
         }

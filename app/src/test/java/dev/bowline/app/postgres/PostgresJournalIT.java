@@ -57,7 +57,9 @@ class PostgresJournalIT extends JournalContract {
 
     @Override
     JournalReader reader() {
-        return new PostgresProvider().archive(ConfigFactory.load(settings()).getConfig("bowline.journal")).read("orders");
+        return new PostgresProvider()
+                .archive(ConfigFactory.load(settings()).getConfig("bowline.journal"))
+                .read("orders");
     }
 
     @Override

@@ -66,12 +66,16 @@ class ReleasedDatabaseIT {
     @ParameterizedTest
     @ValueSource(strings = {"orders", "m"})
     void onceMigratedItReadsTheSameAndCarriesOn(String id) throws IOException {
-        String explained = Cli.run("explain", "--data", url, "--machine", id).succeeded().out();
+        String explained =
+                Cli.run("explain", "--data", url, "--machine", id).succeeded().out();
 
         startAndStop(url, id);
 
         assertThat(areOld(id)).containsOnly(false);
-        assertThat(Cli.run("explain", "--data", url, "--machine", id).succeeded().out()).isEqualTo(explained);
+        assertThat(Cli.run("explain", "--data", url, "--machine", id)
+                        .succeeded()
+                        .out())
+                .isEqualTo(explained);
         assertIsReadable(id);
         assertCarriesOn(id);
     }
@@ -102,7 +106,8 @@ class ReleasedDatabaseIT {
         Server.execute(url, """
                 UPDATE bowline_journal AS here SET event_payload = there.event_payload FROM %s.bowline_journal AS there
                 WHERE (here.persistence_id, here.sequence_number) = (there.persistence_id, there.sequence_number)
-                  AND here.sequence_number <= 5""".formatted(Server.query(other, "SELECT current_schema()").get(0)));
+                  AND here.sequence_number <= 5""".formatted(
+                        Server.query(other, "SELECT current_schema()").get(0)));
 
         assertThat(areOld(id)).startsWith(false).endsWith(true);
         assertIsReadable(id);
@@ -115,7 +120,8 @@ class ReleasedDatabaseIT {
         try (Connection writer = Server.connect(url);
                 Statement statement = writer.createStatement()) {
             // The lock that the first release takes.
-            statement.execute("SELECT pg_advisory_lock(hashtextextended(current_schema() || ' bowline ' || 'orders', 0))");
+            statement.execute(
+                    "SELECT pg_advisory_lock(hashtextextended(current_schema() || ' bowline ' || 'orders', 0))");
 
             assertThatThrownBy(() -> startAndStop(url, "orders")).hasMessageContaining("is being written by");
         }
@@ -125,7 +131,8 @@ class ReleasedDatabaseIT {
 
     private static void startAndStop(String url, String id) {
         try (Machine machine = Bowline.machine(id)
-                .settings(ConfigFactory.parseString("bowline.journal.restarts-max = 0").withFallback(Server.settings(url)))
+                .settings(ConfigFactory.parseString("bowline.journal.restarts-max = 0")
+                        .withFallback(Server.settings(url)))
                 .start()) {
             await(machine.started());
         }
@@ -142,7 +149,13 @@ class ReleasedDatabaseIT {
         Path backup = scratch.resolve("backup");
         Path imported = scratch.resolve("imported");
         Cli.run("backup", "--data", url, "--machine", id, "--to", backup).succeeded();
-        Cli.run("import", Files.writeString(scratch.resolve("log.jsonl"), log), "--data", imported, "--blobs-from", backup)
+        Cli.run(
+                        "import",
+                        Files.writeString(scratch.resolve("log.jsonl"), log),
+                        "--data",
+                        imported,
+                        "--blobs-from",
+                        backup)
                 .succeeded();
         assertThat(List.of(Cli.log(backup), Cli.log(imported))).containsOnly(Cli.tuples(log));
     }
@@ -151,8 +164,16 @@ class ReleasedDatabaseIT {
         Path folder = FOLDER.resolve(id);
         Path settings = Files.writeString(scratch.resolve("db.conf"), "bowline.journal.url = \"" + url + "\"");
 
-        Cli run = Cli.run("run", folder, "--config", settings, "--stand-in", "--answers", folder.resolve("answers.json"),
-                "--facts", folder.resolve("later.jsonl"));
+        Cli run = Cli.run(
+                "run",
+                folder,
+                "--config",
+                settings,
+                "--stand-in",
+                "--answers",
+                folder.resolve("answers.json"),
+                "--facts",
+                folder.resolve("later.jsonl"));
 
         String log = Cli.run("log", "--data", url, "--machine", id).succeeded().out();
         String outcome = Files.readString(folder.resolve("outcome.txt")).strip();
@@ -173,7 +194,9 @@ class ReleasedDatabaseIT {
     private List<Boolean> areOld(String id) {
         Config settings = ConfigFactory.load(Server.settings(url)).getConfig("bowline.journal");
         try (JournalReader journal = new PostgresProvider().archive(settings).read(id)) {
-            return journal.commits(1, journal.source().highest()).map(StoredCommit::isOld).toList();
+            return journal.commits(1, journal.source().highest())
+                    .map(StoredCommit::isOld)
+                    .toList();
         }
     }
 

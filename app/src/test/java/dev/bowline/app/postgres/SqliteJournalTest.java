@@ -41,6 +41,7 @@ class SqliteJournalTest extends JournalContract {
 
     @Override
     Connection connect() throws SQLException {
-        return DriverManager.getConnection("jdbc:sqlite:" + MachineFolder.of(data, "orders").journal());
+        return DriverManager.getConnection(
+                "jdbc:sqlite:" + MachineFolder.of(data, "orders").journal());
     }
 }

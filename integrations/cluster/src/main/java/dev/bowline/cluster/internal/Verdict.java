@@ -46,7 +46,8 @@ sealed interface Verdict {
         if (problem instanceof DamagedJournalException) {
             return new Failed(MachineException.Problem.DAMAGED, reason);
         }
-        return new Failed(problem instanceof MachineException known ? known.problem() : MachineException.Problem.FAILED, reason);
+        return new Failed(
+                problem instanceof MachineException known ? known.problem() : MachineException.Problem.FAILED, reason);
     }
 
     default JsonObject toJson(String callId) {

@@ -61,7 +61,8 @@ final class Wire {
         } else if (name.equals(Operation.Respond.class.getSimpleName())) {
             // Binding would turn a result of JSON null into Java's.
             JsonObject respond = argument.asObject();
-            return new Operation.Respond(respond.text("key"), respond.path("uid").asString(), respond.path("result"));
+            return new Operation.Respond(
+                    respond.text("key"), respond.path("uid").asString(), respond.path("result"));
         }
         return (Operation<?>) argument.as(RESULTS.keySet().stream()
                 .filter(type -> type.getSimpleName().equals(name))

@@ -43,7 +43,8 @@ class WireTest {
             "ship", null, List.of("sale"), List.of(new Reading.Awaited("stock", "stocked", List.of("stock.seen"))));
     private static final Reading.Unanswered REQUEST =
             new Reading.Unanswered("a", "ship#1", 7, "the function ship", 2, Reading.Status.UNCLAIMED);
-    private static final Reading.Failure FAILURE = new Reading.Failure("a", 9, "service.failed", "ship#1", "no van", true);
+    private static final Reading.Failure FAILURE =
+            new Reading.Failure("a", 9, "service.failed", "ship#1", "no van", true);
     private static final Waiting PAGE = new Waiting(
             List.of(
                     new Waiting.Item("a", Waiting.Kind.CLEW, "paid", TIME, "1", CLEW),
@@ -97,7 +98,12 @@ class WireTest {
                         new Overview(0, List.of(), Map.of(), new Waiting(List.of(), null), null)),
                 new Exchange<>(
                         new Operation.ListWaiting(new Waiting.Query(
-                                "ship", Waiting.Kind.FAILURE, "a", Duration.ofDays(400).plusNanos(1), 4, "0")),
+                                "ship",
+                                Waiting.Kind.FAILURE,
+                                "a",
+                                Duration.ofDays(400).plusNanos(1),
+                                4,
+                                "0")),
                         PAGE),
                 new Exchange<>(new Operation.ListWaiting(Waiting.Query.ALL), new Waiting(List.of(), null)),
                 new Exchange<>(new Operation.ListBookmarks(), List.of(MARK)),
@@ -113,8 +119,12 @@ class WireTest {
         Verdict verdict = Verdict.fromJson(asText(new Verdict.Done(Wire.writeResult(exchange.result())).toJson("1")));
         Object result = Wire.result(operation, ((Verdict.Done) verdict).value());
 
-        assertThat(result).isEqualTo(exchange.result()).hasToString(exchange.result().toString());
-        assertThat(operation).isEqualTo(exchange.operation()).hasToString(exchange.operation().toString());
+        assertThat(result)
+                .isEqualTo(exchange.result())
+                .hasToString(exchange.result().toString());
+        assertThat(operation)
+                .isEqualTo(exchange.operation())
+                .hasToString(exchange.operation().toString());
     }
 
     private static JsonObject asText(JsonObject message) {
@@ -135,7 +145,9 @@ class WireTest {
     }
 
     private static Stream<Class<?>> recordsOf(Class<?> type) {
-        return type.isSealed() ? Stream.of(type.getPermittedSubclasses()).flatMap(WireTest::recordsOf) : Stream.of(type);
+        return type.isSealed()
+                ? Stream.of(type.getPermittedSubclasses()).flatMap(WireTest::recordsOf)
+                : Stream.of(type);
     }
 
     @Test
