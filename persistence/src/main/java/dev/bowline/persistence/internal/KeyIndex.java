@@ -4,23 +4,20 @@ import dev.bowline.core.DamagedJournalException;
 import java.nio.ByteBuffer;
 import java.nio.LongBuffer;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Iterator;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.IntFunction;
-import java.util.function.LongConsumer;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Says which commits may hold a key. It is made from the hashes that each commit stores, a run of commits at a time and apart
  * from the writing of them, so it may lag or lose a page at no cost but time: what it does not cover is looked through.
  *
- * <p>A <em>segment</em> covers a run of commits. It is a sorted list of (hash, commit), cut into pages by the hash's first
- * bits, so a key needs one page of it. Eight segments of one level are merged into one of the next, so there are few.
+ * <p>A <em>segment</em> covers a run of commits. It is a list of (hash, commit) in the order of the commits, dealt into
+ * pages by the hash's first bits, so a key needs one page of it. Eight segments of one level are merged into one of the next, so there are few.
  */
 public final class KeyIndex {
     /** The same in SQLite and PostgreSQL, but for the type of {@code bytes}. */
@@ -33,7 +30,7 @@ public final class KeyIndex {
     /** A new segment is due after this many commits, or this many bytes of them. */
     public static final int SEGMENT_COMMITS = 256;
 
-    public static final int SEGMENT_BYTES = 2 << 20;
+    public static final int SEGMENT_BYTES = 4 << 20;
 
     private static final int HASH_BITS = 31;
     private static final int PAGE_ENTRIES = 1024;
@@ -56,7 +53,7 @@ public final class KeyIndex {
     }
 
     /** One page of the segment of these commits; no entries if it is missing or damaged. */
-    private record Page(long first, long last, Optional<LongBuffer> entries) {}
+    private record Page(long first, long last, Optional<long[]> entries) {}
 
     private final Sql.Pool database;
     private final String log;
@@ -95,11 +92,11 @@ public final class KeyIndex {
             } else if (page.first() > next) {
                 found.add(new Run(next, page.first() - 1));
             }
-            for (LongBuffer entries = page.entries().get(); entries.hasRemaining(); ) {
-                long entry = entries.get();
+            for (long entry : page.entries().get()) {
                 long commit = page.first() + (int) entry;
                 if (entry >>> Integer.SIZE == hash && commit >= next && commit <= within.last()) {
                     found.add(new Run(commit, commit));
+next = commit + 1;
                 }
             }
             next = Math.max(next, page.last() + 1);
@@ -108,10 +105,15 @@ public final class KeyIndex {
         return found;
     }
 
-    private static Optional<LongBuffer> entriesIn(byte @Nullable [] page) {
+    private static Optional<long[]> entriesIn(byte @Nullable [] page) {
         try {
             return Optional.ofNullable(page)
-                    .map(bytes -> Envelope.open(bytes, "a page").asLongBuffer());
+                    .map(bytes -> {
+LongBuffer stored = Envelope.open(bytes, "a page").asLongBuffer();
+long[] entries = new long[stored.remaining()];
+stored.get(entries);
+return entries;
+});
         } catch (DamagedJournalException e) {
             return Optional.empty();
         }
@@ -127,20 +129,26 @@ public final class KeyIndex {
         merge(segments);
         long first = segments.isEmpty() ? 1 : segments.get(segments.size() - 1).last() + 1;
         LongStream.Builder entries = LongStream.builder();
-        long bytes = 0;
+long bytes = 0;
+// A commit names a key for each of its waves. This drops most of those repeats, and the rest do no harm.
+long[] recent = new long[1 << 14];
         for (Iterator<StoredCommit> commits = journal.commits(first, last).iterator(); commits.hasNext(); ) {
             StoredCommit commit = commits.next();
             for (StoredCommit.Block block : commit.blocks()) {
                 for (int i = 0; i < block.keys().limit(); i++) {
-                    entries.add((long) block.keys().get(i) << Integer.SIZE | (commit.sequence() - first));
+                    int hash = block.keys().get(i);
+long high = (long) hash << Integer.SIZE;
+if (recent[hash & (recent.length - 1)] != (high | (commit.sequence() & 0xFFFFFFFFL))) {
+recent[hash & (recent.length - 1)] = high | (commit.sequence() & 0xFFFFFFFFL);
+entries.add(high | (commit.sequence() - first));
+}
                 }
             }
             bytes += commit.bytes().length;
-            if (bytes >= SEGMENT_BYTES || commit.sequence() - first + 1 >= SEGMENT_COMMITS) {
-                long[] sorted = entries.build().toArray();
-                Arrays.sort(sorted);
-                Segment segment = Segment.of(first, commit.sequence(), 0, sorted.length);
-                store(segment, List.of(new Input(segment, 0, page -> LongBuffer.wrap(sorted))));
+            if (bytes >= (commits.hasNext() ? SEGMENT_BYTES : SEGMENT_BYTES / 8) || commit.sequence() - first + 1 >= SEGMENT_COMMITS) {
+                long[] all = entries.build().toArray();
+Segment segment = Segment.of(first, commit.sequence(), 0, all.length);
+store(segment, List.of(new Input(first, 0, page -> all)));
                 segments.add(segment);
                 merge(segments);
                 first = commit.sequence() + 1;
@@ -167,14 +175,14 @@ public final class KeyIndex {
             store(
                     merged,
                     newest.stream()
-                            .map(part -> new Input(part, part.bits(), page -> read(part, page)))
+                            .map(part -> new Input(part.first(), part.bits(), page -> read(part, page)))
                             .toList());
             newest.clear();
             segments.add(merged);
         }
     }
 
-    private LongBuffer read(Segment segment, int page) {
+    private long[] read(Segment segment, int page) {
         return database
                 .read(sql -> sql.query(
                         "SELECT bytes FROM bowline_index_page WHERE log = ? AND first_commit = ? AND last_commit = ? AND page = ?",
@@ -198,69 +206,45 @@ public final class KeyIndex {
                 + " has a damaged page, and will be made again");
     }
 
-    /** The sorted entries of a segment, taken from its pages in order. */
-    private static final class Input {
-        private final Segment segment;
-        private final int bits;
-        private final IntFunction<LongBuffer> pages;
-        private int page = -1;
-        private LongBuffer left = LongBuffer.allocate(0);
-
-        Input(Segment segment, int bits, IntFunction<LongBuffer> pages) {
-            this.segment = segment;
-            this.bits = bits;
-            this.pages = pages;
-        }
-
-        /** Gives the entries that belong on this page of a segment that is no smaller. */
-        void take(Segment into, int itsPage, LongConsumer entries) {
-            if (itsPage >>> (into.bits() - bits) != page) {
-                left = pages.apply(++page);
-            }
-            while (left.hasRemaining()
-                    && left.get(left.position()) >>> (Integer.SIZE + HASH_BITS - into.bits()) == itsPage) {
-                entries.accept(left.get() + (segment.first() - into.first()));
-            }
-        }
-    }
+    /** The pages of a part of a new segment, which starts at the commit {@code first}. */
+private record Input(long first, int bits, IntFunction<long[]> pages) {
+/** Deals its entries onto those pages of the segment, from {@code start} on, that they belong on. */
+void deal(Segment into, int start, List<LongStream.Builder> onto) {
+int finer = into.bits() - bits;
+for (int page = start >>> finer; page <= (start + onto.size() - 1) >>> finer; page++) {
+for (long entry : pages.apply(page)) {
+long index = (entry >>> (Integer.SIZE + HASH_BITS - into.bits())) - start;
+if (index >= 0 && index < onto.size()) { onto.get((int) index).add(entry + (first - into.first())); }
+}
+}
+}
+}
 
     /** Writes the pages a few at a time, so that commits get their turn, and then puts the segment in the place of its parts. */
     private void store(Segment segment, List<Input> inputs) {
         int pages = 1 << segment.bits();
-        for (int start = 0; start < pages; start += PAGES_PER_WRITE) {
-            Map<Long, byte[]> batch = new LinkedHashMap<>();
-            for (int page = start; page < Math.min(pages, start + PAGES_PER_WRITE); page++) {
-                batch.put((long) page, pageOf(segment, page, inputs));
-            }
-            boolean isLast = start + PAGES_PER_WRITE >= pages;
-            database.write(sql -> {
-                batch.forEach((page, bytes) -> sql.execute(
-                        "INSERT INTO bowline_index_page VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
-                        log,
-                        segment.first(),
-                        segment.last(),
-                        page,
-                        bytes));
-                if (isLast) {
+        for (int next = 0; next < pages; next += PAGES_PER_WRITE) {
+int start = next;
+List<LongStream.Builder> batch = Stream.generate(LongStream::builder).limit(Math.min(pages, PAGES_PER_WRITE)).toList();
+inputs.forEach(input -> input.deal(segment, start, batch));
+List<byte[]> sealed = batch.stream().map(KeyIndex::seal).toList();
+database.write(sql -> {
+for (int i = 0; i < sealed.size(); i++) {
+sql.execute("INSERT INTO bowline_index_page VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING", log, segment.first(), segment.last(), (long) start + i, sealed.get(i));
+}
+if (start + PAGES_PER_WRITE >= pages) {
                     publish(segment, sql);
                 }
             });
         }
     }
 
-    private static byte[] pageOf(Segment segment, int page, List<Input> inputs) {
-        LongStream.Builder taken = LongStream.builder();
-        inputs.forEach(input -> input.take(segment, page, taken));
-        long[] entries = taken.build().toArray();
-        Arrays.sort(entries);
-        ByteBuffer distinct = ByteBuffer.allocate(entries.length * Long.BYTES);
-        for (int i = 0; i < entries.length; i++) {
-            if (i == 0 || entries[i] != entries[i - 1]) {
-                distinct.putLong(entries[i]);
-            }
-        }
-        return Envelope.seal(out -> out.write(distinct.array(), 0, distinct.position()));
-    }
+    private static byte[] seal(LongStream.Builder page) {
+long[] entries = page.build().toArray();
+ByteBuffer bytes = ByteBuffer.allocate(entries.length * Long.BYTES);
+bytes.asLongBuffer().put(entries);
+return Envelope.seal(out -> out.write(bytes.array()));
+}
 
     /** It also deletes the pages that an interrupted merge has left within the segment's run. */
     private void publish(Segment segment, Sql sql) {
