@@ -28,8 +28,8 @@ final class EngineActor extends AbstractBehavior<EngineActor.Command> {
 
     sealed interface Command {}
 
-    private record Found(
-            SnapshotKeeper.@Nullable Found found, @Nullable Throwable problem, boolean withSnapshot)
+    private record Looked(
+            SnapshotKeeper.@Nullable Looked found, @Nullable Throwable problem, boolean withSnapshot)
             implements Command {}
 
     private record Rebuilt(
@@ -57,7 +57,7 @@ final class EngineActor extends AbstractBehavior<EngineActor.Command> {
     @Override
     public Receive<Command> createReceive() {
         return newReceiveBuilder()
-                .onMessage(Found.class, this::onFound)
+                .onMessage(Looked.class, this::onFound)
                 .onMessage(Rebuilt.class, this::onRebuilt)
                 .onSignal(ChildFailed.class, failed -> broken(failed.getCause(), failed.getRef()))
                 .onSignal(
@@ -74,11 +74,11 @@ final class EngineActor extends AbstractBehavior<EngineActor.Command> {
         var actor = Adapter.actorOf(
                 getContext(), SnapshotKeeper.props(setup.storage().plugins(), withSnapshot, found));
         keeper = save -> actor.tell(save, org.apache.pekko.actor.ActorRef.noSender());
-        getContext().pipeToSelf(found, (result, problem) -> new Found(result, problem, withSnapshot));
+        getContext().pipeToSelf(found, (result, problem) -> new Looked(result, problem, withSnapshot));
         return this;
     }
 
-    private Behavior<Command> onFound(Found found) {
+    private Behavior<Command> onFound(Looked found) {
         if (found.found() != null) {
             getContext()
                     .pipeToSelf(
@@ -100,7 +100,10 @@ final class EngineActor extends AbstractBehavior<EngineActor.Command> {
             return broken(requireNonNull(rebuilt.problem()), null);
         }
         ActorRef<ProcessorActor.Wind> processor = getContext()
-                .spawn(ProcessorActor.create(recovery.state(), setup.writer()), "processor", Setup.ENGINE_DISPATCHER);
+                .spawn(
+                        ProcessorActor.create(recovery.state(), setup.writer(), () -> beingWritten.get() > 0),
+                        "processor",
+                        Setup.ENGINE_DISPATCHER);
         ActorRef<LogActor.Command> log = getContext()
                 .spawn(
                         LogActor.create(

@@ -37,14 +37,18 @@ import org.apache.pekko.persistence.typed.javadsl.SignalHandler;
  * <p>Pekko replays events with no back-pressure, which would put a long log in the mailbox. So state is rebuilt before this
  * actor starts, and Pekko only tells it where the journal ends.
  */
-final class LogActor extends EventSourcedBehavior<LogActor.Command, Commit, Head> {
+final class LogActor extends EventSourcedBehavior<LogActor.Command, CommitEvent, Head> {
     sealed interface Command {}
 
     /** Its submissions are written in order, after those of earlier groups. */
     record Append(List<MachineState.Stamped> group) implements Command {}
 
     /** The processor's step over the front of the group that it was given. */
-    record Wound(MachineState.Stepped step) implements Command {}
+    record Wound(MachineState.Stepped step, Optional<CommitEvent> event) implements Command {
+        Wound(MachineState.Stepped step) {
+            this(step, step.commit().map(CommitEvent::new));
+        }
+    }
 
     private final ActorContext<Command> context;
     private final Plugins plugins;
@@ -89,8 +93,9 @@ final class LogActor extends EventSourcedBehavior<LogActor.Command, Commit, Head
     }
 
     @Override
-    public EventHandler<Head, Commit> eventHandler() {
-        return (head, commit) -> {
+    public EventHandler<Head, CommitEvent> eventHandler() {
+        return (head, event) -> {
+            Commit commit = event.commit();
             if (commit.sequence() != head.sequence() + 1 || commit.firstOffset() != head.nextOffset()) {
                 throw new IllegalStateException("commit " + commit.sequence() + " does not follow " + head);
             }
@@ -99,7 +104,7 @@ final class LogActor extends EventSourcedBehavior<LogActor.Command, Commit, Head
     }
 
     @Override
-    public CommandHandler<Command, Commit, Head> commandHandler() {
+    public CommandHandler<Command, CommitEvent, Head> commandHandler() {
         return newCommandHandlerBuilder()
                 .forAnyState()
                 .onCommand(Append.class, this::onAppend)
@@ -107,7 +112,7 @@ final class LogActor extends EventSourcedBehavior<LogActor.Command, Commit, Head
                 .build();
     }
 
-    private Effect<Commit, Head> onAppend(Head head, Append append) {
+    private Effect<CommitEvent, Head> onAppend(Head head, Append append) {
         waiting.add(append.group());
         if (winding.isEmpty()) {
             handOver(List.of(), head.nextOffset());
@@ -115,17 +120,20 @@ final class LogActor extends EventSourcedBehavior<LogActor.Command, Commit, Head
         return Effect().none();
     }
 
-    private Effect<Commit, Head> onWound(Head head, Wound wound) {
+    private Effect<CommitEvent, Head> onWound(Head head, Wound wound) {
         Optional<Commit> commit = wound.step().commit();
         int taken = wound.step().outcomes().size();
         handOver(
                 winding.subList(taken, winding.size()),
                 commit.map(Commit::nextOffset).orElse(head.nextOffset()));
         beingWritten.set(commit.isPresent() ? taken : 0);
-        return (commit.isPresent() ? Effect().persist(commit.get()) : Effect().none()).thenRun((Head durable) -> {
-            beingWritten.set(0);
-            machine.accept(new Internal.Committed(wound.step(), durable));
-        });
+        return (commit.isPresent()
+                        ? Effect().persist(wound.event().orElseThrow())
+                        : Effect().none())
+                .thenRun((Head durable) -> {
+                    beingWritten.set(0);
+                    machine.accept(new Internal.Committed(wound.step(), durable));
+                });
     }
 
     /** What a full commit left of its group goes first in the next. */
@@ -176,21 +184,21 @@ final class LogActor extends EventSourcedBehavior<LogActor.Command, Commit, Head
 
     /** Commits are stored as bytes in Bowline's own format, so the host's serializers are not involved. */
     @Override
-    public EventAdapter<Commit, byte[]> eventAdapter() {
+    public EventAdapter<CommitEvent, byte[]> eventAdapter() {
         return new EventAdapter<>() {
             @Override
-            public byte[] toJournal(Commit commit) {
-                return CommitCodec.encode(commit);
+            public byte[] toJournal(CommitEvent event) {
+                return event.encode();
             }
 
             @Override
-            public String manifest(Commit commit) {
+            public String manifest(CommitEvent event) {
                 return "";
             }
 
             @Override
-            public EventSeq<Commit> fromJournal(byte[] bytes, String manifest) {
-                return EventSeq.single(CommitCodec.decode(bytes));
+            public EventSeq<CommitEvent> fromJournal(byte[] bytes, String manifest) {
+                return EventSeq.single(new CommitEvent(CommitCodec.decode(bytes)));
             }
         };
     }

@@ -86,6 +86,8 @@ final class OperationHandler {
     /** Those that wait until all that was submitted before is durable. */
     private void handleInTurn(Internal.Invocation<?> asked) {
         Operation<?> operation = asked.operation();
+        // What reads no journal must not queue behind what does.
+        Executor quick = setup.launcher().system().executionContext();
         if (operation instanceof Operation.Respond respond) {
             afterDurable(() -> membrane.tell(new MembraneActor.Respond(
                     new CorrelationId(respond.key(), respond.uid()),
@@ -98,16 +100,16 @@ final class OperationHandler {
         } else if (operation instanceof Operation.ReadHead) {
             afterDurable(() -> asked.complete(followers.head()));
         } else if (operation instanceof Operation.ListBookmarks) {
-            read(asked, ReadModel::bookmarks);
+            read(asked, quick, ReadModel::bookmarks);
         } else if (operation instanceof Operation.ReadState state) {
-            read(asked, model -> model.state(state.key()));
+            read(asked, quick, model -> model.state(state.key()));
         } else if (operation instanceof Operation.ListWaiting list) {
             Instant now = setup.clock().now();
-            read(asked, model -> model.waiting(list.query(), now));
+            read(asked, quick, model -> model.waiting(list.query(), now));
         } else if (operation instanceof Operation.Explain explain) {
-            read(asked, model -> model.explain(explain.key()));
+            read(asked, setup.reading(), model -> model.explain(explain.key()));
         } else {
-            read(asked, model -> model.overview(((Operation.ReadOverview) operation).key()));
+            read(asked, setup.reading(), model -> model.overview(((Operation.ReadOverview) operation).key()));
         }
     }
 
@@ -145,8 +147,8 @@ final class OperationHandler {
         inbox.enqueue(new Submission.Question(model -> (unclaimed, past) -> model), outcome -> action.run());
     }
 
-    /** The processor copies what the answer needs. Once that is durable, the rest is done on a thread that may read the journal. */
-    private void read(Internal.Invocation<?> asked, Function<ReadModel, Deferred<?>> question) {
+    /** The processor copies what the answer needs. Once that is durable, the rest is done on one of these threads. */
+    private void read(Internal.Invocation<?> asked, Executor threads, Function<ReadModel, Deferred<?>> question) {
         inbox.enqueue(new Submission.Question(question), outcome -> {
             Deferred<?> answer = ((Outcome.Answered) outcome).answer();
             StoredHistory past = new StoredHistory(
@@ -155,8 +157,7 @@ final class OperationHandler {
                     followers.head().sequence());
             CompletableFuture<LongPredicate> routed = new CompletableFuture<>();
             answering.incrementAndGet();
-            CompletionStage<?> answered =
-                    routed.thenApplyAsync(unclaimed -> answer.complete(unclaimed, past), setup.reading());
+            CompletionStage<?> answered = routed.thenApplyAsync(unclaimed -> answer.complete(unclaimed, past), threads);
             answered.whenComplete((value, problem) -> {
                 answering.decrementAndGet();
                 if (problem == null) {

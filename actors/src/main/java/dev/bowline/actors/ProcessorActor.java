@@ -2,6 +2,7 @@ package dev.bowline.actors;
 
 import dev.bowline.core.internal.step.MachineState;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import org.apache.pekko.actor.typed.ActorRef;
 import org.apache.pekko.actor.typed.Behavior;
 import org.apache.pekko.actor.typed.javadsl.Behaviors;
@@ -13,13 +14,18 @@ final class ProcessorActor {
 
     private ProcessorActor() {}
 
-    static Behavior<Wind> create(MachineState state, MachineState.Writer writer) {
+    /** While the log is writing it can hand over no group, so the processor uses that time to encode its own commit. */
+    static Behavior<Wind> create(MachineState state, MachineState.Writer writer, BooleanSupplier logIsWriting) {
         return Behaviors.receiveMessage(wind -> {
             if (wind.firstOffset() != state.log().nextOffset()) {
                 throw new IllegalStateException("the log gives offset " + wind.firstOffset()
                         + " to a state that ends at " + state.log().nextOffset());
             }
-            wind.replyTo().tell(new LogActor.Wound(state.step(wind.group(), writer)));
+            LogActor.Wound wound = new LogActor.Wound(state.step(wind.group(), writer));
+            wind.replyTo().tell(wound);
+            if (logIsWriting.getAsBoolean()) {
+                wound.event().ifPresent(CommitEvent::encode);
+            }
             return Behaviors.same();
         });
     }

@@ -13,7 +13,6 @@ import dev.bowline.membrane.internal.Router;
 import dev.bowline.membrane.internal.Wiring;
 import dev.bowline.persistence.internal.JournalReader;
 import dev.bowline.persistence.internal.Storage;
-import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -57,10 +56,9 @@ record Setup(
         return new MachineState.Writer(epoch.epoch(), settings.limits(), settings.groupTuples(), settings.groupBytes());
     }
 
-    /** The submission at the time that it is now, to the millisecond as the journal stores it. */
+    /** The submission at the time that it is now. */
     MachineState.Stamped stamp(Submission submission) {
-        return new MachineState.Stamped(
-                submission, Instant.ofEpochMilli(clock.now().toEpochMilli()));
+        return new MachineState.Stamped(submission, clock.now());
     }
 
     Wiring wiring(Consumer<List<Submission>> inbox) {

@@ -1,11 +1,6 @@
 package dev.bowline.app;
 
 import dev.bowline.config.Programme;
-import dev.bowline.core.json.Json;
-import dev.bowline.core.json.JsonArray;
-import dev.bowline.core.json.JsonNull;
-import dev.bowline.core.json.JsonObject;
-import dev.bowline.core.json.JsonString;
 import dev.bowline.files.BadInput;
 import dev.bowline.files.CsvFeed;
 import dev.bowline.files.FactsFeed;
@@ -17,15 +12,11 @@ import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.TreeSet;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The options of {@code run} that name facts, and the feeds that they make. */
 final class FeedOptions implements AutoCloseable {
-    private static final Pattern DATA_FIELD = Pattern.compile("\\bdata\\.(\\w+)");
 
     @Option(
             names = "--facts",
@@ -77,34 +68,8 @@ final class FeedOptions implements AutoCloseable {
                 .orElseThrow(() -> new BadInput("--input " + parts[0] + ": the programme has no such input; it has "
                         + programme.inputs().stream().map(Programme.Input::id).toList()));
         return parts[1].startsWith("@")
-                ? new CsvFeed(file(parts[1].substring(1)), input, key, keyColumn, fieldsRead(programme, input))
+                ? new CsvFeed(file(parts[1].substring(1)), input, key, keyColumn, programme.fieldsOf(input))
                 : new ValueFeed(input, key, parts[1], repeat);
-    }
-
-    /** The fields of an input's facts that its schema or a collect rule names. */
-    private static Set<String> fieldsRead(Programme programme, Programme.Input input) {
-        Set<String> names = new TreeSet<>();
-        if (input.schema().orElse(JsonNull.NULL).path("properties") instanceof JsonObject properties) {
-            names.addAll(properties.names());
-        }
-        programme.definitions().stream()
-                .flatMap(definition ->
-                        items(definition.payload().path("config").path("wind").path("collect")))
-                .filter(rule -> rule.path("match_type").equals(Json.of(input.writes())))
-                .forEach(rule -> {
-                    Stream.concat(Stream.of(rule), items(rule.path("where")))
-                            .filter(part -> part.path("field") instanceof JsonString)
-                            .forEach(part -> names.add(part.path("field").asString()));
-                    DATA_FIELD
-                            .matcher(rule.path("if").toString())
-                            .results()
-                            .forEach(field -> names.add(field.group(1)));
-                });
-        return names;
-    }
-
-    private static Stream<Json> items(Json list) {
-        return list instanceof JsonArray array ? array.stream() : Stream.empty();
     }
 
     private InputFile file(String argument) {

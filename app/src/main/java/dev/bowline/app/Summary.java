@@ -29,7 +29,7 @@ final class Summary {
     private static final int OPEN_LINES_MAX = 5;
     private static final int VALUE_LENGTH_MAX = 200;
 
-    private record Tally(long count, Tuple last) {}
+    private record Written(long count, Tuple last) {}
 
     private final Programme programme;
     private final Path pictures;
@@ -41,7 +41,7 @@ final class Summary {
     private final GraphRuns graphRuns;
 
     /** The facts that binds wrote, by type, in order of first appearance. */
-    private final Map<String, Tally> written = new LinkedHashMap<>();
+    private final Map<String, Written> written = new LinkedHashMap<>();
 
     private final Map<String, Path> lastPictures = new TreeMap<>();
 
@@ -70,7 +70,7 @@ final class Summary {
         if ((data.has("bindId") && data.has("result"))
                 || data.has("triggeredBy")
                 || fact.type().equals("knot.expired")) {
-            written.merge(fact.type(), new Tally(1, tuple), (before, next) -> new Tally(before.count() + 1, tuple));
+            written.merge(fact.type(), new Written(1, tuple), (before, next) -> new Written(before.count() + 1, tuple));
             BlobStore.forEachReference("result", data.path("result"), (name, blob) -> {
                 if ("png".equals(blob.text("kind"))) {
                     export(name, tuple.offset(), blob.path("blob").asString());
@@ -127,7 +127,7 @@ final class Summary {
         return count(position.rowsFedNow(), "fact") + " from " + position.feed().name() + before;
     }
 
-    private static Stream<String> wrote(String factType, Tally tally) {
+    private static Stream<String> wrote(String factType, Written tally) {
         JsonObject data = tally.last().fact().data();
         String key = tally.last().key() == null ? "" : " [" + tally.last().key() + "]";
         String heading = tally.count() + " x " + factType + (tally.count() == 1 ? "" : ", the last") + key + ": ";

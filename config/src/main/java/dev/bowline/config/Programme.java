@@ -3,10 +3,16 @@ package dev.bowline.config;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.bowline.core.Emission;
+import dev.bowline.core.internal.definition.Definition;
+import dev.bowline.core.internal.knot.BuiltIns;
 import dev.bowline.core.json.Json;
+import dev.bowline.core.json.JsonNull;
+import dev.bowline.core.json.JsonObject;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** A compiled programme: its knots and binds as definitions for the log. Immutable, and safe to share. */
@@ -112,6 +118,20 @@ public final class Programme {
     /** What compiles but is probably a mistake, in the order of the file. */
     public List<Diagnostic> warnings() {
         return warnings;
+    }
+
+    /** The fields of an input's facts that its schema or a collect rule names, in alphabetical order. */
+    public Set<String> fieldsOf(Input input) {
+        Set<String> names = new TreeSet<>();
+        if (input.schema().orElse(JsonNull.NULL).path("properties") instanceof JsonObject properties) {
+            names.addAll(properties.names());
+        }
+        for (Emission definition : definitions) {
+            if (Definition.parse(definition).body() instanceof Definition.Listen knot) {
+                BuiltIns.fieldsRead(knot.config(), input.writes()).forEach(names::add);
+            }
+        }
+        return names;
     }
 
     @Override

@@ -33,7 +33,7 @@ public abstract class AbstractMachine implements Machine {
         this.blueprint = blueprint;
     }
 
-    /** Its result, which is not given on the machine's own threads. Those asked on one thread take effect in that order. */
+    /** Its result, which is not given on the machine's own threads. It takes effect after the appends that this thread asked for before. */
     public abstract <R> CompletionStage<R> ask(Operation<R> operation);
 
     @Override

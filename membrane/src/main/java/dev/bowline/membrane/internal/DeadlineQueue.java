@@ -11,13 +11,13 @@ import java.util.TreeSet;
 
 /** Things that fall due, by key, behind a single alarm. For use within one actor. */
 final class DeadlineQueue<K, V> {
-    private record Entry<K, V>(Instant due, long order, K key, V value) {}
+    private record Deadline<K, V>(Instant due, long order, K key, V value) {}
 
     private final AlarmClock clock;
     private final Runnable ring;
-    private final Map<K, Entry<K, V>> byKey = new HashMap<>();
-    private final TreeSet<Entry<K, V>> byTime =
-            new TreeSet<>(Comparator.<Entry<K, V>, Instant>comparing(Entry::due).thenComparingLong(Entry::order));
+    private final Map<K, Deadline<K, V>> byKey = new HashMap<>();
+    private final TreeSet<Deadline<K, V>> byTime = new TreeSet<>(
+            Comparator.<Deadline<K, V>, Instant>comparing(Deadline::due).thenComparingLong(Deadline::order));
     private long added;
     private Instant alarmTime = Instant.MAX;
     private AlarmClock.Alarm alarm = () -> {};
@@ -30,14 +30,14 @@ final class DeadlineQueue<K, V> {
 
     void put(K key, Instant due, V value) {
         remove(key);
-        Entry<K, V> entry = new Entry<>(due, added++, key, value);
+        Deadline<K, V> entry = new Deadline<>(due, added++, key, value);
         byKey.put(key, entry);
         byTime.add(entry);
         arm();
     }
 
     void remove(K key) {
-        Entry<K, V> entry = byKey.remove(key);
+        Deadline<K, V> entry = byKey.remove(key);
         if (entry != null) {
             byTime.remove(entry);
         }

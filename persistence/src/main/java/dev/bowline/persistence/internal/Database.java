@@ -13,6 +13,8 @@ import org.sqlite.SQLiteErrorCode;
 final class Database implements AutoCloseable {
     private static final int APPLICATION_ID = 0x426F776C; // "Bowl"
     private static final int VERSION = 2;
+    private static final int PAGE_BYTES = 16 << 10;
+    private static final int WRITE_AHEAD_BYTES = 4 << 20;
 
     private final Path file;
     private final Sql sql;
@@ -42,6 +44,8 @@ final class Database implements AutoCloseable {
         config.setSynchronous(SQLiteConfig.SynchronousMode.FULL);
         // Without this, macOS leaves a sync in the drive's cache.
         config.enableFullSync(true);
+        // For a new file. Each page costs system calls, and a full commit has hundreds of kilobytes.
+        config.setPageSize(PAGE_BYTES);
         return new Database(file, config).prepared(true);
     }
 
@@ -65,6 +69,7 @@ final class Database implements AutoCloseable {
             }
             if (writes) {
                 sql.execute("PRAGMA journal_mode = WAL");
+                sql.execute("PRAGMA wal_autocheckpoint = " + WRITE_AHEAD_BYTES / sql.number("PRAGMA page_size"));
             }
             return this;
         } catch (RuntimeException e) {

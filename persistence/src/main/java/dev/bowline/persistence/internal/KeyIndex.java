@@ -96,7 +96,7 @@ public final class KeyIndex {
                 long commit = page.first() + (int) entry;
                 if (entry >>> Integer.SIZE == hash && commit >= next && commit <= within.last()) {
                     found.add(new Run(commit, commit));
-next = commit + 1;
+                    next = commit + 1;
                 }
             }
             next = Math.max(next, page.last() + 1);
@@ -107,13 +107,12 @@ next = commit + 1;
 
     private static Optional<long[]> entriesIn(byte @Nullable [] page) {
         try {
-            return Optional.ofNullable(page)
-                    .map(bytes -> {
-LongBuffer stored = Envelope.open(bytes, "a page").asLongBuffer();
-long[] entries = new long[stored.remaining()];
-stored.get(entries);
-return entries;
-});
+            return Optional.ofNullable(page).map(bytes -> {
+                LongBuffer stored = Envelope.open(bytes, "a page").asLongBuffer();
+                long[] entries = new long[stored.remaining()];
+                stored.get(entries);
+                return entries;
+            });
         } catch (DamagedJournalException e) {
             return Optional.empty();
         }
@@ -129,26 +128,27 @@ return entries;
         merge(segments);
         long first = segments.isEmpty() ? 1 : segments.get(segments.size() - 1).last() + 1;
         LongStream.Builder entries = LongStream.builder();
-long bytes = 0;
-// A commit names a key for each of its waves. This drops most of those repeats, and the rest do no harm.
-long[] recent = new long[1 << 14];
+        long bytes = 0;
+        // A commit names a key for each of its waves. This drops most of those repeats, and the rest do no harm.
+        long[] recent = new long[1 << 14];
         for (Iterator<StoredCommit> commits = journal.commits(first, last).iterator(); commits.hasNext(); ) {
             StoredCommit commit = commits.next();
             for (StoredCommit.Block block : commit.blocks()) {
                 for (int i = 0; i < block.keys().limit(); i++) {
                     int hash = block.keys().get(i);
-long high = (long) hash << Integer.SIZE;
-if (recent[hash & (recent.length - 1)] != (high | (commit.sequence() & 0xFFFFFFFFL))) {
-recent[hash & (recent.length - 1)] = high | (commit.sequence() & 0xFFFFFFFFL);
-entries.add(high | (commit.sequence() - first));
-}
+                    long high = (long) hash << Integer.SIZE;
+                    if (recent[hash & (recent.length - 1)] != (high | (commit.sequence() & 0xFFFFFFFFL))) {
+                        recent[hash & (recent.length - 1)] = high | (commit.sequence() & 0xFFFFFFFFL);
+                        entries.add(high | (commit.sequence() - first));
+                    }
                 }
             }
             bytes += commit.bytes().length;
-            if (bytes >= (commits.hasNext() ? SEGMENT_BYTES : SEGMENT_BYTES / 8) || commit.sequence() - first + 1 >= SEGMENT_COMMITS) {
+            if (bytes >= (commits.hasNext() ? SEGMENT_BYTES : SEGMENT_BYTES / 8)
+                    || commit.sequence() - first + 1 >= SEGMENT_COMMITS) {
                 long[] all = entries.build().toArray();
-Segment segment = Segment.of(first, commit.sequence(), 0, all.length);
-store(segment, List.of(new Input(first, 0, page -> all)));
+                Segment segment = Segment.of(first, commit.sequence(), 0, all.length);
+                store(segment, List.of(new Input(first, 0, page -> all)));
                 segments.add(segment);
                 merge(segments);
                 first = commit.sequence() + 1;
@@ -207,32 +207,42 @@ store(segment, List.of(new Input(first, 0, page -> all)));
     }
 
     /** The pages of a part of a new segment, which starts at the commit {@code first}. */
-private record Input(long first, int bits, IntFunction<long[]> pages) {
-/** Deals its entries onto those pages of the segment, from {@code start} on, that they belong on. */
-void deal(Segment into, int start, List<LongStream.Builder> onto) {
-int finer = into.bits() - bits;
-for (int page = start >>> finer; page <= (start + onto.size() - 1) >>> finer; page++) {
-for (long entry : pages.apply(page)) {
-long index = (entry >>> (Integer.SIZE + HASH_BITS - into.bits())) - start;
-if (index >= 0 && index < onto.size()) { onto.get((int) index).add(entry + (first - into.first())); }
-}
-}
-}
-}
+    private record Input(long first, int bits, IntFunction<long[]> pages) {
+        /** Deals its entries onto those pages of the segment, from {@code start} on, that they belong on. */
+        void deal(Segment into, int start, List<LongStream.Builder> onto) {
+            int finer = into.bits() - bits;
+            for (int page = start >>> finer; page <= (start + onto.size() - 1) >>> finer; page++) {
+                for (long entry : pages.apply(page)) {
+                    long index = (entry >>> (Integer.SIZE + HASH_BITS - into.bits())) - start;
+                    if (index >= 0 && index < onto.size()) {
+                        onto.get((int) index).add(entry + (first - into.first()));
+                    }
+                }
+            }
+        }
+    }
 
     /** Writes the pages a few at a time, so that commits get their turn, and then puts the segment in the place of its parts. */
     private void store(Segment segment, List<Input> inputs) {
         int pages = 1 << segment.bits();
         for (int next = 0; next < pages; next += PAGES_PER_WRITE) {
-int start = next;
-List<LongStream.Builder> batch = Stream.generate(LongStream::builder).limit(Math.min(pages, PAGES_PER_WRITE)).toList();
-inputs.forEach(input -> input.deal(segment, start, batch));
-List<byte[]> sealed = batch.stream().map(KeyIndex::seal).toList();
-database.write(sql -> {
-for (int i = 0; i < sealed.size(); i++) {
-sql.execute("INSERT INTO bowline_index_page VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING", log, segment.first(), segment.last(), (long) start + i, sealed.get(i));
-}
-if (start + PAGES_PER_WRITE >= pages) {
+            int start = next;
+            List<LongStream.Builder> batch = Stream.generate(LongStream::builder)
+                    .limit(Math.min(pages, PAGES_PER_WRITE))
+                    .toList();
+            inputs.forEach(input -> input.deal(segment, start, batch));
+            List<byte[]> sealed = batch.stream().map(KeyIndex::seal).toList();
+            database.write(sql -> {
+                for (int i = 0; i < sealed.size(); i++) {
+                    sql.execute(
+                            "INSERT INTO bowline_index_page VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
+                            log,
+                            segment.first(),
+                            segment.last(),
+                            (long) start + i,
+                            sealed.get(i));
+                }
+                if (start + PAGES_PER_WRITE >= pages) {
                     publish(segment, sql);
                 }
             });
@@ -240,11 +250,11 @@ if (start + PAGES_PER_WRITE >= pages) {
     }
 
     private static byte[] seal(LongStream.Builder page) {
-long[] entries = page.build().toArray();
-ByteBuffer bytes = ByteBuffer.allocate(entries.length * Long.BYTES);
-bytes.asLongBuffer().put(entries);
-return Envelope.seal(out -> out.write(bytes.array()));
-}
+        long[] entries = page.build().toArray();
+        ByteBuffer bytes = ByteBuffer.allocate(entries.length * Long.BYTES);
+        bytes.asLongBuffer().put(entries);
+        return Envelope.seal(out -> out.write(bytes.array()));
+    }
 
     /** It also deletes the pages that an interrupted merge has left within the segment's run. */
     private void publish(Segment segment, Sql sql) {

@@ -8,6 +8,10 @@ import java.util.Optional;
 public interface BuiltInKnot<C> extends Knot<C>, Knot.ClewCodec<C> {
     Progress progress(C clew);
 
+    default boolean usesStandardIntegrator() {
+        return false;
+    }
+
     /** Whether the fact, though it matches, means nothing to this clew and so cannot make it ready. */
     default boolean ignores(C clew, Fact fact) {
         return false;

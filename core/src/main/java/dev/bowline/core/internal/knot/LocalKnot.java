@@ -39,6 +39,11 @@ final class LocalKnot implements BuiltInKnot<LocalKnot.Clew> {
     }
 
     @Override
+    public boolean usesStandardIntegrator() {
+        return integrator.equals(Integrator.JOINING);
+    }
+
+    @Override
     public Clew emptyClew() {
         return EMPTY;
     }

@@ -11,8 +11,11 @@ import dev.bowline.core.json.JsonObject;
 import dev.bowline.core.json.JsonString;
 import dev.bowline.core.reading.Reading;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A collect rule: which facts fill a slot, and how. */
@@ -24,6 +27,8 @@ record Rule(
         List<Clause> where,
         @Nullable Expression condition,
         int keep) {
+
+    private static final Pattern DATA_FIELD = Pattern.compile("\\bdata\\.(\\w+)");
 
     /** A missing field equals nothing, not even null. */
     record Clause(String field, Json value, boolean equal) {
@@ -84,6 +89,14 @@ record Rule(
             }
         }
         return condition == null || condition.holds(Variables.of(JsonObject.of("data", fact.data())));
+    }
+
+    /** The fields of a fact's data that it names. */
+    Stream<String> fieldsRead() {
+        Stream<String> inCondition =
+                DATA_FIELD.matcher(Objects.toString(condition, "")).results().map(read -> read.group(1));
+        return Stream.of(Stream.ofNullable(field), where.stream().map(Clause::field), inCondition)
+                .flatMap(names -> names);
     }
 
     /** What a deterministic knot takes from the fact. */

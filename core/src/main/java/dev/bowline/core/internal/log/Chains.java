@@ -8,10 +8,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Follows chains of requests and answers from wave to wave, so that one that never ends can be stopped. */
 final class Chains {
-    private record Tally(int requests, int open) {}
+    private record Size(int requests, int open) {}
 
     /** Chains of more than one request that are still going, by root. */
-    private final Map<Long, Tally> tallies = new HashMap<>();
+    private final Map<Long, Size> tallies = new HashMap<>();
 
     /** The request whose answer began this wave. */
     private @Nullable Lineage parent;
@@ -21,8 +21,8 @@ final class Chains {
         if (parent == null) {
             return new Lineage(offset, 1, 1);
         }
-        Tally before = tallies.getOrDefault(parent.root(), new Tally(1, 0));
-        tallies.put(parent.root(), new Tally(before.requests() + 1, before.open() + 1));
+        Size before = tallies.getOrDefault(parent.root(), new Size(1, 0));
+        tallies.put(parent.root(), new Size(before.requests() + 1, before.open() + 1));
         return new Lineage(parent.root(), parent.depth() + 1, before.requests() + 1);
     }
 
@@ -30,7 +30,7 @@ final class Chains {
     void closed(Lineage lineage, boolean continues) {
         endWave();
         if (!tallies.isEmpty()) {
-            tallies.computeIfPresent(lineage.root(), (root, tally) -> new Tally(tally.requests(), tally.open() - 1));
+            tallies.computeIfPresent(lineage.root(), (root, tally) -> new Size(tally.requests(), tally.open() - 1));
         }
         parent = lineage;
         if (!continues) {
@@ -50,6 +50,6 @@ final class Chains {
     }
 
     void restore(Row row) {
-        tallies.put(row.number(1), new Tally((int) row.number(2), (int) row.number(3)));
+        tallies.put(row.number(1), new Size((int) row.number(2), (int) row.number(3)));
     }
 }

@@ -29,7 +29,7 @@ public final class LogState {
     public sealed interface Decision {}
 
     /** Wind these emissions; there is at least one. The rest is as in {@link Wave}. */
-    public record Wind(List<Emission> emissions, @Nullable String id, long fingerprint) implements Decision {}
+    public record Append(List<Emission> emissions, @Nullable String id, long fingerprint) implements Decision {}
 
     /** Append nothing. */
     public record Settle(Outcome outcome) implements Decision {}
@@ -116,7 +116,7 @@ public final class LogState {
         if (seen == null) {
             return submission.id() == null || submission.emissions().isEmpty()
                     ? wind(submission.emissions())
-                    : new Wind(submission.emissions(), submission.id(), Fingerprint.of(submission.emissions()));
+                    : new Append(submission.emissions(), submission.id(), Fingerprint.of(submission.emissions()));
         }
         return seen.fingerprint() == Fingerprint.of(submission.emissions())
                 ? new Settle(new Outcome.Appended(seen.firstOffset(), seen.count()))
@@ -139,7 +139,7 @@ public final class LogState {
     }
 
     private Decision wind(List<Emission> emissions) {
-        return emissions.isEmpty() ? new Settle(new Outcome.Appended(nextOffset, 0)) : new Wind(emissions, null, 0);
+        return emissions.isEmpty() ? new Settle(new Outcome.Appended(nextOffset, 0)) : new Append(emissions, null, 0);
     }
 
     private static Decision reject(String reason) {

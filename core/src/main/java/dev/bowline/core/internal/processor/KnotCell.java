@@ -219,6 +219,11 @@ public final class KnotCell<C> extends ActiveDefinition {
         return clews.get(key);
     }
 
+    /** Whether it grades with the standard integrator, which may be for want of the host's own. */
+    public boolean usesStandardIntegrator() {
+        return knot instanceof BuiltInKnot<C> builtIn && builtIn.usesStandardIntegrator();
+    }
+
     public int deadlineCount() {
         return deadlines.size();
     }
@@ -227,7 +232,7 @@ public final class KnotCell<C> extends ActiveDefinition {
     public JsonObject contentOn(@Nullable String key) {
         try {
             return requireNonNull(knot.understanding(clewOn(key)));
-        } catch (RuntimeException | StackOverflowError e) {
+        } catch (RuntimeException | AssertionError | LinkageError | StackOverflowError e) {
             return JsonObject.EMPTY;
         }
     }

@@ -20,6 +20,7 @@ import dev.bowline.core.internal.log.Outcome;
 import dev.bowline.core.internal.log.Rules;
 import dev.bowline.core.internal.log.Submission;
 import dev.bowline.core.internal.log.Wave;
+import dev.bowline.core.internal.processor.KnotCell;
 import dev.bowline.core.internal.processor.Load;
 import dev.bowline.core.internal.processor.Processor;
 import dev.bowline.core.internal.read.Deferred;
@@ -103,12 +104,12 @@ public final class MachineState {
             }
             LogState.Decision decision = decide(submission);
             Outcome outcome;
-            if (decision instanceof LogState.Wind wind) {
-                outcome =
-                        new Outcome.Appended(log.nextOffset(), wind.emissions().size());
+            if (decision instanceof LogState.Append append) {
+                outcome = new Outcome.Appended(
+                        log.nextOffset(), append.emissions().size());
                 Winding winding =
-                        new Winding(processor, log.nextOffset(), wind.emissions(), next.time(), writer.limits());
-                Wave wave = new Wave(winding.entries, wind.emissions().size(), wind.id(), wind.fingerprint());
+                        new Winding(processor, log.nextOffset(), append.emissions(), next.time(), writer.limits());
+                Wave wave = new Wave(winding.entries, append.emissions().size(), append.id(), append.fingerprint());
                 log.enter(wave, winding.closedKeys, stamp, changed);
                 waves.add(wave);
                 weight += wave.weight();
@@ -124,9 +125,8 @@ public final class MachineState {
                 break;
             }
         }
-        boolean upgrades = log.hasOlderRules()
-                && outcomes.stream().anyMatch(Outcome.Appended.class::isInstance)
-                && processor.cut().isPresent();
+        boolean upgrades =
+                log.hasOlderRules() && outcomes.stream().anyMatch(Outcome.Appended.class::isInstance) && canSave();
         Optional<Commit> commit = Optional.empty();
         if (upgrades || !waves.isEmpty() || !bookmarks.isEmpty()) {
             long checkpoint = upgrades ? stamp.sequence() : log.checkpoint();
@@ -139,6 +139,17 @@ public final class MachineState {
             outcomes.add(new Outcome.Cut(log.lastCommit(), cut()));
         }
         return new Stepped(commit, outcomes, changes, weight, log.ledger().openWork());
+    }
+
+    /** A checkpoint that could not be encoded would fail every start, whereas one that is left out costs only time. */
+    private boolean canSave() {
+        try {
+            Optional<Rows> knots = processor.cut();
+            knots.ifPresent(rows -> rows.writeTo(row -> {}));
+            return knots.isPresent();
+        } catch (RuntimeException e) {
+            return false;
+        }
     }
 
     private LogState.Decision decide(Submission submission) {
@@ -184,7 +195,7 @@ public final class MachineState {
             }
             Replaying replaying =
                     new Replaying(processor, logged, commit.stamp().imported(), difference -> {
-                        if (commit.rules() != Rules.TODAY && !difference.unusable()) {
+                        if (commit.rules() != Rules.TODAY && !lacksHostCode(difference, commit.stamp())) {
                             overruled.accept(difference);
                         } else if (difference.by() != null) {
                             diverged.putIfAbsent(difference.by(), difference.offset());
@@ -197,6 +208,15 @@ public final class MachineState {
         commit.bookmarks().forEach(log::enter);
         log.endCommit(commit.stamp(), commit.rules(), commit.checkpoint());
         return commit.withWaves(waves);
+    }
+
+    /** Whether a strategy or integrator seems to be missing. If the log won then, a checkpoint would keep wrong clews for good. */
+    private boolean lacksHostCode(Difference difference, CommitStamp commit) {
+        return difference.unusable()
+                || (difference.by() != null
+                        && !commit.imported()
+                        && processor.named(difference.by(), difference.key()).stream()
+                                .anyMatch(knot -> knot instanceof KnotCell<?> cell && cell.usesStandardIntegrator()));
     }
 
     /**

@@ -21,7 +21,13 @@ public final class WaitIndex {
     /** A wait, and what kind it is. */
     public record Listed(Waiting.Kind kind, Wait<?> item) {}
 
-    private final Map<Waiting.Kind, Map<DefinitionId, WaitQueue>> queues = new EnumMap<>(Waiting.Kind.class);
+    /** The waits of one kind: all of them, and again those of each owner that has any. */
+    private record Queues(WaitQueue all, Map<DefinitionId, WaitQueue> byOwner) {}
+
+    /** The next wait of a queue that is being read. */
+    private record Front(Listed listed, WaitQueue queue) {}
+
+    private final Map<Waiting.Kind, Queues> queues = new EnumMap<>(Waiting.Kind.class);
     private long nextOrder;
 
     /** Begins a wait. One that {@code rests} is not listed. */
@@ -43,7 +49,10 @@ public final class WaitIndex {
 
     public void restored(long order) {
         nextOrder = order;
-        queues.values().forEach(byOwner -> byOwner.values().forEach(WaitQueue::sort));
+        for (Queues kind : queues.values()) {
+            kind.all().sort();
+            kind.byOwner().values().forEach(WaitQueue::sort);
+        }
     }
 
     public long nextOrder() {
@@ -52,7 +61,9 @@ public final class WaitIndex {
 
     private <V> Wait<V> list(Waiting.Kind kind, Wait<V> wait) {
         if (!wait.rests()) {
-            queuesOf(kind)
+            Queues ofKind = queuesOf(kind);
+            ofKind.all().add(wait);
+            ofKind.byOwner()
                     .computeIfAbsent(wait.owner(), owner -> new WaitQueue())
                     .add(wait);
         }
@@ -62,42 +73,53 @@ public final class WaitIndex {
     public void end(Waiting.Kind kind, Wait<?> wait) {
         wait.end();
         if (!wait.rests()) {
-            WaitQueue queue = requireNonNull(queuesOf(kind).get(wait.owner()));
-            queue.ended();
-            if (queue.size() == 0) {
-                queuesOf(kind).remove(wait.owner());
+            Queues ofKind = queuesOf(kind);
+            WaitQueue owners = requireNonNull(ofKind.byOwner().get(wait.owner()));
+            ofKind.all().ended();
+            owners.ended();
+            if (owners.size() == 0) {
+                ofKind.byOwner().remove(wait.owner());
             }
         }
     }
 
-    private Map<DefinitionId, WaitQueue> queuesOf(Waiting.Kind kind) {
-        return queues.computeIfAbsent(kind, unused -> new HashMap<>());
+    private Queues queuesOf(Waiting.Kind kind) {
+        return queues.computeIfAbsent(kind, unused -> new Queues(new WaitQueue(), new HashMap<>()));
     }
 
     public int count(Waiting.Kind kind, DefinitionId owner) {
-        WaitQueue queue = queuesOf(kind).get(owner);
+        WaitQueue queue = queuesOf(kind).byOwner().get(owner);
         return queue == null ? 0 : queue.size();
     }
 
     /** Those after this place in the order, oldest first and lazily; of one kind and one knot or bind, unless null. */
     public Stream<Listed> oldestFirst(Waiting.@Nullable Kind kind, @Nullable String id, long after) {
-        PriorityQueue<Listed> fronts = new PriorityQueue<>(
-                Comparator.comparingLong(front -> front.item().order()));
+        PriorityQueue<Front> fronts = new PriorityQueue<>(
+                Comparator.comparingLong(front -> front.listed().item().order()));
         for (Waiting.Kind next : kind == null ? List.of(Waiting.Kind.values()) : List.of(kind)) {
-            (id == null ? queuesOf(next).keySet() : List.of(DefinitionId.knot(id), DefinitionId.bind(id)))
-                    .forEach(owner -> offer(fronts, next, owner, after));
+            Queues ofKind = queuesOf(next);
+            if (id == null) {
+                offer(fronts, next, ofKind.all(), after);
+            } else {
+                offer(fronts, next, ofKind.byOwner().get(DefinitionId.knot(id)), after);
+                offer(fronts, next, ofKind.byOwner().get(DefinitionId.bind(id)), after);
+            }
         }
         return Stream.iterate(fronts.poll(), Objects::nonNull, last -> {
-            offer(fronts, last.kind(), last.item().owner(), last.item().order());
-            return fronts.poll();
-        });
+                    offer(
+                            fronts,
+                            last.listed().kind(),
+                            last.queue(),
+                            last.listed().item().order());
+                    return fronts.poll();
+                })
+                .map(Front::listed);
     }
 
-    private void offer(PriorityQueue<Listed> fronts, Waiting.Kind kind, DefinitionId owner, long after) {
-        WaitQueue queue = queuesOf(kind).get(owner);
+    private static void offer(PriorityQueue<Front> fronts, Waiting.Kind kind, @Nullable WaitQueue queue, long after) {
         Wait<?> next = queue == null ? null : queue.after(after);
-        if (next != null) {
-            fronts.add(new Listed(kind, next));
+        if (queue != null && next != null) {
+            fronts.add(new Front(new Listed(kind, next), queue));
         }
     }
 }

@@ -7,7 +7,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The waits of one kind and owner, oldest first. One that ends stays in the list until half have, so that ending it
+ * Some waits, oldest first. One that ends stays in the list until half have, so that ending it
  * needs no search, and a page can find its start by bisection.
  */
 final class WaitQueue {

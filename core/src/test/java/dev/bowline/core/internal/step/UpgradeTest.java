@@ -10,17 +10,24 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.bowline.core.DefinitionId;
 import dev.bowline.core.Emission;
+import dev.bowline.core.Fact;
+import dev.bowline.core.Integrator;
 import dev.bowline.core.Kind;
+import dev.bowline.core.Knot;
 import dev.bowline.core.Strategies;
 import dev.bowline.core.internal.Bench;
 import dev.bowline.core.internal.log.Commit;
 import dev.bowline.core.internal.log.Rules;
 import dev.bowline.core.internal.log.Submission;
 import dev.bowline.core.internal.log.Wave;
+import dev.bowline.core.json.Json;
+import dev.bowline.core.json.JsonObject;
 import dev.bowline.core.reading.Entry;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -181,5 +188,84 @@ class UpgradeTest {
         recovered.state.restore(bench.commits.get(2).state());
         recovered.replay(bench.commits.get(3));
         assertThat(Bench.rows(recovered.state)).containsExactlyInAnyOrderElementsOf(Bench.rows(bench.state));
+    }
+
+    @Test
+    void aMissingIntegratorDivergesUnderOlderRulesToo() {
+        Strategies own = Strategies.standard()
+                .withIntegrator((questions, slots, deltas) -> new Integrator.Understanding("half", 0.5));
+        Bench old = new Bench(own, Bench.semantic("k", "'collect':[{'as':'a','match_type':'a'}]", 1));
+        old.fact("x", "a");
+
+        assertThat(replay(old, OLDER, Strategies.standard()).state.diverged()).containsOnlyKeys(DefinitionId.knot("k"));
+        assertThat(replay(old, OLDER, own).state.diverged()).isEmpty();
+    }
+
+    /** It counts facts, and fails at all that a machine may ask of a clew that is not ready. */
+    private record Brittle() implements Knot<Integer>, Knot.ClewCodec<Integer> {
+        @Override
+        public Set<String> factTypes() {
+            return Set.of("a");
+        }
+
+        @Override
+        public Integer emptyClew() {
+            return 0;
+        }
+
+        @Override
+        public boolean matches(Fact fact) {
+            return true;
+        }
+
+        @Override
+        public Integer wind(Integer clew, Fact fact, Requests requests) {
+            return clew + 1;
+        }
+
+        @Override
+        public boolean test(Integer clew) {
+            return false;
+        }
+
+        @Override
+        public JsonObject understanding(Integer clew) {
+            throw new AssertionError("not ready");
+        }
+
+        @Override
+        public Integer reset(Integer clew) {
+            return 0;
+        }
+
+        @Override
+        public Optional<ClewCodec<Integer>> codec() {
+            return Optional.of(this);
+        }
+
+        @Override
+        public Json save(Integer clew) {
+            throw new IllegalStateException("cannot save");
+        }
+
+        @Override
+        public Integer load(Json saved) {
+            throw new IllegalStateException("cannot load");
+        }
+    }
+
+    @Test
+    void aStrategyThatCannotSaveOrShowAClewCostsOnlyTheCheckpointAndThatContent() {
+        Strategies own = Strategies.standard().with("brittle", (id, config) -> new Brittle());
+        Emission programme = definition(Kind.KNOT_DEFINED, "{'id':'k','strategy':'brittle','config':{}}");
+        Bench old = new Bench(own, programme);
+        old.fact("x", "a");
+        Bench bench = replay(old, OLDER, own);
+
+        bench.load(false, programme);
+        bench.fact("x", "a");
+
+        assertThat(bench.commits).extracting(Commit::checkpoint).containsExactly(0L, 0L, 0L);
+        assertThat(bench.stateOf("x").clews()).containsExactly(Map.entry("k", JsonObject.EMPTY));
     }
 }

@@ -11,6 +11,8 @@ import java.util.concurrent.CompletionStage;
 
 /** Carries out another node's operation on the partition's own machine. */
 final class CallHandler {
+    private static final long ANSWER_BYTES_MAX = 64 << 20;
+
     private CallHandler() {}
 
     static CompletionStage<Json> serve(Operation<?> operation, LogWriter log) {
@@ -21,8 +23,19 @@ final class CallHandler {
             } else if (operation instanceof Operation.AppendEach) {
                 ((List<?>) result).forEach(CallHandler::requireSettled);
             }
-            return Wire.writeResult(result);
+            return bounded(Wire.writeResult(result));
         });
+    }
+
+    static Json bounded(Json answer) {
+        if (answer.weight() > ANSWER_BYTES_MAX) {
+            throw new MachineException(
+                    MachineException.Problem.DEFECT,
+                    "the answer has about " + answer.weight() + " bytes, and " + ANSWER_BYTES_MAX
+                            + " at most may cross the cluster; ask about one key, or for a page of what is waiting",
+                    null);
+        }
+        return answer;
     }
 
     /** A batch that a failed write or a handover has cut short is sent again whole; its ids make that safe. */

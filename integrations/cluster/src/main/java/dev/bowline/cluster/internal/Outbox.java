@@ -26,13 +26,13 @@ import org.jspecify.annotations.Nullable;
  */
 final class Outbox {
 
-    private record Entry(Submission.Emissions submission, long bytes, CompletableFuture<Reply> reply) {}
+    private record Queued(Submission.Emissions submission, long bytes, CompletableFuture<Reply> reply) {}
 
     private final Settings limits;
     private final Function<Operation.AppendEach, CompletionStage<List<Reply>>> partition;
     private final String idPrefix =
             Long.toString(UUID.randomUUID().getLeastSignificantBits() >>> 1, Character.MAX_RADIX) + "/";
-    private final Deque<Entry> waiting = new ArrayDeque<>();
+    private final Deque<Queued> waiting = new ArrayDeque<>();
     private long waitingBytes;
     private long idsGiven;
     private boolean sending;
@@ -53,7 +53,7 @@ final class Outbox {
             String id = submission.id() == null
                     ? idPrefix + Long.toString(++idsGiven, Character.MAX_RADIX)
                     : submission.id();
-            waiting.add(new Entry(
+            waiting.add(new Queued(
                     new Submission.Emissions(submission.emissions(), id, submission.bookmark()),
                     submission.weight(),
                     reply));
@@ -70,17 +70,17 @@ final class Outbox {
     }
 
     private void sendNext() {
-        List<Entry> batch = takeBatch();
+        List<Queued> batch = takeBatch();
         if (!batch.isEmpty()) {
             partition
                     .apply(new Operation.AppendEach(
-                            batch.stream().map(Entry::submission).toList()))
+                            batch.stream().map(Queued::submission).toList()))
                     .whenComplete((replies, problem) -> settle(batch, replies, problem));
         }
     }
 
-    private synchronized List<Entry> takeBatch() {
-        List<Entry> batch = new ArrayList<>();
+    private synchronized List<Queued> takeBatch() {
+        List<Queued> batch = new ArrayList<>();
         long bytes = 0;
         while (!sending
                 && !waiting.isEmpty()
@@ -95,8 +95,8 @@ final class Outbox {
     }
 
     /** When a batch is given up, those behind it have waited as long, and are turned away unsent. */
-    private void settle(List<Entry> batch, @Nullable List<Reply> given, @Nullable Throwable problem) {
-        List<Entry> unsent = new ArrayList<>();
+    private void settle(List<Queued> batch, @Nullable List<Reply> given, @Nullable Throwable problem) {
+        List<Queued> unsent = new ArrayList<>();
         synchronized (this) {
             sending = false;
             if (problem != null) {

@@ -98,7 +98,7 @@ final class PartitionedMachine extends AbstractMachine {
             return CompletableFuture.completedStage(list.query()).thenCompose(this::waitingInAll);
         }
         return CompletableFuture.failedStage(
-                perPartition(operation instanceof Operation.ListBookmarks ? "a bookmark" : "an offset"));
+                perPartition(operation instanceof Operation.ListBookmarks ? "a bookmark" : "an overview of all keys"));
     }
 
     private Optional<Reply> refusalOf(Submission.Emissions whole) {

@@ -2,6 +2,7 @@ package dev.bowline.cluster.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.bowline.actors.Quiescence;
 import dev.bowline.actors.Receipt;
@@ -13,6 +14,7 @@ import dev.bowline.core.DefinitionId;
 import dev.bowline.core.Emission;
 import dev.bowline.core.internal.log.Submission;
 import dev.bowline.core.json.Json;
+import dev.bowline.core.json.JsonArray;
 import dev.bowline.core.json.JsonNull;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.core.reading.Entry;
@@ -22,6 +24,7 @@ import dev.bowline.core.reading.Reading;
 import dev.bowline.core.reading.Waiting;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -162,5 +165,16 @@ class WireTest {
         assertThatThrownBy(() -> Wire.operation(JsonObject.of("operation", "Trim", "argument", JsonObject.EMPTY)))
                 .isInstanceOf(IllegalArgumentException.class)
                 .hasMessageContaining("no operation Trim");
+    }
+
+    @Test
+    void anAnswerThatIsTooLargeToCrossIsRefusedForGood() {
+        Json megabyte = Json.of("x".repeat(1 << 20));
+
+        assertThat(CallHandler.bounded(megabyte)).isSameAs(megabyte);
+        Throwable refusal =
+                catchThrowable(() -> CallHandler.bounded(JsonArray.copyOf(Collections.nCopies(65, megabyte))));
+        assertThat(refusal).hasMessageContaining("at most may cross the cluster");
+        assertThat(Verdict.of(refusal).mayPass()).isFalse();
     }
 }
