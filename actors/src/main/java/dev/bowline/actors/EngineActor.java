@@ -28,8 +28,8 @@ final class EngineActor extends AbstractBehavior<EngineActor.Command> {
 
     sealed interface Command {}
 
-    private record Looked(
-            SnapshotKeeper.@Nullable Looked found, @Nullable Throwable problem, boolean withSnapshot)
+    private record JournalOpened(
+            SnapshotKeeper.@Nullable Found found, @Nullable Throwable problem, boolean withSnapshot)
             implements Command {}
 
     private record Rebuilt(
@@ -57,7 +57,7 @@ final class EngineActor extends AbstractBehavior<EngineActor.Command> {
     @Override
     public Receive<Command> createReceive() {
         return newReceiveBuilder()
-                .onMessage(Looked.class, this::onFound)
+                .onMessage(JournalOpened.class, this::onJournalOpened)
                 .onMessage(Rebuilt.class, this::onRebuilt)
                 .onSignal(ChildFailed.class, failed -> broken(failed.getCause(), failed.getRef()))
                 .onSignal(
@@ -74,11 +74,11 @@ final class EngineActor extends AbstractBehavior<EngineActor.Command> {
         var actor = Adapter.actorOf(
                 getContext(), SnapshotKeeper.props(setup.storage().plugins(), withSnapshot, found));
         keeper = save -> actor.tell(save, org.apache.pekko.actor.ActorRef.noSender());
-        getContext().pipeToSelf(found, (result, problem) -> new Looked(result, problem, withSnapshot));
+        getContext().pipeToSelf(found, (result, problem) -> new JournalOpened(result, problem, withSnapshot));
         return this;
     }
 
-    private Behavior<Command> onFound(Looked found) {
+    private Behavior<Command> onJournalOpened(JournalOpened found) {
         if (found.found() != null) {
             getContext()
                     .pipeToSelf(
@@ -108,7 +108,7 @@ final class EngineActor extends AbstractBehavior<EngineActor.Command> {
                 .spawn(
                         LogActor.create(
                                 setup.storage().plugins(),
-                                recovery.found().head(),
+                                recovery.position().head(),
                                 processor,
                                 beingWritten,
                                 machine::accept),
@@ -116,7 +116,7 @@ final class EngineActor extends AbstractBehavior<EngineActor.Command> {
                         Setup.ENGINE_DISPATCHER);
         getContext().watch(processor);
         getContext().watch(log);
-        machine.accept(new Internal.Recovered(log, keeper, recovery.found()));
+        machine.accept(new Internal.Recovered(log, keeper, recovery.position()));
         return this;
     }
 

@@ -48,7 +48,7 @@ sealed interface Internal extends Command {
     record Task(Runnable work) implements Internal {}
 
     /** The engine is ready. */
-    record Recovered(ActorRef<LogActor.Command> log, Consumer<SnapshotKeeper.Save> keeper, Recovery.Found found)
+    record Recovered(ActorRef<LogActor.Command> log, Consumer<SnapshotKeeper.Save> keeper, Recovery.Position position)
             implements Internal {}
 
     /** A step's commit is durable, or it had none. */

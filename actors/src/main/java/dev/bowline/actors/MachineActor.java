@@ -188,7 +188,7 @@ final class MachineActor extends AbstractBehavior<Command> {
     }
 
     private Behavior<Command> onRecovered(Internal.Recovered recovered) {
-        Recovery.Found found = recovered.found();
+        Recovery.Position found = recovered.position();
         log = recovered.log();
         followers.advance(found.head());
         upkeep.recovered(recovered);

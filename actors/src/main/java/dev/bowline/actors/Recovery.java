@@ -21,7 +21,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A machine's state, rebuilt from its journal and checked, and what the machine actor must know of it. */
-record Recovery(MachineState state, Found found) {
+record Recovery(MachineState state, Position position) {
     private static final Logger LOG = LoggerFactory.getLogger(Recovery.class);
 
     /**
@@ -32,7 +32,7 @@ record Recovery(MachineState state, Found found) {
      * @param replayedBytes how far the log has grown since its snapshot
      * @param snapshotBytes the size of that; 0 if there is none
      */
-    record Found(
+    record Position(
             Head head,
             Map<String, Bookmark> bookmarks,
             List<Change> changes,
@@ -80,7 +80,7 @@ record Recovery(MachineState state, Found found) {
         LogState log = state.log();
         return new Recovery(
                 state,
-                new Found(
+                new Position(
                         new Head(last, log.nextOffset()),
                         log.bookmarks(),
                         announced.isPresent() ? unheard : log.ledger().afterRestart(),

@@ -59,8 +59,8 @@ final class Upkeep {
         // A save that was on its way to the last engine's keeper will never be answered.
         storing.completeExceptionally(new IllegalStateException("the machine had to recover meanwhile"));
         keeper = recovered.keeper();
-        bytesSinceSnapshot = recovered.found().replayedBytes();
-        snapshotBytes = recovered.found().snapshotBytes();
+        bytesSinceSnapshot = recovered.position().replayedBytes();
+        snapshotBytes = recovered.position().snapshotBytes();
         // An earlier start may have left any amount that is not yet indexed.
         bytesSinceIndex = Integer.MAX_VALUE;
     }

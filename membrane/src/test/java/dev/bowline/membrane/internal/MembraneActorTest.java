@@ -120,7 +120,7 @@ class MembraneActorTest {
 
     /** Plays the log's part for the membrane's next submission, and returns the last fact of it. */
     private Fact commit(Submission submission) {
-        commit(((LogState.Wind) state.decide(submission)).emissions().toArray(Emission[]::new));
+        commit(((LogState.Append) state.decide(submission)).emissions().toArray(Emission[]::new));
         return log.get(log.size() - 1).fact();
     }
 

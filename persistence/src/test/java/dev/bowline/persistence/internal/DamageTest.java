@@ -98,6 +98,10 @@ class DamageTest {
     /** SQLite reads the missing end of a page as zeros. */
     @Test
     void aJournalCutWithinItsLastPageFailsAChecksum() throws IOException {
+        // So many that the file ends with a page of commits, and not with the empty tables of the index.
+        try (SqliteStore store = SqliteStore.forWriting(closed)) {
+            Samples.append(store, COMMITS + 1, 400);
+        }
         truncate(closed.journal(), 0.999);
 
         assertThatThrownBy(() -> Samples.log(closed)).hasMessageMatching("at offset \\d+: commit \\d+ is damaged.*");
