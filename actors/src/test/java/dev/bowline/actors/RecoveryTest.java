@@ -88,7 +88,7 @@ class RecoveryTest {
     void aMillionFactsOnOneKeyAreNotReadAgain() {
         List<Emission> ticks = Collections.nCopies(10_000, fact("a", "tick"));
         CompletionStage<?> saved = rig.disk.nextSnapshot();
-        try (Machine machine = start()) {
+        try (Machine machine = start("journal.snapshot-every = 8MiB")) {
             for (int i = 0; i < 100; i++) {
                 await(machine.emit(ticks));
             }

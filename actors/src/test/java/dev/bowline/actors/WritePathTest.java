@@ -13,6 +13,7 @@ import dev.bowline.core.Emission;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.core.reading.KeyState;
+import dev.bowline.core.reading.Reading;
 import dev.bowline.membrane.Answer;
 import dev.bowline.persistence.internal.CommitStore;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
@@ -370,7 +371,11 @@ class WritePathTest {
     void answersThatWaitForAReadingThreadCountAgainstTheLimit() {
         startCounting("limits.inbox-submissions = 2");
         stepped.hold(READING);
-        List<CompletionStage<KeyState>> admitted = List.of(machine.state("a"), machine.state("b"));
+        CompletionStage<Reading> first = machine.explain("a");
+        assertThat(stepped.await(machine.state("a")).clews())
+                .as("state needs no reading thread")
+                .isEmpty();
+        List<CompletionStage<Reading>> admitted = List.of(first, machine.explain("b"));
         stepped.runUntilIdle();
 
         assertThatThrownBy(() -> stepped.await(machine.state("c")))
