@@ -50,6 +50,8 @@ public final class SeededScheduler extends AbstractScheduler {
 
     /** From now on, work that comes from another thread than this one is an error. */
     synchronized void seed(long seed) {
+        // The long timeouts of an earlier seed would ring at a moment that depends on which seeds ran before.
+        timers.clear();
         random = new SplittableRandom(seed);
         owner = Thread.currentThread();
     }

@@ -56,7 +56,7 @@ class SimulationTest {
     @Test
     void aSeedGivesTheSameRunEveryTimeAndNoOtherSeedGivesIt() {
         List<Simulation.Trace> first =
-                LongStream.range(0, 8).mapToObj(seed -> run(FIRST + seed)).toList();
+                LongStream.range(0, 20).mapToObj(seed -> run(FIRST + seed)).toList();
 
         for (int seed = first.size() - 1; seed >= 0; seed--) {
             assertThat(run(FIRST + seed)).as("seed %d again", FIRST + seed).isEqualTo(first.get(seed));

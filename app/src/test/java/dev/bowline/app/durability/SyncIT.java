@@ -46,7 +46,7 @@ class SyncIT {
                 "--seccomp-bpf",
                 "-y",
                 "-s",
-                "4096",
+                "16384",
                 "-e",
                 "trace=pwrite64,write,fsync,fdatasync",
                 "-o",

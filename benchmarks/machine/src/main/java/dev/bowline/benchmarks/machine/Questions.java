@@ -21,8 +21,8 @@ final class Questions {
     private static final int OPEN_KEYS = 5000;
 
     private static final int STRETCHES = 50;
-    private static final int WARM_UPS = 10_000;
-    private static final int MEASURED = 2000;
+    private static final int WARM_UPS = 4000;
+    private static final int MEASURED = 1000;
 
     private final SplittableRandom random = new SplittableRandom(1);
 
