@@ -35,7 +35,7 @@ public final class ActorController implements Controller {
     private static final AtomicLong NAMES = new AtomicLong();
 
     private final String name;
-    private final Behavior<RequestRelay.Command> envoy;
+    private final Behavior<RequestRelay.Command> relay;
     private final Predicate<Request> claims;
     private final Policy policy;
 
@@ -44,9 +44,9 @@ public final class ActorController implements Controller {
     private int machines;
 
     private ActorController(
-            String name, Behavior<RequestRelay.Command> envoy, Predicate<Request> claims, Policy policy) {
+            String name, Behavior<RequestRelay.Command> relay, Predicate<Request> claims, Policy policy) {
         this.name = name;
-        this.envoy = envoy;
+        this.relay = relay;
         this.claims = claims;
         this.policy = policy;
     }
@@ -77,19 +77,19 @@ public final class ActorController implements Controller {
         return named(name, RequestRelay.to(actor, message));
     }
 
-    private static ActorController named(String name, Behavior<RequestRelay.Command> envoy) {
+    private static ActorController named(String name, Behavior<RequestRelay.Command> relay) {
         Predicate<Request> isNamed =
                 request -> request.function().or(request::via).equals(Optional.of(name));
-        return new ActorController(name, envoy, isNamed, Policy.DEFAULT);
+        return new ActorController(name, relay, isNamed, Policy.DEFAULT);
     }
 
     /** Claims these requests instead, such as {@link Request#isForDefaultModel}. */
     public ActorController claiming(Predicate<Request> requests) {
-        return new ActorController(name, envoy, requests, policy);
+        return new ActorController(name, relay, requests, policy);
     }
 
     public ActorController withPolicy(Policy next) {
-        return new ActorController(name, envoy, claims, next);
+        return new ActorController(name, relay, claims, next);
     }
 
     @Override
@@ -111,7 +111,7 @@ public final class ActorController implements Controller {
     @Override
     public synchronized void start(ControllerContext context) {
         if (machines == 0) {
-            running = context.system().systemActorOf(envoy, "bowline-envoy-" + NAMES.incrementAndGet(), Props.empty());
+            running = context.system().systemActorOf(relay, "bowline-relay-" + NAMES.incrementAndGet(), Props.empty());
             system = context.system();
         } else if (!context.system()
                 .classicSystem()
