@@ -19,6 +19,9 @@ final class FieldNames {
     /** Of the names and all punctuation. */
     final long weight;
 
+    /** The heap that these take. A few short names are taken to be shared, and count for little. */
+    final long footprint;
+
     private FieldNames(String[] inOrder) {
         long total = 2;
         for (String name : inOrder) {
@@ -27,6 +30,7 @@ final class FieldNames {
         }
         this.inOrder = inOrder;
         this.weight = total;
+        this.footprint = inOrder.length <= 16 && total <= SHARED_WEIGHT_MAX ? total / 4 : total + 48L * inOrder.length;
     }
 
     /** The first so many of these, which must differ from each other. */

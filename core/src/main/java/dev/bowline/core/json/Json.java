@@ -109,6 +109,11 @@ public sealed interface Json permits JsonNull, JsonBoolean, JsonNumber, JsonStri
     /** About how many characters this value takes as compact JSON. Takes constant time. */
     long weight();
 
+    /** About how many bytes of heap this value takes, if it shares no part with another. Takes constant time. */
+    default long footprint() {
+        return 0;
+    }
+
     /** The kind of value in words, for messages: "a string", "a list". */
     String describe();
 

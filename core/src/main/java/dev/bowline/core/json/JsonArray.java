@@ -14,17 +14,21 @@ public final class JsonArray implements Json, Iterable<Json> {
     private final List<Json> items;
     private final int depth;
     private final int weight;
+    private final int footprint;
 
     private JsonArray(List<Json> items) {
         int deepest = 0;
         long total = 2;
+        long heap = 64;
         for (Json item : items) {
             deepest = Math.max(deepest, item.depth());
             total += item.weight() + 1;
+            heap += item.footprint() + 4;
         }
         this.items = items;
         this.depth = deepest + 1;
         this.weight = (int) Math.min(total, Integer.MAX_VALUE);
+        this.footprint = (int) Math.min(heap, Integer.MAX_VALUE);
     }
 
     /** A list of these values, each converted by {@link Json#of}. */
@@ -80,6 +84,11 @@ public final class JsonArray implements Json, Iterable<Json> {
     @Override
     public long weight() {
         return weight;
+    }
+
+    @Override
+    public long footprint() {
+        return footprint;
     }
 
     @Override

@@ -61,6 +61,11 @@ public final class JsonNumber implements Json, Comparable<JsonNumber> {
     }
 
     @Override
+    public long footprint() {
+        return decimal == null ? 24 : decimal.precision() < 19 ? 64 : 120 + decimal.precision() / 2;
+    }
+
+    @Override
     public String describe() {
         return "a number";
     }

@@ -20,26 +20,32 @@ public final class JsonObject implements Json {
 
     private final int depth;
     private final int weight;
+    private final int footprint;
 
     private JsonObject(FieldNames names, Json[] values) {
         int deepest = 0;
         long total = names.weight;
+        long heap = 48 + 4L * values.length + names.footprint;
         for (Json value : values) {
             // The commonest kinds are named so that their calls are direct.
             if (value instanceof JsonString string) {
                 total += string.weight();
+                heap += string.footprint();
             } else if (value instanceof JsonObject object) {
                 deepest = Math.max(deepest, object.depth);
                 total += object.weight;
+                heap += object.footprint;
             } else {
                 deepest = Math.max(deepest, value.depth());
                 total += value.weight();
+                heap += value.footprint();
             }
         }
         this.names = names;
         this.values = values;
         this.depth = deepest + 1;
         this.weight = (int) Math.min(total, Integer.MAX_VALUE);
+        this.footprint = (int) Math.min(heap, Integer.MAX_VALUE);
     }
 
     public static JsonObject of(String name, @Nullable Object value) {
@@ -142,6 +148,11 @@ public final class JsonObject implements Json {
     @Override
     public long weight() {
         return weight;
+    }
+
+    @Override
+    public long footprint() {
+        return footprint;
     }
 
     @Override

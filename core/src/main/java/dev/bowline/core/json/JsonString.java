@@ -28,6 +28,12 @@ public record JsonString(String value) implements Json {
         return value.length() + 2L;
     }
 
+    /** Text outside Latin-1 takes two bytes a character, and to find out would not take constant time. */
+    @Override
+    public long footprint() {
+        return 56 + value.length() * 3L / 2;
+    }
+
     @Override
     public String describe() {
         return "a string";

@@ -1,0 +1,35 @@
+package dev.bowline.core;
+
+/**
+ * The most of the JVM's heap that each kind of use may take. A size in the settings is lowered to its share, so a small
+ * heap refuses work sooner instead of running out. What the shares leave is for the collector and the application.
+ */
+public enum HeapShare {
+    /** What a machine holds for its keys: clews, open requests, deadlines and failures. */
+    STATE(40),
+    /** Submissions that wait to be written, in each of a machine's two queues. */
+    SUBMISSIONS(4),
+    /** The tuples of one wave, which stay in memory until its commit is written. */
+    WAVE(10),
+    /** Commits that have been read back from journals, whether cached or on their way to a reader. */
+    READING(6),
+    /** The bodies of HTTP requests in progress, and the values parsed from them. */
+    BODIES(15),
+    /** All that the composer keeps: uploads, results and cached values. */
+    COMPOSER(12);
+
+    private final int percent;
+
+    HeapShare(int percent) {
+        this.percent = percent;
+    }
+
+    public long bytes() {
+        return Runtime.getRuntime().maxMemory() / 100 * percent;
+    }
+
+    /** That many bytes, or this share if it is less. */
+    public long atMost(long bytes) {
+        return Math.min(bytes, bytes());
+    }
+}
