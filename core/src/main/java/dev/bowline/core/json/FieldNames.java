@@ -1,6 +1,8 @@
 package dev.bowline.core.json;
 
 import java.util.Arrays;
+import java.util.Comparator;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,6 +13,7 @@ final class FieldNames {
     static final FieldNames NONE = new FieldNames(new String[0]);
 
     private static final int SHARED_WEIGHT_MAX = 1024;
+    private static final int SCANNED_MAX = 32;
 
     /** The last of each hash. It needs no lock: a lost entry only means that an equal one is made. */
     private static final @Nullable FieldNames[] RECENT = new FieldNames[4096];
@@ -21,6 +24,9 @@ final class FieldNames {
 
     /** The heap that these take. A few short names are taken to be shared, and count for little. */
     final long footprint;
+
+    /** The positions in the order of their names, once a name has been sought among many. */
+    private volatile int @Nullable [] sorted;
 
     private FieldNames(String[] inOrder) {
         long total = 2;
@@ -61,9 +67,38 @@ final class FieldNames {
 
     /** Where the name is, or -1. */
     int indexOf(String name) {
+        if (inOrder.length > SCANNED_MAX) {
+            return search(name);
+        }
         for (int i = 0; i < inOrder.length; i++) {
             if (name.equals(inOrder[i])) {
                 return i;
+            }
+        }
+        return -1;
+    }
+
+    private int search(String name) {
+        int[] positions = sorted;
+        if (positions == null) {
+            positions = IntStream.range(0, inOrder.length)
+                    .boxed()
+                    .sorted(Comparator.comparing(position -> inOrder[position]))
+                    .mapToInt(Integer::intValue)
+                    .toArray();
+            sorted = positions;
+        }
+        int from = 0;
+        int to = positions.length;
+        while (from < to) {
+            int middle = (from + to) >>> 1;
+            int order = name.compareTo(inOrder[positions[middle]]);
+            if (order == 0) {
+                return positions[middle];
+            } else if (order < 0) {
+                to = middle;
+            } else {
+                from = middle + 1;
             }
         }
         return -1;

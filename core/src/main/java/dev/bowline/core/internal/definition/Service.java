@@ -3,6 +3,7 @@ package dev.bowline.core.internal.definition;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.bowline.core.Fact;
+import dev.bowline.core.internal.Decimals;
 import dev.bowline.core.internal.FactTypes;
 import dev.bowline.core.internal.Fields;
 import dev.bowline.core.internal.Limits;
@@ -69,13 +70,13 @@ public record Service(
         return new Fact(FactTypes.SERVICE_REQUEST, data.build());
     }
 
-    /** The key that a bind's {@code key} expression chooses. */
+    /** The key that a bind's {@code key} expression chooses. Equal numbers choose the same. */
     public static String chooseKey(Expression key, JsonObject variables) {
         Json chosen = key.evaluate(variables);
         if (!(chosen instanceof JsonString) && !(chosen instanceof JsonNumber)) {
             throw new ExpressionException("the key `" + key + "` is " + chosen.describe() + ", not a string or number");
         }
-        String text = chosen instanceof JsonString string ? string.value() : chosen.toString();
+        String text = chosen instanceof JsonString string ? string.value() : Decimals.plain(chosen.asDecimal());
         if (text.length() > Limits.KEY_LENGTH_MAX) {
             throw new ExpressionException("the key `" + key + "` has over " + Limits.KEY_LENGTH_MAX + " characters");
         }

@@ -2,6 +2,7 @@ package dev.bowline.core.internal.expression;
 
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonException;
+import dev.bowline.core.json.JsonNumber;
 import dev.cel.common.CelAbstractSyntaxTree;
 import dev.cel.common.CelIssue;
 import dev.cel.common.CelOptions;
@@ -12,45 +13,28 @@ import dev.cel.compiler.CelCompilerBuilder;
 import dev.cel.compiler.CelCompilerFactory;
 import dev.cel.extensions.CelExtensions;
 import dev.cel.parser.CelStandardMacro;
-import dev.cel.runtime.CelEvaluationException;
-import dev.cel.runtime.CelRuntime;
-import dev.cel.runtime.CelRuntimeFactory;
-import dev.cel.runtime.CelVariableResolver;
-import java.util.Optional;
 import java.util.Set;
 
-/** One expression as CEL runs it: parsed, rewritten by {@link Rewrite}, then type-checked. */
+/** One expression that CEL has parsed and type-checked, after {@link Rewrite}, and that {@link Planner} has made runnable. */
 final class CelProgram {
-    private static final int ITERATIONS_MAX = 10_000_000;
-
-    private static final CelOptions OPTIONS = CelOptions.current()
-            .comprehensionMaxIterations(ITERATIONS_MAX)
-            .maxParseRecursionDepth(64)
-            .build();
-
     private static final CelCompiler COMPILER = CelCompilerFactory.standardCelCompilerBuilder()
-            .setOptions(OPTIONS)
+            .setOptions(CelOptions.current().maxParseRecursionDepth(64).build())
             .setStandardMacros(CelStandardMacro.STANDARD_MACROS)
             .addLibraries(CelExtensions.strings(), CelExtensions.bindings())
-            .addFunctionDeclarations(Functions.declarations())
-            .build();
-
-    // This interpreter takes lists and maps as they are, so a long list slot is not copied for every fact.
-    @SuppressWarnings("deprecation")
-    private static final CelRuntime RUNTIME = CelRuntimeFactory.legacyCelRuntimeBuilder()
-            .setOptions(OPTIONS)
-            .addLibraries(CelExtensions.strings())
-            .addFunctionBindings(Functions.bindings())
+            .addFunctionDeclarations(Operators.declarations())
             .build();
 
     private final String source;
     private final Set<String> names;
-    private final CelRuntime.Program program;
+    private final Term root;
+    private final int locals;
 
-    private CelProgram(String source, Set<String> names, CelRuntime.Program program) {
+    private CelProgram(String source, Set<String> names, CelAbstractSyntaxTree checked) {
+        Planner planner = new Planner(checked, source);
         this.source = source;
         this.names = names;
-        this.program = program;
+        this.root = planner.plan(checked.getExpr());
+        this.locals = planner.localsNeeded();
     }
 
     static CelProgram compile(String source) {
@@ -63,18 +47,16 @@ final class CelProgram {
                 checker.addVar(Rewrite.VALUE + name, SimpleType.DYN).addVar(Rewrite.EMPTY + name, SimpleType.BOOL);
             }
             return new CelProgram(
-                    source,
-                    rewrite.names(),
-                    RUNTIME.createProgram(checker.build().check(rewritten).getAst()));
+                    source, rewrite.names(), checker.build().check(rewritten).getAst());
         } catch (CelValidationException e) {
             CelIssue first = e.getErrors().get(0);
             int column = first.getSourceLocation().getColumn();
             String message = first.getMessage()
-                    .replace(Functions.PREFIX, "")
+                    .replace(Operators.PREFIX, "")
                     .replaceAll("(?s) \\(in container.*| expecting \\{.*| \\(candidates.*", "");
             throw new ExpressionException(column < 0 ? message : message + " at character " + (column + 1), e);
-        } catch (CelEvaluationException e) {
-            throw new ExpressionException(String.valueOf(e.getMessage()), e);
+        } catch (JsonException | NumberFormatException e) {
+            throw new ExpressionException("a number has more than " + JsonNumber.DIGITS_MAX + " digits", e);
         }
     }
 
@@ -83,16 +65,11 @@ final class CelProgram {
     }
 
     Json evaluate(Variables variables) {
-        CelVariableResolver resolver = name -> Optional.of(
-                name.startsWith(Rewrite.EMPTY)
-                        ? variables.isEmpty(name.substring(Rewrite.EMPTY.length()))
-                        : Values.toCel(variables.value(name.substring(Rewrite.VALUE.length()))));
+        Term.Frame frame = new Term.Frame(variables, new Object[locals], new Budget());
         try {
-            return Values.toJson(program.eval(resolver));
-        } catch (CelEvaluationException | JsonException e) {
-            Throwable cause = e.getCause() instanceof ExpressionException ours ? ours : e;
-            String message = String.valueOf(cause.getMessage()).replaceFirst("^evaluation error[^ ]*( at \\S+)? ", "");
-            throw new ExpressionException("`" + source + "` failed: " + message, e);
+            return Values.toJson(root.evaluate(frame), frame.budget());
+        } catch (EvaluationFailure | Budget.Spent | JsonException e) {
+            throw new ExpressionException("`" + source + "` failed: " + e.getMessage(), e);
         }
     }
 }

@@ -71,7 +71,10 @@ public final class Expression {
         return program == null ? JsonBoolean.of(guardsHold(variables)) : program.evaluate(variables);
     }
 
-    /** Whether it is true. An error while a variable that it names is empty counts as false: that one has yet to come. */
+    /**
+     * Whether it is true. An error while a variable that it names is empty counts as false, since that one has yet to come.
+     * A spent budget is always an error.
+     */
     public boolean holds(Variables variables) {
         try {
             Json value = evaluate(variables);
@@ -80,7 +83,7 @@ public final class Expression {
             }
             throw new ExpressionException("`" + source + "` gave " + value.describe() + ", not true or false");
         } catch (ExpressionException e) {
-            if (names.stream().anyMatch(variables::isEmpty)) {
+            if (!(e.getCause() instanceof Budget.Spent) && names.stream().anyMatch(variables::isEmpty)) {
                 return false;
             }
             throw e;

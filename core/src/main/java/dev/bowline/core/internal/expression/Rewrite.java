@@ -12,15 +12,19 @@ import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.IntStream;
 
 /**
- * Turns a parsed expression into the one that Bowline means. Operators become {@link Functions}, a null guard on a
- * variable becomes a question about its emptiness, and variables get a prefix so that {@code list} or {@code type}
- * may name a slot.
+ * Turns a parsed expression into one that CEL's type checker takes as Bowline means it. Operators become {@link Operators},
+ * which take numbers of any kind. A null guard on a variable becomes a question about its emptiness, and variables get a
+ * prefix so that {@code list} or {@code type} may name a slot.
  */
 final class Rewrite {
     static final String VALUE = "@value:";
     static final String EMPTY = "@empty:";
+
+    /** What CEL's macros gather their result in. No programme can spell it. */
+    static final String ACCUMULATOR = "@result";
 
     private final Set<String> names = new LinkedHashSet<>();
 
@@ -43,6 +47,13 @@ final class Rewrite {
             case IDENT -> {
                 if (isFree(node, bound)) {
                     node.setIdent(variable(VALUE, node));
+                }
+            }
+            case CONSTANT -> {
+                if (node.constant().getKind() == CelConstant.Kind.DOUBLE_VALUE) {
+                    // The literal keeps its id, by which its digits are found in the source.
+                    node.setCall(CelMutableCall.create("dyn", CelMutableExpr.ofConstant(node.id(), node.constant())));
+                    node.setId(nextId++);
                 }
             }
             case SELECT -> visit(node.select().operand(), bound);
@@ -77,25 +88,22 @@ final class Rewrite {
             return;
         }
         switch (call.function()) {
-            case "_?_:_" -> List.of(1, 2).forEach(branch -> wrap(call, branch, "dyn"));
-            case "int", "double", "string" -> {
-                if (call.args().size() == 1) {
-                    wrap(call, 0, Functions.PREFIX + "for_" + call.function());
-                }
-            }
+            case "_?_:_" -> List.of(1, 2).forEach(branch -> loosen(call, branch));
+            case "_[_]", "int", "uint", "double", "string" ->
+                IntStream.range(0, call.args().size()).forEach(argument -> loosen(call, argument));
             default -> {
-                if (Functions.replaces(call.function())) {
-                    call.setFunction(Functions.PREFIX + call.function());
+                if (Operators.replaces(call.function())) {
+                    call.setFunction(Operators.PREFIX + call.function());
                 }
             }
         }
     }
 
-    /** Whether it is the step of a macro such as {@code map}, which CEL appends to in place. */
+    /** Whether it is the step of a macro such as {@code map}, which appends in place. */
     private static boolean accumulates(CelMutableCall call) {
         return call.args().stream()
                 .anyMatch(argument -> argument.getKind() == Kind.IDENT
-                        && argument.ident().name().matches("@result|__result__"));
+                        && argument.ident().name().equals(ACCUMULATOR));
     }
 
     private boolean rewriteNullGuard(CelMutableExpr node, Set<String> bound) {
@@ -108,18 +116,19 @@ final class Rewrite {
             CelMutableExpr subject = call.args().get(side);
             if (isFree(subject, bound) && isNull(call.args().get(1 - side))) {
                 subject.setIdent(variable(EMPTY, subject));
-                node.setCall(CelMutableCall.create(equals ? "bool" : "!_", subject));
+                node.setCall(CelMutableCall.create(equals ? "dyn" : "!_", subject));
                 return true;
             }
         }
         return false;
     }
 
-    private void wrap(CelMutableCall call, int index, String function) {
+    /** Lets the argument have any type. */
+    private void loosen(CelMutableCall call, int index) {
         call.setArg(
                 index,
                 CelMutableExpr.ofCall(
-                        nextId++, CelMutableCall.create(function, call.args().get(index))));
+                        nextId++, CelMutableCall.create("dyn", call.args().get(index))));
     }
 
     private CelMutableIdent variable(String prefix, CelMutableExpr identifier) {

@@ -1,91 +1,179 @@
 package dev.bowline.core.internal.expression;
 
+import dev.bowline.core.internal.Decimals;
+import dev.bowline.core.internal.ObjectAsMap;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonArray;
 import dev.bowline.core.json.JsonBoolean;
-import dev.bowline.core.json.JsonException;
 import dev.bowline.core.json.JsonNull;
 import dev.bowline.core.json.JsonNumber;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.core.json.JsonString;
+import dev.cel.common.values.CelByteString;
 import dev.cel.common.values.NullValue;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.AbstractList;
-import java.util.AbstractMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.RandomAccess;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Shows JSON values to CEL as views, with no copying, and turns CEL's results into JSON. */
+/**
+ * The values of an evaluation. A number is a {@code Long} or a {@code BigDecimal}; the rest are {@code String}, {@code Boolean},
+ * {@link JsonNull}, {@code List}, {@code Map}, {@code Instant}, {@code Duration}, and CEL's bytes and types. JSON lists and
+ * objects are seen through views, with no copying.
+ */
 final class Values {
+    /** A place in a list, with the box or view that it holds. */
+    static final long ITEM_BYTES = 32;
+
     private Values() {}
 
-    static Object toCel(Object value) {
-        if (value instanceof JsonNumber number) {
+    /** The value of a {@link Json}, or of a list of them. */
+    static Object of(Object json) {
+        if (json instanceof JsonNumber number) {
             return number.isLong() ? (Object) number.asLong() : number.asDecimal();
-        } else if (value instanceof JsonString string) {
+        } else if (json instanceof JsonString string) {
             return string.value();
-        } else if (value instanceof JsonObject object) {
+        } else if (json instanceof JsonObject object) {
             return new ObjectView(object);
-        } else if (value instanceof JsonArray array) {
-            return new ListView(array.items());
-        } else if (value instanceof List<?> items) {
-            return new ListView(items);
+        } else if (json instanceof JsonArray array) {
+            return new ListView(array.items(), array);
+        } else if (json instanceof JsonBoolean truth) {
+            return truth.asBoolean();
         }
-        return value instanceof JsonBoolean truth ? truth.asBoolean() : NullValue.NULL_VALUE;
+        return json instanceof List<?> items ? new ListView(items, null) : JsonNull.NULL;
     }
 
-    static Json toJson(Object value) {
-        if (value instanceof ObjectView view) {
+    /** The value of what one of CEL's functions gave. */
+    static Object fromLibrary(Object result) {
+        if (result instanceof Double real) {
+            if (!Double.isFinite(real)) {
+                throw new EvaluationFailure(real + " is not a JSON number");
+            }
+            return BigDecimal.valueOf(real);
+        } else if (result instanceof Number unsigned && !(result instanceof Long)) {
+            return of(JsonNumber.of(new BigDecimal(unsigned.toString())));
+        }
+        return result;
+    }
+
+    /** The scalar as CEL's functions take it. Equal numbers become the same. */
+    static Object toLibrary(Object value, Budget budget) {
+        if (value instanceof BigDecimal) {
+            Object number = key(value, budget);
+            return number instanceof BigDecimal decimal ? (Object) decimal.doubleValue() : number;
+        }
+        return value instanceof JsonNull ? NullValue.NULL_VALUE : value;
+    }
+
+    /** The value as a map's key or a list's index. Equal numbers become the same. */
+    static Object key(Object value, Budget budget) {
+        if (value instanceof String text) {
+            budget.read(text.length());
+        } else if (value instanceof BigDecimal decimal) {
+            budget.spend(2 + 2 * digits(decimal));
+            return Decimals.canonical(decimal);
+        } else if (value instanceof CelByteString bytes) {
+            budget.read(bytes.size());
+        } else if (value instanceof List || value instanceof Map) {
+            throw new EvaluationFailure(describe(value) + " cannot be a key or an index");
+        }
+        return value;
+    }
+
+    /** About how many it takes to write the number with no exponent. */
+    static long digits(BigDecimal number) {
+        return Math.max(number.precision() - Math.min(0L, number.scale()), number.scale());
+    }
+
+    /** Of a string or bytes; 0 for anything else. */
+    static long length(Object value) {
+        return value instanceof String text ? text.length() : value instanceof CelByteString bytes ? bytes.size() : 0;
+    }
+
+    /** An expression's result. */
+    static Json toJson(Object value, Budget budget) {
+        if (value instanceof Boolean truth) {
+            return JsonBoolean.of(truth);
+        } else if (value instanceof ObjectView view) {
             return view.object;
         } else if (value instanceof ListView view) {
-            return JsonArray.copyOf(view.items);
+            return view.array != null ? view.array : JsonArray.copyOf(view.items);
         } else if (value instanceof List<?> items) {
-            return JsonArray.copyOf(items.stream().map(Values::toJson).toList());
+            budget.allocate(64);
+            return JsonArray.copyOf(
+                    items.stream().map(item -> part(item, budget)).toList());
         } else if (value instanceof Map<?, ?> map) {
-            JsonObject.Builder object = JsonObject.builder();
-            map.forEach((name, field) -> object.put(name.toString(), toJson(field)));
-            return object.build();
+            return toObject(map, budget);
         } else if (value instanceof Long whole) {
             return JsonNumber.of(whole.longValue());
         } else if (value instanceof BigDecimal decimal) {
             return JsonNumber.of(decimal);
-        } else if (value instanceof Double real) {
-            return JsonNumber.of(real.doubleValue());
-        } else if (value instanceof Number unsigned) {
-            return JsonNumber.of(new BigDecimal(unsigned.toString()));
-        } else if (value instanceof String || value instanceof Boolean) {
-            return Json.of(value);
-        } else if (value instanceof Instant || value instanceof Duration) {
+        } else if (value instanceof String || value instanceof Instant || value instanceof Duration) {
             return new JsonString(value.toString());
-        } else if (value instanceof NullValue) {
+        } else if (value instanceof JsonNull) {
             return JsonNull.NULL;
         }
-        throw new JsonException("bytes and types have no JSON form");
+        throw new EvaluationFailure("bytes and types have no JSON form");
+    }
+
+    private static JsonObject toObject(Map<?, ?> map, Budget budget) {
+        budget.allocate(48);
+        JsonObject.Builder object = JsonObject.builder();
+        map.forEach((key, field) -> {
+            Json scalar = toJson(key, budget);
+            String name = scalar instanceof JsonString text
+                    ? text.value()
+                    : scalar instanceof JsonNumber ? Decimals.plain(scalar.asDecimal()) : scalar.toString();
+            budget.spend(name.length() / 8);
+            int before = object.size();
+            if (object.put(name, part(field, budget)).size() == before) {
+                throw new EvaluationFailure("two keys of a map are both written \"" + name + "\"");
+            }
+        });
+        return object.build();
+    }
+
+    /** A part may be shared by many places in the result. Whoever reads the result meets it in each, so each pays. */
+    private static Json part(Object value, Budget budget) {
+        budget.allocate(value instanceof ListView view && view.array == null ? 64 + 4L * view.size() : ITEM_BYTES);
+        Json json = toJson(value, budget);
+        boolean isPaidFor = (value instanceof List || value instanceof Map)
+                && !(value instanceof ListView || value instanceof ObjectView);
+        budget.spend(1 + (isPaidFor ? 0 : json.weight() / 8));
+        return json;
     }
 
     static String describe(Object value) {
-        if (value instanceof Instant || value instanceof Duration) {
+        if (value instanceof Number) {
+            return "a number";
+        } else if (value instanceof String) {
+            return "a string";
+        } else if (value instanceof Boolean) {
+            return "a boolean";
+        } else if (value instanceof List || value instanceof Map) {
+            return value instanceof List ? "a list" : "an object";
+        } else if (value instanceof Instant || value instanceof Duration) {
             return value instanceof Instant ? "a timestamp" : "a duration";
         }
-        return toJson(value).describe();
+        return value instanceof JsonNull ? "null" : value instanceof CelByteString ? "bytes" : "a type";
     }
 
     private static final class ListView extends AbstractList<Object> implements RandomAccess {
         private final List<?> items;
+        private final @Nullable JsonArray array;
 
-        ListView(List<?> items) {
+        ListView(List<?> items, @Nullable JsonArray array) {
             this.items = items;
+            this.array = array;
         }
 
         @Override
         public Object get(int index) {
-            return toCel(items.get(index));
+            return of(items.get(index));
         }
 
         @Override
@@ -94,29 +182,9 @@ final class Values {
         }
     }
 
-    private static final class ObjectView extends AbstractMap<String, Object> {
-        private final JsonObject object;
-
+    private static final class ObjectView extends ObjectAsMap<Object> {
         ObjectView(JsonObject object) {
-            this.object = object;
-        }
-
-        @Override
-        public @Nullable Object get(Object name) {
-            Json field = name instanceof String text ? object.get(text) : null;
-            return field == null ? null : toCel(field);
-        }
-
-        @Override
-        public boolean containsKey(Object name) {
-            return name instanceof String text && object.has(text);
-        }
-
-        @Override
-        public Set<Map.Entry<String, Object>> entrySet() {
-            Map<String, Object> fields = new LinkedHashMap<>();
-            object.forEach((name, field) -> fields.put(name, toCel(field)));
-            return fields.entrySet();
+            super(object, Values::of);
         }
     }
 }

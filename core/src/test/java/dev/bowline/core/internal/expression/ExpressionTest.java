@@ -3,6 +3,7 @@ package dev.bowline.core.internal.expression;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.bowline.core.internal.definition.Service;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonBoolean;
 import dev.bowline.core.json.JsonObject;
@@ -38,6 +39,19 @@ class ExpressionTest {
                 "int(price) == 19 && double(whole) == 20 && string(price) == '19.99' && int('7') == 7",
                 "name.startsWith('Mal') && name + '!' == 'Malmö!' && name.lowerAscii() < 'n'",
                 "(whole > 10 ? 1.5 : 'small') == 1.5",
+                "1.000000000000000001 > 1 && -1.000000000000000001 < -1 && '😀' != '' && .10000000000000000001 > 0.1",
+                "1e400 > 1e399 && 12345678901234567890.5 - 0.5 == 12345678901234567891.0 - 1",
+                "list[1.0] == 2 && list[list[1]] == 3.5 && {2: 'a'}[list[1]] == 'a' && {19.99: 'a'}[order.total] == 'a'",
+                "list[1] in {2: 'a'} && 2 in {2.0: 'a'} && 2u in list && {2: 1} == {2.0: 1.0} && !(2 in {'2': 1})",
+                "string(list[1]) == '2' && string(order.total) == string(price) && string(1e3) == '1000'",
+                "name.substring(list[1]) == 'lmö' && round(price, 1.0) == 20 && type(list[1]) == type(2)",
+                "'%.2f %d %s %.1e'.format([price, list[1], order.total, price]) == '19.99 2 19.99 2.0e+01'",
+                "'%.1f%% %x %s'.format([big, list[1], [list, none]]) == '9007199254740993.0% 2 [[1, 2, 3.5], null]'",
+                "list.join('-') == '1-2-3.5' && 'a,b'.split(',') == ['a', 'b'] && name.replace('ö', 'o') == 'Malmo'",
+                "name.matches('^M.*ö$') && matches(name, name) && name.contains('alm') && name.indexOf('l') == 2",
+                "(1 / 0 > 1 || true) && !(1 / 0 > 1 && false) && [0, 1].exists(x, 1 / x == 1) && cel.bind(x, 1 / 0, true)",
+                "order.all(field, field in order) && list.map(x, x > 1, list.map(x, x)[0] + x) == [3, 4.5]",
+                "timestamp('2026-01-01T01:00:00+01:00[Europe/Stockholm]') == timestamp(at)",
                 "cel.bind(twice, price * 2, twice > 39)",
                 "timestamp(at) + duration('1h') - timestamp(at) > duration('59m')"
             })
@@ -51,6 +65,13 @@ class ExpressionTest {
                 .evaluate(FIELDS);
 
         assertThat(result).hasToString("{\"z\":59.97,\"a\":[19.990,null],\"m\":200}");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1002, 1002", "1002.00, 1002", "1.002e3, 1002", "0.50, 0.5", "-0.0, 0", "1e20, 100000000000000000000"})
+    void equalNumbersChooseOneKey(String number, String key) {
+        assertThat(Service.chooseKey(Expression.compile("n"), JsonObject.of("n", Json.parse(number))))
+                .isEqualTo(key);
     }
 
     @Test
@@ -72,6 +93,10 @@ class ExpressionTest {
                 "name > 10; cannot compare a string with a number",
                 "whole / 0 > 1; division by zero",
                 "order.absent > 1; absent",
+                "list[0.5] > 1; expected a whole number",
+                "[0, 1].all(x, 1 / x == 1); division by zero",
+                "{2: 1, 2.0: 2} == {}; duplicate map key",
+                "name.matches('((a{1000}){1000}){1000}'); repetitions written out",
                 "whole + 1; not true or false"
             })
     void anyOtherErrorNamesTheExpressionAndCause(String source, String cause) {
