@@ -1,5 +1,7 @@
 package dev.bowline.core;
 
+import com.fasterxml.jackson.annotation.JsonValue;
+
 /** The four kinds of tuple. There is no fifth: a new protocol is a fact type. */
 public enum Kind {
     KNOT_DEFINED("sys.knot.defined"),
@@ -23,6 +25,7 @@ public enum Kind {
         throw new IllegalArgumentException("\"" + wireName + "\" is not a kind of tuple");
     }
 
+    @JsonValue
     public String wireName() {
         return wireName;
     }

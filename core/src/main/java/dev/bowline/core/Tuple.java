@@ -1,5 +1,7 @@
 package dev.bowline.core;
 
+import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonValue;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonException;
 import dev.bowline.core.json.JsonObject;
@@ -14,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Tuple(long offset, Kind kind, @Nullable String key, JsonObject payload) {
     /** Reads the form that {@link #toJson} writes. Fields that it does not know are ignored. */
+    @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
     public static Tuple fromJson(Json json) {
         JsonObject fields = json.asObject();
         for (String name : List.of("offset", "kind", "payload")) {
@@ -42,6 +45,7 @@ public record Tuple(long offset, Kind kind, @Nullable String key, JsonObject pay
     }
 
     /** One line of a JSONL log. */
+    @JsonValue
     public JsonObject toJson() {
         return JsonObject.builder()
                 .put("offset", offset)

@@ -1,12 +1,12 @@
 package dev.bowline.membrane;
 
+import dev.bowline.core.internal.binding.JavaBinding;
 import dev.bowline.core.json.Json;
+import dev.bowline.core.json.JsonException;
 import dev.bowline.core.json.JsonObject;
-import java.lang.reflect.RecordComponent;
+import java.util.Collections;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,17 +30,6 @@ public record Request(
         int attempt,
         JsonObject resume) {
 
-    private static final ClassValue<Set<String>> COMPONENTS = new ClassValue<>() {
-        @Override
-        protected Set<String> computeValue(Class<?> type) {
-            return type.isRecord()
-                    ? Stream.of(type.getRecordComponents())
-                            .map(RecordComponent::getName)
-                            .collect(Collectors.toSet())
-                    : Set.of();
-        }
-    };
-
     public boolean isInference() {
         return factType.equals("inference.request");
     }
@@ -61,16 +50,20 @@ public record Request(
     }
 
     /**
-     * The scope as a record with a component for each name that it wants, or as another type. If the scope has one name
-     * and the record lacks it, the record is that one understanding.
+     * The scope as a record or bean with a property for each name that it wants, or as another type. If the scope has one
+     * name and the type lacks it, the type is that one understanding.
      *
-     * @throws dev.bowline.core.json.JsonException if it does not fit
+     * @throws JsonException if it does not fit
      */
     public <T> T scope(Class<T> type) {
         JsonObject scope = scope();
-        Set<String> components = COMPONENTS.get(type);
-        boolean isTheUnderstanding = scope.size() == 1 && !components.isEmpty() && !components.contains(scope.name(0));
-        return (isTheUnderstanding ? scope.value(0) : scope).as(type);
+        Set<String> wanted = Json.class.isAssignableFrom(type) ? Set.of() : JavaBinding.propertiesOf(type);
+        if (wanted.isEmpty() || scope.isEmpty() || !Collections.disjoint(wanted, scope.names())) {
+            return scope.as(type);
+        } else if (scope.size() == 1) {
+            return scope.value(0).as(type);
+        }
+        throw new JsonException("it has " + scope.names() + ", and the type takes only " + wanted);
     }
 
     public Optional<String> instruction() {

@@ -1,5 +1,7 @@
 package dev.bowline.core.json;
 
+import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
+import dev.bowline.core.internal.binding.JsonValueReader;
 import java.io.IOException;
 import java.io.InputStream;
 import java.math.BigDecimal;
@@ -9,8 +11,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * An immutable JSON value, safe to share between threads.
  *
- * <p>Equality is JSON's: key order does not count, and 1 equals 1.0. {@code toString()} gives compact JSON.
+ * <p>Equality is JSON's: key order does not count, and 1 equals 1.0. {@code toString()} gives compact JSON, and any
+ * Jackson {@code ObjectMapper} writes and reads it as that JSON.
  */
+@JsonDeserialize(using = JsonValueReader.class)
 public sealed interface Json permits JsonNull, JsonBoolean, JsonNumber, JsonString, JsonArray, JsonObject {
     /**
      * Converts a record, bean, map, collection, string, number, boolean or {@code java.time} value.

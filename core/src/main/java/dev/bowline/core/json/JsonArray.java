@@ -1,5 +1,6 @@
 package dev.bowline.core.json;
 
+import com.fasterxml.jackson.annotation.JsonValue;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Iterator;
@@ -46,6 +47,7 @@ public final class JsonArray implements Json, Iterable<Json> {
         return new JsonArray(List.of(items));
     }
 
+    @JsonValue
     public List<Json> items() {
         return items;
     }

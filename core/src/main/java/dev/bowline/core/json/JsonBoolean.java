@@ -1,5 +1,7 @@
 package dev.bowline.core.json;
 
+import com.fasterxml.jackson.annotation.JsonValue;
+
 /** JSON's {@code true} and {@code false}. */
 public enum JsonBoolean implements Json {
     FALSE,
@@ -10,6 +12,7 @@ public enum JsonBoolean implements Json {
     }
 
     @Override
+    @JsonValue
     public boolean asBoolean() {
         return this == TRUE;
     }

@@ -8,26 +8,12 @@ import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonParseException;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.DeserializationContext;
-import com.fasterxml.jackson.databind.DeserializationFeature;
-import com.fasterxml.jackson.databind.JsonDeserializer;
 import com.fasterxml.jackson.databind.JsonMappingException;
-import com.fasterxml.jackson.databind.JsonSerializer;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.ObjectReader;
-import com.fasterxml.jackson.databind.ObjectWriter;
-import com.fasterxml.jackson.databind.SerializationFeature;
-import com.fasterxml.jackson.databind.SerializerProvider;
-import com.fasterxml.jackson.databind.json.JsonMapper;
-import com.fasterxml.jackson.databind.module.SimpleModule;
-import com.fasterxml.jackson.databind.util.TokenBuffer;
-import com.fasterxml.jackson.datatype.jdk8.Jdk8Module;
-import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
 import dev.bowline.core.internal.JsonTokens;
+import dev.bowline.core.internal.binding.JavaBinding;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.StringWriter;
-import java.util.function.Function;
 import java.util.function.ObjLongConsumer;
 import java.util.stream.Collectors;
 
@@ -91,27 +77,18 @@ final class JsonMapping {
     }
 
     static Json fromJava(Object value) {
-        try (TokenBuffer tokens = new TokenBuffer(Binding.MAPPER, false)) {
-            Binding.WRITERS.get(value.getClass()).writeValue(tokens, value);
-            return JsonTokens.read(tokens.asParserOnFirstToken());
+        try {
+            return JavaBinding.write(value);
         } catch (IOException e) {
             throw explain(e);
-        } catch (StackOverflowError e) {
-            throw new JsonException("a " + value.getClass().getName() + " holds itself, so it has no JSON form");
         }
     }
 
     static <T> T toJava(Json value, Class<T> type) {
-        if (Json.class.isAssignableFrom(type) && type.isInstance(value)) {
-            return type.cast(value);
-        }
-        try (TokenBuffer tokens = new TokenBuffer(Binding.MAPPER, false)) {
-            JsonTokens.write(value, tokens);
-            T result = Binding.READERS.get(type).readValue(tokens.asParser());
-            if (result == null) {
-                throw new JsonException("expected a " + type.getSimpleName() + " but found null");
-            }
-            return result;
+        try {
+            return Json.class.isAssignableFrom(type) && type.isInstance(value)
+                    ? type.cast(value)
+                    : JavaBinding.read(value, type);
         } catch (IOException e) {
             throw explain(e);
         }
@@ -131,57 +108,5 @@ final class JsonMapping {
         }
         JsonLocation at = requireNonNullElse(problem.getLocation(), JsonLocation.NA);
         return new JsonException(message, Math.max(0, at.getLineNr()), Math.max(0, at.getColumnNr()), e);
-    }
-
-    /** Loaded on first use: data binding is slow to start, and a machine fed with JSON never needs it. */
-    private static final class Binding {
-        static final ObjectMapper MAPPER = JsonMapper.builder()
-                .addModules(new JavaTimeModule(), new Jdk8Module(), values())
-                .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
-                .enable(DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)
-                .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
-                .disable(DeserializationFeature.ACCEPT_FLOAT_AS_INT)
-                .disable(DeserializationFeature.ADJUST_DATES_TO_CONTEXT_TIME_ZONE)
-                .disable(SerializationFeature.WRITE_DATES_AS_TIMESTAMPS)
-                .disable(SerializationFeature.WRITE_DURATIONS_AS_TIMESTAMPS)
-                .build();
-
-        /** Each has looked up its type's mapping once and for all. */
-        static final ClassValue<ObjectReader> READERS = perType(MAPPER::readerFor);
-
-        static final ClassValue<ObjectWriter> WRITERS = perType(MAPPER::writerFor);
-
-        private static <T> ClassValue<T> perType(Function<Class<?>, T> make) {
-            return new ClassValue<>() {
-                @Override
-                protected T computeValue(Class<?> type) {
-                    return make.apply(type);
-                }
-            };
-        }
-
-        /** Lets a user's record hold JSON values among its fields. */
-        private static SimpleModule values() {
-            SimpleModule module = new SimpleModule("bowline-json");
-            module.addSerializer(Json.class, new JsonSerializer<>() {
-                @Override
-                public void serialize(Json value, JsonGenerator out, SerializerProvider provider) throws IOException {
-                    JsonTokens.write(value, out);
-                }
-            });
-            readAs(module, Json.class, json -> json);
-            readAs(module, JsonObject.class, Json::asObject);
-            readAs(module, JsonArray.class, Json::asArray);
-            return module;
-        }
-
-        private static <T> void readAs(SimpleModule module, Class<T> type, Function<Json, T> narrow) {
-            module.addDeserializer(type, new JsonDeserializer<T>() {
-                @Override
-                public T deserialize(JsonParser in, DeserializationContext context) throws IOException {
-                    return narrow.apply(JsonTokens.read(in));
-                }
-            });
-        }
     }
 }

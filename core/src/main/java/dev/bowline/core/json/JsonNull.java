@@ -1,8 +1,17 @@
 package dev.bowline.core.json;
 
+import com.fasterxml.jackson.annotation.JsonValue;
+import org.jspecify.annotations.Nullable;
+
 /** JSON's {@code null}. */
 public enum JsonNull implements Json {
     NULL;
+
+    @JsonValue
+    @Nullable
+    Object toJava() {
+        return null;
+    }
 
     @Override
     public long weight() {

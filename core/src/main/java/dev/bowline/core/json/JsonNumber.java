@@ -1,5 +1,6 @@
 package dev.bowline.core.json;
 
+import com.fasterxml.jackson.annotation.JsonValue;
 import java.math.BigDecimal;
 import org.jspecify.annotations.Nullable;
 
@@ -53,6 +54,11 @@ public final class JsonNumber implements Json, Comparable<JsonNumber> {
         } catch (ArithmeticException e) {
             throw new JsonException("expected a whole number but found " + this, 0, 0, e);
         }
+    }
+
+    @JsonValue
+    Number toJava() {
+        return decimal == null ? (Number) whole : decimal;
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.bowline.core.json;
 
+import com.fasterxml.jackson.annotation.JsonValue;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -129,6 +130,7 @@ public final class JsonObject implements Json {
     }
 
     /** The fields in order, as a new map. */
+    @JsonValue
     public Map<String, Json> toMap() {
         Map<String, Json> map = new LinkedHashMap<>();
         forEach(map::put);
@@ -166,9 +168,7 @@ public final class JsonObject implements Json {
             return false;
         }
         for (int i = 0; i < size(); i++) {
-            if (!name(i).equals(object.name(i))) {
-                return toMap().equals(object.toMap());
-            } else if (!value(i).equals(object.value(i))) {
+            if (!value(i).equals(name(i).equals(object.name(i)) ? object.value(i) : object.get(name(i)))) {
                 return false;
             }
         }

@@ -1,5 +1,7 @@
 package dev.bowline.core.json;
 
+import com.fasterxml.jackson.annotation.JsonValue;
+
 /** A JSON string. Half a surrogate pair is refused, because UTF-8 cannot store it. */
 public record JsonString(String value) implements Json {
     public JsonString {
@@ -19,6 +21,7 @@ public record JsonString(String value) implements Json {
     }
 
     @Override
+    @JsonValue
     public String asString() {
         return value;
     }
