@@ -19,7 +19,7 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** A service's JSON Schema, known to be valid and to refer to nothing outside itself. */
+/** A service's JSON Schema, known to be valid, to refer to nothing outside itself, and to be checkable in linear time. */
 final class JsonSchema {
     static final int SUBSCHEMAS_MAX = 10_000;
 
@@ -27,6 +27,9 @@ final class JsonSchema {
 
     /** Keywords whose schemas describe the same value as the schema that holds them. */
     private static final List<String> IN_PLACE = List.of("allOf", "anyOf", "oneOf", "not", "if", "then", "else");
+
+    /** As {@link #IN_PLACE}, with a schema under each of several names. */
+    private static final List<String> IN_PLACE_BY_NAME = List.of("dependentSchemas", "dependencies");
 
     private static final List<String> NESTED = List.of(
             "items",
@@ -69,7 +72,10 @@ final class JsonSchema {
         schema.index(place, "");
         if (schema.subschemas.size() > SUBSCHEMAS_MAX) {
             place.error("a schema may have " + SUBSCHEMAS_MAX + " subschemas at most");
-        } else if (MetaSchemas.accept(place)) {
+        } else {
+            schema.subschemas.forEach(JsonSchema::checkPatterns);
+        }
+        if (place.diagnostics().errorCount() == errorsBefore && MetaSchemas.accept(place)) {
             schema.subschemas.forEach(subschema -> schema.check(subschema, subschema == place));
         }
         return place.diagnostics().errorCount() == errorsBefore ? schema : null;
@@ -90,6 +96,11 @@ final class JsonSchema {
                 for (String keyword : IN_PLACE) {
                     Json part = schema.path(keyword);
                     found.addAll(part instanceof JsonArray parts ? parts.items() : List.of(part));
+                }
+                for (String keyword : IN_PLACE_BY_NAME) {
+                    if (schema.get(keyword) instanceof JsonObject parts) {
+                        parts.forEach((name, part) -> found.add(part));
+                    }
                 }
                 REFERENCES.forEach(keyword -> found.add(Json.of(target(schema.text(keyword)))));
             }
@@ -115,9 +126,30 @@ final class JsonSchema {
                 } else if (NAMED.contains(keyword) && part.isMapping()) {
                     part.fields().forEach((name, each) -> index(each, pointer + "/" + keyword + "/" + escape(name)));
                 } else if (keyword.matches("\\$anchor|\\$dynamicAnchor") && part.value() instanceof JsonString name) {
-                    targets.put(name.value(), object);
+                    anchor(name.value(), object, part);
                 }
             });
+        }
+    }
+
+    // One schema may give the same name to both kinds of anchor.
+    @SuppressWarnings("ReferenceEquality")
+    private void anchor(String name, JsonObject schema, Node place) {
+        Json earlier = targets.put(name, schema);
+        if (earlier != null && earlier != schema) {
+            place.error("another schema has the anchor " + quote(name));
+        }
+    }
+
+    private static void checkPatterns(Node schema) {
+        if (schema.get("pattern").value() instanceof JsonString pattern) {
+            MetaSchemas.problemWith(pattern.value()).ifPresent(schema.get("pattern")::error);
+        }
+        Node byPattern = schema.get("patternProperties");
+        if (byPattern.isMapping()) {
+            for (String pattern : byPattern.fields().keySet()) {
+                MetaSchemas.problemWith(pattern).ifPresent(problem -> byPattern.errorAtKey(pattern, problem));
+            }
         }
     }
 

@@ -9,6 +9,8 @@ import com.networknt.schema.SchemaRegistryConfig;
 import com.networknt.schema.SpecificationVersion;
 import com.networknt.schema.dialect.Dialects;
 import com.networknt.schema.path.NodePath;
+import com.networknt.schema.regex.RegularExpressions;
+import dev.bowline.core.internal.Regex;
 import dev.bowline.core.json.JsonArray;
 import dev.bowline.core.json.JsonString;
 import java.util.HashSet;
@@ -28,11 +30,11 @@ final class MetaSchemas {
             .flatMap(dialect -> dialect.getKeywords().keySet().stream())
             .toList());
 
-    /** Formats are asserted, which is what checks that a {@code pattern} compiles. */
     private static final SchemaRegistry REGISTRY = SchemaRegistry.withDefaultDialect(
             DEFAULT_DRAFT,
             registry -> registry.schemaRegistryConfig(SchemaRegistryConfig.builder()
                     .formatAssertionsEnabled(true)
+                    .regularExpressionFactory(pattern -> compile(pattern)::isFoundIn)
                     .locale(Locale.ENGLISH)
                     .build()));
 
@@ -60,6 +62,21 @@ final class MetaSchemas {
             }
         }
         return errors.isEmpty();
+    }
+
+    /** Why no value could be checked against this pattern, if none could. */
+    static Optional<String> problemWith(String pattern) {
+        try {
+            compile(pattern);
+            return Optional.empty();
+        } catch (IllegalArgumentException e) {
+            return Optional.of(
+                    "not a usable pattern: " + String.valueOf(e.getMessage()).replaceAll("\\p{Cc}", " "));
+        }
+    }
+
+    private static Regex compile(String pattern) {
+        return Regex.ofEcmaScript(RegularExpressions.replaceLongformCharacterProperties(pattern));
     }
 
     /** The keyword that this unknown one is a slip away from. */

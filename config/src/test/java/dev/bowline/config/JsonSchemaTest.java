@@ -17,7 +17,14 @@ class JsonSchemaTest {
             {type: [string, nul]}                        | .type[1]            | did you mean "null"?
             {required: a}                                | .required           | array expected
             {properties: {a: string}}                    | .properties.a       | not valid JSON Schema
-            {pattern: "("}                               | .pattern            | not valid JSON Schema
+            {pattern: "("}                               | .pattern            | missing closing )
+            {items: {pattern: "^(?!a)"}}                 | .items.pattern      | lookaround
+            {patternProperties: {"(?<=a)": {}}}          | .patternProperties."(?<=a)" | lookaround
+            {pattern: "(a{999}){999}"}                   | .pattern            | repetitions written out
+            {dependentSchemas: {a: {$ref: "#"}}}         | .dependentSchemas.a.$ref | checking would not end
+            {dependencies: {a: {not: {$ref: "#"}}}}      | .dependencies.a.not.$ref | checking would not end
+            {$dynamicAnchor: a, if: {$dynamicRef: "#a"}} | .if.$dynamicRef     | checking would not end
+            {$anchor: a, items: {$anchor: a}}            | .items.$anchor      | another schema has the anchor
             {$schema: "urn:example:mine"}                | .$schema            | unknown draft
             {items: {$ref: other.json}}                  | .items.$ref         | lies outside this schema
             {$ref: "urn:example:other"}                  | .$ref               | lies outside this schema
