@@ -101,7 +101,7 @@ final class EngineActor extends AbstractBehavior<EngineActor.Command> {
         }
         ActorRef<ProcessorActor.Wind> processor = getContext()
                 .spawn(
-                        ProcessorActor.create(recovery.state(), setup.writer(), () -> beingWritten.get() > 0),
+                        ProcessorActor.create(recovery.state(), setup::writer, () -> beingWritten.get() > 0),
                         "processor",
                         Setup.ENGINE_DISPATCHER);
         ActorRef<LogActor.Command> log = getContext()

@@ -21,7 +21,7 @@ public final class FactCheck {
 
     /** Bad settings are a {@link com.typesafe.config.ConfigException}. */
     public FactCheck(Config settings) {
-        admission = new Admission(Settings.of(settings).limits(), Strategies.standard());
+        admission = new Admission(Settings.of(settings).limits(), Strategies.standard(), fact -> Optional.empty());
     }
 
     /** Why they are too large to be one submission, if they are. */
@@ -36,18 +36,24 @@ public final class FactCheck {
 
     /** Why the declared inputs do not take this fact, if there are any. With {@code orEnds}, they take their ends too. */
     public static Optional<String> mismatch(Fact fact, List<Programme.Input> inputs, boolean orEnds) {
+        boolean isDeclared = inputs.isEmpty();
+        for (Programme.Input input : inputs) {
+            boolean writes = input.writes().equals(fact.type());
+            Optional<String> violation =
+                    input.schema().filter(schema -> writes).flatMap(schema -> Schemas.violation(schema, "data", fact.data()));
+            if (violation.isPresent()) {
+                return violation;
+            }
+            isDeclared |= writes || (orEnds && input.ends().filter(fact.type()::equals).isPresent());
+        }
+        if (isDeclared) {
+            return Optional.empty();
+        }
         Set<String> declared = new TreeSet<>();
         for (Programme.Input input : inputs) {
             declared.add(input.writes());
             input.ends().filter(type -> orEnds).ifPresent(declared::add);
         }
-        if (!declared.isEmpty() && !declared.contains(fact.type())) {
-            return Optional.of("no input of the programme writes " + fact.type() + "; they write " + declared);
-        }
-        return inputs.stream()
-                .filter(input -> input.writes().equals(fact.type()))
-                .flatMap(input -> input.schema().stream())
-                .flatMap(schema -> Schemas.violation(schema, "data", fact.data()).stream())
-                .findFirst();
+        return Optional.of("no input of the programme writes " + fact.type() + "; they write " + declared);
     }
 }

@@ -1,6 +1,7 @@
 package dev.bowline.actors;
 
 import dev.bowline.actors.internal.Settings;
+import dev.bowline.core.HeapShare;
 import dev.bowline.core.internal.log.Outcome;
 import dev.bowline.core.internal.log.Submission;
 import dev.bowline.core.internal.step.MachineState;
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Inbox {
     private static final int GROUPS_UNDER_WAY = 3;
+    private static final long HEAP_BYTES_MAX = HeapShare.SUBMISSIONS.bytes();
     /**
      * A group with less than this fraction of a full one waits until the log has no other. Winding it early would save little,
      * and each group costs a write, for which all who come after must wait.
@@ -30,9 +32,7 @@ final class Inbox {
      *
      * @param settled gets its outcome, once that is durable
      */
-    private record Pending(
-            MachineState.Stamped stamped,
-            long bytes,
+    private record Pending(MachineState.Stamped stamped, long bytes, long footprint,
             @Nullable Consumer<Reply> reply,
             Consumer<Outcome> settled) {}
 
@@ -47,6 +47,7 @@ final class Inbox {
     private long waitingBytes;
     private int offered;
     private long offeredBytes;
+    private long offeredFootprint;
     private int questions;
 
     Inbox(Settings settings, Function<Submission, MachineState.Stamped> stamp) {
@@ -55,7 +56,7 @@ final class Inbox {
     }
 
     boolean isFull() {
-        return offered >= settings.inboxSubmissions() || offeredBytes >= settings.inboxBytes();
+        return offered >= settings.inboxSubmissions() || offeredBytes >= settings.inboxBytes() || offeredFootprint >= HEAP_BYTES_MAX;
     }
 
     /** How many wait here that append nothing. */
@@ -70,11 +71,11 @@ final class Inbox {
 
     /** Admits a caller's submission. */
     void offer(Submission submission, Consumer<Reply> reply) {
-        add(new Pending(stamp.apply(submission), submission.weight(), reply, outcome -> {}));
+        add(new Pending(stamp.apply(submission), submission.weight(), submission.footprint(), reply, outcome -> {}));
     }
 
     void enqueue(Submission submission, Consumer<Outcome> settled) {
-        add(new Pending(stamp.apply(submission), submission.weight(), null, settled));
+        add(new Pending(stamp.apply(submission), submission.weight(), 0, null, settled));
     }
 
     private void add(Pending pending) {
@@ -119,13 +120,18 @@ final class Inbox {
             count(pending, -1);
             pending.settled().accept(outcome);
             if (pending.reply() != null) {
-                pending.reply()
-                        .accept(
-                                outcome instanceof Outcome.Appended appended
-                                        ? new Receipt(appended.firstOffset(), appended.count())
-                                        : new Reply.Refused(((Outcome.Rejected) outcome).reason()));
+                pending.reply().accept(replyFor(outcome));
             }
         }
+    }
+
+    private static Reply replyFor(Outcome outcome) {
+        if (outcome instanceof Outcome.Appended appended) {
+            return new Receipt(appended.firstOffset(), appended.count());
+        }
+        return outcome instanceof Outcome.Full full
+                ? new Reply.Overloaded(full.reason())
+                : new Reply.Refused(((Outcome.Rejected) outcome).reason());
     }
 
     /** The log has gone. The callers among the oldest {@code suspect} that it had are told; the rest will be judged again. */
@@ -158,8 +164,10 @@ final class Inbox {
         if (pending.reply() != null) {
             offered += sign;
             offeredBytes += sign * pending.bytes();
+            offeredFootprint += sign * pending.footprint();
         } else if (pending.stamped().submission() instanceof Submission.Question
-                || pending.stamped().submission() instanceof Submission.Snapshot) {
+                || pending.stamped().submission() instanceof Submission.Snapshot
+                || pending.stamped().submission() instanceof Submission.Tick) {
             questions += sign;
         }
     }

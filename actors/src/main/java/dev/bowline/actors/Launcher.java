@@ -1,5 +1,7 @@
 package dev.bowline.actors;
 
+import static java.util.Objects.requireNonNull;
+
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigException;
 import com.typesafe.config.ConfigFactory;
@@ -12,12 +14,15 @@ import dev.bowline.config.Programme;
 import dev.bowline.core.BlobStore;
 import dev.bowline.core.Emission;
 import dev.bowline.core.Strategies;
+import dev.bowline.core.internal.log.Admission;
 import dev.bowline.membrane.AlarmClock;
 import dev.bowline.membrane.Controller;
 import dev.bowline.membrane.ControllerContext;
 import dev.bowline.membrane.Policy;
+import dev.bowline.membrane.internal.ControllerThreads;
 import dev.bowline.membrane.internal.Policies;
 import dev.bowline.membrane.internal.Router;
+import dev.bowline.membrane.internal.SteadyClock;
 import dev.bowline.membrane.internal.SystemClock;
 import dev.bowline.persistence.internal.CommitStore;
 import dev.bowline.persistence.internal.JournalReader;
@@ -28,6 +33,7 @@ import dev.bowline.persistence.internal.Storage;
 import dev.bowline.persistence.internal.StorageProvider;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -87,9 +93,11 @@ final class Launcher implements Blueprint {
     private final ActorSystem<?> system;
     private final Optional<Placement> placement;
     private final Settings settings;
+    private final Admission admission;
     private final Router router;
     private final Map<String, Policy> policies = new HashMap<>();
     private final Executor blocking;
+    private final AlarmClock steadyClock;
 
     Launcher(Recipe recipe, ActorSystem<?> system) {
         Config root =
@@ -98,10 +106,12 @@ final class Launcher implements Blueprint {
         this.system = system;
         this.placement = Placement.chosenBy(root);
         this.settings = Settings.of(root);
+        List<Programme.Input> inputs = recipe.programme().map(Programme::inputs).orElse(List.of());
+        this.admission = new Admission(settings.limits(), recipe.strategies(), fact -> FactCheck.mismatch(fact, inputs, true));
         this.router = new Router(recipe.controllers());
         this.blocking = system.dispatchers().lookup(DispatcherSelector.fromConfig("bowline.blocking-dispatcher"));
-        router.controllers()
-                .forEach(controller -> policies.put(controller.name(), Policies.of(controller, settings.config())));
+        this.steadyClock = recipe.clock().<AlarmClock>map(SteadyClock::new).orElseGet(() -> SystemClock.monotonic(system));
+        router.controllers().forEach(controller -> policies.put(controller.name(), Policies.of(controller, settings.config())));
         recipe.definitions().ifPresent(definitions -> Preflight.check(definitions, recipe.strategies(), router));
     }
 
@@ -138,11 +148,13 @@ final class Launcher implements Blueprint {
 
     @Override
     public Runnable startControllers(BlobStore blobs) {
-        ControllerContext lent = new Lent(id(), system, recipe.meters(), settings.config(), blobs, blocking);
+        
         Lifetime started = new Lifetime();
         try {
             for (Controller controller : router.controllers()) {
-                controller.start(lent);
+                Duration timeout = requireNonNull(policies.get(controller.name())).timeout();
+                Executor threads = new ControllerThreads(controller.name(), blocking, steadyClock, timeout);
+                controller.start(new Lent(id(), system, recipe.meters(), settings.config(), blobs, threads));
                 started.onEnd(controller::stop);
             }
             return started::release;
@@ -180,9 +192,11 @@ final class Launcher implements Blueprint {
     }
 
     private Setup setup(String logId, Storage storage, OptionalLong release, Lifetime lifetime) {
-        AlarmClock clock = recipe.clock().orElseGet(() -> new SystemClock(system));
+        AlarmClock clock = recipe.clock().orElseGet(() -> SystemClock.wall(system));
         Meters meters = new Meters(recipe.meters(), logId, clock);
         lifetime.onEnd(meters::close);
+        StateRoom room = new StateRoom(settings.stateBytes());
+        lifetime.onEnd(room::close);
         UUID epoch = new UUID(recipe.random().nextLong(), recipe.random().nextLong());
         return new Setup(
                 logId,
@@ -191,7 +205,8 @@ final class Launcher implements Blueprint {
                 settings,
                 router,
                 policies,
-                clock,
+ policies.entrySet().stream().filter(named -> named.getValue().atMostOnce()).map(Map.Entry::getKey).sorted().toList(),
+ clock, steadyClock, room,
                 storage,
                 new WriterEpoch(epoch.toString(), storage.plugins().shared(), release),
                 OneLog.readingThreads(system),
@@ -219,6 +234,11 @@ final class Launcher implements Blueprint {
     @Override
     public Settings settings() {
         return settings;
+    }
+
+    @Override
+    public Admission admission() {
+        return admission;
     }
 
     @Override

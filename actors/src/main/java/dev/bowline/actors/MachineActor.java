@@ -9,6 +9,7 @@ import dev.bowline.actors.internal.Subscription;
 import dev.bowline.core.DamagedJournalException;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.log.Change;
+import dev.bowline.core.internal.log.OpenWork;
 import dev.bowline.core.internal.log.Outcome;
 import dev.bowline.core.internal.log.Submission;
 import dev.bowline.core.internal.step.MachineState;
@@ -50,6 +51,7 @@ final class MachineActor extends AbstractBehavior<Command> {
     private final ActorRef<MembraneActor.Command> membrane;
     private final OperationHandler operations;
     private final Upkeep upkeep;
+    private final DeadlineAlarm alarm;
 
     /** Null while there is no engine to write with. */
     private @Nullable ActorRef<LogActor.Command> log;
@@ -82,6 +84,7 @@ final class MachineActor extends AbstractBehavior<Command> {
                 MembraneActor.create(wiring, setup.router(), setup.policies()), "membrane", Setup.DISPATCHER);
         this.operations = new OperationHandler(setup, inbox, followers, membrane, here);
         this.upkeep = new Upkeep(setup, inbox, here);
+        this.alarm = new DeadlineAlarm(setup.clock(), inbox, here);
         context.watchWith(membrane, Internal.Tick.MEMBRANE_STOPPED);
     }
 
@@ -158,6 +161,7 @@ final class MachineActor extends AbstractBehavior<Command> {
         advance(committed, inbox.nanosUnderWay());
         upkeep.committed(committed.step(), committed.head());
         inbox.settle(committed.step().outcomes());
+        committed.step().openWork().nextDeadline().ifPresent(alarm::ringBy);
         committed.step().commit().ifPresent(setup.watches()::match);
     }
 
@@ -166,8 +170,14 @@ final class MachineActor extends AbstractBehavior<Command> {
         failures = committed.step().commit().isPresent() || !started ? 0 : failures;
         setup.meters()
                 .committed(committed.head().nextOffset() - followers.head().nextOffset(), nanos);
-        setup.meters().openWork(committed.step().openWork());
+        note(committed.step().openWork());
         followers.advance(committed.head());
+    }
+
+    private void note(OpenWork open) {
+        setup.meters().openWork(open);
+        setup.room().note(open.stateBytes());
+        
     }
 
     private void announce(List<Change> changes) {
@@ -193,8 +203,9 @@ final class MachineActor extends AbstractBehavior<Command> {
         followers.advance(found.head());
         upkeep.recovered(recovered);
         setup.watches().skipTo(found.head().nextOffset());
-        setup.meters().openWork(found.openWork());
+        note(found.openWork());
         if (started) {
+            found.openWork().nextDeadline().ifPresent(alarm::ringBy);
             return after(() -> announce(found.changes()));
         }
         heldBack = found.changes();
@@ -219,6 +230,7 @@ final class MachineActor extends AbstractBehavior<Command> {
         advance(loaded, System.nanoTime() - loadStartNanos);
         upkeep.committed(loaded.step(), loaded.head());
         started = true;
+        loaded.step().openWork().nextDeadline().ifPresent(alarm::ringBy);
         return after(setup.lifetime()::start);
     }
 
@@ -246,6 +258,7 @@ final class MachineActor extends AbstractBehavior<Command> {
     private void finish() {
         ActorRef<Command> self = getContext().getSelf();
         drained = true;
+        alarm.stop();
         operations.afterDurable(() -> upkeep.saveAll(() -> self.tell(Internal.Tick.END)));
     }
 
@@ -286,6 +299,7 @@ final class MachineActor extends AbstractBehavior<Command> {
     }
 
     private void end(MachineException cause) {
+        alarm.stop();
         setup.lifetime().release();
         inbox.abandon(Failures.describe(cause));
         setup.lifetime().end(cause, followers.head().sequence());

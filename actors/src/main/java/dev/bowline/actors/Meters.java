@@ -19,7 +19,7 @@ final class Meters {
     private final Counter tuples;
     private final io.micrometer.core.instrument.Timer commits;
     private final AtomicInteger inboxDepth = new AtomicInteger();
-    private volatile OpenWork open = new OpenWork(0, Optional.empty(), 0);
+    private volatile OpenWork open = new OpenWork(0, Optional.empty(), 0, Optional.empty(), 0);
     private final List<Gauge> gauges;
 
     Meters(MeterRegistry registry, String machineId, AlarmClock clock) {
@@ -48,7 +48,10 @@ final class Meters {
                         .tags(tags)
                         .register(registry),
                 Gauge.builder("bowline.failures.unhandled", () -> open.unhandledFailures())
-                        .description("Failures that nothing has handled")
+                        .description("Failures that nothing has handled").tags(tags).register(registry),
+                Gauge.builder("bowline.state.size", () -> open.stateBytes())
+                        .description("About how much heap the machine holds for its keys")
+                        .baseUnit("bytes")
                         .tags(tags)
                         .register(registry));
     }

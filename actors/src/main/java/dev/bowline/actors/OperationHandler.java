@@ -46,7 +46,7 @@ final class OperationHandler {
         this.followers = followers;
         this.membrane = membrane;
         this.machineThread = machineThread;
-        this.admission = new Admission(setup.settings().limits(), setup.recipe().strategies());
+        this.admission = setup.launcher().admission();
     }
 
     /** Refuses all submissions from now on, and says whether it did so before. */
@@ -95,7 +95,8 @@ final class OperationHandler {
                     answer -> machineThread.execute(() -> offer(answer, false, asked::complete)),
                     reason -> asked.complete(new Reply.Refused(reason)))));
         } else if (operation instanceof Operation.AwaitQuiescence await) {
-            afterDurable(() -> membrane.tell(new MembraneActor.Await(
+            // A timer that is due holds up quiescence until it has fired.
+            inbox.enqueue(new Submission.Tick(), outcome -> membrane.tell(new MembraneActor.Await(
                     new QuiescenceWaiter(await.key(), defects -> asked.complete(new Quiescence(defects))))));
         } else if (operation instanceof Operation.ReadHead) {
             afterDurable(() -> asked.complete(followers.head()));

@@ -3,6 +3,7 @@ package dev.bowline.actors;
 import dev.bowline.core.internal.step.MachineState;
 import java.util.List;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import org.apache.pekko.actor.typed.ActorRef;
 import org.apache.pekko.actor.typed.Behavior;
 import org.apache.pekko.actor.typed.javadsl.Behaviors;
@@ -15,13 +16,13 @@ final class ProcessorActor {
     private ProcessorActor() {}
 
     /** While the log is writing it can hand over no group, so the processor uses that time to encode its own commit. */
-    static Behavior<Wind> create(MachineState state, MachineState.Writer writer, BooleanSupplier logIsWriting) {
+    static Behavior<Wind> create(MachineState state, Supplier<MachineState.Writer> writer, BooleanSupplier logIsWriting) {
         return Behaviors.receiveMessage(wind -> {
             if (wind.firstOffset() != state.log().nextOffset()) {
                 throw new IllegalStateException("the log gives offset " + wind.firstOffset()
                         + " to a state that ends at " + state.log().nextOffset());
             }
-            LogActor.Wound wound = new LogActor.Wound(state.step(wind.group(), writer));
+            LogActor.Wound wound = new LogActor.Wound(state.step(wind.group(), writer.get()));
             wind.replyTo().tell(wound);
             if (logIsWriting.getAsBoolean()) {
                 wound.event().ifPresent(CommitEvent::encode);

@@ -15,8 +15,13 @@ public sealed interface Reply permits Receipt, Reply.Refused, Reply.Overloaded, 
         }
     }
 
-    /** The inbox is full. Nothing was written; send it again later. */
-    record Overloaded() implements Reply {}
+    /** The machine has no room for it now. Nothing was written; send it again later. */
+    record Overloaded(String reason) implements Reply {
+        /** For a full inbox. */
+        public Overloaded() {
+            this("the machine's inbox is full");
+        }
+    }
 
     /** A write failed, and may yet have landed. Send it again under the same submission id. */
     record Unknown(String reason) implements Reply {}

@@ -27,6 +27,8 @@ import org.apache.pekko.pattern.Patterns;
  * Everything that one running machine is made of, fixed at its start.
  *
  * @param id that of its log
+ * @param clock for submissions and deadlines
+ * @param steadyClock for timeouts and backoff
  * @param reading threads that may block on the journal
  */
 record Setup(
@@ -36,7 +38,10 @@ record Setup(
         Settings settings,
         Router router,
         Map<String, Policy> policies,
+ List<String> atMostOnce,
         AlarmClock clock,
+ AlarmClock steadyClock,
+ StateRoom room,
         Storage storage,
         WriterEpoch epoch,
         Executor reading,
@@ -52,8 +57,15 @@ record Setup(
         return storage.journal();
     }
 
+    /** For the next commit. The room for state depends on what other machines hold by now. */
     MachineState.Writer writer() {
-        return new MachineState.Writer(epoch.epoch(), settings.limits(), settings.groupTuples(), settings.groupBytes());
+        return new MachineState.Writer(
+                epoch.epoch(),
+                atMostOnce,
+                settings.limits(),
+                settings.groupTuples(),
+                settings.groupBytes(),
+                room.limit());
     }
 
     /** The submission at the time that it is now. */
@@ -62,9 +74,7 @@ record Setup(
     }
 
     Wiring wiring(Consumer<List<Submission>> inbox) {
-        return new Wiring(
-                id,
-                clock,
+        return new Wiring(id, steadyClock,
                 recipe.random(),
                 meters.registry(),
                 inbox,

@@ -17,7 +17,7 @@ public final class SubmissionException extends RuntimeException {
         }
         return reply instanceof Reply.Unknown unknown
                 ? "the submission may or may not be on the log: " + unknown.reason()
-                : "the machine's inbox is full";
+                : ((Reply.Overloaded) reply).reason();
     }
 
     /** Whether it was refused, the machine was overloaded, or its fate is unknown. */

@@ -2,7 +2,8 @@ package dev.bowline.actors;
 
 import com.typesafe.config.Config;
 import dev.bowline.actors.internal.Operation;
-import dev.bowline.core.internal.log.Submission;
+import dev.bowline.core.HeapShare;
+import dev.bowline.core.internal.Limits;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.pekko.actor.ActorRef;
@@ -24,7 +25,7 @@ final class SubmissionMailbox implements MailboxType {
 
     SubmissionMailbox(ActorSystem.Settings settings, Config config) {
         submissionsMax = config.getInt("submissions-max");
-        bytesMax = config.getBytes("bytes-max");
+        bytesMax = HeapShare.SUBMISSIONS.atMost(config.getBytes("bytes-max"));
     }
 
     @Override
@@ -32,14 +33,18 @@ final class SubmissionMailbox implements MailboxType {
         return new Counted();
     }
 
-    /** The weight of a caller's submission; negative for any other message. */
-    private static long weightOf(Object message) {
+    /** The heap that a caller's submission or answer takes; negative for any other message. */
+    private static long footprintOf(Object message) {
         if (message instanceof Command.Submit submit) {
-            return new Submission.Emissions(submit.emissions(), null, null).weight();
+            return Limits.footprintOf(submit.emissions());
+        } else if (message instanceof Command.Respond respond) {
+            return respond.result().footprint();
         }
-        return message instanceof Internal.Invocation<?> asked && asked.operation() instanceof Operation.Append append
-                ? append.submission().weight()
-                : -1;
+        Operation<?> operation = message instanceof Internal.Invocation<?> asked ? asked.operation() : null;
+        if (operation instanceof Operation.Respond respond) {
+            return respond.result().footprint();
+        }
+        return operation instanceof Operation.Append append ? append.submission().footprint() : -1;
     }
 
     private final class Counted implements MessageQueue {
@@ -52,7 +57,9 @@ final class SubmissionMailbox implements MailboxType {
             boolean full = submissions.get() >= submissionsMax || bytes.get() >= bytesMax;
             if (full && envelope.message() instanceof Command.Submit submit) {
                 submit.replyTo().tell(new Reply.Overloaded());
-            } else if (full && weightOf(envelope.message()) >= 0) {
+            } else if (full && envelope.message() instanceof Command.Respond respond) {
+                respond.replyTo().tell(new Reply.Overloaded());
+            } else if (full && footprintOf(envelope.message()) >= 0) {
                 ((Internal.Invocation<?>) envelope.message()).complete(new Reply.Overloaded());
             } else {
                 count(envelope, 1);
@@ -70,10 +77,10 @@ final class SubmissionMailbox implements MailboxType {
         }
 
         private void count(Envelope envelope, int sign) {
-            long weight = weightOf(envelope.message());
-            if (weight >= 0) {
+            long footprint = footprintOf(envelope.message());
+            if (footprint >= 0) {
                 submissions.addAndGet(sign);
-                bytes.addAndGet(sign * weight);
+                bytes.addAndGet(sign * footprint);
             }
         }
 

@@ -20,7 +20,7 @@ import java.util.OptionalLong;
  * @param release the rank of its programme among those of a cluster; empty outside one
  */
 record WriterEpoch(String epoch, boolean claims, OptionalLong release) {
-    private static final String CLAIMS = Admission.OWN_BOOKMARKS + "writer";
+    private static final String CLAIMS = Admission.OWN + "writer";
 
     /** What to write before anything else: the programme, unless the log has had a newer one, and the claim. */
     Submission opening(Optional<Submission.Programme> programme, Map<String, Bookmark> bookmarks) {

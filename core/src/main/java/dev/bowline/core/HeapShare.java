@@ -5,12 +5,12 @@ package dev.bowline.core;
  * heap refuses work sooner instead of running out. What the shares leave is for the collector and the application.
  */
 public enum HeapShare {
-    /** What a machine holds for its keys: clews, open requests, deadlines and failures. */
-    STATE(40),
+    /** What all the machines of a JVM hold for their keys: clews, open requests, deadlines and failures. */
+    STATE(45),
     /** Submissions that wait to be written, in each of a machine's two queues. */
     SUBMISSIONS(4),
-    /** The tuples of one wave, which stay in memory until its commit is written. */
-    WAVE(10),
+    /** One submission, and again what is derived from it, which may also borrow what the state has to spare. */
+    WAVE(8),
     /** Commits that have been read back from journals, whether cached or on their way to a reader. */
     READING(6),
     /** The bodies of HTTP requests in progress, and the values parsed from them. */

@@ -32,7 +32,7 @@ import org.slf4j.LoggerFactory;
  * executor is started at the first request, and a machine without graphs never loads OpenCL.
  */
 public final class GraphController implements Controller {
-    /** Jobs run one at a time and a timeout starts at dispatch, so most should wait in the membrane and not here. */
+    /** Jobs run one at a time, so most should wait in the membrane, where they hold no memory. */
     private static final Policy POLICY =
             Policy.DEFAULT.withTimeout(Duration.ofMinutes(10)).withInFlightMax(4);
 
@@ -41,6 +41,9 @@ public final class GraphController implements Controller {
     private final Consumer<Report> reports;
     private volatile @Nullable Host host;
     private @Nullable GraphExecutor executor;
+
+    /** Completes when every request so far has its answer, or is no longer wanted. */
+    private CompletableFuture<?> idle = CompletableFuture.completedFuture(null);
 
     /** A controller that logs a warning for each run with a fallback. */
     public GraphController() {
@@ -102,12 +105,19 @@ public final class GraphController implements Controller {
 
     @Override
     public CompletionStage<Answer> discharge(Request request) {
+        return discharge(request, turn -> {});
+    }
+
+    /** The executor runs one job at a time, so a request begins when those before it have ended. */
+    @Override
+    public CompletionStage<Answer> discharge(Request request, Consumer<CompletionStage<?>> queued) {
         Host started = requireNonNull(host, "the controller is not started");
         ControllerContext context = started.context();
         BlobStore blobs = context.blobs();
         CompletableFuture<Answer> answer = new CompletableFuture<>();
-        var unused = CompletableFuture.supplyAsync(
-                        () -> new GraphService(request.data().path("graph").asObject()), context.blocking())
+        CompletableFuture<?> turn = takeTurn(answer);
+        queued.accept(turn);
+        var unused = turn.thenApplyAsync(ready -> serviceFor(request, answer), context.blocking())
                 .thenComposeAsync(
                         service -> run(service.job(request, blobs), answer)
                                 .thenApplyAsync(
@@ -123,6 +133,19 @@ public final class GraphController implements Controller {
                         context.blocking())
                 .whenComplete((result, failure) -> complete(answer, result, failure));
         return answer;
+    }
+
+    private synchronized CompletableFuture<?> takeTurn(CompletableFuture<Answer> answer) {
+        CompletableFuture<?> turn = idle;
+        idle = CompletableFuture.allOf(turn, answer).exceptionally(failure -> null);
+        return turn;
+    }
+
+    private static GraphService serviceFor(Request request, CompletableFuture<Answer> answer) {
+        if (answer.isDone()) {
+            throw new CancellationException("the answer is no longer wanted");
+        }
+        return new GraphService(request.data().path("graph").asObject());
     }
 
     /** Runs a job for as long as its answer is wanted. */

@@ -2,7 +2,7 @@ package dev.bowline.membrane;
 
 import java.time.Instant;
 
-/** A machine's only source of time: for commits, deadlines, timeouts and backoff. Tests use a {@link ManualClock}. */
+/** A machine's source of time: for submissions, deadlines, timeouts and backoff. Tests use a {@link ManualClock}. If it is put back, no timeout or backoff lasts longer for that. */
 public interface AlarmClock {
     Instant now();
 

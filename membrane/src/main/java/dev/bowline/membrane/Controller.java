@@ -4,6 +4,7 @@ import dev.bowline.core.Fact;
 import dev.bowline.membrane.internal.Router;
 import java.util.List;
 import java.util.concurrent.CompletionStage;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 
 /**
@@ -26,6 +27,14 @@ public interface Controller {
      * cancellation or a stop), the stage's {@code CompletableFuture} is cancelled.
      */
     CompletionStage<Answer> discharge(Request request);
+
+    /**
+     * As {@link #discharge(Request)}, for a controller that has a queue of its own. If the request must wait there, give
+     * {@code queued} a stage that completes at its turn. Its timeout stands still until then, and then starts afresh.
+     */
+    default CompletionStage<Answer> discharge(Request request, Consumer<CompletionStage<?>> queued) {
+        return discharge(request);
+    }
 
     default Policy policy() {
         return Policy.DEFAULT;

@@ -33,7 +33,7 @@ public final class Policy {
         this.atMostOnce = atMostOnce;
     }
 
-    /** How long one send may take, counted from its dispatch. */
+    /** How long one send may take, counted from when its controller starts on it. */
     public Policy withTimeout(Duration limit) {
         return new Policy(limit, inFlightMax, retries, backoff, backoffMax, atMostOnce);
     }
@@ -53,7 +53,7 @@ public final class Policy {
         return new Policy(timeout, inFlightMax, retries, first, longest, atMostOnce);
     }
 
-    /** Whether a request that was open at a restart is failed as {@code interrupted}, where it would be resent. */
+    /** Whether a request that may have been sent before a restart is failed as {@code interrupted}, where it would be resent. */
     public Policy withAtMostOnce(boolean enabled) {
         return new Policy(timeout, inFlightMax, retries, backoff, backoffMax, enabled);
     }

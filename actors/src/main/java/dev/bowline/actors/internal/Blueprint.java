@@ -3,6 +3,7 @@ package dev.bowline.actors.internal;
 import dev.bowline.config.Programme;
 import dev.bowline.core.BlobStore;
 import dev.bowline.core.Strategies;
+import dev.bowline.core.internal.log.Admission;
 import dev.bowline.persistence.internal.Storage;
 import java.util.Optional;
 import org.apache.pekko.actor.typed.ActorSystem;
@@ -19,6 +20,9 @@ public interface Blueprint {
     Strategies strategies();
 
     Optional<Programme> programme();
+
+    /** What every caller's submission must pass, whichever way it comes in. */
+    Admission admission();
 
     /** Starts the controllers, which all of this JVM's logs share, and returns what stops them. */
     Runnable startControllers(BlobStore blobs);

@@ -3,8 +3,10 @@ package dev.bowline.actors.internal;
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigException;
 import com.typesafe.config.ConfigFactory;
+import dev.bowline.core.HeapShare;
 import dev.bowline.core.internal.Limits;
 import java.time.Duration;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeSet;
 
@@ -12,6 +14,7 @@ import java.util.TreeSet;
 public record Settings(
         Config config,
         Limits limits,
+ OptionalLong stateBytes,
         int groupTuples,
         long groupBytes,
         long snapshotEvery,
@@ -36,7 +39,9 @@ public record Settings(
                         count(config, "limits.payload-depth"),
                         count(config, "limits.submission-tuples"),
                         count(config, "limits.wave-tuples"),
-                        bytes(config, "limits.wave-bytes")),
+                        bytes(config, "limits.wave-bytes"),
+ HeapShare.WAVE.bytes()),
+ config.getString("limits.state-bytes").equals("auto") ? OptionalLong.empty() : OptionalLong.of(config.getBytes("limits.state-bytes")),
                 count(config, "journal.group-tuples"),
                 bytes(config, "journal.group-bytes"),
                 bytes(config, "journal.snapshot-every"),

@@ -18,6 +18,7 @@ public final class FactTypes {
     public static final String TIMER_CANCELLED = "timer.cancelled";
     public static final String TIMER_FIRED = "timer.fired";
     public static final String WAVE_HALTED = "wave.halted";
+    public static final String SENT = "membrane.sent";
     public static final String REDELIVERED = "membrane.redelivered";
     public static final String RETRY = "membrane.retry";
     public static final String DISMISSED = "membrane.dismissed";

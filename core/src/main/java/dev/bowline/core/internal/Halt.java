@@ -1,33 +1,50 @@
 package dev.bowline.core.internal;
 
+import dev.bowline.core.Emission;
 import dev.bowline.core.Fact;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.json.JsonNumber;
 import dev.bowline.core.json.JsonObject;
-import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The {@code wave.halted} fact. Knots may collect it, so a wave goes on after it with fresh limits; if that too runs
- * away, the second halt is marked {@code final} and no knot sees it.
+ * A {@code wave.halted} fact, which stops a wave on its key alone: the key's tuples before it are still wound, but nothing
+ * is derived from them. Knots may collect it, so the key goes on after it with fresh limits; if that too runs away, the second
+ * halt is final. No knot sees that one, and nothing more is derived on the key.
+ *
+ * @param from the tuple whose consequence was the first to be left out
+ * @param hidesAll whether no knot or bind saw any tuple from {@code from} up to the halt. A stored halt that does not say
+ *     what it left out means that
  */
-public final class Halt {
-    private Halt() {}
-
-    public static Fact fact(long from, String reason, boolean isFinal) {
-        JsonObject data = JsonObject.of("from", from, "reason", Reasons.of(reason));
-        return new Fact(FactTypes.WAVE_HALTED, isFinal ? data.with("final", true) : data);
+public record Halt(long offset, long from, boolean isFinal, boolean hidesAll) {
+    public static Fact fact(long from, String leftOut, String reason, boolean isFinal) {
+        JsonObject.Builder data = JsonObject.builder().put("from", from).put("leftOut", Reasons.of(leftOut));
+        data.put("reason", Reasons.of(reason)).putIfPresent("final", isFinal ? true : null);
+        return new Fact(FactTypes.WAVE_HALTED, data.build());
     }
 
     public static boolean isFinal(Fact fact) {
         return fact.type().equals(FactTypes.WAVE_HALTED) && fact.data().has("final");
     }
 
-    /** If the tuple is a halt, the offset from which tuples went unseen. */
-    public static OptionalLong from(Tuple tuple) {
-        return tuple.isFact(FactTypes.WAVE_HALTED)
-                        && tuple.fact().data().get("from") instanceof JsonNumber from
-                        && from.isLong()
-                ? OptionalLong.of(from.asLong())
-                : OptionalLong.empty();
+    /** The halt that the tuple is, if it is one. */
+    public static @Nullable Halt in(Tuple tuple) {
+        if (tuple.isFact(FactTypes.WAVE_HALTED)
+                && tuple.fact().data().get("from") instanceof JsonNumber from
+                && from.isLong()) {
+            return new Halt(tuple.offset(), from.asLong(), isFinal(tuple.fact()), !tuple.fact().data().has("leftOut"));
+        }
+        return null;
+    }
+
+    /** Whether it stops what a tuple of its key would derive, if that would go at the offset {@code next}. */
+    public boolean stops(long cause, long next) {
+        return next > offset && (cause < offset || isFinal);
+    }
+
+    /** A clew that is kept must keep its deadline, and one that goes must lose it. */
+    public boolean spares(Emission emission) {
+        String type = emission.payload().text("factType");
+        return !isFinal && (FactTypes.TIMER_SET.equals(type) || FactTypes.TIMER_CANCELLED.equals(type));
     }
 }

@@ -11,10 +11,12 @@ import java.util.Optional;
  * @param payloadBytes of one submitted tuple or answer
  * @param payloadDepth of the same
  * @param submissionTuples emissions in one submission
- * @param waveTuples tuples derived from one submission
- * @param waveBytes of one submission, and again of all that is derived from it
+ * @param waveTuples tuples derived on one key from one submission
+ * @param waveBytes of one submission, and again of all that is derived from it on one key
+ * @param waveMemory the heap that one submission may take, and again what is derived from it when the state is full
  */
-public record Limits(long payloadBytes, int payloadDepth, int submissionTuples, int waveTuples, long waveBytes) {
+public record Limits(
+        long payloadBytes, int payloadDepth, int submissionTuples, int waveTuples, long waveBytes, long waveMemory) {
     /** Derived tuples wrap submitted ones, so they may nest deeper. */
     public static final int DERIVED_DEPTH_MAX = 200;
 
@@ -43,7 +45,23 @@ public record Limits(long payloadBytes, int payloadDepth, int submissionTuples, 
                 return Optional.of("a key may have " + KEY_LENGTH_MAX + " characters at most");
             }
         }
-        return total > waveBytes ? over("about " + total + " bytes", waveBytes, "wave-bytes") : Optional.empty();
+        if (total > waveBytes) {
+            return over("about " + total + " bytes", waveBytes, "wave-bytes");
+        }
+        long footprint = footprintOf(emissions);
+        return footprint <= waveMemory
+                ? Optional.empty()
+                : Optional.of("it takes about " + footprint + " bytes of heap, and this JVM has room for " + waveMemory
+                        + " in one submission (-Xmx)");
+    }
+
+    /** About how much heap these take. */
+    public static long footprintOf(List<Emission> emissions) {
+        long total = 0;
+        for (Emission emission : emissions) {
+            total += StateSize.of(emission.key()) + emission.payload().footprint();
+        }
+        return total;
     }
 
     private static Optional<String> over(String what, long limit, String setting) {

@@ -1,5 +1,6 @@
 package dev.bowline.core.json;
 
+import dev.bowline.core.internal.Trail;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Iterator;
@@ -9,26 +10,18 @@ import org.jspecify.annotations.Nullable;
 
 /** A JSON list. */
 public final class JsonArray implements Json, Iterable<Json> {
-    public static final JsonArray EMPTY = new JsonArray(List.of());
+    public static final JsonArray EMPTY = new JsonArray(List.of(), 0, 0, 0);
 
     private final List<Json> items;
     private final int depth;
     private final int weight;
     private final int footprint;
 
-    private JsonArray(List<Json> items) {
-        int deepest = 0;
-        long total = 2;
-        long heap = 64;
-        for (Json item : items) {
-            deepest = Math.max(deepest, item.depth());
-            total += item.weight() + 1;
-            heap += item.footprint() + 4;
-        }
+    private JsonArray(List<Json> items, int itemDepth, long itemWeight, long itemFootprint) {
         this.items = items;
-        this.depth = deepest + 1;
-        this.weight = (int) Math.min(total, Integer.MAX_VALUE);
-        this.footprint = (int) Math.min(heap, Integer.MAX_VALUE);
+        this.depth = itemDepth + 1;
+        this.weight = (int) Math.min(2 + itemWeight + items.size(), Integer.MAX_VALUE);
+        this.footprint = (int) Math.min(64 + itemFootprint + 4L * items.size(), Integer.MAX_VALUE);
     }
 
     /** A list of these values, each converted by {@link Json#of}. */
@@ -38,12 +31,22 @@ public final class JsonArray implements Json, Iterable<Json> {
 
     /** A list of these values, each converted by {@link Json#of}. */
     public static JsonArray copyOf(Collection<? extends @Nullable Object> values) {
+        if (values instanceof Trail trail) {
+            return new JsonArray(trail, trail.depth(), trail.weight(), trail.footprint());
+        }
         Json[] items = new Json[values.size()];
         int next = 0;
+        int depth = 0;
+        long weight = 0;
+        long footprint = 0;
         for (Object value : values) {
-            items[next++] = Json.of(value);
+            Json item = Json.of(value);
+            items[next++] = item;
+            depth = Math.max(depth, item.depth());
+            weight += item.weight();
+            footprint += item.footprint();
         }
-        return new JsonArray(List.of(items));
+        return new JsonArray(List.of(items), depth, weight, footprint);
     }
 
     public List<Json> items() {

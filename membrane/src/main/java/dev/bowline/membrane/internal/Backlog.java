@@ -2,41 +2,57 @@ package dev.bowline.membrane.internal;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.LinkedHashMap;
-import java.util.Map;
+import dev.bowline.core.HeapShare;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** The requests that wait for one controller, in order of arrival. Past the first few, they wait without their data. */
+/** Requests that wait their turn, oldest first. Past the first few, they wait without their data. */
 final class Backlog {
-    private static final long HELD_BYTES_MAX = 4 << 20;
+    private static final long HELD_BYTES_MAX = Math.min(16 << 20, HeapShare.SUBMISSIONS.bytes() / 4);
 
-    private final Map<Long, PendingRequest> waiting = new LinkedHashMap<>();
+    private final TreeMap<Long, PendingRequest> waiting = new TreeMap<>();
     private long heldBytes;
 
     void add(PendingRequest pending) {
         remove(pending.offset());
-        PendingRequest kept =
-                heldBytes + weight(pending) <= HELD_BYTES_MAX || waiting.isEmpty() ? pending : pending.withData(null);
-        heldBytes += weight(kept);
-        waiting.put(pending.offset(), kept);
+        keep(heldBytes + bytesOf(pending) <= HELD_BYTES_MAX || waiting.isEmpty() ? pending : pending.withData(null));
     }
 
-    @Nullable
-    PendingRequest remove(long offset) {
+    /** Changes the request at this offset, if it is here. */
+    void update(long offset, UnaryOperator<PendingRequest> change) {
+        Optional.ofNullable(remove(offset)).map(change).ifPresent(this::keep);
+    }
+
+    private void keep(PendingRequest pending) {
+        heldBytes += bytesOf(pending);
+        waiting.put(pending.offset(), pending);
+    }
+
+    @Nullable PendingRequest remove(long offset) {
         PendingRequest pending = waiting.remove(offset);
-        heldBytes -= pending == null ? 0 : weight(pending);
+        heldBytes -= pending == null ? 0 : bytesOf(pending);
         return pending;
+    }
+
+    boolean has(long offset) {
+        return waiting.containsKey(offset);
     }
 
     boolean isEmpty() {
         return waiting.isEmpty();
     }
 
-    PendingRequest takeOldest() {
-        return requireNonNull(remove(waiting.keySet().iterator().next()));
+    PendingRequest oldest() {
+        return waiting.firstEntry().getValue();
     }
 
-    private static long weight(PendingRequest pending) {
-        return pending.data() == null ? 0 : pending.data().weight();
+    PendingRequest takeOldest() {
+        return requireNonNull(remove(waiting.firstKey()));
+    }
+
+    private static long bytesOf(PendingRequest pending) {
+        return pending.data() == null ? 0 : pending.footprint();
     }
 }

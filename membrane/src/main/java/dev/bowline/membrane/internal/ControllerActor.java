@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.bowline.core.Cause;
+import dev.bowline.core.internal.Limits;
 import dev.bowline.core.internal.Reasons;
 import dev.bowline.core.internal.log.OpenRequest;
 import dev.bowline.core.internal.log.Submission;
@@ -22,6 +23,7 @@ import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiConsumer;
 import org.apache.pekko.actor.typed.ActorRef;
@@ -36,8 +38,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Runs one controller under its policy: a cap on requests in flight, a timeout from dispatch, and retries with backoff.
- * It turns each outcome into a submission. A resend waits until its {@code membrane.redelivered} is durable.
+ * Runs one controller under its policy: a cap on requests in flight, a timeout, and retries with backoff. It turns each outcome
+ * into a submission. A resend, and any send to an at-most-once controller, is put on record when its turn comes, and goes
+ * once that is durable.
  */
 final class ControllerActor extends AbstractBehavior<ControllerActor.Command> {
     private static final Logger LOG = LoggerFactory.getLogger(ControllerActor.class);
@@ -52,8 +55,8 @@ final class ControllerActor extends AbstractBehavior<ControllerActor.Command> {
     /** Takes up a request, in place of anything that it still holds for that offset. */
     record Take(PendingRequest pending) implements Order {}
 
-    /** The resend of this request is on record. */
-    record Resend(OpenRequest request) implements Order {}
+    /** A send of this request is on record. */
+    record Recorded(OpenRequest request) implements Order {}
 
     /** The request has its final answer, or has gone elsewhere. */
     record Withdraw(long offset) implements Order {}
@@ -65,6 +68,9 @@ final class ControllerActor extends AbstractBehavior<ControllerActor.Command> {
             Flight flight,
             @Nullable JsonObject data,
             @Nullable Throwable problem) implements Command {}
+
+    /** The controller has come to a request that waited in its own queue. */
+    private record Begun(Flight flight) implements Command {}
 
     /** There are outcomes in the queue. */
     private record Landings() implements Command {}
@@ -81,8 +87,9 @@ final class ControllerActor extends AbstractBehavior<ControllerActor.Command> {
         PendingRequest pending;
         final long sentNanos = System.nanoTime();
 
-        @Nullable
-        CompletionStage<Answer> stage;
+        boolean awaitsRecord;
+
+        @Nullable CompletionStage<Answer> stage;
 
         Flight(PendingRequest pending) {
             this.pending = pending;
@@ -97,8 +104,8 @@ final class ControllerActor extends AbstractBehavior<ControllerActor.Command> {
     private final Backlog backlog = new Backlog();
     private final Map<Long, Flight> flights = new HashMap<>();
 
-    /** Requests whose resend is not yet on record. */
-    private final Map<Long, PendingRequest> resending = new HashMap<>();
+    /** The heap that each request in flight takes, and each large answer that is not yet durable. */
+    private final HeldBytes held = new HeldBytes();
 
     /** Each request's timeout or the end of its backoff. */
     private final DeadlineQueue<Long, Runnable> deadlines;
@@ -138,6 +145,7 @@ final class ControllerActor extends AbstractBehavior<ControllerActor.Command> {
         return newReceiveBuilder()
                 .onMessage(Orders.class, batch -> after(() -> batch.orders().forEach(this::obey)))
                 .onMessage(Loaded.class, loaded -> after(() -> onLoaded(loaded)))
+                .onMessage(Begun.class, begun -> after(() -> startTimeout(begun.flight())))
                 .onMessage(Landings.class, landings -> after(this::onLandings))
                 .onMessage(Ring.class, ring -> after(() -> deadlines.takeDue().forEach(Runnable::run)))
                 .onMessage(Drain.class, drain -> after(() -> drained = drain.drained()))
@@ -152,12 +160,15 @@ final class ControllerActor extends AbstractBehavior<ControllerActor.Command> {
     /** Does the step, then fills the free places. */
     private Behavior<Command> after(Runnable step) {
         step.run();
+        while (drained == null
+                && flights.size() < policy.inFlightMax()
+                && !backlog.isEmpty()
+                && held.hasRoomFor(backlog.oldest().footprint(), wiring.limits().waveMemory())) {
+            launch(new Flight(backlog.takeOldest()));
+        }
         if (!outbox.isEmpty()) {
             wiring.inbox().accept(List.copyOf(outbox));
             outbox.clear();
-        }
-        while (drained == null && flights.size() < policy.inFlightMax() && !backlog.isEmpty()) {
-            launch(new Flight(backlog.takeOldest()));
         }
         if (drained != null && flights.isEmpty()) {
             drained.run();
@@ -169,8 +180,8 @@ final class ControllerActor extends AbstractBehavior<ControllerActor.Command> {
     private void obey(Order order) {
         if (order instanceof Take take) {
             take(take.pending());
-        } else if (order instanceof Resend resend) {
-            resend(resend.request());
+        } else if (order instanceof Recorded recorded) {
+            onRecorded(recorded.request());
         } else if (order instanceof Withdraw withdraw) {
             withdraw(withdraw.offset());
         }
@@ -178,33 +189,30 @@ final class ControllerActor extends AbstractBehavior<ControllerActor.Command> {
 
     private void take(PendingRequest pending) {
         withdraw(pending.offset());
-        OpenRequest.Standing standing = pending.request().standing();
-        if (standing == OpenRequest.Standing.NEW) {
-            backlog.add(pending);
-        } else if (standing == OpenRequest.Standing.RECOVERED && policy.atMostOnce()) {
+        if (policy.atMostOnce() && !pending.isRecorded() && pending.request().mayHaveReached(controller.name())) {
             outbox.add(pending.failure(
                     Cause.INTERRUPTED,
                     "the machine stopped while " + controller.name() + " had the request, and it is at-most-once"));
         } else {
-            recordResend(pending.withData(null));
+            backlog.add(pending);
         }
     }
 
-    private void recordResend(PendingRequest pending) {
-        resending.put(pending.offset(), pending);
-        outbox.add(new Submission.Redelivery(pending.request()));
-    }
-
-    private void resend(OpenRequest request) {
-        PendingRequest pending = resending.remove(request.offset());
-        if (pending != null) {
-            backlog.add(pending.withRequest(request));
+    private void onRecorded(OpenRequest request) {
+        Flight flight = flights.get(request.offset());
+        if (flight != null && flight.awaitsRecord) {
+            flight.awaitsRecord = false;
+            flight.pending = flight.pending.recordedAs(request);
+            load(flight);
+        } else {
+            // A retry by hand has overtaken the send that this records, and can use it.
+            backlog.update(request.offset(), pending -> pending.recordedAs(request));
         }
     }
 
     private void withdraw(long offset) {
         backlog.remove(offset);
-        resending.remove(offset);
+        held.release(offset);
         deadlines.remove(offset);
         Flight flight = flights.remove(offset);
         if (flight != null && flight.stage != null) {
@@ -218,6 +226,13 @@ final class ControllerActor extends AbstractBehavior<ControllerActor.Command> {
 
     private void launch(Flight flight) {
         flights.put(flight.pending.offset(), flight);
+        held.hold(flight.pending.offset(), flight.pending.footprint());
+        Optional<Submission> record = flight.pending.recordToMake(policy);
+        flight.awaitsRecord = record.isPresent();
+        record.ifPresentOrElse(outbox::add, () -> load(flight));
+    }
+
+    private void load(Flight flight) {
         if (flight.pending.data() == null) {
             getContext()
                     .pipeToSelf(
@@ -240,7 +255,10 @@ final class ControllerActor extends AbstractBehavior<ControllerActor.Command> {
         }
     }
 
-    private void send(Flight flight) {
+    private void startTimeout(Flight flight) {
+        if (!isCurrent(flight)) {
+            return;
+        }
         deadlines.put(
                 flight.pending.offset(),
                 wiring.clock().now().plus(policy.timeout()),
@@ -251,17 +269,28 @@ final class ControllerActor extends AbstractBehavior<ControllerActor.Command> {
                                 controller.name() + " gave no answer within "
                                         + policy.timeout().toMillis() + " ms",
                                 Duration.ZERO)));
+    }
+
+    private void send(Flight flight) {
+        ActorRef<Command> self = getContext().getSelf();
+        List<CompletionStage<?>> turns = new ArrayList<>(0);
         CompletionStage<Answer> stage;
         try {
             // The partitions of a clustered machine share their controllers.
             synchronized (controller) {
-                stage = controller.discharge(flight.pending.toRequest());
+                stage = controller.discharge(flight.pending.toRequest(), turns::add);
             }
+        } catch (RejectedExecutionException e) {
+            stage = CompletableFuture.completedFuture(Answer.retryable(Cause.ERROR, String.valueOf(e.getMessage()), Duration.ZERO));
         } catch (Exception | LinkageError | AssertionError | StackOverflowError e) {
             stage = CompletableFuture.failedFuture(e);
         }
         flight.stage = requireNonNullElse(stage, CompletableFuture.completedFuture(null));
-        ActorRef<Command> self = getContext().getSelf();
+        if (turns.isEmpty()) {
+            startTimeout(flight);
+        } else {
+            turns.get(0).whenComplete((turn, problem) -> self.tell(new Begun(flight)));
+        }
         flight.stage.whenComplete((answer, problem) -> {
             landings.add(new Landed(flight, answer, problem));
             if (!landingsAnnounced.getAndSet(true)) {
@@ -316,6 +345,7 @@ final class ControllerActor extends AbstractBehavior<ControllerActor.Command> {
                     Publication.of(pending.request(), requireNonNull(pending.data()), result, wiring.limits());
             if (publication instanceof Publication.Accepted accepted) {
                 outbox.add(new Submission.FinalAnswer(pending.request(), accepted.emissions()));
+                held.hold(pending.offset(), Limits.footprintOf(accepted.emissions()));
             } else if (publication instanceof Publication.Unusable unusable) {
                 retryOrFail(pending, unusable.failure());
             }
@@ -334,7 +364,7 @@ final class ControllerActor extends AbstractBehavior<ControllerActor.Command> {
         Optional<Duration> delay = Policies.retryDelay(policy, failure, pending.retriesMade(), jitter);
         if (delay.isPresent()) {
             PendingRequest retried = pending.retried();
-            deadlines.put(pending.offset(), wiring.clock().now().plus(delay.get()), () -> recordResend(retried));
+            deadlines.put(pending.offset(), wiring.clock().now().plus(delay.get()), () -> backlog.add(retried));
         } else {
             outbox.add(pending.failure(failure.cause(), failure.reason()));
         }

@@ -23,7 +23,6 @@ import java.util.function.LongPredicate;
 import org.apache.pekko.actor.typed.ActorRef;
 import org.apache.pekko.actor.typed.Behavior;
 import org.apache.pekko.actor.typed.DispatcherSelector;
-import org.apache.pekko.actor.typed.PostStop;
 import org.apache.pekko.actor.typed.javadsl.AbstractBehavior;
 import org.apache.pekko.actor.typed.javadsl.ActorContext;
 import org.apache.pekko.actor.typed.javadsl.Behaviors;
@@ -34,7 +33,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * The second reader of the log. It hears what each commit changed once that is durable, hands requests to controller
- * actors, fires timers and reports quiescence. If one of its children dies, so does it.
+ * actors and reports quiescence. If one of its children dies, so does it.
  */
 public final class MembraneActor extends AbstractBehavior<MembraneActor.Command> {
     private static final Logger LOG = LoggerFactory.getLogger(MembraneActor.class);
@@ -64,7 +63,7 @@ public final class MembraneActor extends AbstractBehavior<MembraneActor.Command>
 
     private record Defective(OpenRequest request, String reason) implements Command {}
 
-    private record Ring() implements Command {}
+    
 
     private final Wiring wiring;
     private final Map<String, ActorRef<ControllerActor.Command>> controllers = new HashMap<>();
@@ -73,8 +72,7 @@ public final class MembraneActor extends AbstractBehavior<MembraneActor.Command>
 
     private final Outstanding outstanding = new Outstanding();
     private final Switchboard switchboard;
-    private final TimerController timers;
-    private boolean loading;
+    
 
     /** A membrane over started controllers, with the policy of each by name. */
     public static Behavior<Command> create(Wiring wiring, Router router, Map<String, Policy> policies) {
@@ -85,7 +83,7 @@ public final class MembraneActor extends AbstractBehavior<MembraneActor.Command>
         super(context);
         ActorRef<Command> self = context.getSelf();
         this.wiring = wiring;
-        this.timers = new TimerController(wiring, outstanding, () -> self.tell(new Ring()));
+        
         this.switchboard = new Switchboard(
                 wiring,
                 router,
@@ -111,34 +109,23 @@ public final class MembraneActor extends AbstractBehavior<MembraneActor.Command>
                         Durable.class, durable -> after(() -> durable.changes().forEach(this::apply)))
                 .onMessage(
                         Await.class,
-                        await -> after(() -> {
-                            timers.fireDue();
-                            outstanding.await(await.waiter());
-                        }))
+                        await -> after(() -> outstanding.await(await.waiter())))
                 .onMessage(Loaded.class, loaded -> after(() -> onLoaded(loaded)))
                 .onMessage(
                         Defective.class, defective -> after(() -> onDefective(defective.request(), defective.reason())))
-                .onMessage(Ring.class, ring -> after(timers::fireDue))
+                
                 .onMessage(Respond.class, respond -> after(() -> onRespond(respond)))
                 .onMessage(FindUnclaimed.class, find -> after(() -> find.reply().accept(switchboard::isUnclaimed)))
                 .onMessage(Drain.class, drain -> after(() -> onDrain(drain.drained())))
-                .onSignal(PostStop.class, stop -> {
-                    timers.stop();
-                    return this;
-                })
+                
                 .build();
     }
 
     /** Does the step, routes what can be routed, and then sees who need wait no longer. */
     private Behavior<Command> after(Runnable step) {
         step.run();
-        Optional<OpenRequest> unread = switchboard.route();
-        if (unread.isPresent() && !loading) {
-            loading = true;
-            getContext()
-                    .pipeToSelf(
-                            wiring.reader().apply(unread.get()),
-                            (data, problem) -> new Loaded(unread.get(), data, problem));
+        for (OpenRequest unread : switchboard.route()) {
+            getContext().pipeToSelf(wiring.reader().apply(unread), (data, problem) -> new Loaded(unread, data, problem));
         }
         orders.forEach((name, batch) -> requireNonNull(controllers.get(name)).tell(new ControllerActor.Orders(batch)));
         orders.clear();
@@ -151,21 +138,15 @@ public final class MembraneActor extends AbstractBehavior<MembraneActor.Command>
             switchboard.open(opened);
         } else if (change instanceof Change.Closed closed) {
             switchboard.forget(closed.request());
-        } else if (change instanceof Change.Redelivered redelivered) {
-            switchboard.redelivered(redelivered.request());
-        } else if (change instanceof Change.TimerSet set) {
-            timers.set(set.timer());
-        } else if (change instanceof Change.TimerEnded ended) {
-            timers.end(ended.timer());
+        } else if (change instanceof Change.SendRecorded recorded) {
+            switchboard.sendRecorded(recorded.request());
         }
     }
 
     private void onLoaded(Loaded loaded) {
-        loading = false;
+        switchboard.supply(loaded.request(), loaded.data());
         if (loaded.data() == null) {
             onDefective(loaded.request(), "it cannot be read back from the journal: " + loaded.problem());
-        } else {
-            switchboard.supply(loaded.request().offset(), loaded.data());
         }
     }
 

@@ -8,17 +8,19 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** Counts the answers that are due on each key, and tells those who wait for quiescence when none is. */
 final class Outstanding {
-    private record Defect(@Nullable String key, String reason) {}
+    
 
     private final Map<@Nullable String, Integer> counts = new HashMap<>();
-    private final Map<Long, Defect> defects = new TreeMap<>();
+    
+    /** The reasons, by key and then by the offset of their request. */
+    private final Map<@Nullable String, Map<Long, String>> defects = new HashMap<>();
+
     private final List<QuiescenceWaiter> forMachine = new ArrayList<>();
     private final Map<@Nullable String, List<QuiescenceWaiter>> forKeys = new HashMap<>();
 
@@ -37,13 +39,11 @@ final class Outstanding {
     }
 
     void addDefect(OpenRequest request, String reason) {
-        defects.put(
-                request.offset(),
-                new Defect(request.key(), "request " + request.uid() + " on key " + request.key() + ": " + reason));
+        defects.computeIfAbsent(request.key(), key -> new TreeMap<>()).put(request.offset(), "request " + request.uid() + " on key " + request.key() + ": " + reason);
     }
 
-    void removeDefect(long offset) {
-        defects.remove(offset);
+    void removeDefect(OpenRequest request) {
+        defects.computeIfPresent(request.key(), (key, reasons) -> reasons.remove(request.offset()) != null && reasons.isEmpty() ? null : reasons);
     }
 
     void await(QuiescenceWaiter waiter) {
@@ -70,10 +70,12 @@ final class Outstanding {
     }
 
     private void answer(QuiescenceWaiter waiter) {
-        waiter.reply()
-                .accept(defects.values().stream()
-                        .filter(defect -> waiter.key() == null || Objects.equals(defect.key(), waiter.key()))
-                        .map(Defect::reason)
-                        .toList());
+        Map<Long, String> reasons = new TreeMap<>();
+        if (waiter.key() == null) {
+            defects.values().forEach(reasons::putAll);
+        } else {
+            reasons.putAll(defects.getOrDefault(waiter.key(), Map.of()));
+        }
+        waiter.reply().accept(List.copyOf(reasons.values()));
     }
 }

@@ -4,34 +4,61 @@ import static java.util.Objects.requireNonNull;
 
 import dev.bowline.core.Cause;
 import dev.bowline.core.internal.FactTypes;
+import dev.bowline.core.internal.log.Change;
 import dev.bowline.core.internal.log.OpenRequest;
 import dev.bowline.core.internal.log.Submission;
 import dev.bowline.core.json.JsonObject;
+import dev.bowline.membrane.Policy;
 import dev.bowline.membrane.Request;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
  * An open request on its way through the membrane.
  *
  * @param data the request's data; null when it has been dropped to save memory, and must be read back
+ * @param footprint that of its data, once that has been seen
  * @param retriesMade automatic retries so far
+ * @param isRecorded whether its next send is on record already
  */
-public record PendingRequest(OpenRequest request, @Nullable JsonObject data, JsonObject resume, int retriesMade) {
+public record PendingRequest(
+        OpenRequest request,
+        @Nullable JsonObject data,
+        long footprint,
+        JsonObject resume,
+        int retriesMade,
+        boolean isRecorded) {
+    static PendingRequest of(Change.Opened opened) {
+        JsonObject data = opened.data();
+        return new PendingRequest(opened.request(), data, data == null ? 0 : data.footprint(), opened.resume(), 0, false);
+    }
+
     long offset() {
         return request.offset();
     }
 
     PendingRequest withData(@Nullable JsonObject next) {
-        return new PendingRequest(request, next, resume, retriesMade);
+        return new PendingRequest(request, next, next == null ? footprint : next.footprint(), resume, retriesMade, isRecorded);
     }
 
-    PendingRequest withRequest(OpenRequest next) {
-        return new PendingRequest(next, data, resume, retriesMade);
+    PendingRequest recordedAs(OpenRequest next) {
+        return new PendingRequest(next, data, footprint, resume, retriesMade, true);
     }
 
     PendingRequest retried() {
-        return new PendingRequest(request, null, resume, retriesMade + 1);
+        return new PendingRequest(request, null, footprint, resume, retriesMade + 1, false);
+    }
+
+    /** What must be durable before it is sent to a controller with this policy, if anything must. */
+    Optional<Submission> recordToMake(Policy policy) {
+        boolean isNew = request.standing() == OpenRequest.Standing.NEW && retriesMade == 0;
+        if (isRecorded || (isNew && !policy.atMostOnce())) {
+            return Optional.empty();
+        }
+        // An at-most-once controller is given a recovered request only if it was never sent.
+        boolean isFirst = isNew || (policy.atMostOnce() && request.standing() == OpenRequest.Standing.RECOVERED);
+        return Optional.of(isFirst ? new Submission.FirstSend(request) : new Submission.Redelivery(request));
     }
 
     /** As controllers see it; the data must be at hand. */

@@ -3,19 +3,23 @@ package dev.bowline.membrane.internal;
 import dev.bowline.core.Cause;
 import dev.bowline.core.internal.CorrelationId;
 import dev.bowline.core.internal.Reasons;
+import dev.bowline.core.internal.definition.Work;
 import dev.bowline.core.internal.log.Change;
 import dev.bowline.core.internal.log.Lineage;
 import dev.bowline.core.internal.log.OpenRequest;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.membrane.Controller;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
 
 /** Knows where each open request is: waiting to be routed, with a controller, unclaimed, or waiting for a caller. */
 final class Switchboard {
@@ -24,7 +28,15 @@ final class Switchboard {
     private final BiConsumer<Controller, ControllerActor.Order> controllers;
     private final Outstanding outstanding;
 
-    private final TreeMap<Long, PendingRequest> unrouted = new TreeMap<>();
+    
+    /**
+     * The requests that wait to be routed, which needs their data. Each kind of work has its own line, so that a controller's
+     * requests keep their order and wait for no other's to be read back. In lockstep there is one line.
+     */
+    private final Map<Optional<Work>, Backlog> unrouted = new LinkedHashMap<>();
+
+    /** The lines for which a request is being read back. */
+    private final Set<Optional<Work>> loading = new HashSet<>();
 
     /** The requests whose answer is due, each with its controller unless the membrane itself is failing it. */
     private final Map<Long, Optional<Controller>> routed = new HashMap<>();
@@ -49,22 +61,28 @@ final class Switchboard {
         if (request.work().awaitsCaller()) {
             forCallers.put(request.id(), request);
         } else if (request.standing() != OpenRequest.Standing.HELD) {
-            PendingRequest pending = new PendingRequest(request, opened.data(), opened.resume(), 0);
+            PendingRequest pending = PendingRequest.of(opened);
             outstanding.add(request.key());
-            if (unrouted.isEmpty() && pending.data() != null && !wiring.lockstep()) {
+            if (pending.data() != null && !wiring.lockstep() && !unrouted.containsKey(lineOf(request))) {
                 dispatch(pending);
             } else {
-                unrouted.put(request.offset(), pending);
+                unrouted.computeIfAbsent(lineOf(request), line -> new Backlog()).add(pending);
             }
         }
     }
 
-    void redelivered(OpenRequest request) {
-        unrouted.computeIfPresent(
-                request.offset(),
-                (offset, pending) -> pending.withRequest(pending.request().atAttempt(request.attempt())));
+    private Optional<Work> lineOf(OpenRequest request) {
+        return wiring.lockstep() ? Optional.empty() : Optional.of(request.work());
+    }
+
+    private Optional<Backlog> backlogOf(OpenRequest request) {
+        return unrouted.isEmpty() ? Optional.empty() : Optional.ofNullable(unrouted.get(lineOf(request)));
+    }
+
+    void sendRecorded(OpenRequest request) {
+        backlogOf(request).ifPresent(line -> line.update(request.offset(), pending -> pending.recordedAs(request)));
         routed.getOrDefault(request.offset(), Optional.empty())
-                .ifPresent(controller -> controllers.accept(controller, new ControllerActor.Resend(request)));
+                .ifPresent(controller -> controllers.accept(controller, new ControllerActor.Recorded(request)));
     }
 
     /** Drops all trace of the request, and takes it from its controller. */
@@ -72,39 +90,46 @@ final class Switchboard {
         long offset = request.offset();
         Optional<Controller> holder = routed.getOrDefault(offset, Optional.empty());
         holder.ifPresent(controller -> controllers.accept(controller, new ControllerActor.Withdraw(offset)));
-        if (routed.keySet().remove(offset) || unrouted.keySet().remove(offset)) {
+        if (routed.keySet().remove(offset) || backlogOf(request).map(line -> line.remove(offset)).isPresent()) {
             outstanding.remove(request.key());
         }
         unclaimed.remove(offset);
         if (request.work().awaitsCaller()) {
             forCallers.remove(request.id());
         }
-        outstanding.removeDefect(offset);
+        outstanding.removeDefect(request);
     }
 
     /** The request stays open, and no answer is due. */
     void defect(OpenRequest request, String reason) {
-        if (routed.containsKey(request.offset()) || unrouted.containsKey(request.offset())) {
+        if (routed.containsKey(request.offset()) || backlogOf(request).filter(line -> line.has(request.offset())).isPresent()) {
             forget(request);
             outstanding.addDefect(request, reason);
         }
     }
 
-    void supply(long offset, JsonObject data) {
-        unrouted.computeIfPresent(offset, (unused, pending) -> pending.withData(data));
+    /** Takes the end of a reading back that {@link #route} asked for. */
+    void supply(OpenRequest request, @Nullable JsonObject data) {
+        loading.remove(lineOf(request));
+        backlogOf(request).ifPresent(line -> line.update(request.offset(), pending -> pending.withData(data)));
     }
 
-    /** Routes requests, oldest first, and returns the one whose data must be read back before it can go on. */
-    Optional<OpenRequest> route() {
-        while (!unrouted.isEmpty() && (!wiring.lockstep() || routed.isEmpty())) {
-            PendingRequest pending = unrouted.firstEntry().getValue();
-            if (pending.data() == null) {
-                return Optional.of(pending.request());
+    /** Routes each line's requests, oldest first, and returns those whose data must be read back before their line can go on. */
+    List<OpenRequest> route() {
+        List<OpenRequest> unread = new ArrayList<>(0);
+        unrouted.forEach((name, line) -> {
+            while (!line.isEmpty() && (!wiring.lockstep() || routed.isEmpty())) {
+                if (line.oldest().data() == null) {
+                    if (loading.add(name)) {
+                        unread.add(line.oldest().request());
+                    }
+                    return;
+                }
+                dispatch(line.takeOldest());
             }
-            unrouted.remove(pending.offset());
-            dispatch(pending);
-        }
-        return Optional.empty();
+        });
+        unrouted.values().removeIf(Backlog::isEmpty);
+        return unread;
     }
 
     private void dispatch(PendingRequest pending) {

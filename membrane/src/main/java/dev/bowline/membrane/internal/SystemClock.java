@@ -3,24 +3,38 @@ package dev.bowline.membrane.internal;
 import dev.bowline.membrane.AlarmClock;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.function.Supplier;
 import org.apache.pekko.actor.Cancellable;
 import org.apache.pekko.actor.typed.ActorSystem;
 import org.jspecify.annotations.Nullable;
 
-/** Wall time, with alarms on the actor system's scheduler. */
+/** The computer's time, with alarms on the actor system's scheduler. */
 public final class SystemClock implements AlarmClock {
     /** The scheduler counts elapsed time, and only for months. Looking again each minute follows the wall clock. */
     private static final Duration LEG_MAX = Duration.ofMinutes(1);
 
     private final ActorSystem<?> system;
 
-    public SystemClock(ActorSystem<?> system) {
+    private final Supplier<Instant> time;
+
+    private SystemClock(ActorSystem<?> system, Supplier<Instant> time) {
         this.system = system;
+        this.time = time;
+    }
+
+    /** The time of day, for what must outlast a restart. */
+    public static AlarmClock wall(ActorSystem<?> system) {
+        return new SystemClock(system, Instant::now);
+    }
+
+    /** A time that nobody can set, for measuring spans. */
+    public static AlarmClock monotonic(ActorSystem<?> system) {
+        return new SystemClock(system, () -> Instant.EPOCH.plusNanos(System.nanoTime()));
     }
 
     @Override
     public Instant now() {
-        return Instant.now();
+        return time.get();
     }
 
     @Override

@@ -15,6 +15,7 @@ import java.util.random.RandomGenerator;
 /**
  * What the membrane's actors need from their machine.
  *
+ * @param clock for timeouts and backoff; it never goes back
  * @param random thread-safe; it spreads retries out
  * @param inbox takes submissions, from any thread, and never refuses one for being full
  * @param reader reads a request's data back from the journal

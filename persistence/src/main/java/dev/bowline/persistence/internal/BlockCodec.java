@@ -45,6 +45,7 @@ final class BlockCodec {
 
     private static final int HEARD_BY_MANY = 1 << 12;
     private static final int NOTES = 1 << 13;
+    private static final int ORIGIN = 1 << 14;
 
     private final SharedValues values = new SharedValues();
     private @Nullable String key;
@@ -53,7 +54,8 @@ final class BlockCodec {
     void write(Wave wave, JsonGenerator out) throws IOException {
         int flags = STARTS_WAVE
                 | flag(NEW_TIME, !wave.time().equals(time))
-                | flag(SUBMISSION, wave.submitted() != 1 || wave.id() != null);
+                | flag(SUBMISSION, wave.submitted() != 1 || wave.id() != null)
+                | flag(ORIGIN, wave.origin() != 0);
         List<Entry> entries = wave.entries();
         for (int i = 0; i < entries.size(); i++) {
             write(entries.get(i), i == 0 ? flags : 0, wave, out);
@@ -85,6 +87,9 @@ final class BlockCodec {
         if ((flags & NEW_TIME) != 0) {
             out.writeNumber(wave.time().toEpochMilli() - time.toEpochMilli());
             time = wave.time();
+        }
+        if ((flags & ORIGIN) != 0) {
+            out.writeNumber(wave.origin());
         }
         if ((flags & SUBMISSION) != 0) {
             out.writeNumber(wave.submitted());
@@ -126,10 +131,11 @@ final class BlockCodec {
             if ((flags & NEW_TIME) != 0) {
                 time = time.plusMillis(number(in));
             }
+            long origin = (flags & ORIGIN) == 0 ? 0 : number(in);
             if ((flags & SUBMISSION) != 0) {
-                waves.add(new Wave(new ArrayList<>(), (int) number(in), in.nextTextValue(), number(in)));
+                waves.add(new Wave(new ArrayList<>(), (int) number(in), in.nextTextValue(), number(in), origin));
             } else if ((flags & STARTS_WAVE) != 0) {
-                waves.add(new Wave(new ArrayList<>(4), 1, null, 0));
+                waves.add(new Wave(new ArrayList<>(4), 1, null, 0, origin));
             }
             waves.get(waves.size() - 1).entries().add(readEntry(in, offset, flags));
         }

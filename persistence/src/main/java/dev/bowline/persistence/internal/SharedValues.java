@@ -4,13 +4,14 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import dev.bowline.core.internal.JsonTokens;
+import dev.bowline.core.internal.SharedParts;
+import dev.bowline.core.internal.Trail;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonArray;
 import dev.bowline.core.json.JsonObject;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.IdentityHashMap;
 import java.util.List;
 
 /**
@@ -18,7 +19,7 @@ import java.util.List;
  * is read. JSON has no binary tokens, so one serves as a mark before each large value: a byte for its form, and a number.
  */
 final class SharedValues {
-    private static final int LARGE_BYTES = 256;
+    
 
     /** The number says which of the large values so far it is. */
     private static final byte REPEATED = 0;
@@ -31,15 +32,18 @@ final class SharedValues {
 
     private static final byte SCALAR = 3;
 
-    private final IdentityHashMap<Json, Integer> written = new IdentityHashMap<>(4);
+    /** A list that grew from an earlier one. So many values follow, after that one's number and how many of its last items stay. */
+    private static final byte LONGER_LIST = 4;
+
+    private final SharedParts written = new SharedParts();
     private final List<Json> read = new ArrayList<>();
 
     void write(Json value, JsonGenerator out) throws IOException {
-        if (value.weight() < LARGE_BYTES) {
+        if (value.weight() < SharedParts.LARGE_BYTES) {
             JsonTokens.write(value, out);
             return;
         }
-        Integer number = written.get(value);
+        Integer number = written.numberOf(value);
         if (number != null) {
             mark(REPEATED, number, out);
             return;
@@ -50,15 +54,21 @@ final class SharedValues {
                 write(object.value(i), out);
             }
         } else if (value instanceof JsonArray array) {
-            mark(LIST, array.size(), out);
-            for (Json item : array) {
+            SharedParts.Overlap overlap = written.overlapOf(array);
+            int kept = overlap == null ? 0 : overlap.kept();
+            mark(overlap == null ? LIST : LONGER_LIST, array.size() - kept, out);
+            if (overlap != null) {
+                out.writeNumber(overlap.number());
+                out.writeNumber(kept);
+            }
+            for (Json item : array.items().subList(kept, array.size())) {
                 write(item, out);
             }
         } else {
             mark(SCALAR, 0, out);
             JsonTokens.write(value, out);
         }
-        written.put(value, written.size());
+        written.add(value);
     }
 
     private static void mark(byte form, int number, JsonGenerator out) throws IOException {
@@ -86,6 +96,12 @@ final class SharedValues {
             List<Json> items = new ArrayList<>();
             while (items.size() < number) {
                 items.add(next(in));
+            }
+            value = JsonArray.copyOf(items);
+        } else if (form == LONGER_LIST) {
+            Trail items = Trail.of(read.get(in.nextIntValue(-1)).asArray().items()).newest(in.nextIntValue(-1));
+            for (int i = 0; i < number; i++) {
+                items = items.plus(next(in));
             }
             value = JsonArray.copyOf(items);
         } else {

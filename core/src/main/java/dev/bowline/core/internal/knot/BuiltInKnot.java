@@ -8,6 +8,9 @@ import java.util.Optional;
 public interface BuiltInKnot<C> extends Knot<C>, Knot.ClewCodec<C> {
     Progress progress(C clew);
 
+    /** About how much heap the clew takes. Takes constant time. */
+    long footprint(C clew);
+
     default boolean usesStandardIntegrator() {
         return false;
     }

@@ -101,6 +101,11 @@ final class DeterministicKnot implements BuiltInKnot<Slots> {
     }
 
     @Override
+    public long footprint(Slots clew) {
+        return clew.footprint();
+    }
+
+    @Override
     public Json save(Slots clew) {
         return clew.toJson();
     }

@@ -3,21 +3,31 @@ package dev.bowline.core.internal.knot;
 import dev.bowline.core.Fact;
 import dev.bowline.core.Integrator;
 import dev.bowline.core.internal.Fields;
+import dev.bowline.core.internal.StateSize;
+import dev.bowline.core.internal.Trail;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonArray;
 import dev.bowline.core.json.JsonNumber;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.core.reading.Reading;
+import java.util.AbstractList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.RandomAccess;
 import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** A {@code semantic_evaluator} that keeps its deltas and has an {@link Integrator} grade them on the spot. */
 final class LocalKnot implements BuiltInKnot<LocalKnot.Clew> {
-    /** The deltas of each filled slot, in the order first filled, and what the integrator made of them. */
-    record Clew(Map<String, Trail<String>> deltas, String state, Json grade) {}
+    /**
+     * The deltas of each filled slot, in the order first filled, and what the integrator made of them.
+     *
+     * @param state null under the standard integrator. Its state is as long as all the deltas, so it is made only when wanted
+     */
+    record Clew(Map<String, Trail> deltas, @Nullable String state, Json grade) {}
 
     private static final Clew EMPTY = new Clew(Map.of(), "", JsonNumber.of(0));
 
@@ -55,17 +65,45 @@ final class LocalKnot implements BuiltInKnot<LocalKnot.Clew> {
 
     @Override
     public Clew wind(Clew clew, Fact fact, Requests requests) {
-        Map<String, Trail<String>> deltas = new LinkedHashMap<>(clew.deltas());
+        Map<String, Trail> deltas = new LinkedHashMap<>(clew.deltas());
         for (Rule rule : rules) {
             if (rule.accepts(fact)) {
                 int keep = rule.reducer().keepsMany() ? rule.keep() : 1;
-                Trail<String> before = deltas.getOrDefault(rule.slot(), Trail.of(List.of()));
+                Trail before = deltas.getOrDefault(rule.slot(), Trail.EMPTY);
                 deltas.put(rule.slot(), before.plus(rule.delta(fact, rules.size()), keep));
             }
         }
-        Integrator.Understanding understood =
-                integrator.integrate(questions.texts(), slots, Collections.unmodifiableMap(deltas));
+        if (usesStandardIntegrator()) {
+            // Its grade depends only on which slots are filled.
+            return new Clew(deltas, null, JsonNumber.of(integrate(deltas, trail -> List.of()).grade()));
+        }
+        Integrator.Understanding understood = integrate(deltas, Texts::new);
         return new Clew(deltas, Json.of(understood.state()).asString(), JsonNumber.of(understood.grade()));
+    }
+
+    private Integrator.Understanding integrate(Map<String, Trail> deltas, Function<Trail, List<String>> texts) {
+        Map<String, List<String>> shown = new LinkedHashMap<>();
+        deltas.forEach((slot, trail) -> shown.put(slot, texts.apply(trail)));
+        return integrator.integrate(questions.texts(), slots, Collections.unmodifiableMap(shown));
+    }
+
+    /** A view of deltas as text. */
+    private static final class Texts extends AbstractList<String> implements RandomAccess {
+        private final Trail deltas;
+
+        Texts(Trail deltas) {
+            this.deltas = deltas;
+        }
+
+        @Override
+        public String get(int index) {
+            return deltas.get(index).asString();
+        }
+
+        @Override
+        public int size() {
+            return deltas.size();
+        }
     }
 
     @Override
@@ -75,7 +113,14 @@ final class LocalKnot implements BuiltInKnot<LocalKnot.Clew> {
 
     @Override
     public JsonObject understanding(Clew clew) {
-        return Questions.understanding(clew.state(), clew.grade());
+        String state = clew.state() == null ? integrate(clew.deltas(), Texts::new).state() : clew.state();
+        return Questions.understanding(state, clew.grade());
+    }
+
+    @Override
+    public long footprint(Clew clew) {
+        return 200 + StateSize.of(clew.state())
+                + clew.deltas().values().stream().mapToLong(trail -> JsonArray.copyOf(trail).footprint()).sum();
     }
 
     @Override
@@ -91,14 +136,14 @@ final class LocalKnot implements BuiltInKnot<LocalKnot.Clew> {
     public Json save(Clew clew) {
         JsonObject.Builder deltas = JsonObject.builder();
         clew.deltas().forEach((slot, trail) -> deltas.put(slot, JsonArray.copyOf(trail)));
-        return understanding(clew).with("deltas", deltas.build());
+        return JsonObject.of("grade", clew.grade(), "deltas", deltas.build()).with("state", clew.state());
     }
 
     @Override
     public Clew load(Json saved) {
-        Fields stored = Fields.of(saved.path("deltas"));
-        Map<String, Trail<String>> deltas = new LinkedHashMap<>();
-        stored.object().names().forEach(slot -> deltas.put(slot, Trail.of(stored.list(slot, Json::asString))));
-        return new Clew(deltas, saved.path("state").asString(), saved.path("grade"));
+        
+        Map<String, Trail> deltas = new LinkedHashMap<>();
+        saved.path("deltas").asObject().forEach((slot, texts) -> deltas.put(slot, Trail.of(texts.asArray().items())));
+        return new Clew(deltas, Fields.of(saved).textOrNull("state"), saved.path("grade"));
     }
 }

@@ -1,9 +1,11 @@
 package dev.bowline.core.internal.knot;
 
+import dev.bowline.core.internal.Trail;
 import dev.bowline.core.internal.expression.ExpressionException;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonNull;
 import dev.bowline.core.json.JsonNumber;
+import java.math.BigDecimal;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -43,13 +45,13 @@ public enum Reducer {
 
         @Override
         Object empty() {
-            return Trail.of(List.of());
+            return Trail.EMPTY;
         }
 
         @Override
-        @SuppressWarnings("unchecked")
+        
         Object reduce(Object held, Json value, Rule rule) {
-            return ((Trail<Json>) held).plus(value, rule.keep());
+            return ((Trail) held).plus(value, rule.keep());
         }
 
         @Override
@@ -73,16 +75,26 @@ public enum Reducer {
 
         @Override
         Object reduce(Object held, Json value, Rule rule) {
-            if (value instanceof JsonNumber number) {
+            if (value instanceof JsonNumber number && isAddend(number)) {
                 return JsonNumber.of(((Json) held).asDecimal().add(number.asDecimal()));
             }
-            throw new ExpressionException("the slot " + rule.slot() + " sums " + rule.field() + ", which is "
-                    + (value.isNull() ? "missing" : value.describe()));
+            String what = value instanceof JsonNumber
+                    ? "a number with over " + ADDEND_DIGITS_MAX + " digits on one side of its point"
+                    : value.isNull() ? "missing" : value.describe();
+            throw new ExpressionException("the slot " + rule.slot() + " sums " + rule.field() + ", which is " + what);
+        }
+
+        private boolean isAddend(JsonNumber number) {
+            BigDecimal value = number.asDecimal();
+            return value.scale() <= ADDEND_DIGITS_MAX && value.precision() - value.scale() <= ADDEND_DIGITS_MAX;
         }
     };
 
     /** Each by every word that a programme may use for it. The first is the default. */
     public static final Map<String, Reducer> BY_WORD = byWord();
+
+    /** Any number of such addends has an exact sum that is a {@link JsonNumber}, so none can shut a later one out. */
+    private static final int ADDEND_DIGITS_MAX = 400;
 
     @SuppressWarnings("ImmutableEnumChecker")
     private final List<String> words;

@@ -105,11 +105,11 @@ record Rule(
     }
 
     /** What a semantic knot with this many rules takes from the fact. */
-    String delta(Fact fact, int rules) {
+    Json delta(Fact fact, int rules) {
         String text = value(fact) instanceof JsonString string
                 ? string.value()
                 : fact.data().toString();
-        return rules > 1 ? "[" + slot + "] " + text : text;
+        return new JsonString(rules > 1 ? "[" + slot + "] " + text : text);
     }
 
     Reading.Slot lack() {

@@ -1,5 +1,6 @@
 package dev.bowline.core.internal.knot;
 
+import dev.bowline.core.internal.Trail;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonArray;
 import dev.bowline.core.json.JsonObject;
@@ -56,9 +57,17 @@ final class Slots {
         JsonObject.Builder object = JsonObject.builder();
         for (int i = 0; i < entries.length; i += 2) {
             Object value = entries[i + 1];
-            object.put((String) entries[i], value instanceof Trail<?> items ? JsonArray.copyOf(items) : value);
+            object.put((String) entries[i], value instanceof Trail items ? JsonArray.copyOf(items) : value);
         }
         return object.build();
+    }
+
+    long footprint() {
+        long bytes = 32 + 4L * entries.length;
+        for (int i = 1; i < entries.length; i += 2) {
+            bytes += entries[i] instanceof Trail items ? JsonArray.copyOf(items).footprint() : ((Json) entries[i]).footprint();
+        }
+        return bytes;
     }
 
     private int indexOf(String name) {

@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 import dev.bowline.core.Fact;
 import dev.bowline.core.internal.FactTypes;
 import dev.bowline.core.internal.Fields;
+import dev.bowline.core.internal.StateSize;
+import dev.bowline.core.internal.Trail;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonArray;
 import dev.bowline.core.json.JsonNumber;
@@ -27,7 +29,7 @@ final class WorldKnot implements BuiltInKnot<WorldKnot.Clew> {
     record Clew(
             String state,
             Json grade,
-            Trail<String> queued,
+            Trail queued,
             int number,
             int spent,
             @Nullable String awaited,
@@ -37,8 +39,8 @@ final class WorldKnot implements BuiltInKnot<WorldKnot.Clew> {
     private static final Set<String> NEWS =
             Set.of(FactTypes.INFERENCE_RESPONSE, FactTypes.INFERENCE_FAILED, FactTypes.RETRY);
 
-    private static final Trail<String> NOTHING = Trail.of(List.of());
-    private static final Clew EMPTY = new Clew("", JsonNumber.of(0), NOTHING, 0, 0, null, null);
+    
+    private static final Clew EMPTY = new Clew("", JsonNumber.of(0), Trail.EMPTY, 0, 0, null, null);
 
     private final String id;
     private final List<Rule> rules;
@@ -97,7 +99,7 @@ final class WorldKnot implements BuiltInKnot<WorldKnot.Clew> {
     @Override
     public Clew asked(Clew clew, String uid, int number) {
         return clew.awaited() == null
-                ? new Clew(clew.state(), clew.grade(), NOTHING, number, clew.spent() + 1, uid, null)
+                ? new Clew(clew.state(), clew.grade(), Trail.EMPTY, number, clew.spent() + 1, uid, null)
                 : new Clew(clew.state(), clew.grade(), clew.queued(), number, clew.spent(), uid, null);
     }
 
@@ -116,7 +118,7 @@ final class WorldKnot implements BuiltInKnot<WorldKnot.Clew> {
     }
 
     private Clew queued(Clew clew, Fact fact) {
-        Trail<String> queued = clew.queued();
+        Trail queued = clew.queued();
         for (Rule rule : rules) {
             if (rule.accepts(fact)) {
                 queued = queued.plus(rule.delta(fact, rules.size()));
@@ -173,6 +175,11 @@ final class WorldKnot implements BuiltInKnot<WorldKnot.Clew> {
     }
 
     @Override
+    public long footprint(Clew clew) {
+        return 200 + StateSize.of(clew.state()) + StateSize.of(clew.failure()) + JsonArray.copyOf(clew.queued()).footprint();
+    }
+
+    @Override
     public Json save(Clew clew) {
         return understanding(clew).toBuilder()
                 .put("queued", JsonArray.copyOf(clew.queued()))
@@ -189,7 +196,7 @@ final class WorldKnot implements BuiltInKnot<WorldKnot.Clew> {
         return new Clew(
                 fields.text("state"),
                 saved.path("grade"),
-                Trail.of(fields.list("queued", Json::asString)),
+                Trail.of(saved.path("queued").asArray().items()),
                 fields.limit("number"),
                 fields.limit("spent"),
                 fields.textOrNull("awaited"),

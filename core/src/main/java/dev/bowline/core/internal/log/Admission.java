@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.bowline.core.Bookmark;
 import dev.bowline.core.Emission;
+import dev.bowline.core.Fact;
 import dev.bowline.core.Strategies;
 import dev.bowline.core.internal.FactTypes;
 import dev.bowline.core.internal.Limits;
@@ -12,12 +13,17 @@ import dev.bowline.core.internal.definition.Definition;
 import dev.bowline.core.json.JsonObject;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 
-/** The checks that a caller's submission must pass, all made before any of it is wound. */
-public record Admission(Limits limits, Strategies strategies) {
+/**
+ * The checks of a caller's submission that need no state, all made before any of it is wound.
+ *
+ * @param inputs says why the programme's declared inputs do not take a fact, if they do not
+ */
+public record Admission(Limits limits, Strategies strategies, Function<Fact, Optional<String>> inputs) {
     public static final int ID_LENGTH_MAX = 256;
-    /** How the sources of the bookmarks start that a machine keeps for itself. */
-    public static final String OWN_BOOKMARKS = "bowline:";
+    /** How the bookmark sources and submission ids start that a machine makes for itself. */
+    public static final String OWN = "bowline:";
 
     private static final int BOOKMARK_BYTES_MAX = 16 * 1024;
 
@@ -30,8 +36,8 @@ public record Admission(Limits limits, Strategies strategies) {
                         || id.length() > ID_LENGTH_MAX
                         || !Reasons.of(id).equals(id))) {
             return Optional.of("a submission id must be text of 1 to " + ID_LENGTH_MAX + " characters");
-        } else if (bookmark != null && bookmark.source().startsWith(OWN_BOOKMARKS)) {
-            return Optional.of("only the machine may use a bookmark whose source starts with " + OWN_BOOKMARKS);
+        } else if (bookmark != null && bookmark.source().startsWith(OWN)) {
+            return Optional.of("only the machine may use a bookmark whose source starts with " + OWN);
         } else if (bookmark != null && !fits(bookmark)) {
             return Optional.of(
                     "a bookmark must be well-formed text and JSON of at most " + BOOKMARK_BYTES_MAX + " bytes");
@@ -57,7 +63,7 @@ public record Admission(Limits limits, Strategies strategies) {
         return switch (emission.kind()) {
             case KNOT_READY -> Optional.of("only the machine may write sys.knot.ready");
             case KNOT_DEFINED, DESCRIPTOR_DEFINED -> Definition.problemWith(emission, strategies);
-            case FACT -> problemWithFact(emission.payload());
+            case FACT -> problemWithFact(emission.payload()).or(() -> inputs.apply(emission.fact()));
         };
     }
 
@@ -65,6 +71,9 @@ public record Admission(Limits limits, Strategies strategies) {
         String type = payload.text("factType");
         if (type == null || type.isEmpty() || !(payload.get("data") instanceof JsonObject) || payload.size() != 2) {
             return Optional.of("a fact has a factType that is not empty, an object as its data, and nothing else");
+        }
+        if (type.length() > Limits.KEY_LENGTH_MAX) {
+            return Optional.of("a factType may have " + Limits.KEY_LENGTH_MAX + " characters at most");
         }
         return FactTypes.isReserved(type) ? Optional.of("only the machine may write " + type) : Optional.empty();
     }

@@ -1,6 +1,5 @@
 package dev.bowline.core.internal.log;
 
-import dev.bowline.core.internal.CorrelationId;
 import dev.bowline.core.json.JsonObject;
 import org.jspecify.annotations.Nullable;
 
@@ -14,13 +13,11 @@ public sealed interface Change {
      */
     record Opened(OpenRequest request, @Nullable JsonObject data, JsonObject resume) implements Change {}
 
-    /** A resend is on record, and may go. */
-    record Redelivered(OpenRequest request) implements Change {}
+    /** A send is on record, and may go. */
+    record SendRecorded(OpenRequest request) implements Change {}
 
     /** The request has its final answer. */
     record Closed(OpenRequest request) implements Change {}
 
-    record TimerSet(Timer timer) implements Change {}
-
-    record TimerEnded(CorrelationId timer) implements Change {}
+    
 }

@@ -6,6 +6,7 @@ import dev.bowline.core.Cause;
 import dev.bowline.core.DefinitionId;
 import dev.bowline.core.internal.Row;
 import dev.bowline.core.internal.Rows;
+import dev.bowline.core.internal.StateSize;
 import dev.bowline.core.internal.waiting.Wait;
 import dev.bowline.core.internal.waiting.WaitIndex;
 import dev.bowline.core.json.Json;
@@ -14,10 +15,11 @@ import dev.bowline.core.reading.Entry;
 import dev.bowline.core.reading.Reading;
 import dev.bowline.core.reading.Waiting;
 import java.time.Instant;
-import java.util.LinkedHashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -36,6 +38,10 @@ public final class FailureLedger {
             return request == null ? DefinitionId.knot(uid().text()) : request.asker();
         }
 
+        private long footprint() {
+            return 300 + StateSize.of(failure.reason()) + (request == null ? StateSize.of(failure.key()) : request.footprint() - 250);
+        }
+
         private Uid uid() {
             return request == null
                     ? new Uid(requireNonNullElse(failure.subject(), failure.factType()), true)
@@ -45,10 +51,10 @@ public final class FailureLedger {
 
     private final WaitIndex waits;
     private final KeyedTable<Uid, Wait<Failed>> byKey = new KeyedTable<>();
-    private final Set<Wait<Failed>> unhandled = new LinkedHashSet<>();
+    private final Map<Long, Wait<Failed>> unhandled = new LinkedHashMap<>();
 
     /** These rest. */
-    private final Set<Wait<Failed>> handled = new LinkedHashSet<>();
+    private final Map<Long, Wait<Failed>> handled = new LinkedHashMap<>();
 
     FailureLedger(WaitIndex waits) {
         this.waits = waits;
@@ -73,11 +79,12 @@ public final class FailureLedger {
     }
 
     private void keep(Wait<Failed> wait) {
-        Set<Wait<Failed>> kept = wait.rests() ? handled : unhandled;
+        Map<Long, Wait<Failed>> kept = wait.rests() ? handled : unhandled;
         byKey.add(wait.key(), wait.value().uid(), wait);
-        kept.add(wait);
+        kept.put(wait.offset(), wait);
+        waits.stateSize().add(wait.value().footprint());
         if (kept.size() > KEPT_MAX) {
-            Wait<Failed> oldest = kept.iterator().next();
+            Wait<Failed> oldest = kept.values().iterator().next();
             remove(oldest.key(), oldest.value().uid());
         }
     }
@@ -85,7 +92,8 @@ public final class FailureLedger {
     void remove(@Nullable String key, Uid uid) {
         Wait<Failed> wait = byKey.remove(key, uid);
         if (wait != null) {
-            (wait.rests() ? handled : unhandled).remove(wait);
+            (wait.rests() ? handled : unhandled).remove(wait.offset());
+            waits.stateSize().add(-wait.value().footprint());
             waits.end(Waiting.Kind.FAILURE, wait);
         }
     }
@@ -107,7 +115,7 @@ public final class FailureLedger {
     }
 
     Optional<Wait<Failed>> unhandledAt(@Nullable String key, long offset) {
-        return unhandledOn(key).filter(wait -> wait.offset() == offset).findFirst();
+        return Optional.ofNullable(unhandled.get(offset)).filter(wait -> Objects.equals(key, wait.key()));
     }
 
     public Stream<Wait<Failed>> unhandledOn(@Nullable String key) {
@@ -122,13 +130,13 @@ public final class FailureLedger {
         Function<Failed, Json> save = failed -> JsonArray.of(
                 Tallies.save(failed.failure()),
                 failed.request() == null ? null : failed.request().toJson());
-        return Rows.concat(List.of(Wait.cut("failed", unhandled, save), Wait.cut("failed", handled, save)));
+        return Rows.concat(List.of(Wait.cut("failed", unhandled.values(), save), Wait.cut("failed", handled.values(), save)));
     }
 
-    void restore(Row row) {
+    void restore(Row row, Repeats repeats) {
         JsonArray saved = row.get(1).asArray();
         Failed failed = new Failed(
-                Tallies.load(saved.get(0)), saved.get(1).isNull() ? null : OpenRequest.fromJson(saved.get(1)));
+                Tallies.load(saved.get(0)), saved.get(1).isNull() ? null : OpenRequest.fromJson(saved.get(1), repeats));
         keep(waits.restore(Waiting.Kind.FAILURE, failed.owner(), row, failed));
     }
 }

@@ -25,7 +25,7 @@ final class Fingerprint {
         return hash;
     }
 
-    private static long of(Json value) {
+    static long of(Json value) {
         if (value instanceof JsonObject object) {
             long sum = 0;
             for (int i = 0; i < object.size(); i++) {
@@ -46,7 +46,7 @@ final class Fingerprint {
         return mix(5, of(value.toString()));
     }
 
-    private static long of(String text) {
+    static long of(String text) {
         long hash = text.length();
         for (int i = 0; i < text.length(); i++) {
             hash = mix(hash, text.charAt(i));
@@ -54,7 +54,7 @@ final class Fingerprint {
         return hash;
     }
 
-    private static long mix(long hash, long value) {
+    static long mix(long hash, long value) {
         long mixed = (hash * 0x9E3779B97F4A7C15L + value + 1) * 0xBF58476D1CE4E5B9L;
         return mixed ^ (mixed >>> 31);
     }

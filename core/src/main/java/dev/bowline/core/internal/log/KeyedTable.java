@@ -6,6 +6,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Values by key and then by name, so that one key's are found without a look at any other's. */
@@ -46,15 +47,30 @@ final class KeyedTable<N, V> {
         return value;
     }
 
+    int countOn(@Nullable String key) {
+        return byKey.getOrDefault(key, Map.of()).size();
+    }
+
+    /** The first of the key's values, if it has any. */
+    Optional<V> firstOn(@Nullable String key) {
+        return byKey.getOrDefault(key, Map.of()).values().stream().findFirst();
+    }
+
     /** A copy of the key's values. */
     List<V> on(@Nullable String key) {
         return List.copyOf(byKey.getOrDefault(key, Map.of()).values());
     }
 
-    /** A copy of all values, in this order. */
-    List<V> sorted(Comparator<? super V> order) {
+    /** A copy of all values. Each key's are in the order that they were added. */
+    List<V> all() {
         List<V> all = new ArrayList<>(size);
         byKey.values().forEach(named -> all.addAll(named.values()));
+        return all;
+    }
+
+    /** A copy of all values, in this order. */
+    List<V> sorted(Comparator<? super V> order) {
+        List<V> all = all();
         all.sort(order);
         return all;
     }

@@ -3,6 +3,7 @@ package dev.bowline.core.internal.log;
 import static java.util.Objects.requireNonNull;
 
 import dev.bowline.core.DefinitionId;
+import dev.bowline.core.Emission;
 import dev.bowline.core.Fact;
 import dev.bowline.core.Kind;
 import dev.bowline.core.Tuple;
@@ -35,21 +36,25 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Ledger {
     private static final Comparator<Wait<?>> OLDEST_FIRST = Comparator.comparingLong(Wait::order);
-    private static final Comparator<Timer> AS_SET = Comparator.comparingLong(Timer::offset);
+    
 
     private final WaitIndex waits;
     private final KeyedTable<Uid, Wait<OpenRequest>> open = new KeyedTable<>();
-    private final KeyedTable<String, Timer> timers = new KeyedTable<>();
+    private final Timers timers;
     private final FailureLedger failures;
-    private final SerialRequests serial = new SerialRequests();
+    private final SerialRequests serial;
     private final Chains chains = new Chains();
+    private final Repeats repeats = new Repeats();
+    final Origins origins = new Origins();
 
     /** The unfold that this wave answers. The first tuple that it sowed closed it. */
     private @Nullable OpenRequest unfolded;
 
     Ledger(WaitIndex waits) {
         this.waits = waits;
+        this.timers = new Timers(waits.stateSize());
         this.failures = new FailureLedger(waits);
+        this.serial = new SerialRequests(waits.stateSize());
     }
 
     /**
@@ -60,12 +65,11 @@ public final class Ledger {
         Tuple tuple = entry.tuple();
         Fact fact = tuple.kind() == Kind.FACT ? tuple.fact() : null;
         // Whatever an unfold sows answers it. Other implementations put only its head facts on the request's key.
-        String sower = (fact == null ? tuple.payload() : fact.data()).text("emittedBy");
+        String sower = sowerOf(tuple.kind(), tuple.payload());
         if (sower != null) {
-            OpenRequest request = find(tuple.key(), sower, false);
-            if (request != null && request.writes() == null) {
-                close(request, JsonNull.NULL, changes);
-                unfolded = request;
+            OpenRequest request = unfoldNamed(tuple.key(), sower);
+            if (request != null) {
+                unfolded = close(request, JsonNull.NULL, changes);
             }
             if (unfolded != null && unfolded.uid().equals(sower)) {
                 return about(entry, unfolded);
@@ -76,6 +80,31 @@ public final class Ledger {
         }
         String uid = fact.data().text("uid");
         return uid == null ? readWithoutUid(entry, fact) : readWithUid(entry, fact, uid, commit, changes);
+    }
+
+    private static @Nullable String sowerOf(Kind kind, JsonObject payload) {
+        return (kind == Kind.FACT ? payload.path("data").asObject() : payload).text("emittedBy");
+    }
+
+    private @Nullable OpenRequest unfoldNamed(@Nullable String key, String uid) {
+        OpenRequest request = find(key, uid, false);
+        return request != null && request.writes() == null ? request : null;
+    }
+
+    private @Nullable OpenRequest resultOf(@Nullable String key, Fact fact, String uid) {
+        JsonObject data = fact.data();
+        OpenRequest asked = find(data.has("requestKey") ? data.text("requestKey") : key, uid, false);
+        return asked != null && fact.type().equals(asked.writes()) && data.has("result") ? asked : null;
+    }
+
+    /** The open request that this emission would close if it were appended, though its type is not the machine's own. */
+    public @Nullable OpenRequest answeredBy(Emission emission) {
+        String sower = sowerOf(emission.kind(), emission.payload());
+        OpenRequest unfold = sower == null ? null : unfoldNamed(emission.key(), sower);
+        String uid = emission.payload().path("data") instanceof JsonObject data ? data.text("uid") : null;
+        return unfold != null || uid == null || emission.kind() != Kind.FACT
+                ? unfold
+                : resultOf(emission.key(), emission.fact(), uid);
     }
 
     private Entry readWithoutUid(Entry entry, Fact fact) {
@@ -104,7 +133,7 @@ public final class Ledger {
                         ? entry.by()
                         : askerNamedIn(data, ofKnot);
                 enter(
-                        OpenRequest.of(entry.tuple(), asker, commit, chains.next(entry.offset())),
+                        OpenRequest.of(entry.tuple(), asker, commit, chains.next(entry.offset()), origins.keyOf(entry.tuple())),
                         entry.time(),
                         data,
                         changes);
@@ -117,7 +146,7 @@ public final class Ledger {
                     failures.add(entry, request);
                 }
             }
-            case FactTypes.REDELIVERED, FactTypes.RETRY -> {
+            case FactTypes.SENT, FactTypes.REDELIVERED, FactTypes.RETRY -> {
                 request = openOrFailed(new CorrelationId(key, uid))
                         .filter(named -> JsonNumber.of(named.offset()).equals(data.get("request")))
                         .findFirst()
@@ -125,23 +154,18 @@ public final class Ledger {
                 if (request != null && fact.type().equals(FactTypes.RETRY)) {
                     reopen(request, entry, commit, changes);
                 } else if (request != null) {
-                    redeliver(request, changes);
+                    recordSend(request, request.attempt() + (fact.type().equals(FactTypes.SENT) ? 0 : 1), changes);
                 }
             }
-            case FactTypes.TIMER_SET -> setTimer(entry, new CorrelationId(key, uid), data, changes);
+            case FactTypes.TIMER_SET -> setTimer(entry, new CorrelationId(key, uid), data, commit);
             case FactTypes.TIMER_FIRED, FactTypes.TIMER_CANCELLED -> {
                 Timer timer = timers.remove(key, uid);
                 if (timer != null) {
-                    changes.accept(new Change.TimerEnded(timer.id()));
+                    
                     return about(entry, DefinitionId.knot(timer.knotId()), timer.offset());
                 }
             }
-            default -> {
-                OpenRequest asked = find(data.has("requestKey") ? data.text("requestKey") : key, uid, false);
-                if (asked != null && fact.type().equals(asked.writes()) && data.has("result")) {
-                    request = close(asked, data.path("result"), changes);
-                }
-            }
+            default -> request = close(resultOf(key, fact, uid), data.path("result"), changes);
         }
         return request == null ? entry : about(entry, request);
     }
@@ -162,13 +186,17 @@ public final class Ledger {
     }
 
     /** In a log from elsewhere, other facts may cut what one unfold sowed into several waves. */
-    void beginWave(CommitStamp commit) {
+    void beginWave(CommitStamp commit, long origin) {
+        origins.beginWave(origin);
         unfolded = commit.imported() ? unfolded : null;
     }
 
     void endWave(List<@Nullable String> closedKeys) {
         chains.endWave();
-        closedKeys.forEach(failures::closed);
+        for (String key : closedKeys) {
+            failures.closed(key);
+            serial.closed(key);
+        }
     }
 
     private @Nullable OpenRequest find(@Nullable String key, String uid, boolean ofKnot) {
@@ -184,6 +212,7 @@ public final class Ledger {
             keep(waits.begin(
                     Waiting.Kind.REQUEST, request.asker(), request.key(), request.offset(), time, false, request));
         } else {
+            waits.stateSize().add(request.footprint() - wait.value().footprint());
             wait.update(request);
         }
         offer(request, data, changes);
@@ -192,6 +221,7 @@ public final class Ledger {
     private void keep(Wait<OpenRequest> wait) {
         open.add(wait.key(), Uid.of(wait.value()), wait);
         serial.join(wait.value());
+        waits.stateSize().add(wait.value().footprint());
     }
 
     private void offer(OpenRequest request, @Nullable JsonObject data, Consumer<Change> changes) {
@@ -203,6 +233,7 @@ public final class Ledger {
     private @Nullable OpenRequest close(@Nullable OpenRequest request, Json result, Consumer<Change> changes) {
         if (request != null) {
             waits.end(Waiting.Kind.REQUEST, requireNonNull(open.remove(request.key(), Uid.of(request))));
+            waits.stateSize().add(-request.footprint());
             chains.closed(request.lineage(), !request.work().awaitsCaller());
             changes.accept(new Change.Closed(request));
             CorrelationId next = serial.leave(request, result);
@@ -213,11 +244,11 @@ public final class Ledger {
         return request;
     }
 
-    private void redeliver(OpenRequest request, Consumer<Change> changes) {
+    private void recordSend(OpenRequest request, int attempt, Consumer<Change> changes) {
         Wait<OpenRequest> wait = open.get(request.key(), Uid.of(request));
         if (wait != null) {
-            wait.update(request.atAttempt(request.attempt() + 1));
-            changes.accept(new Change.Redelivered(wait.value()));
+            wait.update(request.sent(attempt));
+            changes.accept(new Change.SendRecorded(wait.value()));
         }
     }
 
@@ -234,7 +265,7 @@ public final class Ledger {
                 changes);
     }
 
-    private void setTimer(Entry entry, CorrelationId id, JsonObject data, Consumer<Change> changes) {
+    private void setTimer(Entry entry, CorrelationId id, JsonObject data, CommitStamp commit) {
         String after = String.valueOf(data.text("after"));
         Instant due;
         try {
@@ -243,10 +274,8 @@ public final class Ledger {
             // It is from another implementation's log, and is no deadline of ours.
             return;
         }
-        Timer timer = new Timer(id, String.valueOf(data.text("knotId")), entry.offset(), after, due);
-        timers.remove(id.key(), id.uid());
-        timers.add(id.key(), id.uid(), timer);
-        changes.accept(new Change.TimerSet(timer));
+        String knotId = String.valueOf(data.text("knotId"));
+        timers.add(new Timer(id, knotId, entry.offset(), after, due, origins.ofTimer(entry.tuple(), knotId, commit)));
     }
 
     /** The request as it stands now, if it is still open. */
@@ -264,8 +293,9 @@ public final class Ledger {
                 .filter(Objects::nonNull);
     }
 
-    boolean isRunning(Timer timer) {
-        return timers.get(timer.id().key(), timer.id().uid()) != null;
+    /** About how much heap the key's open requests take, if they are like the oldest. */
+    public long footprintOn(@Nullable String key) {
+        return open.firstOn(key).map(wait -> wait.value().footprint()).orElse(0L) * open.countOn(key);
     }
 
     /** The key's open requests, oldest first. */
@@ -273,13 +303,8 @@ public final class Ledger {
         return open.on(key);
     }
 
-    /** The key's running timers, in the order that they were set. */
-    public List<Timer> timersOn(@Nullable String key) {
-        return timers.on(key);
-    }
-
-    public List<Timer> timers() {
-        return timers.sorted(AS_SET);
+    public Timers timers() {
+        return timers;
     }
 
     public FailureLedger failures() {
@@ -290,7 +315,7 @@ public final class Ledger {
         Optional<Instant> oldest = waits.oldestFirst(Waiting.Kind.REQUEST, null, -1)
                 .findFirst()
                 .map(listed -> listed.item().time());
-        return new OpenWork(open.size(), oldest, failures.unhandledCount());
+        return new OpenWork(open.size(), oldest, failures.unhandledCount(), Optional.ofNullable(timers.next()).map(Timer::due), waits.stateSize().bytes());
     }
 
     /** What a membrane that has just started must take up. */
@@ -298,13 +323,13 @@ public final class Ledger {
         List<Change> changes = new ArrayList<>();
         for (Wait<OpenRequest> wait : open.sorted(OLDEST_FIRST)) {
             OpenRequest request = wait.value();
-            boolean held = request.standing() == OpenRequest.Standing.HELD;
+            boolean isNew = request.standing() == OpenRequest.Standing.NEW;
             offer(
-                    held ? request : request.with(request.lineage(), request.attempt(), OpenRequest.Standing.RECOVERED),
+                    isNew ? request.with(request.lineage(), request.attempt(), OpenRequest.Standing.RECOVERED) : request,
                     null,
                     changes::add);
         }
-        timers().forEach(timer -> changes.add(new Change.TimerSet(timer)));
+        
         return changes;
     }
 
@@ -312,7 +337,7 @@ public final class Ledger {
         return Rows.concat(List.of(
                 Wait.cut("open", open.sorted(OLDEST_FIRST), OpenRequest::toJson),
                 failures.cut(),
-                Rows.of(timers(), Timer::toRow),
+                timers.cut(),
                 serial.cut(),
                 chains.cut()));
     }
@@ -320,14 +345,11 @@ public final class Ledger {
     void restore(Row row) {
         switch (row.tag()) {
             case "open" -> {
-                OpenRequest request = OpenRequest.fromJson(row.get(1));
+                OpenRequest request = OpenRequest.fromJson(row.get(1), repeats);
                 keep(waits.restore(Waiting.Kind.REQUEST, request.asker(), row, request));
             }
-            case "failed" -> failures.restore(row);
-            case "timer" -> {
-                Timer timer = Timer.fromRow(row);
-                timers.add(timer.id().key(), timer.id().uid(), timer);
-            }
+            case "failed" -> failures.restore(row, repeats);
+            case "timer" -> timers.add(Timer.fromRow(row, repeats));
             case "graph" -> serial.restore(row);
             case "chain" -> chains.restore(row);
             default -> throw row.unknown();

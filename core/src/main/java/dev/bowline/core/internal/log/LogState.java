@@ -7,10 +7,12 @@ import dev.bowline.core.internal.CorrelationId;
 import dev.bowline.core.internal.FactTypes;
 import dev.bowline.core.internal.Row;
 import dev.bowline.core.internal.Rows;
+import dev.bowline.core.internal.StateSize;
 import dev.bowline.core.internal.waiting.Wait;
 import dev.bowline.core.internal.waiting.WaitIndex;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.core.reading.Entry;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -25,11 +27,14 @@ import org.jspecify.annotations.Nullable;
 public final class LogState {
     public static final int BOOKMARKS_MAX = 100_000;
 
+    /** What it takes to remember an id or bookmark, beside its text. */
+    private static final int ENTRY_BYTES = 80;
+
     /** What the log should do with a submission. */
     public sealed interface Decision {}
 
     /** Wind these emissions; there is at least one. The rest is as in {@link Wave}. */
-    public record Append(List<Emission> emissions, @Nullable String id, long fingerprint) implements Decision {}
+    public record Append(List<Emission> emissions, @Nullable String id, long fingerprint, long origin) implements Decision {}
 
     /** Append nothing. */
     public record Settle(Outcome outcome) implements Decision {}
@@ -37,18 +42,24 @@ public final class LogState {
     private record Seen(long fingerprint, long firstOffset, int count) {}
 
     private final int idWindow;
+    private final StateSize size;
     private final Ledger ledger;
     private final Tallies tallies = new Tallies();
     private final Map<String, Seen> ids = new LinkedHashMap<>();
     private final Map<String, Bookmark> bookmarks = new HashMap<>();
     private long nextOffset;
     private CommitStamp lastCommit = new CommitStamp(0, "", false);
+    
+    /** The epoch of the first commit, which tells this log and its backups from all others. */
+    private String journal = "";
+
     private int rules = Rules.TODAY;
     private long checkpoint;
 
     /** For an empty log. It remembers the last {@code idWindow} submission ids. */
     public LogState(WaitIndex waits, int idWindow) {
         this.idWindow = idWindow;
+        this.size = waits.stateSize();
         this.ledger = new Ledger(waits);
     }
 
@@ -57,17 +68,21 @@ public final class LogState {
         if (submission instanceof Submission.Emissions emissions) {
             return decideEmissions(emissions);
         } else if (submission instanceof Submission.FinalAnswer answer) {
-            return ledger.current(answer.request()).isPresent()
-                    ? wind(answer.emissions())
-                    : reject(answer.request().uid() + " already has its answer");
+            return ledger.current(answer.request())
+                    .map(request -> answer(request, answer.emissions()))
+                    .orElseGet(() -> reject(answer.request().uid() + " already has its answer"));
         } else if (submission instanceof Submission.Redelivery redelivery) {
             return wind(ledger.current(redelivery.request()).stream()
                     .filter(current -> current.attempt() == redelivery.request().attempt())
                     .map(OpenRequest::redelivery)
                     .toList());
-        } else if (submission instanceof Submission.Firing firing) {
-            return wind(
-                    ledger.isRunning(firing.timer()) ? List.of(firing.timer().fired()) : List.of());
+        } else if (submission instanceof Submission.FirstSend send) {
+            return wind(ledger.current(send.request()).stream()
+                    .filter(current -> current.standing() == OpenRequest.Standing.NEW)
+                    .map(OpenRequest::firstSend)
+                    .toList());
+        } else if (submission instanceof Submission.Tick) {
+            return wind(List.of());
         } else if (submission instanceof Submission.Cancellation cancellation) {
             return wind(ledger.requestsOn(cancellation.key()).stream()
                     .map(Wait::value)
@@ -89,6 +104,18 @@ public final class LogState {
         }
         throw new IllegalArgumentException(
                 "the processor decides on " + submission.getClass().getSimpleName());
+    }
+
+    private Decision answer(OpenRequest request, List<Emission> emissions) {
+        String type = emissions.get(emissions.size() - 1).payload().text("factType");
+        boolean failed = FactTypes.SERVICE_FAILED.equals(type) || FactTypes.INFERENCE_FAILED.equals(type);
+        return new Append(emissions, null, 0, ledger.origins.ofAnswer(request, failed));
+    }
+
+    /** What fires the first timer that is due by this time, if any is. */
+    public @Nullable Append firingBy(Instant time) {
+        Timer timer = ledger.timers().next();
+        return timer == null || timer.due().isAfter(time) ? null : new Append(List.of(timer.fired()), null, 0, timer.origin());
     }
 
     /** Judges the definitions that a load would append, by the state that they would drop. */
@@ -114,9 +141,15 @@ public final class LogState {
             }
         }
         if (seen == null) {
-            return submission.id() == null || submission.emissions().isEmpty()
-                    ? wind(submission.emissions())
-                    : new Append(submission.emissions(), submission.id(), Fingerprint.of(submission.emissions()));
+            List<Emission> emissions = submission.emissions();
+            String id = submission.id();
+            if (emissions.isEmpty() || (id == null && bookmark == null)) {
+                return wind(emissions);
+            }
+            long origin = id != null && !id.startsWith(Admission.OWN)
+                    ? Origins.ofId(journal, id)
+                    : bookmark != null ? Origins.ofBookmark(journal, bookmark) : Origins.NONE;
+            return new Append(emissions, id, id == null ? 0 : Fingerprint.of(emissions), origin);
         }
         return seen.fingerprint() == Fingerprint.of(submission.emissions())
                 ? new Settle(new Outcome.Appended(seen.firstOffset(), seen.count()))
@@ -139,11 +172,16 @@ public final class LogState {
     }
 
     private Decision wind(List<Emission> emissions) {
-        return emissions.isEmpty() ? new Settle(new Outcome.Appended(nextOffset, 0)) : new Append(emissions, null, 0);
+        return emissions.isEmpty() ? new Settle(new Outcome.Appended(nextOffset, 0)) : new Append(emissions, null, 0, Origins.NONE);
     }
 
     private static Decision reject(String reason) {
         return new Settle(new Outcome.Rejected(reason));
+    }
+
+    /** Call before a commit's submissions are judged, or its waves entered. */
+    public void beginCommit(CommitStamp commit) {
+        journal = lastSequence() == 0 ? commit.epoch() : journal;
     }
 
     /** Enters a wave that the processor has finished. It gives answers their causes, in the wave's own list of entries. */
@@ -151,7 +189,7 @@ public final class LogState {
         if (wave.id() != null) {
             remember(wave.id(), new Seen(wave.fingerprint(), nextOffset, wave.submitted()));
         }
-        ledger.beginWave(commit);
+        ledger.beginWave(commit, wave.origin());
         List<Entry> entries = wave.entries();
         for (int i = 0; i < entries.size(); i++) {
             entries.set(i, ledger.read(entries.get(i), commit, changes));
@@ -162,7 +200,11 @@ public final class LogState {
     }
 
     public void enter(Bookmark bookmark) {
-        bookmarks.put(bookmark.source(), bookmark);
+        size.add(footprintOf(bookmark) - footprintOf(bookmarks.put(bookmark.source(), bookmark)));
+    }
+
+    private static long footprintOf(@Nullable Bookmark mark) {
+        return mark == null ? 0 : ENTRY_BYTES + StateSize.of(mark.source()) + mark.place().footprint();
     }
 
     public void endCommit(CommitStamp commit, int itsRules, long itsCheckpoint) {
@@ -172,9 +214,11 @@ public final class LogState {
     }
 
     private void remember(String id, Seen seen) {
-        ids.put(id, seen);
+        size.add(ids.put(id, seen) == null ? ENTRY_BYTES + StateSize.of(id) : 0);
         if (ids.size() > idWindow) {
-            ids.remove(ids.keySet().iterator().next());
+            String oldest = ids.keySet().iterator().next();
+            ids.remove(oldest);
+            size.add(-ENTRY_BYTES - StateSize.of(oldest));
         }
     }
 
@@ -215,7 +259,7 @@ public final class LogState {
 
     /** A copy of all but the tallies, taken between commits. */
     public Rows cut() {
-        Row end = Row.of("end", nextOffset, lastCommit.toJson(), rules, checkpoint);
+        Row end = Row.of("end", nextOffset, lastCommit.toJson(), rules, checkpoint, journal);
         return Rows.concat(List.of(
                 sink -> sink.accept(end),
                 Rows.of(ids, (id, seen) -> Row.of("id", id, seen.fingerprint(), seen.firstOffset(), seen.count())),
@@ -227,6 +271,7 @@ public final class LogState {
         switch (row.tag()) {
             case "end" -> {
                 nextOffset = row.number(1);
+                journal = row.text(5);
                 endCommit(CommitStamp.fromJson(row.get(2)), (int) row.number(3), row.number(4));
             }
             case "id" -> remember(row.text(1), new Seen(row.number(2), row.number(3), (int) row.number(4)));

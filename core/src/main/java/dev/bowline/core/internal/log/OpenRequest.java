@@ -6,9 +6,11 @@ import dev.bowline.core.Emission;
 import dev.bowline.core.Fact;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.CorrelationId;
+import dev.bowline.core.internal.Digest;
 import dev.bowline.core.internal.FactTypes;
 import dev.bowline.core.internal.Reasons;
 import dev.bowline.core.internal.Row;
+import dev.bowline.core.internal.StateSize;
 import dev.bowline.core.internal.definition.Work;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonArray;
@@ -24,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  * @param writes the fact type of its result; null for an inference or an unfold
  * @param carried what a failure must carry
  * @param attempt how many sends are on record, counting the first
+ * @param derivedKey its idempotency key, if its wave had an {@linkplain Origins origin}
  */
 public record OpenRequest(
         long offset,
@@ -35,21 +38,27 @@ public record OpenRequest(
         @Nullable Json carried,
         Lineage lineage,
         int attempt,
-        Standing standing) {
+        Standing standing,
+        @Nullable Digest derivedKey) {
+    /** A request, its places in the ledger, and its place in the membrane. */
+    private static final int REQUEST_BYTES = 560;
 
-    /** What must happen before it may be sent. */
+
+    /** What is known of its sends. */
     public enum Standing {
-        /** Nothing: it has never been sent. */
+        /** It was made since the machine started, and no send is on record. */
         NEW,
-        /** It was open at a restart, so it may have been sent. */
+        /** It was open at a restart with no send on record. It may have been sent, unless its writer recorded every send. */
         RECOVERED,
-        /** Someone asked for it to be sent again. */
+        /** A send is on record. */
+        SENT,
+        /** Someone asked for it to be sent again, and it has not been since. */
         RETRIED,
         /** It came from another log, and waits for someone to retry it. */
         HELD
     }
 
-    static OpenRequest of(Tuple tuple, DefinitionId asker, CommitStamp commit, Lineage lineage) {
+    static OpenRequest of(Tuple tuple, DefinitionId asker, CommitStamp commit, Lineage lineage, @Nullable Digest derivedKey) {
         Fact fact = tuple.fact();
         return new OpenRequest(
                 tuple.offset(),
@@ -61,7 +70,7 @@ public record OpenRequest(
                 fact.data().get("carried"),
                 lineage,
                 1,
-                commit.imported() ? Standing.HELD : Standing.NEW);
+                commit.imported() ? Standing.HELD : Standing.NEW, derivedKey);
     }
 
     public @Nullable String key() {
@@ -77,16 +86,26 @@ public record OpenRequest(
     }
 
     public String idempotencyKey() {
-        return commit.epoch() + "-" + offset;
+        return derivedKey == null ? commit.epoch() + "-" + offset : derivedKey.toString();
     }
 
-    public OpenRequest atAttempt(int next) {
-        return with(lineage, next, standing);
+    /** Whether a controller of this name, which has not been given it since the machine started, may have had it before. */
+    public boolean mayHaveReached(String controller) {
+        return standing == Standing.SENT || (standing == Standing.RECOVERED && !commit.atMostOnce().contains(controller));
+    }
+
+    /** As it stands once this attempt is on record. */
+    public OpenRequest sent(int asAttempt) {
+        return with(lineage, asAttempt, Standing.SENT);
+    }
+
+    long footprint() {
+        return REQUEST_BYTES + StateSize.of(key()) + (carried == null ? 0 : carried.footprint());
     }
 
     OpenRequest with(Lineage nextLineage, int nextAttempt, Standing nextStanding) {
         return new OpenRequest(
-                offset, commit, id, asker, work, writes, carried, nextLineage, nextAttempt, nextStanding);
+                offset, commit, id, asker, work, writes, carried, nextLineage, nextAttempt, nextStanding, derivedKey);
     }
 
     /** The fields that join a fact to this request. */
@@ -103,6 +122,10 @@ public record OpenRequest(
                 .putIfPresent("carried", carried)
                 .build();
         return Emission.fact(key(), isInference() ? FactTypes.INFERENCE_FAILED : FactTypes.SERVICE_FAILED, data);
+    }
+
+    Emission firstSend() {
+        return Emission.fact(key(), FactTypes.SENT, mention());
     }
 
     Emission redelivery() {
@@ -129,23 +152,24 @@ public record OpenRequest(
                 carried,
                 JsonArray.of(lineage.root(), lineage.depth(), lineage.ordinal()),
                 attempt,
-                standing.name());
+                standing.name(), derivedKey == null ? null : JsonArray.of(derivedKey.high(), derivedKey.low()));
     }
 
-    static OpenRequest fromJson(Json json) {
+    static OpenRequest fromJson(Json json, Repeats repeats) {
         Row row = new Row(json.asArray());
         Row lineage = new Row(row.get(8).asArray());
-        DefinitionId asker = new DefinitionId(row.text(4));
+        DefinitionId asker = repeats.once(new DefinitionId(row.text(4)));
         return new OpenRequest(
                 row.number(0),
-                CommitStamp.fromJson(row.get(1)),
+                repeats.once(CommitStamp.fromJson(row.get(1))),
                 new CorrelationId(row.textOrNull(2), row.text(3)),
                 asker,
-                asker.namesKnot() ? new Work.Inference() : Work.of(row.get(5).asObject()),
-                row.textOrNull(6),
+                repeats.once(asker.namesKnot() ? new Work.Inference() : Work.of(row.get(5).asObject())),
+                row.get(6).isNull() ? null : repeats.once(row.text(6)),
                 row.get(7).isNull() ? null : row.get(7),
                 new Lineage(lineage.number(0), (int) lineage.number(1), (int) lineage.number(2)),
                 (int) row.number(9),
-                Standing.valueOf(row.text(10)));
+                Standing.valueOf(row.text(10)),
+                row.get(11) instanceof JsonArray key ? new Digest(key.get(0).asLong(), key.get(1).asLong()) : null);
     }
 }

@@ -4,8 +4,15 @@ import java.time.Instant;
 import java.util.Optional;
 
 /**
- * What a machine's gauges show.
+ * What a machine's gauges show, and when it must next wake.
  *
  * @param oldestRequest since when the oldest of the open requests has been open
+ * @param nextDeadline when the first of the running timers falls due
+ * @param stateBytes about how much heap the machine's state takes
  */
-public record OpenWork(int requests, Optional<Instant> oldestRequest, int unhandledFailures) {}
+public record OpenWork(
+        int requests,
+        Optional<Instant> oldestRequest,
+        int unhandledFailures,
+        Optional<Instant> nextDeadline,
+        long stateBytes) {}

@@ -12,6 +12,9 @@ public sealed interface Outcome {
     /** It left no trace. */
     record Rejected(String reason) implements Outcome {}
 
+    /** The machine has no room for it now. It left no trace. */
+    record Full(String reason) implements Outcome {}
+
     /** The answer to a {@link Submission.Question}. */
     record Answered(Deferred<?> answer) implements Outcome {}
 

@@ -3,6 +3,7 @@ package dev.bowline.core.internal.log;
 import dev.bowline.core.internal.CorrelationId;
 import dev.bowline.core.internal.Row;
 import dev.bowline.core.internal.Rows;
+import dev.bowline.core.internal.StateSize;
 import dev.bowline.core.internal.definition.Work;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonObject;
@@ -16,8 +17,19 @@ import org.jspecify.annotations.Nullable;
 final class SerialRequests {
     private record Id(@Nullable String key, String bindId) {}
 
+    private record Saved(Id id, JsonObject state) {
+        long footprint() {
+            return 150 + StateSize.of(id.key()) + state.footprint();
+        }
+    }
+
     private final Map<Id, Deque<CorrelationId>> lines = new HashMap<>();
-    private final Map<Id, JsonObject> states = new HashMap<>();
+    private final KeyedTable<String, Saved> states = new KeyedTable<>();
+    private final StateSize size;
+
+    SerialRequests(StateSize size) {
+        this.size = size;
+    }
 
     private static Id idOf(OpenRequest request) {
         return new Id(request.key(), request.asker().id());
@@ -43,7 +55,7 @@ final class SerialRequests {
             return null;
         }
         if (!result.path("tick").isNull() && !result.path("state").isNull()) {
-            states.put(idOf(request), JsonObject.of("tick", result.path("tick"), "state", result.path("state")));
+            save(idOf(request), JsonObject.of("tick", result.path("tick"), "state", result.path("state")));
         }
         boolean wasFirst = mayGo(request);
         line.remove(request.id());
@@ -53,17 +65,35 @@ final class SerialRequests {
         return wasFirst ? line.peekFirst() : null;
     }
 
+    private void save(Id id, JsonObject state) {
+        drop(id);
+        Saved saved = new Saved(id, state);
+        states.add(id.key(), id.bindId(), saved);
+        size.add(saved.footprint());
+    }
+
+    private void drop(Id id) {
+        Saved saved = states.remove(id.key(), id.bindId());
+        size.add(saved == null ? 0 : -saved.footprint());
+    }
+
+    /** No bind asks again on a closed key, so it keeps only the states that open requests may yet start from. */
+    void closed(@Nullable String key) {
+        states.on(key).stream().map(Saved::id).filter(id -> !lines.containsKey(id)).forEach(this::drop);
+    }
+
     JsonObject resume(OpenRequest request) {
-        return request.work() instanceof Work.Graph
-                ? states.getOrDefault(idOf(request), JsonObject.EMPTY)
-                : JsonObject.EMPTY;
+        Saved saved = request.work() instanceof Work.Graph ? states.get(request.key(), request.asker().id()) : null;
+        return saved == null ? JsonObject.EMPTY : saved.state();
     }
 
     Rows cut() {
-        return Rows.of(states, (id, state) -> Row.of("graph", id.key(), id.bindId(), state));
+        return Rows.of(
+                states.all(),
+                saved -> Row.of("graph", saved.id().key(), saved.id().bindId(), saved.state()));
     }
 
     void restore(Row row) {
-        states.put(new Id(row.textOrNull(1), row.text(2)), row.get(3).asObject());
+        save(new Id(row.textOrNull(1), row.text(2)), row.get(3).asObject());
     }
 }

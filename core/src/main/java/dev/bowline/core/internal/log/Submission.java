@@ -4,6 +4,7 @@ import dev.bowline.core.Bookmark;
 import dev.bowline.core.DefinitionId;
 import dev.bowline.core.Emission;
 import dev.bowline.core.internal.CorrelationId;
+import dev.bowline.core.internal.Limits;
 import dev.bowline.core.internal.read.Deferred;
 import dev.bowline.core.internal.read.ReadModel;
 import java.util.List;
@@ -40,7 +41,11 @@ public sealed interface Submission {
     /** The record of a resend; dropped if that attempt is on record or the request is answered. */
     record Redelivery(OpenRequest request) implements Submission {}
 
-    record Firing(Timer timer) implements Submission {}
+    /** The record of a request's first send, where a controller needs one; dropped if any send is on record. */
+    record FirstSend(OpenRequest request) implements Submission {}
+
+    /** Appends nothing of its own. It says that its time has come, so the timers that are due by then fire. */
+    record Tick() implements Submission {}
 
     /** Fails every open request on a key. */
     record Cancellation(@Nullable String key, String reason) implements Submission {}
@@ -61,18 +66,23 @@ public sealed interface Submission {
         return null;
     }
 
-    /** About how many bytes it holds. */
+    /** The emissions that it comes with. */
+    default List<Emission> emissions() {
+        return List.of();
+    }
+
+    /** About how many bytes it holds, as JSON. */
     default long weight() {
-        List<Emission> held = List.of();
-        if (this instanceof Emissions submission) {
-            held = submission.emissions();
-        } else if (this instanceof FinalAnswer answer) {
-            held = answer.emissions();
-        }
         long total = 0;
-        for (Emission emission : held) {
+        for (Emission emission : emissions()) {
             total += emission.payload().weight();
         }
         return total;
+    }
+
+    /** About how much heap it holds. */
+    default long footprint() {
+        Bookmark mark = bookmark();
+        return Limits.footprintOf(emissions()) + (mark != null ? mark.place().footprint() : 0);
     }
 }

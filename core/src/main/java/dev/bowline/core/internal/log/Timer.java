@@ -7,22 +7,27 @@ import dev.bowline.core.internal.Row;
 import dev.bowline.core.json.JsonObject;
 import java.time.Instant;
 
-/** A running deadline, which was set at this offset for the span {@code after}. */
-public record Timer(CorrelationId id, String knotId, long offset, String after, Instant due) {
+/**
+ * A running deadline, which was set at this offset for the span {@code after}.
+ *
+ * @param origin that of the wave which fires it; see {@link Origins}
+ */
+public record Timer(CorrelationId id, String knotId, long offset, String after, Instant due, long origin) {
     Emission fired() {
         return Emission.fact(id.key(), FactTypes.TIMER_FIRED, JsonObject.of("knotId", knotId, "uid", id.uid()));
     }
 
     Row toRow() {
-        return Row.of("timer", id.key(), id.uid(), knotId, offset, after, due.toEpochMilli());
+        return Row.of("timer", id.key(), id.uid(), knotId, offset, after, due.toEpochMilli(), origin);
     }
 
-    static Timer fromRow(Row row) {
+    static Timer fromRow(Row row, Repeats repeats) {
         return new Timer(
                 new CorrelationId(row.textOrNull(1), row.text(2)),
-                row.text(3),
+                repeats.once(row.text(3)),
                 row.number(4),
-                row.text(5),
-                Instant.ofEpochMilli(row.number(6)));
+                repeats.once(row.text(5)),
+                Instant.ofEpochMilli(row.number(6)),
+                row.number(7));
     }
 }

@@ -11,9 +11,15 @@ import org.jspecify.annotations.Nullable;
  * @param submitted how many of its tuples were submitted; the rest were derived
  * @param id its submission id
  * @param fingerprint of the submitted content, if it has an id
+ * @param origin names its cause, if that can be met again and it opens a request or timer; else 0. See {@link Origins}
  */
 public record Wave(
-        List<Entry> entries, int submitted, @Nullable String id, long fingerprint) {
+        List<Entry> entries, int submitted, @Nullable String id, long fingerprint, long origin) {
+    /** One with no id or origin. */
+    public Wave(List<Entry> entries, int submitted) {
+        this(entries, submitted, null, 0, Origins.NONE);
+    }
+
     public Instant time() {
         return entries.get(0).time();
     }
@@ -36,6 +42,6 @@ public record Wave(
     }
 
     public Wave withEntries(List<Entry> next) {
-        return new Wave(next, submitted, id, fingerprint);
+        return new Wave(next, submitted, id, fingerprint, origin);
     }
 }

@@ -40,6 +40,11 @@ public abstract sealed class ActiveDefinition permits KnotCell, Closer, Bind {
         return null;
     }
 
+    /** About how much heap it holds for this key. */
+    long footprintOn(@Nullable String key) {
+        return 0;
+    }
+
     /** In words, the state that would be lost if it were replaced by this. */
     Optional<String> lossUnder(Definition.Body successor) {
         return Optional.empty();

@@ -11,12 +11,17 @@ public interface Effects {
     Instant time();
 
     /**
-     * Derives a tuple, and says whether the log has it. That is always so but in a replay, where the log wins: state must
-     * change only for a tuple that is there.
+     * Derives a tuple, and says whether the log has it. That is so unless its key is halted, or in a replay, where the log
+     * wins. State must change only for a tuple that is there.
      *
      * @param since where the clew or barrier behind it began to gather; {@link Entry#NONE} if there is none
      */
     boolean emit(DefinitionId by, long since, Emission emission);
+
+    /** Whether the key is halted, so that a readiness need not even be made. */
+    default boolean isHalted() {
+        return false;
+    }
 
     /** The knot wound the tuple, or the bind took it up. */
     void heard(DefinitionId by);

@@ -3,6 +3,7 @@ package dev.bowline.core.internal.processor;
 import dev.bowline.core.DefinitionId;
 import dev.bowline.core.internal.Row;
 import dev.bowline.core.internal.Rows;
+import dev.bowline.core.internal.StateSize;
 import dev.bowline.core.internal.waiting.Wait;
 import dev.bowline.core.internal.waiting.WaitIndex;
 import dev.bowline.core.json.Json;
@@ -12,19 +13,25 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** One knot's clews or one bind's barriers, by key. It keeps them listed in the {@link WaitIndex}. */
 final class Holdings<V> {
+    /** A wait, and its places here and in the index. */
+    private static final int WAIT_BYTES = 104;
+
     private final WaitIndex index;
     private final Waiting.Kind kind;
     private final DefinitionId owner;
+    private final ToLongFunction<V> footprint;
     private final Map<@Nullable String, Wait<V>> byKey = new HashMap<>();
 
-    Holdings(WaitIndex index, Waiting.Kind kind, DefinitionId owner) {
+    Holdings(WaitIndex index, Waiting.Kind kind, DefinitionId owner, ToLongFunction<V> footprint) {
         this.index = index;
         this.kind = kind;
         this.owner = owner;
+        this.footprint = footprint;
     }
 
     @Nullable
@@ -42,23 +49,43 @@ final class Holdings<V> {
     void put(@Nullable String key, V value, long since, boolean rests, Instant time) {
         Wait<V> held = byKey.get(key);
         if (held != null && held.offset() == since && held.rests() == rests) {
+            index.stateSize().add(footprint.applyAsLong(value) - footprint.applyAsLong(held.value()));
             held.update(value);
             return;
         } else if (held != null) {
-            index.end(kind, held);
+            end(held);
         }
-        byKey.put(key, index.begin(kind, owner, held == null ? key : held.key(), since, time, rests, value));
+        keep(index.begin(kind, owner, held == null ? key : held.key(), since, time, rests, value));
+    }
+
+    private void keep(Wait<V> held) {
+        byKey.put(held.key(), held);
+        index.stateSize().add(footprintOf(held));
+    }
+
+    private void end(Wait<V> held) {
+        index.stateSize().add(-footprintOf(held));
+        index.end(kind, held);
+    }
+
+    long footprintOn(@Nullable String key) {
+        Wait<V> held = byKey.get(key);
+        return held == null ? 0 : footprintOf(held);
+    }
+
+    private long footprintOf(Wait<V> held) {
+        return WAIT_BYTES + StateSize.of(held.key()) + footprint.applyAsLong(held.value());
     }
 
     void remove(@Nullable String key) {
         Wait<V> held = byKey.remove(key);
         if (held != null) {
-            index.end(kind, held);
+            end(held);
         }
     }
 
     void clear() {
-        byKey.values().forEach(held -> index.end(kind, held));
+        byKey.values().forEach(this::end);
         byKey.clear();
     }
 
@@ -71,7 +98,6 @@ final class Holdings<V> {
     }
 
     void restore(Row row, Function<Json, V> load) {
-        Wait<V> held = index.restore(kind, owner, row, load.apply(row.get(1)));
-        byKey.put(held.key(), held);
+        keep(index.restore(kind, owner, row, load.apply(row.get(1))));
     }
 }

@@ -36,6 +36,9 @@ import org.jspecify.annotations.Nullable;
  * {@code reset}, {@code reset_on} and deadlines.
  */
 public final class KnotCell<C> extends ActiveDefinition {
+    /** What a clew of the host's own strategy is taken to hold. To measure it would mean saving it at each fact. */
+    private static final int OWN_CLEW_BYTES = 256;
+
     private final Definition.Listen listen;
     private final Knot<C> knot;
     private final C empty;
@@ -53,7 +56,11 @@ public final class KnotCell<C> extends ActiveDefinition {
         this.knot = knot;
         this.empty = knot.emptyClew();
         this.factTypes = Set.copyOf(knot.factTypes());
-        this.clews = new Holdings<>(waits, Waiting.Kind.CLEW, definition.id());
+        this.clews = new Holdings<>(waits, Waiting.Kind.CLEW, definition.id(), this::footprintOf);
+    }
+
+    private long footprintOf(C clew) {
+        return knot instanceof BuiltInKnot<C> builtIn ? builtIn.footprint(clew) : OWN_CLEW_BYTES;
     }
 
     @Override
@@ -91,7 +98,7 @@ public final class KnotCell<C> extends ActiveDefinition {
                 && knot instanceof BuiltInKnot<C> builtIn) {
             clew = builtIn.windWithoutAsking(before, fact);
         }
-        if (!test(key, clew, effects) || !effects.emit(id(), since, new Emission(Kind.KNOT_READY, key, about(clew)))) {
+        if (!test(key, clew, effects) || effects.isHalted() || !effects.emit(id(), since, new Emission(Kind.KNOT_READY, key, about(clew)))) {
             store(key, clew, since, false, effects);
             if (listen.timeout() != null
                     && !deadlines.containsKey(key)
@@ -149,10 +156,10 @@ public final class KnotCell<C> extends ActiveDefinition {
                 effects);
     }
 
-    /** A failed expression says nothing against the clew, so it is kept. Any other exception loses it. */
+    /** A fact that a built-in knot cannot take says nothing against its clew, which is kept. The host's own code may have spoilt one. */
     private void fail(@Nullable String key, Throwable problem, Effects effects) {
         if (emit(key, FactTypes.KNOT_FAILED, JsonObject.of("knotId", name, "reason", Reasons.of(problem)), effects)
-                && !(problem instanceof ExpressionException)) {
+                && !(knot instanceof BuiltInKnot)) {
             forget(key, effects);
         }
     }
@@ -217,6 +224,15 @@ public final class KnotCell<C> extends ActiveDefinition {
     @Override
     public @Nullable Wait<C> heldOn(@Nullable String key) {
         return clews.get(key);
+    }
+
+    @Override
+    long footprintOn(@Nullable String key) {
+        return clews.footprintOn(key);
+    }
+
+    boolean isResetBy(String factType) {
+        return listen.resetOn().contains(factType);
     }
 
     /** Whether it grades with the standard integrator, which may be for want of the host's own. */

@@ -13,7 +13,6 @@ import dev.bowline.core.internal.waiting.WaitIndex;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.core.reading.Waiting;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -33,14 +32,15 @@ public final class OperatorBind extends Bind {
     private Holdings<JsonObject> barriers;
 
     /** The keys on which a {@code once} bind has made its request. */
-    private Set<@Nullable String> spent = new HashSet<>();
+    private KeySet spent;
 
     OperatorBind(Definition definition, Definition.Operate operate, WaitIndex waits, Map<String, Long> requestCounts) {
         super(definition);
         this.operate = operate;
         this.demandsByKnot = operate.demands().stream().collect(Collectors.groupingBy(Definition.Demand::knot));
         this.requestCounts = requestCounts;
-        this.barriers = new Holdings<>(waits, Waiting.Kind.BARRIER, definition.id());
+        this.barriers = new Holdings<>(waits, Waiting.Kind.BARRIER, definition.id(), JsonObject::footprint);
+        this.spent = new KeySet(waits.stateSize());
     }
 
     @Override
@@ -143,6 +143,11 @@ public final class OperatorBind extends Bind {
         return barriers.get(key);
     }
 
+    @Override
+    long footprintOn(@Nullable String key) {
+        return barriers.footprintOn(key);
+    }
+
     private boolean keepsBarriersUnder(Definition.Body successor) {
         return successor instanceof Definition.Operate next && next.demands().equals(demands());
     }
@@ -151,8 +156,8 @@ public final class OperatorBind extends Bind {
     Optional<String> lossUnder(Definition.Body successor) {
         if (!barriers.keys().isEmpty() && !keepsBarriersUnder(successor)) {
             return Optional.of(id() + " has a half-filled barrier on " + describeKeys(barriers.keys()));
-        } else if (!spent.isEmpty() && !(successor instanceof Definition.Operate)) {
-            return Optional.of(id() + " remembers acting once on " + describeKeys(spent));
+        } else if (spent.size() > 0 && !(successor instanceof Definition.Operate)) {
+            return Optional.of(id() + " remembers acting once on " + spent.size() + (spent.size() == 1 ? " key" : " keys"));
         }
         return Optional.empty();
     }
@@ -165,6 +170,8 @@ public final class OperatorBind extends Bind {
                 next.barriers = barriers;
                 return;
             }
+        } else {
+            spent.clear();
         }
         barriers.clear();
     }
@@ -172,14 +179,14 @@ public final class OperatorBind extends Bind {
     @Override
     Optional<Rows> cut() {
         return Optional.of(Rows.concat(
-                List.of(barriers.cut(scope -> scope), Rows.of(spent, key -> Row.of("spent", key)))));
+                List.of(barriers.cut(scope -> scope), spent.cut("spent"))));
     }
 
     @Override
     void restore(Row row) {
         switch (row.tag()) {
             case "held" -> barriers.restore(row, Json::asObject);
-            case "spent" -> spent.add(row.textOrNull(1));
+            case "spent" -> spent.restore(row);
             default -> throw row.unknown();
         }
     }

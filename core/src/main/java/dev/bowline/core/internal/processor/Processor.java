@@ -35,12 +35,12 @@ import org.jspecify.annotations.Nullable;
 public final class Processor {
     private final Strategies strategies;
     private final WaitIndex waits;
-    private final Topology machineWide = new Topology();
-    private final List<Topology> machineWideAlone = List.of(machineWide);
+    private final Topology machineWide;
+    private final List<Topology> machineWideAlone;
     private final Map<String, Topology> byKey = new HashMap<>();
     private final Map<String, Long> requestCounts = new HashMap<>();
     private final Set<CorrelationId> openInferences = new HashSet<>();
-    private final Set<@Nullable String> closedKeys = new HashSet<>();
+    private final KeySet closedKeys;
 
     /** Keys closed in this wave. Their barriers still hear the readiness that is already on its way. */
     private final List<@Nullable String> closing = new ArrayList<>();
@@ -48,6 +48,9 @@ public final class Processor {
     public Processor(Strategies strategies, WaitIndex waits) {
         this.strategies = strategies;
         this.waits = waits;
+        this.machineWide = new Topology(waits.stateSize());
+        this.machineWideAlone = List.of(machineWide);
+        this.closedKeys = new KeySet(waits.stateSize());
     }
 
     public void process(Tuple tuple, Effects effects) {
@@ -62,7 +65,7 @@ public final class Processor {
     public void endWave(Effects effects) {
         for (String key : closing) {
             topologiesOn(key).forEach(topology -> topology.binds.all().forEach(bind -> bind.forget(key, effects)));
-            byKey.remove(key);
+            Optional.ofNullable(byKey.remove(key)).ifPresent(Topology::discard);
             effects.closed(key);
         }
         closing.clear();
@@ -196,7 +199,7 @@ public final class Processor {
     }
 
     private Topology topologyFor(@Nullable String key) {
-        return key == null ? machineWide : byKey.computeIfAbsent(key, unused -> new Topology());
+        return key == null ? machineWide : byKey.computeIfAbsent(key, unused -> new Topology(waits.stateSize()));
     }
 
     private List<Topology> topologiesOn(@Nullable String key) {
@@ -235,12 +238,31 @@ public final class Processor {
         return closedKeys.contains(key);
     }
 
+    /** Whether the emission is a fact that closes its key or resets a clew on it, and so is the way to free what that holds. */
+    public boolean isEndedBy(Emission emission) {
+        String type = emission.payload().text("factType");
+        String key = emission.key();
+        return type != null
+                && topologiesOn(key).stream()
+                        .flatMap(topology -> topology.knots.listeningTo(type).stream())
+                        .anyMatch(active -> active instanceof KnotCell<?> cell
+                                ? cell.isResetBy(type) && cell.heldOn(key) != null
+                                : footprintOn(key) > 0);
+    }
+
+    /** About how much heap the key's clews, barriers and own definitions take. */
+    public long footprintOn(@Nullable String key) {
+        Topology own = byKey.get(key);
+        return inForceOn(key).stream().mapToLong(active -> active.footprintOn(key)).sum()
+                + (own == null ? 0 : own.knots.footprint() + own.binds.footprint());
+    }
+
     /** A copy of all state, taken between waves; nothing if some knot cannot save its clews. */
     public Optional<Rows> cut() {
         List<Rows> parts = new ArrayList<>(List.of(
                 Rows.of(requestCounts, (bindId, count) -> Row.of("requests", bindId, count)),
                 Rows.of(openInferences, open -> Row.of("inference", open.key(), open.uid())),
-                Rows.of(closedKeys, key -> Row.of("closed", key))));
+                closedKeys.cut("closed")));
         List<ActiveDefinition> all = new ArrayList<>(machineWide.all());
         byKey.values().forEach(topology -> all.addAll(topology.all()));
         for (ActiveDefinition active : all) {
@@ -267,7 +289,7 @@ public final class Processor {
             switch (row.tag()) {
                 case "requests" -> requestCounts.put(row.text(1), row.number(2));
                 case "inference" -> openInferences.add(new CorrelationId(row.textOrNull(1), row.text(2)));
-                case "closed" -> closedKeys.add(row.textOrNull(1));
+                case "closed" -> closedKeys.restore(row);
                 case "definition" -> {
                     current.clear();
                     current.add(restorerOf(

@@ -1,6 +1,7 @@
 package dev.bowline.core.internal.processor;
 
 import dev.bowline.core.DefinitionId;
+import dev.bowline.core.internal.StateSize;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -11,13 +12,24 @@ import org.jspecify.annotations.Nullable;
 
 /** The knots or the binds of one topology, in definition order and indexed by what they listen to. */
 final class Roster {
+    /** A definition takes about this much heap once it is parsed and compiled, and so many times its own payload's. */
+    private static final int ACTIVE_BYTES = 2000;
+
+    private static final int PARSED_FACTOR = 4;
+
+    private final StateSize size;
     private final Map<DefinitionId, ActiveDefinition> byId = new LinkedHashMap<>();
 
     /** Built when first needed after a change, so that loading n definitions takes time in n. */
     private @Nullable Map<String, List<ActiveDefinition>> index;
 
-    @Nullable
-    ActiveDefinition get(DefinitionId id) {
+    private long footprint;
+
+    Roster(StateSize size) {
+        this.size = size;
+    }
+
+    @Nullable ActiveDefinition get(DefinitionId id) {
         return byId.get(id);
     }
 
@@ -25,13 +37,28 @@ final class Roster {
     @Nullable
     ActiveDefinition put(ActiveDefinition active) {
         index = null;
-        return byId.put(active.id(), active);
+        count(active, 1);
+        return count(byId.put(active.id(), active), -1);
     }
 
     @Nullable
     ActiveDefinition remove(DefinitionId id) {
         index = null;
-        return byId.remove(id);
+        return count(byId.remove(id), -1);
+    }
+
+    private @Nullable ActiveDefinition count(@Nullable ActiveDefinition active, int sign) {
+        if (active != null) {
+            long bytes = ACTIVE_BYTES + PARSED_FACTOR * active.definition().source().payload().footprint();
+            footprint += sign * bytes;
+            size.add(sign * bytes);
+        }
+        return active;
+    }
+
+    /** About how much heap the definitions take, without what they hold. */
+    long footprint() {
+        return footprint;
     }
 
     Collection<ActiveDefinition> all() {

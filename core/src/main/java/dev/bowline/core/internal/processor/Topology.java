@@ -1,6 +1,7 @@
 package dev.bowline.core.internal.processor;
 
 import dev.bowline.core.DefinitionId;
+import dev.bowline.core.internal.StateSize;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -9,11 +10,16 @@ import org.jspecify.annotations.Nullable;
 
 /** The definitions in force for the whole machine, or on one key alone. */
 final class Topology {
-    final Roster knots = new Roster();
-    final Roster binds = new Roster();
+    final Roster knots;
+    final Roster binds;
 
     /** The unfold that last sowed here, for each bind id. */
     private final Map<String, String> sowings = new HashMap<>();
+
+    Topology(StateSize size) {
+        this.knots = new Roster(size);
+        this.binds = new Roster(size);
+    }
 
     Roster rosterOf(DefinitionId id) {
         return id.namesKnot() ? knots : binds;
@@ -59,6 +65,11 @@ final class Topology {
         if (removed != null) {
             removed.retire(null, effects);
         }
+    }
+
+    /** Call when it is dropped with its key, whose clews and barriers have gone. */
+    void discard() {
+        all().forEach(active -> rosterOf(active.id()).remove(active.id()));
     }
 
     /** Removes what one unfold sowed, and returns it. */

@@ -57,7 +57,7 @@ public final class ReadModel {
     public Deferred<List<Bookmark>> bookmarks() {
         Collection<Bookmark> all = log.bookmarks().values();
         return (unclaimed, past) -> all.stream()
-                .filter(mark -> !mark.source().startsWith(Admission.OWN_BOOKMARKS))
+                .filter(mark -> !mark.source().startsWith(Admission.OWN))
                 .toList();
     }
 
@@ -72,7 +72,7 @@ public final class ReadModel {
                 barriers.put(active.id().id(), (JsonObject) held.value());
             }
         }
-        List<KeyState.Timer> timers = log.ledger().timersOn(key).stream()
+        List<KeyState.Timer> timers = log.ledger().timers().on(key).stream()
                 .map(timer -> new KeyState.Timer(timer.knotId(), timer.due()))
                 .toList();
         Function<LongPredicate, List<Waiting.Detail>> open = describe(inLedgerOn(key));
@@ -139,7 +139,7 @@ public final class ReadModel {
         List<Definition> inForce = definitionsOn(key);
         Function<LongPredicate, List<Waiting.Detail>> open =
                 describe(key == null ? waits.oldestFirst(null, null, -1) : waitingOn(key));
-        List<Timer> timers = key == null ? log.ledger().timers() : log.ledger().timersOn(key);
+        List<Timer> timers = key == null ? log.ledger().timers().soonestFirst().toList() : log.ledger().timers().on(key);
         Deferred<Tallies> counted = tallies(key);
         List<Reading.Note> ofMachine = log.tallies().notes().stream()
                 .filter(note -> key != null && note.key() == null)
@@ -201,7 +201,7 @@ public final class ReadModel {
         long tuples = log.nextOffset();
         List<Overview.Defined> inForce = new ArrayList<>();
         List<WaitIndex.Listed> onKey = key == null ? List.of() : waitingOn(key).toList();
-        List<Timer> timersOnKey = key == null ? List.of() : log.ledger().timersOn(key);
+        List<Timer> timersOnKey = key == null ? List.of() : log.ledger().timers().on(key);
         for (ActiveDefinition active : processor.inForceOn(key)) {
             Map<Waiting.Kind, Integer> counts = new EnumMap<>(Waiting.Kind.class);
             Stream.of(Waiting.Kind.values())

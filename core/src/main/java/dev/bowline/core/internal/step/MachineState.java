@@ -1,12 +1,13 @@
 package dev.bowline.core.internal.step;
 
-import dev.bowline.core.Bookmark;
 import dev.bowline.core.DamagedJournalException;
 import dev.bowline.core.DefinitionId;
 import dev.bowline.core.Emission;
 import dev.bowline.core.Strategies;
 import dev.bowline.core.Tuple;
+import dev.bowline.core.internal.Labels;
 import dev.bowline.core.internal.Limits;
+import dev.bowline.core.internal.Reasons;
 import dev.bowline.core.internal.Row;
 import dev.bowline.core.internal.Rows;
 import dev.bowline.core.internal.definition.Definition;
@@ -15,6 +16,7 @@ import dev.bowline.core.internal.log.Change;
 import dev.bowline.core.internal.log.Commit;
 import dev.bowline.core.internal.log.CommitStamp;
 import dev.bowline.core.internal.log.LogState;
+import dev.bowline.core.internal.log.OpenRequest;
 import dev.bowline.core.internal.log.OpenWork;
 import dev.bowline.core.internal.log.Outcome;
 import dev.bowline.core.internal.log.Rules;
@@ -26,6 +28,8 @@ import dev.bowline.core.internal.processor.Processor;
 import dev.bowline.core.internal.read.Deferred;
 import dev.bowline.core.internal.read.ReadModel;
 import dev.bowline.core.internal.waiting.WaitIndex;
+import dev.bowline.core.json.Json;
+import dev.bowline.core.json.JsonString;
 import dev.bowline.core.reading.Entry;
 import dev.bowline.core.reading.Reading;
 import java.time.Instant;
@@ -58,14 +62,17 @@ public final class MachineState {
      * Who writes, and within what bounds. A commit ends once it has reached {@code commitTuples} or {@code commitBytes}.
      *
      * @param epoch as {@link CommitStamp#epoch}
+     * @param atMostOnce as {@link CommitStamp#atMostOnce}
+     * @param stateBytes the heap that the state may take
      */
-    public record Writer(String epoch, Limits limits, int commitTuples, long commitBytes) {}
+    public record Writer(
+            String epoch, List<String> atMostOnce, Limits limits, int commitTuples, long commitBytes, long stateBytes) {}
 
     /**
      * What one step gave. None of it may leave the machine before the commit is durable.
      *
      * @param commit nothing if there is nothing to store
-     * @param outcomes one for each submission that was taken, from the front of the group
+     * @param outcomes one for each submission that was taken, from the front of the group; none if timers filled the commit
      * @param weight as {@link Commit#weight}
      */
     public record Stepped(
@@ -74,71 +81,52 @@ public final class MachineState {
     private final WaitIndex waits = new WaitIndex();
     private final Processor processor;
     private final LogState log;
+    private final StateLimit stateLimit;
     private final Map<DefinitionId, Long> diverged = new LinkedHashMap<>();
 
     /** The state of an empty log, which remembers the last {@code idWindow} submission ids. */
     public MachineState(Strategies strategies, int idWindow) {
         this.processor = new Processor(strategies, waits);
         this.log = new LogState(waits, idWindow);
+        this.stateLimit = new StateLimit(processor, log.ledger(), waits.stateSize());
     }
 
     /**
-     * Judges and winds submissions from the front of the group, each after the wave before it, until one commit is full. The
-     * first commit under new rules is a checkpoint.
+     * Judges and winds submissions from the front of the group, each after the timers that are due by its time, until one
+     * commit is full. The first commit under new rules is a checkpoint.
      */
     public Stepped step(List<Stamped> group, Writer writer) {
-        CommitStamp stamp = new CommitStamp(log.lastSequence() + 1, writer.epoch(), false);
-        long firstOffset = log.nextOffset();
-        List<Wave> waves = new ArrayList<>();
-        Map<String, Bookmark> bookmarks = new LinkedHashMap<>();
+        CommitDraft draft = new CommitDraft(processor, log, waits.stateSize(), writer);
         List<Outcome> outcomes = new ArrayList<>();
-        List<Change> changes = new ArrayList<>();
-        Consumer<Change> changed = changes::add;
-        long weight = 0;
         boolean cuts = false;
-        for (Stamped next : group) {
-            Submission submission = next.submission();
-            cuts = submission instanceof Submission.Snapshot;
-            if (cuts) {
-                break;
-            }
-            LogState.Decision decision = decide(submission);
-            Outcome outcome;
-            if (decision instanceof LogState.Append append) {
-                outcome = new Outcome.Appended(
-                        log.nextOffset(), append.emissions().size());
-                Winding winding =
-                        new Winding(processor, log.nextOffset(), append.emissions(), next.time(), writer.limits());
-                Wave wave = new Wave(winding.entries, append.emissions().size(), append.id(), append.fingerprint());
-                log.enter(wave, winding.closedKeys, stamp, changed);
-                waves.add(wave);
-                weight += wave.weight();
+        while (outcomes.size() < group.size() && !draft.isFull() && !cuts) {
+            Stamped next = group.get(outcomes.size());
+            LogState.Append firing = waitsForTimers(next.submission()) ? log.firingBy(next.time()) : null;
+            if (firing != null) {
+                draft.wind(firing, next.time());
+            } else if (next.submission() instanceof Submission.Snapshot) {
+                cuts = true;
             } else {
-                outcome = ((LogState.Settle) decision).outcome();
-            }
-            outcomes.add(outcome);
-            Bookmark bookmark = submission.bookmark();
-            if (bookmark != null && outcome instanceof Outcome.Appended && log.moveTo(bookmark)) {
-                bookmarks.put(bookmark.source(), bookmark);
-            }
-            if (log.nextOffset() - firstOffset >= writer.commitTuples() || weight >= writer.commitBytes()) {
-                break;
+                outcomes.add(draft.take(decide(next.submission(), writer), next));
             }
         }
-        boolean upgrades =
-                log.hasOlderRules() && outcomes.stream().anyMatch(Outcome.Appended.class::isInstance) && canSave();
-        Optional<Commit> commit = Optional.empty();
-        if (upgrades || !waves.isEmpty() || !bookmarks.isEmpty()) {
-            long checkpoint = upgrades ? stamp.sequence() : log.checkpoint();
-            log.endCommit(stamp, Rules.TODAY, checkpoint);
-            Rows state = upgrades ? cut().orElseThrow() : null;
-            commit = Optional.of(new Commit(
-                    stamp, Rules.TODAY, firstOffset, waves, List.copyOf(bookmarks.values()), checkpoint, state));
-        }
+        boolean upgrades = log.hasOlderRules()
+                && (draft.hasContent() || outcomes.stream().anyMatch(Outcome.Appended.class::isInstance))
+                && canSave();
+        Optional<Commit> commit = draft.finish(upgrades ? () -> cut().orElseThrow() : null);
         if (cuts) {
             outcomes.add(new Outcome.Cut(log.lastCommit(), cut()));
         }
-        return new Stepped(commit, outcomes, changes, weight, log.ledger().openWork());
+        return new Stepped(commit, outcomes, draft.changes, draft.weight, log.ledger().openWork());
+    }
+
+    /** A question or snapshot writes nothing. Nor may a start, until its programme has been taken and its journal claimed. */
+    private static boolean waitsForTimers(Submission submission) {
+        return submission instanceof Submission.Emissions emissions
+                ? !emissions.emissions().isEmpty()
+                : !(submission instanceof Submission.Question
+                        || submission instanceof Submission.Snapshot
+                        || submission instanceof Submission.Programme);
     }
 
     /** A checkpoint that could not be encoded would fail every start, whereas one that is left out costs only time. */
@@ -152,14 +140,37 @@ public final class MachineState {
         }
     }
 
-    private LogState.Decision decide(Submission submission) {
+    private LogState.Decision decide(Submission submission, Writer writer) {
         if (submission instanceof Submission.Programme programme) {
             Load load = processor.plan(programme.definitions(), programme.redefined());
             return log.decideLoad(load.emissions(), programme.mayDropState() ? List.of() : load.losses());
         } else if (submission instanceof Submission.Question question) {
             return new LogState.Settle(new Outcome.Answered(answer(question)));
         }
-        return log.decide(submission);
+        LogState.Decision decision = log.decide(submission);
+        if (submission instanceof Submission.Emissions emissions && decision instanceof LogState.Append) {
+            Optional<Outcome> refusal = falseAnswerIn(emissions).or(() -> stateLimit.judge(emissions, writer.stateBytes()));
+            return refusal.isPresent() ? new LogState.Settle(refusal.get()) : decision;
+        }
+        return decision;
+    }
+
+    /** Only the membrane may answer a request, since only it checks a result against its schema and allows one answer. */
+    private Optional<Outcome> falseAnswerIn(Submission.Emissions submission) {
+        for (Emission emission : submission.emissions()) {
+            OpenRequest open = log.ledger().answeredBy(emission);
+            Json data = emission.payload().path("data");
+            boolean namesBind = data.path("uid") instanceof JsonString
+                    && data.path("bindId") instanceof JsonString bind
+                    && !processor.named(DefinitionId.bind(bind.value()), emission.key()).isEmpty();
+            if (open != null || namesBind) {
+                String uid = open == null ? data.path("uid").asString() : open.uid();
+                return Optional.of(new Outcome.Rejected(Reasons.of("a " + Labels.of(emission) + " on key " + emission.key()
+                        + " has the form of the answer to the request " + uid
+                        + ", which only the machine may write. To answer a request, use respond or /answers")));
+            }
+        }
+        return Optional.empty();
     }
 
     /** A question that is at fault fails alone. */
@@ -185,6 +196,7 @@ public final class MachineState {
                     "the journal has a gap at offset " + log.nextOffset() + ": after commit " + log.lastSequence()
                             + " comes commit " + commit.sequence() + ", from offset " + commit.firstOffset());
         }
+        log.beginCommit(commit.stamp());
         List<Wave> waves = new ArrayList<>();
         for (Wave logged : commit.waves()) {
             if (!diverged.isEmpty()) {
@@ -224,7 +236,7 @@ public final class MachineState {
      * whose offsets it must keep; the state cannot {@link #step} afterwards.
      */
     public List<Tuple> derive(long firstOffset, List<Emission> submission, Limits limits) {
-        return new Winding(processor, firstOffset, submission, Instant.EPOCH, limits)
+        return new Winding(processor, firstOffset, submission, Instant.EPOCH, new WaveBudget(limits, Long.MAX_VALUE / 2, submission))
                 .entries.stream().skip(submission.size()).map(Entry::tuple).toList();
     }
 
@@ -243,6 +255,11 @@ public final class MachineState {
 
     public LogState log() {
         return log;
+    }
+
+    /** About how much heap it takes. */
+    public long footprint() {
+        return waits.stateSize().bytes();
     }
 
     public ReadModel readModel() {

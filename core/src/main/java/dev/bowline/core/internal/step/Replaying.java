@@ -15,7 +15,6 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalLong;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -37,7 +36,8 @@ final class Replaying extends WaveInProgress {
     private final BitSet altered = new BitSet();
     private final BitSet hidden = new BitSet();
     private final Map<List<Object>, Deque<Missing>> missing = new LinkedHashMap<>();
-    private boolean halted;
+    private boolean hasHidden;
+    private int firstUnmatched;
 
     /** The indexes of the derived entries by their sort; made at the first that is out of turn. */
     private @Nullable Map<List<Object>, Deque<Integer>> bySort;
@@ -74,24 +74,39 @@ final class Replaying extends WaveInProgress {
     }
 
     private void add(Tuple tuple, long firstOffset) {
-        OptionalLong from = Halt.from(tuple);
-        if (from.isPresent()) {
-            halted = true;
-            hidden.set((int) Math.max(0, Math.min(from.getAsLong() - firstOffset, entries.size())), entries.size());
-            matched.set(entries.size());
+        Halt halt = Halt.in(tuple);
+        if (halt == null) {
+            entries.add(Entry.bare(tuple, time()));
+            return;
+        } else if (halt.hidesAll()) {
+            hasHidden = true;
+            hidden.set((int) Math.max(0, Math.min(halt.from() - firstOffset, entries.size())), entries.size());
+        } else {
+            halts.add(tuple.key(), halt);
         }
-        entries.add(from.isPresent() ? halted(tuple, from.getAsLong()) : Entry.bare(tuple, time()));
+        matched.set(entries.size());
+        entries.add(halted(tuple, halt.from()));
+    }
+
+    /** The search starts where the last one ended, since no entry is ever unmatched again. */
+    @Override
+    long nextOffset() {
+        firstUnmatched = matched.nextClearBit(Math.max(firstUnmatched, current));
+        return logged.firstOffset() + firstUnmatched;
     }
 
     @Override
     public boolean emit(DefinitionId by, long since, Emission emission) {
-        int index = matched.nextClearBit(current);
+        if (halts.leaveOut(entries.get(current).tuple(), nextOffset(), emission)) {
+            return false;
+        }
+        int index = firstUnmatched;
         if (index == entries.size()
                 || !ReplayComparison.covers(entries.get(index).tuple(), emission)) {
             index = nextOfSort(ReplayComparison.sortOf(emission));
             boolean same =
                     index >= 0 && ReplayComparison.covers(entries.get(index).tuple(), emission);
-            if (!same && halted) {
+            if (!same && hasHidden) {
                 // The halt may have left it out for its size, of which the processor was not told.
                 return true;
             } else if (!same && (index < 0 || imported)) {

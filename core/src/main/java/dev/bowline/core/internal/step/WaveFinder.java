@@ -16,7 +16,6 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
-import java.util.OptionalLong;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
@@ -38,6 +37,7 @@ public final class WaveFinder implements Effects {
     private final Consumer<Wave> waves;
     private final Deque<Tuple> unprocessed = new ArrayDeque<>();
     private final Deque<Emission> expected = new ArrayDeque<>();
+    private Halts halts = new Halts();
     private List<Entry> entries = new ArrayList<>();
     private @Nullable Tuple processing;
     private int submitted;
@@ -70,11 +70,16 @@ public final class WaveFinder implements Effects {
     }
 
     private boolean isDerived(Tuple tuple) {
-        OptionalLong haltedFrom = Halt.from(tuple);
-        if (haltedFrom.isPresent()) {
-            processWhile(() -> unprocessed.element().offset() < haltedFrom.getAsLong());
-            unprocessed.clear();
-            expected.clear();
+        Halt halt = Halt.in(tuple);
+        if (halt != null) {
+            processWhile(() -> unprocessed.element().offset() < halt.from());
+            if (halt.hidesAll()) {
+                unprocessed.clear();
+                expected.clear();
+            } else {
+                expected.removeIf(emission -> !halt.spares(emission));
+                halts.add(tuple.key(), halt);
+            }
             return true;
         }
         processWhile(expected::isEmpty);
@@ -111,10 +116,11 @@ public final class WaveFinder implements Effects {
     public void finish() {
         processWhile(() -> true);
         processor.endWave(this);
+        halts = new Halts();
         expected.clear();
         unexpected = 0;
         if (!entries.isEmpty()) {
-            Wave wave = new Wave(entries, submitted, null, 0);
+            Wave wave = new Wave(entries, submitted);
             entries = new ArrayList<>();
             submitted = 0;
             waves.accept(wave);
@@ -130,6 +136,9 @@ public final class WaveFinder implements Effects {
 
     @Override
     public boolean emit(DefinitionId by, long since, Emission emission) {
+        if (processing != null && halts.leaveOut(processing, nextOffset, emission)) {
+            return false;
+        }
         // A definition that fails here, for want of its strategy, did not fail where the log was written.
         boolean failsHere = processing != null
                 && processing.kind().isDefinition()

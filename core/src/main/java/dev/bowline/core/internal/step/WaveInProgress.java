@@ -18,6 +18,7 @@ abstract sealed class WaveInProgress implements Effects permits Winding, Replayi
     final List<Entry> entries = new ArrayList<>();
     final List<@Nullable String> closedKeys = new ArrayList<>(0);
     final Processor processor;
+    final Halts halts = new Halts();
     private final Instant time;
     private final List<DefinitionId> heardBy = new ArrayList<>(2);
 
@@ -27,6 +28,14 @@ abstract sealed class WaveInProgress implements Effects permits Winding, Replayi
     WaveInProgress(Processor processor, Instant time) {
         this.processor = processor;
         this.time = time;
+    }
+
+    /** Where the next tuple that is derived belongs. */
+    abstract long nextOffset();
+
+    @Override
+    public final boolean isHalted() {
+        return halts.stop(entries.get(current).tuple(), nextOffset());
     }
 
     final void process(int index) {
@@ -44,7 +53,7 @@ abstract sealed class WaveInProgress implements Effects permits Winding, Replayi
         return new Entry(tuple, time, by, cause, since == cause ? Entry.NONE : since, List.of(), List.of());
     }
 
-    /** A {@code wave.halted}, whose cause is the first tuple that it hid, or else the last before it. */
+    /** A {@code wave.halted}, whose cause is the tuple at {@code from}, or else the last before it. */
     final Entry halted(Tuple halt, long from) {
         return derived(halt, null, Math.max(Entry.NONE, Math.min(from, halt.offset() - 1)), Entry.NONE);
     }

@@ -3,7 +3,9 @@ package dev.bowline.core.internal.waiting;
 import static java.util.Objects.requireNonNull;
 
 import dev.bowline.core.DefinitionId;
+import dev.bowline.core.Kind;
 import dev.bowline.core.internal.Row;
+import dev.bowline.core.internal.StateSize;
 import dev.bowline.core.reading.Waiting;
 import java.time.Instant;
 import java.util.Comparator;
@@ -28,7 +30,13 @@ public final class WaitIndex {
     private record Front(Listed listed, WaitQueue queue) {}
 
     private final Map<Waiting.Kind, Queues> queues = new EnumMap<>(Waiting.Kind.class);
+    private final StateSize stateSize = new StateSize();
     private long nextOrder;
+
+    /** Where all that shares this index counts its heap. */
+    public StateSize stateSize() {
+        return stateSize;
+    }
 
     /** Begins a wait. One that {@code rests} is not listed. */
     public <V> Wait<V> begin(

@@ -56,7 +56,7 @@ final class ClusterClient {
         this.ownsSystem = ownsSystem;
         this.region = region;
         this.frameBytes = Frame.bytesMax(system);
-        this.admission = new Admission(blueprint.settings().limits(), blueprint.strategies());
+        this.admission = blueprint.admission();
         this.caller = new Caller(logIds, settings, this::send, system.executionContext());
         this.outboxes = IntStream.range(0, logIds.size())
                 .mapToObj(partition -> new Outbox(blueprint.settings(), batch -> call(partition, batch)))

@@ -7,6 +7,7 @@ import dev.bowline.actors.Reply;
 import dev.bowline.actors.internal.Ingress;
 import dev.bowline.actors.internal.Operation;
 import dev.bowline.actors.internal.Settings;
+import dev.bowline.core.internal.log.Admission;
 import dev.bowline.core.internal.log.Submission;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -30,8 +31,7 @@ final class Outbox {
 
     private final Settings limits;
     private final Function<Operation.AppendEach, CompletionStage<List<Reply>>> partition;
-    private final String idPrefix =
-            Long.toString(UUID.randomUUID().getLeastSignificantBits() >>> 1, Character.MAX_RADIX) + "/";
+    private final String idPrefix = Admission.OWN + Long.toString(UUID.randomUUID().getLeastSignificantBits() >>> 1, Character.MAX_RADIX) + "/";
     private final Deque<Queued> waiting = new ArrayDeque<>();
     private long waitingBytes;
     private long idsGiven;

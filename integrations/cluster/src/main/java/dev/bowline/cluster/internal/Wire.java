@@ -126,14 +126,14 @@ final class Wire {
         // A partition that has ended on one node will run on another, so the caller may try again.
         return reply instanceof Reply.Unknown unknown
                 ? JsonArray.of("unknown", unknown.reason())
-                : JsonArray.of("overloaded");
+                : JsonArray.of("overloaded", ((Reply.Overloaded) reply).reason());
     }
 
     private static Reply reply(Row row) {
         return switch (row.tag()) {
             case "receipt" -> new Receipt(row.number(1), (int) row.number(2));
             case "refused" -> new Reply.Refused(row.text(1));
-            case "overloaded" -> new Reply.Overloaded();
+            case "overloaded" -> new Reply.Overloaded(row.text(1));
             default -> new Reply.Unknown(row.text(1));
         };
     }

@@ -50,7 +50,7 @@ public final class VersionOne {
                 }
                 boolean hasId = span.cells().size() > 2;
                 waves.add(new Wave(
-                        entries, (int) span.number(0), hasId ? span.text(2) : null, hasId ? span.number(3) : 0));
+                        entries, (int) span.number(0), hasId ? span.text(2) : null, hasId ? span.number(3) : 0, 0));
             }
             return new Commit(
                     new CommitStamp(stamp.number(0), stamp.text(2), stamp.get(3).asBoolean()),

@@ -1,0 +1,121 @@
+package dev.bowline.core.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.bowline.core.json.Json;
+import java.util.AbstractList;
+import java.util.List;
+import java.util.Objects;
+import java.util.RandomAccess;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An immutable list of values that grows at the end in amortised constant time, so that a clew can gather a million facts.
+ * It keeps its sizes up to date, so a {@link JsonArray} of it is made in constant time and shares its items.
+ *
+ * <p>Successive trails share one array. Only the newest writes to it, and only past the end of the older ones; any other
+ * copies first. One thread may extend trails while others read those that were handed to them.
+ */
+public final class Trail extends AbstractList<Json> implements RandomAccess {
+    public static final Trail EMPTY = new Trail(new Json[0], 0, 0, 0, 0, 0);
+
+    private final @Nullable Json[] shared;
+    private final int from;
+    private final int to;
+    private final int depth;
+    private final long weight;
+    private final long footprint;
+
+    private Trail(@Nullable Json[] shared, int from, int to, int depth, long weight, long footprint) {
+        this.shared = shared;
+        this.from = from;
+        this.to = to;
+        this.depth = depth;
+        this.weight = weight;
+        this.footprint = footprint;
+    }
+
+    /** These items, which are copied unless they are a trail. */
+    public static Trail of(List<Json> items) {
+        if (items instanceof Trail trail) {
+            return trail;
+        }
+        Trail trail = new Trail(new Json[items.size()], 0, 0, 0, 0, 0);
+        for (Json item : items) {
+            trail = trail.plus(item);
+        }
+        return trail;
+    }
+
+    public Trail plus(Json item) {
+        return plus(item, Integer.MAX_VALUE);
+    }
+
+    /** This trail with one more item, cut to its newest {@code keep}. */
+    public Trail plus(Json item, int keep) {
+        if (to == shared.length || shared[to] != null) {
+            @Nullable Json[] grown = new Json[2 * size() + 1];
+            System.arraycopy(shared, from, grown, 0, size());
+            return new Trail(grown, 0, size(), depth, weight, footprint).plus(item, keep);
+        }
+        shared[to] = item;
+        Trail longer = new Trail(
+                shared, from, to + 1, Math.max(depth, item.depth()), weight + item.weight(), footprint + item.footprint());
+        return longer.newest(keep);
+    }
+
+    /** Its last so many items. */
+    public Trail newest(int count) {
+        if (count >= size()) {
+            return this;
+        }
+        long keptWeight = weight;
+        long keptFootprint = footprint;
+        for (Json dropped : subList(0, size() - count)) {
+            keptWeight -= dropped.weight();
+            keptFootprint -= dropped.footprint();
+        }
+        // Items are mostly alike, so this ends at the first.
+        int keptDepth = 0;
+        for (int i = size() - 1; i >= size() - count && keptDepth < depth; i--) {
+            keptDepth = Math.max(keptDepth, get(i).depth());
+        }
+        return new Trail(shared, to - count, to, keptDepth, keptWeight, keptFootprint);
+    }
+
+    /** The same object for trails that may have grown from one another. */
+    public Object family() {
+        return shared;
+    }
+
+    /** How many of its first items are the last ones of an earlier trail, if it grew from that; otherwise 0. */
+    @SuppressWarnings("ReferenceEquality")
+    public int keptFrom(Trail earlier) {
+        return shared == earlier.shared && from >= earlier.from && to >= earlier.to ? Math.max(0, earlier.to - from) : 0;
+    }
+
+    /** The greatest {@link Json#depth} of its items. */
+    public int depth() {
+        return depth;
+    }
+
+    /** The sum of its items' weights. */
+    public long weight() {
+        return weight;
+    }
+
+    /** The sum of its items' footprints. */
+    public long footprint() {
+        return footprint;
+    }
+
+    @Override
+    public Json get(int index) {
+        return requireNonNull(shared[from + Objects.checkIndex(index, size())]);
+    }
+
+    @Override
+    public int size() {
+        return to - from;
+    }
+}

@@ -1,0 +1,86 @@
+package dev.bowline.core.internal.log;
+
+import dev.bowline.core.Bookmark;
+import dev.bowline.core.Tuple;
+import dev.bowline.core.internal.Digest;
+import dev.bowline.core.json.JsonArray;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Names the cause of a wave in a way that does not depend on where or when it is wound, so that a journal which is restored
+ * from a backup gives a request that it derives again its old idempotency key.
+ *
+ * <p>An <em>origin</em> is a hash of a submission id, a bookmark, a timer or a request. A wave with none of those cannot be
+ * told from another like it, so its requests and timers are named by their epoch and offset.
+ */
+final class Origins {
+    static final long NONE = 0;
+
+    private static final int ID = 1;
+    private static final int BOOKMARK = 2;
+    private static final int RESULT = 3;
+    private static final int FAILURE = 4;
+
+    /** How many requests with the same key and content the wave has made. */
+    private Map<Digest, Integer> repeats = Map.of();
+
+    private long origin = NONE;
+    private String epoch = "";
+    private long epochHash;
+
+    /** {@code journal} is the epoch of the log's first commit, which its backups share and no other journal does. */
+    static long ofId(String journal, String id) {
+        return Fingerprint.mix(Fingerprint.mix(ID, Fingerprint.of(journal)), Fingerprint.of(id));
+    }
+
+    static long ofBookmark(String journal, Bookmark bookmark) {
+        return Fingerprint.mix(
+                BOOKMARK,
+                Fingerprint.of(JsonArray.of(journal, bookmark.source(), bookmark.sequence(), bookmark.place())));
+    }
+
+    /** A request has one result at most, but may fail again after each retry by hand, which starts a chain. */
+    long ofAnswer(OpenRequest request, boolean failed) {
+        long name = request.derivedKey() == null
+                ? placeOf(request.commit(), request.offset())
+                : request.derivedKey().high();
+        long root = request.lineage().root();
+        return failed
+                ? Fingerprint.mix(Fingerprint.mix(FAILURE, name), root > request.offset() ? root : 0)
+                : Fingerprint.mix(RESULT, name);
+    }
+
+    void beginWave(long itsOrigin) {
+        origin = itsOrigin;
+        repeats = Map.of();
+    }
+
+    /** The idempotency key of the wave's next request, if the wave has an origin. Its uid counts over all keys, and is left out. */
+    @Nullable Digest keyOf(Tuple request) {
+        if (origin == NONE) {
+            return null;
+        }
+        long content = Fingerprint.of(request.fact().data().without("uid"));
+        Digest first = Digest.of(request.key(), origin, content);
+        repeats = repeats.isEmpty() ? new HashMap<>(4) : repeats;
+        int count = repeats.merge(first, 1, Integer::sum);
+        return count == 1 ? first : Digest.of(request.key(), origin, content, count);
+    }
+
+    /** The origin of the wave that will fire a timer which this wave sets. */
+    long ofTimer(Tuple set, String knotId, CommitStamp commit) {
+        return origin == NONE
+                ? placeOf(commit, set.offset())
+                : Fingerprint.mix(origin, Fingerprint.of(JsonArray.of(set.key(), knotId)));
+    }
+
+    private long placeOf(CommitStamp commit, long offset) {
+        if (!commit.epoch().equals(epoch)) {
+            epoch = commit.epoch();
+            epochHash = Fingerprint.of(epoch);
+        }
+        return Fingerprint.mix(epochHash, offset);
+    }
+}

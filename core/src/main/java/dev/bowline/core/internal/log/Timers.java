@@ -1,0 +1,62 @@
+package dev.bowline.core.internal.log;
+
+import dev.bowline.core.internal.Rows;
+import dev.bowline.core.internal.StateSize;
+import java.util.Comparator;
+import java.util.List;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The running timers of a log, by key and by when they fall due. */
+public final class Timers {
+    /** A timer, its places here, and its knot's note of it. */
+    private static final int TIMER_BYTES = 380;
+
+    private final StateSize size;
+    private final KeyedTable<String, Timer> byKey = new KeyedTable<>();
+    private final TreeSet<Timer> byDue = new TreeSet<>((one, other) -> {
+        int order = one.due().compareTo(other.due());
+        return order == 0 ? Long.compare(one.offset(), other.offset()) : order;
+    });
+
+    Timers(StateSize size) {
+        this.size = size;
+    }
+
+    /** Starts it, in place of any with its key and uid. */
+    void add(Timer timer) {
+        remove(timer.id().key(), timer.id().uid());
+        byKey.add(timer.id().key(), timer.id().uid(), timer);
+        byDue.add(timer);
+        size.add(TIMER_BYTES);
+    }
+
+    @Nullable Timer remove(@Nullable String key, String uid) {
+        Timer timer = byKey.remove(key, uid);
+        if (timer != null) {
+            byDue.remove(timer);
+            size.add(-TIMER_BYTES);
+        }
+        return timer;
+    }
+
+    /** The one that falls due first; of several, the one that was set first. */
+    @Nullable Timer next() {
+        return byDue.isEmpty() ? null : byDue.first();
+    }
+
+    /** The key's timers, in the order that they were set. */
+    public List<Timer> on(@Nullable String key) {
+        return byKey.on(key);
+    }
+
+    /** All, lazily, the first to fall due first. */
+    public Stream<Timer> soonestFirst() {
+        return byDue.stream();
+    }
+
+    Rows cut() {
+        return Rows.of(byKey.sorted(Comparator.comparingLong(Timer::offset)), Timer::toRow);
+    }
+}

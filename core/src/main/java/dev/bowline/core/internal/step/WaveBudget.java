@@ -1,0 +1,109 @@
+package dev.bowline.core.internal.step;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.bowline.core.Emission;
+import dev.bowline.core.internal.Limits;
+import dev.bowline.core.internal.SharedParts;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one wave may still derive. Each key has an account, which pays for what is derived from its tuples. An account may
+ * grow only while it is no larger than what the wave has left, so one key cannot take another's room however early it comes.
+ */
+final class WaveBudget {
+    /** A key that is reached through this many others shares the account of the last, so a loop cannot escape by moving on. */
+    private static final int HOPS_MAX = 8;
+
+    /** However full the wave is, the submitted emissions together may derive this fraction of it again. */
+    private static final int RESERVE_DIVISOR = 4;
+
+    /** A tuple and its entry, without the payload. */
+    private static final int ENTRY_BYTES = 120;
+
+    /** What one key has derived since the wave began, or since its halt. */
+    static final class Account {
+        private final int hops;
+        private int tuples;
+        private long weight;
+        private long memory;
+        private int halts;
+
+        private Account(int hops) {
+            this.hops = hops;
+        }
+
+        /** Starts it afresh, for what follows from its halt, and says whether that is its second. */
+        boolean halt() {
+            if (++halts == 1) {
+                tuples = 0;
+                weight = 0;
+                memory = 0;
+            }
+            return halts > 1;
+        }
+    }
+
+    private final Limits limits;
+    private final long memoryMax;
+    private final int submitted;
+    private final Map<@Nullable String, Account> accounts = new HashMap<>(4);
+    private final SharedParts shared = new SharedParts();
+    private long weight;
+    private long memory;
+
+    /** {@code memoryMax} is the heap that the wave's derived tuples may take. */
+    WaveBudget(Limits limits, long memoryMax, List<Emission> submission) {
+        this.limits = limits;
+        this.memoryMax = memoryMax;
+        this.submitted = submission.size();
+        for (Emission emission : submission) {
+            accounts.computeIfAbsent(emission.key(), key -> new Account(0));
+            // What is submitted has its memory already, so to repeat it costs none.
+            shared.footprintAddedBy(emission.payload());
+        }
+    }
+
+    Account accountOf(@Nullable String key) {
+        return requireNonNull(accounts.get(key));
+    }
+
+    /** Charges an account for an emission, or says why it cannot pay. */
+    @Nullable String charge(Account account, Emission emission) {
+        long heavier = emission.payload().weight();
+        if (emission.payload().depth() > Limits.DERIVED_DEPTH_MAX) {
+            return "would nest a value over " + Limits.DERIVED_DEPTH_MAX + " deep";
+        } else if (account.tuples >= limits.waveTuples()) {
+            return "would derive over " + limits.waveTuples() + " tuples (bowline.limits.wave-tuples)";
+        } else if (!fits(account.weight + heavier, weight + heavier, 2 * limits.waveBytes())) {
+            return "would pass this key's share of " + limits.waveBytes() + " bytes (bowline.limits.wave-bytes)";
+        }
+        int met = shared.size();
+        long larger = ENTRY_BYTES + shared.footprintAddedBy(emission.payload());
+        if (!fits(account.memory + larger, memory + larger, memoryMax)) {
+            shared.keepFirst(met);
+            return "would pass this key's share of the " + (memoryMax >> 20) + " MiB of heap that it may take (-Xmx)";
+        }
+        account.tuples++;
+        account.weight += heavier;
+        account.memory += larger;
+        weight += heavier;
+        memory += larger;
+        if (!accounts.containsKey(emission.key())) {
+            accounts.put(emission.key(), account.hops < HOPS_MAX ? new Account(account.hops + 1) : account);
+        }
+        return null;
+    }
+
+    private boolean fits(long own, long all, long max) {
+        return own <= max - all || (own <= max / RESERVE_DIVISOR / submitted && all <= max + max / RESERVE_DIVISOR);
+    }
+
+    /** The heap that the derived tuples take. */
+    long memory() {
+        return memory;
+    }
+}
