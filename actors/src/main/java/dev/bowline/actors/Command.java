@@ -18,6 +18,7 @@ public sealed interface Command
                 Command.Respond,
                 Command.Cancel,
                 Command.Retry,
+                Command.Intervene,
                 Internal {
 
     /**
@@ -80,6 +81,14 @@ public sealed interface Command
     /** Fails every open request on a key with the cause {@code cancelled}. The receipt counts them. */
     record Cancel(@Nullable String key, ActorRef<Reply> replyTo) implements Command {
         public Cancel {
+            requireNonNull(replyTo, "replyTo");
+        }
+    }
+
+    /** Responds, cancels, retries or dismisses. A repeat under the same id gets the first receipt and does nothing. */
+    record Intervene(@Nullable String id, Intervention intervention, ActorRef<Reply> replyTo) implements Command {
+        public Intervene {
+            requireNonNull(intervention, "intervention");
             requireNonNull(replyTo, "replyTo");
         }
     }

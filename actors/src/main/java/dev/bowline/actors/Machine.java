@@ -7,6 +7,7 @@ import dev.bowline.core.Emission;
 import dev.bowline.core.Fact;
 import dev.bowline.core.Kind;
 import dev.bowline.core.Tuple;
+import dev.bowline.core.json.Json;
 import dev.bowline.core.reading.CauseFinder;
 import dev.bowline.core.reading.Entry;
 import dev.bowline.core.reading.KeyState;
@@ -94,19 +95,33 @@ public interface Machine extends AutoCloseable {
     Flow<Emission, Receipt, NotUsed> ingress();
 
     /** Answers a {@code via: caller} request. A result that breaks its schema is refused, and the request stays open. */
-    CompletionStage<Receipt> respond(@Nullable String key, String uid, @Nullable Object result);
+    default CompletionStage<Receipt> respond(@Nullable String key, String uid, @Nullable Object result) {
+        return intervene(null, new Intervention.Respond(key, uid, Json.of(result)));
+    }
 
     /** Fails every open request on the key with the cause {@code cancelled}. The receipt counts them. */
-    CompletionStage<Receipt> cancel(@Nullable String key);
+    default CompletionStage<Receipt> cancel(@Nullable String key) {
+        return intervene(null, new Intervention.Cancel(key));
+    }
 
     /** Sends a failed or open request again under its old idempotency key, for one more final answer. */
-    CompletionStage<Receipt> retry(@Nullable String key, String uid);
+    default CompletionStage<Receipt> retry(@Nullable String key, String uid) {
+        return intervene(null, new Intervention.Retry(key, uid));
+    }
 
     /**
      * Takes the unhandled failure at this offset off the list of what is {@linkplain #waiting waiting}. Its request can still be
      * retried.
      */
-    CompletionStage<Receipt> dismiss(@Nullable String key, long offset);
+    default CompletionStage<Receipt> dismiss(@Nullable String key, long offset) {
+        return intervene(null, new Intervention.Dismiss(key, offset));
+    }
+
+    /**
+     * Responds, cancels, retries or dismisses under a submission id. A repeat gets the first receipt and does nothing; other
+     * content is refused.
+     */
+    CompletionStage<Receipt> intervene(@Nullable String id, Intervention intervention);
 
     /**
      * Completes once all that was submitted before is durable and no controller's answer is outstanding. If a defect

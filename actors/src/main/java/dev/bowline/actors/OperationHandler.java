@@ -62,18 +62,15 @@ final class OperationHandler {
             offer(append.submission(), false, asked::complete);
         } else if (operation instanceof Operation.AppendEach each) {
             offerEach(each.submissions(), asked);
-        } else if (operation instanceof Operation.Cancel cancel) {
-            offer(new Submission.Cancellation(cancel.key(), "cancelled by a caller"), false, asked::complete);
-        } else if (operation instanceof Operation.Retry retry) {
-            offer(new Submission.Retry(new CorrelationId(retry.key(), retry.uid())), false, asked::complete);
-        } else if (operation instanceof Operation.Dismiss dismiss) {
-            offer(new Submission.Dismissal(dismiss.key(), dismiss.offset()), false, asked::complete);
+        } else if (operation instanceof Operation.Intervene intervene) {
+            intervene.problem()
+                    .ifPresentOrElse(
+                            problem -> asked.complete(new Reply.Refused(problem)),
+                            () -> intervene(intervene, asked::complete));
         } else if (operation instanceof Operation.AwaitHeadAfter follow) {
             followers.follow(follow.sequence(), asked::complete);
-        } else if (inbox.questions() + answering.get() < setup.settings().inboxSubmissions()) {
+        } else if (takesQuestions()) {
             handleInTurn(asked);
-        } else if (operation instanceof Operation.Write) {
-            asked.complete(new Reply.Overloaded());
         } else {
             asked.result()
                     .completeExceptionally(new MachineException(
@@ -83,18 +80,36 @@ final class OperationHandler {
         }
     }
 
+    private boolean takesQuestions() {
+        return inbox.questions() + answering.get() < setup.settings().inboxSubmissions();
+    }
+
+    private void intervene(Operation.Intervene operation, Consumer<Reply> reply) {
+        Intervention intervention = operation.intervention();
+        if (intervention instanceof Intervention.Cancel cancel) {
+            offer(operation.as(new Submission.Cancellation(cancel.key(), "cancelled by a caller")), false, reply);
+        } else if (intervention instanceof Intervention.Retry retry) {
+            offer(operation.as(new Submission.Retry(new CorrelationId(retry.key(), retry.uid()))), false, reply);
+        } else if (intervention instanceof Intervention.Dismiss dismiss) {
+            offer(operation.as(new Submission.Dismissal(dismiss.key(), dismiss.offset())), false, reply);
+        } else if (intervention instanceof Intervention.Respond respond && takesQuestions()) {
+            Consumer<Submission> submit = made -> machineThread.execute(() -> offer(operation.as(made), false, reply));
+            afterDurable(() -> membrane.tell(new MembraneActor.Respond(
+                    new CorrelationId(respond.key(), respond.uid()),
+                    respond.result(),
+                    submit::accept,
+                    reason -> submit.accept(new Submission.Refusal(reason)))));
+        } else {
+            reply.accept(new Reply.Overloaded());
+        }
+    }
+
     /** Those that wait until all that was submitted before is durable. */
     private void handleInTurn(Internal.Invocation<?> asked) {
         Operation<?> operation = asked.operation();
         // What reads no journal must not queue behind what does.
         Executor quick = setup.launcher().system().executionContext();
-        if (operation instanceof Operation.Respond respond) {
-            afterDurable(() -> membrane.tell(new MembraneActor.Respond(
-                    new CorrelationId(respond.key(), respond.uid()),
-                    respond.result(),
-                    answer -> machineThread.execute(() -> offer(answer, false, asked::complete)),
-                    reason -> asked.complete(new Reply.Refused(reason)))));
-        } else if (operation instanceof Operation.AwaitQuiescence await) {
+        if (operation instanceof Operation.AwaitQuiescence await) {
             afterDurable(() -> membrane.tell(new MembraneActor.Await(
                     new QuiescenceWaiter(await.key(), defects -> asked.complete(new Quiescence(defects))))));
         } else if (operation instanceof Operation.ReadHead) {

@@ -5,6 +5,7 @@ import static dev.bowline.actors.Probes.ping;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.typesafe.config.ConfigFactory;
 import dev.bowline.core.Emission;
 import dev.bowline.core.Kind;
 import dev.bowline.core.Tuple;
@@ -112,6 +113,28 @@ class MachineProtocolTest {
         assertThat(Probes.logOf(machine).subList(5, 7))
                 .extracting(tuple -> tuple.fact().type())
                 .containsExactly("membrane.retry", "membrane.redelivered");
+    }
+
+    @Test
+    void aCancellationThatFoundNothingCancelsNothingWhenRepeatedAfterARestart(@TempDir Path data) {
+        Intervention cancel = new Intervention.Cancel("a");
+        MachineBuilder builder = Bowline.machine("again")
+                .programme(Probes.PINGS)
+                .controller(Probes.controller("probe", controller.ref()))
+                .dataDirectory(data)
+                .settings(ConfigFactory.parseString("bowline.stop-grace = 0s"));
+        try (Machine first = builder.start(KIT.system())) {
+            assertThat(await(first.intervene("once", cancel))).isEqualTo(new Receipt(2, 0));
+        }
+        try (Machine second = builder.start(KIT.system())) {
+            await(second.emit(ping("a", 1)));
+            second.ref().tell(new Command.Intervene("once", cancel, sender.ref()));
+            second.ref().tell(new Command.Intervene("once", new Intervention.Cancel("b"), sender.ref()));
+
+            sender.expectMessage(new Receipt(2, 0));
+            assertThat(sender.expectMessageClass(Reply.Refused.class).reason()).contains("once", "other content");
+            assertThat(await(second.intervene("twice", cancel))).isEqualTo(new Receipt(5, 1));
+        }
     }
 
     @Test

@@ -1,5 +1,6 @@
 package dev.bowline.actors.internal;
 
+import dev.bowline.actors.Intervention;
 import dev.bowline.actors.Machine;
 import dev.bowline.actors.MachineException;
 import dev.bowline.actors.Receipt;
@@ -8,7 +9,6 @@ import dev.bowline.config.Programme;
 import dev.bowline.core.Bookmark;
 import dev.bowline.core.Emission;
 import dev.bowline.core.internal.log.Submission;
-import dev.bowline.core.json.Json;
 import dev.bowline.core.reading.KeyState;
 import dev.bowline.core.reading.Overview;
 import dev.bowline.core.reading.Reading;
@@ -58,23 +58,8 @@ public abstract class AbstractMachine implements Machine {
     }
 
     @Override
-    public final CompletionStage<Receipt> respond(@Nullable String key, String uid, @Nullable Object result) {
-        return write(new Operation.Respond(key, uid, Json.of(result)));
-    }
-
-    @Override
-    public final CompletionStage<Receipt> cancel(@Nullable String key) {
-        return write(new Operation.Cancel(key));
-    }
-
-    @Override
-    public final CompletionStage<Receipt> retry(@Nullable String key, String uid) {
-        return write(new Operation.Retry(key, uid));
-    }
-
-    @Override
-    public final CompletionStage<Receipt> dismiss(@Nullable String key, long offset) {
-        return write(new Operation.Dismiss(key, offset));
+    public final CompletionStage<Receipt> intervene(@Nullable String id, Intervention intervention) {
+        return write(new Operation.Intervene(id, intervention));
     }
 
     /** It fails with the {@link SubmissionException} itself, and not with a wrapper. */

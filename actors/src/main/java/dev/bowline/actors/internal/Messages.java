@@ -1,6 +1,7 @@
 package dev.bowline.actors.internal;
 
 import dev.bowline.actors.Command;
+import dev.bowline.actors.Intervention;
 import dev.bowline.actors.Quiescence;
 import dev.bowline.core.internal.log.Submission;
 import java.util.List;
@@ -21,13 +22,17 @@ public final class Messages {
             Submission.Emissions submission =
                     new Submission.Emissions(submit.emissions(), submit.id(), submit.bookmark());
             machine.ask(new Operation.Append(submission)).thenAccept(submit.replyTo()::tell);
+        } else if (message instanceof Command.Intervene intervene) {
+            machine.ask(new Operation.Intervene(intervene.id(), intervene.intervention()))
+                    .thenAccept(intervene.replyTo()::tell);
         } else if (message instanceof Command.Respond respond) {
-            machine.ask(new Operation.Respond(respond.key(), respond.uid(), respond.result()))
-                    .thenAccept(respond.replyTo()::tell);
+            Intervention answer = new Intervention.Respond(respond.key(), respond.uid(), respond.result());
+            serve(new Command.Intervene(null, answer, respond.replyTo()), machine);
         } else if (message instanceof Command.Cancel cancel) {
-            machine.ask(new Operation.Cancel(cancel.key())).thenAccept(cancel.replyTo()::tell);
+            serve(new Command.Intervene(null, new Intervention.Cancel(cancel.key()), cancel.replyTo()), machine);
         } else if (message instanceof Command.Retry retry) {
-            machine.ask(new Operation.Retry(retry.key(), retry.uid())).thenAccept(retry.replyTo()::tell);
+            Intervention again = new Intervention.Retry(retry.key(), retry.uid());
+            serve(new Command.Intervene(null, again, retry.replyTo()), machine);
         } else if (message instanceof Command.AwaitQuiescence await) {
             machine.ask(new Operation.AwaitQuiescence(await.key()))
                     .exceptionally(problem -> new Quiescence(List.of(Failures.describe(Failures.rootOf(problem)))))

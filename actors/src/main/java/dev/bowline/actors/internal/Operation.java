@@ -1,15 +1,22 @@
 package dev.bowline.actors.internal;
 
+import dev.bowline.actors.Intervention;
 import dev.bowline.actors.Quiescence;
 import dev.bowline.actors.Reply;
 import dev.bowline.core.Bookmark;
+import dev.bowline.core.internal.Limits;
+import dev.bowline.core.internal.Reasons;
+import dev.bowline.core.internal.log.Admission;
 import dev.bowline.core.internal.log.Submission;
 import dev.bowline.core.json.Json;
+import dev.bowline.core.json.JsonArray;
+import dev.bowline.core.json.JsonException;
 import dev.bowline.core.reading.KeyState;
 import dev.bowline.core.reading.Overview;
 import dev.bowline.core.reading.Reading;
 import dev.bowline.core.reading.Waiting;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** What can be asked of one log, in this JVM or across a cluster, and the type of the result. */
@@ -32,13 +39,40 @@ public sealed interface Operation<R> {
     /** Submissions in order, each with its own reply. The caller bounds what it has under way, so a full inbox takes them too. */
     record AppendEach(List<Submission.Emissions> submissions) implements Operation<List<Reply>> {}
 
-    record Respond(@Nullable String key, String uid, Json result) implements Write, OnKey<Reply> {}
+    record Intervene(@Nullable String id, Intervention intervention) implements Write, OnKey<Reply> {
+        @Override
+        public @Nullable String key() {
+            return intervention.key();
+        }
 
-    record Cancel(@Nullable String key) implements Write, OnKey<Reply> {}
+        /** Why it is refused before the log sees it, if it is. */
+        public Optional<String> problem() {
+            try {
+                return id != null && asked().depth() > Limits.DERIVED_DEPTH_MAX
+                        ? Optional.of("the result nests over " + Limits.DERIVED_DEPTH_MAX + " deep")
+                        : Admission.problemWithId(id);
+            } catch (JsonException e) {
+                return Optional.of(Reasons.of(e));
+            }
+        }
 
-    record Retry(@Nullable String key, String uid) implements Write, OnKey<Reply> {}
+        /** The submission that carries it out, under its id if it has one. */
+        public Submission as(Submission submission) {
+            return id == null ? submission : new Submission.Identified(id, asked(), submission);
+        }
 
-    record Dismiss(@Nullable String key, long offset) implements Write, OnKey<Reply> {}
+        /** Its fingerprint is stored in the journal, so this must never change. */
+        private Json asked() {
+            if (intervention instanceof Intervention.Respond respond) {
+                return JsonArray.of("respond", key(), respond.uid(), respond.result());
+            } else if (intervention instanceof Intervention.Retry retry) {
+                return JsonArray.of("retry", key(), retry.uid());
+            }
+            return intervention instanceof Intervention.Dismiss dismiss
+                    ? JsonArray.of("dismiss", key(), dismiss.offset())
+                    : JsonArray.of("cancel", key());
+        }
+    }
 
     record ReadState(@Nullable String key) implements OnKey<KeyState> {}
 

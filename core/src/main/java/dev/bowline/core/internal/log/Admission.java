@@ -12,6 +12,7 @@ import dev.bowline.core.internal.definition.Definition;
 import dev.bowline.core.json.JsonObject;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** The checks that a caller's submission must pass, all made before any of it is wound. */
 public record Admission(Limits limits, Strategies strategies) {
@@ -21,15 +22,19 @@ public record Admission(Limits limits, Strategies strategies) {
 
     private static final int BOOKMARK_BYTES_MAX = 16 * 1024;
 
+    /** Why this cannot be a submission id, if it cannot. */
+    public static Optional<String> problemWithId(@Nullable String id) {
+        return id == null || (!id.isEmpty() && id.length() <= ID_LENGTH_MAX && Reasons.of(id).equals(id))
+                ? Optional.empty()
+                : Optional.of("a submission id must be text of 1 to " + ID_LENGTH_MAX + " characters");
+    }
+
     /** Why it is refused, if it is. */
     public Optional<String> problemWith(Submission.Emissions submission) {
-        String id = submission.id();
         Bookmark bookmark = submission.bookmark();
-        if (id != null
-                && (id.isEmpty()
-                        || id.length() > ID_LENGTH_MAX
-                        || !Reasons.of(id).equals(id))) {
-            return Optional.of("a submission id must be text of 1 to " + ID_LENGTH_MAX + " characters");
+        Optional<String> ofId = problemWithId(submission.id());
+        if (ofId.isPresent()) {
+            return ofId;
         } else if (bookmark != null && bookmark.source().startsWith(OWN_BOOKMARKS)) {
             return Optional.of("only the machine may use a bookmark whose source starts with " + OWN_BOOKMARKS);
         } else if (bookmark != null && !fits(bookmark)) {

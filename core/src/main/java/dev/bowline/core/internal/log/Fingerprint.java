@@ -25,7 +25,7 @@ final class Fingerprint {
         return hash;
     }
 
-    private static long of(Json value) {
+    static long of(Json value) {
         if (value instanceof JsonObject object) {
             long sum = 0;
             for (int i = 0; i < object.size(); i++) {

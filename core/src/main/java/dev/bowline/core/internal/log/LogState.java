@@ -25,6 +25,9 @@ import org.jspecify.annotations.Nullable;
 public final class LogState {
     public static final int BOOKMARKS_MAX = 100_000;
 
+    /** The source of the bookmarks that are {@linkplain Remember notes of ids}. */
+    private static final String ID_NOTES = Admission.OWN_BOOKMARKS + "id";
+
     /** What the log should do with a submission. */
     public sealed interface Decision {}
 
@@ -33,6 +36,9 @@ public final class LogState {
 
     /** Append nothing. */
     public record Settle(Outcome outcome) implements Decision {}
+
+    /** Append nothing, but end the commit with this note of an id, which has no wave to be stored with. */
+    public record Remember(Outcome outcome, Bookmark note) implements Decision {}
 
     private record Seen(long fingerprint, long firstOffset, int count) {}
 
@@ -56,6 +62,10 @@ public final class LogState {
     public Decision decide(Submission submission) {
         if (submission instanceof Submission.Emissions emissions) {
             return decideEmissions(emissions);
+        } else if (submission instanceof Submission.Identified identified) {
+            return decideIdentified(identified);
+        } else if (submission instanceof Submission.Refusal refusal) {
+            return reject(refusal.reason());
         } else if (submission instanceof Submission.FinalAnswer answer) {
             return ledger.current(answer.request()).isPresent()
                     ? wind(answer.emissions())
@@ -118,10 +128,31 @@ public final class LogState {
                     ? wind(submission.emissions())
                     : new Append(submission.emissions(), submission.id(), Fingerprint.of(submission.emissions()));
         }
-        return seen.fingerprint() == Fingerprint.of(submission.emissions())
+        return repeat(submission.id(), seen, Fingerprint.of(submission.emissions()));
+    }
+
+    private Decision decideIdentified(Submission.Identified identified) {
+        String id = identified.id();
+        long fingerprint = Fingerprint.of(identified.asked());
+        Seen seen = ids.get(id);
+        if (seen != null) {
+            return repeat(id, seen, fingerprint);
+        }
+        Decision first = decide(identified.submission());
+        if (first instanceof Append append) {
+            return new Append(append.emissions(), id, fingerprint);
+        } else if (first instanceof Settle settle && settle.outcome() instanceof Outcome.Appended) {
+            // A cancellation that found nothing must not, when it is repeated, cancel what was asked since.
+            return new Remember(
+                    settle.outcome(), new Bookmark(ID_NOTES, 1, JsonObject.of("id", id, "fingerprint", fingerprint)));
+        }
+        return first;
+    }
+
+    private static Decision repeat(@Nullable String id, Seen seen, long fingerprint) {
+        return seen.fingerprint() == fingerprint
                 ? new Settle(new Outcome.Appended(seen.firstOffset(), seen.count()))
-                : reject("the id " + submission.id() + " was used at offset " + seen.firstOffset()
-                        + " for other content");
+                : reject("the id " + id + " was used at offset " + seen.firstOffset() + " for other content");
     }
 
     /** Enters the bookmark if it is its source's next, and says whether it was. */
@@ -162,7 +193,12 @@ public final class LogState {
     }
 
     public void enter(Bookmark bookmark) {
-        bookmarks.put(bookmark.source(), bookmark);
+        if (bookmark.source().equals(ID_NOTES)) {
+            JsonObject note = bookmark.place();
+            remember(note.path("id").asString(), new Seen(note.path("fingerprint").asLong(), nextOffset, 0));
+        } else {
+            bookmarks.put(bookmark.source(), bookmark);
+        }
     }
 
     public void endCommit(CommitStamp commit, int itsRules, long itsCheckpoint) {

@@ -6,6 +6,7 @@ import dev.bowline.core.Emission;
 import dev.bowline.core.internal.CorrelationId;
 import dev.bowline.core.internal.read.Deferred;
 import dev.bowline.core.internal.read.ReadModel;
+import dev.bowline.core.json.Json;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
@@ -49,6 +50,21 @@ public sealed interface Submission {
 
     /** Takes the unhandled failure at this offset off the list. */
     record Dismissal(@Nullable String key, long offset) implements Submission {}
+
+    /** One that was found wanting before it reached the log. Under an id it may yet be a repeat. */
+    record Refusal(String reason) implements Submission {}
+
+    /**
+     * Another under a submission id, which is judged only if the id is new.
+     *
+     * @param asked what the caller asked for, by which a repeat is known
+     */
+    record Identified(String id, Json asked, Submission submission) implements Submission {
+        @Override
+        public long weight() {
+            return submission.weight();
+        }
+    }
 
     /** Appends nothing. Its answer is as of all that came before it, and is given only once that is durable. */
     record Question(Function<ReadModel, Deferred<?>> ask) implements Submission {}

@@ -113,6 +113,11 @@ public final class MachineState {
                 log.enter(wave, winding.closedKeys, stamp, changed);
                 waves.add(wave);
                 weight += wave.weight();
+            } else if (decision instanceof LogState.Remember remember) {
+                log.enter(remember.note());
+                bookmarks.put(remember.note().source(), remember.note());
+                outcomes.add(remember.outcome());
+                break;
             } else {
                 outcome = ((LogState.Settle) decision).outcome();
             }

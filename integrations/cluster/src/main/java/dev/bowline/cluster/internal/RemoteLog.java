@@ -67,7 +67,7 @@ final class RemoteLog extends OneLog {
         } else if (operation instanceof Operation.AppendEach each) {
             return ClusterClient.inOrder(each.submissions().stream().map(submission -> submit(submission, true)));
         } else if (operation instanceof Operation.Write write) {
-            // These have no id, so each is sent once only, when the partition has just been heard from.
+            // These may have no id, so each is sent once only, when the partition has just been heard from.
             return ask(new Operation.ReadHead())
                     .thenCompose(head -> client.call(partition, write))
                     .exceptionally(

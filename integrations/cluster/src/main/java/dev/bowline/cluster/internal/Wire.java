@@ -2,6 +2,7 @@ package dev.bowline.cluster.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.bowline.actors.Intervention;
 import dev.bowline.actors.Quiescence;
 import dev.bowline.actors.Receipt;
 import dev.bowline.actors.Reply;
@@ -23,15 +24,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** {@link Operation}s and their results as JSON. The names of the operations' classes are part of the format. */
 final class Wire {
     /** The type of each operation's result. Submissions are the bulk of all traffic, so they and replies are written by hand. */
     private static final Map<Class<?>, Class<?>> RESULTS = Map.ofEntries(
-            Map.entry(Operation.Respond.class, Reply.class),
-            Map.entry(Operation.Cancel.class, Reply.class),
-            Map.entry(Operation.Retry.class, Reply.class),
-            Map.entry(Operation.Dismiss.class, Reply.class),
             Map.entry(Operation.ReadState.class, KeyState.class),
             Map.entry(Operation.AwaitQuiescence.class, Quiescence.class),
             Map.entry(Operation.Explain.class, Reading.class),
@@ -47,6 +45,11 @@ final class Wire {
 
     /** For any but an {@link Operation.Append}, which travels in a batch. */
     static JsonObject write(Operation<?> operation) {
+        if (operation instanceof Operation.Intervene intervene) {
+            Intervention what = intervene.intervention();
+            return JsonObject.of("operation", what.getClass().getSimpleName(), "argument", what)
+                    .with("id", intervene.id());
+        }
         Json argument = operation instanceof Operation.AppendEach each
                 ? list(each.submissions(), Wire::write)
                 : Json.of(operation);
@@ -56,18 +59,29 @@ final class Wire {
     static Operation<?> operation(JsonObject message) {
         String name = message.path("operation").asString();
         Json argument = message.path("argument");
-        if (name.equals(APPEND_EACH)) {
+        Intervention intervention = intervention(name, argument);
+        if (intervention != null) {
+            return new Operation.Intervene(message.text("id"), intervention);
+        } else if (name.equals(APPEND_EACH)) {
             return new Operation.AppendEach(rows(argument).map(Wire::submission).toList());
-        } else if (name.equals(Operation.Respond.class.getSimpleName())) {
-            // Binding would turn a result of JSON null into Java's.
-            JsonObject respond = argument.asObject();
-            return new Operation.Respond(
-                    respond.text("key"), respond.path("uid").asString(), respond.path("result"));
         }
         return (Operation<?>) argument.as(RESULTS.keySet().stream()
                 .filter(type -> type.getSimpleName().equals(name))
                 .findFirst()
                 .orElseThrow(() -> new IllegalArgumentException("this node knows no operation " + name)));
+    }
+
+    /** An intervention travels under its own name. Binding would turn a result of JSON null into Java's. */
+    private static @Nullable Intervention intervention(String name, Json argument) {
+        return switch (name) {
+            case "Respond" ->
+                new Intervention.Respond(
+                        argument.asObject().text("key"), argument.path("uid").asString(), argument.path("result"));
+            case "Cancel" -> argument.as(Intervention.Cancel.class);
+            case "Retry" -> argument.as(Intervention.Retry.class);
+            case "Dismiss" -> argument.as(Intervention.Dismiss.class);
+            default -> null;
+        };
     }
 
     static Json writeResult(Object result) {

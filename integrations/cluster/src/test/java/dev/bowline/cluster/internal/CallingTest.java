@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.typesafe.config.ConfigFactory;
+import dev.bowline.actors.Intervention;
 import dev.bowline.actors.MachineException;
 import dev.bowline.actors.Quiescence;
 import dev.bowline.actors.Receipt;
@@ -112,7 +113,7 @@ class CallingTest {
 
     @Test
     void aCancellationIsSentOnceOnly() {
-        CompletionStage<Reply> cancelled = caller.call(0, new Operation.Cancel("a"), false);
+        CompletionStage<Reply> cancelled = caller.call(0, new Operation.Intervene(null, new Intervention.Cancel("a")), false);
         tick(GIVE_UP_TICKS + 1);
 
         assertThat(sent).hasSize(1);

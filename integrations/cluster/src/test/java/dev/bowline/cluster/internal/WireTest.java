@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import dev.bowline.actors.Intervention;
 import dev.bowline.actors.Quiescence;
 import dev.bowline.actors.Receipt;
 import dev.bowline.actors.Reply;
@@ -75,11 +76,11 @@ class WireTest {
                                 new Submission.Emissions(emissions, "id", MARK),
                                 new Submission.Emissions(List.of(), null, null))),
                         List.of(new Receipt(1L << 40, 2), new Reply.Refused("too deep"))),
-                new Exchange<>(new Operation.Respond("a", "ask#1", EXACT), new Receipt(3, 1)),
-                new Exchange<>(new Operation.Respond(null, "ask#1", JsonNull.NULL), new Reply.Refused("not open")),
-                new Exchange<>(new Operation.Cancel(null), new Reply.Overloaded()),
-                new Exchange<>(new Operation.Retry("a", "ship#1"), new Reply.Unknown("the disk is full")),
-                new Exchange<>(new Operation.Dismiss("a", 1L << 40), new Receipt(3, 1)),
+                new Exchange<>(new Operation.Intervene("id", new Intervention.Respond("a", "ask#1", EXACT)), new Receipt(3, 1)),
+                new Exchange<>(new Operation.Intervene(null, new Intervention.Respond(null, "ask#1", JsonNull.NULL)), new Reply.Refused("not open")),
+                new Exchange<>(new Operation.Intervene(null, new Intervention.Cancel(null)), new Reply.Overloaded()),
+                new Exchange<>(new Operation.Intervene("id", new Intervention.Retry("a", "ship#1")), new Reply.Unknown("the disk is full")),
+                new Exchange<>(new Operation.Intervene(null, new Intervention.Dismiss("a", 1L << 40)), new Receipt(3, 1)),
                 new Exchange<>(new Operation.ReadState("a"), STATE),
                 new Exchange<>(new Operation.AwaitQuiescence(null), new Quiescence(List.of("no credential"))),
                 new Exchange<>(
@@ -157,7 +158,7 @@ class WireTest {
     void aPartitionThatHasEndedHereInvitesAnotherTry() {
         Json reply = Wire.writeResult(new Reply.Refused("it is stopping", true));
 
-        assertThat(Wire.result(new Operation.Cancel("a"), reply)).isEqualTo(new Reply.Overloaded());
+        assertThat(Wire.result(new Operation.Intervene(null, new Intervention.Cancel("a")), reply)).isEqualTo(new Reply.Overloaded());
     }
 
     @Test
