@@ -30,6 +30,9 @@ public final class LogState {
     /** What it takes to remember an id or bookmark, beside its text. */
     private static final int ENTRY_BYTES = 80;
 
+    /** The source of the bookmarks that are {@linkplain Remember notes of ids}. */
+    private static final String ID_NOTES = Admission.OWN + "id";
+
     /** What the log should do with a submission. */
     public sealed interface Decision {}
 
@@ -38,6 +41,9 @@ public final class LogState {
 
     /** Append nothing. */
     public record Settle(Outcome outcome) implements Decision {}
+
+    /** Append nothing, but end the commit with this note of an id, which has no wave to be stored with. */
+    public record Remember(Outcome outcome, Bookmark note) implements Decision {}
 
     private record Seen(long fingerprint, long firstOffset, int count) {}
 
@@ -67,6 +73,10 @@ public final class LogState {
     public Decision decide(Submission submission) {
         if (submission instanceof Submission.Emissions emissions) {
             return decideEmissions(emissions);
+        } else if (submission instanceof Submission.Identified identified) {
+            return decideIdentified(identified);
+        } else if (submission instanceof Submission.Refusal refusal) {
+            return reject(refusal.reason());
         } else if (submission instanceof Submission.FinalAnswer answer) {
             return ledger.current(answer.request())
                     .map(request -> answer(request, answer.emissions()))
@@ -151,10 +161,31 @@ public final class LogState {
                     : bookmark != null ? Origins.ofBookmark(journal, bookmark) : Origins.NONE;
             return new Append(emissions, id, id == null ? 0 : Fingerprint.of(emissions), origin);
         }
-        return seen.fingerprint() == Fingerprint.of(submission.emissions())
+        return repeat(submission.id(), seen, Fingerprint.of(submission.emissions()));
+    }
+
+    private Decision decideIdentified(Submission.Identified identified) {
+        String id = identified.id();
+        long fingerprint = Fingerprint.of(identified.asked());
+        Seen seen = ids.get(id);
+        if (seen != null) {
+            return repeat(id, seen, fingerprint);
+        }
+        Decision first = decide(identified.submission());
+        if (first instanceof Append append) {
+            return new Append(append.emissions(), id, fingerprint, append.origin());
+        } else if (first instanceof Settle settle && settle.outcome() instanceof Outcome.Appended) {
+            // A cancellation that found nothing must not, when it is repeated, cancel what was asked since.
+            return new Remember(
+                    settle.outcome(), new Bookmark(ID_NOTES, 1, JsonObject.of("id", id, "fingerprint", fingerprint)));
+        }
+        return first;
+    }
+
+    private static Decision repeat(@Nullable String id, Seen seen, long fingerprint) {
+        return seen.fingerprint() == fingerprint
                 ? new Settle(new Outcome.Appended(seen.firstOffset(), seen.count()))
-                : reject("the id " + submission.id() + " was used at offset " + seen.firstOffset()
-                        + " for other content");
+                : reject("the id " + id + " was used at offset " + seen.firstOffset() + " for other content");
     }
 
     /** Enters the bookmark if it is its source's next, and says whether it was. */
@@ -200,7 +231,12 @@ public final class LogState {
     }
 
     public void enter(Bookmark bookmark) {
-        size.add(footprintOf(bookmark) - footprintOf(bookmarks.put(bookmark.source(), bookmark)));
+        if (bookmark.source().equals(ID_NOTES)) {
+            JsonObject note = bookmark.place();
+            remember(note.path("id").asString(), new Seen(note.path("fingerprint").asLong(), nextOffset, 0));
+        } else {
+            size.add(footprintOf(bookmark) - footprintOf(bookmarks.put(bookmark.source(), bookmark)));
+        }
     }
 
     private static long footprintOf(@Nullable Bookmark mark) {

@@ -41,6 +41,9 @@ final class CommitDraft {
     private final Consumer<Change> changed = changes::add;
     private long memory;
 
+    /** A note of an id is entered after the waves of its commit, so it ends that. */
+    private boolean hasNote;
+
     CommitDraft(Processor processor, LogState log, StateSize stateSize, MachineState.Writer writer) {
         this.processor = processor;
         this.log = log;
@@ -53,6 +56,12 @@ final class CommitDraft {
 
     /** Carries out what was decided for a submission, and stores its bookmark unless it was turned away. */
     Outcome take(LogState.Decision decision, MachineState.Stamped stamped) {
+        if (decision instanceof LogState.Remember remember) {
+            log.enter(remember.note());
+            bookmarks.put(remember.note().source(), remember.note());
+            hasNote = true;
+            return remember.outcome();
+        }
         Outcome outcome = decision instanceof LogState.Append append
                 ? wind(append, stamped.time())
                 : ((LogState.Settle) decision).outcome();
@@ -92,7 +101,7 @@ final class CommitDraft {
     }
 
     boolean isFull() {
-        return log.nextOffset() - firstOffset >= writer.commitTuples()
+        return hasNote || log.nextOffset() - firstOffset >= writer.commitTuples()
                 || weight >= writer.commitBytes()
                 || memory >= writer.limits().waveMemory() / 2;
     }
