@@ -15,6 +15,8 @@ public enum HeapShare {
     READING(6),
     /** The bodies of HTTP requests in progress, and the values parsed from them. */
     BODIES(15),
+    /** The replies of models and HTTP services, while they are received and parsed. */
+    REPLIES(10),
     /** All that the composer keeps: uploads, results and cached values. */
     COMPOSER(12);
 
