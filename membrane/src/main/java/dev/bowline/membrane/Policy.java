@@ -8,7 +8,7 @@ import java.time.Duration;
  */
 public final class Policy {
     public static final Policy DEFAULT =
-            new Policy(Duration.ofMinutes(1), 64, 0, Duration.ofSeconds(1), Duration.ofMinutes(1), false);
+            new Policy(Duration.ofMinutes(1), 64, 0, Duration.ofSeconds(1), Duration.ofMinutes(1), false, true);
 
     private final Duration timeout;
     private final int inFlightMax;
@@ -16,9 +16,16 @@ public final class Policy {
     private final Duration backoff;
     private final Duration backoffMax;
     private final boolean atMostOnce;
+    private final boolean retryInvalid;
 
     private Policy(
-            Duration timeout, int inFlightMax, int retries, Duration backoff, Duration backoffMax, boolean atMostOnce) {
+            Duration timeout,
+            int inFlightMax,
+            int retries,
+            Duration backoff,
+            Duration backoffMax,
+            boolean atMostOnce,
+            boolean retryInvalid) {
         require(timeout.compareTo(Duration.ZERO) > 0, "timeout must be positive");
         require(inFlightMax > 0, "in-flight-max must be at least 1");
         require(retries >= 0, "retries must not be negative");
@@ -31,31 +38,40 @@ public final class Policy {
         this.backoff = backoff;
         this.backoffMax = backoffMax;
         this.atMostOnce = atMostOnce;
+        this.retryInvalid = retryInvalid;
     }
 
     /** How long one send may take, counted from its dispatch. */
     public Policy withTimeout(Duration limit) {
-        return new Policy(limit, inFlightMax, retries, backoff, backoffMax, atMostOnce);
+        return new Policy(limit, inFlightMax, retries, backoff, backoffMax, atMostOnce, retryInvalid);
     }
 
     /** How many requests the controller holds at once. The rest wait in order of arrival. */
     public Policy withInFlightMax(int limit) {
-        return new Policy(timeout, limit, retries, backoff, backoffMax, atMostOnce);
+        return new Policy(timeout, limit, retries, backoff, backoffMax, atMostOnce, retryInvalid);
     }
 
     /** How often a request is sent again after a timeout, an exception, an unusable answer or a retryable failure. */
     public Policy withRetries(int count) {
-        return new Policy(timeout, inFlightMax, count, backoff, backoffMax, atMostOnce);
+        return new Policy(timeout, inFlightMax, count, backoff, backoffMax, atMostOnce, retryInvalid);
     }
 
     /** The wait before the first retry, and the most that doubling brings it to. Each is cut by up to half at random. */
     public Policy withBackoff(Duration first, Duration longest) {
-        return new Policy(timeout, inFlightMax, retries, first, longest, atMostOnce);
+        return new Policy(timeout, inFlightMax, retries, first, longest, atMostOnce, retryInvalid);
     }
 
     /** Whether a request that was open at a restart is failed as {@code interrupted}, where it would be resent. */
     public Policy withAtMostOnce(boolean enabled) {
-        return new Policy(timeout, inFlightMax, retries, backoff, backoffMax, enabled);
+        return new Policy(timeout, inFlightMax, retries, backoff, backoffMax, enabled, retryInvalid);
+    }
+
+    /**
+     * Whether an {@code invalid} answer, such as a result that breaks its schema, is retried, as it is by default. Turn
+     * it off where any result means that an effect has happened.
+     */
+    public Policy withRetryInvalid(boolean enabled) {
+        return new Policy(timeout, inFlightMax, retries, backoff, backoffMax, atMostOnce, enabled);
     }
 
     public Duration timeout() {
@@ -80,6 +96,10 @@ public final class Policy {
 
     public boolean atMostOnce() {
         return atMostOnce;
+    }
+
+    public boolean retryInvalid() {
+        return retryInvalid;
     }
 
     private static void require(boolean condition, String message) {

@@ -3,6 +3,7 @@ package dev.bowline.membrane.internal;
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigException;
 import com.typesafe.config.ConfigUtil;
+import dev.bowline.core.Cause;
 import dev.bowline.membrane.Answer;
 import dev.bowline.membrane.Controller;
 import dev.bowline.membrane.Policy;
@@ -46,6 +47,7 @@ public final class Policies {
                     .withInFlightMax(setting(entry, "in-flight-max", entry::getInt, policy.inFlightMax()))
                     .withRetries(setting(entry, "retries", entry::getInt, atMostOnce ? 0 : policy.retries()))
                     .withBackoff(backoff, setting(entry, "backoff-max", entry::getDuration, longest))
+                    .withRetryInvalid(policy.retryInvalid())
                     .withAtMostOnce(atMostOnce);
         } catch (IllegalArgumentException e) {
             throw new ConfigException.BadValue(entry.origin(), "bowline." + path, String.valueOf(e.getMessage()), e);
@@ -65,6 +67,8 @@ public final class Policies {
     static Optional<Duration> retryDelay(Policy policy, Answer.Failed failure, int retriesMade, double jitter) {
         Duration retryAfter = failure.retryAfter();
         if (retryAfter == null || retriesMade >= policy.retries() || retryAfter.compareTo(RETRY_AFTER_MAX) > 0) {
+            return Optional.empty();
+        } else if (failure.cause() == Cause.INVALID && !policy.retryInvalid()) {
             return Optional.empty();
         }
         double doubled = Math.min(Math.scalb((double) policy.backoff().toMillis(), retriesMade), (double)
