@@ -1,6 +1,5 @@
 package dev.bowline.membrane;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
@@ -20,6 +19,7 @@ import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.URI;
+import java.nio.charset.Charset;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
@@ -99,10 +99,9 @@ class HttpControllerTest {
 
     @ParameterizedTest
     @CsvSource({
-        "200, , INVALID, PT0S, not JSON: no good",
         "400, , ERROR, , HTTP 400: no good",
         "403, , ERROR, , HTTP 403",
-        "409, , ERROR, , HTTP 409",
+        "409, , ERROR, PT0S, still be in progress; HTTP 409",
         "409, 2, ERROR, PT2S, HTTP 409",
         "429, 1.5, ERROR, PT1.5S, HTTP 429",
         "429, soon, ERROR, PT0S, HTTP 429",
@@ -148,17 +147,110 @@ class HttpControllerTest {
             }
         };
 
-        assertThat(ask(withToken(TOKEN))).isEqualTo(Answer.failed(Cause.LIMIT, "the reply is over 16 MiB"));
+        assertThat(ask(withToken(TOKEN))).isInstanceOfSatisfying(Answer.Failed.class, failed -> {
+            assertThat(failed.cause()).isEqualTo(Cause.LIMIT);
+            assertThat(failed.reason()).matches("the service did the work \\(HTTP 200\\), but .* over \\d+ MiB.*");
+            assertThat(failed.retryAfter()).isNull();
+        });
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            200 | text/plain                          | UTF-8        | OK, Zoë    | "OK, Zoë"
+            202 | text/plain; charset="windows-1252"  | windows-1252 | 5 €        | "5 €"
+            200 | application/json; charset=utf-16le  | UTF-16LE     | ["Zoë"]    | ["Zoë"]
+            200 | application/json                    | UTF-16       | ["Zoë"]    | ["Zoë"]
+            200 | application/json                    | ISO-8859-1   | "Zoë"      | "Zoë"
+            200 | text/plain; charset=unheard-of      | UTF-8        | Zoë        | "Zoë"
+            200 | application/json                    | UTF-8        | Accepted   | "Accepted"
+            200 | text/plain                          | UTF-8        | {"a": 1}   | {"a": 1}
+            303 | text/html                           | UTF-8        | <a>See</a> | "<a>See</a>"
+            """)
+    void aSuccessGivesItsJsonOrItsText(int status, String type, Charset charset, String body, String result) {
+        reply = exchange -> {
+            exchange.getResponseHeaders().add("Content-Type", type);
+            exchange.getResponseHeaders().add("Location", url.toString());
+            exchange.sendResponseHeaders(status, 0);
+            exchange.getResponseBody().write(body.getBytes(charset));
+        };
+
+        assertThat(ask(withToken(TOKEN))).isEqualTo(Answer.result(Json.parse(result)));
+        assertThat(received).hasSize(1);
     }
 
     @Test
-    void refusesAReplyInAnotherEncoding() {
-        reply = exchange -> {
-            exchange.sendResponseHeaders(200, 0);
-            exchange.getResponseBody().write("\"Zoë\"".getBytes(ISO_8859_1));
-        };
+    void textThatLooksLikeANumberStaysTextIfTheSchemaWantsAString() {
+        replyWith(200, "12e3", "Content-Type", "text/plain");
+        Request wantsText = request(DATA.with("schema", JsonObject.of("type", "string")), 1);
 
-        assertThat(((Answer.Failed) ask(withToken(TOKEN))).reason()).isEqualTo("the reply is not UTF-8 text");
+        assertThat(withToken(TOKEN).discharge(wantsText).toCompletableFuture().join())
+                .isEqualTo(Answer.result("12e3"));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            204 | Content-Length: 5          |          | null
+            204 | Content-Length: 2          | OK       | null
+            204 | Transfer-Encoding: chunked |          | null
+            200 | Content-Length: 5          |          | null
+            303 | Content-Length: 0          |          | null
+            200 | Content-Length: 50         | {"a": 1} | {"a": 1}
+            """)
+    void aWrongLengthDoesNotSpoilASuccess(int status, String header, String body, String result) throws IOException {
+        assertThat(answerTo(status, header, body == null ? "" : body)).isEqualTo(Answer.result(Json.parse(result)));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            Content-Length: 50     | {"a":  | the reply broke off
+            Content-Length: 50     | 12     | the reply broke off
+            Content-Encoding: gzip | packed | the reply is compressed, though it was asked not to be
+            """)
+    void aSuccessWhoseBodyIsLostIsFinalAndSaysThatTheWorkIsDone(String header, String body, String why)
+            throws IOException {
+        assertThat(answerTo(201, header, body))
+                .isEqualTo(Answer.failed(Cause.INVALID, "the service did the work (HTTP 201), but " + why));
+    }
+
+    @Test
+    void aFailureWhoseBodyBreaksOffKeepsItsStatus() throws IOException {
+        assertThat(answerTo(422, "Content-Length: 50", "bad")).isEqualTo(Answer.failed(Cause.ERROR, "HTTP 422"));
+    }
+
+    @Test
+    void aSuccessThatStallsUntilItsTimeoutIsNotSentAgain() throws IOException {
+        try (ServerSocket listener = listen()) {
+            Controller depot = HttpController.of("depot", URI.create("http://127.0.0.1:" + listener.getLocalPort()));
+            CompletableFuture<Answer> first = depot.discharge(request(DATA, 1)).toCompletableFuture();
+            try (Socket socket = listener.accept()) {
+                socket.setSendBufferSize(4096);
+                socket.getOutputStream().write("HTTP/1.1 200 OK\r\nContent-Length: 16000000\r\n\r\n".getBytes(UTF_8));
+                // More than the sockets hold, so the client has read the status by the time that this returns.
+                socket.getOutputStream().write(new byte[1 << 20]);
+
+                first.cancel(true);
+
+                assertThat(depot.discharge(request(DATA, 2)).toCompletableFuture())
+                        .isCompletedWithValue(Answer.failed(
+                                Cause.INVALID, "the service did the work (HTTP 200), but the reply broke off"));
+            }
+        }
+    }
+
+    @Test
+    void aKeyThatIsRejectedWithA400IsADefectButAQuotedCodeIsNot() {
+        replyWith(400, "{\"error\": {\"code\": 400, \"details\": [{\"reason\": \"API_KEY_INVALID\"}]}}");
+        assertThat(ask(withToken(TOKEN)))
+                .isEqualTo(Answer.defect("the server rejected the credential in DEPOT_TOKEN (HTTP 400)"));
+        replyWith(400, "{\"error\": {\"message\": \"no such city: API_KEY_INVALID\"}}");
+        assertThat(ask(withToken(TOKEN))).isInstanceOf(Answer.Failed.class);
+    }
+
+    @Test
+    void cutsOutATokenHoweverItsPunctuationIsEscaped() {
+        replyWith(200, "[\"a\\u002Blong\\/secret\\u003d\\u003d000\", \"a%2blong%2Fsecret%3D%3D000\"]");
+
+        assertThat(ask(withToken("a+long/secret==000"))).isEqualTo(Answer.result(List.of("[secret]", "[secret]")));
     }
 
     @Test
@@ -267,6 +359,21 @@ class HttpControllerTest {
         return HttpController.fromSettings(
                         ConfigFactory.parseString(settings), name -> name.equals("DEPOT_TOKEN") ? token : null)
                 .get(0);
+    }
+
+    /** The answer to a reply that no proper server would let through, after which the server hangs up. */
+    private static Answer answerTo(int status, String header, String body) throws IOException {
+        try (ServerSocket listener = listen()) {
+            CompletableFuture<Answer> answer = askAt(listener);
+            try (Socket socket = listener.accept()) {
+                socket.getOutputStream()
+                        .write("HTTP/1.1 %d X\r\nConnection: close\r\n%s\r\n\r\n%s"
+                                .formatted(status, header, body)
+                                .getBytes(UTF_8));
+                socket.shutdownOutput();
+                return answer.join();
+            }
+        }
     }
 
     private static ServerSocket listen() throws IOException {

@@ -5,10 +5,12 @@ import dev.bowline.core.Cause;
 import dev.bowline.membrane.Answer;
 import dev.bowline.membrane.internal.http.ClassifiedFailure;
 import dev.bowline.membrane.internal.http.ExceptionChain;
+import dev.bowline.membrane.internal.http.ServerError;
 import dev.bowline.membrane.internal.http.Statuses;
 import dev.langchain4j.exception.AuthenticationException;
 import dev.langchain4j.exception.ContentFilteredException;
 import dev.langchain4j.exception.HttpException;
+import dev.langchain4j.exception.InvalidRequestException;
 import dev.langchain4j.exception.NonRetriableException;
 import dev.langchain4j.exception.TimeoutException;
 import java.time.Duration;
@@ -22,7 +24,13 @@ final class Failures {
     static final Answer REFUSED =
             Answer.failed(Cause.INVALID, "the model declined to answer, or its reply was filtered");
 
+    static final String NO_COMPLETION = "the server's reply is not a chat completion";
+
     private Failures() {}
+
+    static Answer filtered(String reason) {
+        return Answer.failed(Cause.INVALID, "the prompt was filtered; " + reason);
+    }
 
     static Answer classify(RuntimeException problem) {
         return ClassifiedFailure.in(problem).orElseGet(() -> byType(problem));
@@ -32,7 +40,11 @@ final class Failures {
         Optional<HttpException> http = ExceptionChain.find(problem, HttpException.class);
         String reason = "the model threw " + problem.getClass().getName()
                 + http.map(status -> " (HTTP " + status.statusCode() + ")").orElse("");
-        if (problem instanceof AuthenticationException) {
+        ServerError error = ServerError.of(http.map(Throwable::getMessage).orElse(""));
+        if (error.isFiltered()) {
+            return filtered(reason);
+        } else if (problem instanceof AuthenticationException
+                || (problem instanceof InvalidRequestException && error.rejectsCredential())) {
             return Answer.defect("the model's credential was rejected: " + reason);
         } else if (problem instanceof ContentFilteredException) {
             return REFUSED;
@@ -42,7 +54,7 @@ final class Failures {
         } else if (problem instanceof NonRetriableException) {
             return Answer.failed(Cause.ERROR, reason);
         } else if (ExceptionChain.find(problem, JacksonException.class).isPresent()) {
-            return Answer.retryable(Cause.INVALID, "the server's reply is not a chat completion", Duration.ZERO);
+            return Reply.unusable(NO_COMPLETION);
         }
         return Answer.retryable(
                 problem instanceof TimeoutException ? Cause.TIMEOUT : Cause.ERROR, reason, Duration.ZERO);

@@ -2,8 +2,8 @@ package dev.bowline.model;
 
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonArray;
-import dev.bowline.core.json.JsonException;
 import dev.bowline.core.json.JsonObject;
+import dev.bowline.membrane.internal.http.HttpReply;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
@@ -29,25 +29,37 @@ final class JsonInText {
      * @param type a schema's {@code type}; "object" or "array" passes over values of other kinds
      */
     static List<Json> find(String text, Json type) {
-        Optional<Json> whole = whole(text);
+        Optional<Json> whole = HttpReply.parse(text);
         if (whole.isPresent()) {
             return List.of(whole.get());
         }
         List<Json> fenced = FENCE.matcher(text)
                 .results()
-                .flatMap(fence -> whole(fence.group(1)).stream())
+                .flatMap(fence -> HttpReply.parse(fence.group(1)).stream())
                 .filter(value -> fits(value, type))
                 .distinct()
                 .toList();
         return fenced.isEmpty() ? inProse(text, type) : fenced;
     }
 
-    static Optional<Json> whole(String text) {
-        try {
-            return Optional.of(Json.parse(text));
-        } catch (JsonException e) {
-            return Optional.empty();
+    /** Where the pattern first matches other than within a well-formed JSON value, or -1. */
+    static int firstOutside(String text, Pattern pattern) {
+        Matcher match = pattern.matcher(text).useTransparentBounds(true);
+        if (!match.find() || HttpReply.parse(text).isPresent()) {
+            return -1;
         }
+        Matcher jsonStart = JSON_START.matcher(text);
+        int at = 0;
+        for (int brackets = 0; match.region(at, text.length()).find(); brackets++) {
+            if (brackets == BRACKETS_MAX || !jsonStart.region(at, match.start()).find()) {
+                return match.start();
+            }
+            int end = endOfBrackets(text, jsonStart.start());
+            boolean isValue = end > 0
+                    && HttpReply.parse(text.substring(jsonStart.start(), end)).isPresent();
+            at = isValue ? end : jsonStart.start() + 1;
+        }
+        return -1;
     }
 
     /** Only outermost brackets count: a well-formed part of a broken value is not the answer. */
@@ -62,7 +74,7 @@ final class JsonInText {
                 continue;
             }
             int end = endOfBrackets(text, at);
-            Optional<Json> value = end < 0 ? Optional.empty() : whole(text.substring(at, end));
+            Optional<Json> value = end < 0 ? Optional.empty() : HttpReply.parse(text.substring(at, end));
             boolean isBroken =
                     value.isEmpty() && jsonStart.region(at, text.length()).lookingAt();
             if ((isBroken && end < 0) || ++brackets > BRACKETS_MAX) {

@@ -10,6 +10,7 @@ import dev.bowline.membrane.Policy;
 import dev.bowline.membrane.Request;
 import dev.bowline.membrane.internal.http.Cancellation;
 import dev.bowline.membrane.internal.http.EndpointSettings;
+import dev.bowline.membrane.internal.http.Statuses;
 import dev.langchain4j.model.chat.ChatModel;
 import dev.langchain4j.model.chat.response.ChatResponse;
 import java.time.Duration;
@@ -30,7 +31,7 @@ public final class ModelController implements Controller {
     static final String DEFAULT_NAME = "model";
 
     private static final Policy POLICY =
-            Policy.DEFAULT.withTimeout(Duration.ofMinutes(2)).withInFlightMax(8).withRetries(3);
+            Policy.DEFAULT.withTimeout(Duration.ofMinutes(2)).withInFlightMax(8).withRetries(Statuses.RETRIES);
 
     private final String name;
     private final boolean isDefault;

@@ -9,43 +9,47 @@ import dev.bowline.core.json.JsonString;
 import dev.bowline.membrane.Answer;
 import dev.bowline.membrane.Request;
 import dev.bowline.membrane.internal.http.Endpoint;
+import dev.bowline.membrane.internal.http.HttpReply;
 import dev.langchain4j.model.chat.response.ChatResponse;
-import dev.langchain4j.model.output.FinishReason;
+import dev.langchain4j.model.openai.OpenAiChatResponseMetadata;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /** Turns a model's reply into a controller's answer. */
 final class Reply {
-    private static final String THINK = "<think>";
-
-    /** Some chat templates write the opening tag themselves. A line break cannot be within a JSON string. */
-    private static final Pattern THOUGHT = Pattern.compile("(?s)<think>(.*?)</think>|(.*?)\n</think>");
-
     private Reply() {}
 
     static Answer read(ChatResponse response, Request request) {
-        if (response.finishReason() == FinishReason.LENGTH) {
-            return Answer.failed(Cause.LIMIT, "the model's reply was cut off at its token limit");
-        } else if (response.finishReason() == FinishReason.CONTENT_FILTER) {
-            return Failures.REFUSED;
+        Optional<Answer> unfinished = unfinished(response);
+        if (unfinished.isPresent()) {
+            return unfinished.get();
         }
-        String text = requireNonNullElse(response.aiMessage().text(), "").strip();
-        String reasoning = requireNonNullElse(response.aiMessage().thinking(), "");
-        Matcher thought = THOUGHT.matcher(text);
-        if (thought.lookingAt()) {
-            reasoning += "\n" + requireNonNullElse(thought.group(1), thought.group(2));
-            text = text.substring(thought.end()).strip();
-        }
-        if (text.isEmpty() || text.startsWith(THINK)) {
+        boolean wantsJson = Prompt.schemaFor(request)
+                .filter(schema -> !schema.path("type").equals(Json.of("string")))
+                .isPresent();
+        Thought thought = Thought.in(requireNonNullElse(response.aiMessage().text(), ""), wantsJson);
+        if (thought.answer().isEmpty()) {
             return unusable("the model gave no answer");
         }
-        Answer answer = answer(text, request);
+        String reasoning = requireNonNullElse(response.aiMessage().thinking(), "") + "\n" + thought.reasoning();
+        Answer answer = answer(thought.answer(), request);
         return answer instanceof Answer.Result result && !reasoning.isBlank()
                 ? result.withReasoning(reasoning.strip())
                 : answer;
+    }
+
+    /** LangChain4j's OpenAI model drops a finish reason that it does not know, but keeps the server's reply. */
+    private static Optional<Answer> unfinished(ChatResponse response) {
+        if (response.finishReason() != null) {
+            return FinishReasons.failure(response.finishReason().name());
+        } else if (response.metadata() instanceof OpenAiChatResponseMetadata openAi
+                && openAi.rawHttpResponse() != null) {
+            return HttpReply.parse(openAi.rawHttpResponse().body())
+                    .map(Completions::choice)
+                    .flatMap(FinishReasons::failure);
+        }
+        return Optional.empty();
     }
 
     private static Answer answer(String text, Request request) {
@@ -56,7 +60,7 @@ final class Reply {
         Json type = schema.get().path("type");
         if (type.equals(Json.of("string"))) {
             return Answer.result(
-                    JsonInText.whole(text).filter(JsonString.class::isInstance).orElse(Json.of(text)));
+                    HttpReply.parse(text).filter(JsonString.class::isInstance).orElse(Json.of(text)));
         }
         List<Json> found = JsonInText.find(text, type);
         if (found.size() != 1) {
@@ -77,7 +81,7 @@ final class Reply {
     }
 
     /** A model may well do better when asked again. */
-    private static Answer unusable(String reason) {
+    static Answer unusable(String reason) {
         return Answer.retryable(Cause.INVALID, reason, Duration.ZERO);
     }
 }

@@ -29,7 +29,8 @@ final class Transport implements HttpClient, HttpClientBuilder {
 
     @Override
     public SuccessfulHttpResponse execute(HttpRequest request) {
-        CompletableFuture<String> reply = endpoint.post(request.body(), Map.of());
+        CompletableFuture<String> reply = endpoint.post(
+                request.body(), Map.of(), received -> Completions.plain(received, endpoint), abandoned -> {});
         try {
             return SuccessfulHttpResponse.builder()
                     .statusCode(200)

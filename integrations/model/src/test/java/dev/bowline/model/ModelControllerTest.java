@@ -15,6 +15,7 @@ import dev.bowline.core.json.JsonArray;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.membrane.Answer;
 import dev.bowline.membrane.Controller;
+import dev.bowline.membrane.HttpController;
 import dev.bowline.membrane.Request;
 import dev.langchain4j.model.chat.ChatModel;
 import dev.langchain4j.model.openai.OpenAiChatModel;
@@ -23,6 +24,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.net.URI;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -103,6 +105,7 @@ class ModelControllerTest {
                 "```json %s ```",
                 "Sure [1], for {you} :-[ here it is: %s. Enjoy!",
                 "Not {\"a\": \"this\"} but:\n```\n%s\n```",
+                "Perhaps {\"a\": \"dra</think>%s",
                 "<think>Perhaps {\"a\": \"draft\"}?</think>%s",
                 "Perhaps {\"a\": \"draft\"}?\n</think>\n\n```json\n%s\n```"
             })
@@ -120,6 +123,8 @@ class ModelControllerTest {
             Like {"a": "this"}: {"a": "that",}     | no JSON value
             {"a": "this"} or {"a": "that"}         | several JSON values
             <think>So {"a": "draft"} and           | no answer
+            So {"a": "draft"}.</think>I cannot.    | no JSON value: I cannot.
+            Hm <think>{"a": "draft"}</think> No.   | no JSON value: No.
             ' '                                    | no answer
             """)
     void neverGuesses(String reply, String reason) {
@@ -163,6 +168,118 @@ class ModelControllerTest {
         assertFails(ask(model(""), TEXT), Cause.INVALID, null, "declined");
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"stop", "STOP", "eos", "eos_token", "stop_sequence", "end_turn"})
+    void takesAReplyThatIsKnownToBeComplete(String finishReason) {
+        server.completes(JsonObject.of("content", "Yes."), finishReason);
+
+        assertThat(List.of(model(""), ModelController.of(hostsOwn())))
+                .map(controller -> ask(controller, TEXT))
+                .containsOnly(Answer.result("Yes."));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            model_length               | LIMIT   |      | token limit
+            content_filter: RECITATION | INVALID |      | filtered
+            refusal                    | INVALID |      | declined
+            tool_calls                 | INVALID | PT0S | called a tool
+            abort                      | ERROR   | PT0S | is "abort"
+            error                      | ERROR   | PT0S | is "error"
+            unheard_of                 | ERROR   | PT0S | is "unheard_of"
+                                       | ERROR   | PT0S | is "null"
+            """)
+    void takesNoOtherReply(String finishReason, Cause cause, Duration retryAfter, String reason) {
+        server.completes(JsonObject.of("content", "Half a sent"), finishReason);
+
+        assertFails(ask(model(""), TEXT), cause, retryAfter, reason);
+        assertFails(ask(ModelController.of(hostsOwn()), TEXT), cause, retryAfter, reason);
+    }
+
+    @Test
+    void believesAServerThatHasNoFinishReasons() {
+        server.responds(200, "{\"error\": null, \"choices\": [{\"message\": {\"content\": \"Yes.\"}}]}", Map.of());
+
+        assertThat(ask(model(""), TEXT)).isEqualTo(Answer.result("Yes."));
+    }
+
+    @Test
+    void readsContentInParts() {
+        server.completes(JsonObject.of("content", Json.parse("""
+                [{"type": "thinking", "thinking": [{"type": "text", "text": "A greeting."}]},
+                 {"type": "reasoning", "summary": [{"type": "summary_text", "text": "Be brief."}]},
+                 {"type": "text", "text": "Hel"}, {"type": "reference", "reference_ids": [1]},
+                 {"type": "text", "text": "lo"}]""")), "stop");
+        assertThat(ask(model(""), TEXT)).isEqualTo(Answer.result("Hello").withReasoning("A greeting.\nBe brief."));
+
+        server.completes(JsonObject.of("content", List.of(JsonObject.of("type", "refusal", "refusal", "No."))), "stop");
+        assertFails(ask(model(""), TEXT), Cause.INVALID, null, "declined");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            Greet them.</think>Hello                 | Hello | Greet them.
+            Say {"hi. </think> Hello                 | Hello | Say {"hi.
+            <think></think> <think>So.</think>Hello  | Hello | So.
+            <thought>So.</thought>Hello              | Hello | So.
+            [THINK]So.[/THINK]Hello                  | Hello | So.
+            End it with `</think>`.                  |       |
+            The tag </think> ends it.                |       |
+            Write <think>this</think>, then answer.  |       |
+            """)
+    void partsAThoughtFromTheAnswerButKeepsTalkOfTags(String text, String answer, String reasoning) {
+        server.says(text);
+
+        assertThat(ask(model(""), TEXT))
+                .isEqualTo(Answer.result(answer == null ? text : answer).withReasoning(reasoning));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            200 | {"error": {"code": 429, "message": "Slow down"}}                  | ERROR   | PT0S | Slow down
+            200 | {"error": {"code": "400", "message": "Too long"}}                 | ERROR   |      | Too long
+            200 | {"error": {"code": 408, "message": "Late KEY"}}                   | TIMEOUT | PT0S | Late [secret]
+            200 | {"error": {"code": "insufficient_quota"}}                         | ERROR   |      | quota is spent
+            200 | {"error": {"type": "invalid_request_error", "message": "No"}}     | ERROR   |      | No
+            200 | {"error": "runner crashed"}                                       | ERROR   | PT0S | runner crashed
+            200 | {"object": "error", "code": 404, "message": "No model"}           | ERROR   |      | No model
+            200 | {"choices": [{"message": {"content": "Ha"}, "error": {"code": 502}}]} | ERROR | PT0S | 502
+            200 | {"error": {"code": "content_filter", "message": "Policy"}}        | INVALID |      | Policy
+            400 | {"error": {"code": "content_filter", "message": "Policy"}}        | INVALID |      | Policy
+            403 | {"error": {"code": 403, "metadata": {"flagged_input": "x"}}}      | INVALID |      | filtered
+            400 | {"error": {"message": "Unknown field content_filter"}}            | ERROR   |      | Unknown field
+            409 | Conflict                                                          | ERROR   |      | HTTP 409
+            303 | Elsewhere                                                         | ERROR   |      | redirects
+            """)
+    void classesAnErrorByItsCode(int status, String body, Cause cause, Duration retryAfter, String reason) {
+        server.responds(status, body.replace("KEY", KEY), Map.of());
+
+        assertFails(ask(model(""), TEXT), cause, retryAfter, reason);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            400 | [{"error": {"code": 400, "details": [{"reason": "API_KEY_INVALID"}]}}]
+            400 | [{"error": {"code": 400, "message": "Please pass a valid API key"}}]
+            400 | {"code": "invalid-argument", "error": "Incorrect API key provided: sk***et"}
+            200 | {"error": {"code": 401, "message": "No such user"}}
+            200 | {"error": {"code": "invalid_api_key", "type": "invalid_request_error"}}
+            """)
+    void aRejectedKeyIsADefectUnderAnyStatus(int status, String body) {
+        server.responds(status, body, Map.of());
+
+        assertThat(ask(model(""), TEXT))
+                .isEqualTo(Answer.defect("the server rejected the credential in MODEL_KEY (HTTP " + status + ")"));
+    }
+
+    @Test
+    void waitsAsLongAsAnHttpServiceDoesForARateLimitToPass() {
+        assertThat(model("").policy())
+                .usingRecursiveComparison()
+                .comparingOnlyFields("retries", "backoff", "backoffMax")
+                .isEqualTo(HttpController.of("depot", URI.create(server.url())).policy());
+    }
+
     @Test
     void obeysRetryAfterAndLeavesTheRetryToTheMembrane() {
         server.responds(429, "{\"error\": {\"code\": \"rate_limit_exceeded\"}}", Map.of("Retry-After", "17"));
@@ -177,7 +294,7 @@ class ModelControllerTest {
             400 | Use max_completion_tokens                 | ERROR   |      | HTTP 400: Use max_completion_tokens
             500 | choked on KEY                             | ERROR   | PT0S | choked on [secret]
             200 | <html>Sign in</html>                      | INVALID | PT0S | not a chat completion
-            200 | {"choices": []}                           | ERROR   | PT0S | InternalServerException
+            200 | {"choices": []}                           | ERROR   | PT0S | has no choices
             """)
     void classifiesWhatTheServerDoes(int status, String body, Cause cause, Duration retryAfter, String reason) {
         server.responds(status, body.replace("KEY", KEY), Map.of());
@@ -270,6 +387,10 @@ class ModelControllerTest {
         assertFails(ask(controller, TEXT), Cause.ERROR, null, "quota is spent");
         server.responds(503, KEY, Map.of());
         assertFails(ask(controller, TEXT), Cause.ERROR, Duration.ZERO, "InternalServerException (HTTP 503)");
+        server.responds(400, "{\"error\": {\"code\": \"content_filter\", \"message\": \"" + KEY + "\"}}", Map.of());
+        assertFails(ask(controller, TEXT), Cause.INVALID, null, "filtered");
+        server.responds(400, "{\"error\": {\"details\": [{\"reason\": \"API_KEY_INVALID\"}]}}", Map.of());
+        assertThat(ask(controller, TEXT)).isInstanceOf(Answer.Defect.class);
         server.responds(401, KEY, Map.of());
         assertThat(((Answer.Defect) ask(controller, TEXT)).reason()).doesNotContain(KEY);
     }

@@ -7,8 +7,10 @@ import com.typesafe.config.ConfigException;
 import com.typesafe.config.ConfigFactory;
 import dev.bowline.core.Cause;
 import dev.bowline.membrane.Answer;
+import dev.bowline.membrane.HttpController;
 import dev.bowline.membrane.Policy;
 import dev.bowline.membrane.StandIn;
+import java.net.URI;
 import java.time.Duration;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -33,6 +35,32 @@ class PoliciesTest {
         assertThat(Policies.retryDelay(policy, busy, 1, 1)).contains(Duration.ofSeconds(1));
         assertThat(Policies.retryDelay(policy, Answer.failed(Cause.ERROR, "final"), 0, 0))
                 .isEmpty();
+    }
+
+    @Test
+    void anHttpServiceOutlastsARateLimitOfAMinuteAtTheWorstJitter() {
+        Policy policy = depot("");
+        Answer.Failed limited = Answer.retryable(Cause.ERROR, "HTTP 429", Duration.ZERO);
+
+        assertThat(IntStream.range(0, 100)
+                        .mapToObj(made ->
+                                Policies.retryDelay(policy, limited, made, 1).orElse(Duration.ZERO))
+                        .reduce(Duration.ZERO, Duration::plus))
+                .isGreaterThan(Duration.ofMinutes(1));
+    }
+
+    @Test
+    void anHttpServiceIsNotAskedAgainForAResultThatIsUnusable() {
+        Answer.Failed unusable = Answer.retryable(Cause.INVALID, "the result does not fit its schema", Duration.ZERO);
+
+        assertThat(Policies.retryDelay(depot("retries = 2"), unusable, 0, 0)).isEmpty();
+        assertThat(Policies.retryDelay(standIn("retries = 2"), unusable, 0, 0)).isPresent();
+    }
+
+    private static Policy depot(String settings) {
+        return Policies.of(
+                HttpController.of("depot", URI.create("http://127.0.0.1")),
+                ConfigFactory.parseString("controllers.depot {" + settings + "}"));
     }
 
     @ParameterizedTest

@@ -1,8 +1,11 @@
 package dev.bowline.membrane.internal.http;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.bowline.membrane.Answer;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** A bearer token from the environment. It goes into one header, and is cut out of whatever comes back. */
@@ -14,10 +17,20 @@ public final class Credential {
 
     private final @Nullable String variable;
     private final String token;
+    private final Pattern spellings;
 
     private Credential(@Nullable String variable, String token) {
         this.variable = variable;
         this.token = token;
+        this.spellings =
+                Pattern.compile(token.chars().mapToObj(Credential::spellings).collect(joining()));
+    }
+
+    /** Encoders escape punctuation: in JSON, in JSON within a JSON string, and in URLs. */
+    private static String spellings(int c) {
+        return Character.isLetterOrDigit(c)
+                ? Character.toString(c)
+                : "(?:\\\\{0,3}\\x{%1$x}|\\\\{1,2}u(?i:%1$04x)|%%(?i:%1$02x))".formatted(c);
     }
 
     public static Credential in(String variable, Function<String, @Nullable String> environment) {
@@ -38,15 +51,15 @@ public final class Credential {
         return Optional.of("Bearer " + token);
     }
 
-    Answer rejected() {
+    Answer rejected(int status) {
         return Answer.defect(
                 variable == null
-                        ? "the server wants a credential (HTTP 401), and the settings name none"
-                        : "the server rejected the credential in " + variable + " (HTTP 401)");
+                        ? "the server wants a credential (HTTP " + status + "), and the settings name none"
+                        : "the server rejected the credential in " + variable + " (HTTP " + status + ")");
     }
 
     String cutFromError(String text) {
-        return token.isEmpty() ? text : text.replace(token, "[secret]").replace(token.replace("/", "\\/"), "[secret]");
+        return token.isEmpty() ? text : spellings.matcher(text).replaceAll("[secret]");
     }
 
     String cutFromResult(String text) {

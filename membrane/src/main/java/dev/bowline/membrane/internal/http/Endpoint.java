@@ -1,21 +1,20 @@
 package dev.bowline.membrane.internal.http;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.bowline.core.Cause;
+import dev.bowline.core.HeapShare;
 import dev.bowline.membrane.Answer;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.URI;
 import java.net.http.HttpClient;
+import java.net.http.HttpHeaders;
 import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
-import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.Function;
 
 /**
  * A URL that takes JSON by POST. It sends once and sets no timeout, since the membrane owns both. The URL's path and
@@ -30,6 +29,7 @@ public final class Endpoint {
                 .version(HttpClient.Version.HTTP_1_1)
                 .followRedirects(HttpClient.Redirect.NEVER)
                 .build();
+        static final ReplyBudget BUDGET = new ReplyBudget(HeapShare.REPLIES.bytes());
     }
 
     private final URI url;
@@ -49,42 +49,72 @@ public final class Endpoint {
         return url;
     }
 
-    /** The text of a 2xx reply. Anything else fails with a {@link ClassifiedFailure}. Cancelling it hangs up. */
-    public CompletableFuture<String> post(String json, Map<String, String> headers) {
+    /**
+     * What {@code read} makes of the reply. With no reply it fails with a {@link ClassifiedFailure}. Cancelling it hangs
+     * up, and gives {@code abandoned} as much of a reply as had come.
+     */
+    // The stage that is dropped only repeats the result.
+    @SuppressWarnings("FutureReturnValueIgnored")
+    public <T> CompletableFuture<T> post(
+            String json, Map<String, String> headers, Function<HttpReply, T> read, Consumer<HttpReply> abandoned) {
         HttpRequest.Builder request = HttpRequest.newBuilder(url)
                 .POST(HttpRequest.BodyPublishers.ofString(json))
                 .header("Content-Type", "application/json")
-                .header("Accept", "application/json");
+                .header("Accept", "application/json, */*;q=0.5")
+                .header("Accept-Encoding", "identity");
         headers.forEach(request::header);
         try {
             credential.header().ifPresent(header -> request.header("Authorization", header));
         } catch (ClassifiedFailure classified) {
             return CompletableFuture.failedFuture(classified);
         }
-        var exchange = Shared.CLIENT.sendAsync(request.build(), head -> new BoundedBody());
-        return Cancellation.handle(exchange, this::text, problem -> {
-            throw new ClassifiedFailure(ClassifiedFailure.in(problem).orElseGet(() -> transportFailure(problem)));
+        IncomingReply incoming = new IncomingReply(Shared.BUDGET);
+        CompletableFuture<T> result = Cancellation.handle(
+                Shared.CLIENT.sendAsync(request.build(), incoming),
+                response -> read.apply(incoming.soFar(credential).orElseThrow()),
+                problem -> read.apply(incoming.soFar(credential).orElseGet(() -> noContent(problem))));
+        result.whenComplete((value, problem) -> {
+            incoming.release();
+            if (result.isCancelled()) {
+                incoming.soFar(credential).ifPresent(abandoned);
+            }
         });
+        return result;
     }
 
-    private String text(HttpResponse<byte[]> response) {
-        int status = response.statusCode();
-        if (status == 401) {
+    /** The JDK's client throws on a 204 that states a length, and shows its status nowhere but in the message. */
+    private HttpReply noContent(Throwable problem) {
+        return ExceptionChain.find(problem, IOException.class)
+                .filter(cause -> "unexpected content length header with 204 response".equals(cause.getMessage()))
+                .map(cause -> new HttpReply(204, HttpHeaders.of(Map.of(), (name, value) -> true), "", null))
+                .orElseThrow(() -> new ClassifiedFailure(transportFailure(problem)));
+    }
+
+    /** What a reply with a failing status means. */
+    public Answer failure(HttpReply reply) {
+        // A body that broke off may end in a part of the credential.
+        String body = reply.loss() == null ? reply.text() : "";
+        return failure(reply, reply.status(), ServerError.of(body), body);
+    }
+
+    /** What an error means that came under a status of success. */
+    public Answer failure(HttpReply reply, ServerError error) {
+        return failure(reply, error.status(), error, error.toString());
+    }
+
+    private Answer failure(HttpReply reply, int status, ServerError error, String body) {
+        if (status == 401
+                || ((status == 400 || status == 403 || status != reply.status()) && error.rejectsCredential())) {
             // Its body is dropped: servers quote parts of the key that they reject.
-            throw new ClassifiedFailure(credential.rejected());
-        } else if (status / 100 != 2) {
-            String body = credential.cutFromError(new String(response.body(), UTF_8));
-            String reason = "HTTP " + status + (body.isBlank() ? "" : ": " + excerpt(body));
-            throw new ClassifiedFailure(
-                    Statuses.failure(status, body, Statuses.retryAfter(response.headers(), Instant.now()), reason));
+            return credential.rejected(reply.status());
         }
-        try {
-            String text =
-                    UTF_8.newDecoder().decode(ByteBuffer.wrap(response.body())).toString();
-            return credential.cutFromResult(text.startsWith("\uFEFF") ? text.substring(1) : text);
-        } catch (CharacterCodingException e) {
-            throw new ClassifiedFailure(Answer.retryable(Cause.INVALID, "the reply is not UTF-8 text", Duration.ZERO));
-        }
+        String reason = "HTTP " + reply.status() + (body.isBlank() ? "" : ": " + quote(body));
+        return Statuses.failure(status, body, RetryAfter.in(reply.headers(), Instant.now()), reason);
+    }
+
+    /** An excerpt of a server's text that is fit for a failure's reason. */
+    public String quote(String text) {
+        return excerpt(credential.cutFromError(text));
     }
 
     private Answer transportFailure(Throwable problem) {
@@ -94,7 +124,7 @@ public final class Endpoint {
                 .orElse(problem);
         String reason = cause instanceof ConnectException
                 ? "cannot connect to " + server
-                : "the exchange with " + server + " broke off: " + excerpt(credential.cutFromError(cause.toString()));
+                : "the exchange with " + server + " broke off: " + quote(cause.toString());
         return Answer.retryable(Cause.ERROR, reason, Duration.ZERO);
     }
 

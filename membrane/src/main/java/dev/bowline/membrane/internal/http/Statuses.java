@@ -2,18 +2,16 @@ package dev.bowline.membrane.internal.http;
 
 import dev.bowline.core.Cause;
 import dev.bowline.membrane.Answer;
-import java.math.BigDecimal;
-import java.net.http.HttpHeaders;
 import java.time.Duration;
-import java.time.Instant;
-import java.time.format.DateTimeFormatter;
-import java.time.format.DateTimeParseException;
 import java.util.Optional;
 
 /** Decides which HTTP failures are worth another try, and when. */
 public final class Statuses {
     /** A request that waits holds up quiescence, so a server that asks for longer gets a failure. */
     static final Duration RETRY_AFTER_MAX = Duration.ofHours(1);
+
+    /** With the default backoff these wait 123 s, and over 61 s at worst jitter: they outlast a rate limit of a minute. */
+    public static final int RETRIES = 7;
 
     private Statuses() {}
 
@@ -35,24 +33,5 @@ public final class Statuses {
         }
         boolean mayPass = status == 408 || status == 425 || status == 429 || (status >= 500 && status != 501);
         return mayPass || retryAfter.isPresent() ? Answer.retryable(cause, reason, wait) : Answer.failed(cause, reason);
-    }
-
-    /** {@code Retry-After} in seconds or as a date. A date is measured by the server's own clock if it gives one. */
-    static Optional<Duration> retryAfter(HttpHeaders headers, Instant now) {
-        String value = headers.firstValue("Retry-After").orElse("").strip();
-        if (value.matches("\\d{1,15}(\\.\\d{1,9})?")) {
-            return Optional.of(
-                    Duration.ofMillis(new BigDecimal(value).movePointRight(3).longValue()));
-        }
-        Instant from = headers.firstValue("Date").flatMap(Statuses::date).orElse(now);
-        return date(value).map(until -> until.isAfter(from) ? Duration.between(from, until) : Duration.ZERO);
-    }
-
-    private static Optional<Instant> date(String text) {
-        try {
-            return Optional.of(DateTimeFormatter.RFC_1123_DATE_TIME.parse(text, Instant::from));
-        } catch (DateTimeParseException e) {
-            return Optional.empty();
-        }
     }
 }

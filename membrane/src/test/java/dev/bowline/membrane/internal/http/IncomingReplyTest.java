@@ -1,0 +1,83 @@
+package dev.bowline.membrane.internal.http;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.bowline.core.Cause;
+import dev.bowline.membrane.Answer;
+import java.net.http.HttpClient;
+import java.net.http.HttpHeaders;
+import java.net.http.HttpResponse;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Flow;
+import org.junit.jupiter.api.Test;
+
+class IncomingReplyTest {
+    private ReplyBudget budget = new ReplyBudget(4 << 20);
+
+    private record Head(int statusCode, HttpHeaders headers, HttpClient.Version version)
+            implements HttpResponse.ResponseInfo {}
+
+    /** A connection that has delivered one piece of a body. */
+    private final class Connection implements Flow.Subscription {
+        final IncomingReply reply = new IncomingReply(budget);
+        long demand;
+        boolean closed;
+
+        Connection(String piece) {
+            reply.apply(new Head(200, HttpHeaders.of(Map.of(), (name, value) -> true), HttpClient.Version.HTTP_1_1));
+            reply.onSubscribe(this);
+            demand--;
+            reply.onNext(List.of(ByteBuffer.wrap(piece.getBytes(UTF_8))));
+        }
+
+        HttpReply end() {
+            reply.onComplete();
+            return reply.soFar(Credential.NONE).orElseThrow();
+        }
+
+        @Override
+        public void request(long count) {
+            demand += count;
+        }
+
+        @Override
+        public void cancel() {
+            closed = true;
+        }
+    }
+
+    @Test
+    void smallNumbersAreRefusedWhereAsManyBytesOfTextAreNot() {
+        Connection numbers = new Connection("[" + "1,".repeat(100_000) + "1]");
+
+        assertThat(numbers.closed).isTrue();
+        assertThat(numbers.end().loss())
+                .isEqualTo(Answer.failed(Cause.LIMIT, "the reply would take over 3 MiB of the heap once parsed"));
+        assertThat(new Connection("ab".repeat(100_000)).end().text()).hasSize(200_000);
+    }
+
+    @Test
+    void noHeapAdmitsMoreThanSixteenMebibytes() {
+        budget = new ReplyBudget(Long.MAX_VALUE);
+
+        assertThat(new Connection("a".repeat((16 << 20) + 1)).end().loss())
+                .isEqualTo(Answer.failed(Cause.LIMIT, "the reply is over 16 MiB"));
+    }
+
+    @Test
+    void largeRepliesTakeTurnsAndSmallOnesPass() {
+        Connection largest = new Connection("a".repeat(300_000));
+        Connection second = new Connection("a".repeat(200_000));
+        Connection third = new Connection("a".repeat(100_000));
+        List<Connection> all = List.of(largest, second, third, new Connection("a"));
+
+        assertThat(all).map(each -> each.demand).containsExactly(1L, 0L, 0L, 1L);
+        largest.reply.release();
+        assertThat(all).map(each -> each.demand).containsExactly(1L, 1L, 0L, 1L);
+        second.reply.release();
+        assertThat(third.demand).isOne();
+    }
+}
