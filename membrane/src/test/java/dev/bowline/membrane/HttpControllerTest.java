@@ -191,6 +191,7 @@ class HttpControllerTest {
     @CsvSource(delimiter = '|', textBlock = """
             204 | Content-Length: 5          |          | null
             204 | Content-Length: 2          | OK       | null
+            204 | Content-Length: none       |          | null
             204 | Transfer-Encoding: chunked |          | null
             200 | Content-Length: 5          |          | null
             303 | Content-Length: 0          |          | null
@@ -204,6 +205,7 @@ class HttpControllerTest {
     @CsvSource(delimiter = '|', textBlock = """
             Content-Length: 50     | {"a":  | the reply broke off
             Content-Length: 50     | 12     | the reply broke off
+            Content-Length: two    | OK     | the reply broke off
             Content-Encoding: gzip | packed | the reply is compressed, though it was asked not to be
             """)
     void aSuccessWhoseBodyIsLostIsFinalAndSaysThatTheWorkIsDone(String header, String body, String why)

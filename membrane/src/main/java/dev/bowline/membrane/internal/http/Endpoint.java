@@ -3,6 +3,7 @@ package dev.bowline.membrane.internal.http;
 import dev.bowline.core.Cause;
 import dev.bowline.core.HeapShare;
 import dev.bowline.membrane.Answer;
+import dev.bowline.membrane.Stages;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.URI;
@@ -15,6 +16,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /**
  * A URL that takes JSON by POST. It sends once and sets no timeout, since the membrane owns both. The URL's path and
@@ -82,12 +84,17 @@ public final class Endpoint {
         return result;
     }
 
-    /** The JDK's client throws on a 204 that states a length, and shows its status nowhere but in the message. */
+    /** The JDK's client throws on a 204 that states a length, so its status shows only in what was thrown. */
     private HttpReply noContent(Throwable problem) {
-        return ExceptionChain.find(problem, IOException.class)
-                .filter(cause -> "unexpected content length header with 204 response".equals(cause.getMessage()))
-                .map(cause -> new HttpReply(204, HttpHeaders.of(Map.of(), (name, value) -> true), "", null))
-                .orElseThrow(() -> new ClassifiedFailure(transportFailure(problem)));
+        Throwable cause = Stages.causeOf(problem);
+        boolean isNoContent = "unexpected content length header with 204 response".equals(cause.getMessage())
+                || (cause instanceof NumberFormatException
+                        && Stream.of(cause.getStackTrace())
+                                .anyMatch(frame -> frame.getMethodName().equals("bodyIsPresent")));
+        if (!isNoContent) {
+            throw new ClassifiedFailure(transportFailure(cause));
+        }
+        return new HttpReply(204, HttpHeaders.of(Map.of(), (name, value) -> true), "", null);
     }
 
     /** What a reply with a failing status means. */

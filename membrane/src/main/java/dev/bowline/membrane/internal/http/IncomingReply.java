@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.bowline.core.Cause;
 import dev.bowline.membrane.Answer;
 import java.io.ByteArrayOutputStream;
+import java.net.http.HttpHeaders;
 import java.net.http.HttpResponse.BodyHandler;
 import java.net.http.HttpResponse.BodySubscriber;
 import java.net.http.HttpResponse.ResponseInfo;
@@ -27,6 +28,8 @@ final class IncomingReply implements BodyHandler<Boolean>, BodySubscriber<Boolea
     private static final int HEAP_PER_VALUE = 64;
 
     private static final Answer.Failed BROKE_OFF = Answer.failed(Cause.INVALID, "the reply broke off");
+    private static final Answer.Failed COMPRESSED =
+            Answer.failed(Cause.INVALID, "the reply is compressed, though it was asked not to be");
 
     private final ReplyBudget budget;
     private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
@@ -43,23 +46,24 @@ final class IncomingReply implements BodyHandler<Boolean>, BodySubscriber<Boolea
 
     /** What has come by now, if the status has. */
     Optional<HttpReply> soFar(Credential credential) {
+        return Optional.ofNullable(head).map(known -> soFar(known.statusCode(), known.headers(), credential));
+    }
+
+    private HttpReply soFar(int status, HttpHeaders headers, Credential credential) {
         // The body is read last, so that it cannot be older than the news that it is whole.
         Answer.Failed lost = loss;
-        return Optional.ofNullable(head).map(known -> {
-            String text = BodyText.decode(body.toByteArray(), known.headers());
-            String coding = known.headers().firstValue("Content-Encoding").orElse("");
-            return !text.isEmpty() && coding.matches("(?i).*(gzip|deflate|compress|br|zstd).*")
-                    ? new HttpReply(
-                            known.statusCode(),
-                            known.headers(),
-                            "",
-                            Answer.failed(Cause.INVALID, "the reply is compressed, though it was asked not to be"))
-                    : new HttpReply(
-                            known.statusCode(),
-                            known.headers(),
-                            credential.cutFromResult(text),
-                            text.isEmpty() && BROKE_OFF.equals(lost) ? null : lost);
-        });
+        String text = BodyText.decode(body.toByteArray(), headers);
+        if (text.isEmpty()) {
+            // The length was wrong, unless it is no number: then the client read no body, whether or not one came.
+            boolean isEmpty = BROKE_OFF.equals(lost)
+                    && headers.firstValue("Content-Length").orElse("0").matches("\\d{1,18}");
+            return new HttpReply(status, headers, "", isEmpty ? null : lost);
+        } else if (headers.firstValue("Content-Encoding")
+                .orElse("")
+                .matches("(?i).*(gzip|deflate|compress|br|zstd).*")) {
+            return new HttpReply(status, headers, "", COMPRESSED);
+        }
+        return new HttpReply(status, headers, credential.cutFromResult(text), lost);
     }
 
     /** Gives its memory back to the budget. */
