@@ -82,7 +82,7 @@ final class MachineActor extends AbstractBehavior<Command> {
         Wiring wiring = setup.wiring(all -> here.execute(() -> enqueue(all)));
         this.membrane = context.spawn(
                 MembraneActor.create(wiring, setup.router(), setup.policies()), "membrane", Setup.DISPATCHER);
-        this.operations = new OperationHandler(setup, inbox, followers, membrane, here);
+        this.operations = new OperationHandler(setup, inbox, followers, membrane);
         this.upkeep = new Upkeep(setup, inbox, here);
         this.alarm = new DeadlineAlarm(setup.clock(), inbox, here);
         context.watchWith(membrane, Internal.Tick.MEMBRANE_STOPPED);

@@ -8,6 +8,7 @@ import dev.bowline.core.internal.log.Submission;
 import dev.bowline.core.internal.read.Deferred;
 import dev.bowline.core.internal.read.ReadModel;
 import dev.bowline.membrane.internal.MembraneActor;
+import dev.bowline.membrane.internal.Publication;
 import dev.bowline.membrane.internal.QuiescenceWaiter;
 import dev.bowline.persistence.internal.StoredHistory;
 import java.time.Instant;
@@ -28,7 +29,7 @@ final class OperationHandler {
     private final Inbox inbox;
     private final HeadFollowers followers;
     private final ActorRef<MembraneActor.Command> membrane;
-    private final Executor machineThread;
+    
     private final Admission admission;
     /** The questions whose answers have left the inbox, and wait for a thread that may read. */
     private final AtomicInteger answering = new AtomicInteger();
@@ -39,13 +40,12 @@ final class OperationHandler {
             Setup setup,
             Inbox inbox,
             HeadFollowers followers,
-            ActorRef<MembraneActor.Command> membrane,
-            Executor machineThread) {
+            ActorRef<MembraneActor.Command> membrane) {
         this.setup = setup;
         this.inbox = inbox;
         this.followers = followers;
         this.membrane = membrane;
-        this.machineThread = machineThread;
+        
         this.admission = setup.launcher().admission();
     }
 
@@ -66,10 +66,10 @@ final class OperationHandler {
             intervene.problem()
                     .ifPresentOrElse(
                             problem -> asked.complete(new Reply.Refused(problem)),
-                            () -> intervene(intervene, asked::complete));
+                            () -> offer(intervene.as(submissionOf(intervene.intervention())), false, asked::complete));
         } else if (operation instanceof Operation.AwaitHeadAfter follow) {
             followers.follow(follow.sequence(), asked::complete);
-        } else if (takesQuestions()) {
+        } else if (inbox.questions() + answering.get() < setup.settings().inboxSubmissions()) {
             handleInTurn(asked);
         } else {
             asked.result()
@@ -80,28 +80,19 @@ final class OperationHandler {
         }
     }
 
-    private boolean takesQuestions() {
-        return inbox.questions() + answering.get() < setup.settings().inboxSubmissions();
-    }
+    
 
-    private void intervene(Operation.Intervene operation, Consumer<Reply> reply) {
-        Intervention intervention = operation.intervention();
-        if (intervention instanceof Intervention.Cancel cancel) {
-            offer(operation.as(new Submission.Cancellation(cancel.key(), "cancelled by a caller")), false, reply);
+    
+
+    private Submission submissionOf(Intervention intervention) {
+        if (intervention instanceof Intervention.Respond respond) {
+            return Publication.response(new CorrelationId(respond.key(), respond.uid()), respond.result(), admission.limits());
         } else if (intervention instanceof Intervention.Retry retry) {
-            offer(operation.as(new Submission.Retry(new CorrelationId(retry.key(), retry.uid()))), false, reply);
-        } else if (intervention instanceof Intervention.Dismiss dismiss) {
-            offer(operation.as(new Submission.Dismissal(dismiss.key(), dismiss.offset())), false, reply);
-        } else if (intervention instanceof Intervention.Respond respond && takesQuestions()) {
-            Consumer<Submission> submit = made -> machineThread.execute(() -> offer(operation.as(made), false, reply));
-            afterDurable(() -> membrane.tell(new MembraneActor.Respond(
-                    new CorrelationId(respond.key(), respond.uid()),
-                    respond.result(),
-                    submit::accept,
-                    reason -> submit.accept(new Submission.Refusal(reason)))));
-        } else {
-            reply.accept(new Reply.Overloaded());
+            return new Submission.Retry(new CorrelationId(retry.key(), retry.uid()));
         }
+        return intervention instanceof Intervention.Dismiss dismiss
+                ? new Submission.Dismissal(dismiss.key(), dismiss.offset())
+                : new Submission.Cancellation(intervention.key(), "cancelled by a caller");
     }
 
     /** Those that wait until all that was submitted before is durable. */

@@ -1,9 +1,11 @@
 package dev.bowline.actors;
 
+import static java.util.Objects.requireNonNull;
+
 import com.typesafe.config.Config;
+import dev.bowline.actors.internal.Messages;
 import dev.bowline.actors.internal.Operation;
 import dev.bowline.core.HeapShare;
-import dev.bowline.core.internal.Limits;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.pekko.actor.ActorRef;
@@ -33,18 +35,21 @@ final class SubmissionMailbox implements MailboxType {
         return new Counted();
     }
 
-    /** The heap that a caller's submission or answer takes; negative for any other message. */
+    /** The heap that a caller's submission or intervention takes; negative for any other message. */
     private static long footprintOf(Object message) {
-        if (message instanceof Command.Submit submit) {
-            return Limits.footprintOf(submit.emissions());
-        } else if (message instanceof Command.Respond respond) {
-            return respond.result().footprint();
+        Operation.Write write = writeIn(message);
+        if (write instanceof Operation.Intervene intervene) {
+            return intervene.intervention() instanceof Intervention.Respond respond ? respond.result().footprint() : 0;
         }
-        Operation<?> operation = message instanceof Internal.Invocation<?> asked ? asked.operation() : null;
-        if (operation instanceof Operation.Respond respond) {
-            return respond.result().footprint();
+        return write instanceof Operation.Append append ? append.submission().footprint() : -1;
+    }
+
+    private static Operation.@Nullable Write writeIn(Object message) {
+        if (message instanceof Internal.Invocation<?> asked) {
+            return asked.operation() instanceof Operation.Write write ? write : null;
         }
-        return operation instanceof Operation.Append append ? append.submission().footprint() : -1;
+        Messages.Written written = message instanceof Command command ? Messages.writeOf(command) : null;
+        return written == null ? null : written.operation();
     }
 
     private final class Counted implements MessageQueue {
@@ -55,12 +60,12 @@ final class SubmissionMailbox implements MailboxType {
         @Override
         public void enqueue(ActorRef receiver, Envelope envelope) {
             boolean full = submissions.get() >= submissionsMax || bytes.get() >= bytesMax;
-            if (full && envelope.message() instanceof Command.Submit submit) {
-                submit.replyTo().tell(new Reply.Overloaded());
-            } else if (full && envelope.message() instanceof Command.Respond respond) {
-                respond.replyTo().tell(new Reply.Overloaded());
-            } else if (full && footprintOf(envelope.message()) >= 0) {
-                ((Internal.Invocation<?>) envelope.message()).complete(new Reply.Overloaded());
+            if (full && writeIn(envelope.message()) != null) {
+                if (envelope.message() instanceof Internal.Invocation<?> asked) {
+                    asked.complete(new Reply.Overloaded());
+                } else {
+                    requireNonNull(Messages.writeOf((Command) envelope.message())).replyTo().tell(new Reply.Overloaded());
+                }
             } else {
                 count(envelope, 1);
                 queue.enqueue(receiver, envelope);

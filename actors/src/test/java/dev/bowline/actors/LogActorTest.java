@@ -25,7 +25,7 @@ import org.junit.jupiter.api.Test;
 /** The log actor between a test that plays its processor and its machine, over a disk that is held. */
 class LogActorTest {
     private static final MachineState.Writer FOUR_TUPLES =
-            new MachineState.Writer("log", PureCore.DEFAULTS.limits(), 4, 1 << 20);
+            new MachineState.Writer("log", List.of(), PureCore.DEFAULTS.limits(), 4, 1 << 20, 64 << 20);
 
     private final SteppedSystem stepped = SteppedSystem.seeded(0);
     private final MemoryDisk disk = new MemoryDisk();

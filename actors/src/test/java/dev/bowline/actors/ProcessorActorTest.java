@@ -22,7 +22,7 @@ class ProcessorActorTest {
 
     private final TestInbox<LogActor.Command> log = TestInbox.create();
     private final BehaviorTestKit<ProcessorActor.Wind> processor =
-            BehaviorTestKit.create(ProcessorActor.create(PureCore.emptyState(), PureCore.WRITER, () -> true));
+            BehaviorTestKit.create(ProcessorActor.create(PureCore.emptyState(), () -> PureCore.WRITER, () -> true));
 
     private MachineState.Stepped wind(long firstOffset, Submission... group) {
         processor.run(new ProcessorActor.Wind(

@@ -16,7 +16,7 @@ import java.util.List;
 final class PureCore {
     static final Settings DEFAULTS = Settings.of(ConfigFactory.defaultReference());
     static final MachineState.Writer WRITER =
-            new MachineState.Writer("pure", DEFAULTS.limits(), DEFAULTS.groupTuples(), DEFAULTS.groupBytes());
+            new MachineState.Writer("pure", List.of(), DEFAULTS.limits(), DEFAULTS.groupTuples(), DEFAULTS.groupBytes(), 64 << 20);
 
     private PureCore() {}
 

@@ -81,7 +81,7 @@ class VerifyAndBackupTest {
 
     private void appendAComplaintThatNoKnotHeard(int rules) throws IOException {
         Entry complaint = Entry.bare(harbour.log().get(22).emission().at(26), Harbour.WRITTEN);
-        List<Wave> waves = List.of(new Wave(List.of(complaint), 1, null, 0));
+        List<Wave> waves = List.of(new Wave(List.of(complaint), 1));
         Commit commit = new Commit(new CommitStamp(9, "epoch", false), rules, 26, waves, List.of(), 0, null);
         try (SqliteStore store = SqliteStore.forWriting(MachineFolder.of(harbour.data(), "harbour"))) {
             store.append(9, CommitCodec.encode(commit));

@@ -1,4 +1,6 @@
 package dev.bowline.core.internal;
+import java.time.Duration;
+import java.util.Optional;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -37,16 +39,18 @@ import java.util.Set;
 public final class Bench {
     public static final Instant START = Instant.parse("2030-01-01T00:00:00Z");
     public static final int WAVE_TUPLES = 50;
-    public static final Limits LIMITS = new Limits(10_000, 64, 100, WAVE_TUPLES, 100_000);
+    public static final Limits LIMITS = new Limits(10_000, 64, 100, WAVE_TUPLES, 100_000, 64 << 20);
 
-    public static final MachineState.Writer WRITER = new MachineState.Writer("epoch", LIMITS, 1000, 1_000_000);
+    public static final MachineState.Writer WRITER = new MachineState.Writer("epoch", List.of(), LIMITS, 1000, 1_000_000, 64 << 20);
 
     public final MachineState state;
     public final List<MachineState.Stamped> submitted = new ArrayList<>();
     public final List<Commit> commits = new ArrayList<>();
     public final List<Entry> entries = new ArrayList<>();
     public final List<Tuple> log = new ArrayList<>();
+    public MachineState.Writer writer = WRITER;
     private final Strategies strategies;
+    private Duration skipped = Duration.ZERO;
 
     public Bench(Emission... definitions) {
         this(Strategies.standard(), definitions);
@@ -120,7 +124,7 @@ public final class Bench {
     /** Submits as a caller does, and names what was derived. */
     public List<String> submit(Emission... emissions) {
         Submission.Emissions submission = new Submission.Emissions(List.of(emissions), null, null);
-        new Admission(LIMITS, strategies).problemWith(submission).ifPresent(problem -> {
+        new Admission(LIMITS, strategies, fact -> Optional.empty()).problemWith(submission).ifPresent(problem -> {
             throw new IllegalArgumentException(problem);
         });
         return submit(submission);
@@ -133,13 +137,12 @@ public final class Bench {
 
     /** Names what was derived, or throws the reason for a rejection. */
     public List<String> submit(Submission submission) {
-        int start = log.size();
         Outcome outcome = step(submission);
         if (outcome instanceof Outcome.Rejected rejected) {
             throw new IllegalArgumentException(rejected.reason());
         }
         return log.stream()
-                .skip(start + (long) ((Outcome.Appended) outcome).count())
+                .skip(((Outcome.Appended) outcome).firstOffset() + ((Outcome.Appended) outcome).count())
                 .map(Bench::name)
                 .toList();
     }
@@ -147,7 +150,7 @@ public final class Bench {
     public Outcome step(Submission submission) {
         MachineState.Stamped stamped = new MachineState.Stamped(submission, now());
         submitted.add(stamped);
-        MachineState.Stepped stepped = state.step(List.of(stamped), WRITER);
+        MachineState.Stepped stepped = state.step(List.of(stamped), writer);
         stepped.commit().ifPresent(this::store);
         return stepped.outcomes().get(0);
     }
@@ -167,7 +170,20 @@ public final class Bench {
 
     /** The clock moves on by a second with each commit. */
     public Instant now() {
-        return START.plusSeconds(commits.size());
+        return START.plusSeconds(commits.size()).plus(skipped);
+    }
+
+    /** Moves the clock, and tells the machine nothing. */
+    public void sleep(Duration span) {
+        skipped = skipped.plus(span);
+    }
+
+    /** Moves the clock and wakes the machine, and names all that this appends. */
+    public List<String> advance(Duration span) {
+        int start = log.size();
+        sleep(span);
+        step(new Submission.Tick());
+        return log.stream().skip(start).map(Bench::name).toList();
     }
 
     /** Loads a programme, and gives what that appended. */
@@ -292,6 +308,7 @@ public final class Bench {
         Bench next = new Bench(strategies, new MachineState(strategies, 100));
         next.state.restore(rows(state)::forEach);
         commits.forEach(next::store);
+        next.skipped = skipped;
         return next;
     }
 
@@ -305,6 +322,7 @@ public final class Bench {
             assertThat(rows(other.state)).containsExactlyInAnyOrderElementsOf(rows(state));
             assertThat(other.waiting(Waiting.Query.ALL)).isEqualTo(waiting(Waiting.Query.ALL));
             assertThat(other.reading()).isEqualTo(reading());
+            assertThat(other.state.footprint()).isEqualTo(state.footprint());
         }
         LogReader reader = new LogReader(strategies, null);
         log.forEach(reader::accept);

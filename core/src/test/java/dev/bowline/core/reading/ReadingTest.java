@@ -1,4 +1,5 @@
 package dev.bowline.core.reading;
+import java.time.Duration;
 
 import static dev.bowline.core.internal.Bench.json;
 import static dev.bowline.core.internal.Bench.knot;
@@ -126,7 +127,7 @@ class ReadingTest {
     void anExpiryComesFromItsTimerAndWhatTheClewHeld() {
         bench.fact("x", "placed");
         bench.fact("y", "packed");
-        bench.submit(new Submission.Firing(bench.ledger().timers().iterator().next()));
+        bench.advance(Duration.between(bench.now(), bench.ledger().openWork().nextDeadline().orElseThrow()));
         assertThat(labelsBehindTheLastTuple())
                 .containsExactly("x placed", "x timer.set paid@3", "x timer.fired paid@3", "x knot.expired");
     }

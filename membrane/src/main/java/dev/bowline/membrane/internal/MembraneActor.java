@@ -2,21 +2,15 @@ package dev.bowline.membrane.internal;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.bowline.core.Cause;
-import dev.bowline.core.internal.CorrelationId;
 import dev.bowline.core.internal.log.Change;
 import dev.bowline.core.internal.log.OpenRequest;
-import dev.bowline.core.internal.log.Submission;
-import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonObject;
-import dev.bowline.membrane.Answer;
 import dev.bowline.membrane.Controller;
 import dev.bowline.membrane.Policy;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.LongPredicate;
@@ -46,9 +40,7 @@ public final class MembraneActor extends AbstractBehavior<MembraneActor.Command>
     /** Waits for quiescence, as of the commits that were announced before this. */
     public record Await(QuiescenceWaiter waiter) implements Command {}
 
-    /** A caller's answer to a {@code via: caller} request. It becomes a submission, or a refusal, on any thread. */
-    public record Respond(CorrelationId request, Json result, Consumer<Submission> accepted, Consumer<String> refused)
-            implements Command {}
+    
 
     /** Replies, once the commits announced before this are routed, with a thread-safe test of a request's offset. */
     public record FindUnclaimed(Consumer<LongPredicate> reply) implements Command {}
@@ -114,7 +106,7 @@ public final class MembraneActor extends AbstractBehavior<MembraneActor.Command>
                 .onMessage(
                         Defective.class, defective -> after(() -> onDefective(defective.request(), defective.reason())))
                 
-                .onMessage(Respond.class, respond -> after(() -> onRespond(respond)))
+                
                 .onMessage(FindUnclaimed.class, find -> after(() -> find.reply().accept(switchboard::isUnclaimed)))
                 .onMessage(Drain.class, drain -> after(() -> onDrain(drain.drained())))
                 
@@ -162,28 +154,6 @@ public final class MembraneActor extends AbstractBehavior<MembraneActor.Command>
                         request.key(),
                         reason));
         switchboard.defect(request, reason);
-    }
-
-    private void onRespond(Respond respond) {
-        Optional<OpenRequest> awaiting = switchboard.awaitingCaller(respond.request());
-        if (awaiting.isEmpty()) {
-            respond.refused()
-                    .accept("no request " + respond.request().uid() + " awaits a caller on key "
-                            + respond.request().key());
-            return;
-        }
-        OpenRequest request = awaiting.get();
-        wiring.reader().apply(request).whenComplete((data, problem) -> {
-            Publication publication = data == null
-                    ? new Publication.Unusable(
-                            Answer.failed(Cause.ERROR, "the request cannot be read back: " + problem))
-                    : Publication.of(request, data, Answer.result(respond.result()), wiring.limits());
-            if (publication instanceof Publication.Accepted accepted) {
-                respond.accepted().accept(new Submission.FinalAnswer(request, accepted.emissions()));
-            } else if (publication instanceof Publication.Unusable unusable) {
-                respond.refused().accept(unusable.failure().reason());
-            }
-        });
     }
 
     private void onDrain(Runnable drained) {

@@ -2,11 +2,13 @@ package dev.bowline.membrane.internal;
 
 import dev.bowline.core.Cause;
 import dev.bowline.core.Emission;
+import dev.bowline.core.internal.CorrelationId;
 import dev.bowline.core.internal.FactTypes;
 import dev.bowline.core.internal.Limits;
 import dev.bowline.core.internal.Reasons;
 import dev.bowline.core.internal.definition.Unfold;
 import dev.bowline.core.internal.log.OpenRequest;
+import dev.bowline.core.internal.log.Submission;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonNumber;
 import dev.bowline.core.json.JsonObject;
@@ -18,10 +20,21 @@ import java.util.List;
 import java.util.Optional;
 
 /** What a controller's result becomes: the emissions that answer its request, or the reason that it is unusable. */
-sealed interface Publication {
+public sealed interface Publication {
     record Accepted(List<Emission> emissions) implements Publication {}
 
     record Unusable(Answer.Failed failure) implements Publication {}
+
+    /** A caller's result as a submission. It is checked in its turn, against the request as it stands then. */
+    static Submission response(CorrelationId id, Json result, Limits limits) {
+        return new Submission.Response(id, result, request -> {
+            Publication publication = of(request, request.terms(), Answer.result(result), limits);
+            if (publication instanceof Unusable unusable) {
+                throw new IllegalArgumentException(unusable.failure().reason());
+            }
+            return ((Accepted) publication).emissions();
+        });
+    }
 
     static Publication of(OpenRequest request, JsonObject data, Answer.Result result, Limits limits) {
         Json value = result.value();
@@ -42,7 +55,7 @@ sealed interface Publication {
                 }
                 emissions.addAll(
                         request.isInference()
-                                ? List.of(response(request, data, value))
+                                ? List.of(inferred(request, data, value))
                                 : published(request, data, value));
                 excess = limits.exceededBy(emissions);
             }
@@ -55,7 +68,7 @@ sealed interface Publication {
         }
     }
 
-    private static Emission response(OpenRequest request, JsonObject data, Json value) {
+    private static Emission inferred(OpenRequest request, JsonObject data, Json value) {
         if (!(value.path("state") instanceof JsonString state)
                 || !(value.path("grade") instanceof JsonNumber grade)
                 || grade.asDouble() < 0

@@ -1,7 +1,6 @@
 package dev.bowline.membrane.internal;
 
 import dev.bowline.core.Cause;
-import dev.bowline.core.internal.CorrelationId;
 import dev.bowline.core.internal.Reasons;
 import dev.bowline.core.internal.definition.Work;
 import dev.bowline.core.internal.log.Change;
@@ -21,7 +20,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** Knows where each open request is: waiting to be routed, with a controller, unclaimed, or waiting for a caller. */
+/** Knows where each open request is: waiting to be routed, with a controller, or unclaimed. It passes over those that await a caller. */
 final class Switchboard {
     private final Wiring wiring;
     private final Router router;
@@ -42,7 +41,7 @@ final class Switchboard {
     private final Map<Long, Optional<Controller>> routed = new HashMap<>();
 
     private final Set<Long> unclaimed = ConcurrentHashMap.newKeySet();
-    private final Map<CorrelationId, OpenRequest> forCallers = new HashMap<>();
+    
 
     Switchboard(
             Wiring wiring,
@@ -58,9 +57,7 @@ final class Switchboard {
     void open(Change.Opened opened) {
         OpenRequest request = opened.request();
         forget(request);
-        if (request.work().awaitsCaller()) {
-            forCallers.put(request.id(), request);
-        } else if (request.standing() != OpenRequest.Standing.HELD) {
+        if (!request.work().awaitsCaller() && request.standing() != OpenRequest.Standing.HELD) {
             PendingRequest pending = PendingRequest.of(opened);
             outstanding.add(request.key());
             if (pending.data() != null && !wiring.lockstep() && !unrouted.containsKey(lineOf(request))) {
@@ -94,9 +91,7 @@ final class Switchboard {
             outstanding.remove(request.key());
         }
         unclaimed.remove(offset);
-        if (request.work().awaitsCaller()) {
-            forCallers.remove(request.id());
-        }
+        
         outstanding.removeDefect(request);
     }
 
@@ -169,9 +164,7 @@ final class Switchboard {
         return "the chain of requests and answers that began at offset " + lineage.root() + " has passed " + limit;
     }
 
-    Optional<OpenRequest> awaitingCaller(CorrelationId id) {
-        return Optional.ofNullable(forCallers.get(id));
-    }
+    
 
     /** Safe to call from any thread. */
     boolean isUnclaimed(long offset) {

@@ -94,7 +94,7 @@ class MembraneActorTest {
                     return CompletableFuture.completedStage(
                             log.get((int) request.offset()).fact().data());
                 },
-                new Limits(4 << 20, 10, 100, 100, 8 << 20),
+                new Limits(4 << 20, 10, 100, 100, 8 << 20, 64 << 20),
                 100,
                 100,
                 false);
@@ -110,7 +110,7 @@ class MembraneActorTest {
             log.add(tuple);
             entries.add(Entry.bare(tuple, clock.now()));
         }
-        state.enter(new Wave(entries, entries.size(), null, 0), List.of(), STAMP, changes::add);
+        state.enter(new Wave(entries, entries.size()), List.of(), STAMP, changes::add);
         return changes;
     }
 

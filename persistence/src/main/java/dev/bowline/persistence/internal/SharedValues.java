@@ -16,7 +16,7 @@ import java.util.List;
 
 /**
  * Writes or reads the values of one block. A large value that is shared in memory is stored once, and is shared again when it
- * is read. JSON has no binary tokens, so one serves as a mark before each large value: a byte for its form, and a number.
+ * is read; so are the items of a list that grows. JSON has no binary tokens, so one serves as a mark before each large value: a byte for its form, and a number.
  */
 final class SharedValues {
     

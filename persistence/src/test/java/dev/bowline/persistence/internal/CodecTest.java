@@ -69,8 +69,8 @@ class CodecTest {
                 1,
                 7,
                 List.of(
-                        new Wave(entries.subList(0, 2), 2, null, 0),
-                        new Wave(entries.subList(2, 5), 2, "id", Long.MIN_VALUE)),
+                        new Wave(entries.subList(0, 2), 2),
+                        new Wave(entries.subList(2, 5), 2, "id", Long.MIN_VALUE, 7)),
                 List.of(new Bookmark("file", 4, JsonObject.of("rows", 12))),
                 2,
                 null);

@@ -136,7 +136,7 @@ class KeyIndexTest {
                                 random.ints(others, 0, 500).mapToObj(n -> "k" + n))
                         .forEach(key -> log.add(
                                 Entry.bare(Emission.fact(key, "t", Map.of()).at(log.size()), Samples.TIME)));
-                Wave wave = new Wave(log.subList((int) first, log.size()), 1, null, 0);
+                Wave wave = new Wave(log.subList((int) first, log.size()), 1);
                 sink.accept(
                         new CommitStore.Stored(last, CommitCodec.encode(Samples.commit(last, first, List.of(wave)))));
             }

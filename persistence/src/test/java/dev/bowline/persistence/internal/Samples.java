@@ -34,7 +34,7 @@ final class Samples {
         long offset = 2 * (sequence - 1);
         Emission fact = Emission.fact("key", "noted", data);
         List<Entry> entries = List.of(Entry.bare(fact.at(offset), TIME), Entry.bare(fact.at(offset + 1), TIME));
-        return commit(sequence, offset, List.of(new Wave(entries, 2, null, 0)));
+        return commit(sequence, offset, List.of(new Wave(entries, 2)));
     }
 
     static Commit commit(long sequence, long offset, List<Wave> waves) {

@@ -133,7 +133,7 @@ public final class Ledger {
                         ? entry.by()
                         : askerNamedIn(data, ofKnot);
                 enter(
-                        OpenRequest.of(entry.tuple(), asker, commit, chains.next(entry.offset()), origins.keyOf(entry.tuple())),
+                        OpenRequest.of(entry.tuple(), asker, commit, chains.next(entry.offset()), origins.keyOf(entry.tuple()), repeats),
                         entry.time(),
                         data,
                         changes);
@@ -199,7 +199,7 @@ public final class Ledger {
         }
     }
 
-    private @Nullable OpenRequest find(@Nullable String key, String uid, boolean ofKnot) {
+    @Nullable OpenRequest find(@Nullable String key, String uid, boolean ofKnot) {
         Wait<OpenRequest> wait = open.get(key, new Uid(uid, ofKnot));
         return wait == null ? null : wait.value();
     }

@@ -75,8 +75,8 @@ public final class LogState {
             return decideEmissions(emissions);
         } else if (submission instanceof Submission.Identified identified) {
             return decideIdentified(identified);
-        } else if (submission instanceof Submission.Refusal refusal) {
-            return reject(refusal.reason());
+        } else if (submission instanceof Submission.Response response) {
+            return decideResponse(response);
         } else if (submission instanceof Submission.FinalAnswer answer) {
             return ledger.current(answer.request())
                     .map(request -> answer(request, answer.emissions()))
@@ -114,6 +114,19 @@ public final class LogState {
         }
         throw new IllegalArgumentException(
                 "the processor decides on " + submission.getClass().getSimpleName());
+    }
+
+    private Decision decideResponse(Submission.Response response) {
+        CorrelationId id = response.request();
+        OpenRequest request = ledger.find(id.key(), id.uid(), false);
+        if (request == null || !request.work().awaitsCaller()) {
+            return reject("no request " + id.uid() + " awaits a caller on key " + id.key());
+        }
+        try {
+            return answer(request, response.publish().apply(request));
+        } catch (IllegalArgumentException e) {
+            return reject(String.valueOf(e.getMessage()));
+        }
     }
 
     private Decision answer(OpenRequest request, List<Emission> emissions) {

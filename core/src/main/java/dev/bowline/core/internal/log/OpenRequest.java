@@ -16,15 +16,18 @@ import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonArray;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.core.json.JsonString;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A request that has no final answer. It holds no scope, however large that is: the request can be read back from its
+ * A request that has no final answer. It holds no scope, however large that is: a controller's request can be read back from its
  * commit.
  *
  * @param asker its knot or bind
  * @param writes the fact type of its result; null for an inference or an unfold
  * @param carried what a failure must carry
+ * @param terms if it awaits a caller, those of its fields by which a result is checked and published, so that an answer
+ *     reads nothing back; otherwise empty
  * @param attempt how many sends are on record, counting the first
  * @param derivedKey its idempotency key, if its wave had an {@linkplain Origins origin}
  */
@@ -36,6 +39,7 @@ public record OpenRequest(
         Work work,
         @Nullable String writes,
         @Nullable Json carried,
+ JsonObject terms,
         Lineage lineage,
         int attempt,
         Standing standing,
@@ -58,19 +62,30 @@ public record OpenRequest(
         HELD
     }
 
-    static OpenRequest of(Tuple tuple, DefinitionId asker, CommitStamp commit, Lineage lineage, @Nullable Digest derivedKey) {
+    static OpenRequest of(Tuple tuple, DefinitionId asker, CommitStamp commit, Lineage lineage, @Nullable Digest derivedKey, Repeats repeats) {
         Fact fact = tuple.fact();
+        Work work = asker.namesKnot() ? new Work.Inference() : Work.of(fact.data());
         return new OpenRequest(
                 tuple.offset(),
                 commit,
                 CorrelationId.in(tuple.key(), fact),
-                asker,
-                asker.namesKnot() ? new Work.Inference() : Work.of(fact.data()),
+                asker, work,
                 fact.data().path("emit").path("writes") instanceof JsonString writes ? writes.value() : null,
                 fact.data().get("carried"),
+ work.awaitsCaller() ? termsOf(fact.data(), repeats) : JsonObject.EMPTY,
                 lineage,
                 1,
                 commit.imported() ? Standing.HELD : Standing.NEW, derivedKey);
+    }
+
+    /** Only an unfold's templates can use the scope. */
+    private static JsonObject termsOf(JsonObject data, Repeats repeats) {
+        JsonObject.Builder terms = JsonObject.builder();
+        Stream.of("emit", "schema").filter(data::has).forEach(name -> terms.put(name, repeats.once(data.path(name))));
+        terms.putIfPresent("answerKey", data.get("answerKey"));
+        return data.path("emit").path("unfold").isNull()
+                ? terms.build()
+                : terms.putIfPresent("scope", data.get("scope")).putIfPresent("carried", data.get("carried")).putIfPresent("uid", data.get("uid")).build();
     }
 
     public @Nullable String key() {
@@ -100,12 +115,13 @@ public record OpenRequest(
     }
 
     long footprint() {
-        return REQUEST_BYTES + StateSize.of(key()) + (carried == null ? 0 : carried.footprint());
+        return REQUEST_BYTES + StateSize.of(key()) + (carried == null ? 0 : carried.footprint())
+ + terms.path("scope").footprint() + terms.path("answerKey").footprint();
     }
 
     OpenRequest with(Lineage nextLineage, int nextAttempt, Standing nextStanding) {
         return new OpenRequest(
-                offset, commit, id, asker, work, writes, carried, nextLineage, nextAttempt, nextStanding, derivedKey);
+                offset, commit, id, asker, work, writes, carried, terms, nextLineage, nextAttempt, nextStanding, derivedKey);
     }
 
     /** The fields that join a fact to this request. */
@@ -152,7 +168,7 @@ public record OpenRequest(
                 carried,
                 JsonArray.of(lineage.root(), lineage.depth(), lineage.ordinal()),
                 attempt,
-                standing.name(), derivedKey == null ? null : JsonArray.of(derivedKey.high(), derivedKey.low()));
+                standing.name(), derivedKey == null ? null : JsonArray.of(derivedKey.high(), derivedKey.low()), terms);
     }
 
     static OpenRequest fromJson(Json json, Repeats repeats) {
@@ -167,6 +183,7 @@ public record OpenRequest(
                 repeats.once(asker.namesKnot() ? new Work.Inference() : Work.of(row.get(5).asObject())),
                 row.get(6).isNull() ? null : repeats.once(row.text(6)),
                 row.get(7).isNull() ? null : row.get(7),
+ termsOf(row.get(12).asObject(), repeats),
                 new Lineage(lineage.number(0), (int) lineage.number(1), (int) lineage.number(2)),
                 (int) row.number(9),
                 Standing.valueOf(row.text(10)),

@@ -3,7 +3,7 @@ package dev.bowline.core.internal.log;
 import java.util.HashMap;
 import java.util.Map;
 
-/** Lets what is restored from a snapshot share its equal parts again, so that it takes no more heap than it did before. */
+/** Lets state that is read from a snapshot or journal share its equal parts again, so that it takes no more heap than it did. */
 final class Repeats {
     private static final int KEPT_MAX = 1000;
 

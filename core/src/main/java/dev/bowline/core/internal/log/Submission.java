@@ -56,8 +56,22 @@ public sealed interface Submission {
     /** Takes the unhandled failure at this offset off the list. */
     record Dismissal(@Nullable String key, long offset) implements Submission {}
 
-    /** One that was found wanting before it reached the log. Under an id it may yet be a repeat. */
-    record Refusal(String reason) implements Submission {}
+    /**
+     * A caller's result for a {@code via: caller} request.
+     *
+     * @param publish gives the emissions that answer the request with it, or throws {@link IllegalArgumentException}
+     */
+    record Response(CorrelationId request, Json result, Function<OpenRequest, List<Emission>> publish) implements Submission {
+        @Override
+        public long weight() {
+            return result.weight();
+        }
+
+        @Override
+        public long footprint() {
+            return result.footprint();
+        }
+    }
 
     /**
      * Another under a submission id, which is judged only if the id is new.
@@ -68,6 +82,11 @@ public sealed interface Submission {
         @Override
         public long weight() {
             return submission.weight();
+        }
+
+        @Override
+        public long footprint() {
+            return submission.footprint();
         }
     }
 

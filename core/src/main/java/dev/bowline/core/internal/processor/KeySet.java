@@ -6,11 +6,13 @@ import dev.bowline.core.internal.Rows;
 import dev.bowline.core.internal.StateSize;
 import dev.bowline.core.json.JsonArray;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.stream.LongStream;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -165,9 +167,14 @@ final class KeySet {
     Rows cut(String tag) {
         List<long[]> copy = tables.values().stream().map(Table::packed).toList();
         return sink -> copy.forEach(halves -> {
-            for (int from = 0; from < halves.length; from += 2 * ROW_KEYS) {
-                LongStream some = Arrays.stream(halves, from, Math.min(halves.length, from + 2 * ROW_KEYS));
-                sink.accept(Row.of(tag, JsonArray.copyOf(some.boxed().toList())));
+            // In order, so that the rows do not depend on how a table was filled.
+            List<Long> sorted = IntStream.range(0, halves.length / 2)
+                    .boxed()
+                    .sorted(Comparator.comparingLong(pair -> halves[2 * pair]))
+                    .flatMap(pair -> Stream.of(halves[2 * pair], halves[2 * pair + 1]))
+                    .toList();
+            for (int from = 0; from < sorted.size(); from += 2 * ROW_KEYS) {
+                sink.accept(Row.of(tag, JsonArray.copyOf(sorted.subList(from, Math.min(sorted.size(), from + 2 * ROW_KEYS)))));
             }
         });
     }

@@ -1,7 +1,5 @@
 package dev.bowline.core.internal.step;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.bowline.core.Emission;
 import dev.bowline.core.internal.Limits;
 import dev.bowline.core.internal.SharedParts;
@@ -15,8 +13,7 @@ import org.jspecify.annotations.Nullable;
  * grow only while it is no larger than what the wave has left, so one key cannot take another's room however early it comes.
  */
 final class WaveBudget {
-    /** A key that is reached through this many others shares the account of the last, so a loop cannot escape by moving on. */
-    private static final int HOPS_MAX = 8;
+    
 
     /** However full the wave is, the submitted emissions together may derive this fraction of it again. */
     private static final int RESERVE_DIVISOR = 4;
@@ -26,15 +23,13 @@ final class WaveBudget {
 
     /** What one key has derived since the wave began, or since its halt. */
     static final class Account {
-        private final int hops;
+        
         private int tuples;
         private long weight;
         private long memory;
         private int halts;
 
-        private Account(int hops) {
-            this.hops = hops;
-        }
+        
 
         /** Starts it afresh, for what follows from its halt, and says whether that is its second. */
         boolean halt() {
@@ -61,14 +56,13 @@ final class WaveBudget {
         this.memoryMax = memoryMax;
         this.submitted = submission.size();
         for (Emission emission : submission) {
-            accounts.computeIfAbsent(emission.key(), key -> new Account(0));
             // What is submitted has its memory already, so to repeat it costs none.
             shared.footprintAddedBy(emission.payload());
         }
     }
 
     Account accountOf(@Nullable String key) {
-        return requireNonNull(accounts.get(key));
+        return accounts.computeIfAbsent(key, unused -> new Account());
     }
 
     /** Charges an account for an emission, or says why it cannot pay. */
@@ -92,9 +86,7 @@ final class WaveBudget {
         account.memory += larger;
         weight += heavier;
         memory += larger;
-        if (!accounts.containsKey(emission.key())) {
-            accounts.put(emission.key(), account.hops < HOPS_MAX ? new Account(account.hops + 1) : account);
-        }
+        
         return null;
     }
 

@@ -1,4 +1,5 @@
 package dev.bowline.core.internal.knot;
+import java.util.List;
 
 import static dev.bowline.core.internal.Bench.json;
 import static dev.bowline.core.internal.Bench.knot;
@@ -129,5 +130,18 @@ class DeterministicKnotTest {
         bench.fact("x", "a", "{'v':1}");
         assertThat(bench.fact("x", "a", "{'v':'2'}")).containsExactly("knot.failed");
         assertThat(bench.fact("x", "a", "{'v':2}")).containsExactly("ready k");
+    }
+
+    @Test
+    void noAddendWipesASumOrShutsALaterOneOut() {
+        Bench bench = new Bench(knot(
+                "k", "'reset':'never','collect':[{'as':'t','match_type':'a','reduce':'sum','field':'n'}]", "t != null"));
+        for (String addend : List.of("1e-1000", "100", "1e999", "1e-400", "9e399", "-9e399", "-1e-400", "5")) {
+            bench.fact("x", "a", "{'n':" + addend + "}");
+        }
+
+        assertThat(bench.understanding().path("t").asDecimal()).isEqualByComparingTo("105");
+        assertThat(bench.all("knot.failed")).hasSize(2);
+        assertThat(bench.last("knot.failed").text("reason")).contains("the slot t sums n", "over 400 digits");
     }
 }

@@ -1,4 +1,9 @@
 package dev.bowline.core.internal.knot;
+import java.util.List;
+import dev.bowline.core.Knot;
+import dev.bowline.core.Fact;
+import dev.bowline.core.Strategies;
+import static dev.bowline.core.internal.Bench.json;
 
 import static dev.bowline.core.internal.Bench.json;
 import static dev.bowline.core.internal.Bench.semantic;
@@ -123,5 +128,20 @@ class SemanticKnotTest {
         bench.fail("x", "k#1");
         bench.retry("x", "k#1");
         assertThat(bench.fact("x", "a")).containsExactly("inference.request k#2");
+    }
+
+    @Test
+    void aLocalKnotJoinsItsDeltasOnlyWhenTheyAreWanted() {
+        Knot<?> knot = Strategies.standard().named("semantic_evaluator").create("k", json(
+                "{'wind':{'collect':[{'as':'a','match_type':'a','reduce':'append','field':'t'}]},"
+                        + "'condition':{'questions':['q'],'threshold_grade':1}}"));
+        LocalKnot local = (LocalKnot) knot;
+        LocalKnot.Clew clew = local.emptyClew();
+        for (String text : List.of("one", "two")) {
+            clew = local.wind(clew, Fact.of("a", json("{'t':'" + text + "'}")), null);
+        }
+
+        assertThat(clew.state()).isNull();
+        assertThat(local.understanding(local.load(local.save(clew)))).isEqualTo(json("{'state':'one two','grade':1}"));
     }
 }

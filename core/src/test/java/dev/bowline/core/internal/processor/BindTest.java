@@ -1,4 +1,9 @@
 package dev.bowline.core.internal.processor;
+import dev.bowline.core.internal.log.Submission;
+import dev.bowline.core.internal.log.Outcome;
+import java.util.List;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 import static dev.bowline.core.internal.Bench.definition;
 import static dev.bowline.core.internal.Bench.emit;
@@ -132,7 +137,30 @@ class BindTest {
                 .isEqualTo(json("{'bindId':'j','uid':'j#1','reason':'down','cause':'error','carried':{'twice':3}}"));
 
         bench.retry("x", "j#1");
-        bench.append(Emission.fact("y", "done", json("{'bindId':'j','uid':'j#1','result':1,'requestKey':'x'}")));
+        Emission answer = Emission.fact("y", "done", json("{'bindId':'j','uid':'j#1','result':1,'requestKey':'x'}"));
+        bench.submit(new Submission.FinalAnswer(bench.open("x", "j#1"), List.of(answer)));
         assertThat(bench.openRequests()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            quoteCharacter = '"',
+            textBlock = """
+            x | j.done | {'uid':'j#1','result':1}                    | true
+            y | j.done | {'uid':'j#1','result':1,'requestKey':'x'}   | true
+            y | other  | {'bindId':'j','uid':'j#9'}                  | true
+            y | j.done | {'uid':'j#1','result':1}                    | false
+            x | login  | {'uid':'j#1','result':'ok'}                 | false
+            x | copied | {'bindId':'theirs','uid':'t#1','result':1}  | false
+            """)
+    void aCallersFactThatCouldBeTakenForAnAnswerIsRefused(String key, String type, String data, boolean refused) {
+        Bench bench = withBind(operator("j", "'on':'a'"));
+        bench.fact("x", "a");
+        Emission fact = Emission.fact(key, type, json(data));
+
+        assertThat(bench.step(new Submission.Emissions(List.of(fact), null, null)))
+                .isInstanceOf(refused ? Outcome.Rejected.class : Outcome.Appended.class);
+        assertThat(bench.openRequests()).hasSize(1);
     }
 }

@@ -75,7 +75,7 @@ class DefinitionsTest {
         assertThatThrownBy(() -> bench.load(false, changed))
                 .hasMessage(
                         "the changed programme would drop state: knot pair holds facts for 1 key (x); "
-                                + "bind j has a half-filled barrier on 1 key (x); bind single remembers acting once on 1 key (x)");
+                                + "bind j has a half-filled barrier on 1 key (x); bind single remembers acting once on 1 key");
         assertThat(bench.load(true, changed))
                 .extracting(emission -> emission.payload().text("id"))
                 .containsExactly("pair", "j", "single");

@@ -24,7 +24,7 @@ class WaveTest {
     @Test
     void aCycleIsHaltedAtTheLimitAndNamed() {
         Bench bench = cycle();
-        assertThat(bench.fact("x", "ping")).hasSize(Bench.WAVE_TUPLES + 2).endsWith("wave.halted");
+        assertThat(bench.fact("x", "ping")).hasSize(Bench.WAVE_TUPLES + 1).endsWith("wave.halted");
         assertThat(bench.last("wave.halted").text("reason"))
                 .contains("wave-tuples", "in the cycle pong -> knot q -> ping -> knot p -> pong");
         assertThat(bench.last("wave.halted").path("from").asLong()).isEqualTo(bench.log.size() - 2);
@@ -38,16 +38,13 @@ class WaveTest {
     }
 
     @Test
-    void nothingSeesTheHaltedStretchButKnotsSeeTheHalt() {
+    void nothingIsDerivedFromTheHaltedStretchButKnotsSeeTheHalt() {
         Bench bench = cycle();
         bench.submit(emit("doubling", "q", "ping"), counting("alarm", "wave.halted"));
         assertThat(bench.fact("x", "ping")).endsWith("wave.halted", "ready alarm");
         long from = bench.last("wave.halted").path("from").asLong();
-        assertThat(bench.log.subList((int) from, bench.log.size() - 2))
-                .as("one generation, with nothing derived from it")
-                .hasSizeGreaterThan(1)
-                .extracting(Tuple::kind)
-                .containsOnly(Kind.FACT);
+        assertThat(from).isLessThan(bench.log.size() - 4);
+        assertThat(bench.entries.subList(0, bench.log.size() - 2)).allMatch(entry -> entry.cause() <= from);
         bench.assertReplaysAlike();
     }
 

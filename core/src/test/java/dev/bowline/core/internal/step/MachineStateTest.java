@@ -1,4 +1,5 @@
 package dev.bowline.core.internal.step;
+import java.time.Duration;
 
 import static dev.bowline.core.internal.Bench.definition;
 import static dev.bowline.core.internal.Bench.emit;
@@ -62,7 +63,7 @@ class MachineStateTest {
             } else if (choice < 35) {
                 bench.stateOf(key).failures().forEach(failure -> bench.retry(key, failure.uid()));
             } else if (choice < 40) {
-                bench.ledger().timersOn(key).forEach(timer -> bench.submit(new Submission.Firing(timer)));
+                bench.advance(Duration.ofSeconds(20));
             } else {
                 bench.fact(key, choice == 99 ? "end" : List.of("a", "b", "c").get(choice % 3));
             }
@@ -82,7 +83,7 @@ class MachineStateTest {
             int end = Math.min(single.submitted.size(), next + 1 + random.nextInt(30));
             MachineState.Stepped stepped = state.step(
                     single.submitted.subList(next, end),
-                    new MachineState.Writer("epoch", Bench.LIMITS, 1 + random.nextInt(40), 1 + random.nextInt(5000)));
+                    new MachineState.Writer("epoch", List.of(), Bench.LIMITS, 1 + random.nextInt(40), 1 + random.nextInt(5000), 64 << 20));
             stepped.commit().ifPresent(commit -> commit.entries().forEach(entries::add));
             next += stepped.outcomes().size();
             if (random.nextInt(3) == 0) {
@@ -105,11 +106,11 @@ class MachineStateTest {
                         new Submission.Emissions(List.of(Emission.fact("x", "a", Map.of())), null, null), Bench.START));
 
         MachineState.Stepped byTuples =
-                bench.state.step(group, new MachineState.Writer("epoch", Bench.LIMITS, 4, 1_000_000));
+                bench.state.step(group, new MachineState.Writer("epoch", List.of(), Bench.LIMITS, 4, 1_000_000, 64 << 20));
         assertThat(byTuples.outcomes()).containsExactly(new Outcome.Appended(2, 1), new Outcome.Appended(5, 1));
         assertThat(byTuples.commit().orElseThrow().tuples()).hasSize(6);
         assertThat(bench.state
-                        .step(group, new MachineState.Writer("epoch", Bench.LIMITS, 1000, byTuples.weight() + 1))
+                        .step(group, new MachineState.Writer("epoch", List.of(), Bench.LIMITS, 1000, byTuples.weight() + 1, 64 << 20))
                         .outcomes())
                 .hasSize(3);
     }
@@ -134,7 +135,7 @@ class MachineStateTest {
                     .forEach(line -> digest.update(line.getBytes(UTF_8)));
         }
         Map<Integer, String> digestsByRules =
-                Map.of(2, "a311ad9bce23d372669b0adb599b87977be4cebf1b5a195120b4c3b3de4ac386");
+                Map.of(3, "a311ad9bce23d372669b0adb599b87977be4cebf1b5a195120b4c3b3de4ac386");
 
         assertThat(HexFormat.of().formatHex(digest.digest()))
                 .as("when a conformance log changes, raise Rules.TODAY and add its digest")

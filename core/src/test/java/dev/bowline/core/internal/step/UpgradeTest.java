@@ -1,4 +1,5 @@
 package dev.bowline.core.internal.step;
+import java.time.Duration;
 
 import static dev.bowline.core.internal.Bench.definition;
 import static dev.bowline.core.internal.Bench.json;
@@ -96,8 +97,7 @@ class UpgradeTest {
         old.fact("x", "a");
         Bench bench = upgrade(old, DefinitionId.knot("k"), knot("k", COUNT, "n > 5"));
 
-        assertThat(bench.submit(new Submission.Firing(bench.ledger().timers().get(0))))
-                .containsExactly("knot.expired");
+        assertThat(bench.advance(Duration.ofMinutes(1))).containsExactly("timer.fired k@1", "knot.expired");
     }
 
     @Test
