@@ -1,8 +1,11 @@
 package dev.bowline.actors;
 
+import static java.util.Objects.requireNonNull;
+
 import com.typesafe.config.Config;
+import dev.bowline.actors.internal.Messages;
 import dev.bowline.actors.internal.Operation;
-import dev.bowline.core.internal.log.Submission;
+import dev.bowline.core.HeapShare;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.pekko.actor.ActorRef;
@@ -24,7 +27,7 @@ final class SubmissionMailbox implements MailboxType {
 
     SubmissionMailbox(ActorSystem.Settings settings, Config config) {
         submissionsMax = config.getInt("submissions-max");
-        bytesMax = config.getBytes("bytes-max");
+        bytesMax = HeapShare.SUBMISSIONS.atMost(config.getBytes("bytes-max"));
     }
 
     @Override
@@ -32,14 +35,21 @@ final class SubmissionMailbox implements MailboxType {
         return new Counted();
     }
 
-    /** The weight of a caller's submission; negative for any other message. */
-    private static long weightOf(Object message) {
-        if (message instanceof Command.Submit submit) {
-            return new Submission.Emissions(submit.emissions(), null, null).weight();
+    /** The heap that a caller's submission or intervention takes; negative for any other message. */
+    private static long footprintOf(Object message) {
+        Operation.Write write = writeIn(message);
+        if (write instanceof Operation.Intervene intervene) {
+            return intervene.intervention() instanceof Intervention.Respond respond ? respond.result().footprint() : 0;
         }
-        return message instanceof Internal.Invocation<?> asked && asked.operation() instanceof Operation.Append append
-                ? append.submission().weight()
-                : -1;
+        return write instanceof Operation.Append append ? append.submission().footprint() : -1;
+    }
+
+    private static Operation.@Nullable Write writeIn(Object message) {
+        if (message instanceof Internal.Invocation<?> asked) {
+            return asked.operation() instanceof Operation.Write write ? write : null;
+        }
+        Messages.Written written = message instanceof Command command ? Messages.writeOf(command) : null;
+        return written == null ? null : written.operation();
     }
 
     private final class Counted implements MessageQueue {
@@ -50,10 +60,12 @@ final class SubmissionMailbox implements MailboxType {
         @Override
         public void enqueue(ActorRef receiver, Envelope envelope) {
             boolean full = submissions.get() >= submissionsMax || bytes.get() >= bytesMax;
-            if (full && envelope.message() instanceof Command.Submit submit) {
-                submit.replyTo().tell(new Reply.Overloaded());
-            } else if (full && weightOf(envelope.message()) >= 0) {
-                ((Internal.Invocation<?>) envelope.message()).complete(new Reply.Overloaded());
+            if (full && writeIn(envelope.message()) != null) {
+                if (envelope.message() instanceof Internal.Invocation<?> asked) {
+                    asked.complete(new Reply.Overloaded());
+                } else {
+                    requireNonNull(Messages.writeOf((Command) envelope.message())).replyTo().tell(new Reply.Overloaded());
+                }
             } else {
                 count(envelope, 1);
                 queue.enqueue(receiver, envelope);
@@ -70,10 +82,10 @@ final class SubmissionMailbox implements MailboxType {
         }
 
         private void count(Envelope envelope, int sign) {
-            long weight = weightOf(envelope.message());
-            if (weight >= 0) {
+            long footprint = footprintOf(envelope.message());
+            if (footprint >= 0) {
                 submissions.addAndGet(sign);
-                bytes.addAndGet(sign * weight);
+                bytes.addAndGet(sign * footprint);
             }
         }
 

@@ -6,24 +6,30 @@ import dev.bowline.core.Emission;
 import dev.bowline.core.Fact;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.CorrelationId;
+import dev.bowline.core.internal.Digest;
 import dev.bowline.core.internal.FactTypes;
 import dev.bowline.core.internal.Reasons;
 import dev.bowline.core.internal.Row;
+import dev.bowline.core.internal.StateSize;
 import dev.bowline.core.internal.definition.Work;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonArray;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.core.json.JsonString;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A request that has no final answer. It holds no scope, however large that is: the request can be read back from its
+ * A request that has no final answer. It holds no scope, however large that is: a controller's request can be read back from its
  * commit.
  *
  * @param asker its knot or bind
  * @param writes the fact type of its result; null for an inference or an unfold
  * @param carried what a failure must carry
+ * @param terms if it awaits a caller, those of its fields by which a result is checked and published, so that an answer
+ *     reads nothing back; otherwise empty
  * @param attempt how many sends are on record, counting the first
+ * @param derivedKey its idempotency key, if its wave had an {@linkplain Origins origin}
  */
 public record OpenRequest(
         long offset,
@@ -33,35 +39,53 @@ public record OpenRequest(
         Work work,
         @Nullable String writes,
         @Nullable Json carried,
+ JsonObject terms,
         Lineage lineage,
         int attempt,
-        Standing standing) {
+        Standing standing,
+        @Nullable Digest derivedKey) {
+    /** A request, its places in the ledger, and its place in the membrane. */
+    private static final int REQUEST_BYTES = 560;
 
-    /** What must happen before it may be sent. */
+
+    /** What is known of its sends. */
     public enum Standing {
-        /** Nothing: it has never been sent. */
+        /** It was made since the machine started, and no send is on record. */
         NEW,
-        /** It was open at a restart, so it may have been sent. */
+        /** It was open at a restart with no send on record. It may have been sent, unless its writer recorded every send. */
         RECOVERED,
-        /** Someone asked for it to be sent again. */
+        /** A send is on record. */
+        SENT,
+        /** Someone asked for it to be sent again, and it has not been since. */
         RETRIED,
         /** It came from another log, and waits for someone to retry it. */
         HELD
     }
 
-    static OpenRequest of(Tuple tuple, DefinitionId asker, CommitStamp commit, Lineage lineage) {
+    static OpenRequest of(Tuple tuple, DefinitionId asker, CommitStamp commit, Lineage lineage, @Nullable Digest derivedKey, Repeats repeats) {
         Fact fact = tuple.fact();
+        Work work = asker.namesKnot() ? new Work.Inference() : Work.of(fact.data());
         return new OpenRequest(
                 tuple.offset(),
                 commit,
                 CorrelationId.in(tuple.key(), fact),
-                asker,
-                asker.namesKnot() ? new Work.Inference() : Work.of(fact.data()),
+                asker, work,
                 fact.data().path("emit").path("writes") instanceof JsonString writes ? writes.value() : null,
                 fact.data().get("carried"),
+ work.awaitsCaller() ? termsOf(fact.data(), repeats) : JsonObject.EMPTY,
                 lineage,
                 1,
-                commit.imported() ? Standing.HELD : Standing.NEW);
+                commit.imported() ? Standing.HELD : Standing.NEW, derivedKey);
+    }
+
+    /** Only an unfold's templates can use the scope. */
+    private static JsonObject termsOf(JsonObject data, Repeats repeats) {
+        JsonObject.Builder terms = JsonObject.builder();
+        Stream.of("emit", "schema").filter(data::has).forEach(name -> terms.put(name, repeats.once(data.path(name))));
+        terms.putIfPresent("answerKey", data.get("answerKey"));
+        return data.path("emit").path("unfold").isNull()
+                ? terms.build()
+                : terms.putIfPresent("scope", data.get("scope")).putIfPresent("carried", data.get("carried")).putIfPresent("uid", data.get("uid")).build();
     }
 
     public @Nullable String key() {
@@ -77,16 +101,27 @@ public record OpenRequest(
     }
 
     public String idempotencyKey() {
-        return commit.epoch() + "-" + offset;
+        return derivedKey == null ? commit.epoch() + "-" + offset : derivedKey.toString();
     }
 
-    public OpenRequest atAttempt(int next) {
-        return with(lineage, next, standing);
+    /** Whether a controller of this name, which has not been given it since the machine started, may have had it before. */
+    public boolean mayHaveReached(String controller) {
+        return standing == Standing.SENT || (standing == Standing.RECOVERED && !commit.atMostOnce().contains(controller));
+    }
+
+    /** As it stands once this attempt is on record. */
+    public OpenRequest sent(int asAttempt) {
+        return with(lineage, asAttempt, Standing.SENT);
+    }
+
+    long footprint() {
+        return REQUEST_BYTES + StateSize.of(key()) + (carried == null ? 0 : carried.footprint())
+ + terms.path("scope").footprint() + terms.path("answerKey").footprint();
     }
 
     OpenRequest with(Lineage nextLineage, int nextAttempt, Standing nextStanding) {
         return new OpenRequest(
-                offset, commit, id, asker, work, writes, carried, nextLineage, nextAttempt, nextStanding);
+                offset, commit, id, asker, work, writes, carried, terms, nextLineage, nextAttempt, nextStanding, derivedKey);
     }
 
     /** The fields that join a fact to this request. */
@@ -103,6 +138,10 @@ public record OpenRequest(
                 .putIfPresent("carried", carried)
                 .build();
         return Emission.fact(key(), isInference() ? FactTypes.INFERENCE_FAILED : FactTypes.SERVICE_FAILED, data);
+    }
+
+    Emission firstSend() {
+        return Emission.fact(key(), FactTypes.SENT, mention());
     }
 
     Emission redelivery() {
@@ -129,23 +168,25 @@ public record OpenRequest(
                 carried,
                 JsonArray.of(lineage.root(), lineage.depth(), lineage.ordinal()),
                 attempt,
-                standing.name());
+                standing.name(), derivedKey == null ? null : JsonArray.of(derivedKey.high(), derivedKey.low()), terms);
     }
 
-    static OpenRequest fromJson(Json json) {
+    static OpenRequest fromJson(Json json, Repeats repeats) {
         Row row = new Row(json.asArray());
         Row lineage = new Row(row.get(8).asArray());
-        DefinitionId asker = new DefinitionId(row.text(4));
+        DefinitionId asker = repeats.once(new DefinitionId(row.text(4)));
         return new OpenRequest(
                 row.number(0),
-                CommitStamp.fromJson(row.get(1)),
+                repeats.once(CommitStamp.fromJson(row.get(1))),
                 new CorrelationId(row.textOrNull(2), row.text(3)),
                 asker,
-                asker.namesKnot() ? new Work.Inference() : Work.of(row.get(5).asObject()),
-                row.textOrNull(6),
+                repeats.once(asker.namesKnot() ? new Work.Inference() : Work.of(row.get(5).asObject())),
+                row.get(6).isNull() ? null : repeats.once(row.text(6)),
                 row.get(7).isNull() ? null : row.get(7),
+ termsOf(row.get(12).asObject(), repeats),
                 new Lineage(lineage.number(0), (int) lineage.number(1), (int) lineage.number(2)),
                 (int) row.number(9),
-                Standing.valueOf(row.text(10)));
+                Standing.valueOf(row.text(10)),
+                row.get(11) instanceof JsonArray key ? new Digest(key.get(0).asLong(), key.get(1).asLong()) : null);
     }
 }

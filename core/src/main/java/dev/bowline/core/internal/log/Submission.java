@@ -4,8 +4,10 @@ import dev.bowline.core.Bookmark;
 import dev.bowline.core.DefinitionId;
 import dev.bowline.core.Emission;
 import dev.bowline.core.internal.CorrelationId;
+import dev.bowline.core.internal.Limits;
 import dev.bowline.core.internal.read.Deferred;
 import dev.bowline.core.internal.read.ReadModel;
+import dev.bowline.core.json.Json;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
@@ -40,7 +42,11 @@ public sealed interface Submission {
     /** The record of a resend; dropped if that attempt is on record or the request is answered. */
     record Redelivery(OpenRequest request) implements Submission {}
 
-    record Firing(Timer timer) implements Submission {}
+    /** The record of a request's first send, where a controller needs one; dropped if any send is on record. */
+    record FirstSend(OpenRequest request) implements Submission {}
+
+    /** Appends nothing of its own. It says that its time has come, so the timers that are due by then fire. */
+    record Tick() implements Submission {}
 
     /** Fails every open request on a key. */
     record Cancellation(@Nullable String key, String reason) implements Submission {}
@@ -49,6 +55,40 @@ public sealed interface Submission {
 
     /** Takes the unhandled failure at this offset off the list. */
     record Dismissal(@Nullable String key, long offset) implements Submission {}
+
+    /**
+     * A caller's result for a {@code via: caller} request.
+     *
+     * @param publish gives the emissions that answer the request with it, or throws {@link IllegalArgumentException}
+     */
+    record Response(CorrelationId request, Json result, Function<OpenRequest, List<Emission>> publish) implements Submission {
+        @Override
+        public long weight() {
+            return result.weight();
+        }
+
+        @Override
+        public long footprint() {
+            return result.footprint();
+        }
+    }
+
+    /**
+     * Another under a submission id, which is judged only if the id is new.
+     *
+     * @param asked what the caller asked for, by which a repeat is known
+     */
+    record Identified(String id, Json asked, Submission submission) implements Submission {
+        @Override
+        public long weight() {
+            return submission.weight();
+        }
+
+        @Override
+        public long footprint() {
+            return submission.footprint();
+        }
+    }
 
     /** Appends nothing. Its answer is as of all that came before it, and is given only once that is durable. */
     record Question(Function<ReadModel, Deferred<?>> ask) implements Submission {}
@@ -61,18 +101,23 @@ public sealed interface Submission {
         return null;
     }
 
-    /** About how many bytes it holds. */
+    /** The emissions that it comes with. */
+    default List<Emission> emissions() {
+        return List.of();
+    }
+
+    /** About how many bytes it holds, as JSON. */
     default long weight() {
-        List<Emission> held = List.of();
-        if (this instanceof Emissions submission) {
-            held = submission.emissions();
-        } else if (this instanceof FinalAnswer answer) {
-            held = answer.emissions();
-        }
         long total = 0;
-        for (Emission emission : held) {
+        for (Emission emission : emissions()) {
             total += emission.payload().weight();
         }
         return total;
+    }
+
+    /** About how much heap it holds. */
+    default long footprint() {
+        Bookmark mark = bookmark();
+        return Limits.footprintOf(emissions()) + (mark != null ? mark.place().footprint() : 0);
     }
 }
