@@ -35,7 +35,9 @@ class RequestTest {
 
     @Test
     void aMapTakesTheWholeScope() {
-        assertThat(request("{\"k\": {}}").scope(Map.class)).isEqualTo(Map.of("k", Map.of()));
+        Map<?, ?> scope = request("{\"k\": {}}").scope(Map.class);
+
+        assertThat(scope).isEqualTo(Map.of("k", Map.of()));
     }
 
     @Test

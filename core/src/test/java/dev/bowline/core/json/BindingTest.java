@@ -73,6 +73,7 @@ class BindingTest {
             Map<ZonedDateTime, Box<Move>> byTime,
             Json extra) {}
 
+    @SuppressWarnings("ArrayRecordComponent")
     record Fields(
             Integer whole,
             Byte tiny,

@@ -89,7 +89,8 @@ final class ControllerActor extends AbstractBehavior<ControllerActor.Command> {
 
         boolean awaitsRecord;
 
-        @Nullable CompletionStage<Answer> stage;
+        @Nullable
+        CompletionStage<Answer> stage;
 
         Flight(PendingRequest pending) {
             this.pending = pending;
@@ -281,7 +282,8 @@ final class ControllerActor extends AbstractBehavior<ControllerActor.Command> {
                 stage = controller.discharge(flight.pending.toRequest(), turns::add);
             }
         } catch (RejectedExecutionException e) {
-            stage = CompletableFuture.completedFuture(Answer.retryable(Cause.ERROR, String.valueOf(e.getMessage()), Duration.ZERO));
+            stage = CompletableFuture.completedFuture(
+                    Answer.retryable(Cause.ERROR, String.valueOf(e.getMessage()), Duration.ZERO));
         } catch (Exception | LinkageError | AssertionError | StackOverflowError e) {
             stage = CompletableFuture.failedFuture(e);
         }

@@ -18,7 +18,6 @@ import java.util.AbstractList;
 import java.util.List;
 import java.util.Map;
 import java.util.RandomAccess;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The values of an evaluation. A number is a {@code Long} or a {@code BigDecimal}; the rest are {@code String}, {@code Boolean},
@@ -31,7 +30,7 @@ final class Values {
 
     private Values() {}
 
-    /** The value of a {@link Json}, or of a list of them. */
+    /** The value of a {@link Json}, or of a slot's list of them, which becomes an array without being copied. */
     static Object of(Object json) {
         if (json instanceof JsonNumber number) {
             return number.isLong() ? (Object) number.asLong() : number.asDecimal();
@@ -40,11 +39,11 @@ final class Values {
         } else if (json instanceof JsonObject object) {
             return new ObjectView(object);
         } else if (json instanceof JsonArray array) {
-            return new ListView(array.items(), array);
+            return new ListView(array);
         } else if (json instanceof JsonBoolean truth) {
             return truth.asBoolean();
         }
-        return json instanceof List<?> items ? new ListView(items, null) : JsonNull.NULL;
+        return json instanceof List<?> items ? new ListView(JsonArray.copyOf(items)) : JsonNull.NULL;
     }
 
     /** The value of what one of CEL's functions gave. */
@@ -101,7 +100,7 @@ final class Values {
         } else if (value instanceof ObjectView view) {
             return view.object;
         } else if (value instanceof ListView view) {
-            return view.array != null ? view.array : JsonArray.copyOf(view.items);
+            return view.array;
         } else if (value instanceof List<?> items) {
             budget.allocate(64);
             return JsonArray.copyOf(
@@ -139,7 +138,7 @@ final class Values {
 
     /** A part may be shared by many places in the result. Whoever reads the result meets it in each, so each pays. */
     private static Json part(Object value, Budget budget) {
-        budget.allocate(value instanceof ListView view && view.array == null ? 64 + 4L * view.size() : ITEM_BYTES);
+        budget.allocate(ITEM_BYTES);
         Json json = toJson(value, budget);
         boolean isPaidFor = (value instanceof List || value instanceof Map)
                 && !(value instanceof ListView || value instanceof ObjectView);
@@ -163,22 +162,20 @@ final class Values {
     }
 
     private static final class ListView extends AbstractList<Object> implements RandomAccess {
-        private final List<?> items;
-        private final @Nullable JsonArray array;
+        private final JsonArray array;
 
-        ListView(List<?> items, @Nullable JsonArray array) {
-            this.items = items;
+        ListView(JsonArray array) {
             this.array = array;
         }
 
         @Override
         public Object get(int index) {
-            return of(items.get(index));
+            return of(array.get(index));
         }
 
         @Override
         public int size() {
-            return items.size();
+            return array.size();
         }
     }
 

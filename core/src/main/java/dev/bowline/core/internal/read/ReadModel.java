@@ -139,7 +139,9 @@ public final class ReadModel {
         List<Definition> inForce = definitionsOn(key);
         Function<LongPredicate, List<Waiting.Detail>> open =
                 describe(key == null ? waits.oldestFirst(null, null, -1) : waitingOn(key));
-        List<Timer> timers = key == null ? log.ledger().timers().soonestFirst().toList() : log.ledger().timers().on(key);
+        List<Timer> timers = key == null
+                ? log.ledger().timers().soonestFirst().toList()
+                : log.ledger().timers().on(key);
         Deferred<Tallies> counted = tallies(key);
         List<Reading.Note> ofMachine = log.tallies().notes().stream()
                 .filter(note -> key != null && note.key() == null)
@@ -201,7 +203,8 @@ public final class ReadModel {
         long tuples = log.nextOffset();
         List<Overview.Defined> inForce = new ArrayList<>();
         List<WaitIndex.Listed> onKey = key == null ? List.of() : waitingOn(key).toList();
-        List<Timer> timersOnKey = key == null ? List.of() : log.ledger().timers().on(key);
+        List<Timer> timersOnKey =
+                key == null ? List.of() : log.ledger().timers().on(key);
         for (ActiveDefinition active : processor.inForceOn(key)) {
             Map<Waiting.Kind, Integer> counts = new EnumMap<>(Waiting.Kind.class);
             Stream.of(Waiting.Kind.values())

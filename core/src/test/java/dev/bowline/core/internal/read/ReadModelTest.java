@@ -87,7 +87,9 @@ class ReadModelTest {
             assertThat(Bench.names(each.waiting(ALL.key("x").id("ask")))).containsExactly("x failure ask");
             assertThat(Bench.names(each.waiting(ALL.olderThan(Duration.ofSeconds(3)))))
                     .containsExactly("x failure ask", "x clew pair");
-            assertThat(each.ledger().openWork()).extracting(OpenWork::requests, OpenWork::oldestRequest, OpenWork::unhandledFailures).containsExactly(1, Optional.of(Bench.START.plusSeconds(4)), 1);
+            assertThat(each.ledger().openWork())
+                    .extracting(OpenWork::requests, OpenWork::oldestRequest, OpenWork::unhandledFailures)
+                    .containsExactly(1, Optional.of(Bench.START.plusSeconds(4)), 1);
         }
         assertThatThrownBy(() -> bench.waiting(ALL.after("nonsense"))).hasMessageContaining("after must be");
     }

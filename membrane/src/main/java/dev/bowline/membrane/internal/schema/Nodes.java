@@ -84,6 +84,8 @@ final class Nodes {
                 : 0;
     }
 
+    // Here and below, the unchecked override is in Jackson's class.
+    @SuppressWarnings("unchecked")
     private static final class ObjectView extends ObjectNode {
         private final JsonObject object;
 
@@ -93,6 +95,7 @@ final class Nodes {
         }
     }
 
+    @SuppressWarnings("unchecked")
     private static final class ListView extends ArrayNode {
         private final JsonArray array;
 
