@@ -1,4 +1,7 @@
 package dev.bowline.actors;
+import java.time.Instant;
+import dev.bowline.core.reading.Entry;
+import dev.bowline.core.internal.log.Submission;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -26,6 +29,9 @@ import java.util.stream.LongStream;
 
 /** What must hold of a disk once its machine has stopped. Requests are followed here without the ledger's help. */
 final class Audit {
+    private static final MachineState.Writer ONE_WAVE =
+            new MachineState.Writer("pure", List.of(), PureCore.DEFAULTS.limits(), 1, 1, 1 << 30);
+
     private final List<Tuple> log;
     private final List<Commit> commits;
     private final List<CommitStore.Stored> snapshots;
@@ -107,12 +113,23 @@ final class Audit {
                     .as("durable redeliveries before %s", request)
                     .isGreaterThanOrEqualTo(request.attempt() - 1);
             if ("careful".equals(request.data().text("via"))) {
+                assertThat(mentions(durable, "membrane.sent", request) + mentions(durable, "membrane.redelivered", request))
+                        .as("records before the at-most-once %s", request)
+                        .isPositive();
                 assertThat(mentions(durable, "membrane.retry", request))
                         .as("retries by hand before the at-most-once %s", request)
                         .isGreaterThanOrEqualTo(request.attempt() - 1);
             }
         }
         assertThat(keys.values()).doesNotHaveDuplicates();
+        Set<String> recorded = new HashSet<>();
+        for (Tuple tuple : log) {
+            if (tuple.isFact("membrane.sent") || tuple.isFact("membrane.redelivered")) {
+                recorded.add(handleOf(tuple));
+            } else if ("interrupted".equals(dataOf(tuple).text("cause"))) {
+                assertThat(recorded).as("a send before %s", tuple).contains(handleOf(tuple));
+            }
+        }
     }
 
     /** Whatever was restored on the way, the waves and their causes are those that a state that never stopped would give. */
@@ -120,16 +137,32 @@ final class Audit {
         MachineState state = PureCore.emptyState();
         for (Wave wave :
                 commits.stream().flatMap(commit -> commit.waves().stream()).toList()) {
-            List<Emission> submitted = wave.entries().stream()
-                    .limit(wave.submitted())
-                    .map(entry -> entry.tuple().emission())
-                    .toList();
-            assertThat(wave.entries())
-                    .isEqualTo(PureCore.step(state, submitted, wave.time())
-                            .entries()
-                            .toList());
+            Entry first = wave.entries().get(0);
+            boolean isLoad = first.tuple().kind().isDefinition() && first.tuple().key() == null;
+            // No timer fires ahead of a programme. Any other wave that comes while one is due will differ.
+            MachineState.Stamped stamped = new MachineState.Stamped(submissionOf(wave, state), isLoad ? Instant.EPOCH : wave.time());
+            assertThat(state.step(List.of(stamped), ONE_WAVE).commit().orElseThrow().entries())
+                    .map(e -> new Entry(e.tuple(), isLoad ? wave.time() : e.time(), e.by(), e.cause(), e.since(), e.heardBy(), e.notes()))
+                    .isEqualTo(wave.entries());
             afterEach.accept(wave, state.readModel());
         }
+    }
+
+    private Submission submissionOf(Wave wave, MachineState state) {
+        List<Emission> submitted = wave.entries().stream()
+                .limit(wave.submitted())
+                .map(entry -> entry.tuple().emission())
+                .toList();
+        Entry first = wave.entries().get(0);
+        if (first.tuple().isFact("timer.fired")) {
+            return new Submission.Tick();
+        }
+        String key = first.cause() == Entry.NONE ? null : log.get((int) first.cause()).key();
+        return state.log().ledger().requestsOn(key).stream()
+                .filter(open -> open.value().offset() == first.cause())
+                .<Submission>map(open -> new Submission.FinalAnswer(open.value(), submitted))
+                .findFirst()
+                .orElse(new Submission.Emissions(submitted, null, null));
     }
 
     /** Every snapshot holds the state that replay has at its commit, and one of them is followed to the log's end. */

@@ -170,4 +170,51 @@ class EffectsTest {
             assertThat(await(machine.emit("1", note))).isEqualTo(new Receipt(first.firstOffset() + 3, 1));
         }
     }
+
+    @Test
+    void ofAnAtMostOnceBacklogOnlyWhatWasSentIsInterrupted() throws InterruptedException {
+        String[] careful = {"controllers.clerk.at-most-once = on", "controllers.clerk.in-flight-max = 1"};
+        try (Machine machine = start(careful)) {
+            await(machine.emit(fact("a", "order"), fact("b", "order"), fact("c", "order")));
+            clerk.next();
+            kill(machine);
+        }
+
+        try (Machine machine = start(careful)) {
+            for (String key : List.of("b", "c")) {
+                Clerk.Job job = clerk.next();
+                assertThat(job.request()).extracting(Request::key, Request::attempt).containsExactly(key, 1);
+                job.finish("done");
+            }
+            await(machine.quiescence());
+        }
+
+        assertThat(rig.facts("service.failed")).extracting(Tuple::key).containsExactly("a");
+    }
+
+    @Test
+    void whatWasOpenBeforeAControllerBecameAtMostOnceMayHaveBeenSent() throws InterruptedException {
+        try (Machine machine = start()) {
+            await(machine.emit(fact("a", "order")));
+            clerk.next();
+            kill(machine);
+        }
+        try (Machine machine = start("controllers.clerk.at-most-once = on")) {
+            await(machine.quiescence());
+        }
+
+        assertThat(clerk.isIdle()).isTrue();
+        assertThat(rig.values("service.failed", "cause")).containsExactly("\"interrupted\"");
+    }
+
+    @Test
+    void anAnswerKeepsItsPlaceAmongFacts() {
+        try (Machine machine = start()) {
+            await(machine.emit(fact("a", "charged")));
+            CompletionStage<Receipt> answer = machine.respond("a", "ask#1", "yes");
+            Receipt later = await(machine.emit(fact("a", "note")));
+
+            assertThat(await(answer).firstOffset()).isLessThan(later.firstOffset());
+        }
+    }
 }

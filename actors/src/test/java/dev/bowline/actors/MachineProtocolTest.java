@@ -1,4 +1,11 @@
 package dev.bowline.actors;
+import java.util.Map;
+import java.time.Duration;
+import java.util.stream.Stream;
+import java.util.stream.IntStream;
+import dev.bowline.config.Programme;
+import org.apache.pekko.stream.javadsl.Source;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import static dev.bowline.actors.Probes.await;
 import static dev.bowline.actors.Probes.ping;
@@ -149,5 +156,47 @@ class MachineProtocolTest {
         assertThatThrownBy(() -> await(calls.get(0).answer())).isInstanceOf(CancellationException.class);
         assertThat(calls.get(1).answer()).isNotDone();
         assertThat(Probes.logOf(machine).get(8).fact().data().text("cause")).isEqualTo("cancelled");
+    }
+
+    @Test
+    void everyWayInChecksTheDeclaredInputs() {
+        Programme typed = Programme.parse("""
+                pipeline: typed
+                inputs:
+                  - {id: order, writes: order, ends: done, schema: {type: object, required: [amount]}}
+                knots:
+                  - {id: k, strategy: deterministic, wind: {collect: [{as: it, match: order}]}, condition: it != null}
+                descriptors:
+                  - {id: e, action: emit, on: k, writes: seen}
+                """);
+        Rig rig = new Rig();
+        try (Machine machine = rig.machine(typed).start(Rig.SYSTEM)) {
+            Map.of("odrer", "no input of the programme writes odrer", "order", "amount").forEach((type, cause) -> {
+                Emission bad = Rig.fact("a", type);
+                assertThatThrownBy(() -> Rig.await(machine.emit(bad))).hasMessageContaining(cause);
+                assertThatThrownBy(() -> Rig.await(machine.emitAndAwait(bad, Duration.ofMinutes(1), "seen")))
+                        .hasMessageContaining(cause);
+                assertThatThrownBy(() -> Rig.await(Source.single(bad).via(machine.ingress()).run(Rig.SYSTEM)))
+                        .hasMessageContaining(cause);
+            });
+            Rig.await(machine.emit(Emission.fact("a", "order", Map.of("amount", 1)), Rig.fact("a", "done")));
+        }
+
+        assertThat(rig.facts("order")).hasSize(1);
+    }
+
+    @Test
+    void aMachineWhoseStateIsFullSaysSo() {
+        Rig rig = new Rig();
+        try (Machine machine = rig.machine(Probes.PINGS, "limits.state-bytes = 100k").start(Rig.SYSTEM)) {
+            Reply last = Stream.iterate(0, n -> n + 1)
+                    .map(n -> Rig.await(Rig.reply(machine.emit(IntStream.range(0, 20).mapToObj(i -> Probes.ping(n + "/" + i, i)).toList()))))
+                    .limit(100)
+                    .dropWhile(Receipt.class::isInstance)
+                    .findFirst()
+                    .orElseThrow();
+
+            assertThat(last).isInstanceOfSatisfying(Reply.Overloaded.class, full -> assertThat(full.reason()).contains("state-bytes"));
+        }
     }
 }

@@ -25,7 +25,7 @@ class SubmissionMailboxTest {
     private static final List<Emission> LARGE = List.of(Emission.fact("a", "note", Map.of("text", "x".repeat(600))));
 
     private final MessageQueue queue = new SubmissionMailbox(
-                    null, ConfigFactory.parseString("submissions-max = 3, bytes-max = 1000"))
+                    null, ConfigFactory.parseString("submissions-max = 3, bytes-max = 2000"))
             .create(Option.empty(), Option.empty());
     private final TestInbox<Reply> sender = TestInbox.create();
 
@@ -66,7 +66,7 @@ class SubmissionMailboxTest {
 
     @Test
     void bothKindsOfSubmissionCountTowardsOneNumber() {
-        List<Command> admitted = List.of(message(SMALL), call(SMALL), message(List.of()));
+        List<Command> admitted = List.of(message(SMALL), call(SMALL), new Command.Cancel("a", sender.getRef()));
 
         send(admitted);
 
@@ -89,7 +89,7 @@ class SubmissionMailboxTest {
         List<Command> others = List.of(
                 Internal.Tick.STOP,
                 new Internal.Task(() -> {}),
-                new Command.Cancel("a", sender.getRef()),
+                
                 invocation(new Operation.ReadState("a")),
                 invocation(new Operation.AppendEach(List.of(new Submission.Emissions(LARGE, null, null)))));
         List<Command> all = new ArrayList<>(others);

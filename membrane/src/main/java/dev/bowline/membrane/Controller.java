@@ -30,7 +30,7 @@ public interface Controller {
 
     /**
      * As {@link #discharge(Request)}, for a controller that has a queue of its own. If the request must wait there, give
-     * {@code queued} a stage that completes at its turn. Its timeout stands still until then, and then starts afresh.
+     * {@code queued}, before returning, a stage that completes at its turn. Its timeout stands still until then, and then starts afresh.
      */
     default CompletionStage<Answer> discharge(Request request, Consumer<CompletionStage<?>> queued) {
         return discharge(request);

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Requests that wait their turn, oldest first. Past the first few, they wait without their data. */
 final class Backlog {
-    private static final long HELD_BYTES_MAX = Math.min(16 << 20, HeapShare.SUBMISSIONS.bytes() / 4);
+    private static final long HELD_BYTES_MAX = Math.min(8 << 20, HeapShare.SUBMISSIONS.bytes() / 4);
 
     private final TreeMap<Long, PendingRequest> waiting = new TreeMap<>();
     private long heldBytes;

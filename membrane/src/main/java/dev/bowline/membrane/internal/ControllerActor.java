@@ -273,12 +273,12 @@ final class ControllerActor extends AbstractBehavior<ControllerActor.Command> {
 
     private void send(Flight flight) {
         ActorRef<Command> self = getContext().getSelf();
-        List<CompletionStage<?>> turns = new ArrayList<>(0);
+        startTimeout(flight);
         CompletionStage<Answer> stage;
         try {
             // The partitions of a clustered machine share their controllers.
             synchronized (controller) {
-                stage = controller.discharge(flight.pending.toRequest(), turns::add);
+                stage = controller.discharge(flight.pending.toRequest(), turn -> awaitTurn(flight, turn));
             }
         } catch (RejectedExecutionException e) {
             stage = CompletableFuture.completedFuture(Answer.retryable(Cause.ERROR, String.valueOf(e.getMessage()), Duration.ZERO));
@@ -286,17 +286,19 @@ final class ControllerActor extends AbstractBehavior<ControllerActor.Command> {
             stage = CompletableFuture.failedFuture(e);
         }
         flight.stage = requireNonNullElse(stage, CompletableFuture.completedFuture(null));
-        if (turns.isEmpty()) {
-            startTimeout(flight);
-        } else {
-            turns.get(0).whenComplete((turn, problem) -> self.tell(new Begun(flight)));
-        }
+        
         flight.stage.whenComplete((answer, problem) -> {
             landings.add(new Landed(flight, answer, problem));
             if (!landingsAnnounced.getAndSet(true)) {
                 self.tell(new Landings());
             }
         });
+    }
+
+    private void awaitTurn(Flight flight, CompletionStage<?> turn) {
+        ActorRef<Command> self = getContext().getSelf();
+        deadlines.remove(flight.pending.offset());
+        turn.whenComplete((come, problem) -> self.tell(new Begun(flight)));
     }
 
     private void onLandings() {

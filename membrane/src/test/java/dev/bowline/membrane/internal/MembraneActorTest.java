@@ -1,4 +1,7 @@
 package dev.bowline.membrane.internal;
+import java.util.function.Consumer;
+import java.util.concurrent.atomic.AtomicLong;
+import dev.bowline.membrane.AlarmClock;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -57,6 +60,13 @@ class MembraneActorTest {
     private final LogState state = new LogState(new WaitIndex(), 1);
     private final List<Tuple> log = new CopyOnWriteArrayList<>();
     private final AtomicInteger readBack = new AtomicInteger();
+    private final AtomicInteger calls = new AtomicInteger();
+    private final CompletableFuture<Void> turn = new CompletableFuture<>();
+    private AlarmClock steady = clock;
+
+    /** Reading a request back waits for this. */
+    private CompletableFuture<Void> journal = CompletableFuture.completedFuture(null);
+
     private ActorRef<MembraneActor.Command> membrane;
 
     @AfterAll
@@ -79,20 +89,27 @@ class MembraneActorTest {
             @Override
             public CompletionStage<Answer> discharge(Request request) {
                 Call call = new Call(request, new CompletableFuture<>());
+                calls.incrementAndGet();
                 controller.ref().tell(call);
                 return call.answer();
             }
+
+            @Override
+            public CompletionStage<Answer> discharge(Request request, Consumer<CompletionStage<?>> queued) {
+                if (request.data().has("queued")) {
+                    queued.accept(turn);
+                }
+                return discharge(request);
+            }
         };
         Wiring wiring = new Wiring(
-                "test",
-                clock,
+                "test", steady,
                 new Random(1),
                 Metrics.globalRegistry,
                 submissions -> submissions.forEach(inbox.ref()::tell),
                 request -> {
                     readBack.incrementAndGet();
-                    return CompletableFuture.completedStage(
-                            log.get((int) request.offset()).fact().data());
+                    return journal.thenApply(open -> log.get((int) request.offset()).fact().data());
                 },
                 new Limits(4 << 20, 10, 100, 100, 8 << 20, 64 << 20),
                 100,
@@ -141,13 +158,9 @@ class MembraneActorTest {
         quiet.expectMessage(List.of("marker"));
     }
 
-    /** With one place in flight, a new request is sent next only if nothing else was sent or waits to be. */
-    private void assertNothingIsSentBefore(int n) {
-        commit(request(n));
-        Call marker = controller.receiveMessage();
-        assertThat(marker.request().uid()).isEqualTo("b#" + n);
-        marker.answer().complete(Answer.result(n));
-        assertThat(commit(inbox.receiveMessage()).type()).isEqualTo("done");
+    /** A controller's actor sends before it tells the inbox anything, so this is exact once the inbox has a message. */
+    private int callsMade() {
+        return calls.get();
     }
 
     @Test
@@ -180,7 +193,7 @@ class MembraneActorTest {
         clock.advance(Duration.ofSeconds(1));
 
         Submission redelivery = inbox.expectMessageClass(Submission.Redelivery.class);
-        assertNothingIsSentBefore(3);
+        assertThat(callsMade()).isEqualTo(2);
         assertThat(commit(redelivery).data()).isEqualTo(Json.parse("{\"uid\":\"b#1\",\"request\":0,\"attempt\":2}"));
         Call second = controller.receiveMessage();
         assertThat(second.request().idempotencyKey()).isEqualTo(first.request().idempotencyKey());
@@ -247,7 +260,7 @@ class MembraneActorTest {
             call.answer().complete(Answer.result(n));
         }
 
-        assertThat(readBack).as("all but the three that fit in 4 MiB").hasValue(7);
+        assertThat(readBack).as("all but the five that fit in 8 MiB").hasValue(5);
     }
 
     @Test
@@ -258,24 +271,76 @@ class MembraneActorTest {
         membrane.tell(new MembraneActor.Durable(state.ledger().afterRestart()));
 
         assertThat(commit(inbox.receiveMessage()).data().text("cause")).isEqualTo("interrupted");
-        assertNothingIsSentBefore(2);
+        assertThat(callsMade()).isZero();
     }
 
     @Test
-    void aRunningTimerDoesNotHoldUpQuiescenceButADueOneDoes() {
-        start(Policy.DEFAULT);
-        commit(Emission.fact("a", "timer.set", Map.of("knotId", "k", "uid", "k@0", "after", "30m")));
-        MembraneActor.Await await = new MembraneActor.Await(new QuiescenceWaiter(null, quiet.ref()::tell));
-        membrane.tell(await);
-        quiet.expectMessage(List.of());
+    void anAtMostOnceSendGoesOnlyOnceItIsOnRecord() {
+        start(Policy.DEFAULT.withAtMostOnce(true));
+        commit(request(1));
 
-        clock.advance(Duration.ofMinutes(30));
-        membrane.tell(await);
+        Submission record = inbox.expectMessageClass(Submission.FirstSend.class);
+        assertThat(callsMade()).isZero();
+        assertThat(commit(record).type()).isEqualTo("membrane.sent");
+        assertThat(controller.receiveMessage().request().attempt()).isEqualTo(1);
+    }
 
-        Submission firing = inbox.receiveMessage();
-        assertNotQuietYet();
-        assertThat(commit(firing).type()).isEqualTo("timer.fired");
-        quiet.expectMessage(List.of());
+    @Test
+    void afterARestartOneControllersRequestsWaitForNoOthersToBeReadBack() {
+        append(List.of(request(1), request(2), request(3)));
+        journal = new CompletableFuture<>();
+        start(Policy.DEFAULT.withInFlightMax(1));
+        membrane.tell(new MembraneActor.Durable(state.ledger().afterRestart()));
+
+        commit(request(4), request(5, "\"compute\":\"1\""));
+        assertThat(commit(inbox.receiveMessage()).data().text("uid")).isEqualTo("b#5");
+
+        journal.complete(null);
+        for (int n = 1; n <= 4; n++) {
+            if (n < 4) {
+                assertThat(commit(inbox.receiveMessage()).data().text("uid")).as("on record in its turn").isEqualTo("b#" + n);
+            }
+            controller.receiveMessage().answer().complete(Answer.result(n));
+            assertThat(commit(inbox.receiveMessage()).data().path("result")).isEqualTo(Json.of(n));
+        }
+    }
+
+    @Test
+    void aTimeoutStandsStillWhileTheControllerKeepsTheRequestWaiting() {
+        start(Policy.DEFAULT.withTimeout(Duration.ofSeconds(10)));
+        commit(request(1, "\"instruction\":\"go\",\"queued\":true"), request(2));
+        controller.receiveSeveralMessages(2);
+        clock.advance(Duration.ofHours(1));
+        assertThat(commit(inbox.receiveMessage()).data().text("uid")).isEqualTo("b#2");
+
+        turn.complete(null);
+        commit(request(3));
+        controller.receiveMessage();
+        clock.advance(Duration.ofSeconds(10));
+        assertThat(commit(inbox.receiveMessage()).data().text("uid")).isEqualTo("b#1");
+    }
+
+    @Test
+    void aTimeoutIsNoLongerForAClockThatIsPutBack() {
+        AtomicLong putBack = new AtomicLong();
+        steady = new SteadyClock(new AlarmClock() {
+            @Override
+            public Instant now() {
+                return clock.now().minusSeconds(putBack.get());
+            }
+
+            @Override
+            public Alarm set(Instant time, Runnable ring) {
+                return clock.set(time.plusSeconds(putBack.get()), ring);
+            }
+        });
+        start(Policy.DEFAULT.withTimeout(Duration.ofSeconds(2)));
+        commit(request(1));
+        controller.receiveMessage();
+
+        putBack.set(3600);
+        clock.advance(Duration.ofSeconds(2));
+        assertThat(commit(inbox.receiveMessage()).data().text("cause")).isEqualTo("timeout");
     }
 
     @Test

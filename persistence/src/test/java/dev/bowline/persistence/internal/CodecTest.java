@@ -1,4 +1,11 @@
 package dev.bowline.persistence.internal;
+import java.util.ArrayList;
+import dev.bowline.core.internal.Trail;
+import dev.bowline.core.json.JsonArray;
+import dev.bowline.core.json.JsonObject;
+import java.util.stream.IntStream;
+import dev.bowline.core.Kind;
+import dev.bowline.core.Tuple;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -177,5 +184,25 @@ class CodecTest {
             text.append(LETTERS.get(random.nextInt(alphabet)));
         }
         return text.toString();
+    }
+
+    @Test
+    void aListThatGrowsIsStoredAndReadBackOnce() {
+        List<Entry> entries = new ArrayList<>();
+        Trail items = Trail.EMPTY;
+        for (int n = 0; n < 2000; n++) {
+            items = items.plus(JsonObject.of("x", n, "y", -n), 1500);
+            Tuple ready = new Tuple(n, Kind.KNOT_READY, "a", JsonObject.of("places", JsonArray.copyOf(items)));
+            entries.add(Entry.bare(ready, Samples.TIME));
+        }
+        Commit commit = Samples.commit(1, 0, List.of(new Wave(entries, 1)));
+
+        byte[] bytes = CommitCodec.encode(commit);
+        List<Tuple> read = CommitCodec.decode(bytes).tuples();
+
+        assertThat(bytes.length).as("of %d as JSON", commit.weight()).isLessThan(200_000);
+        IntStream.of(0, 20, 1023, 1499, 1500, 1999).forEach(n -> assertThat(read.get(n)).isEqualTo(entries.get(n).tuple()));
+        assertThat(read.get(1999).payload().path("places").asArray().get(0))
+                .isSameAs(read.get(1998).payload().path("places").asArray().get(1));
     }
 }

@@ -1,4 +1,5 @@
 package dev.bowline.persistence.internal;
+import dev.bowline.core.internal.log.Wave;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -143,7 +144,8 @@ class CommitMigrationTest {
             }
             return machine.commits.stream()
                     .map(commit -> new Commit(
-                            commit.stamp(), 1, commit.firstOffset(), commit.waves(), commit.bookmarks(), 0, null))
+                            commit.stamp(), 1, commit.firstOffset(),
+ commit.waves().stream().map(wave -> new Wave(wave.entries(), wave.submitted(), wave.id(), wave.fingerprint(), 0)).toList(), commit.bookmarks(), 0, null))
                     .toList();
         }
     }
