@@ -41,7 +41,8 @@ public final class Points extends Value {
                     .findFirst()
                     .orElseThrow();
             throw new GraphException("point " + (bad + 1) + " is (" + xs[bad] + ", " + ys[bad]
-                    + "), but coordinates must be finite and within ±1e15");
+                    + "), but coordinates must be "
+                    + (Double.isFinite(xs[bad]) && Double.isFinite(ys[bad]) ? "" : "finite and ") + "within ±1e15");
         }
         Box box = new Box(bounds[0], bounds[1], bounds[2], bounds[3]);
         return new Points(new Tensor(Shape.points(xs.length, box, originX, originY), packed));

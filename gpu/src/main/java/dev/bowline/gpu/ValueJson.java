@@ -7,6 +7,7 @@ import dev.bowline.core.json.JsonNull;
 import dev.bowline.core.json.JsonNumber;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.core.json.JsonString;
+import dev.bowline.gpu.internal.Tensor;
 import dev.bowline.gpu.io.Npy;
 import java.util.Locale;
 import java.util.stream.IntStream;
@@ -128,8 +129,11 @@ final class ValueJson {
         }
         float[] numbers = new float[rows.size() * columns];
         for (int i = 0; i < numbers.length; i++) {
-            numbers[i] =
-                    (float) rows.get(i / columns).asArray().get(i % columns).asDouble();
+            Json number = rows.get(i / columns).asArray().get(i % columns);
+            numbers[i] = (float) number.asDouble();
+            if (Float.isInfinite(numbers[i])) {
+                throw Tensor.tooLarge(number, i, columns);
+            }
         }
         return kind == Kind.GRID ? Grid.of(columns, rows.size(), numbers) : Matrix.of(rows.size(), columns, numbers);
     }

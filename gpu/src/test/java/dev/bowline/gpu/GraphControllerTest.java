@@ -185,6 +185,13 @@ class GraphControllerTest {
     }
 
     @Test
+    void aFiniteNumberThatNoFloatHoldsIsCalledTooLarge() {
+        assertThat(answer(request(counter(1), Json.parse("{\"step\": 1e300}").asObject(), JsonObject.EMPTY))
+                        .toString())
+                .contains("node 'step': row 1, column 1 is 1", "which is too large for a 32-bit float");
+    }
+
+    @Test
     void aDeviceThatIsNotThereIsADefectOfTheHost() {
         start("gpu");
 

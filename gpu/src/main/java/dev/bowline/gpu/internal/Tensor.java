@@ -72,6 +72,12 @@ public final class Tensor {
         return this;
     }
 
+    /** The refusal of a finite number that would become an infinity as a float. */
+    public static GraphException tooLarge(Object number, int index, int columns) {
+        return new GraphException("row " + (index / columns + 1) + ", column " + (index % columns + 1) + " is " + number
+                + ", which is too large for a 32-bit float");
+    }
+
     /** Stands for the shape and every bit of the data. */
     public String digest() {
         String known = digest;

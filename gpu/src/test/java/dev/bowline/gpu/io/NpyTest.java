@@ -43,6 +43,8 @@ class NpyTest {
         "<i2, False, 0100 0200 0300 ffff, -1",
         ">i2, False, 0001 0002 0003 fffe, -2",
         "<u2, True, 0100 0300 0200 ffff, 65535",
+        "<f2, False, 003c 0040 0042 fffb, -65504",
+        ">f2, True, 3c00 4200 4000 0001, 0x1p-24",
         "|u1, False, 01 02 03 80, 128",
         "<i8, True, 0100000000000000 0300000000000000 0200000000000000 0400000000000000, 4",
         ">f8, False, 3ff0000000000000 4000000000000000 4008000000000000 3fe0000000000000, 0.5"
@@ -54,9 +56,10 @@ class NpyTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = ';', textBlock = """
-            <f2; 1, 1; 0000; must hold float32
-            <c8; 1, 1; 0000000000000000; must hold float32
-            |O; 1, 1; 00; must hold float32
+            <f2; 1, 1; 007c; row 1, column 1 is Infinity, not a finite number
+            >f8; 1, 1; 7e37e43c8800759c; row 1, column 1 is 1.0E300, which is too large for a 32-bit float
+            <c8; 1, 1; 0000000000000000; must hold float16, float32
+            |O; 1, 1; 00; must hold float16, float32
             |u1; 1, 1, 1; 00; one or two dimensions
             |u1; 2, 2; 000000; takes 4 bytes, but the file has 3
             |u1; 999999999, 999999999; 00; but the file has 1
@@ -77,6 +80,12 @@ class NpyTest {
         }
         file[6] = 4;
         assertThatThrownBy(() -> Npy.read(file, Kind.GRID)).hasMessageContaining("version 4");
+    }
+
+    @Test
+    void anArchiveOfArraysIsCalledOne() {
+        assertThatThrownBy(() -> Npy.read(new byte[] {'P', 'K', 3, 4}, Kind.GRID))
+                .hasMessageContaining(".npz");
     }
 
     private static byte[] file(String type, String columnMajor, String shape, String data) {

@@ -73,8 +73,12 @@ public final class GraphFile {
     }
 
     private static JsonArray nodesOf(Json file) {
-        if (!(file instanceof JsonObject top) || !(top.get("version") instanceof JsonNumber version)) {
+        if (!(file instanceof JsonObject top) || !top.has("version")) {
             throw new GraphException("a graph is an object such as {\"version\": 1, \"nodes\": […]}");
+        }
+        if (!(top.path("version") instanceof JsonNumber version)) {
+            throw new GraphException("'version' must be the number " + VERSION + ", with no quotes, but it is "
+                    + top.path("version").describe());
         }
         if (!version.equals(JsonNumber.of(VERSION))) {
             throw new GraphException(
