@@ -23,8 +23,8 @@
       <optional>true</optional>
     </dependency>
     <dependency>
-      <groupId>com.fasterxml.jackson.dataformat</groupId>
-      <artifactId>jackson-dataformat-csv</artifactId>
+      <groupId>com.univocity</groupId>
+      <artifactId>univocity-parsers</artifactId>
     </dependency>
   </dependencies>
 </project>

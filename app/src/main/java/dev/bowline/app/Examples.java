@@ -7,6 +7,7 @@ import dev.bowline.files.BadInput;
 import dev.bowline.files.CsvFeed;
 import dev.bowline.files.FactsFeed;
 import dev.bowline.files.InputFile;
+import dev.bowline.files.TableSettings;
 import dev.bowline.membrane.Controller;
 import dev.bowline.server.ExampleGraph;
 import java.io.IOException;
@@ -76,7 +77,7 @@ record Examples(List<Path> folders) {
             new FactsFeed(InputFile.of(lines.toString())).forEach(row -> facts.add(row.fact()));
         } else if (csv.isPresent() && !programme.inputs().isEmpty()) {
             Programme.Input input = programme.inputs().get(0);
-            new CsvFeed(InputFile.of(csv.get().toString()), input, "sample", null, Set.of())
+            new CsvFeed(InputFile.of(csv.get().toString()), TableSettings.NONE, input, "sample", null, Set.of())
                     .forEach(row -> facts.add(row.fact()));
             input.ends().ifPresent(type -> facts.add(Emission.fact("sample", type, JsonObject.EMPTY)));
         }

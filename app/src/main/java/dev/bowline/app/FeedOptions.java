@@ -1,5 +1,6 @@
 package dev.bowline.app;
 
+import dev.bowline.app.table.TableOptions;
 import dev.bowline.config.Programme;
 import dev.bowline.files.BadInput;
 import dev.bowline.files.CsvFeed;
@@ -13,6 +14,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The options of {@code run} that name facts, and the feeds that they make. */
@@ -36,7 +38,18 @@ final class FeedOptions implements AutoCloseable {
     @Option(names = "--key-column", paramLabel = "NAME", description = "The CSV column that holds each row's key.")
     private @Nullable String keyColumn;
 
+    @Mixin
+    private TableOptions table = new TableOptions();
+
     private final List<InputFile> opened = new ArrayList<>();
+
+    @Option(
+            names = "--date-order",
+            paramLabel = "dmy|mdy",
+            description = "How to read 01/02/2024 where the schema wants a date (default: as the file shows).")
+    void dateOrder(String order) {
+        table.dateOrder(order);
+    }
 
     /** The {@code --input}s in order, then the {@code --facts}. */
     List<Feed> open(Programme programme) {
@@ -68,8 +81,9 @@ final class FeedOptions implements AutoCloseable {
                 .orElseThrow(() -> new BadInput("--input " + parts[0] + ": the programme has no such input; it has "
                         + programme.inputs().stream().map(Programme.Input::id).toList()));
         return parts[1].startsWith("@")
-                ? new CsvFeed(file(parts[1].substring(1)), input, key, keyColumn, programme.fieldsOf(input))
-                : new ValueFeed(input, key, parts[1], repeat);
+                ? new CsvFeed(
+                        file(parts[1].substring(1)), table.settings(), input, key, keyColumn, programme.fieldsOf(input))
+                : new ValueFeed(input, key, parts[1], repeat, table.settings());
     }
 
     private InputFile file(String argument) {

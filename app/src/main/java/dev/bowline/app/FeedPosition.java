@@ -49,7 +49,9 @@ final class FeedPosition {
             throw BadInput.at(
                     feed.name(),
                     0,
-                    "its first " + own.place().path("rows") + " rows were fed before, and have changed since."
+                    "its first " + own.place().path("rows")
+                            + " rows were fed before, and have changed since, or are read"
+                            + " differently under another schema or option."
                             + " Add new rows at its end or in another file, or use another --data");
         }
         Stream<Bookmark> namesakes = bookmarks.values().stream()

@@ -8,8 +8,9 @@ import dev.bowline.core.json.JsonArray;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.files.BadInput;
 import dev.bowline.files.Bytes;
-import dev.bowline.files.CsvFeed;
+import dev.bowline.files.FactCells;
 import dev.bowline.files.Feed;
+import dev.bowline.files.TableSettings;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -19,7 +20,7 @@ import java.util.function.Consumer;
  *
  * @param repeat how many times the same argument came before it
  */
-record ValueFeed(Programme.Input input, String key, String value, int repeat) implements Feed {
+record ValueFeed(Programme.Input input, String key, String value, int repeat, TableSettings settings) implements Feed {
     @Override
     public String name() {
         return "--input " + input.id();
@@ -40,7 +41,10 @@ record ValueFeed(Programme.Input input, String key, String value, int repeat) im
     public void forEach(Consumer<Row> action) {
         try {
             action.accept(new Row(
-                    Emission.fact(key, input.writes(), JsonObject.of(input.field(), CsvFeed.cell(value))), null, 0));
+                    Emission.fact(
+                            key, input.writes(), JsonObject.of(input.field(), FactCells.value(value, input, settings))),
+                    null,
+                    0));
         } catch (IllegalArgumentException e) {
             throw BadInput.at(name(), 0, e.getMessage());
         }

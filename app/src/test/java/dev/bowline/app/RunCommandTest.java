@@ -1,5 +1,6 @@
 package dev.bowline.app;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.bowline.core.Tuple;
@@ -9,6 +10,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -142,10 +144,11 @@ class RunCommandTest {
     @CsvSource(
             delimiter = '|',
             value = {
-                "shop;amount~a;1 | sales.csv:1: | semicolons",
-                "Sales in May~shop,amount~a,1 | sales.csv:1: | no column shop",
+                "shop;amount~a;1,234 | sales.csv:2: | --decimal",
+                "store,amount~a,1 | sales.csv:1: | no column shop",
+                "shop,amount | sales.csv: | no rows",
                 "shop,amount~a,1~~b | sales.csv:4: | 1 cell",
-                "shop,amount~a,1~b,\"1,5\" | sales.csv:3: | number expected",
+                "shop,amount~a,1~b,1.5 kg | sales.csv:3: | number expected; amount is '1.5 kg'",
                 "shop,amount~a,1~,2 | sales.csv:3: | key column shop is empty",
                 "shop,amount~a,\"1 | sales.csv:2: | not CSV",
                 "shop,shop~a,1 | sales.csv:1: | twice"
@@ -181,10 +184,29 @@ class RunCommandTest {
     void aTitleThatFillsTheColumnsIsNotTakenForTheHeader() throws IOException {
         Path titled = file("sales.csv", "Sales, in May\nshop,Amount\na,1\n");
 
+        assertThat(totals(Cli.run(
+                        "run", file("sales.yaml", SALES), "--input", "sale=@" + titled, "--data", data(), "--jsonl")))
+                .containsExactly("cli=1");
+    }
+
+    @Test
+    void optionsDecideWhatAFileLeavesOpen() throws IOException {
+        Path saved = Files.writeString(folder.resolve("sales.csv"), "amount\nshop amount\nZoë 1.234\n", ISO_8859_1);
+        String options =
+                "--key-column shop --jsonl --separator space --decimal comma --header-line 2 --encoding windows-1252 --date-order dmy";
+        Stream<Object> command =
+                Stream.of("run", file("sales.yaml", SALES), "--input", "sale=@" + saved, "--data", data());
+
+        assertThat(totals(Cli.run(
+                        Stream.concat(command, Stream.of(options.split(" "))).toArray())))
+                .containsExactly("Zoë=1234");
+    }
+
+    @Test
+    void aFileOfFactsWithNoRowsIsRefused() throws IOException {
         assertRefused(
-                Cli.run("run", file("sales.yaml", SALES), "--input", "sale=@" + titled, "--data", data()),
-                "sales.csv:2:",
-                "title");
+                Cli.run("run", ORDER_JOIN, "--facts", file("facts.jsonl", "\n"), "--data", data()),
+                "facts.jsonl: it is empty");
     }
 
     @Test

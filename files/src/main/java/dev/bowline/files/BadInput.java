@@ -10,12 +10,19 @@ import org.jspecify.annotations.Nullable;
 
 /** A mistake in the arguments or in a user's file. Its message names the place and the cause; the exit status is 2. */
 public final class BadInput extends RuntimeException {
+    private static final int QUOTED_MAX = 60;
+
     public BadInput(String message) {
         super(message.replaceAll("\\p{Cc}", " "));
     }
 
     public static BadInput at(Object file, long line, @Nullable String cause) {
         return new BadInput(file + (line > 0 ? ":" + line : "") + ": " + cause);
+    }
+
+    /** A user's text, fit to stand in a message. */
+    static String quote(String text) {
+        return "'" + (text.length() > QUOTED_MAX ? text.substring(0, QUOTED_MAX) + "..." : text) + "'";
     }
 
     /** Does something for which an {@link IllegalArgumentException} is the user's mistake. */

@@ -5,6 +5,7 @@ import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonObject;
 import java.nio.file.Path;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 
 /** {@code --facts}: one {@code {key, factType, data, id?}} a line. */
@@ -26,13 +27,19 @@ public record FactsFeed(InputFile file) implements Feed {
 
     @Override
     public void forEach(Consumer<Row> action) {
+        AtomicBoolean empty = new AtomicBoolean(true);
         JsonLines.read(file.file(), name(), (value, line) -> {
             if (!(value instanceof JsonObject)) {
                 throw new IllegalArgumentException(
                         "expected one {\"key\", \"factType\", \"data\"} object a line, but found " + value.describe());
             }
+            empty.set(false);
             action.accept(row(value, line));
         });
+        // A pipe may have nothing new to say.
+        if (empty.get() && !file.temporary()) {
+            throw BadInput.at(name(), 0, "it is empty");
+        }
     }
 
     /** Reads one fact. What is wrong with it is an {@link IllegalArgumentException}. */

@@ -1,34 +1,55 @@
 package dev.bowline.files;
 
+import dev.bowline.core.HeapShare;
 import dev.bowline.gpu.GraphException;
 import dev.bowline.gpu.Kind;
+import dev.bowline.gpu.Shape;
 import dev.bowline.gpu.Value;
 import dev.bowline.gpu.io.Npy;
 import dev.bowline.gpu.io.Pictures;
 import java.io.BufferedWriter;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.OutputStreamWriter;
 import java.io.Writer;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;
+import java.util.function.Consumer;
 
 /** Values as files: the same readers and writers for {@code graph run} and for the studio. */
 public final class ValueFiles {
-    private static final long BYTES_MAX = Integer.MAX_VALUE - 16;
+    private static final long NPY_BYTES_MAX = Integer.MAX_VALUE - 16;
 
     private ValueFiles() {}
 
-    /** As the other {@code read}; CSV is read as a stream. */
-    public static Value read(Path file, Kind kind) {
-        try (InputStream in = Files.newInputStream(file)) {
-            return isNpy(file) ? read(file, Bytes.read(file, BYTES_MAX), kind) : CsvValues.read(file, in, kind);
+    /** Reads {@code .npy} if the name says so, and CSV otherwise. A file that is unfit is {@link BadInput}. */
+    public static Value read(Path path, Kind kind, TableSettings settings) {
+        Consumer<Shape> admit = within(Runtime.getRuntime().maxMemory() / 4 * 3);
+        try (InputFile file = InputFile.of(path.toString())) {
+            return isNpy(path)
+                    ? npy(map(file), kind, admit)
+                    : CsvValues.read(path, () -> Files.newInputStream(file.file()), kind, settings, admit);
+        } catch (GraphException e) {
+            throw BadInput.at(path, 0, e.getMessage());
         } catch (IOException e) {
-            throw BadInput.unreadable(file, e);
+            throw BadInput.unreadable(path, e);
+        }
+    }
+
+    /** As the other {@code read}, for an upload, which gets less of the heap. */
+    public static Value read(Object name, byte[] content, Kind kind, TableSettings settings) {
+        Consumer<Shape> admit = within(HeapShare.BODIES.bytes());
+        try {
+            return isNpy(name)
+                    ? npy(ByteBuffer.wrap(content), kind, admit)
+                    : CsvValues.read(name, () -> new ByteArrayInputStream(content), kind, settings, admit);
+        } catch (GraphException e) {
+            throw BadInput.at(name, 0, e.getMessage());
         }
     }
 
@@ -36,15 +57,32 @@ public final class ValueFiles {
         return name.toString().toLowerCase(Locale.ROOT).endsWith(".npy");
     }
 
-    /** Reads {@code .npy} if the name says so, and CSV otherwise. A file that is unfit is {@link BadInput}. */
-    public static Value read(Object name, byte[] content, Kind kind) {
-        try {
-            return isNpy(name)
-                    ? Npy.read(content, kind)
-                    : CsvValues.read(name, new ByteArrayInputStream(content), kind);
-        } catch (GraphException e) {
-            throw BadInput.at(name, 0, e.getMessage());
+    private static ByteBuffer map(InputFile file) throws IOException {
+        try (FileChannel channel = FileChannel.open(file.file())) {
+            if (channel.size() > NPY_BYTES_MAX) {
+                throw new GraphException("it is past the limit of " + Bytes.inWords(NPY_BYTES_MAX));
+            }
+            return channel.map(FileChannel.MapMode.READ_ONLY, 0, channel.size());
         }
+    }
+
+    private static Value npy(ByteBuffer file, Kind kind, Consumer<Shape> admit) {
+        admit.accept(Npy.shape(file, kind));
+        return Npy.read(file, kind);
+    }
+
+    /** Refuses a value by its shape, before it is read. It is held twice for a moment, and points first as doubles. */
+    static Consumer<Shape> within(long bytesMax) {
+        return shape -> {
+            long bytes =
+                    (long) shape.length() * (Float.BYTES + (shape.kind() == Kind.POINTS ? Double.BYTES : Float.BYTES));
+            if (shape.rows() == 0) {
+                throw new GraphException("it has no rows of data");
+            } else if (bytes > bytesMax) {
+                throw new GraphException("it holds " + shape + ", which takes " + Bytes.inWords(bytes)
+                        + " to read, but the heap allows " + Bytes.inWords(bytesMax) + "; raise -Xmx in JAVA_OPTS");
+            }
+        };
     }
 
     /** The format is {@code npy}, {@code png} or {@code csv}; only a picture has a title. */
@@ -54,7 +92,7 @@ public final class ValueFiles {
             case "png" -> out.write(Pictures.png(value, title));
             default -> {
                 Writer text = new BufferedWriter(new OutputStreamWriter(out, StandardCharsets.UTF_8));
-                CsvValues.write(value, text);
+                CsvWriter.write(value, text);
                 text.flush();
             }
         }

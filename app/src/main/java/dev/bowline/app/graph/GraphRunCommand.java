@@ -1,5 +1,6 @@
 package dev.bowline.app.graph;
 
+import dev.bowline.app.table.TableOptions;
 import dev.bowline.files.BadInput;
 import dev.bowline.files.Bytes;
 import dev.bowline.files.GraphSource;
@@ -35,6 +36,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -87,6 +89,9 @@ final class GraphRunCommand implements Callable<Integer> {
             paramLabel = "FILE",
             description = "Writes where each node ran, and what it cost, as JSON.")
     private @Nullable Path reportFile;
+
+    @Mixin
+    private TableOptions table = new TableOptions();
 
     @Override
     public Integer call() {
@@ -185,7 +190,7 @@ final class GraphRunCommand implements Callable<Integer> {
         }
         for (Map.Entry<String, Path> binding : bindings.entrySet()) {
             Kind kind = graph.field(binding.getKey()).shape().kind();
-            job = job.bind(binding.getKey(), ValueFiles.read(binding.getValue(), kind));
+            job = job.bind(binding.getKey(), ValueFiles.read(binding.getValue(), kind, table.settings()));
         }
         return job;
     }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.bowline.app.Main;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonObject;
+import dev.bowline.files.TableSettings;
 import dev.bowline.files.ValueFiles;
 import dev.bowline.gpu.DeviceInfo;
 import dev.bowline.gpu.Grid;
@@ -129,7 +130,7 @@ class GraphCommandTest {
 
         assertThat(ran.out()).startsWith("Ran 2 nodes on the CPU").contains("top: {value=4.0, x=1.5, y=0.5}");
         assertThat(read("top.csv")).isEqualTo("value,x,y\n4,1.5,0.5\n");
-        assertThat(ValueFiles.read(folder.resolve("new/third.csv"), Kind.GRID))
+        assertThat(ValueFiles.read(folder.resolve("new/third.csv"), Kind.GRID, TableSettings.NONE))
                 .isEqualTo(Npy.read(Files.readAllBytes(folder.resolve("third.NPY")), Kind.GRID));
         JsonObject report = Json.parse(read("report.json")).asObject();
         assertThat(report.names()).contains("device", "uploads", "downloads", "peakBytes");
@@ -190,30 +191,27 @@ class GraphCommandTest {
     static Stream<Arguments> badFiles() {
         return Stream.of(
                 Arguments.of("p", "", "in.csv: it is empty"),
-                Arguments.of(
-                        "p",
-                        "x;y\n1;2\n",
-                        "in.csv:1: points need a header with the columns x and y as the first row, but it is 'x;y'; separate cells with commas"),
-                Arguments.of("p", "Deaths in Soho\nx,y\n1,2\n", "in.csv:1: points need a header"),
+                Arguments.of("p", "x;y\n1,234;2\n", "in.csv:2: '1,234' can be read in two ways"),
+                Arguments.of("p", "Deaths in Soho\neast,north\n1,2\n", "in.csv:2: points need a header"),
                 Arguments.of("p", "x,X,y\n1,2,3\n", "in.csv:1: the header has 2 columns named x"),
                 Arguments.of("p", "x,y\n1,2\n\n1,5,2,5\n", "in.csv:4: this row has 4 cells, but the header has 2"),
                 Arguments.of("p", "x,y\r\n1,2\r\n3,\r\n", "in.csv:3: y is empty"),
                 Arguments.of("p", "x,y\n1,2\nNaN,3\n", "in.csv:3: x is 'NaN', not a finite number"),
                 Arguments.of("p", "x,y\n1d,2\n", "in.csv:2: x is '1d'"),
                 Arguments.of("p", "x,y\n1e300,2\n", "in.csv:2: x is '1e300', which is too large for a coordinate"),
-                Arguments.of("p", "x,y\n\"1,2\n", "Missing closing quote"),
+                Arguments.of("p", "x,y\n\"1,2\n", "in.csv:2: not CSV: a quote opens here and is never closed"),
                 Arguments.of(
                         "p",
                         "x,y\n1,2\n",
                         "graph.json:4: node 'rho': k is 1, so it needs at least 2 points, but has 1"),
                 Arguments.of(
                         "g",
-                        "a,b\n1,2\n",
-                        "in.csv:1: column 1 is 'a', not a finite number such as -1234.5; a grid has no header"),
+                        "a,2\n1,2\n",
+                        "in.csv:1: column 1 is 'a', not a number such as -1234.5; if this row is a header"),
                 Arguments.of("g", "1,2\n3\n", "in.csv:2: this row has 1 cell, but the first row has 2"),
                 Arguments.of("g", "1,2\n,\n3,4\n", "in.csv:2: this row is empty"),
                 Arguments.of("g", "1,1e39\n", "in.csv:1: column 2 is '1e39', which is too large for a 32-bit float"),
-                Arguments.of("g", "1\n".repeat(20_000), "in.csv:16385: a grid of 1 × 16385 is past the limit"));
+                Arguments.of("g", "1\n".repeat(20_000), "in.csv: a grid of 1 × 20000 is past the limit"));
     }
 
     @ParameterizedTest
@@ -237,6 +235,7 @@ class GraphCommandTest {
             "peak"       | "Peak"       | graph.json:6: node 'top': there is no op 'Peak'; did you mean 'peak'?
             "grid"}},    | "grid"}}     | graph.json:4: this is not JSON
             "version": 1 | "version": 2 | graph.json:1: the graph has version 2
+            "version": 1 | "version": "1" | graph.json:1: 'version' must be the number 1, with no quotes
             """)
     void aBadGraphIsRefusedWithItsLineAndCause(String good, String bad, String message) throws IOException {
         write("graph.json", "\uFEFF" + GRAPH.replace(good, bad).replace("\n", "\r\n"));
@@ -250,6 +249,9 @@ class GraphCommandTest {
             --output top=@top.png      | a record of value, x, y cannot be drawn
             --output top=@top.gif      | cannot be animated
             --output top=@top.xlsx     | must end in .csv, .npy, .png or .gif
+            --decimal dot              | --decimal must be point or comma, but found 'dot'
+            --encoding ansi            | --encoding must be a name such as windows-1252
+            --header-line 9            | g.csv: it has nothing after line 8
             --output top=@out.csv      | it is named twice
             --output top=@g.csv        | would be overwritten
             --output top=@g.csv/a.csv  | is not a folder

@@ -1,0 +1,41 @@
+package dev.bowline.files;
+
+import dev.bowline.gpu.Kind;
+import dev.bowline.gpu.Shape;
+import dev.bowline.gpu.Value;
+import java.io.IOException;
+import java.io.Writer;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** Writes values as CSV. Points, records and tables have a header; grids and matrices have none, and start with the top row. */
+final class CsvWriter {
+    private CsvWriter() {}
+
+    /** With enough digits to read back exactly. */
+    static void write(Value value, Writer out) throws IOException {
+        Shape shape = value.shape();
+        List<String> header = shape.kind() == Kind.POINTS ? List.of("x", "y") : shape.names();
+        if (!header.isEmpty()) {
+            out.write(header.stream().map(CsvWriter::text).collect(Collectors.joining(",", "", "\n")));
+        }
+        // A first row of 0, 1, 2… keeps its points, or it could be taken for pandas' header.
+        boolean counts = header.isEmpty() && IntStream.range(0, shape.columns()).allMatch(i -> value.get(0, i) == i);
+        for (int row = 0; row < shape.rows(); row++) {
+            for (int column = 0; column < shape.columns(); column++) {
+                double number = value.get(row, column);
+                String digits = header.isEmpty() ? Float.toString((float) number) : Double.toString(number);
+                out.write(
+                        digits.endsWith(".0") && !(row == 0 && counts)
+                                ? digits.substring(0, digits.length() - 2)
+                                : digits.replace("Infinity", "inf"));
+                out.write(column == shape.columns() - 1 ? '\n' : ',');
+            }
+        }
+    }
+
+    private static String text(String name) {
+        return name.matches("\\w+") ? name : '"' + name.replace("\"", "\"\"") + '"';
+    }
+}
