@@ -1,5 +1,6 @@
 package dev.bowline.server;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedStage;
 
@@ -10,6 +11,7 @@ import dev.bowline.core.json.JsonObject;
 import dev.bowline.files.Bytes;
 import dev.bowline.files.GraphSource;
 import dev.bowline.files.JsonFields;
+import dev.bowline.files.TableSettings;
 import dev.bowline.files.ValueFiles;
 import dev.bowline.gpu.Field;
 import dev.bowline.gpu.Graph;
@@ -111,12 +113,13 @@ final class ComposerApi extends AllDirectives {
     private CompletionStage<HttpResponse> upload(ApiRequest request) {
         String name = request.query("name").orElse("upload.csv");
         Kind kind = Previews.inputKind(request.query("kind").orElse("points"));
-        return completedStage(Responses.json(upload(name, request.body().toArray(), kind)));
+        return completedStage(
+                Responses.json(upload(name, request.body().toArray(), kind, TableSettings.from(request::query))));
     }
 
-    private JsonObject upload(String name, byte[] content, Kind kind) {
-        Value value = ValueFiles.read(name, content, kind);
-        String id = kind + "-" + Bytes.digest(content);
+    private JsonObject upload(String name, byte[] content, Kind kind, TableSettings table) {
+        Value value = ValueFiles.read(name, content, kind, table);
+        String id = kind + "-" + Bytes.digest((Bytes.digest(content) + table).getBytes(UTF_8));
         return Previews.shape(value.shape()).with("name", name).with("upload", uploads.put(id, value));
     }
 
@@ -232,7 +235,7 @@ final class ComposerApi extends AllDirectives {
             byte[] content = Bytes.read(data, settings.limit("upload-bytes"));
             String id = unbound.keySet().iterator().next();
             Kind kind = requireNonNull(unbound.get(id)).shape().kind();
-            inputs.put(id, upload(String.valueOf(data.getFileName()), content, kind));
+            inputs.put(id, upload(String.valueOf(data.getFileName()), content, kind, TableSettings.NONE));
         }
         return JsonObject.of("graph", file, "inputs", inputs.build());
     }

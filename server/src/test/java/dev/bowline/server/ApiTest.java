@@ -12,6 +12,7 @@ import dev.bowline.core.Tuple;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.files.GraphSource;
+import dev.bowline.files.TableSettings;
 import dev.bowline.files.ValueFiles;
 import dev.bowline.gpu.DeviceChoice;
 import dev.bowline.gpu.Graph;
@@ -346,7 +347,8 @@ class ApiTest {
         ByteArrayOutputStream z = new ByteArrayOutputStream();
         try (GraphExecutor executor =
                 GraphExecutor.start(GraphSettings.defaults().withDevice(DeviceChoice.CPU))) {
-            Result result = executor.run(Job.of(saved.field("z")).bind("pts", ValueFiles.read(deaths, Kind.POINTS)));
+            Result result = executor.run(
+                    Job.of(saved.field("z")).bind("pts", ValueFiles.read(deaths, Kind.POINTS, TableSettings.NONE)));
             ValueFiles.write(result.get(saved.field("z")), "csv", "", z);
         }
 
@@ -388,7 +390,13 @@ class ApiTest {
                 .isRefused(410, "upload");
         server.post("/api/composer/runs", order + ", 'steps': 0}").isRefused(400, "steps");
         server.post("/api/composer/uploads?name=p.csv", "x,y\n1,2\n3,four\n").isRefused(422, "p.csv:3: y is");
-        server.post("/api/composer/uploads?name=p.csv", "x;y\n1;2\n").isRefused(422, "commas");
+        server.post("/api/composer/uploads?name=p.csv", "x;y\n1,234;2\n").isRefused(422, "--decimal");
+        assertThat(server.post("/api/composer/uploads?decimal=comma", "x;y\n1,234;2\n")
+                        .json()
+                        .path("upload"))
+                .isNotEqualTo(server.post("/api/composer/uploads?decimal=point", "x;y\n1,234;2\n")
+                        .json()
+                        .path("upload"));
         server.post("/api/composer/uploads?name=p.npy", "x,y\n1,2\n").isRefused(422, "p.npy");
     }
 }
