@@ -7,6 +7,8 @@ package dev.bowline.core;
 public enum HeapShare {
     /** What a machine holds for its keys: clews, open requests, deadlines and failures. */
     STATE(40),
+    /** A run of a graph, with the cache of its executor. Large runs take turns. */
+    GRAPHS(20),
     /** Submissions that wait to be written, in each of a machine's two queues. */
     SUBMISSIONS(4),
     /** The tuples of one wave, which stay in memory until its commit is written. */
