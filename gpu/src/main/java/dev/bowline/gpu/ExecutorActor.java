@@ -1,14 +1,18 @@
 package dev.bowline.gpu;
 
+import dev.bowline.gpu.internal.plan.HeapNeed;
+import dev.bowline.gpu.internal.plan.RunRequest;
 import dev.bowline.gpu.internal.run.Engine;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.apache.pekko.actor.typed.ActorRef;
 import org.apache.pekko.actor.typed.Behavior;
 import org.apache.pekko.actor.typed.PostStop;
@@ -56,13 +60,14 @@ public final class ExecutorActor extends AbstractBehavior<ExecutorActor.Command>
 
     public record Cancelled(long id) implements Event {}
 
-    /** The queue was full, so the job was not run. */
+    /** The queue was full, of jobs or of their data, so the job was not run. */
     public record Overloaded(long id) implements Event {}
 
     private record Running(Run run, AtomicBoolean cancelled) {}
 
     private final Engine engine;
     private final int queueMax;
+    private final long queueBytesMax;
     private final ExecutorService thread;
     private final Deque<Run> waiting = new ArrayDeque<>();
     private @Nullable Running running;
@@ -71,6 +76,7 @@ public final class ExecutorActor extends AbstractBehavior<ExecutorActor.Command>
         super(context);
         this.engine = new Engine(settings, deviceBytes);
         this.queueMax = settings.queueMax();
+        this.queueBytesMax = settings.heapBytesMax() / 4;
         this.thread = Executors.newSingleThreadExecutor(work -> {
             Thread owner = new Thread(work, "bowline-graph-executor");
             owner.setDaemon(true);
@@ -104,12 +110,20 @@ public final class ExecutorActor extends AbstractBehavior<ExecutorActor.Command>
             run.replyTo().tell(new Cancelled(run.id()));
         } else if (running == null) {
             start(run);
-        } else if (waiting.size() < queueMax) {
+        } else if (hasRoomFor(run)) {
             waiting.add(run);
         } else {
             run.replyTo().tell(new Overloaded(run.id()));
         }
         return this;
+    }
+
+    /** One job may always wait, however large, so that whatever can run gets its turn. */
+    private boolean hasRoomFor(Run run) {
+        List<RunRequest> requests = Stream.concat(waiting.stream(), Stream.of(run))
+                .map(each -> each.job().request())
+                .toList();
+        return requests.size() <= queueMax && (waiting.isEmpty() || HeapNeed.ofRequests(requests) <= queueBytesMax);
     }
 
     private Behavior<Command> onCancel(Cancel cancel) {

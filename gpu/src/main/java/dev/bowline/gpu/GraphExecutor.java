@@ -187,8 +187,9 @@ public final class GraphExecutor implements AutoCloseable {
             job.result().completeExceptionally(failed.cause());
         } else if (event instanceof ExecutorActor.Overloaded) {
             job.result()
-                    .completeExceptionally(new RejectedExecutionException(
-                            "the executor's queue is full; see bowline.graph.queue-max"));
+                    .completeExceptionally(
+                            new RejectedExecutionException(
+                                    "the executor's queue is full: it holds bowline.graph.queue-max jobs, or their data fills its share of the heap"));
         } else {
             job.result().cancel(false);
         }

@@ -59,7 +59,8 @@ final class GraphService {
             }
             return;
         }
-        Job advancing = Job.of(sinks).from(new State());
+        Job once = Job.of(sinks);
+        Job advancing = once.hasState() ? once.from(new State()) : once;
         job = advancing;
         attempt("steps: ", () -> {
             long steps = service.has("steps") ? service.path("steps").asLong() : 1;

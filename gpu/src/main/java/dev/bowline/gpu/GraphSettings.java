@@ -3,6 +3,7 @@ package dev.bowline.gpu;
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigException;
 import com.typesafe.config.ConfigFactory;
+import dev.bowline.core.HeapShare;
 import java.util.Arrays;
 
 /** How an executor runs graphs. Immutable. Each setting is explained under {@code bowline.graph} in reference.conf. */
@@ -12,8 +13,10 @@ public final class GraphSettings {
     private final long cacheBytes;
     private final long deviceBytesMax;
     private final int queueMax;
+    private final long heapBytesMax;
 
-    private GraphSettings(DeviceChoice device, int tier, long cacheBytes, long deviceBytesMax, int queueMax) {
+    private GraphSettings(
+            DeviceChoice device, int tier, long cacheBytes, long deviceBytesMax, int queueMax, long heapBytesMax) {
         require(tier == 1 || tier == 2, "tier must be 1 or 2");
         require(cacheBytes >= 0, "cache-size must not be negative");
         require(deviceBytesMax > 0, "device-memory-max must be positive");
@@ -23,14 +26,18 @@ public final class GraphSettings {
         this.cacheBytes = cacheBytes;
         this.deviceBytesMax = deviceBytesMax;
         this.queueMax = queueMax;
+        this.heapBytesMax = heapBytesMax;
     }
 
-    /** Those of reference.conf: the best device there is, Tier 2, and no cache. */
+    /** Those of reference.conf: the best device there is, Tier 2, and no cache. A run may take 80% of the heap. */
     public static GraphSettings defaults() {
-        return from(ConfigFactory.empty());
+        return from(ConfigFactory.empty()).withHeapBytesMax(Runtime.getRuntime().maxMemory() / 5 * 4);
     }
 
-    /** Reads a {@code bowline.graph} section, taking what it lacks from reference.conf. */
+    /**
+     * Reads a {@code bowline.graph} section, taking what it lacks from reference.conf. These are for an executor that
+     * runs beside machines, so a run may take only {@link HeapShare#GRAPHS}.
+     */
     public static GraphSettings from(Config section) {
         Config config = section.withFallback(
                 ConfigFactory.parseResources(GraphSettings.class.getClassLoader(), "reference.conf")
@@ -49,31 +56,37 @@ public final class GraphSettings {
                 config.getInt("tier"),
                 config.getBytes("cache-size"),
                 unlimited ? Long.MAX_VALUE : config.getBytes("device-memory-max"),
-                config.getInt("queue-max"));
+                config.getInt("queue-max"),
+                HeapShare.GRAPHS.bytes());
     }
 
     public GraphSettings withDevice(DeviceChoice choice) {
-        return new GraphSettings(choice, tier, cacheBytes, deviceBytesMax, queueMax);
+        return new GraphSettings(choice, tier, cacheBytes, deviceBytesMax, queueMax, heapBytesMax);
     }
 
     /** 2 keeps buffers on the device; 1 runs each kernel through Aparapi, copying in and out. */
     public GraphSettings withTier(int number) {
-        return new GraphSettings(device, number, cacheBytes, deviceBytesMax, queueMax);
+        return new GraphSettings(device, number, cacheBytes, deviceBytesMax, queueMax, heapBytesMax);
     }
 
     /** How much of what it computes the executor keeps for later pulls; 0 for nothing. */
     public GraphSettings withCacheBytes(long bytes) {
-        return new GraphSettings(device, tier, bytes, deviceBytesMax, queueMax);
+        return new GraphSettings(device, tier, bytes, deviceBytesMax, queueMax, heapBytesMax);
     }
 
     /** The most device memory to use, if the device has more. */
     public GraphSettings withDeviceBytesMax(long bytes) {
-        return new GraphSettings(device, tier, cacheBytes, bytes, queueMax);
+        return new GraphSettings(device, tier, cacheBytes, bytes, queueMax, heapBytesMax);
     }
 
     /** How many jobs may wait behind the one that runs. */
     public GraphSettings withQueueMax(int jobs) {
-        return new GraphSettings(device, tier, cacheBytes, deviceBytesMax, jobs);
+        return new GraphSettings(device, tier, cacheBytes, deviceBytesMax, jobs, heapBytesMax);
+    }
+
+    /** The most heap that a run and the cache may take together. Waiting jobs may hold a quarter as much. */
+    public GraphSettings withHeapBytesMax(long bytes) {
+        return new GraphSettings(device, tier, cacheBytes, deviceBytesMax, queueMax, bytes);
     }
 
     public DeviceChoice device() {
@@ -94,6 +107,10 @@ public final class GraphSettings {
 
     public int queueMax() {
         return queueMax;
+    }
+
+    public long heapBytesMax() {
+        return heapBytesMax;
     }
 
     private static void require(boolean condition, String message) {

@@ -86,7 +86,10 @@ public final class Job {
         return with(request.inputs(), ticks, request.start(), request.keepsState());
     }
 
-    /** Starts from this state as it is now, and asks for the state afterwards as {@link Result#state}. */
+    /**
+     * Starts from this state as it is now, and asks for the state afterwards as {@link Result#state}. Every feedback and
+     * delay of the graph then moves on each tick, whether or not the sinks depend on it.
+     */
     public Job from(State state) {
         return with(request.inputs(), request.ticks(), state.snapshot(), true);
     }
@@ -99,18 +102,18 @@ public final class Job {
         return new Job(sinks, request, new Frames(every, listener));
     }
 
-    /** The ids of the inputs that the sinks depend on, bound or not. */
+    /** The ids of the inputs that it needs, bound or not. */
     public List<String> inputs() {
-        return ancestors().filter(Node::isInput).map(Node::id).toList();
+        return ancestors(request.roots()).filter(Node::isInput).map(Node::id).toList();
     }
 
     /** Whether the sinks depend on a feedback or delay, and so on the tick. */
     public boolean hasState() {
-        return ancestors().anyMatch(Node::isMemory);
+        return ancestors(request.sinks()).anyMatch(Node::isMemory);
     }
 
-    private Stream<Node> ancestors() {
-        return Schedule.ancestors(request.nodes(), request.sinks(), request.advances()).stream();
+    private Stream<Node> ancestors(List<Ref> roots) {
+        return Schedule.ancestors(request.nodes(), roots, request.advances()).stream();
     }
 
     private Job with(Map<String, Tensor> inputs, int ticks, TickState start, boolean keepsState) {

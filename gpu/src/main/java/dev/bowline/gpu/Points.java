@@ -4,10 +4,7 @@ import dev.bowline.gpu.internal.Tensor;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 
-/**
- * Points in the plane. They are moved to an origin in their midst and then narrowed to floats, so map coordinates in
- * the millions lose nothing: each keeps about seven digits of its distance from that origin.
- */
+/** Points in the plane, whose coordinates are kept as the doubles that were given. */
 public final class Points extends Value {
     private static final int SAMPLE_MAX = 1024;
     private static final int BLOCK = 1 << 16;
@@ -22,15 +19,13 @@ public final class Points extends Value {
             throw new GraphException("points need as many xs as ys, but found " + xs.length + " and " + ys.length);
         }
         Shape unplaced = Shape.points(xs.length, null, 0, 0);
-        float[] packed = new float[unplaced.length()];
+        double[] packed = new double[unplaced.length()];
         if (xs.length == 0) {
             return new Points(new Tensor(unplaced, packed));
         }
-        double originX = origin(xs);
-        double originY = origin(ys);
         double[] bounds = IntStream.rangeClosed(0, (xs.length - 1) / BLOCK)
                 .parallel()
-                .mapToObj(block -> pack(xs, ys, block * BLOCK, originX, originY, packed))
+                .mapToObj(block -> pack(xs, ys, block * BLOCK, packed))
                 .reduce((a, b) -> new double[] {
                     Math.min(a[0], b[0]), Math.min(a[1], b[1]), Math.max(a[2], b[2]), Math.max(a[3], b[3])
                 })
@@ -44,19 +39,19 @@ public final class Points extends Value {
                     + "), but coordinates must be finite and within ±1e15");
         }
         Box box = new Box(bounds[0], bounds[1], bounds[2], bounds[3]);
-        return new Points(new Tensor(Shape.points(xs.length, box, originX, originY), packed));
+        return new Points(new Tensor(Shape.points(xs.length, box, origin(xs), origin(ys)), packed));
     }
 
     /** Packs one block of points, and gives its bounds in the order of a box's. A NaN shows in them. */
-    private static double[] pack(double[] xs, double[] ys, int from, double originX, double originY, float[] packed) {
+    private static double[] pack(double[] xs, double[] ys, int from, double[] packed) {
         double minX = xs[from];
         double maxX = minX;
         double minY = ys[from];
         double maxY = minY;
         int to = Math.min(xs.length, from + BLOCK);
         for (int i = from; i < to; i++) {
-            packed[2 * i] = (float) (xs[i] - originX);
-            packed[2 * i + 1] = (float) (ys[i] - originY);
+            packed[2 * i] = xs[i];
+            packed[2 * i + 1] = ys[i];
             minX = Math.min(minX, xs[i]);
             maxX = Math.max(maxX, xs[i]);
             minY = Math.min(minY, ys[i]);
@@ -93,10 +88,5 @@ public final class Points extends Value {
 
     public double y(int index) {
         return get(index, 1);
-    }
-
-    @Override
-    public double get(int row, int column) {
-        return super.get(row, column) + (column == 0 ? shape().originX() : shape().originY());
     }
 }

@@ -43,7 +43,7 @@ public final class Shape {
         require(kind != Kind.GRID || box == null || (box.width() > 0 && box.height() > 0), "has a box with no area");
     }
 
-    /** Points, each held as two floats counted from the origin. The bounds must hold them all. */
+    /** Points, with an origin in their midst. The bounds must hold them all. */
     public static Shape points(int count, @Nullable Box bounds, double originX, double originY) {
         return new Shape(Kind.POINTS, count, 2, bounds, originX, originY, List.of());
     }
@@ -98,7 +98,7 @@ public final class Shape {
         return box == null ? new Box(0, 0, columns, rows) : box;
     }
 
-    /** The place in the world that points are counted from. */
+    /** The place in the world that points are counted from when an op takes them as floats. */
     public double originX() {
         return originX;
     }

@@ -7,7 +7,9 @@ import dev.bowline.core.json.JsonObject;
 import dev.bowline.gpu.internal.ElementType;
 import dev.bowline.gpu.internal.Sizes;
 import dev.bowline.gpu.internal.Tensor;
+import dev.bowline.gpu.internal.kernel.PointOffsets;
 import dev.bowline.gpu.internal.plan.TickState;
+import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
@@ -26,6 +28,9 @@ final class StateFormat {
     private static final byte[] MARK = "BOWLINE-STATE\n".getBytes(StandardCharsets.US_ASCII);
     private static final int VERSION = 1;
     private static final long BYTES_MAX = Integer.MAX_VALUE - 8;
+
+    /** The kind of points held as doubles. Plain {@code POINTS} are float offsets from their origin. */
+    private static final String EXACT_POINTS = "EXACT_POINTS";
 
     private StateFormat() {}
 
@@ -71,7 +76,15 @@ final class StateFormat {
         } else if (in.getInt(saved.length - Integer.BYTES) != checksum(saved)) {
             throw new GraphException("the saved state is damaged: its checksum does not match");
         }
-        byte[] text = new byte[in.getInt()];
+        try {
+            return read(in.limit(saved.length - Integer.BYTES));
+        } catch (IllegalArgumentException | BufferUnderflowException e) {
+            throw new GraphException("the saved state is damaged: its header does not describe its values");
+        }
+    }
+
+    private static TickState read(ByteBuffer in) {
+        byte[] text = new byte[requireRemaining(in, in.getInt(), 1)];
         in.get(text);
         Json header = Json.parse(new String(text, StandardCharsets.UTF_8));
         Map<String, List<Tensor>> histories = new TreeMap<>();
@@ -79,23 +92,40 @@ final class StateFormat {
                 .asObject()
                 .forEach((id, shapes) -> histories.put(
                         id,
-                        shapes.asArray().stream()
-                                .map(shape -> read(readShape(shape), in))
-                                .toList()));
+                        shapes.asArray().stream().map(shape -> read(shape, in)).toList()));
         return new TickState(header.path("tick").asLong(), histories);
     }
 
-    private static Tensor read(Shape shape, ByteBuffer in) {
-        ElementType element = ElementType.of(shape.kind());
-        Tensor value = new Tensor(shape, element.newArray(shape.length()));
-        element.get(in, value.data(), 0, shape.length());
-        in.position(in.position() + (int) value.bytes());
-        return value;
+    private static Tensor read(Json description, ByteBuffer in) {
+        Shape shape = readShape(description);
+        boolean offsets = description.path("kind").asString().equals(Kind.POINTS.name());
+        ElementType element = offsets ? ElementType.FLOAT : ElementType.of(shape.kind());
+        Object numbers = element.newArray(requireRemaining(in, shape.length(), element.bytes()));
+        element.get(in, numbers, 0, shape.length());
+        in.position(in.position() + shape.length() * element.bytes());
+        if (!offsets) {
+            return new Tensor(shape, numbers);
+        }
+        double[] points = new double[shape.length()];
+        PointOffsets.widen(shape, (float[]) numbers, points);
+        return new Tensor(shape, points);
+    }
+
+    /** The count, if that many items are there to be read. */
+    private static int requireRemaining(ByteBuffer in, int count, int bytesEach) {
+        if (count < 0 || count > in.remaining() / bytesEach) {
+            throw new BufferUnderflowException();
+        }
+        return count;
     }
 
     private static JsonObject write(Shape shape) {
         return JsonObject.builder()
-                .put("kind", shape.kind().name())
+                .put(
+                        "kind",
+                        shape.kind() == Kind.POINTS
+                                ? EXACT_POINTS
+                                : shape.kind().name())
                 .put("rows", shape.rows())
                 .put("columns", shape.columns())
                 .putIfPresent("box", shape.box().map(ValueJson::write).orElse(null))
@@ -106,8 +136,9 @@ final class StateFormat {
     }
 
     private static Shape readShape(Json shape) {
+        String kind = shape.path("kind").asString();
         return new Shape(
-                Kind.valueOf(shape.path("kind").asString()),
+                kind.equals(EXACT_POINTS) ? Kind.POINTS : Kind.valueOf(kind),
                 (int) shape.path("rows").asLong(),
                 (int) shape.path("columns").asLong(),
                 shape.path("box").isNull() ? null : ValueJson.readBox(shape.path("box")),

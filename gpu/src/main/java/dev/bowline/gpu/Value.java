@@ -30,6 +30,11 @@ public abstract sealed class Value permits Points, Grid, Matrix, Scalars, Table 
         return tensor.shape();
     }
 
+    /** The memory that its numbers take. */
+    public final long bytes() {
+        return tensor.bytes();
+    }
+
     /** The number at this row and column, both from 0. For points, column 0 is x and column 1 is y. */
     public double get(int row, int column) {
         Shape shape = shape();

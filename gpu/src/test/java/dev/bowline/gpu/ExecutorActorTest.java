@@ -69,6 +69,22 @@ class ExecutorActorTest {
     }
 
     @Test
+    void theQueueCountsTheDataOfItsJobsAndWhatTheyShareOnce() {
+        ActorRef<Command> small =
+                KIT.spawn(ExecutorActor.create(Way.CPU.settings().withHeapBytesMax(4 * 60_000)));
+        Job shared = Job.of(new Graph().grid(100, 100, new float[10_000]));
+
+        small.tell(new Run(1, gate.job(), probe.ref()));
+        small.tell(new Run(2, shared, probe.ref()));
+        small.tell(new Run(3, shared, probe.ref()));
+        small.tell(new Run(4, Job.of(new Graph().grid(100, 100, new float[10_000])), probe.ref()));
+
+        assertThat(ending()).isEqualTo(new Overloaded(4));
+        gate.open();
+        assertThat(List.of(ending(), ending(), ending())).hasOnlyElementsOfType(Done.class);
+    }
+
+    @Test
     void aWaitingJobAndARunningJobCanBothBeCancelled() throws InterruptedException {
         actor.tell(new Run(1, gate.job(), probe.ref()));
         actor.tell(new Run(2, quick(), probe.ref()));

@@ -1,8 +1,11 @@
 package dev.bowline.gpu;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.within;
 
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -53,6 +56,69 @@ class GrayScottTest {
                             start.reactionDiffusionStep(23, FEED, KILL, edge).v()))
                     .isEqualTo(ticking.run(Job.of(next.v()).steps(23)).get(next.v()));
         }
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "du, 0.3, 8·du + feed) is 2.46",
+        "du, 0.25, 8·du + feed) is 2.06",
+        "dv, 0.24, 8·dv + feed + kill) is 2.042",
+        "dt, 2, 8·du + feed) is 2.68",
+        "kill, 3, kill) is 3.7"
+    })
+    void unstableRatesAreRefused(String rate, double value, String reason) {
+        assertThatThrownBy(() -> step(start(4, 4), Map.of(rate, value)))
+                .hasMessageContaining("it is unstable")
+                .hasMessageContaining(reason);
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void stepsThatLeaveTheRangeFailTheRun(Way way) {
+        Field negative = step(row(1, 1, 2), Map.of("steps", 1));
+        Field aboveOne = step(row(0, 1, 0), Map.of("steps", 1, "du", 0, "feed", 1.2, "dv", 0));
+        Field fromNegative = step(row(1, 1, -0.5f), Map.of("steps", 1));
+
+        assertThatThrownBy(() -> way.pull(negative))
+                .hasMessageContaining("it reaches u = -3.0 and v = ")
+                .hasMessageContaining("row 1, column 1")
+                .hasMessageContaining("lower dt");
+        assertThatThrownBy(() -> way.pull(aboveOne)).hasMessageContaining("it reaches u = 1.2 ");
+        assertThatThrownBy(() -> way.pull(fromNegative)).hasMessageContaining("it starts from u = 1.0 and v = -0.5");
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"CPU", "TIER_2"})
+    void aChequerboardThatStaysInRangeFailsTheRunTooAndASmoothPatternDoesNot(Way way) {
+        Reagents seed = new Graph().grayScottSeed(64, 64);
+
+        assertThatThrownBy(() -> way.pull(step(seed, Map.of("du", 0.23, "steps", 1000))))
+                .hasMessageContaining("it is unstable where u = ");
+        assertThat(way.<Scalars>pull(
+                                step(seed, Map.of("du", 0.22, "steps", 200)).statistics())
+                        .get("min"))
+                .isBetween(0.2, 0.5);
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aStartAboveOneMaySpread(Way way) {
+        Grid u = way.pull(step(row(1, 3, 0), Map.of("steps", 1)));
+
+        assertThat(u.toArray()).containsExactly(new float[] {1.32f, 2.56f}, within(1e-6f));
+    }
+
+    /** Two cells of u, with the same v. */
+    private static Reagents row(float left, float right, float v) {
+        Graph graph = new Graph();
+        return new Reagents(graph.grid(2, 1, new float[] {left, right}), graph.grid(2, 1, new float[] {v, v}));
+    }
+
+    private static Field step(Reagents start, Map<String, ?> params) {
+        return start.u()
+                .graph()
+                .op("reactionDiffusionStep", Map.of("u", start.u(), "v", start.v()), params)
+                .get("u");
     }
 
     private static Reagents start(int width, int height) {

@@ -68,6 +68,88 @@ class OpsTest {
                         new double[][] {{4.5, 5, 0}, {5, 5.5, 2}});
     }
 
+    /** From numpy.histogram, of float32. */
+    @ParameterizedTest
+    @EnumSource
+    void aCellOnAnEdgeIsInTheBinThatStartsThere(Way way) {
+        Field tenths = graph.grid(5, 1, new float[] {0.7f, 0.8f, 0.9f, 1, 1.1f});
+        Field signed = graph.grid(5, 1, new float[] {-1, -0.2f, 0, 0.6f, 1});
+
+        assertThat(counts(way, tenths.histogram(4, 0.7, 1.1))).containsExactly(1, 1, 1, 2);
+        assertThat(counts(way, signed.histogram(10, -1, 1))).containsExactly(1, 0, 0, 0, 1, 1, 0, 0, 1, 1);
+        assertThat(counts(way, graph.grid(4, 1, new float[] {0, 0.7f, 0.9f, 2}).histogram(20)))
+                .containsExactly(1, 0, 0, 0, 0, 0, 0, 1, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1);
+        assertThat(way.<Table>pull(tenths.histogram(4, 0.7, 1.1)).column("low")).startsWith(0.7);
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void binsFinerOrWiderThanFloatsLoseNoCell(Way way) {
+        assertThat(counts(way, graph.grid(2, 1, new float[] {1e10f, 1e10f}).histogram(3)))
+                .containsExactly(0, 2, 0);
+        assertThat(counts(way, graph.grid(3, 1, new float[] {-3e38f, 1, 3e38f}).histogram(3)))
+                .containsExactly(1, 1, 1);
+        assertThat(counts(way, graph.grid(1, 1, new float[] {1}).histogram(5, 1, 1 + 1e-12)))
+                .containsExactly(0, 0, 0, 0, 1);
+    }
+
+    private static double[] counts(Way way, Field histogram) {
+        return way.<Table>pull(histogram).column("count");
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aClusterGivesTheSameNumbersHoweverFarAwayTheOtherPointsLie(Way way) {
+        for (double far : new double[] {5e5, 1e12}) {
+            // In 4096ths, which a double holds exactly even that far out.
+            double[] xs =
+                    new Random(1).ints(50, 0, 4096).mapToDouble(i -> i / 4096.0).toArray();
+            double[] ys =
+                    new Random(2).ints(50, 0, 4096).mapToDouble(i -> i / 4096.0).toArray();
+            List<Value> alone = measure(way, Arrays.copyOf(xs, 20), Arrays.copyOf(ys, 20), 0);
+            for (int i = 0; i < 20; i++) {
+                xs[i] += far;
+                ys[i] += far;
+            }
+            List<Value> apart = measure(way, xs, ys, far);
+
+            assertThat(Points.of(xs, ys).x(0)).isEqualTo(xs[0]);
+            for (int i = 0; i < alone.size(); i++) {
+                Shape shape = alone.get(i).shape();
+                double[][] corner = Arrays.stream(Oracles.rows(apart.get(i)), 0, shape.rows())
+                        .map(row -> Arrays.copyOf(row, shape.columns()))
+                        .toArray(double[][]::new);
+                assertThat(Oracles.largestDifference(corner, Oracles.rows(alone.get(i))))
+                        .as("%s at %s", shape, far)
+                        .isLessThan(1e-6);
+            }
+        }
+    }
+
+    private List<Value> measure(Way way, double[] xs, double[] ys, double corner) {
+        Field points = graph.points(xs, ys);
+        Field rho = points.kthNeighborDistance(2);
+        Box box = new Box(corner, corner, corner + 1, corner + 1);
+        Job job = Job.of(
+                rho,
+                points.fuzzyAdjacency(0.1, 3),
+                points.fuzzyAdjacencyAdaptive(rho, 1),
+                points.splatDensity(10, 10, 0.1, box),
+                points.splatDensity(10, 10, 0.02, box));
+        return List.copyOf(way.run(job).values().values());
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void pairsOnTheCutOffAllBelongTogether(Way way) {
+        double[] xs = IntStream.range(0, 30).mapToDouble(i -> 1000 + i * 0.3).toArray();
+
+        Matrix membership = way.pull(graph.points(xs, new double[30]).fuzzyAdjacency(0.1, 3));
+
+        assertThat(IntStream.range(1, 30).mapToDouble(i -> membership.get(i, i - 1)))
+                .allSatisfy(entry -> assertThat(entry).isCloseTo(Math.exp(-4.5), within(1e-7)));
+    }
+
     @ParameterizedTest
     @EnumSource
     void aLargeMeanDoesNotSwampASmallVariance(Way way) {

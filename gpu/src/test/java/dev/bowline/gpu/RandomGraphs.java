@@ -92,7 +92,9 @@ public final class RandomGraphs {
             case 6 -> any().laplacian().times(0.1);
             case 7 -> any().softThreshold(0, 1).times(any());
             default -> {
-                Reagents next = new Reagents(any().softThreshold(0, 1), any().softThreshold(1, 1))
+                Reagents next = new Reagents(
+                                any().softThreshold(0, 1),
+                                any().softThreshold(1, 1).times(0.25))
                         .reactionDiffusionStep(1 + random.nextInt(4), 0.06, 0.062, Edge.WRAP);
                 grids.add(next.u());
                 yield next.v();

@@ -22,12 +22,18 @@ class RipsTest {
             int count = 1 + seed % 18;
             float[] distances = new float[count * count];
             for (int i = 0; i < distances.length; i++) {
-                distances[i] = random.nextInt(seed % 2 == 0 ? 8 : 1000); // Only the upper triangle counts.
+                distances[i] = random.nextInt(seed % 2 == 0 ? 8 : 1000);
+            }
+            float[] given = new float[distances.length];
+            for (int a = 0; a < count; a++) {
+                for (int b = a + 1; b < count; b++) { // The upper triangle, the lower, or both.
+                    given[a * count + b] = seed % 5 == 0 ? 0 : distances[a * count + b];
+                    given[b * count + a] = seed % 5 == 1 ? 0 : distances[a * count + b];
+                }
             }
             int maxScale = seed % 3 == 0 ? (seed % 2 == 0 ? 2 : 300) : 0;
 
-            Table diagram =
-                    Way.CPU.pull(new Graph().matrix(count, count, distances).vietorisRipsPersistence(maxScale));
+            Table diagram = Way.CPU.pull(new Graph().matrix(count, count, given).vietorisRipsPersistence(maxScale));
 
             assertThat(Arrays.stream(Oracles.rows(diagram)).map(Arrays::toString))
                     .as("seed %d", seed)
@@ -45,6 +51,20 @@ class RipsTest {
         assertThatThrownBy(() -> Way.CPU.pull(diagram))
                 .hasMessage(
                         "node 'vietorisRipsPersistence1': row 1, column 2 is -1.0, but a distance cannot be negative");
+    }
+
+    @Test
+    void trianglesMayDifferByRoundingAndNoMore() {
+        Field rounded = new Graph().matrix(2, 2, new float[] {0, 3, Math.nextUp(3f), 0});
+        Field huge = new Graph().matrix(3, 3, new float[] {0, 1e30f, 1, 1e30f, 0, 2, 1, 2.5f, 0});
+        Field halfFilled = new Graph().matrix(3, 3, new float[] {0, 1, 0, 1, 0, 2, 3, 2, 0});
+
+        assertThat(Way.CPU.<Table>pull(rounded.vietorisRipsPersistence()).column("death"))
+                .containsExactly(3, Double.POSITIVE_INFINITY);
+        assertThatThrownBy(() -> Way.CPU.pull(huge.vietorisRipsPersistence()))
+                .hasMessageContaining("row 2, column 3 is 2.0, but row 3, column 2 is 2.5");
+        assertThatThrownBy(() -> Way.CPU.pull(halfFilled.vietorisRipsPersistence()))
+                .hasMessageContaining("row 1, column 3 is 0.0, but row 3, column 1 is 3.0");
     }
 
     private record Simplex(double enters, List<Integer> vertices) {}

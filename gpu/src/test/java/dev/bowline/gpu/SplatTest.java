@@ -2,6 +2,7 @@ package dev.bowline.gpu;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.withinPercentage;
 
 import java.util.List;
 import java.util.Map;
@@ -10,6 +11,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** Bins, blocks, bands and the order of the points must not show in a density. */
 class SplatTest {
@@ -27,8 +29,10 @@ class SplatTest {
         "67, 33, 1, 2, 4", // no whole number of blocks
         "261, 3, 0.25, 0.125, 2", // more bins in a row than a work group has items
         "3, 133, 0.5, 1, 3.5",
-        "5, 7, 16, 0.5, 4", // gaps between what the cells reach
-        "35, 34, 2, 0.25, 1000", // weights that underflow
+        "5, 7, 16, 0.5, 4", // averaged, and most cells out of reach
+        "35, 34, 2, 0.25, 1000", // averaged, and not cut off
+        "35, 34, 2, 1, 1000", // weights that underflow
+        "17, 15, 4, 4, 0.25", // a wide Gaussian that is cut off between the centres
         "13, 9, 0.25, 4096, 4" // every point reaches every cell
     })
     void anyGridAndReachFollowsTheFormula(int width, int height, double pitch, double sigma, double radiusSigma) {
@@ -38,9 +42,8 @@ class SplatTest {
             for (int i = 0; i < COUNT; i++) {
                 double dx = (cell % width + 0.5) * pitch - xs[i];
                 double dy = (height - row - 0.5) * pitch - ys[i];
-                if (Math.max(Math.abs(dx), Math.abs(dy)) <= sigma * radiusSigma) {
-                    expected[row][cell % width] += Math.exp(-(dx * dx + dy * dy) / (2 * sigma * sigma));
-                }
+                expected[row][cell % width] +=
+                        weight(dx, pitch, sigma, sigma * radiusSigma) * weight(dy, pitch, sigma, sigma * radiusSigma);
             }
         }
         Graph graph = new Graph();
@@ -66,6 +69,44 @@ class SplatTest {
                     .as("%s", way)
                     .isLessThan(5e-7 * greatest);
         }
+    }
+
+    /** The Gaussian at a cell's centre or, if it is narrow, its mean over the cell by Simpson's rule. */
+    private static double weight(double offset, double pitch, double sigma, double reach) {
+        if (Math.min(sigma, reach) >= pitch / 2) {
+            return Math.abs(offset) <= reach ? Math.exp(-offset * offset / (2 * sigma * sigma)) : 0;
+        }
+        double from = Math.max(offset - pitch / 2, -Math.min(reach, 7 * sigma));
+        double step = (Math.min(offset + pitch / 2, Math.min(reach, 7 * sigma)) - from) / 100;
+        double sum = 0;
+        for (int i = 0; step > 0 && i <= 100; i++) {
+            double x = (from + i * step) / sigma;
+            sum += (i % 100 == 0 ? 1 : 2 + 2 * (i % 2)) * Math.exp(-x * x / 2) * step / 3;
+        }
+        return sum / pitch;
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void howeverNarrowTheGaussianNoPointIsLost(Way way) {
+        // On a corner of four cells, on an edge, and inside.
+        Field points = new Graph().points(new double[] {100, 250, 333}, new double[] {100, 200, 377});
+
+        for (double sigma : new double[] {2, 1e-9}) {
+            double mass = 2 * Math.PI * sigma * sigma * Math.pow(0.9999366575, 2) / (100 * 100);
+            double[][] shares = Oracles.rows(way.<Grid>pull(
+                    points.splatDensity(4, 4, sigma, new Box(0, 0, 400, 400)).times(1 / mass)));
+
+            assertThat(Oracles.largestDifference(
+                            shares,
+                            new double[][] {{0, 0, 0, 1}, {0, 0, 0.5, 0}, {0.25, 0.25, 0.5, 0}, {0.25, 0.25, 0, 0}}))
+                    .isLessThan(1e-6);
+        }
+        Scalars oneAxis =
+                way.pull(points.splatDensity(4, 400, 2, new Box(0, 0, 400, 400)).statistics());
+        assertThat(oneAxis.get("sum") * 100).isCloseTo(3 * 2 * Math.PI * 4, withinPercentage(0.02));
+        assertThatThrownBy(() -> points.splatDensity(4, 4, 1e-12, new Box(0, 0, 1e9, 1e9)))
+                .hasMessageContaining("too small for a grid to hold");
     }
 
     @Test

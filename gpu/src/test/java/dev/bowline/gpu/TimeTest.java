@@ -3,8 +3,10 @@ package dev.bowline.gpu;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.entry;
+import static org.assertj.core.api.Assertions.within;
 
 import java.util.Arrays;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -68,6 +70,63 @@ class TimeTest {
 
         assertThat(Oracles.largestDifference(Oracles.rows(v), Oracles.rows("gs_wrap_v.csv")))
                 .isLessThan(1e-5);
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void everyMemoryOfAStateMovesWhicheverSinksAreAskedFor(Way way) {
+        Field asked = counter();
+        Field other = counter();
+        Field late = graph.delay(constant(-1), 2);
+        late.close(other);
+        graph.feedback(constant(0)); // Not closed, so it has nothing to move.
+        State state = new State();
+
+        way.executor().advance(asked, 3, state);
+        way.executor().advance(constant(7), 2, state);
+
+        Result all = way.run(Job.of(asked, other, late).from(State.restore(state.save())));
+        assertThat(all.values().values().stream().map(value -> number((Grid) value)))
+                .containsExactly(5f, 5f, 3f);
+    }
+
+    @Test
+    void aKeptStateNeedsTheInputsOfEveryMemory() {
+        Field count = counter();
+        Field other = graph.feedback(constant(0));
+        other.close(graph.input("level", Kind.GRID));
+
+        assertThat(Job.of(count).steps(2).inputs()).doesNotContain("level");
+        assertThat(Job.of(count).from(new State()).inputs()).contains("level");
+    }
+
+    @Test
+    void savedPointsKeepEveryDigitAndThoseOfTheFirstReleaseStillOpen() {
+        Field held = graph.feedback(graph.points(new double[] {0.1, 500_000.1}, new double[] {1, 2}));
+        held.close(held);
+        State state = new State();
+        Points given = Way.CPU.executor().advance(held, 1, state);
+        byte[] released = Base64.getMimeDecoder().decode("""
+                Qk9XTElORS1TVEFURQoBAAAAkgAAAHsidGljayI6MSwibm9kZXMiOnsiZmVlZGJhY2sxIjpbeyJr
+                aW5kIjoiUE9JTlRTIiwicm93cyI6MiwiY29sdW1ucyI6MiwiYm94IjpbMC4xLDEuMCw1MDAwMDAu
+                MSwyLjBdLCJvcmlnaW5YIjo1MjQyODguMCwib3JpZ2luWSI6Mi4wLCJuYW1lcyI6W119XX19/f//
+                yAAAgL/Nv73GAAAAAAVsEqk=
+                """);
+
+        assertThat(Way.CPU.executor().<Points>advance(held, 1, State.restore(state.save())))
+                .isEqualTo(given);
+        Points old = Way.CPU.executor().advance(held, 1, State.restore(released));
+        assertThat(new double[] {old.x(0), old.x(1), old.y(0), old.y(1)})
+                .containsExactly(new double[] {0.1, 500_000.1, 1, 2}, within(0.02));
+    }
+
+    @Test
+    void aGridOfOneCellNeverSharesABufferWithTheRecordOfChecks() {
+        Field seed = graph.grayScottSeed(1, 1).u();
+        Field late = graph.delay(seed, 2);
+        late.close(seed);
+
+        assertThat(series(Way.TIER_2, late, 3)).containsExactly(0.5f, 0.5f, 0.5f);
     }
 
     @Test

@@ -19,7 +19,7 @@ public enum ElementType {
     }
 
     public static ElementType of(Kind kind) {
-        return kind == Kind.RECORD || kind == Kind.TABLE ? DOUBLE : FLOAT;
+        return kind == Kind.GRID || kind == Kind.MATRIX ? FLOAT : DOUBLE;
     }
 
     public static ElementType ofArray(Object array) {

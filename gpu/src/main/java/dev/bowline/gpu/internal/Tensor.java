@@ -1,6 +1,7 @@
 package dev.bowline.gpu.internal;
 
 import dev.bowline.gpu.GraphException;
+import dev.bowline.gpu.Kind;
 import dev.bowline.gpu.Shape;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -61,7 +62,8 @@ public final class Tensor {
                 index++;
             }
         } else {
-            while (index < shape.length() && !Double.isNaN(get(index))) {
+            double greatest = shape.kind() == Kind.POINTS ? Double.MAX_VALUE : Double.POSITIVE_INFINITY;
+            while (index < shape.length() && Math.abs(get(index)) <= greatest) {
                 index++;
             }
         }

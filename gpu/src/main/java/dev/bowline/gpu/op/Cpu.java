@@ -8,6 +8,13 @@ public interface Cpu extends Work {
     /** Throws if the run was cancelled. {@link #parallel} does so between spans; call it in other long loops. */
     void checkCancelled();
 
+    /**
+     * Counts scratch against the run's share of the heap until the op returns. Call it before allocating anything large.
+     *
+     * @throws dev.bowline.gpu.GraphException if there is no room
+     */
+    void reserve(long bytes);
+
     /** Sizes an output that was declared as a table of unknown rows. */
     double[] outputRows(String port, int rows);
 

@@ -3,8 +3,10 @@ package dev.bowline.gpu.op;
 import dev.bowline.gpu.Shape;
 
 /**
- * A call with its arrays, which are laid out row by row. Points are x0, y0, x1, y1, … counted from their shape's
- * origin. Inputs are shared, so never write to one.
+ * A call with its arrays, which are laid out row by row. Inputs are shared, so never write to one.
+ *
+ * <p>Points are x0, y0, x1, y1, …. As doubles they are the coordinates themselves. As floats they are counted from their
+ * shape's origin, and keep only seven digits of their distance from it.
  */
 public interface Work extends Call {
     Shape outputShape(String port);
@@ -15,9 +17,9 @@ public interface Work extends Call {
     /** An output that holds points, a grid or a matrix. */
     float[] output(String port);
 
-    /** An input that holds a record or a table. */
+    /** An input that holds points, a record or a table. */
     double[] inputDoubles(String port);
 
-    /** An output that holds a record or a table. */
+    /** An output that holds points, a record or a table. */
     double[] outputDoubles(String port);
 }

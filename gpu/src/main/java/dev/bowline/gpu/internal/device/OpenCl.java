@@ -1,5 +1,9 @@
 package dev.bowline.gpu.internal.device;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.OutputStream;
+import java.io.PrintStream;
 import java.nio.ByteBuffer;
 import java.nio.IntBuffer;
 import java.util.ArrayList;
@@ -50,6 +54,10 @@ public final class OpenCl {
                 // LWJGL would look for libOpenCL.so, which only development packages have.
                 if (Platform.get() == Platform.LINUX && Configuration.OPENCL_LIBRARY_NAME.get() == null) {
                     Configuration.OPENCL_LIBRARY_NAME.set("libOpenCL.so.1");
+                }
+                // It would also print advice on a missing library, which is no fault here.
+                if (Configuration.DEBUG_STREAM.get() == null && !Configuration.DEBUG.get(false)) {
+                    Configuration.DEBUG_STREAM.set(new PrintStream(OutputStream.nullOutputStream(), false, UTF_8));
                 }
                 devices = SignalHandlers.keptDuring(OpenCl::discover);
             } catch (LinkageError | DeviceException | IllegalStateException e) {

@@ -1,6 +1,7 @@
 package dev.bowline.gpu.internal.kernel;
 
 import com.aparapi.Kernel;
+import dev.bowline.gpu.Kind;
 import dev.bowline.gpu.Shape;
 import dev.bowline.gpu.internal.ElementType;
 import dev.bowline.gpu.internal.graph.Node;
@@ -12,12 +13,15 @@ import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 
 /** The {@link Launcher} that an op is handed: it runs nothing, and writes down what the op would launch. */
 public final class Recorder extends ShapedNode implements Launcher {
     private final List<Shape> outputs;
     private final IdentityHashMap<Object, Operand> operands = new IdentityHashMap<>();
     private final Map<List<Object>, Object> ports = new HashMap<>();
+    private final Map<String, float[]> inputOffsets = new HashMap<>();
+    private final Map<String, float[]> outputOffsets = new TreeMap<>();
     private final List<Launch> launches = new ArrayList<>();
 
     private Recorder(Node node, List<Shape> inputs, List<Shape> outputs) {
@@ -30,13 +34,18 @@ public final class Recorder extends ShapedNode implements Launcher {
         Recorder recorder = new Recorder(node, inputs, outputs);
         ((KernelOp) node.op()).launch(recorder);
         for (String port : node.signature().outputNames()) {
-            Operand output = recorder.operands.get(recorder.outputArray(port));
+            float[] offsets = recorder.outputOffsets.get(port);
+            Operand output = recorder.operands.get(offsets == null ? recorder.outputArray(port) : offsets);
             if (recorder.outputShape(port).length() > 0
                     && recorder.launches.stream()
                             .noneMatch(launch -> launch.written().contains(output))) {
                 throw new IllegalArgumentException("no kernel assigns to the output '" + port + "'");
             }
         }
+        recorder.outputOffsets.forEach((port, offsets) -> {
+            Shape shape = recorder.outputShape(port);
+            recorder.launch(PointOffsets.widening(shape, offsets, recorder.outputDoubles(port)), shape.length());
+        });
         return List.copyOf(recorder.launches);
     }
 
@@ -47,7 +56,15 @@ public final class Recorder extends ShapedNode implements Launcher {
 
     @Override
     public float[] input(String port) {
-        return (float[]) portArray(Operand.Role.INPUT, inputIndex(port), shape(port));
+        Shape shape = shape(port);
+        if (shape.kind() != Kind.POINTS) {
+            return (float[]) portArray(Operand.Role.INPUT, inputIndex(port), shape);
+        }
+        return inputOffsets.computeIfAbsent(port, key -> {
+            float[] offsets = floats(shape.length());
+            launch(PointOffsets.narrowing(shape, inputDoubles(port), offsets), shape.length());
+            return offsets;
+        });
     }
 
     @Override
@@ -57,7 +74,10 @@ public final class Recorder extends ShapedNode implements Launcher {
 
     @Override
     public float[] output(String port) {
-        return (float[]) outputArray(port);
+        Shape shape = outputShape(port);
+        return shape.kind() == Kind.POINTS
+                ? outputOffsets.computeIfAbsent(port, key -> floats(shape.length()))
+                : (float[]) outputArray(port);
     }
 
     @Override

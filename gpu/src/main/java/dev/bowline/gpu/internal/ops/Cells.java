@@ -2,6 +2,7 @@ package dev.bowline.gpu.internal.ops;
 
 import dev.bowline.gpu.GraphException;
 import dev.bowline.gpu.Shape;
+import java.util.concurrent.ForkJoinPool;
 
 /** Index arithmetic and checks that several ops share. */
 final class Cells {
@@ -9,6 +10,11 @@ final class Cells {
 
     static int clamp(int index, int size) {
         return Math.min(Math.max(index, 0), size - 1);
+    }
+
+    /** How many threads may work on this many pieces at once, each with scratch of its own. */
+    static int threadsFor(int pieces) {
+        return Math.min(pieces, ForkJoinPool.getCommonPoolParallelism() + 1);
     }
 
     /** The matrix with an entry for each pair of these points. */

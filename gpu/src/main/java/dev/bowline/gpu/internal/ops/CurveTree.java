@@ -14,10 +14,10 @@ final class CurveTree {
 
     private static final int BITS = 30;
 
-    /** Beyond any coordinate, with a square that still fits a float. An empty box runs from FAR to −FAR. */
-    private static final float FAR = 0x1p60f;
+    /** Beyond any coordinate. An empty box runs from FAR to −FAR. */
+    private static final double FAR = 0x1p60;
 
-    private static final float NEAR = Float.MIN_NORMAL;
+    private static final double NEAR = Float.MIN_NORMAL;
 
     /** A power of two, so that leaf l is node {@code leaves + l}. */
     final int leaves;
@@ -25,23 +25,23 @@ final class CurveTree {
     /** For each sorted point, its index in the input. */
     final int[] order;
 
-    final float[] points;
+    final double[] points;
 
     /** For each node: minX, minY, maxX, maxY. */
-    final float[] boxes;
+    final double[] boxes;
 
     private CurveTree(Launcher device, int count, int[] order) {
         this.leaves = Integer.highestOneBit(2 * ((count + LEAF - 1) / LEAF) - 1);
         this.order = order;
-        this.points = device.floats(2 * count);
-        this.boxes = device.floats(8 * leaves);
+        this.points = device.doubles(2 * count);
+        this.boxes = device.doubles(8 * leaves);
     }
 
-    static CurveTree launch(Launcher device, float[] points, Shape shape) {
+    static CurveTree launch(Launcher device, double[] points, Shape shape) {
         int count = shape.rows();
         long[] keys = device.longs(count);
         int[] order = device.ints(count);
-        device.launch(trace(points, count, scale(shape), keys, order), count);
+        device.launch(trace(points, shape, keys, order), count);
         for (int run = 1; run < count; run *= 2) {
             long[] mergedKeys = device.longs(count);
             int[] mergedOrder = device.ints(count);
@@ -50,33 +50,39 @@ final class CurveTree {
             order = mergedOrder;
         }
         CurveTree tree = new CurveTree(device, count, order);
-        float[] leafBoxes = device.floats(4 * tree.leaves);
+        double[] leafBoxes = device.doubles(4 * tree.leaves);
         device.launch(cutLeaves(points, order, count, tree.leaves, tree.points, leafBoxes), tree.leaves);
         device.launch(boundNodes(leafBoxes, tree.leaves, tree.boxes), 2 * tree.leaves);
         return tree;
     }
 
     /** Maps the root of the furthest offset from the origin to just under half the curve's side. */
-    private static float scale(Shape shape) {
+    private static double scale(Shape shape) {
         Box bounds = shape.boxOrCells();
         double across = Math.max(shape.originX() - bounds.minX(), bounds.maxX() - shape.originX());
         double up = Math.max(shape.originY() - bounds.minY(), bounds.maxY() - shape.originY());
-        return (float) (0.49 * (1 << BITS) / Math.sqrt(Math.max(Math.max(across, up), NEAR)));
+        return 0.49 * (1 << BITS) / Math.sqrt(Math.max(Math.max(across, up), NEAR));
     }
 
     /**
      * Gives each point its distance along the curve. Points are first drawn in to the square root of their distance from
      * the origin, so that a stray one far away does not crowd the rest into one cell of the curve.
      */
-    private static Kernel trace(float[] points, int count, float scale, long[] keys, int[] order) {
+    private static Kernel trace(double[] points, Shape shape, long[] keys, int[] order) {
+        int count = shape.rows();
+        double scale = scale(shape);
+        double originX = shape.originX();
+        double originY = shape.originY();
         return new Kernel() {
             @Override
             public void run() {
                 int i = getGlobalId();
                 if (i < count) {
-                    float factor = scale * rsqrt(max(NEAR, max(abs(points[2 * i]), abs(points[2 * i + 1]))));
-                    int x = (int) (points[2 * i] * factor) + (1 << (BITS - 1));
-                    int y = (int) (points[2 * i + 1] * factor) + (1 << (BITS - 1));
+                    double across = points[2 * i] - originX;
+                    double up = points[2 * i + 1] - originY;
+                    double factor = scale * rsqrt(max(NEAR, max(abs(across), abs(up))));
+                    int x = (int) (across * factor) + (1 << (BITS - 1));
+                    int y = (int) (up * factor) + (1 << (BITS - 1));
                     long key = 0;
                     for (int bit = BITS - 1; bit >= 0; bit--) {
                         int right = (x >> bit) & 1;
@@ -120,7 +126,7 @@ final class CurveTree {
     }
 
     private static Kernel cutLeaves(
-            float[] points, int[] order, int count, int leaves, float[] sorted, float[] leafBoxes) {
+            double[] points, int[] order, int count, int leaves, double[] sorted, double[] leafBoxes) {
         return new Kernel() {
             @Override
             public void run() {
@@ -128,10 +134,10 @@ final class CurveTree {
                 if (leaf < leaves) {
                     int end = min(count, LEAF * (leaf + 1));
                     for (int axis = 0; axis < 2; axis++) {
-                        float low = FAR;
-                        float high = -FAR;
+                        double low = FAR;
+                        double high = -FAR;
                         for (int i = LEAF * leaf; i < end; i++) {
-                            float coordinate = points[2 * order[i] + axis];
+                            double coordinate = points[2 * order[i] + axis];
                             sorted[2 * i + axis] = coordinate;
                             low = min(low, coordinate);
                             high = max(high, coordinate);
@@ -144,7 +150,7 @@ final class CurveTree {
         };
     }
 
-    private static Kernel boundNodes(float[] leafBoxes, int leaves, float[] boxes) {
+    private static Kernel boundNodes(double[] leafBoxes, int leaves, double[] boxes) {
         return new Kernel() {
             @Override
             public void run() {
@@ -153,8 +159,8 @@ final class CurveTree {
                     int height = clz(node) - clz(leaves);
                     int end = ((node + 1) << height) - leaves;
                     for (int axis = 0; axis < 2; axis++) {
-                        float low = FAR;
-                        float high = -FAR;
+                        double low = FAR;
+                        double high = -FAR;
                         for (int leaf = (node << height) - leaves; leaf < end; leaf++) {
                             low = min(low, leafBoxes[4 * leaf + axis]);
                             high = max(high, leafBoxes[4 * leaf + axis + 2]);

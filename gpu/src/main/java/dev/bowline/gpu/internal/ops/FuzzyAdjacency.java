@@ -40,7 +40,7 @@ final class FuzzyAdjacency implements KernelOp {
         int count = device.shape("points").rows();
         float falloff = (float) (-0.5 / Math.pow(device.number("sigma"), 2));
         float reachSquared = (float) Math.pow(device.number("sigma") * device.number("radiusSigma"), 2);
-        float[] points = device.input("points");
+        double[] points = device.inputDoubles("points");
         float[] membership = device.output("membership");
         Kernel pair = new Kernel() {
             @Override
@@ -48,9 +48,9 @@ final class FuzzyAdjacency implements KernelOp {
                 int j = getGlobalId(0);
                 int i = getGlobalId(1);
                 if (i < count && j < count) {
-                    float dx = points[2 * i] - points[2 * j];
-                    float dy = points[2 * i + 1] - points[2 * j + 1];
-                    float squared = dx * dx + dy * dy;
+                    double dx = points[2 * i] - points[2 * j];
+                    double dy = points[2 * i + 1] - points[2 * j + 1];
+                    float squared = (float) (dx * dx + dy * dy);
                     membership[i * count + j] = i != j && squared <= reachSquared ? exp(squared * falloff) : 0f;
                 }
             }
@@ -63,7 +63,7 @@ final class FuzzyAdjacency implements KernelOp {
         int count = cpu.shape("points").rows();
         double falloff = -0.5 / Math.pow(cpu.number("sigma"), 2);
         float reachSquared = (float) Math.pow(cpu.number("sigma") * cpu.number("radiusSigma"), 2);
-        float[] points = cpu.input("points");
+        double[] points = cpu.inputDoubles("points");
         float[] membership = cpu.output("membership");
         cpu.parallel(count, (from, to) -> {
             for (int i = from; i < to; i++) {
@@ -77,9 +77,10 @@ final class FuzzyAdjacency implements KernelOp {
         });
     }
 
-    static float squaredDistance(float[] points, int i, int j) {
-        float dx = points[2 * i] - points[2 * j];
-        float dy = points[2 * i + 1] - points[2 * j + 1];
-        return dx * dx + dy * dy;
+    /** Rounded to a float, as the reach is, so that the last bits of a pair on the cut-off do not put it outside. */
+    static float squaredDistance(double[] points, int i, int j) {
+        double dx = points[2 * i] - points[2 * j];
+        double dy = points[2 * i + 1] - points[2 * j + 1];
+        return (float) (dx * dx + dy * dy);
     }
 }

@@ -45,7 +45,7 @@ final class FuzzyAdjacencyAdaptive implements KernelOp {
         int count = device.shape("points").rows();
         float scale = (float) device.number("scale");
         float minSigma = (float) device.number("minSigma");
-        float[] points = device.input("points");
+        double[] points = device.inputDoubles("points");
         float[] rho = device.input("rho");
         float[] membership = device.output("membership");
         Kernel pair = new Kernel() {
@@ -54,9 +54,9 @@ final class FuzzyAdjacencyAdaptive implements KernelOp {
                 int i = min(getGlobalId(0), getGlobalId(1)); // Both halves then round alike.
                 int j = max(getGlobalId(0), getGlobalId(1));
                 if (j < count) {
-                    float dx = points[2 * i] - points[2 * j];
-                    float dy = points[2 * i + 1] - points[2 * j + 1];
-                    float exponent = -0.5f * (dx * dx + dy * dy);
+                    double dx = points[2 * i] - points[2 * j];
+                    double dy = points[2 * i + 1] - points[2 * j + 1];
+                    float exponent = -0.5f * (float) (dx * dx + dy * dy);
                     float sigmaI = max(scale * rho[i], minSigma);
                     float sigmaJ = max(scale * rho[j], minSigma);
                     float a = exp(exponent / (sigmaI * sigmaI));
@@ -71,7 +71,7 @@ final class FuzzyAdjacencyAdaptive implements KernelOp {
     @Override
     public void compute(Cpu cpu) {
         int count = cpu.shape("points").rows();
-        float[] points = cpu.input("points");
+        double[] points = cpu.inputDoubles("points");
         float[] rho = cpu.input("rho");
         float[] membership = cpu.output("membership");
         double scale = cpu.number("scale");

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElseGet;
 import dev.bowline.gpu.op.Cpu;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
  * Several Gray–Scott steps on a band of rows, which stays in one core's cache. Each row is an array of its own and each
@@ -31,13 +32,25 @@ final class GrayScottBand {
                 Math.max(16, Math.min(64, model.height() / Runtime.getRuntime().availableProcessors() / 2));
         int rowsWithHalo = Math.min(rows, model.height()) + 2 * GrayScott.STEPS_PER_PASS_MAX;
         Queue<GrayScottBand> idle = new ConcurrentLinkedQueue<>();
-        return (steps, from, to) -> cpu.parallel((model.height() + rows - 1) / rows, (first, end) -> {
-            GrayScottBand band = requireNonNullElseGet(idle.poll(), () -> new GrayScottBand(model, rowsWithHalo));
-            for (int top = first * rows; top < end * rows; top += rows) {
-                band.advance(top, Math.min(rows, model.height() - top), steps, from, to);
+        int bands = (model.height() + rows - 1) / rows;
+        cpu.reserve(Cells.threadsFor(bands) * 2L * (rowsWithHalo + 1) * model.width() * Float.BYTES);
+        return (steps, from, to) -> {
+            AtomicBoolean suspect = new AtomicBoolean();
+            cpu.parallel(bands, (first, end) -> {
+                GrayScottBand band = requireNonNullElseGet(idle.poll(), () -> new GrayScottBand(model, rowsWithHalo));
+                for (int top = first * rows; top < end * rows; top += rows) {
+                    int count = Math.min(rows, model.height() - top);
+                    band.advance(top, count, steps, from, to);
+                    if (Concentrations.firstOutside(to, 1, top * model.width(), (top + count) * model.width()) >= 0) {
+                        suspect.set(true);
+                    }
+                }
+                idle.add(band);
+            });
+            if (suspect.get()) {
+                Concentrations.requireInRange(from, to, model.width());
             }
-            idle.add(band);
-        });
+        };
     }
 
     /** A row's next values replace the row above it, so with each step the band moves up by one and loses two. */

@@ -2,11 +2,14 @@ package dev.bowline.gpu.internal.ops;
 
 import com.aparapi.Kernel;
 import dev.bowline.gpu.op.Launcher;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 
 /**
  * Several Gray–Scott steps in one pass over the device's memory. A work group loads a square tile, steps it, and stores
  * all but the halo, which each step spoils by one more cell. A work item keeps a strip of one column in registers, and
- * learns its neighbours through local memory.
+ * learns its neighbours through local memory. A concentration that is out of range is stored as NaN, which fails the node.
  */
 final class GrayScottTiles extends Kernel {
     /** Two tiles of floats fill the 32 KiB of local memory that OpenCL promises. */
@@ -54,11 +57,15 @@ final class GrayScottTiles extends Kernel {
     }
 
     static GrayScott.Pass pass(Launcher device, GrayScott model) {
+        // A kernel holds its local memory on the heap too, so passes that are alike share one.
+        Map<List<Object>, GrayScottTiles> kernels = new HashMap<>();
         return (steps, from, to) -> {
             int kept = SIDE - 2 * steps;
             int across = (model.width() + kept - 1) / kept;
             int down = (model.height() + kept - 1) / kept;
-            device.launch(new GrayScottTiles(model, steps, from, to), across * SIDE, down * STRIPS, SIDE, STRIPS);
+            GrayScottTiles kernel = kernels.computeIfAbsent(
+                    List.of(steps, from.u(), to.u()), key -> new GrayScottTiles(model, steps, from, to));
+            device.launch(kernel, across * SIDE, down * STRIPS, SIDE, STRIPS);
         };
     }
 
@@ -70,11 +77,13 @@ final class GrayScottTiles extends Kernel {
         int y = getGroupId(1) * (SIDE - 2 * steps) - steps + top;
         float[] stripU = new float[STRIP];
         float[] stripV = new float[STRIP];
+        float most = 1f;
         int sourceX = fold(x, width, periodX);
         for (int i = 0; i < STRIP; i++) {
             int cell = fold(y + i, height, periodY) * width + sourceX;
             stripU[i] = u[cell];
             stripV[i] = v[cell];
+            most = max(most, stripU[i]);
         }
 
         int own = top * SIDE + column;
@@ -107,10 +116,17 @@ final class GrayScottTiles extends Kernel {
             localBarrier();
         }
 
+        tileU[getLocalId(1) * SIDE + column] = most;
+        localBarrier();
         int rows = column >= steps && column < SIDE - steps && x < width ? min(SIDE - steps - top, height - y) : 0;
         for (int i = 0; i < STRIP; i++) {
             if (top + i >= steps && i < rows) {
-                nextU[(y + i) * width + x] = stripU[i];
+                // Only a u above 1 needs the greatest that the whole tile started with.
+                for (int other = 0; stripU[i] > most * (1f + GrayScott.ROUNDING) && other < STRIPS * SIDE; other++) {
+                    most = max(most, tileU[other]);
+                }
+                float checked = stripU[i] > most * (1f + GrayScott.ROUNDING) ? Float.NaN : stripU[i];
+                nextU[(y + i) * width + x] = min(stripU[i], stripV[i]) < -GrayScott.ROUNDING ? Float.NaN : checked;
                 nextV[(y + i) * width + x] = stripV[i];
             }
         }

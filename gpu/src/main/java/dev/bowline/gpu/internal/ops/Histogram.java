@@ -10,10 +10,11 @@ import dev.bowline.gpu.op.KernelOp;
 import dev.bowline.gpu.op.Launcher;
 import dev.bowline.gpu.op.Param;
 import dev.bowline.gpu.op.Signature;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** Counts in equal bins. A bin is estimated by division and then settled against the edges that the table shows. */
+/** Counts in equal bins. The table shows a given range as it was written, and cells are compared with its rounded edges. */
 final class Histogram implements KernelOp {
     /** Threads spread over copies of the counts, about this many counters in all, so that few wait for each other. */
     private static final int COUNTERS = 1 << 14;
@@ -23,7 +24,8 @@ final class Histogram implements KernelOp {
         return Signature.of(
                         "histogram",
                         "Counts the cells in equal bins, as rows of `low`, `high` and `count`. As in `numpy.histogram`,"
-                                + " a bin holds its low edge, and the last its high edge too.")
+                                + " a bin holds its low edge, and the last its high edge too. Cells are floats, so they are compared"
+                                + " with the float nearest to each edge.")
                 .input("in", Kind.GRID, Kind.MATRIX)
                 .output("histogram", Kind.TABLE)
                 .param(Param.integer("bins", 10, 1, 65_536, "How many bins."))
@@ -51,34 +53,17 @@ final class Histogram implements KernelOp {
         int bins = device.integer("bins");
         int copies = Math.max(1, COUNTERS / bins);
         float[] in = device.input("in");
-        List<Double> given = device.numbers("range");
-        double[] range =
-                given.isEmpty() ? Moments.launch(device, in, count) : new double[] {given.get(0), given.get(1)};
-        int rangeAt = given.isEmpty() ? Moments.MIN : 0;
-        double[] edges = device.doubles(bins + 1);
+        boolean given = !device.numbers("range").isEmpty();
+        double[] shown = given ? givenEdges(device) : spanningEdges(device, in, count, bins);
+        double[] edges = given ? rounded(shown) : shown;
         int[] counts = device.counters(copies * bins);
         double[] table = device.outputDoubles("histogram");
-        Kernel cut = new Kernel() {
-            @Override
-            public void run() {
-                int edge = getGlobalId();
-                if (edge <= bins) {
-                    double pad = range[rangeAt] == range[rangeAt + 1] ? 0.5 : 0.0;
-                    double low = range[rangeAt] - pad;
-                    double high = range[rangeAt + 1] + pad;
-                    edges[edge] = edge == bins ? high : fma((double) edge, (high - low) / bins, low);
-                }
-            }
-        };
-        Kernel costs = new Kernel() {
+        Kernel tally = new Kernel() {
             @Override
             public void run() {
                 int i = getGlobalId();
                 if (i < count && in[i] >= edges[0] && in[i] <= edges[bins]) {
-                    double value = in[i];
-                    int bin = min((int) ((value - edges[0]) / max(edges[bins] - edges[0], 1e-300) * bins), bins - 1);
-                    bin = value < edges[bin] ? bin - 1 : bin;
-                    bin = value >= edges[bin + 1] ? min(bin + 1, bins - 1) : bin;
+                    int bin = BinEdges.binOf(in[i], edges, bins);
                     atomicAdd(counts, (i % copies) * bins + bin, 1);
                 }
             }
@@ -92,14 +77,13 @@ final class Histogram implements KernelOp {
                     for (int copy = 0; copy < copies; copy++) {
                         sum = sum + counts[copy * bins + bin];
                     }
-                    table[3 * bin] = edges[bin];
-                    table[3 * bin + 1] = edges[bin + 1];
+                    table[3 * bin] = shown[bin];
+                    table[3 * bin + 1] = shown[bin + 1];
                     table[3 * bin + 2] = sum;
                 }
             }
         };
-        device.launch(cut, bins + 1);
-        device.launch(costs, count);
+        device.launch(tally, count);
         device.launch(total, bins);
     }
 
@@ -107,17 +91,16 @@ final class Histogram implements KernelOp {
     public void compute(Cpu cpu) {
         int bins = cpu.integer("bins");
         float[] in = cpu.input("in");
-        double[] edges = edges(cpu, in, bins);
-        double span = Math.max(edges[bins] - edges[0], 1e-300);
+        boolean given = !cpu.numbers("range").isEmpty();
+        double[] shown = given ? givenEdges(cpu) : spanningEdges(Moments.of(cpu, in), bins);
+        double[] edges = given ? rounded(shown) : shown;
         double[] table = cpu.outputDoubles("histogram");
         cpu.parallel(in.length, (from, to) -> {
             int[] counts = new int[bins];
             for (int i = from; i < to; i++) {
                 double value = in[i];
                 if (value >= edges[0] && value <= edges[bins]) {
-                    int bin = Math.min((int) ((value - edges[0]) / span * bins), bins - 1);
-                    bin -= value < edges[bin] ? 1 : 0;
-                    counts[value >= edges[bin + 1] ? Math.min(bin + 1, bins - 1) : bin]++;
+                    counts[BinEdges.binOf(value, edges, bins)]++;
                 }
             }
             synchronized (table) {
@@ -127,21 +110,41 @@ final class Histogram implements KernelOp {
             }
         });
         for (int bin = 0; bin < bins; bin++) {
-            System.arraycopy(edges, bin, table, 3 * bin, 2);
+            System.arraycopy(shown, bin, table, 3 * bin, 2);
         }
     }
 
-    private static double[] edges(Cpu cpu, float[] in, int bins) {
-        List<Double> range = cpu.numbers("range");
-        if (range.isEmpty()) {
-            Moments moments = Moments.of(cpu, in);
-            double pad = moments.min() == moments.max() ? 0.5 : 0;
-            range = List.of(moments.min() - pad, moments.max() + pad);
-        }
-        double low = range.get(0);
-        double high = range.get(1);
+    private static double[] givenEdges(Call call) {
+        int bins = call.integer("bins");
+        List<Double> range = call.numbers("range");
         return IntStream.rangeClosed(0, bins)
-                .mapToDouble(edge -> edge == bins ? high : Math.fma(edge, (high - low) / bins, low))
+                .mapToDouble(edge -> BinEdges.given(edge, bins, range.get(0), range.get(1)))
                 .toArray();
+    }
+
+    private static double[] rounded(double[] edges) {
+        return Arrays.stream(edges).map(BinEdges::rounded).toArray();
+    }
+
+    private static double[] spanningEdges(Moments moments, int bins) {
+        return IntStream.rangeClosed(0, bins)
+                .mapToDouble(edge -> BinEdges.spanning(edge, bins, moments.min(), moments.max()))
+                .toArray();
+    }
+
+    private static double[] spanningEdges(Launcher device, float[] in, int count, int bins) {
+        double[] moments = Moments.launch(device, in, count);
+        double[] edges = device.doubles(bins + 1);
+        Kernel cut = new Kernel() {
+            @Override
+            public void run() {
+                int edge = getGlobalId();
+                if (edge <= bins) {
+                    edges[edge] = BinEdges.spanning(edge, bins, moments[Moments.MIN], moments[Moments.MAX]);
+                }
+            }
+        };
+        device.launch(cut, bins + 1);
+        return edges;
     }
 }

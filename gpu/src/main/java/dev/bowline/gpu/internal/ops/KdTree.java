@@ -11,11 +11,12 @@ final class KdTree {
     /** Ranges this long are worth a thread of their own, and a look at whether the run was cancelled. */
     private static final int FORKED_MIN = 1 << 15;
 
-    private final float[] points;
+    private final double[] points;
     private final int[] order;
     private final byte[] axes;
 
-    KdTree(Cpu cpu, float[] input) {
+    KdTree(Cpu cpu, double[] input) {
+        cpu.reserve((long) input.length / 2 * (2 * Double.BYTES + Integer.BYTES + 1));
         points = input.clone();
         order = IntStream.range(0, input.length / 2).toArray();
         axes = new byte[order.length];
@@ -55,9 +56,9 @@ final class KdTree {
         }
     }
 
-    private float span(int from, int to, int axis) {
-        float low = Float.MAX_VALUE;
-        float high = -Float.MAX_VALUE;
+    private double span(int from, int to, int axis) {
+        double low = Double.MAX_VALUE;
+        double high = -Double.MAX_VALUE;
         for (int i = from; i < to; i++) {
             low = Math.min(low, points[2 * i + axis]);
             high = Math.max(high, points[2 * i + axis]);
@@ -69,7 +70,7 @@ final class KdTree {
     private void select(int low, int high, int target, int axis) {
         for (long hash = target + 1L; low < high; ) {
             hash = hash * 6364136223846793005L + 1442695040888963407L;
-            float pivot = points[2 * (low + (int) ((hash >>> 33) % (high - low + 1))) + axis];
+            double pivot = points[2 * (low + (int) ((hash >>> 33) % (high - low + 1))) + axis];
             int left = low;
             int right = high;
             while (left <= right) {
@@ -93,7 +94,7 @@ final class KdTree {
         order[a] = order[b];
         order[b] = index;
         for (int axis = 0; axis < 2; axis++) {
-            float coordinate = points[2 * a + axis];
+            double coordinate = points[2 * a + axis];
             points[2 * a + axis] = points[2 * b + axis];
             points[2 * b + axis] = coordinate;
         }
@@ -107,7 +108,7 @@ final class KdTree {
             return;
         }
         int middle = (from + to) >>> 1;
-        double gap = (double) points[2 * query + axes[middle]] - points[2 * middle + axes[middle]];
+        double gap = points[2 * query + axes[middle]] - points[2 * middle + axes[middle]];
         boolean lowerFirst = gap < 0 || (gap == 0 && query < middle);
         search(query, lowerFirst ? from : middle + 1, lowerFirst ? middle : to, nearest);
         if (gap * gap < nearest[nearest.length - 1]) {
@@ -117,8 +118,8 @@ final class KdTree {
     }
 
     private void offer(int query, int other, double[] nearest) {
-        double dx = (double) points[2 * query] - points[2 * other];
-        double dy = (double) points[2 * query + 1] - points[2 * other + 1];
+        double dx = points[2 * query] - points[2 * other];
+        double dy = points[2 * query + 1] - points[2 * other + 1];
         double squared = dx * dx + dy * dy;
         int place = nearest.length - 1;
         if (other != query && squared < nearest[place]) {

@@ -46,36 +46,36 @@ final class KthNeighborDistance implements KernelOp {
     public void launch(Launcher device) {
         int count = device.shape("points").rows();
         int k = device.integer("k");
-        CurveTree tree = CurveTree.launch(device, device.input("points"), device.shape("points"));
+        CurveTree tree = CurveTree.launch(device, device.inputDoubles("points"), device.shape("points"));
         int leaves = tree.leaves;
         int[] order = tree.order;
-        float[] sorted = tree.points;
-        float[] boxes = tree.boxes;
+        double[] sorted = tree.points;
+        double[] boxes = tree.boxes;
         float[] rho = device.output("rho");
         Kernel search = new Kernel() {
             @Override
             public void run() {
                 int i = getGlobalId();
                 if (i < count) {
-                    float x = sorted[2 * i];
-                    float y = sorted[2 * i + 1];
-                    float[] nearest = new float[K_MAX];
+                    double x = sorted[2 * i];
+                    double y = sorted[2 * i + 1];
+                    double[] nearest = new double[K_MAX];
                     for (int rank = 0; rank < k; rank++) {
-                        nearest[rank] = Float.MAX_VALUE;
+                        nearest[rank] = Double.MAX_VALUE;
                     }
                     int searched = leaves + i / CurveTree.LEAF;
                     int root = searched;
                     int node = root;
                     while (node > 0) {
-                        float gapX = max(0f, max(boxes[4 * node] - x, x - boxes[4 * node + 2]));
-                        float gapY = max(0f, max(boxes[4 * node + 1] - y, y - boxes[4 * node + 3]));
+                        double gapX = max(0.0, max(boxes[4 * node] - x, x - boxes[4 * node + 2]));
+                        double gapY = max(0.0, max(boxes[4 * node + 1] - y, y - boxes[4 * node + 3]));
                         int near = gapX * gapX + gapY * gapY < nearest[k - 1] ? 1 : 0;
                         int first = max(node - leaves, -1) * CurveTree.LEAF;
                         int end = near == 1 && node >= leaves ? min(first + CurveTree.LEAF, count) : first;
                         for (int j = first; j < end; j++) {
-                            float dx = sorted[2 * j] - x;
-                            float dy = sorted[2 * j + 1] - y;
-                            float squared = dx * dx + dy * dy;
+                            double dx = sorted[2 * j] - x;
+                            double dy = sorted[2 * j + 1] - y;
+                            double squared = dx * dx + dy * dy;
                             if (j != i && squared < nearest[k - 1]) {
                                 int place = k - 1;
                                 while (place > 0 && nearest[place - 1] > squared) {
@@ -100,7 +100,7 @@ final class KthNeighborDistance implements KernelOp {
                         }
                         node = next;
                     }
-                    rho[order[i]] = sqrt(nearest[k - 1]);
+                    rho[order[i]] = (float) sqrt(nearest[k - 1]);
                 }
             }
         };
@@ -111,7 +111,7 @@ final class KthNeighborDistance implements KernelOp {
     public void compute(Cpu cpu) {
         int k = cpu.integer("k");
         float[] rho = cpu.output("rho");
-        KdTree tree = new KdTree(cpu, cpu.input("points"));
+        KdTree tree = new KdTree(cpu, cpu.inputDoubles("points"));
         cpu.parallel(rho.length, (from, to) -> {
             double[] nearest = new double[k];
             for (int i = from; i < to; i++) {

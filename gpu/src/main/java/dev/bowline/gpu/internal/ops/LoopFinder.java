@@ -1,5 +1,6 @@
 package dev.bowline.gpu.internal.ops;
 
+import dev.bowline.gpu.op.Cpu;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -18,13 +19,16 @@ import java.util.stream.IntStream;
 final class LoopFinder {
     private static final int NONE = -1;
 
+    /** What a loop takes beside its edges: an entry among the dead, and its bar. */
+    private static final int LOOP_BYTES = 160;
+
     /** Is told of each loop. */
     interface Found {
         void loop(double birth, double death);
     }
 
     private final RipsEdges edges;
-    private final Runnable checkCancelled;
+    private final Cpu cpu;
 
     /** The graph of the edges before the one in hand. */
     private final long[][] graph;
@@ -34,8 +38,10 @@ final class LoopFinder {
     /** How many of the cochain's edges meet each vertex. */
     private final int[] degrees;
 
-    /** Every edge that was put into the cochain or taken out of it. */
+    /** Every edge that was put into the cochain or taken out of it, once. It needs no more room than sorting them did. */
     private IntStream.Builder flipped = IntStream.builder();
+
+    private final long[][] listed;
 
     /** Most edges are filled by a triangle as they enter. For those, its third vertex; their cochain is the edge. */
     private final short[] filledAtOnce;
@@ -43,11 +49,13 @@ final class LoopFinder {
     /** For the others, the cochain that died at each triangle. */
     private final Map<Long, int[]> died = new HashMap<>();
 
-    LoopFinder(RipsEdges edges, int vertices, Runnable checkCancelled) {
+    LoopFinder(Cpu cpu, RipsEdges edges, int vertices) {
+        cpu.reserve((long) vertices * vertices / 2 + 3L * edges.count());
         this.edges = edges;
-        this.checkCancelled = checkCancelled;
+        this.cpu = cpu;
         graph = new long[vertices][(vertices + 63) / 64];
         cochain = new long[vertices][(vertices + 63) / 64];
+        listed = new long[vertices][(vertices + 63) / 64];
         degrees = new int[vertices];
         filledAtOnce = new short[edges.count()];
     }
@@ -61,7 +69,7 @@ final class LoopFinder {
         for (int edge = edges.count() - 1; edge >= 0; edge--) {
             toggle(graph, edge);
             if (filledAtOnce[edge] == NONE && !forest.get(edge)) {
-                checkCancelled.run();
+                cpu.checkCancelled();
                 found.loop(edges.length(edge), follow(edge));
             }
         }
@@ -100,7 +108,7 @@ final class LoopFinder {
     private int firstTriangle(int edge, boolean any) {
         int a = edges.from(edge);
         int b = edges.to(edge);
-        long own = any || inCochain(edge) ? -1L : 0L;
+        long own = any || holds(cochain, edge) ? -1L : 0L;
         for (int word = 0; word < graph[a].length; word++) {
             long odd = graph[a][word] & graph[b][word] & (cochain[a][word] ^ cochain[b][word] ^ own);
             if (odd != 0) {
@@ -112,10 +120,13 @@ final class LoopFinder {
 
     private void flip(int edge) {
         toggle(cochain, edge);
-        int change = inCochain(edge) ? 1 : -1;
+        int change = holds(cochain, edge) ? 1 : -1;
         degrees[edges.from(edge)] += change;
         degrees[edges.to(edge)] += change;
-        flipped.add(edge);
+        if (!holds(listed, edge)) {
+            toggle(listed, edge);
+            flipped.add(edge);
+        }
     }
 
     /** Empties the cochain, and gives the edges it held. */
@@ -123,19 +134,21 @@ final class LoopFinder {
         int[] members = flipped.build().toArray();
         int count = 0;
         for (int edge : members) {
-            if (inCochain(edge)) {
+            toggle(listed, edge);
+            if (holds(cochain, edge)) {
                 toggle(cochain, edge);
                 members[count++] = edge;
             }
         }
         Arrays.fill(degrees, 0);
         flipped = IntStream.builder();
+        cpu.reserve(LOOP_BYTES + (long) count * Integer.BYTES);
         return Arrays.copyOf(members, count);
     }
 
-    private boolean inCochain(int edge) {
+    private boolean holds(long[][] matrix, int edge) {
         int b = edges.to(edge);
-        return (cochain[edges.from(edge)][b / 64] >>> b & 1) != 0;
+        return (matrix[edges.from(edge)][b / 64] >>> b & 1) != 0;
     }
 
     private void toggle(long[][] matrix, int edge) {

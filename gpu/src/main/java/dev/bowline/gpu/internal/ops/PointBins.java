@@ -4,15 +4,16 @@ import com.aparapi.Kernel;
 import dev.bowline.gpu.op.Launcher;
 
 /**
- * A counting sort of points into a lattice of bins, on the device. Points that reach no cell are dropped. Bin (row,
- * column) starts at {@code rowStarts[row] + binStarts[row * (columns + 1) + column]}, and ends where the next starts.
+ * A counting sort of points into a lattice of bins, on the device. Points that reach no cell are dropped, and
+ * the rest are counted from the starts of the axes. Bin (row, column)
+ * starts at {@code rowStarts[row] + binStarts[row * (columns + 1) + column]}, and ends where the next starts.
  */
 final class PointBins {
     private static final int BINS_PER_AXIS_MAX = 1024;
     private static final int SCANNERS = 64;
 
     final int columns;
-    final float[] points;
+    final double[] points;
     final int[] rowStarts;
     final int[] binStarts;
 
@@ -23,46 +24,48 @@ final class PointBins {
 
     private PointBins(Launcher device, int count, Axis across, Axis up) {
         columns = across.bins;
-        points = device.floats(2 * count);
+        points = device.doubles(2 * count);
         rowStarts = device.ints(up.bins + 1);
         binStarts = device.ints(up.bins * (across.bins + 1));
         binsOfColumn = across.reached();
         binsOfRow = up.reached();
     }
 
-    /** Bins the points for cells with these ascending centres, each of which gathers from {@code reach} either way. */
-    static PointBins launch(Launcher device, float[] points, int count, float[] xs, float[] ys, float reach) {
-        Axis across = new Axis(xs, reach);
-        Axis up = new Axis(ys, reach);
+    static PointBins launch(Launcher device, double[] points, int count, SplatAxis xs, SplatAxis ys) {
+        Axis across = new Axis(xs);
+        Axis up = new Axis(ys);
+        double[] start = {xs.start, ys.start};
         PointBins bins = new PointBins(device, count, across, up);
         int[] counts = device.counters(up.bins * across.bins);
         int[] places = device.ints(2 * count);
         int[] rowCounts = device.ints(up.bins);
-        device.launch(count(points, count, across, up, counts, places), count);
+        device.launch(count(points, start, count, across, up, counts, places), count);
         device.launch(scan(counts, across.bins, bins.binStarts, rowCounts), SCANNERS, up.bins, SCANNERS, 1);
         device.launch(scan(rowCounts, up.bins, bins.rowStarts, device.ints(1)), SCANNERS, 1, SCANNERS, 1);
         device.launch(
-                scatter(points, count, places, bins.columns, bins.rowStarts, bins.binStarts, bins.points), 2 * count);
+                scatter(points, start, count, places, bins.columns, bins.rowStarts, bins.binStarts, bins.points),
+                2 * count);
         return bins;
     }
 
     /** Gives each point a place: its bin, or −1, and its rank there. */
-    private static Kernel count(float[] points, int count, Axis across, Axis up, int[] counts, int[] places) {
-        float left = across.low;
-        float right = across.high;
-        float perX = across.scale;
+    private static Kernel count(
+            double[] points, double[] start, int count, Axis across, Axis up, int[] counts, int[] places) {
+        double left = across.low;
+        double right = across.high;
+        double perX = across.scale;
         int columns = across.bins;
-        float bottom = up.low;
-        float top = up.high;
-        float perY = up.scale;
+        double bottom = up.low;
+        double top = up.high;
+        double perY = up.scale;
         int rows = up.bins;
         return new Kernel() {
             @Override
             public void run() {
                 int i = getGlobalId();
                 if (i < count) {
-                    float x = points[2 * i];
-                    float y = points[2 * i + 1];
+                    double x = points[2 * i] - start[0];
+                    double y = points[2 * i + 1] - start[1];
                     int bin = -1;
                     if (x >= left && x <= right && y >= bottom && y <= top) {
                         bin = min((int) ((y - bottom) * perY), rows - 1) * columns
@@ -111,7 +114,14 @@ final class PointBins {
 
     /** A work item for each coordinate, so that a point reaches memory as one write. */
     private static Kernel scatter(
-            float[] points, int count, int[] places, int columns, int[] rowStarts, int[] binStarts, float[] binned) {
+            double[] points,
+            double[] start,
+            int count,
+            int[] places,
+            int columns,
+            int[] rowStarts,
+            int[] binStarts,
+            double[] binned) {
         return new Kernel() {
             @Override
             public void run() {
@@ -119,7 +129,7 @@ final class PointBins {
                 if (i < count && places[2 * i] >= 0) {
                     int row = places[2 * i] / columns;
                     int place = rowStarts[row] + binStarts[places[2 * i] + row] + places[2 * i + 1];
-                    binned[2 * place + getGlobalId() % 2] = points[getGlobalId()];
+                    binned[2 * place + getGlobalId() % 2] = points[getGlobalId()] - start[getGlobalId() % 2];
                 }
             }
         };
@@ -127,34 +137,34 @@ final class PointBins {
 
     /** Bins of a quarter of the reach, so that a cell looks at few points that it does not need. */
     private static final class Axis {
-        final float[] centres;
-        final float margin;
-        final float low;
-        final float high;
+        final SplatAxis axis;
+        final double margin;
+        final double low;
+        final double high;
         final int bins;
-        final float scale;
+        final double scale;
 
-        Axis(float[] centres, float reach) {
-            this.centres = centres;
-            margin = reach * 1.001f; // Rounding must not put a point that is in reach out of sight.
-            low = centres[0] - margin;
-            high = centres[centres.length - 1] + margin;
+        Axis(SplatAxis axis) {
+            this.axis = axis;
+            margin = axis.reach * 1.001; // Rounding must not put a point that is in reach out of sight.
+            low = axis.marks[0] - margin;
+            high = axis.marks[axis.marks.length - 1] + margin;
             bins = (int)
-                    Math.max(1, Math.min(Math.min(BINS_PER_AXIS_MAX, 4 * centres.length), 4 * (high - low) / reach));
-            scale = bins / Math.max(high - low, reach);
+                    Math.max(1, Math.min(Math.min(BINS_PER_AXIS_MAX, 4 * axis.cells), 4 * (high - low) / axis.reach));
+            scale = bins / Math.max(high - low, axis.reach);
         }
 
         int[] reached() {
-            int[] spans = new int[2 * centres.length];
-            for (int i = 0; i < centres.length; i++) {
-                spans[2 * i] = binOf(centres[i] - margin);
-                spans[2 * i + 1] = binOf(centres[i] + margin) + 1;
+            int[] spans = new int[2 * axis.cells];
+            for (int i = 0; i < axis.cells; i++) {
+                spans[2 * i] = binOf(axis.marks[i] - margin);
+                spans[2 * i + 1] = binOf(axis.marks[i + axis.averaged] + margin) + 1;
             }
             return spans;
         }
 
         /** The same arithmetic as the counting kernel's, which OpenCL rounds as Java does. */
-        private int binOf(float coordinate) {
+        private int binOf(double coordinate) {
             return Math.min((int) ((coordinate - low) * scale), bins - 1);
         }
     }

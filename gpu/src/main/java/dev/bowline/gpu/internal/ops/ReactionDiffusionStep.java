@@ -21,7 +21,10 @@ final class ReactionDiffusionStep implements KernelOp {
                         "reactionDiffusionStep",
                         "Advances a Gray–Scott simulation, in which two chemicals u and v react and spread, by Euler steps. Each sets u′ = u + dt·(du·∇²u − uv² + feed·(1 − u)) and"
                                 + " v′ = v + dt·(dv·∇²v + uv² − (feed + kill)·v), where ∇² is the four neighbours less"
-                                + " four times the centre. It is stable while du·dt and dv·dt stay below about ¼.")
+                                + " four times the centre. Rates at which these steps are unstable are refused:"
+                                + " dt·(8·du + feed) and dt·(8·dv + feed + kill) must be at most 2. Where v is large, a step can still"
+                                + " overshoot. So the run fails if u or v falls below 0, if u rises above both 1 and its start, or if u ends as a"
+                                + " chequerboard where dt·(8·du + feed + v²) is above 2. The cure for each is a smaller `dt` and more `steps`.")
                 .input("u", Kind.GRID)
                 .input("v", Kind.GRID)
                 .output("u", Kind.GRID)
@@ -40,22 +43,34 @@ final class ReactionDiffusionStep implements KernelOp {
 
     @Override
     public List<Shape> shapes(Call call) {
+        GrayScott.requireStable(call);
         Shape grid = call.shape("u").alignedWith(call.shape("v"));
         return List.of(grid, grid);
     }
 
     @Override
     public void launch(Launcher device) {
-        inPasses(device, device::floats, GrayScottTiles.pass(device, GrayScott.of(device)));
+        GrayScott model = GrayScott.of(device);
+        Chequerboard.launch(device, model, inPasses(device, device::floats, GrayScottTiles.pass(device, model)));
+    }
+
+    @Override
+    public String whyNotFinite() {
+        return "its steps went wrong: either a concentration started below 0, or " + GrayScott.TOO_FAST;
     }
 
     @Override
     public void compute(Cpu cpu) {
-        inPasses(cpu, float[]::new, GrayScottBand.pass(cpu, GrayScott.of(cpu)));
+        IntFunction<float[]> scratch = cells -> {
+            cpu.reserve((long) cells * Float.BYTES);
+            return new float[cells];
+        };
+        GrayScott model = GrayScott.of(cpu);
+        Chequerboard.requireNone(cpu, model, inPasses(cpu, scratch, GrayScottBand.pass(cpu, model)));
     }
 
     /** Shares the steps evenly among the fewest passes. They alternate between the outputs and a spare pair. */
-    private static void inPasses(Work work, IntFunction<float[]> scratch, GrayScott.Pass pass) {
+    private static Grids inPasses(Work work, IntFunction<float[]> scratch, GrayScott.Pass pass) {
         int steps = work.integer("steps");
         int passes = (steps + GrayScott.STEPS_PER_PASS_MAX - 1) / GrayScott.STEPS_PER_PASS_MAX;
         int cells = work.shape("u").length();
@@ -67,5 +82,6 @@ final class ReactionDiffusionStep implements KernelOp {
             pass.run((steps + later) / passes, from, to);
             from = to;
         }
+        return outputs;
     }
 }

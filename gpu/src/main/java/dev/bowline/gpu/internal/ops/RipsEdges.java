@@ -1,6 +1,6 @@
 package dev.bowline.gpu.internal.ops;
 
-import dev.bowline.gpu.GraphException;
+import dev.bowline.gpu.op.Cpu;
 import java.util.Arrays;
 
 /** The edges of a Rips filtration, numbered in the order they enter. */
@@ -12,15 +12,12 @@ final class RipsEdges {
      * Keeps the edges up to {@code maxScale}, and up to the least radius at which one point sees all others: from there
      * on the complex is a cone, in which nothing lives.
      */
-    RipsEdges(float[] distances, int count, float maxScale) {
+    RipsEdges(Cpu cpu, DistanceMatrix distances, float maxScale) {
+        int count = distances.count();
         float[] furthest = new float[count];
         for (int a = 0; a < count; a++) {
             for (int b = a + 1; b < count; b++) {
-                float length = distances[a * count + b];
-                if (length < 0) {
-                    throw new GraphException("row " + (a + 1) + ", column " + (b + 1) + " is " + length
-                            + ", but a distance cannot be negative");
-                }
+                float length = distances.between(a, b);
                 furthest[a] = Math.max(furthest[a], length);
                 furthest[b] = Math.max(furthest[b], length);
             }
@@ -29,17 +26,22 @@ final class RipsEdges {
         for (float radius : furthest) {
             limit = Math.min(limit, radius);
         }
-        long[] kept = new long[count * (count - 1) / 2];
         int size = 0;
         for (int a = 0; a < count; a++) {
             for (int b = a + 1; b < count; b++) {
-                float length = Math.abs(distances[a * count + b]);
+                size += distances.between(a, b) <= limit ? 1 : 0;
+            }
+        }
+        cpu.reserve(2L * size * Long.BYTES); // The sort takes as much again.
+        sorted = new long[size];
+        for (int a = 0; a < count; a++) {
+            for (int b = a + 1; b < count; b++) {
+                float length = distances.between(a, b);
                 if (length <= limit) {
-                    kept[size++] = (long) Float.floatToRawIntBits(length) << 32 | (long) a << 16 | b;
+                    sorted[--size] = (long) Float.floatToRawIntBits(length) << 32 | (long) a << 16 | b;
                 }
             }
         }
-        sorted = Arrays.copyOf(kept, size);
         Arrays.parallelSort(sorted);
     }
 

@@ -13,21 +13,21 @@ final class SplatBands {
     private final SplatAxis up;
     private final int width;
     private final int height;
-    private final float[] sorted;
+    private final double[] sorted;
 
     /** Where in the order the points of each first row start. */
     private final int[] starts;
 
-    private SplatBands(Cpu cpu, float[] points, SplatAxis across, SplatAxis up) {
+    private SplatBands(Cpu cpu, double[] points, SplatAxis across, SplatAxis up) {
         this.cpu = cpu;
         this.across = across;
         this.up = up;
-        width = across.centres.length;
-        height = up.centres.length;
+        width = across.cells;
+        height = up.cells;
         int[] firstRows = new int[points.length / 2];
         cpu.parallel(firstRows.length, (from, to) -> {
             for (int i = from; i < to; i++) {
-                firstRows[i] = up.first(points[2 * i + 1]);
+                firstRows[i] = up.first(points[2 * i + 1] - up.start);
             }
         });
         starts = new int[height + 2];
@@ -36,17 +36,19 @@ final class SplatBands {
         }
         Arrays.parallelPrefix(starts, Integer::sum);
         int[] next = starts.clone();
-        sorted = new float[points.length];
+        sorted = new double[points.length];
         for (int i = 0; i < firstRows.length; i++) {
             int place = next[firstRows[i]]++;
-            sorted[2 * place] = points[2 * i];
-            sorted[2 * place + 1] = points[2 * i + 1];
+            sorted[2 * place] = points[2 * i] - across.start;
+            sorted[2 * place + 1] = points[2 * i + 1] - up.start;
         }
     }
 
-    static void compute(Cpu cpu, float[] points, SplatAxis across, SplatAxis up, float[] density) {
+    static void compute(Cpu cpu, double[] points, SplatAxis across, SplatAxis up, float[] density) {
+        int rows = Math.max(4, Math.min(64, up.cells / 32));
+        cpu.reserve((long) points.length / 2 * (2 * Double.BYTES + Integer.BYTES)
+                + Cells.threadsFor(up.cells / rows + 1) * ((rows + 1L) * across.cells + up.cells) * Double.BYTES);
         SplatBands bands = new SplatBands(cpu, points, across, up);
-        int rows = Math.max(4, Math.min(64, bands.height / 32));
         cpu.parallel((bands.height + rows - 1) / rows, (from, to) -> {
             for (int bottom = from * rows; bottom < to * rows; bottom += rows) {
                 bands.fill(bottom, Math.min(bands.height, bottom + rows), density);
@@ -59,7 +61,7 @@ final class SplatBands {
         double[][] sums = new double[top - bottom][width];
         double[] columnWeights = new double[width];
         double[] rowWeights = new double[top];
-        int lowest = up.first(up.centres[bottom] - up.reach * 1.001f);
+        int lowest = up.first(up.marks[bottom] - up.reach * 1.001);
         for (int first = Math.max(0, lowest - 1); first < top; first++) {
             cpu.checkCancelled();
             for (int i = starts[first]; i < starts[first + 1]; i++) {
@@ -68,13 +70,20 @@ final class SplatBands {
         }
         for (int row = bottom; row < top; row++) {
             for (int column = 0; column < width; column++) {
-                density[(height - 1 - row) * width + column] = (float) sums[row - bottom][column];
+                density[(height - 1 - row) * width + column] =
+                        (float) (sums[row - bottom][column] * across.unit * up.unit);
             }
         }
     }
 
     private void add(
-            float x, float y, int firstRow, int bottom, double[][] sums, double[] columnWeights, double[] rowWeights) {
+            double x,
+            double y,
+            int firstRow,
+            int bottom,
+            double[][] sums,
+            double[] columnWeights,
+            double[] rowWeights) {
         int endRow = Math.min(up.end(y), bottom + sums.length);
         int from = across.first(x);
         int to = across.end(x);

@@ -7,8 +7,10 @@ import dev.bowline.gpu.op.Launcher;
  * Kernel density on a device, from points in bins. A block of 4 × 4 cells has a work item for each, and these share out
  * the points near it. A Gaussian is separable, so a point takes eight exponentials for all sixteen cells. The order
  * within a bin is left to chance, so sums are in fixed point, where order does not matter.
+ *
+ * <p>No field is private, because Aparapi would not find it for the subclass.
  */
-final class SplatBlocks extends Kernel {
+class SplatBlocks extends Kernel {
     private static final int SIDE = 4;
     private static final int LANES = SIDE * SIDE;
     private static final int GROUP = 128;
@@ -18,24 +20,27 @@ final class SplatBlocks extends Kernel {
 
     /** A row for each work item, padded so that the rows start in different banks. */
     @Local
-    private final long[] shares = new long[GROUP * (LANES + 1)];
+    final long[] shares = new long[GROUP * (LANES + 1)];
 
-    private final float[] points;
-    private final int[] rowStarts;
-    private final int[] binStarts;
-    private final int[] binsOfColumn;
-    private final int[] binsOfRow;
-    private final int stride;
-    private final float[] xs;
-    private final float[] ys;
-    private final int width;
-    private final int height;
-    private final float reach;
+    final double[] points;
+    final int[] rowStarts;
+    final int[] binStarts;
+    final int[] binsOfColumn;
+    final int[] binsOfRow;
+    final int stride;
+    final double[] xs;
+    final double[] ys;
+    final int width;
+    final int height;
+    final float reach;
 
     /** −1/2σ², for a power of two. */
-    private final float falloff;
+    final float falloff;
 
-    private final float[] density;
+    /** What one unit of a sum adds to a cell. */
+    final double unit;
+
+    final float[] density;
 
     private SplatBlocks(PointBins bins, SplatAxis across, SplatAxis up, float[] density) {
         points = bins.points;
@@ -44,18 +49,21 @@ final class SplatBlocks extends Kernel {
         binsOfColumn = bins.binsOfColumn;
         binsOfRow = bins.binsOfRow;
         stride = bins.columns + 1;
-        xs = across.centres;
-        ys = up.centres;
-        width = xs.length;
-        height = ys.length;
+        xs = across.marks;
+        ys = up.marks;
+        width = across.cells;
+        height = up.cells;
         reach = across.reach;
         falloff = (float) (across.falloff / Math.log(2));
+        unit = across.unit * up.unit / UNITS;
         this.density = density;
     }
 
-    static void launch(Launcher device, float[] points, int count, SplatAxis across, SplatAxis up, float[] density) {
-        PointBins bins = PointBins.launch(device, points, count, across.centres, up.centres, across.reach);
-        SplatBlocks kernel = new SplatBlocks(bins, across, up, density);
+    static void launch(Launcher device, double[] points, int count, SplatAxis across, SplatAxis up, float[] density) {
+        PointBins bins = PointBins.launch(device, points, count, across, up);
+        SplatBlocks kernel = across.averaged + up.averaged == 0
+                ? new SplatBlocks(bins, across, up, density)
+                : new Averaging(bins, across, up, density);
         device.launch(kernel, (kernel.width + SIDE - 1) / SIDE * LANES, (kernel.height + SIDE - 1) / SIDE, GROUP, 1);
     }
 
@@ -64,12 +72,6 @@ final class SplatBlocks extends Kernel {
         int lane = getLocalId(0) % LANES;
         int left = getGlobalId(0) / LANES * SIDE;
         int bottom = getGlobalId(1) * SIDE;
-        float[] blockXs = new float[SIDE];
-        float[] blockYs = new float[SIDE];
-        for (int i = 0; i < SIDE; i++) {
-            blockXs[i] = xs[min(left + i, width - 1)];
-            blockYs[i] = ys[min(bottom + i, height - 1)];
-        }
         float[] across = new float[SIDE];
         float[] up = new float[SIDE];
         long[] sums = new long[LANES];
@@ -83,11 +85,11 @@ final class SplatBlocks extends Kernel {
         for (int binRow = binsOfRow[2 * bottom]; binRow < endRow; binRow++) {
             int end = rowStarts[binRow] + binStarts[binRow * stride + endBin];
             for (int i = rowStarts[binRow] + binStarts[binRow * stride + firstBin] + lane; i < end; i = i + LANES) {
-                float x = points[2 * i];
-                float y = points[2 * i + 1];
+                double x = points[2 * i];
+                double y = points[2 * i + 1];
                 for (int j = 0; j < SIDE; j++) {
-                    across[j] = weight(x - blockXs[j]);
-                    up[j] = weight(y - blockYs[j]);
+                    across[j] = columnWeight(x, min(left + j, width - 1));
+                    up[j] = rowWeight(y, min(bottom + j, height - 1));
                 }
                 for (int cell = 0; cell < LANES; cell++) {
                     sums[cell] = sums[cell] + (long) (across[cell % SIDE] * UNITS * up[cell / SIDE]);
@@ -106,12 +108,51 @@ final class SplatBlocks extends Kernel {
         int column = left + lane % SIDE;
         int row = bottom + lane / SIDE;
         if (column < width && row < height) {
-            density[(height - 1 - row) * width + column] = (float) sum / UNITS;
+            density[(height - 1 - row) * width + column] = (float) ((double) sum * unit);
         }
     }
 
-    private float weight(float distance) {
+    float columnWeight(double x, int column) {
+        return sample((float) (x - xs[column]));
+    }
+
+    float rowWeight(double y, int row) {
+        return sample((float) (y - ys[row]));
+    }
+
+    final float sample(float distance) {
         float gaussian = exp2(distance * distance * falloff);
         return abs(distance) <= reach ? gaussian : 0f;
+    }
+
+    /** For a Gaussian that is averaged along either axis. It is a kernel of its own, so that the other stays small. */
+    private static final class Averaging extends SplatBlocks {
+        final int averagedX;
+        final int averagedY;
+        final double sharpness;
+        final double whole;
+
+        Averaging(PointBins bins, SplatAxis across, SplatAxis up, float[] density) {
+            super(bins, across, up, density);
+            averagedX = across.averaged;
+            averagedY = up.averaged;
+            sharpness = across.sharpness;
+            whole = across.whole;
+        }
+
+        @Override
+        float columnWeight(double x, int column) {
+            return averagedX == 1 ? share(xs[column] - x, xs[column + 1] - x) : sample((float) (x - xs[column]));
+        }
+
+        @Override
+        float rowWeight(double y, int row) {
+            return averagedY == 1 ? share(ys[row] - y, ys[row + 1] - y) : sample((float) (y - ys[row]));
+        }
+
+        float share(double from, double to) {
+            double below = SplatAxis.shareUpTo(from, reach, sharpness, whole);
+            return (float) max(0.0, SplatAxis.shareUpTo(to, reach, sharpness, whole) - below);
+        }
     }
 }

@@ -1,6 +1,7 @@
 package dev.bowline.gpu.internal.ops;
 
 import dev.bowline.gpu.Box;
+import dev.bowline.gpu.GraphException;
 import dev.bowline.gpu.Kind;
 import dev.bowline.gpu.Shape;
 import dev.bowline.gpu.op.Call;
@@ -17,12 +18,17 @@ import org.jspecify.annotations.Nullable;
 final class SplatDensity implements KernelOp {
     private static final double MARGIN = 0.12;
 
+    /** The least that a point may add to the grid: well clear of where floats run out of digits. */
+    private static final double WEIGHT_MIN = 1e-30;
+
     @Override
     public Signature signature() {
         return Signature.of(
                         "splatDensity",
                         "Turns points into a grid of densities, by adding a Gaussian bump at each point. A cell is Σ exp(−d²/2σ²) at its centre, over the"
-                                + " points no further than σ·radiusSigma along either axis, whether in the box or not.")
+                                + " points no further than σ·radiusSigma along either axis, whether in the box or not."
+                                + " Along an axis where σ or the cut-off is less than half a cell, each bump is averaged over the cell"
+                                + " instead, so that no point falls between the centres.")
                 .input("points", Kind.POINTS)
                 .output("density", Kind.GRID)
                 .param(Param.integer("width", 64, 1, Shape.GRID_SIDE_MAX, "Columns."))
@@ -45,7 +51,19 @@ final class SplatDensity implements KernelOp {
 
     @Override
     public List<Shape> shapes(Call call) {
-        return List.of(Shape.grid(call.integer("width"), call.integer("height"), box(call)));
+        Box box = box(call);
+        Shape grid = Shape.grid(call.integer("width"), call.integer("height"), box);
+        if (box != null) {
+            double sigma = call.number("sigma");
+            double radiusSigma = call.number("radiusSigma");
+            double width = box.width() / grid.columns();
+            double height = box.height() / grid.rows();
+            if (SplatAxis.unit(width, sigma, radiusSigma) * SplatAxis.unit(height, sigma, radiusSigma) < WEIGHT_MIN) {
+                throw new GraphException("sigma is " + sigma + ", which in cells of " + width + " × " + height
+                        + " gives densities too small for a grid to hold");
+            }
+        }
+        return List.of(grid);
     }
 
     private static @Nullable Box box(Call call) {
@@ -65,25 +83,24 @@ final class SplatDensity implements KernelOp {
     @Override
     public void launch(Launcher device) {
         int count = device.shape("points").rows();
-        SplatBlocks.launch(device, device.input("points"), count, across(device), up(device), device.output("density"));
+        SplatBlocks.launch(
+                device, device.inputDoubles("points"), count, across(device), up(device), device.output("density"));
     }
 
     @Override
     public void compute(Cpu cpu) {
-        SplatBands.compute(cpu, cpu.input("points"), across(cpu), up(cpu), cpu.output("density"));
+        SplatBands.compute(cpu, cpu.inputDoubles("points"), across(cpu), up(cpu), cpu.output("density"));
     }
 
     private static SplatAxis across(Work work) {
         Shape grid = work.outputShape("density");
         Box box = grid.boxOrCells();
-        double start = box.minX() - work.shape("points").originX();
-        return new SplatAxis(start, box.width(), grid.columns(), work.number("sigma"), work.number("radiusSigma"));
+        return new SplatAxis(box.minX(), box.width(), grid.columns(), work.number("sigma"), work.number("radiusSigma"));
     }
 
     private static SplatAxis up(Work work) {
         Shape grid = work.outputShape("density");
         Box box = grid.boxOrCells();
-        double start = box.minY() - work.shape("points").originY();
-        return new SplatAxis(start, box.height(), grid.rows(), work.number("sigma"), work.number("radiusSigma"));
+        return new SplatAxis(box.minY(), box.height(), grid.rows(), work.number("sigma"), work.number("radiusSigma"));
     }
 }

@@ -26,8 +26,9 @@ final class VietorisRipsPersistence implements Op {
         return Signature.of(
                         "vietorisRipsPersistence",
                         "The persistence diagram of a distance matrix: its components (`dim` 0) and loops (`dim` 1),"
-                                + " each with its `birth` and `death`. An edge enters at its distance, read from above"
-                                + " the diagonal. Rows come in order of death, and what never dies has a `death` of infinity; what dies"
+                                + " each with its `birth` and `death`. An edge enters at its distance. The matrix must be"
+                                + " symmetric, but for rounding, or hold only zeros in one triangle; its diagonal is not read."
+                                + " Rows come in order of death, and what never dies has a `death` of infinity; what dies"
                                 + " at birth is left out. It takes up to 8,192 points.")
                 .input("distance", Kind.MATRIX)
                 .output("diagram", Kind.TABLE)
@@ -48,13 +49,13 @@ final class VietorisRipsPersistence implements Op {
     public void compute(Cpu cpu) {
         int count = cpu.shape("distance").rows();
         float maxScale = (float) cpu.number("maxScale");
-        RipsEdges edges = new RipsEdges(cpu.input("distance"), count, maxScale == 0 ? Float.MAX_VALUE : maxScale);
+        RipsEdges edges = new RipsEdges(
+                cpu, new DistanceMatrix(cpu.input("distance"), count), maxScale == 0 ? Float.MAX_VALUE : maxScale);
         List<Bar> bars = new ArrayList<>();
         BitSet forest = spanningForest(edges, count);
         forest.stream().forEach(edge -> bars.add(new Bar(0, 0, edges.length(edge))));
         bars.addAll(Collections.nCopies(count - forest.cardinality(), new Bar(0, 0, Double.POSITIVE_INFINITY)));
-        new LoopFinder(edges, count, cpu::checkCancelled)
-                .find(forest, (birth, death) -> bars.add(new Bar(1, birth, death)));
+        new LoopFinder(cpu, edges, count).find(forest, (birth, death) -> bars.add(new Bar(1, birth, death)));
 
         bars.removeIf(bar -> bar.birth() == bar.death());
         bars.sort(Comparator.comparingDouble(Bar::death).thenComparingDouble(Bar::birth));

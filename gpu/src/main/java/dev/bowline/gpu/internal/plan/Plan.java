@@ -6,6 +6,8 @@ import dev.bowline.gpu.internal.kernel.Operand;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -40,6 +42,14 @@ public record Plan(
                                 .flatMap(launch -> launch.operands().stream())
                                 .map(Operand::bytes))
                 .reduce(0L, Math::max);
+    }
+
+    /** The registers whose values go to the caller, as sinks or as state. */
+    public Set<Register> handedOver() {
+        return steps.all().stream()
+                .filter(step -> step instanceof Step.Deliver || step instanceof Step.Save)
+                .flatMap(step -> step.reads().stream())
+                .collect(Collectors.toSet());
     }
 
     private Stream<Launch> referenceLaunches() {

@@ -71,7 +71,7 @@ public final class Planner {
         }
         deliver();
         keep();
-        Slots slots = new Slots(steps);
+        Slots slots = new Slots(steps, status);
         return new Plan(tasks, steps.map(section -> Barriers.insert(section, slots)), slots, status);
     }
 

@@ -21,7 +21,7 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
-/** The ancestors of a request's sinks, each once, in an order in which they can run. */
+/** The ancestors of a request's roots, each once, in an order in which they can run. */
 public final class Schedule {
     private final RunRequest request;
     private final Map<String, Task> tasks = new LinkedHashMap<>();
@@ -29,7 +29,7 @@ public final class Schedule {
     /** Settles every shape, and refuses inputs or saved state that do not fit. */
     public Schedule(RunRequest request) {
         this.request = request;
-        for (Node node : ancestors(request.nodes(), request.sinks(), request.advances())) {
+        for (Node node : ancestors(request.nodes(), request.roots(), request.advances())) {
             List<Shape> inputs = node.reads().stream().map(this::shape).toList();
             List<Shape> outputs = new ShapedNode(node, inputs).infer();
             boolean timeless = !node.isMemory() && node.reads().stream().allMatch(this::isTimeless);
@@ -61,7 +61,7 @@ public final class Schedule {
 
     /** The tasks that are left to do when some values are to hand. */
     public List<Task> without(Predicate<Ref> toHand) {
-        return reach(request.nodes(), request.sinks(), toHand.negate(), this::needs).stream()
+        return reach(request.nodes(), request.roots(), toHand.negate(), this::needs).stream()
                 .map(node -> task(node.id()))
                 .toList();
     }

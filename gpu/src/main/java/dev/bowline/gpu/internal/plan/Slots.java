@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The memory plan: a buffer for each register, taken from a pool and given back after the register's last use. */
 public final class Slots {
@@ -23,9 +24,11 @@ public final class Slots {
     private final Map<Register, Slot> assigned = new HashMap<>();
     private final Map<List<Object>, Deque<Slot>> free = new HashMap<>();
 
-    Slots(RunPhases phases) {
+    Slots(RunPhases phases, @Nullable Register status) {
         List<Step> steps = phases.all();
         Map<Register, Integer> lastUses = lastUses(phases);
+        // The status word is read whenever the run waits for the device, which no step shows.
+        lastUses.remove(status);
         // A queue carries values from tick to tick, and a borrowed buffer is the cache's: neither is ever pooled.
         for (Step step : steps) {
             List<Register> reserved = step instanceof Step.Rotate rotate

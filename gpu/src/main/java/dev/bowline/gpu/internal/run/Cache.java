@@ -17,6 +17,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
 /**
@@ -27,13 +28,18 @@ final class Cache {
     /** What an entry counts for at least, so that small ones cannot pile up without bound. */
     private static final long ENTRY_BYTES_MIN = 256;
 
+    /** What an entry's key, shape and handle take on the heap, wherever its numbers are. */
+    private static final long ENTRY_HEAP_BYTES = 512;
+
     private final long bytesMax;
     private final Consumer<Device.Buffer> release;
 
-    /** A {@link Tensor} or a {@link Device.Buffer}. */
-    private final Map<String, Object> entries = new LinkedHashMap<>(16, 0.75f, true);
+    /** A {@link Tensor} or a {@link Device.Buffer}, in the order of their last use. */
+    private final Map<String, Object> entries = new LinkedHashMap<>();
 
     private long bytes;
+    private long heapBytes;
+    private long deviceBytes;
 
     Cache(long bytesMax, Consumer<Device.Buffer> release) {
         this.bytesMax = bytesMax;
@@ -64,11 +70,10 @@ final class Cache {
 
     /** The values that it has for these keys. Looking does not count as use. */
     Map<Ref, Object> find(Map<Ref, String> keys) {
-        Map<String, Object> all = new HashMap<>(entries);
         Map<Ref, Object> found = new HashMap<>();
         keys.forEach((ref, key) -> {
-            if (all.containsKey(key)) {
-                found.put(ref, all.get(key));
+            if (entries.containsKey(key)) {
+                found.put(ref, entries.get(key));
             }
         });
         return found;
@@ -76,9 +81,18 @@ final class Cache {
 
     /** Evicts until this much more fits, but never what is in use, which also counts as just used. */
     void makeRoom(long incoming, Set<String> inUse) {
-        inUse.forEach(entries::get);
+        inUse.forEach(key -> entries.put(key, requireNonNull(entries.remove(key))));
+        evict(() -> bytes + incoming > bytesMax, inUse);
+    }
+
+    /** Evicts until it takes no more of the heap than this, but never what is in use. */
+    void shrinkHeap(long room, Set<String> inUse) {
+        evict(() -> heapBytes > room, inUse);
+    }
+
+    private void evict(BooleanSupplier tooFull, Set<String> inUse) {
         Iterator<Map.Entry<String, Object>> oldest = entries.entrySet().iterator();
-        while (bytes + incoming > bytesMax && oldest.hasNext()) {
+        while (tooFull.getAsBoolean() && oldest.hasNext()) {
             Map.Entry<String, Object> entry = oldest.next();
             if (!inUse.contains(entry.getKey())) {
                 drop(entry.getValue());
@@ -89,18 +103,17 @@ final class Cache {
 
     /** Takes over a value, and its buffer. */
     void put(String key, Object value) {
-        bytes += bytesOf(value);
-        Object twin = entries.put(key, value);
+        Object twin = entries.remove(key);
         if (twin != null) {
             drop(twin);
         }
+        entries.put(key, value);
+        count(value, 1);
         makeRoom(0, Set.of());
     }
 
     long deviceBytes() {
-        return entries.values().stream()
-                .mapToLong(value -> value instanceof Device.Buffer buffer ? buffer.bytes() : 0)
-                .sum();
+        return deviceBytes;
     }
 
     void clear() {
@@ -109,14 +122,17 @@ final class Cache {
     }
 
     private void drop(Object value) {
-        bytes -= bytesOf(value);
+        count(value, -1);
         if (value instanceof Device.Buffer buffer) {
             release.accept(buffer);
         }
     }
 
-    private static long bytesOf(Object value) {
-        return Math.max(
-                ENTRY_BYTES_MIN, value instanceof Device.Buffer buffer ? buffer.bytes() : ((Tensor) value).bytes());
+    private void count(Object value, int sign) {
+        long onDevice = value instanceof Device.Buffer buffer ? buffer.bytes() : 0;
+        long onHeap = value instanceof Tensor tensor ? tensor.bytes() : 0;
+        bytes += sign * Math.max(ENTRY_BYTES_MIN, onDevice + onHeap);
+        heapBytes += sign * (ENTRY_HEAP_BYTES + onHeap);
+        deviceBytes += sign * onDevice;
     }
 }

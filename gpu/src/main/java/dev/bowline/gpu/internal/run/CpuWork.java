@@ -1,13 +1,18 @@
 package dev.bowline.gpu.internal.run;
 
 import dev.bowline.gpu.GraphException;
+import dev.bowline.gpu.Kind;
 import dev.bowline.gpu.Shape;
 import dev.bowline.gpu.internal.ElementType;
 import dev.bowline.gpu.internal.Tensor;
 import dev.bowline.gpu.internal.graph.ShapedNode;
+import dev.bowline.gpu.internal.kernel.PointOffsets;
 import dev.bowline.gpu.internal.plan.Task;
 import dev.bowline.gpu.op.Cpu;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 
 /** Runs one node in plain Java. */
@@ -19,11 +24,18 @@ final class CpuWork extends ShapedNode implements Cpu {
     private final Shape[] shapes;
     private final Object[] outputs;
     private final RunMonitor monitor;
+    private final HeapBudget heap;
 
-    private CpuWork(Task task, List<Tensor> inputs, RunMonitor monitor) {
+    /** By port, the points that the op takes or gives as floats. */
+    private final Map<Integer, float[]> inputOffsets = new ConcurrentHashMap<>();
+
+    private final Map<Integer, float[]> outputOffsets = new ConcurrentHashMap<>();
+
+    private CpuWork(Task task, List<Tensor> inputs, RunMonitor monitor, HeapBudget heap) {
         super(task.node(), inputs.stream().map(Tensor::shape).toList());
         this.inputs = inputs;
         this.monitor = monitor;
+        this.heap = heap;
         this.shapes = task.outputs().toArray(Shape[]::new);
         this.outputs = task.outputs().stream()
                 .map(shape -> ElementType.of(shape.kind()).newArray(Math.max(0, shape.length())))
@@ -31,8 +43,8 @@ final class CpuWork extends ShapedNode implements Cpu {
     }
 
     /** The node's outputs. Whatever goes wrong in the op is a {@link GraphException} that names the node. */
-    static List<Tensor> run(Task task, List<Tensor> inputs, RunMonitor monitor) {
-        CpuWork work = new CpuWork(task, inputs, monitor);
+    static List<Tensor> run(Task task, List<Tensor> inputs, RunMonitor monitor, HeapBudget heap) {
+        CpuWork work = new CpuWork(task, inputs, monitor, heap);
         try {
             task.node().op().compute(work);
             return IntStream.range(0, work.outputs.length)
@@ -40,12 +52,19 @@ final class CpuWork extends ShapedNode implements Cpu {
                     .toList();
         } catch (RuntimeException e) {
             monitor.checkCancelled();
+            if (e instanceof GraphException named && named.node().equals(Optional.of(task.id()))) {
+                throw named;
+            }
             throw new GraphException(
                     task.id(), e instanceof GraphException ? String.valueOf(e.getMessage()) : "its op threw " + e, e);
         }
     }
 
     private Tensor finished(int port) {
+        float[] offsets = outputOffsets.get(port);
+        if (offsets != null) {
+            PointOffsets.widen(shapes[port], offsets, (double[]) outputs[port]);
+        }
         try {
             return new Tensor(shapes[port], outputs[port]).requireValid();
         } catch (GraphException e) {
@@ -61,7 +80,14 @@ final class CpuWork extends ShapedNode implements Cpu {
 
     @Override
     public float[] input(String port) {
-        return inputs.get(inputIndex(port)).floats();
+        Shape shape = shape(port);
+        if (shape.kind() != Kind.POINTS) {
+            return inputs.get(inputIndex(port)).floats();
+        }
+        return inputOffsets.computeIfAbsent(inputIndex(port), index -> {
+            reserve((long) shape.length() * Float.BYTES);
+            return PointOffsets.narrow(shape, inputDoubles(port));
+        });
     }
 
     @Override
@@ -71,7 +97,14 @@ final class CpuWork extends ShapedNode implements Cpu {
 
     @Override
     public float[] output(String port) {
-        return (float[]) outputs[outputIndex(port)];
+        Shape shape = outputShape(port);
+        if (shape.kind() != Kind.POINTS) {
+            return (float[]) outputs[outputIndex(port)];
+        }
+        return outputOffsets.computeIfAbsent(outputIndex(port), index -> {
+            reserve((long) shape.length() * Float.BYTES);
+            return new float[shape.length()];
+        });
     }
 
     @Override
@@ -86,8 +119,14 @@ final class CpuWork extends ShapedNode implements Cpu {
             throw new IllegalStateException("the size of '" + port + "' is already set");
         }
         shapes[index] = Shape.table(rows, shapes[index].names().toArray(String[]::new));
+        reserve(Tensor.bytesOf(shapes[index]));
         outputs[index] = new double[shapes[index].length()];
         return outputDoubles(port);
+    }
+
+    @Override
+    public void reserve(long bytes) {
+        heap.take(node.id(), bytes);
     }
 
     @Override

@@ -16,6 +16,7 @@ import dev.bowline.gpu.internal.device.OpenClDevice;
 import dev.bowline.gpu.internal.graph.Ref;
 import dev.bowline.gpu.internal.kernel.Launch;
 import dev.bowline.gpu.internal.kernel.Recorder;
+import dev.bowline.gpu.internal.plan.HeapNeed;
 import dev.bowline.gpu.internal.plan.Place;
 import dev.bowline.gpu.internal.plan.Placement;
 import dev.bowline.gpu.internal.plan.Plan;
@@ -68,10 +69,12 @@ public final class Engine implements AutoCloseable {
      * @throws CancellationException if the monitor says so
      */
     public RunOutcome run(RunRequest request, RunMonitor monitor) {
-        try {
-            return new Attempts(new Schedule(request), monitor).run();
+        Set<String> borrowed = new HashSet<>();
+        try (HeapBudget heap =
+                new HeapBudget(settings.heapBytesMax(), monitor, room -> cache.shrinkHeap(room, borrowed))) {
+            return new Attempts(new Schedule(request), monitor, heap, borrowed).run();
         } catch (OutOfMemoryError e) {
-            // Nearly always one large array, which is garbage by now. Left to itself, it would end the actor system.
+            // The application holds more of the heap than the budget allows for, or an op did not reserve its scratch.
             cache.clear();
             throw new GraphException("the graph needs more than the "
                     + Sizes.bytes(Runtime.getRuntime().maxMemory()) + " of heap that this JVM may use; raise -Xmx");
@@ -108,6 +111,11 @@ public final class Engine implements AutoCloseable {
         private final long started = System.nanoTime();
         private final Schedule schedule;
         private final RunMonitor monitor;
+        private final HeapBudget heap;
+
+        /** The keys of the cached values that the attempt in hand uses. */
+        private final Set<String> borrowedKeys;
+
         private final Map<Ref, String> keys;
         private final RunCosts costs = new RunCosts();
         private final Map<String, List<Launch>> kernels = new HashMap<>();
@@ -115,13 +123,17 @@ public final class Engine implements AutoCloseable {
         private long cacheBytes = settings.cacheBytes();
         private boolean careful;
 
-        Attempts(Schedule schedule, RunMonitor monitor) {
+        Attempts(Schedule schedule, RunMonitor monitor, HeapBudget heap, Set<String> borrowedKeys) {
+            this.heap = heap;
+            this.borrowedKeys = borrowedKeys;
             this.schedule = schedule;
             this.monitor = monitor;
             this.keys = cache.keys(schedule);
         }
 
         RunOutcome run() {
+            HeapNeed given = HeapNeed.of(schedule);
+            heap.take(given.node(), given.bytes());
             try {
                 target = openDevice();
             } catch (DeviceException e) {
@@ -133,7 +145,10 @@ public final class Engine implements AutoCloseable {
             if (target != null) {
                 kernelTasks().forEach(this::record);
             }
+            long recorded = heap.taken();
             while (true) {
+                heap.rewind(recorded);
+                borrowedKeys.clear();
                 try {
                     return attempt(planThatFits());
                 } catch (NodeFailure failure) {
@@ -154,6 +169,7 @@ public final class Engine implements AutoCloseable {
                         task.id(),
                         e instanceof IllegalArgumentException ? String.valueOf(e.getMessage()) : e.toString());
             }
+            heap.take(task.id(), HeapNeed.ofLaunches(kernels.getOrDefault(task.id(), List.of())));
         }
 
         private Plan planThatFits() {
@@ -164,17 +180,31 @@ public final class Engine implements AutoCloseable {
                     schedule,
                     new Placement(kernels, settings.tier() == 2, costs.fallbacks.keySet(), cached, cacheBytes));
             Optional<String> excess = target == null ? Optional.empty() : excess(plan, target.info());
-            if (excess.isEmpty()) {
-                return plan;
-            } else if (cacheBytes > 0) {
+            if (cacheBytes > 0
+                    && (excess.isPresent() || !heap.fits(heapNeed(plan).bytes() + borrowedHeap(plan)))) {
                 cache.clear();
                 cacheBytes = 0;
+            } else if (excess.isEmpty()) {
+                return plan;
             } else if (settings.device() == DeviceChoice.AUTO) {
                 leaveDevice(excess.get());
             } else {
                 throw new GraphException(excess.get());
             }
             return planThatFits();
+        }
+
+        private HeapNeed heapNeed(Plan plan) {
+            return HeapNeed.of(plan, schedule.request().ticks());
+        }
+
+        private static long borrowedHeap(Plan plan) {
+            return plan.steps().setup().stream()
+                    .mapToLong(step ->
+                            step instanceof Step.Borrow borrow && !borrow.to().onDevice()
+                                    ? borrow.to().bytes()
+                                    : 0)
+                    .sum();
         }
 
         private Optional<String> excess(Plan plan, DeviceInfo info) {
@@ -190,23 +220,33 @@ public final class Engine implements AutoCloseable {
         }
 
         private RunOutcome attempt(Plan plan) {
-            Set<String> borrowedKeys = new HashSet<>();
+            Map<Ref, String> borrowed = new HashMap<>();
             Set<String> borrowedNodes = new LinkedHashSet<>();
             long incoming = 0;
             for (Step step : plan.steps().all()) {
                 if (step instanceof Step.Borrow borrow) {
-                    borrowedKeys.add(key(borrow.ref()));
+                    borrowed.put(borrow.ref(), key(borrow.ref()));
                     borrowedNodes.add(borrow.ref().node());
                 } else if (step instanceof Step.Keep keep) {
                     incoming += keep.from().bytes();
                 }
             }
+            borrowedKeys.addAll(borrowed.values());
             cache.makeRoom(incoming, borrowedKeys);
+            HeapNeed need = heapNeed(plan);
+            heap.take(need.node(), need.bytes());
             costs.nanos.clear();
             costs.peakBytes =
                     Math.max(costs.peakBytes, target == null ? plan.slots().bytes(Place.HOST) : plan.deviceBytes());
             try (Run run = new Run(
-                    plan, schedule.request(), target, cache.find(keys), monitor, costs, careful && target != null)) {
+                    plan,
+                    schedule.request(),
+                    target,
+                    cache.find(borrowed),
+                    monitor,
+                    costs,
+                    heap,
+                    careful && target != null)) {
                 run.execute();
                 run.handOver().forEach((ref, value) -> cache.put(key(ref), value));
                 return new RunOutcome(run.sinks(), run.state(), report(plan, borrowedNodes));

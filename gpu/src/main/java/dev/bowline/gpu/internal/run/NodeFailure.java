@@ -1,5 +1,7 @@
 package dev.bowline.gpu.internal.run;
 
+import dev.bowline.gpu.internal.plan.Task;
+import dev.bowline.gpu.op.KernelOp;
 import org.jspecify.annotations.Nullable;
 
 /** Says that the device could not do a node's work. The node's id is empty if it is unknown which one failed. */
@@ -11,8 +13,8 @@ final class NodeFailure extends RuntimeException {
         this.node = node;
     }
 
-    static NodeFailure notFinite(String node) {
-        return new NodeFailure(node, "its kernel gave NaN or an infinity from finite inputs");
+    static NodeFailure notFinite(Task task) {
+        return new NodeFailure(task.id(), ((KernelOp) task.node().op()).whyNotFinite());
     }
 
     String node() {

@@ -11,12 +11,14 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Runs one node in Tier 1: its kernels through Aparapi, on arrays that live on the host. */
 final class ReferenceWork {
     private ReferenceWork() {}
 
-    static List<Tensor> run(Device device, Task task, List<Launch> launches, List<Tensor> inputs, RunMonitor monitor) {
+    static List<Tensor> run(
+            Device device, Task task, List<Launch> launches, List<Tensor> inputs, RunMonitor monitor, HeapBudget heap) {
         List<Tensor> outputs = task.outputs().stream()
                 .map(shape -> new Tensor(shape, ElementType.of(shape.kind()).newArray(shape.length())))
                 .toList();
@@ -27,8 +29,18 @@ final class ReferenceWork {
             }
         }
         Map<Operand, Object> scratch = new HashMap<>();
+        long held = heap.taken();
         for (int i = 0; i < launches.size(); i++) {
             monitor.checkCancelled();
+            heap.rewind(held);
+            heap.take(
+                    task.id(),
+                    Stream.concat(scratch.keySet().stream(), launches.get(i).operands().stream())
+                            .filter(operand ->
+                                    operand.role() == Operand.Role.SCRATCH || operand.role() == Operand.Role.COUNTERS)
+                            .distinct()
+                            .mapToLong(Operand::bytes)
+                            .sum());
             List<Object> arrays = new ArrayList<>();
             for (Operand operand : launches.get(i).operands()) {
                 arrays.add(
@@ -48,7 +60,7 @@ final class ReferenceWork {
         }
         for (Tensor output : outputs) {
             if (!IntStream.range(0, output.shape().length()).allMatch(i -> Double.isFinite(output.get(i)))) {
-                throw NodeFailure.notFinite(task.id());
+                throw NodeFailure.notFinite(task);
             }
         }
         return outputs;

@@ -23,7 +23,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ForkJoinTask;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** One attempt at a plan. Closing it releases every buffer that it still holds, however it ended. */
@@ -39,6 +38,10 @@ final class Run implements AutoCloseable {
     private final Map<Ref, Object> cached;
     private final RunMonitor monitor;
     private final RunCosts costs;
+    private final HeapBudget heap;
+
+    /** What the budget held before the first step. */
+    private final long planned;
 
     /** Whether to wait for each step, so that a failure is known to be that step's. */
     private final boolean careful;
@@ -64,6 +67,7 @@ final class Run implements AutoCloseable {
             Map<Ref, Object> cached,
             RunMonitor monitor,
             RunCosts costs,
+            HeapBudget heap,
             boolean careful) {
         this.plan = plan;
         this.request = request;
@@ -71,6 +75,8 @@ final class Run implements AutoCloseable {
         this.cached = cached;
         this.monitor = monitor;
         this.costs = costs;
+        this.heap = heap;
+        this.planned = heap.taken();
         this.careful = careful;
         this.contents = new Object[plan.slots().all().size()];
         this.histories = new TreeMap<>(request.start().histories());
@@ -90,6 +96,7 @@ final class Run implements AutoCloseable {
         perform(steps.setup());
         for (tick = 0; tick < request.ticks(); tick++) {
             monitor.checkCancelled();
+            sinks = List.of();
             perform(steps.tick());
             boolean framed = tick >= costs.framed && monitor.wantsFrame(tick + 1);
             if (framed || tick == request.ticks() - 1) {
@@ -123,12 +130,8 @@ final class Run implements AutoCloseable {
 
     /** The JVM takes longer to clear a large array than the device to fill it, so other threads do that meanwhile. */
     private void prepareResults() {
-        List<Step> steps = plan.steps().all();
-        Set<Register> handedOver = steps.stream()
-                .filter(step -> step instanceof Step.Deliver || step instanceof Step.Save)
-                .flatMap(step -> step.reads().stream())
-                .collect(Collectors.toSet());
-        for (Step step : steps) {
+        Set<Register> handedOver = plan.handedOver();
+        for (Step step : plan.steps().all()) {
             if (step instanceof Step.Move move && move.from().onDevice() && handedOver.contains(move.to())) {
                 Shape shape = requireNonNull(move.to().shape());
                 results.put(move.to(), ForkJoinTask.adapt(() -> newArray(shape)).fork());
@@ -200,6 +203,7 @@ final class Run implements AutoCloseable {
         } else if (from.onDevice()) {
             settle();
             Shape shape = requireNonNull(to.shape());
+            contents[slot(to)] = null;
             ForkJoinTask<Object> prepared = results.remove(to);
             Object array = prepared == null ? newArray(shape) : prepared.join();
             device().download(buffer(from), array);
@@ -215,9 +219,11 @@ final class Run implements AutoCloseable {
         long started = System.nanoTime();
         List<Tensor> inputs = tensors(step.reads());
         List<Launch> launches = step.launches();
+        step.writes().forEach(register -> contents[slot(register)] = null);
+        long held = heap.taken();
         List<Tensor> outputs = launches == null
-                ? CpuWork.run(step.task(), inputs, monitor)
-                : ReferenceWork.run(device(), step.task(), launches, inputs, monitor);
+                ? CpuWork.run(step.task(), inputs, monitor, heap)
+                : ReferenceWork.run(device(), step.task(), launches, inputs, monitor, heap);
         if (launches != null) {
             costs.uploads += inputs.size();
             costs.downloads += outputs.size();
@@ -225,8 +231,22 @@ final class Run implements AutoCloseable {
         for (int port = 0; port < outputs.size(); port++) {
             contents[slot(step.writes().get(port))] = outputs.get(port);
         }
+        if (step.task().isSized()) {
+            heap.rewind(held);
+        } else {
+            heap.rewind(planned);
+            heap.take(step.node(), unplannedBytes());
+        }
         costs.spend(step.node(), System.nanoTime() - started);
         reportProgress();
+    }
+
+    /** What is held in tables whose length the plan could not know. */
+    private long unplannedBytes() {
+        return plan.slots().all().stream()
+                .mapToLong(
+                        slot -> slot.bytes() == 0 && contents[slot.index()] instanceof Tensor table ? table.bytes() : 0)
+                .sum();
     }
 
     private void rotate(List<Register> ring) {
@@ -256,7 +276,7 @@ final class Run implements AutoCloseable {
             }
         });
         if (status[0] != 0) {
-            throw NodeFailure.notFinite(plan.tasks().get(status[0] - 1).id());
+            throw NodeFailure.notFinite(plan.tasks().get(status[0] - 1));
         }
         boolean quick = System.nanoTime() - batchStarted < BATCH_NANOS;
         batch = quick ? Math.min(BATCH_MAX, Math.max(batch, 2 * queued)) : Math.max(1, batch / 2);
