@@ -1,6 +1,7 @@
 package dev.bowline.gpu;
 
 import dev.bowline.core.BlobStore;
+import dev.bowline.core.HeapShare;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonArray;
 import dev.bowline.core.json.JsonNull;
@@ -119,6 +120,11 @@ final class ValueJson {
 
     private static Value readRows(JsonArray rows, Kind kind) {
         int columns = !rows.isEmpty() && rows.get(0) instanceof JsonArray first ? first.size() : 0;
+        // The rows may all be one list, and so take far less than the grid will, which copies its cells.
+        if (2L * Float.BYTES * rows.size() * columns > HeapShare.GRAPHS.atMost(2L * Float.BYTES * Shape.CELLS_MAX)) {
+            throw new GraphException(
+                    rows.size() + " rows of " + columns + " numbers are more than a graph may hold in this heap");
+        }
         for (int row = 0; row < rows.size(); row++) {
             if (!(rows.get(row) instanceof JsonArray cells)
                     || cells.size() != columns

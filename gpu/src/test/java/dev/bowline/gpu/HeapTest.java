@@ -3,7 +3,10 @@ package dev.bowline.gpu;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.bowline.core.json.JsonArray;
+import dev.bowline.core.json.JsonNumber;
 import dev.bowline.gpu.internal.run.Engine;
+import java.util.Collections;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
@@ -69,6 +72,15 @@ class HeapTest {
         assertThat(run(Way.CPU, Job.of(few.kthNeighborDistance(1), few.kthNeighborDistance(2)))
                         .values())
                 .hasSize(2);
+    }
+
+    @Test
+    void oneRowThatIsListedManyTimesIsRefusedBeforeItIsCopied() {
+        JsonArray row = JsonArray.copyOf(Collections.nCopies(50_000, JsonNumber.of(1)));
+        JsonArray rows = JsonArray.copyOf(Collections.nCopies(50_000, row));
+
+        assertThatThrownBy(() -> ValueJson.read(rows, Kind.MATRIX, null))
+                .hasMessageStartingWith("50000 rows of 50000 numbers are more than");
     }
 
     @Test
