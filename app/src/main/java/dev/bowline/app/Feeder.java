@@ -1,4 +1,5 @@
 package dev.bowline.app;
+import dev.bowline.core.HeapShare;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -29,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 /** Feeds checked rows to a machine, many at a time, each under a bookmark so that none is ever fed twice. */
 final class Feeder {
     private static final int IN_FLIGHT_MAX = 2000;
-    private static final long IN_FLIGHT_BYTES_MAX = 4 << 20;
+    private static final long IN_FLIGHT_BYTES_MAX = Math.min(8 << 20, HeapShare.SUBMISSIONS.bytes() / 2);
 
     private record Ending(@Nullable String key, String factType) {}
 
@@ -125,7 +126,7 @@ final class Feeder {
             long line,
             Consumer<Receipt> then) {
         long bytes = emissions.stream()
-                .mapToLong(emission -> emission.payload().weight())
+                .mapToLong(emission -> Math.max(emission.payload().weight(), emission.payload().footprint()))
                 .sum();
         inFlight.add(new Sent(machine.emit(id, emissions, bookmark), bytes, feed, line, then));
         inFlightBytes += bytes;
@@ -154,6 +155,8 @@ final class Feeder {
                         machine.bookmarks().toCompletableFuture().join();
                     }
                     throw BadInput.at(sent.feed().name(), sent.line(), refused.reason());
+                } else if (Stages.causeOf(e) instanceof SubmissionException failure && failure.reply() instanceof Reply.Overloaded full) {
+                    throw new IllegalStateException(sent.feed().name() + ":" + sent.line() + " was not fed: " + full.reason(), e);
                 }
                 throw e;
             }

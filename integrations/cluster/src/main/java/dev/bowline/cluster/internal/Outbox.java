@@ -55,8 +55,7 @@ final class Outbox {
                     : submission.id();
             waiting.add(new Queued(
                     new Submission.Emissions(submission.emissions(), id, submission.bookmark()),
-                    submission.weight(),
-                    reply));
+                    submission.weight(), reply));
             waitingBytes += submission.weight();
             last = reply;
         }
