@@ -155,8 +155,6 @@ final class Feeder {
                         machine.bookmarks().toCompletableFuture().join();
                     }
                     throw BadInput.at(sent.feed().name(), sent.line(), refused.reason());
-                } else if (Stages.causeOf(e) instanceof SubmissionException failure && failure.reply() instanceof Reply.Overloaded full) {
-                    throw new IllegalStateException(sent.feed().name() + ":" + sent.line() + " was not fed: " + full.reason(), e);
                 }
                 throw e;
             }

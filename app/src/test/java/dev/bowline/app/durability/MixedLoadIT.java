@@ -73,7 +73,7 @@ class MixedLoadIT {
                         .withPolicy(Policy.DEFAULT.withTimeout(Duration.ofSeconds(1))))
                 .start();
         machine.started().toCompletableFuture().join();
-        System.out.println("at " + Server.of(machine).port(0).start().toCompletableFuture().join().uri());
+        System.out.println("at " + Server.of(machine).port(0).start().uri());
         machine.facts(0, "shipped")
                 .runForeach(shipped -> System.out.println("shipped"), machine.system())
                 .toCompletableFuture()
