@@ -26,16 +26,27 @@ final class Fingerprint {
     }
 
     static long of(Json value) {
+        return of(value, true);
+    }
+
+    /** Without the uid of each request or answer in it. A uid counts over all keys, so it depends on what else has happened. */
+    static long withoutUids(Json value) {
+        return of(value, false);
+    }
+
+    private static long of(Json value, boolean withUids) {
         if (value instanceof JsonObject object) {
             long sum = 0;
             for (int i = 0; i < object.size(); i++) {
-                sum += mix(of(object.name(i)), of(object.value(i)));
+                if (withUids || !object.name(i).equals("uid") || !(object.has("bindId") || object.has("knotId"))) {
+                    sum += mix(of(object.name(i)), of(object.value(i), withUids));
+                }
             }
             return mix(1, sum);
         } else if (value instanceof JsonArray array) {
             long hash = 2;
             for (Json item : array) {
-                hash = mix(hash, of(item));
+                hash = mix(hash, of(item, withUids));
             }
             return hash;
         } else if (value instanceof JsonString string) {

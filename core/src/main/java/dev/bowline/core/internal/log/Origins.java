@@ -57,12 +57,12 @@ final class Origins {
         repeats = Map.of();
     }
 
-    /** The idempotency key of the wave's next request, if the wave has an origin. Its uid counts over all keys, and is left out. */
+    /** The idempotency key of the wave's next request, if the wave has an origin.  */
     @Nullable Digest keyOf(Tuple request) {
         if (origin == NONE) {
             return null;
         }
-        long content = Fingerprint.of(request.fact().data().without("uid"));
+        long content = Fingerprint.withoutUids(request.fact().data());
         Digest first = Digest.of(request.key(), origin, content);
         repeats = repeats.isEmpty() ? new HashMap<>(4) : repeats;
         int count = repeats.merge(first, 1, Integer::sum);

@@ -28,8 +28,8 @@ class IdempotencyKeyTest {
                 knot("slow", "'timeout':'1h','collect':[{'as':'a','match_type':'wait'}]", "false"),
                 knot("late", "'collect':[{'as':'id','match_type':'knot.expired','field':'knotId'}]", "id != null"),
                 operator("fine", "'on':'late'"),
-                knot("charged", "'collect':[{'as':'a','match_type':'charge.done','reduce':'count'},"
-                        + "{'as':'b','match_type':'service.failed','reduce':'count'}]", "a + b > 0"),
+                knot("charged", "'collect':[{'as':'a','match_type':'charge.done'},"
+                        + "{'as':'b','match_type':'service.failed','reduce':'count'}]", "a != null || b > 0"),
                 operator("tell", "'on':'charged'"));
         return bench;
     }
