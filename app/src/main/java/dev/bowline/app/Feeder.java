@@ -1,4 +1,5 @@
 package dev.bowline.app;
+import dev.bowline.core.HeapShare;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -29,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 /** Feeds checked rows to a machine, many at a time, each under a bookmark so that none is ever fed twice. */
 final class Feeder {
     private static final int IN_FLIGHT_MAX = 2000;
-    private static final long IN_FLIGHT_BYTES_MAX = 4 << 20;
+    private static final long IN_FLIGHT_BYTES_MAX = Math.min(8 << 20, HeapShare.SUBMISSIONS.bytes() / 2);
 
     private record Ending(@Nullable String key, String factType) {}
 
@@ -125,7 +126,7 @@ final class Feeder {
             long line,
             Consumer<Receipt> then) {
         long bytes = emissions.stream()
-                .mapToLong(emission -> emission.payload().weight())
+                .mapToLong(emission -> Math.max(emission.payload().weight(), emission.payload().footprint()))
                 .sum();
         inFlight.add(new Sent(machine.emit(id, emissions, bookmark), bytes, feed, line, then));
         inFlightBytes += bytes;

@@ -7,6 +7,8 @@ package dev.bowline.core;
 public enum HeapShare {
     /** What all the machines of a JVM hold for their keys: clews, open requests, deadlines and failures. */
     STATE(45),
+    /** A run of a graph, with the cache of its executor. Large runs take turns. */
+    GRAPHS(20),
     /** Submissions that wait to be written, in each of a machine's two queues. */
     SUBMISSIONS(4),
     /** One submission, and again what is derived from it, which may also borrow what the state has to spare. */

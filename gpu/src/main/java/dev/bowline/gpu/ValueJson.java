@@ -1,12 +1,14 @@
 package dev.bowline.gpu;
 
 import dev.bowline.core.BlobStore;
+import dev.bowline.core.HeapShare;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonArray;
 import dev.bowline.core.json.JsonNull;
 import dev.bowline.core.json.JsonNumber;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.core.json.JsonString;
+import dev.bowline.gpu.internal.Tensor;
 import dev.bowline.gpu.io.Npy;
 import java.util.Locale;
 import java.util.stream.IntStream;
@@ -119,6 +121,11 @@ final class ValueJson {
 
     private static Value readRows(JsonArray rows, Kind kind) {
         int columns = !rows.isEmpty() && rows.get(0) instanceof JsonArray first ? first.size() : 0;
+        // The rows may all be one list, and so take far less than the grid will, which copies its cells.
+        if (2L * Float.BYTES * rows.size() * columns > HeapShare.GRAPHS.atMost(2L * Float.BYTES * Shape.CELLS_MAX)) {
+            throw new GraphException(
+                    rows.size() + " rows of " + columns + " numbers are more than a graph may hold in this heap");
+        }
         for (int row = 0; row < rows.size(); row++) {
             if (!(rows.get(row) instanceof JsonArray cells)
                     || cells.size() != columns
@@ -128,8 +135,11 @@ final class ValueJson {
         }
         float[] numbers = new float[rows.size() * columns];
         for (int i = 0; i < numbers.length; i++) {
-            numbers[i] =
-                    (float) rows.get(i / columns).asArray().get(i % columns).asDouble();
+            Json number = rows.get(i / columns).asArray().get(i % columns);
+            numbers[i] = (float) number.asDouble();
+            if (Float.isInfinite(numbers[i])) {
+                throw Tensor.tooLarge(number, i, columns);
+            }
         }
         return kind == Kind.GRID ? Grid.of(columns, rows.size(), numbers) : Matrix.of(rows.size(), columns, numbers);
     }

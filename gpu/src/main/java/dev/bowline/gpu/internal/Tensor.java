@@ -1,6 +1,7 @@
 package dev.bowline.gpu.internal;
 
 import dev.bowline.gpu.GraphException;
+import dev.bowline.gpu.Kind;
 import dev.bowline.gpu.Shape;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -61,7 +62,8 @@ public final class Tensor {
                 index++;
             }
         } else {
-            while (index < shape.length() && !Double.isNaN(get(index))) {
+            double greatest = shape.kind() == Kind.POINTS ? Double.MAX_VALUE : Double.POSITIVE_INFINITY;
+            while (index < shape.length() && Math.abs(get(index)) <= greatest) {
                 index++;
             }
         }
@@ -70,6 +72,12 @@ public final class Tensor {
                     + (index % shape.columns() + 1) + " is " + get(index) + ", not a finite number");
         }
         return this;
+    }
+
+    /** The refusal of a finite number that would become an infinity as a float. */
+    public static GraphException tooLarge(Object number, int index, int columns) {
+        return new GraphException("row " + (index / columns + 1) + ", column " + (index % columns + 1) + " is " + number
+                + ", which is too large for a 32-bit float");
     }
 
     /** Stands for the shape and every bit of the data. */

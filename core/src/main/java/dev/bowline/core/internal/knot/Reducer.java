@@ -49,6 +49,7 @@ public enum Reducer {
         }
 
         @Override
+        
         Object reduce(Object held, Json value, Rule rule) {
             return ((Trail) held).plus(value, rule.keep());
         }

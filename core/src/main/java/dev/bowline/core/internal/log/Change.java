@@ -18,4 +18,6 @@ public sealed interface Change {
 
     /** The request has its final answer. */
     record Closed(OpenRequest request) implements Change {}
+
+    
 }
