@@ -34,6 +34,11 @@ final class Budget {
         }
     }
 
+    /** The steps that were taken. One that passes the limit is priced, and never taken. */
+    long steps() {
+        return Math.min(steps, STEPS_MAX);
+    }
+
     void read(long characters) {
         spend(characters / CHARACTERS_A_STEP);
     }

@@ -70,6 +70,8 @@ final class CelProgram {
             return Values.toJson(root.evaluate(frame), frame.budget());
         } catch (EvaluationFailure | Budget.Spent | JsonException e) {
             throw new ExpressionException("`" + source + "` failed: " + e.getMessage(), e);
+        } finally {
+            Effort.ofThisThread().add(frame.budget());
         }
     }
 }

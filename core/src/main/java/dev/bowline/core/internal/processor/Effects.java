@@ -18,7 +18,7 @@ public interface Effects {
      */
     boolean emit(DefinitionId by, long since, Emission emission);
 
-    /** Whether the key is halted, so that a readiness need not even be made. */
+    /** Whether the key is halted, so that what would be left out need not be worked out. */
     default boolean isHalted() {
         return false;
     }

@@ -33,6 +33,9 @@ final class EmitBind extends Bind {
     boolean hear(Tuple ready, String knotId, Effects effects) {
         Json understanding = ready.payload().path("understanding");
         effects.heard(id());
+        if (effects.isHalted()) {
+            return true;
+        }
         try {
             String key = emit.key() == null ? ready.key() : Service.chooseKey(emit.key(), understanding.asObject());
             JsonObject data = JsonObject.of("triggeredBy", triggeredBy, "understanding", understanding);

@@ -66,7 +66,7 @@ final class KeySet {
         boolean add(long high, long low) {
             if (!isFree(find(high, low))) {
                 return false;
-            } else if (++used > cells.length / 2 * 0.8) {
+            } else if (++used > cells.length * 0.4) {
                 long[] old = cells;
                 cells = new long[old.length / 2 * 3 / 2 * 2];
                 for (int at = 0; at < old.length; at += 2) {

@@ -68,7 +68,9 @@ public final class OperatorBind extends Bind {
             barriers.put(key, scope, since, rests, effects.time());
             return false;
         }
-        act(key, scope, since, effects);
+        if (!effects.isHalted()) {
+            act(key, scope, since, effects);
+        }
         rearm(key, scope, since, effects);
         return true;
     }

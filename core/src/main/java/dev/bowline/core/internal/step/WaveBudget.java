@@ -18,6 +18,9 @@ final class WaveBudget {
     /** However full the wave is, the submitted emissions together may derive this fraction of it again. */
     private static final int RESERVE_DIVISOR = 4;
 
+    /** The work of expressions that one key may cause: 25 evaluations at their own limit, or some seconds. */
+    private static final long STEPS_MAX = 250_000_000;
+
     /** A tuple and its entry, without the payload. */
     private static final int ENTRY_BYTES = 120;
 
@@ -27,6 +30,7 @@ final class WaveBudget {
         private int tuples;
         private long weight;
         private long memory;
+        private long steps;
         private int halts;
 
         
@@ -37,6 +41,7 @@ final class WaveBudget {
                 tuples = 0;
                 weight = 0;
                 memory = 0;
+                steps = 0;
             }
             return halts > 1;
         }
@@ -88,6 +93,12 @@ final class WaveBudget {
         memory += larger;
         
         return null;
+    }
+
+    /** Charges an account for work that has been done, and says why it can pay for no more, if it cannot. */
+    static @Nullable String charge(Account account, long steps) {
+        account.steps += steps;
+        return account.steps > STEPS_MAX ? "has taken over " + STEPS_MAX + " steps of expressions on this key" : null;
     }
 
     private boolean fits(long own, long all, long max) {

@@ -7,6 +7,7 @@ import dev.bowline.core.Emission;
 import dev.bowline.core.Kind;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.Halt;
+import dev.bowline.core.internal.expression.Effort;
 import dev.bowline.core.internal.processor.Processor;
 import dev.bowline.core.reading.Entry;
 import java.time.Instant;
@@ -28,8 +29,13 @@ final class Winding extends WaveInProgress {
         for (Emission emission : submission) {
             entries.add(Entry.bare(emission.at(nextOffset()), time));
         }
+        Effort effort = Effort.ofThisThread();
         for (int next = 0; next < entries.size(); next++) {
+            long before = effort.steps();
             process(next);
+            if (effort.steps() > before) {
+                chargeForWork(effort.steps() - before);
+            }
         }
         processor.endWave(this);
     }
@@ -54,6 +60,15 @@ final class Winding extends WaveInProgress {
         }
         entries.add(derived(emission.at(nextOffset()), by, cause.offset(), since));
         return true;
+    }
+
+    private void chargeForWork(long steps) {
+        Tuple cause = entries.get(current).tuple();
+        WaveBudget.Account account = budget.accountOf(cause.key());
+        String excess = isHalted() ? null : WaveBudget.charge(account, steps);
+        if (excess != null) {
+            halt(cause, "all that would follow", excess, account.halt());
+        }
     }
 
     private void halt(Tuple cause, String leftOut, String excess, boolean isFinal) {

@@ -65,6 +65,23 @@ class HaltTest {
     }
 
     @Test
+    void aCostlyClewIsNotEvaluatedAgainForEveryFactOfAWave() {
+        limit(1000, 1 << 30, 1 << 30);
+        bench.submit(knot(
+                "costly",
+                "'collect':[{'as':'text','match_type':'big','field':'text'},{'as':'n','match_type':'poke','reduce':'count'}]",
+                "text.contains(text.substring(50000) + `b`)"));
+        Emission big = Emission.fact("hot", "big", JsonObject.of("text", "a".repeat(100_000)));
+        append(Stream.concat(Stream.of(big), facts(100, "hot", "poke")), facts(1, "other", "payment"));
+
+        assertThat(bench.all("knot.failed")).hasSize(26);
+        assertThat(bench.last("wave.halted").text("reason")).contains("steps of expressions");
+        assertThat(bench.stateOf("hot").clews().get("costly").path("n").asLong()).isEqualTo(100);
+        assertThat(bench.all("service.request")).hasSize(1);
+        bench.assertReplaysAlike();
+    }
+
+    @Test
     void manyKeysMayTogetherDeriveMoreTuplesThanOneMay() {
         limit(2, 1 << 30, 1 << 30);
         append(facts(50, "o#", "payment"), Stream.empty());
