@@ -71,7 +71,12 @@ public final class JsonTokens {
     }
 
     private static JsonNumber readNumber(JsonParser in) throws IOException {
-        Number number = in.getNumberValueExact();
+        Number number;
+        try {
+            number = in.getNumberValueExact();
+        } catch (NumberFormatException e) {
+            throw new JsonParseException(in, "a number has more than " + JsonNumber.DIGITS_MAX + " digits", e);
+        }
         if (number instanceof BigDecimal decimal) {
             return JsonNumber.of(decimal);
         } else if (number instanceof BigInteger integer) {

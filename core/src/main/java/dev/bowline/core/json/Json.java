@@ -2,7 +2,9 @@ package dev.bowline.core.json;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.Writer;
 import java.math.BigDecimal;
+import java.util.function.LongConsumer;
 import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -45,8 +47,19 @@ public sealed interface Json permits JsonNull, JsonBoolean, JsonNumber, JsonStri
     }
 
     /**
+     * Parses exactly one JSON value from UTF-8. Every few kilobytes, and at the end, it tells {@code footprint} about how much
+     * heap it has in use. To stop at a bound, throw from there.
+     *
+     * @throws JsonException as {@link #parse(String)} does
+     * @throws java.nio.charset.CharacterCodingException if the bytes are not UTF-8
+     */
+    static Json parse(InputStream utf8, LongConsumer footprint) throws IOException {
+        return JsonMapping.parse(utf8, footprint);
+    }
+
+    /**
      * Parses the values of a stream one at a time, and gives each with the line that it starts on, from 1. A string may have
-     * 128 Mi characters.
+     * 128 Mi characters, and a value may take {@link dev.bowline.core.HeapShare#BODIES} of the heap.
      *
      * @throws JsonException with its {@linkplain JsonException#line line}, at the first text that is no value
      */
@@ -112,6 +125,11 @@ public sealed interface Json permits JsonNull, JsonBoolean, JsonNumber, JsonStri
     /** About how many bytes of heap this value takes, if it shares no part with another. Takes constant time. */
     default long footprint() {
         return 0;
+    }
+
+    /** Writes what {@code toString()} gives, a piece at a time, and flushes it. */
+    default void writeTo(Writer text) throws IOException {
+        JsonMapping.print(this, text);
     }
 
     /** The kind of value in words, for messages: "a string", "a list". */

@@ -1,5 +1,6 @@
 package dev.bowline.core.json;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.core.JsonFactory;
@@ -23,18 +24,26 @@ import com.fasterxml.jackson.databind.module.SimpleModule;
 import com.fasterxml.jackson.databind.util.TokenBuffer;
 import com.fasterxml.jackson.datatype.jdk8.Jdk8Module;
 import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
+import dev.bowline.core.HeapShare;
 import dev.bowline.core.internal.JsonTokens;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.io.PushbackReader;
 import java.io.StringWriter;
+import java.io.Writer;
 import java.util.function.Function;
+import java.util.function.LongConsumer;
 import java.util.function.ObjLongConsumer;
 import java.util.stream.Collectors;
 
 /** Converts between JSON values, text and users' own types, through Jackson. */
 final class JsonMapping {
-    private static final JsonFactory TEXT =
-            JsonFactory.builder().streamReadConstraints(JsonTokens.READ_LIMITS).build();
+    /** It keeps no table of names, in which those of one text would stay for good, however long they were. */
+    private static final JsonFactory TEXT = JsonFactory.builder()
+            .disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES)
+            .streamReadConstraints(JsonTokens.READ_LIMITS)
+            .build();
 
     /** A stream has no length to bound its strings. */
     private static final JsonFactory STREAM = JsonFactory.builder()
@@ -45,7 +54,7 @@ final class JsonMapping {
     private JsonMapping() {}
 
     static void parseEach(InputStream bytes, ObjLongConsumer<Json> action) throws IOException {
-        try (JsonParser parser = STREAM.createParser(bytes)) {
+        try (MeteredParser parser = MeteredParser.of(bytes, STREAM::createParser, JsonMapping::requireRoom)) {
             while (true) {
                 int line = 0;
                 Json value;
@@ -55,6 +64,7 @@ final class JsonMapping {
                     }
                     line = parser.currentTokenLocation().getLineNr();
                     value = JsonTokens.read(parser);
+                    parser.endValue();
                 } catch (JsonProcessingException e) {
                     JsonException problem = explain(e);
                     throw new JsonException(
@@ -67,23 +77,60 @@ final class JsonMapping {
         }
     }
 
+    private static void requireRoom(long footprint) {
+        if (footprint > HeapShare.BODIES.bytes()) {
+            throw new JsonException("this value takes over " + (HeapShare.BODIES.bytes() >> 20)
+                    + " MiB of memory, which is the most that one may take of this heap; split it, or raise -Xmx");
+        }
+    }
+
     static Json parse(String text) {
         try (JsonParser parser = TEXT.createParser(text)) {
-            parser.nextToken();
-            Json value = JsonTokens.read(parser);
-            if (parser.nextToken() != null) {
-                throw new JsonParseException(parser, "more text follows the JSON value");
-            }
-            return value;
+            return onlyValue(parser);
         } catch (IOException e) {
             throw explain(e);
         }
     }
 
+    static Json parse(InputStream utf8, LongConsumer footprint) throws IOException {
+        try (MeteredParser parser = MeteredParser.of(utf8, JsonMapping::strictUtf8, footprint)) {
+            Json value = onlyValue(parser);
+            parser.endValue();
+            return value;
+        } catch (JsonProcessingException e) {
+            throw explain(e);
+        }
+    }
+
+    /** Jackson's own decoding would guess at other encodings, and lets some malformed bytes pass. */
+    private static JsonParser strictUtf8(InputStream bytes) throws IOException {
+        PushbackReader text = new PushbackReader(new InputStreamReader(bytes, UTF_8.newDecoder()));
+        int first = text.read();
+        if (first >= 0 && first != '\uFEFF') {
+            text.unread(first);
+        }
+        return TEXT.createParser(text);
+    }
+
+    private static Json onlyValue(JsonParser parser) throws IOException {
+        parser.nextToken();
+        Json value = JsonTokens.read(parser);
+        if (parser.nextToken() != null) {
+            throw new JsonParseException(parser, "more text follows the JSON value");
+        }
+        return value;
+    }
+
+    static void print(Json value, Writer text) throws IOException {
+        try (JsonGenerator generator = TEXT.createGenerator(text).disable(JsonGenerator.Feature.AUTO_CLOSE_TARGET)) {
+            JsonTokens.write(value, generator);
+        }
+    }
+
     static String print(Json value) {
         StringWriter text = new StringWriter();
-        try (JsonGenerator generator = TEXT.createGenerator(text)) {
-            JsonTokens.write(value, generator);
+        try {
+            print(value, text);
         } catch (IOException e) {
             throw explain(e);
         }
