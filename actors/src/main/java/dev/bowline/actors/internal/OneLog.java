@@ -8,20 +8,15 @@ import dev.bowline.core.reading.Overview;
 import dev.bowline.persistence.internal.JournalReader;
 import dev.bowline.persistence.internal.Rebuild;
 import dev.bowline.persistence.internal.StoredHistory;
-import java.util.ArrayList;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
+import java.util.function.BiFunction;
 import java.util.function.Function;
-import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.apache.pekko.NotUsed;
 import org.apache.pekko.actor.typed.ActorSystem;
 import org.apache.pekko.actor.typed.DispatcherSelector;
-import org.apache.pekko.japi.Pair;
 import org.apache.pekko.stream.javadsl.Source;
 import org.jspecify.annotations.Nullable;
 
@@ -30,13 +25,9 @@ import org.jspecify.annotations.Nullable;
  * asked only to say where that is; so a slow reader holds up nobody and misses nothing.
  */
 public abstract class OneLog extends AbstractMachine {
-    /** How many entries a stream reads at a time, or fewer if they come to this many bytes. */
-    private static final int BATCH_ENTRIES = 1024;
-
-    private static final int BATCH_BYTES = 1 << 20;
-
     private final JournalReader journal;
     private final Executor reading;
+    private final HeadWatch heads = new HeadWatch(sequence -> ask(new Operation.AwaitHeadAfter(sequence)));
 
     protected OneLog(Blueprint blueprint, JournalReader journal) {
         super(blueprint);
@@ -65,70 +56,42 @@ public abstract class OneLog extends AbstractMachine {
 
     /** Each time that the head has moved, what lies between. It completes when the machine stops. */
     private Source<Tuple, NotUsed> live(long from, @Nullable String key) {
-        return Source.unfoldAsync(
-                        new Head(0, 0),
-                        last -> ask(new Operation.AwaitHeadAfter(last.sequence()))
-                                .thenApply(head -> Optional.of(Pair.create(head, Pair.create(last, head)))
-                                        .filter(moved -> head.sequence() > last.sequence())))
-                .flatMapConcat(stretch -> between(stretch.first(), stretch.second(), from, key));
+        return Source.fromGraph(new LogSource(
+                        last -> heads.after(last.sequence()), true, (last, head) -> between(last, head, from, key), reading))
+                .map(Entry::tuple);
     }
 
     @Override
     public final Source<Tuple, NotUsed> history(long fromOffset) {
-        return atHead(head -> between(new Head(0, 0), head, fromOffset, null));
+        return upToHead((start, head) -> between(start, head, fromOffset, null)).map(Entry::tuple);
     }
 
     @Override
     public final Source<Tuple, NotUsed> history(long fromOffset, String key) {
-        return atHead(head -> between(new Head(0, 0), head, fromOffset, key));
+        return upToHead((start, head) -> between(start, head, fromOffset, key)).map(Entry::tuple);
     }
 
     @Override
     public final Source<Entry, NotUsed> backwards(long fromOffset, @Nullable String key) {
-        return atHead(head -> read(() -> journal.backwards(key, fromOffset, head.sequence())));
+        return upToHead((start, head) ->
+                Optional.of(new LogCursor(fromOffset, -1, from -> journal.backwards(key, from, head.sequence()))));
     }
 
-    private <T> Source<T, NotUsed> atHead(Function<Head, Source<T, NotUsed>> source) {
-        return Source.lazyCompletionStage(() -> ask(new Operation.ReadHead())).flatMapConcat(source::apply);
+    private Source<Entry, NotUsed> upToHead(BiFunction<Head, Head, Optional<LogCursor>> wanted) {
+        return Source.fromGraph(new LogSource(
+                start -> ask(new Operation.ReadHead()).toCompletableFuture(), false, wanted, reading));
     }
 
-    private Source<Tuple, NotUsed> between(Head after, Head head, long from, @Nullable String key) {
-        if (from >= head.nextOffset()) {
-            return Source.empty();
+    private Optional<LogCursor> between(Head after, Head head, long fromOffset, @Nullable String key) {
+        if (fromOffset >= head.nextOffset()) {
+            return Optional.empty();
         }
-        return read(() -> {
-                    long first =
-                            from <= after.nextOffset() ? after.sequence() + 1 : journal.holding(from, head.sequence());
-                    return key == null
-                            ? journal.entries(first, head.sequence(), from)
-                            : journal.entriesOn(key, first, head.sequence(), from);
-                })
-                .map(Entry::tuple);
-    }
-
-    /** Reads a batch at a time, as it is demanded, on threads that may block. What came before damage is given first. */
-    private Source<Entry, NotUsed> read(Supplier<Stream<Entry>> entries) {
-        return Source.lazyCompletionStage(
-                        () -> CompletableFuture.supplyAsync(() -> entries.get().iterator(), reading))
-                .flatMapConcat(all -> Source.unfoldAsync(
-                        Optional.<RuntimeException>empty(),
-                        failure -> failure.isPresent()
-                                ? CompletableFuture.failedStage(failure.get())
-                                : CompletableFuture.supplyAsync(() -> nextBatch(all), reading)))
-                .mapConcat(batch -> batch);
-    }
-
-    private static Optional<Pair<Optional<RuntimeException>, List<Entry>>> nextBatch(Iterator<Entry> entries) {
-        List<Entry> batch = new ArrayList<>();
-        try {
-            for (long bytes = 0; batch.size() < BATCH_ENTRIES && bytes < BATCH_BYTES && entries.hasNext(); ) {
-                batch.add(entries.next());
-                bytes += batch.get(batch.size() - 1).tuple().payload().weight();
-            }
-        } catch (RuntimeException e) {
-            return Optional.of(Pair.create(Optional.of(e), batch));
-        }
-        return batch.isEmpty() ? Optional.empty() : Optional.of(Pair.create(Optional.empty(), batch));
+        return Optional.of(new LogCursor(fromOffset, 1, from -> {
+            long first = from <= after.nextOffset() ? after.sequence() + 1 : journal.holding(from, head.sequence());
+            return key == null
+                    ? journal.entries(first, head.sequence(), from)
+                    : journal.entriesOn(key, first, head.sequence(), from);
+        }));
     }
 
     @Override

@@ -36,4 +36,10 @@ public record Entry(
     public long offset() {
         return tuple.offset();
     }
+
+    /** About how many bytes of heap it takes. */
+    public long footprint() {
+        String key = tuple.key();
+        return 160 + (key == null ? 0 : key.length()) + tuple.payload().footprint();
+    }
 }

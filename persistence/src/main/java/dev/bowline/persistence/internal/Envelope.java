@@ -23,8 +23,8 @@ public final class Envelope {
     /** Smile is binary JSON, in which repeated names and short strings are written once. */
     public static final SmileFactory SMILE = SmileFactory.builder()
             .enable(SmileGenerator.Feature.CHECK_SHARED_STRING_VALUES)
-            .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
-            .disable(JsonFactory.Feature.FAIL_ON_SYMBOL_HASH_OVERFLOW)
+            // A table of names would keep those of all that was ever read, however long they were.
+            .disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES)
             .disable(StreamWriteFeature.AUTO_CLOSE_TARGET)
             .streamReadConstraints(JsonTokens.READ_LIMITS)
             .build();

@@ -4,6 +4,7 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.bowline.core.BlobStore;
 import dev.bowline.core.DamagedJournalException;
+import dev.bowline.core.HeapShare;
 import dev.bowline.core.internal.read.History;
 import dev.bowline.core.reading.Entry;
 import java.util.ArrayList;
@@ -13,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.Semaphore;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
@@ -26,12 +28,16 @@ import org.jspecify.annotations.Nullable;
  * to call from any thread. Streams are lazy, and stop at damage with a {@link DamagedJournalException} that says where it is.
  */
 public final class JournalReader implements AutoCloseable {
-    /** A 32nd of the heap, within bounds, for all the logs of this JVM together. */
-    private static final long CACHED_BYTES =
-            Math.max(4 << 20, Math.min(64 << 20, Runtime.getRuntime().maxMemory() / 32));
+    /** For all the logs of this JVM together. The rest of the share is for what is being decoded, and what readers hold. */
+    private static final long CACHED_BYTES = HeapShare.READING.atMost(256 << 20) / 4;
 
-    /** About how much more room a value takes in memory than as JSON. */
-    private static final int DECODED_SIZE_FACTOR = 6;
+    private static final int DECODING_KIB_MAX = (int) (HeapShare.READING.atMost(1L << 40) / 4 >> 10);
+
+    /** In KiB. A block that may need more than all of it is decoded alone. */
+    private static final Semaphore DECODING = new Semaphore(DECODING_KIB_MAX);
+
+    /** The most heap that a stored byte takes once it is decoded, as a small number in a list does. */
+    private static final int DECODED_SIZE_FACTOR = 32;
 
     private enum Cached {
         COMMIT,
@@ -43,9 +49,11 @@ public final class JournalReader implements AutoCloseable {
 
     private record Weighed(Object value, long bytes) {}
 
-    /** One value may always stay, however large, so that reading its parts in turn does not read it again for each. */
+    /** One value may always stay, however large, so that reading its parts in turn does not read it again for each; but not
+     * once the heap runs short. */
     private static final Cache<CacheKey, Weighed> CACHE = Caffeine.newBuilder()
             .executor(Runnable::run)
+            .softValues()
             .maximumWeight(CACHED_BYTES)
             .weigher((CacheKey key, Weighed held) -> (int) Math.min(200 + held.bytes(), CACHED_BYTES / 2))
             .build();
@@ -120,7 +128,7 @@ public final class JournalReader implements AutoCloseable {
         }
         return source instanceof SqlCommits
                 ? -1
-                : DECODED_SIZE_FACTOR * commit.decode().weight();
+                : commit.decode().entries().mapToLong(Entry::footprint).sum();
     }
 
     /** A value whose size is negative is not kept. */
@@ -175,28 +183,29 @@ public final class JournalReader implements AutoCloseable {
         return cached(
                 Cached.BLOCK,
                 block.firstOffset(),
-                () -> entriesOf(block),
-                entries -> commit.isOld()
-                        ? -1
-                        : DECODED_SIZE_FACTOR
-                                * entries.stream()
-                                        .mapToLong(
-                                                entry -> entry.tuple().payload().weight())
-                                        .sum());
+                () -> entriesOf(commit, block),
+                entries -> commit.isOld() ? -1 : entries.stream().mapToLong(Entry::footprint).sum());
     }
 
-    private static List<Entry> entriesOf(StoredCommit.Block block) {
-        List<Entry> entries = new ArrayList<>(block.tuples());
-        block.waves().get().forEach(wave -> entries.addAll(wave.entries()));
-        return entries;
+    private static List<Entry> entriesOf(StoredCommit commit, StoredCommit.Block block) {
+        int kib = (int) Math.min(DECODING_KIB_MAX, (long) commit.bytes().length * DECODED_SIZE_FACTOR >> 10);
+        DECODING.acquireUninterruptibly(kib);
+        try {
+            List<Entry> entries = new ArrayList<>(block.tuples());
+            block.waves().get().forEach(wave -> entries.addAll(wave.entries()));
+            return entries;
+        } finally {
+            DECODING.release(kib);
+        }
     }
 
     /** The entries of these commits that are at or after an offset. */
     public Stream<Entry> entries(long first, long last, long from) {
-        Stream<StoredCommit.Block> blocks =
-                LazyStreams.flatten(commits(first, last), commit -> commit.blocks().stream());
         return LazyStreams.flatten(
-                        blocks.filter(block -> block.nextOffset() > from), block -> entriesOf(block).stream())
+                        commits(first, last),
+                        commit -> LazyStreams.flatten(
+                                commit.blocks().stream().filter(block -> block.nextOffset() > from),
+                                block -> entriesOf(commit, block).stream()))
                 .filter(entry -> entry.offset() >= from);
     }
 
@@ -213,7 +222,7 @@ public final class JournalReader implements AutoCloseable {
                         commit -> LazyStreams.flatten(
                                 commit.blocks().stream()
                                         .filter(block -> block.nextOffset() > from && block.mayHold(hash)),
-                                block -> entriesOf(block).stream()))
+                                block -> entriesOf(commit, block).stream()))
                 .filter(entry -> entry.offset() >= from
                         && Objects.equals(key, entry.tuple().key()));
     }
@@ -233,7 +242,7 @@ public final class JournalReader implements AutoCloseable {
                                 reversed(commit.blocks())
                                         .filter(block ->
                                                 block.firstOffset() <= offset && (key == null || block.mayHold(hash))),
-                                block -> reversed(entriesOf(block))))
+                                block -> reversed(entriesOf(commit, block))))
                 .filter(entry -> entry.offset() <= offset
                         && (key == null || key.equals(entry.tuple().key())));
     }

@@ -2,6 +2,7 @@ package dev.bowline.persistence.internal;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
 import org.apache.pekko.actor.ClassicActorSystemProvider;
 import org.apache.pekko.persistence.query.PersistenceQuery;
 import org.apache.pekko.persistence.query.javadsl.CurrentEventsByPersistenceIdQuery;
@@ -10,6 +11,7 @@ import org.apache.pekko.stream.javadsl.Sink;
 /** The commits in a journal plugin that the host has named, read through its Persistence Query. They have no index. */
 public final class QuerySource implements CommitSource {
     private static final int BATCH_COMMITS = 16;
+    private static final int BATCH_BYTES = 1 << 20;
 
     private final ClassicActorSystemProvider system;
     private final CurrentEventsByPersistenceIdQuery query;
@@ -24,9 +26,11 @@ public final class QuerySource implements CommitSource {
 
     @Override
     public List<CommitStore.Stored> read(long from, long to) {
+        AtomicLong bytes = new AtomicLong();
         return query.currentEventsByPersistenceId(persistenceId, from, to)
                 .take(BATCH_COMMITS)
                 .map(event -> new CommitStore.Stored(event.sequenceNr(), (byte[]) event.event()))
+                .takeWhile(commit -> bytes.addAndGet(commit.bytes().length) < BATCH_BYTES, true)
                 .runWith(Sink.seq(), system)
                 .toCompletableFuture()
                 .join();

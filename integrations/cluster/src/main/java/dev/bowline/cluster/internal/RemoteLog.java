@@ -22,15 +22,10 @@ import org.jspecify.annotations.Nullable;
 
 /** One partition, from any node. */
 final class RemoteLog extends OneLog {
-    private record Follower(long sequence, CompletionStage<Head> head) {}
-
     private final int partition;
     private final ClusterClient client;
     private final String id;
     private final ActorRef<Command> ref;
-
-    /** Readers that have caught up all wait for the same commit, and share one call. */
-    private @Nullable Follower latest;
 
     RemoteLog(Blueprint blueprint, int partition, ClusterClient client, JournalReader journal) {
         super(blueprint, journal);
@@ -82,19 +77,11 @@ final class RemoteLog extends OneLog {
         return client.submit(partition, submission, paced);
     }
 
-    private synchronized CompletionStage<Head> headAfter(Operation.AwaitHeadAfter follow) {
-        if (latest == null
-                || latest.sequence() != follow.sequence()
-                || latest.head().toCompletableFuture().isDone()) {
-            latest = new Follower(
-                    follow.sequence(),
-                    client.call(partition, follow)
-                            .exceptionallyCompose(
-                                    problem -> Verdict.of(problem).problem() == MachineException.Problem.STOPPED
-                                            ? CompletableFuture.completedStage(new Head(0, 0))
-                                            : CompletableFuture.failedStage(problem)));
-        }
-        return latest.head();
+    private CompletionStage<Head> headAfter(Operation.AwaitHeadAfter follow) {
+        return client.call(partition, follow)
+                .exceptionallyCompose(problem -> Verdict.of(problem).problem() == MachineException.Problem.STOPPED
+                        ? CompletableFuture.completedStage(new Head(0, 0))
+                        : CompletableFuture.failedStage(problem));
     }
 
     @Override
