@@ -167,10 +167,17 @@ public interface Machine extends AutoCloseable {
     CompletionStage<Waiting> waiting(Waiting.Query query);
 
     /** What the machine has done, and all that it is waiting for. Where that is much, ask {@link #waiting} for a page. */
-    CompletionStage<Reading> explain();
+    default CompletionStage<Reading> explain() {
+        return explain(null, Integer.MAX_VALUE);
+    }
 
     /** As {@link #explain()}, for one key. It reads that key's history. */
-    CompletionStage<Reading> explain(String key);
+    default CompletionStage<Reading> explain(String key) {
+        return explain(key, Integer.MAX_VALUE);
+    }
+
+    /** On one key, or with null on all; with only the oldest so many of each sort that waits. It counts what it omits. */
+    CompletionStage<Reading> explain(@Nullable String key, int itemsMax);
 
     /** Each knot and bind with its counts, and the oldest that waits; on one key, or with null on all. */
     CompletionStage<Overview> overview(@Nullable String key);
@@ -186,7 +193,7 @@ public interface Machine extends AutoCloseable {
         return causes(offset, Integer.MAX_VALUE);
     }
 
-    /** The latest of {@link #causes(long)}, and no more than so many. */
+    /** The latest of {@link #causes(long)}, no more than so many, and fewer if they are too large for the heap. */
     CompletionStage<List<CauseFinder.Step>> causes(long offset, int stepsMax);
 
     /** The last bookmark of each source, as of all that was submitted before. */

@@ -122,7 +122,7 @@ final class OperationHandler {
             Instant now = setup.clock().now();
             read(asked, quick, model -> model.waiting(list.query(), now));
         } else if (operation instanceof Operation.Explain explain) {
-            read(asked, setup.reading(), model -> model.explain(explain.key()));
+            read(asked, setup.reading(), model -> model.explain(explain.key(), explain.itemsMax()));
         } else {
             read(asked, setup.reading(), model -> model.overview(((Operation.ReadOverview) operation).key()));
         }

@@ -26,6 +26,9 @@ import java.util.stream.Stream;
 
 /** What {@code run} prints: what was fed, what came of it, what is still open, and where the files are. */
 final class Summary {
+    /** How much of what waits it needs; the rest is only counted. */
+    static final int ITEMS_MAX = 10_000;
+
     private static final int OPEN_LINES_MAX = 5;
     private static final int VALUE_LENGTH_MAX = 200;
 

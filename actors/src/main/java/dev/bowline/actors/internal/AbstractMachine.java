@@ -105,13 +105,11 @@ public abstract class AbstractMachine implements Machine {
     }
 
     @Override
-    public final CompletionStage<Reading> explain() {
-        return ask(new Operation.Explain(null));
-    }
-
-    @Override
-    public final CompletionStage<Reading> explain(String key) {
-        return ask(new Operation.Explain(key));
+    public final CompletionStage<Reading> explain(@Nullable String key, int itemsMax) {
+        if (itemsMax < 1) {
+            throw new IllegalArgumentException("itemsMax must be at least 1, but is " + itemsMax);
+        }
+        return ask(new Operation.Explain(key, itemsMax));
     }
 
     @Override

@@ -78,7 +78,7 @@ public sealed interface Operation<R> {
 
     record AwaitQuiescence(@Nullable String key) implements OnKeyOrAll<Quiescence> {}
 
-    record Explain(@Nullable String key) implements OnKeyOrAll<Reading> {}
+    record Explain(@Nullable String key, int itemsMax) implements OnKeyOrAll<Reading> {}
 
     record ReadOverview(@Nullable String key) implements OnKeyOrAll<Overview> {}
 

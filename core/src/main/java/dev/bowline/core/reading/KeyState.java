@@ -39,6 +39,14 @@ public record KeyState(
     }
 
     public JsonObject toJson() {
-        return Json.of(this).asObject();
+        // Slots may be large, and conversion would copy them.
+        JsonObject rest = Json.of(new KeyState(Map.of(), Map.of(), timers, requests, failures, closed)).asObject();
+        return rest.with("clews", shared(clews)).with("barriers", shared(barriers));
+    }
+
+    private static JsonObject shared(Map<String, JsonObject> byId) {
+        JsonObject.Builder object = JsonObject.builder();
+        byId.forEach(object::put);
+        return object.build();
     }
 }

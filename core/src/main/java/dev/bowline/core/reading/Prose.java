@@ -2,6 +2,7 @@ package dev.bowline.core.reading;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -12,26 +13,27 @@ final class Prose {
 
     static List<String> describe(Reading reading, int linesMax) {
         List<String> lines = new ArrayList<>();
-        add(lines, reading.clews(), Prose::clew, "half-filled knots", linesMax);
-        add(lines, reading.barriers(), Prose::barrier, "half-filled barriers", linesMax);
-        add(lines, reading.unanswered(), Prose::request, "unanswered requests", linesMax);
-        add(lines, reading.timers(), Prose::timer, "running deadlines", linesMax);
-        add(lines, reading.failures(), Prose::failure, "failures", linesMax);
+        Map<String, Integer> omitted = reading.omitted();
+        add(lines, reading.clews(), Prose::clew, "half-filled knots", linesMax, omitted.getOrDefault("clews", 0));
+        add(lines, reading.barriers(), Prose::barrier, "half-filled barriers", linesMax, omitted.getOrDefault("barriers", 0));
+        add(lines, reading.unanswered(), Prose::request, "unanswered requests", linesMax, omitted.getOrDefault("unanswered", 0));
+        add(lines, reading.timers(), Prose::timer, "running deadlines", linesMax, omitted.getOrDefault("timers", 0));
+        add(lines, reading.failures(), Prose::failure, "failures", linesMax, omitted.getOrDefault("failures", 0));
         add(
                 lines,
                 reading.notes(),
                 note -> on(note.key()) + note.text() + " (offset " + note.offset() + ")",
-                "notes",
-                linesMax);
+                "notes", linesMax, 0);
         return lines;
     }
 
     private static <T> void add(
-            List<String> lines, List<T> items, Function<T, String> line, String sort, int linesMax) {
+            List<String> lines, List<T> items, Function<T, String> line, String sort, int linesMax, int omitted) {
         // Keys and reasons are users' text: a line break or an escape in one must not pass for ours.
         items.stream().limit(linesMax).map(line).forEach(text -> lines.add(text.replaceAll("\\p{Cc}", " ")));
-        if (items.size() > linesMax) {
-            lines.add("... and " + (items.size() - linesMax) + " more " + sort);
+        int more = Math.max(0, items.size() - linesMax) + omitted;
+        if (more > 0) {
+            lines.add("... and " + more + " more " + sort);
         }
     }
 

@@ -9,6 +9,7 @@ import dev.bowline.core.internal.FactTypes;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonObject;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  * @param failures failed requests that were not retried, failed knots and halted waves: the latest 1,000, and all that are
  *     unhandled
  * @param notes the latest 1,000 of: superseded unfolds, facts on closed keys, and places where the log differs from its replay
+ * @param omitted for each of the five lists from {@code clews} to {@code failures} that was cut short, how many it leaves out
  */
 public record Reading(
         long tuples,
@@ -33,7 +35,8 @@ public record Reading(
         List<Unanswered> unanswered,
         List<Deadline> timers,
         List<Failure> failures,
-        List<Note> notes) {
+        List<Note> notes,
+        Map<String, Integer> omitted) {
 
     /** Reads a whole log that uses the standard strategies. */
     public static Reading of(Iterable<Tuple> log) {
@@ -44,7 +47,8 @@ public record Reading(
 
     /** Whether nothing is waiting for anything, and no failure is unhandled. */
     public boolean finished() {
-        return clews.isEmpty()
+        return omitted.isEmpty()
+                && clews.isEmpty()
                 && barriers.isEmpty()
                 && unanswered.isEmpty()
                 && timers.isEmpty()

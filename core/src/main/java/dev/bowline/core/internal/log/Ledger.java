@@ -278,6 +278,10 @@ public final class Ledger {
         return timers.on(key);
     }
 
+    public int timerCount() {
+        return timers.size();
+    }
+
     public List<Timer> timers() {
         return timers.sorted(AS_SET);
     }

@@ -1,10 +1,14 @@
 package dev.bowline.core.internal.read;
 
 import dev.bowline.core.DefinitionId;
+import dev.bowline.core.HeapShare;
 import dev.bowline.core.internal.Labels;
+import dev.bowline.core.json.Json;
+import dev.bowline.core.json.JsonNull;
 import dev.bowline.core.reading.CauseFinder;
 import dev.bowline.core.reading.Entry;
 import java.util.ArrayDeque;
+import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
@@ -27,17 +31,32 @@ public final class Causes {
     /** What each has heard. The chain is walked backwards, so the first to ask for one needs the most of it. */
     private final Map<Gathering, List<Entry>> heard = new HashMap<>();
 
-    private Causes(History history) {
+    private final int stepsMax;
+    private final long bytesMax;
+
+    /** The heap that the entries take which have been read and kept. */
+    private long bytes;
+
+    /** The latest offset that was heard and not kept. The chain stops short of it. */
+    private long floor = Entry.NONE;
+
+    private Causes(History history, int stepsMax) {
         this.history = history;
+        this.stepsMax = stepsMax;
+        this.bytesMax = stepsMax == Integer.MAX_VALUE ? Long.MAX_VALUE : HeapShare.READING.bytes() / 2;
     }
 
-    /** The tuple and all that led to it, or the latest {@code stepsMax} of those, in log order. */
+    /**
+     * The tuple and all that led to it, in log order. With a {@code stepsMax} it is the latest so many, or as many as fit in
+     * memory; some step then names a cause that is not among them.
+     */
     public static List<CauseFinder.Step> chain(History history, long offset, int stepsMax) {
-        Causes causes = new Causes(history);
+        Causes causes = new Causes(history, stepsMax);
         Deque<CauseFinder.Step> chain = new ArrayDeque<>();
         causes.due.put(offset, history.at(offset));
-        while (!causes.due.isEmpty() && chain.size() < stepsMax) {
+        while (!causes.due.isEmpty() && chain.size() < stepsMax && causes.mayGoOn()) {
             Entry entry = causes.due.pollLastEntry().getValue();
+            causes.bytes += entry.footprint();
             TreeSet<Long> offsets = new TreeSet<>();
             for (Entry cause : causes.directCausesOf(entry)) {
                 offsets.add(cause.offset());
@@ -47,6 +66,10 @@ public final class Causes {
                     entry.tuple(), Labels.of(entry.tuple().emission()), List.copyOf(offsets), entry.by()));
         }
         return List.copyOf(chain);
+    }
+
+    private boolean mayGoOn() {
+        return bytes <= bytesMax && due.lastKey() > floor;
     }
 
     private List<Entry> directCausesOf(Entry entry) {
@@ -61,9 +84,8 @@ public final class Causes {
         String key = trigger.tuple().key();
         List<Entry> gathered = heard.computeIfAbsent(
                 new Gathering(by, key, entry.since()),
-                unused -> history.onKey(key, entry.since(), entry.offset())
-                        .filter(earlier -> earlier.heardBy().contains(by))
-                        .toList());
+                unused -> latest(by, history.onKey(key, entry.since(), entry.offset())
+                        .filter(earlier -> earlier.heardBy().contains(by))));
         // A clew holds all that it has wound, and a barrier only the latest readiness of each knot.
         Map<Object, Entry> held = new HashMap<>();
         Stream.concat(gathered.stream().takeWhile(earlier -> earlier.offset() < trigger.offset()), Stream.of(trigger))
@@ -73,5 +95,24 @@ public final class Causes {
                                 : cause.tuple().payload().path("knotId"),
                         cause));
         return List.copyOf(held.values());
+    }
+
+    /** As many as the chain can use. Of those before, it keeps the last; for a barrier, the last of each knot. */
+    private List<Entry> latest(DefinitionId by, Stream<Entry> all) {
+        Map<Json, Entry> before = new HashMap<>();
+        Deque<Entry> kept = new ArrayDeque<>();
+        long bytesBefore = bytes;
+        all.forEachOrdered(entry -> {
+            kept.add(entry);
+            bytes += entry.footprint();
+            while (kept.size() > stepsMax || (kept.size() > 1 && bytes - bytesBefore > bytesMax / 4)) {
+                Entry dropped = kept.remove();
+                bytes -= dropped.footprint();
+                floor = Math.max(floor, dropped.offset());
+                before.put(by.namesKnot() ? JsonNull.NULL : dropped.tuple().payload().path("knotId"), dropped);
+            }
+        });
+        return Stream.concat(before.values().stream().sorted(Comparator.comparingLong(Entry::offset)), kept.stream())
+                .toList();
     }
 }

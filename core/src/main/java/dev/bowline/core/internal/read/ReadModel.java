@@ -4,6 +4,7 @@ import dev.bowline.core.Bookmark;
 import dev.bowline.core.DefinitionId;
 import dev.bowline.core.internal.definition.Definition;
 import dev.bowline.core.internal.log.Admission;
+import dev.bowline.core.internal.log.Ledger;
 import dev.bowline.core.internal.log.LogState;
 import dev.bowline.core.internal.log.Tallies;
 import dev.bowline.core.internal.log.Timer;
@@ -135,11 +136,25 @@ public final class ReadModel {
 
     /** On one key, or with null on all. */
     public Deferred<Reading> explain(@Nullable String key) {
+        return explain(key, Integer.MAX_VALUE);
+    }
+
+    /** With no more than the oldest {@code itemsMax} of each sort that waits. */
+    public Deferred<Reading> explain(@Nullable String key, int itemsMax) {
         long tuples = log.nextOffset();
         List<Definition> inForce = definitionsOn(key);
-        Function<LongPredicate, List<Waiting.Detail>> open =
-                describe(key == null ? waits.oldestFirst(null, null, -1) : waitingOn(key));
-        List<Timer> timers = key == null ? log.ledger().timers() : log.ledger().timersOn(key);
+        List<WaitIndex.Listed> onKey = key == null ? List.of() : waitingOn(key).toList();
+        List<WaitIndex.Listed> oldest = new ArrayList<>();
+        Map<String, Integer> omitted = new TreeMap<>();
+        for (Waiting.Kind kind : Waiting.Kind.values()) {
+            List<WaitIndex.Listed> ofKind = onKey.stream().filter(listed -> listed.kind() == kind).toList();
+            (key == null ? waits.oldestFirst(kind, null, -1) : ofKind.stream()).limit(itemsMax).forEachOrdered(oldest::add);
+            omitted.put(listOf(kind), (key == null ? waits.count(kind) : ofKind.size()) - itemsMax);
+        }
+        Function<LongPredicate, List<Waiting.Detail>> open = describe(oldest.stream());
+        List<Timer> timers = oldestTimers(key, itemsMax, oldest);
+        omitted.put("timers", (key == null ? log.ledger().timerCount() : log.ledger().timersOn(key).size()) - timers.size());
+        omitted.values().removeIf(count -> count <= 0);
         Deferred<Tallies> counted = tallies(key);
         List<Reading.Note> ofMachine = log.tallies().notes().stream()
                 .filter(note -> key != null && note.key() == null)
@@ -148,7 +163,10 @@ public final class ReadModel {
             Tallies tallies = counted.complete(unclaimed, past);
             List<Waiting.Detail> described = open.apply(unclaimed);
             Map<Long, Reading.Failure> failures = new TreeMap<>();
-            Stream.concat(tallies.failures().stream(), Details.ofType(Reading.Failure.class, described).stream())
+            List<Reading.Failure> unhandled = Details.ofType(Reading.Failure.class, described);
+            // Of a failure after the cut, it is not known whether it was handled.
+            long cut = omitted.containsKey("failures") ? unhandled.get(unhandled.size() - 1).offset() : Long.MAX_VALUE;
+            Stream.concat(tallies.failures().stream().filter(failure -> failure.offset() <= cut), unhandled.stream())
                     .forEachOrdered(failure -> failures.put(failure.offset(), failure));
             return new Reading(
                     tuples,
@@ -163,8 +181,26 @@ public final class ReadModel {
                     List.copyOf(failures.values()),
                     Stream.concat(ofMachine.stream(), tallies.notes().stream())
                             .sorted(Comparator.comparingLong(Reading.Note::offset))
-                            .toList());
+                            .toList(),
+                    Collections.unmodifiableMap(omitted));
         };
+    }
+
+    /** The list of a {@link Reading} that holds this kind. */
+    private static String listOf(Waiting.Kind kind) {
+        return kind == Waiting.Kind.REQUEST ? "unanswered" : kind + "s";
+    }
+
+    /** Where there are too many to sort, they are found through the oldest clews. */
+    private List<Timer> oldestTimers(@Nullable String key, int max, List<WaitIndex.Listed> oldest) {
+        Ledger ledger = log.ledger();
+        if (key == null && ledger.timerCount() <= max) {
+            return ledger.timers();
+        }
+        Stream<@Nullable String> keys = key != null
+                ? Stream.of(key)
+                : oldest.stream().filter(listed -> listed.kind() == Waiting.Kind.CLEW).map(listed -> listed.item().key());
+        return keys.distinct().flatMap(next -> ledger.timersOn(next).stream()).limit(max).toList();
     }
 
     private static <T> List<T> byKey(List<T> items, Function<T, @Nullable String> key) {

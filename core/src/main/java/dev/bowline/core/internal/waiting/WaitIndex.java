@@ -3,6 +3,7 @@ package dev.bowline.core.internal.waiting;
 import static java.util.Objects.requireNonNull;
 
 import dev.bowline.core.DefinitionId;
+import dev.bowline.core.Kind;
 import dev.bowline.core.internal.Row;
 import dev.bowline.core.reading.Waiting;
 import java.time.Instant;
@@ -85,6 +86,10 @@ public final class WaitIndex {
 
     private Queues queuesOf(Waiting.Kind kind) {
         return queues.computeIfAbsent(kind, unused -> new Queues(new WaitQueue(), new HashMap<>()));
+    }
+
+    public int count(Waiting.Kind kind) {
+        return queuesOf(kind).all().size();
     }
 
     public int count(Waiting.Kind kind, DefinitionId owner) {

@@ -93,6 +93,25 @@ class ReadModelTest {
     }
 
     @Test
+    void aReadingThatIsCutKeepsTheOldestAndCountsTheRest() {
+        List<String> keys = List.of("c", "b", "a");
+        for (String key : keys) {
+            bench.fact(key, "a", "{'v':7}");
+            bench.fact(key, "go");
+            bench.fail(key, "ask#" + (keys.indexOf(key) + 1));
+        }
+
+        Reading cut = bench.state.readModel().explain(null, 2).complete(offset -> false, null);
+
+        assertThat(cut.clews()).extracting(Reading.Clew::key).containsExactly("b", "c");
+        assertThat(cut.timers()).extracting(Reading.Deadline::key).containsExactly("c", "b");
+        assertThat(cut.failures()).allMatch(Reading.Failure::unhandled).extracting(Reading.Failure::key).containsExactly("c", "b");
+        assertThat(cut.omitted()).isEqualTo(Map.of("clews", 1, "timers", 1, "failures", 1));
+        assertThat(cut.describe(1)).contains("... and 2 more half-filled knots");
+        assertThat(bench.reading().omitted()).isEmpty();
+    }
+
+    @Test
     void aFailureLeavesWhenItIsDismissedOrRetried() {
         failOnX();
         Submission dismissal = new Submission.Dismissal("x", bench.log.size() - 1);

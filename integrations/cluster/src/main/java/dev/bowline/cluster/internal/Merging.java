@@ -15,6 +15,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.PriorityQueue;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -75,19 +77,38 @@ final class Merging {
         return new Waiting(List.copyOf(items), hasMore ? String.join(".", cursors) : null);
     }
 
-    static Reading readings(Reading first, Reading second) {
+    /** Each list of what waits is cut at {@code itemsMax}. */
+    static Reading readings(Reading first, Reading second, int itemsMax) {
         Map<List<Object>, Reading.Activity> activity = new LinkedHashMap<>();
         both(first.activity(), second.activity())
                 .forEach(did -> activity.merge(List.of(did.id(), did.knot()), did, Merging::sum));
+        Map<String, Integer> omitted = new TreeMap<>(first.omitted());
+        second.omitted().forEach((list, count) -> omitted.merge(list, count, Integer::sum));
         return new Reading(
                 first.tuples() + second.tuples(),
                 List.copyOf(activity.values()),
-                both(first.clews(), second.clews()),
-                both(first.barriers(), second.barriers()),
-                both(first.unanswered(), second.unanswered()),
-                both(first.timers(), second.timers()),
-                both(first.failures(), second.failures()),
-                both(first.notes(), second.notes()));
+                cut("clews", both(first.clews(), second.clews()), itemsMax, omitted),
+                cut("barriers", both(first.barriers(), second.barriers()), itemsMax, omitted),
+                cut("unanswered", both(first.unanswered(), second.unanswered()), itemsMax, omitted),
+                cut("timers", both(first.timers(), second.timers()), itemsMax, omitted),
+                failures(both(first.failures(), second.failures()), itemsMax, omitted),
+                both(first.notes(), second.notes()),
+                Collections.unmodifiableMap(omitted));
+    }
+
+    /** Only those that are unhandled wait, and so only they are cut. */
+    private static List<Reading.Failure> failures(List<Reading.Failure> all, int itemsMax, Map<String, Integer> omitted) {
+        List<Reading.Failure> unhandled = all.stream().filter(Reading.Failure::unhandled).toList();
+        Set<Reading.Failure> kept = Set.copyOf(cut("failures", unhandled, itemsMax, omitted));
+        return all.stream().filter(failure -> !failure.unhandled() || kept.contains(failure)).toList();
+    }
+
+    private static <T> List<T> cut(String name, List<T> items, int itemsMax, Map<String, Integer> omitted) {
+        if (items.size() <= itemsMax) {
+            return items;
+        }
+        omitted.merge(name, items.size() - itemsMax, Integer::sum);
+        return List.copyOf(items.subList(0, itemsMax));
     }
 
     private static Reading.Activity sum(Reading.Activity a, Reading.Activity b) {

@@ -136,7 +136,7 @@ class CallingTest {
 
     @Test
     void aQuestionThatMeetsDamageFailsAtOnceAndIsNotResent() {
-        CompletionStage<Reading> reading = caller.call(0, new Operation.Explain("a"), false);
+        CompletionStage<Reading> reading = caller.call(0, new Operation.Explain("a", 9), false);
 
         answer(0, Verdict.on(null, new CompletionException(new DamagedJournalException("commit 2 is damaged"))));
 

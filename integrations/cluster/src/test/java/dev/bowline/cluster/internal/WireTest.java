@@ -84,7 +84,7 @@ class WireTest {
                 new Exchange<>(new Operation.ReadState("a"), STATE),
                 new Exchange<>(new Operation.AwaitQuiescence(null), new Quiescence(List.of("no credential"))),
                 new Exchange<>(
-                        new Operation.Explain("a"),
+                        new Operation.Explain("a", 9),
                         new Reading(
                                 12,
                                 List.of(new Reading.Activity("ship", false, 3, 2, 1, null)),
@@ -93,7 +93,7 @@ class WireTest {
                                 List.of(REQUEST),
                                 List.of(new Reading.Deadline("paid", "a", 4, "1h")),
                                 List.of(FAILURE),
-                                List.of(new Reading.Note(null, 5, "a note")))),
+                                List.of(new Reading.Note(null, 5, "a note")), Map.of("clews", 7))),
                 new Exchange<>(
                         new Operation.ReadOverview("a"),
                         new Overview(12, List.of(defined), Map.of("seen", 2L), PAGE, STATE)),
