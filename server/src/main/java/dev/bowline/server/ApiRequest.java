@@ -1,25 +1,84 @@
 package dev.bowline.server;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonException;
-import dev.bowline.files.Bytes;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URLDecoder;
+import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.StreamSupport;
 import org.apache.pekko.http.javadsl.model.HttpHeader;
 import org.apache.pekko.http.javadsl.model.HttpRequest;
 import org.apache.pekko.http.javadsl.model.Query;
 import org.apache.pekko.japi.Pair;
-import org.apache.pekko.util.ByteString;
+import org.jspecify.annotations.Nullable;
 
-/** One request, with its body read. What is asked of it and is missing or malformed is an {@link HttpError} with status 400. */
-record ApiRequest(HttpRequest request, ByteString body) {
+/** One request, whose body has arrived and can be read once. What is asked of it and is missing or malformed is an {@link HttpError} with status 400. */
+record ApiRequest(HttpRequest request, Spool body) {
+    private static final int ID_LENGTH_MAX = 256;
+
+    /** A string of RFC 8941, in which only a quote and a backslash are escaped. */
+    private static final Pattern QUOTED = Pattern.compile("\"((?:[ !#-\\[\\]-~]|\\\\[\"\\\\])*+)\"");
+
 
     Optional<String> header(String name) {
+        return header(request, name);
+    }
+
+    static Optional<String> header(HttpRequest request, String name) {
         return request.getHeader(name).map(HttpHeader::value);
+    }
+
+    /** The submission id in {@code Idempotency-Key}, which may be bare or quoted. */
+    @Nullable String idempotencyKey() {
+        List<String> given = StreamSupport.stream(request.getHeaders().spliterator(), false)
+                .filter(header -> header.is("idempotency-key"))
+                .map(header -> unquoted(header.value()))
+                .distinct()
+                .toList();
+        if (given.size() > 1) {
+            throw new HttpError(400, "Idempotency-Key is given twice");
+        }
+        String id = given.isEmpty() ? null : given.get(0);
+        if (id != null && (id.isEmpty() || id.length() > ID_LENGTH_MAX || !UTF_8.newEncoder().canEncode(id))) {
+            throw new HttpError(400, "Idempotency-Key must be UTF-8 text of 1 to " + ID_LENGTH_MAX + " characters");
+        }
+        return id;
+    }
+
+    private static String unquoted(String key) {
+        if (!key.startsWith("\"")) {
+            return key;
+        }
+        Matcher quoted = QUOTED.matcher(key);
+        if (!quoted.matches()) {
+            throw new HttpError(400, "Idempotency-Key starts with a quote, but is not one quoted string of ASCII");
+        }
+        return quoted.group(1).replaceAll("\\\\(.)", "$1");
+    }
+
+    /** Pekko would read a malformed escape as U+FFFD, and so ask about another key. */
+    static void requireUtf8Query(HttpRequest request) {
+        String raw = request.getUri().rawQueryString().orElse("");
+        try {
+            if (raw.contains("%")) {
+                UTF_8.newDecoder().decode(ByteBuffer.wrap(URLDecoder.decode(raw, ISO_8859_1).getBytes(ISO_8859_1)));
+            }
+        } catch (CharacterCodingException | IllegalArgumentException e) {
+            throw new HttpError(400, "the query is malformed: its % escapes are not UTF-8 text");
+        }
     }
 
     Optional<String> query(String name) {
@@ -59,11 +118,22 @@ record ApiRequest(HttpRequest request, ByteString body) {
         return Long.parseLong(text);
     }
 
+    /** The whole body, which stays claimed. */
+    byte[] bytes() {
+        ByteBuffer all = ByteBuffer.allocate(Math.toIntExact(body.size()));
+        body.forEach(page -> body.claim().add(page.copyToBuffer(all)));
+        return all.array();
+    }
+
+    /** What it takes in memory is claimed as it is made, and until the request is answered. */
     Json json() {
+        AtomicLong claimed = new AtomicLong();
         try {
-            return Json.parse(Bytes.text(body.asByteBuffer()));
+            return Json.parse(body.input(), footprint -> body.claim().add(footprint - claimed.getAndSet(footprint)));
         } catch (CharacterCodingException e) {
             throw new HttpError(400, "the body is not UTF-8 text");
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         } catch (JsonException e) {
             String place = e.line() > 0 ? " at line " + e.line() + ", column " + e.column() : "";
             throw new HttpError(400, "the body is not JSON" + place + ": " + e.getMessage());

@@ -5,6 +5,7 @@ import static java.util.concurrent.CompletableFuture.completedStage;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.bowline.core.HeapShare;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.files.Bytes;
@@ -19,13 +20,11 @@ import dev.bowline.gpu.GraphSettings;
 import dev.bowline.gpu.Job;
 import dev.bowline.gpu.Kind;
 import dev.bowline.gpu.Result;
+import dev.bowline.gpu.Shape;
 import dev.bowline.gpu.State;
 import dev.bowline.gpu.Value;
 import dev.bowline.gpu.io.Pictures;
 import dev.bowline.gpu.op.Registry;
-import java.io.ByteArrayOutputStream;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
@@ -40,6 +39,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.apache.pekko.actor.typed.ActorSystem;
 import org.apache.pekko.http.javadsl.model.ContentType;
 import org.apache.pekko.http.javadsl.model.ContentTypes;
@@ -54,6 +54,9 @@ final class ComposerApi extends AllDirectives {
     private static final int TIMINGS_MAX = 10_000;
     private static final int STEPS_MAX = 10_000;
     private static final int DOWNLOAD_NUMBERS_MAX = 4096 * 4096;
+
+    /** Of the composer's share, a third each is for uploads, results and cached values. */
+    private static final long PART_BYTES = HeapShare.COMPOSER.bytes() / 3;
 
     private record Run(Value value, String title, @Nullable State state, long bytes) {}
 
@@ -72,14 +75,14 @@ final class ComposerApi extends AllDirectives {
             Caffeine.newBuilder().maximumSize(TIMINGS_MAX).build();
 
     ComposerApi(ServeSettings settings, Path folder, List<ExampleGraph> examples, Handlers on, ActorSystem<?> system) {
-        int bytesMax = settings.limit("composer-bytes");
+        int bytesMax = (int) Math.min(settings.limit("composer-bytes"), PART_BYTES);
         GraphSettings graph = GraphSettings.from(settings.root().getConfig("bowline.graph"));
         this.executor = GraphExecutor.start(system, graph.withCacheBytes(bytesMax));
         this.settings = settings;
         this.saved = new SavedGraphs(folder);
         this.examples = examples;
         this.on = on;
-        this.uploads = new RecentValues<>("upload", bytesMax, ComposerApi::bytes, System::nanoTime);
+        this.uploads = new RecentValues<>("upload", bytesMax, value -> bytes(value.shape()), System::nanoTime);
         this.runs = new RecentValues<>("run", bytesMax, Run::bytes, System::nanoTime);
     }
 
@@ -88,16 +91,20 @@ final class ComposerApi extends AllDirectives {
         return concat(
                 pathEnd(() -> get(() -> json(request -> catalogue()))),
                 path("checks", () -> post(() -> json(request -> new PartialGraph(request.json()).toJson()))),
-                path("uploads", () -> post(() -> on.serve("upload-bytes", this::upload))),
-                path("runs", () -> post(() -> on.json(this::run))),
-                pathPrefix("runs", () -> pathPrefix(id -> path(format -> on.onGet(request -> download(id, format))))),
-                pathPrefix("examples", () -> path(name -> get(() -> json(request -> example(name))))),
-                pathPrefix("graphs", () -> path(name -> get(() -> json(request -> saved.read(name))))),
+                path("uploads", () -> post(() -> on.file("upload-bytes", this::upload))),
+                path("runs", () -> post(() -> on.json(request -> on.inTurn("runs", () -> run(request))))),
+                pathPrefix("runs", () -> pathPrefix(id -> path(format -> get(() -> on.file("body-bytes", request -> download(id, format)))))),
+                pathPrefix("examples", () -> path(name -> file(() -> example(name)))),
+                pathPrefix("graphs", () -> path(name -> file(() -> saved.read(name)))),
                 pathPrefix("graphs", () -> path(name -> put(() -> json(request -> save(name, request))))));
     }
 
     private Route json(Function<ApiRequest, Json> handler) {
         return on.json(request -> completedStage(handler.apply(request)));
+    }
+
+    private Route file(Supplier<Json> content) {
+        return get(() -> on.file("body-bytes", request -> on.responses().json(content.get())));
     }
 
     private JsonObject catalogue() {
@@ -108,14 +115,16 @@ final class ComposerApi extends AllDirectives {
                 .build();
     }
 
-    private CompletionStage<HttpResponse> upload(ApiRequest request) {
+    private HttpResponse upload(ApiRequest request) {
         String name = request.query("name").orElse("upload.csv");
         Kind kind = Previews.inputKind(request.query("kind").orElse("points"));
-        return completedStage(Responses.json(upload(name, request.body().toArray(), kind)));
+        return on.responses().json(upload(name, request.bytes(), kind));
     }
 
     private JsonObject upload(String name, byte[] content, Kind kind) {
+        requireFit(413, "reading " + name, UploadCost.of(content, bytesPerNumber(kind)), HeapShare.COMPOSER.bytes());
         Value value = ValueFiles.read(name, content, kind);
+        requireFit(413, name, bytes(value.shape()), PART_BYTES);
         String id = kind + "-" + Bytes.digest(content);
         return Previews.shape(value.shape()).with("name", name).with("upload", uploads.put(id, value));
     }
@@ -124,6 +133,7 @@ final class ComposerApi extends AllDirectives {
         Order order = request.read(ComposerApi::order);
         PartialGraph graph = new PartialGraph(order.graph());
         Field field = graph.field(order.field());
+        graph.shapesBehind(field).forEach((node, shape) -> requireFit(422, "node '" + node + "'", bytes(shape), PART_BYTES));
         Job job = job(field, order);
         Duration timeout = settings.runTimeout();
         CompletableFuture<Result> result = executor.submit(job).orTimeout(timeout.toMillis(), TimeUnit.MILLISECONDS);
@@ -186,7 +196,8 @@ final class ComposerApi extends AllDirectives {
     private JsonObject describe(Field field, Result result, boolean hasState) {
         Value value = result.get(field);
         State state = hasState ? result.state() : null;
-        long weight = bytes(value) + (state == null ? 0 : state.save().length);
+        long weight = bytes(value.shape()) + (state == null ? 0 : state.save().length);
+        requireFit(422, "the result", weight, PART_BYTES);
         Run run = new Run(value, Pictures.title(field), state, weight);
         return JsonObject.builder()
                 .put("run", runs.put(UUID.randomUUID().toString(), run))
@@ -205,18 +216,12 @@ final class ComposerApi extends AllDirectives {
             throw new HttpError(
                     422, "a download holds at most 4096² numbers; save the graph, and use bowline graph run");
         }
-        ByteArrayOutputStream file = new ByteArrayOutputStream();
-        try {
-            ValueFiles.write(run.value(), format, run.title(), file);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
         ContentType type = switch (format) {
             case "csv" -> ContentTypes.TEXT_CSV_UTF8;
             case "png" -> MediaTypes.IMAGE_PNG.toContentType();
             default -> ContentTypes.APPLICATION_OCTET_STREAM;
         };
-        return Responses.bytes(type, file.toByteArray());
+        return on.responses().of(type, file -> ValueFiles.write(run.value(), format, run.title(), file));
     }
 
     private JsonObject example(String name) {
@@ -246,8 +251,19 @@ final class ComposerApi extends AllDirectives {
                 "file", saved.write(name, graph.asObject(), mayReplace).toString(), "complete", complete);
     }
 
-    private static long bytes(Value value) {
-        return (long) value.shape().length() * (value.shape().names().isEmpty() ? Float.BYTES : Double.BYTES);
+    private static long bytes(Shape shape) {
+        return (long) shape.length() * bytesPerNumber(shape.kind());
+    }
+
+    private static int bytesPerNumber(Kind kind) {
+        return kind == Kind.GRID || kind == Kind.MATRIX ? Float.BYTES : Double.BYTES;
+    }
+
+    private static void requireFit(int status, String what, long bytes, long bytesMax) {
+        if (bytes > bytesMax) {
+            throw new HttpError(status, what + " needs " + Bytes.inWords(bytes) + " of memory, and this heap gives the composer "
+                    + Bytes.inWords(bytesMax) + " for that; raise -Xmx, or use bowline graph run");
+        }
     }
 
     void close() {

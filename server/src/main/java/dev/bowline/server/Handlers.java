@@ -3,20 +3,26 @@ package dev.bowline.server;
 import dev.bowline.core.json.Json;
 import dev.bowline.membrane.Stages;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import org.apache.pekko.Done;
 import org.apache.pekko.actor.typed.ActorSystem;
 import org.apache.pekko.actor.typed.DispatcherSelector;
+import org.apache.pekko.http.javadsl.model.HttpRequest;
 import org.apache.pekko.http.javadsl.model.HttpResponse;
 import org.apache.pekko.http.javadsl.server.AllDirectives;
 import org.apache.pekko.http.javadsl.server.Route;
+import org.apache.pekko.japi.function.Procedure;
 import org.apache.pekko.util.ByteString;
+import org.jspecify.annotations.Nullable;
 
 /** The leaves of the route tree. Each reads the body within the limits, then runs its handler on a thread that may block. */
 final class Handlers extends AllDirectives {
@@ -24,12 +30,20 @@ final class Handlers extends AllDirectives {
 
     private final ServeSettings settings;
     private final ActorSystem<?> system;
-    private final Semaphore room;
+    private final Room bodies;
+    private final Responses responses;
+    private final Turns turns;
 
-    Handlers(ServeSettings settings, ActorSystem<?> system) {
+    Handlers(ServeSettings settings, ActorSystem<?> system, Room bodies) {
         this.settings = settings;
         this.system = system;
-        this.room = new Semaphore(settings.limit("bodies-bytes"));
+        this.bodies = bodies;
+        this.responses = new Responses(settings.answers());
+        this.turns = new Turns(blocking());
+    }
+
+    Responses responses() {
+        return responses;
     }
 
     Route onGet(Function<ApiRequest, HttpResponse> handler) {
@@ -37,28 +51,69 @@ final class Handlers extends AllDirectives {
     }
 
     Route json(Function<ApiRequest, CompletionStage<? extends Json>> handler) {
-        return serve("body-bytes", request -> handler.apply(request).thenApply(Responses::json));
+        return serve("body-bytes", request -> handler.apply(request).thenApply(responses::json));
+    }
+
+    /** A GET whose cost follows what a machine holds. Those with one subject and one {@code key} take turns. */
+    Route question(String subject, Function<ApiRequest, CompletionStage<? extends Json>> handler) {
+        return get(() -> serve(
+                "body-bytes",
+                request -> inTurn(List.of(subject, request.query("key")), () -> handler.apply(request).thenApply(responses::json))));
+    }
+
+    /** As {@link Turns#take}. The work starts on a thread that may block. */
+    <T> CompletionStage<T> inTurn(Object subject, Supplier<CompletionStage<T>> work) {
+        return turns.take(subject, work);
+    }
+
+    /** Whole files are read and written one at a time. */
+    Route file(String setting, Function<ApiRequest, HttpResponse> handler) {
+        return serve(setting, request -> inTurn("files", () -> CompletableFuture.completedStage(handler.apply(request))));
     }
 
     /** {@code setting} limits the size of the body. */
-    Route serve(String setting, Function<ApiRequest, CompletionStage<HttpResponse>> handler) {
+    private Route serve(String setting, Function<ApiRequest, CompletionStage<HttpResponse>> handler) {
         return handle(request -> {
-            AtomicInteger reserved = new AtomicInteger();
-            reserve(setting, reserved, request.entity().getContentLengthOption().orElse(0));
-            return request.entity()
-                    .getDataBytes()
-                    .completionTimeout(BODY_TIMEOUT)
-                    .runFold(
-                            ByteString.emptyByteString(),
-                            (body, more) -> {
-                                reserve(setting, reserved, (long) body.size() + more.size());
-                                return body.concat(more);
-                            },
-                            system)
-                    .exceptionally(Handlers::unread)
-                    .thenComposeAsync(body -> handler.apply(new ApiRequest(request, body)), blocking())
-                    .whenComplete((response, thrown) -> room.release(reserved.get()))
+            requireFit(setting, request.entity().getContentLengthOption().orElse(0));
+            Spool body = new Spool(bodies).awaitClient();
+            return receive(request, setting, body)
+                    .thenRun(body.claim()::keep)
+                    .thenComposeAsync(arrived -> handler.apply(new ApiRequest(request, body)), blocking())
+                    .whenComplete((response, thrown) -> body.close())
                     .exceptionally(thrown -> HttpError.of(thrown).toResponse());
+        });
+    }
+
+    /** The rest of a body that is refused is dropped as it comes, for a while, so that its client gets to read the refusal. */
+    private CompletionStage<Void> receive(HttpRequest request, String setting, Spool body) {
+        CompletableFuture<Done> ended = new CompletableFuture<>();
+        AtomicReference<@Nullable HttpError> refusal = new AtomicReference<>();
+        Procedure<ByteString> take = piece -> {
+            try {
+                if (refusal.get() == null) {
+                    requireFit(setting, body.size() + piece.size());
+                    body.write(piece.toArrayUnsafe());
+                }
+            } catch (HttpError refused) {
+                refusal.set(refused);
+                body.close();
+                CompletionStage<Done> unused =
+                        ended.completeOnTimeout(Done.done(), Connection.DRAIN.toMillis(), TimeUnit.MILLISECONDS);
+            }
+        };
+        request.entity()
+                .getDataBytes()
+                .completionTimeout(BODY_TIMEOUT)
+                .runForeach(take, system)
+                .whenComplete((done, thrown) -> {
+                    refusal.compareAndSet(null, thrown == null ? null : unread(Stages.causeOf(thrown)));
+                    ended.complete(Done.done());
+                });
+        return ended.thenRun(() -> {
+            HttpError refused = refusal.get();
+            if (refused != null) {
+                throw refused;
+            }
         });
     }
 
@@ -76,23 +131,22 @@ final class Handlers extends AllDirectives {
         return system.dispatchers().lookup(DispatcherSelector.blocking());
     }
 
-    /** Raises one request's share of the room for bodies to this size. */
-    private void reserve(String setting, AtomicInteger reserved, long size) {
+    private void requireFit(String setting, long size) {
         int limit = settings.limit(setting);
-        int more = (int) Math.max(0, Math.min(size, settings.limit("bodies-bytes")) - reserved.get());
         if (size > limit) {
             throw new HttpError(
                     413, "the body is past the limit of " + limit + " bytes (bowline.serve." + setting + ")");
-        } else if (!room.tryAcquire(more)) {
-            throw new HttpError(429, "too many request bodies are in progress (bowline.serve.bodies-bytes)");
         }
-        reserved.addAndGet(more);
+        bodies.requireFit(size);
     }
 
-    private static ByteString unread(Throwable thrown) {
-        Throwable cause = Stages.causeOf(thrown);
-        throw cause instanceof HttpError error
-                ? error
-                : new HttpError(cause instanceof TimeoutException ? 408 : 400, "the body did not arrive whole");
+    private static HttpError unread(Throwable cause) {
+        if (cause instanceof HttpError error) {
+            return error;
+        } else if (cause instanceof TimeoutException) {
+            return new HttpError(408, "the body did not arrive within " + BODY_TIMEOUT.toSeconds() + " s");
+        }
+        String reason = String.valueOf(cause.getMessage());
+        return new HttpError(reason.contains("exceeds the configured limit") ? 413 : 400, "the body did not arrive whole: " + reason);
     }
 }

@@ -1,5 +1,7 @@
 package dev.bowline.server;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.bowline.actors.MachineException;
 import dev.bowline.actors.Reply;
 import dev.bowline.actors.SubmissionException;
@@ -26,6 +28,10 @@ final class HttpError extends RuntimeException {
     HttpError(int status, @Nullable String message) {
         super(message, null, false, false);
         this.status = status;
+    }
+
+    int status() {
+        return status;
     }
 
     static void throwIf(int status, Optional<String> problem) {
@@ -71,8 +77,10 @@ final class HttpError extends RuntimeException {
 
     HttpResponse toResponse() {
         String text = String.valueOf(getMessage());
-        String shown = text.length() > LENGTH_MAX ? text.substring(0, LENGTH_MAX) + "…" : text;
-        HttpResponse response = Responses.json(JsonObject.of("error", shown)).withStatus(status);
+        String cut = text.length() > LENGTH_MAX ? text.substring(0, LENGTH_MAX) + "…" : text;
+        // The round trip replaces any half of a surrogate pair, which a client's text or the cut may leave.
+        String shown = new String(cut.getBytes(UTF_8), UTF_8);
+        HttpResponse response = Responses.small(JsonObject.of("error", shown)).withStatus(status);
         return switch (status) {
             case 401 -> response.addHeader(RawHeader.create("WWW-Authenticate", "Bearer"));
             case 429, 503 -> response.addHeader(RawHeader.create("Retry-After", "1"));

@@ -45,7 +45,7 @@ final class Page extends AllDirectives {
             if (name == null || in == null) {
                 throw new HttpError(404, "the page has no such file");
             }
-            return Responses.bytes(
+            return Responses.small(
                     requireNonNull(TYPES.get(name.substring(name.lastIndexOf('.') + 1))), in.readAllBytes());
         } catch (IOException e) {
             throw new UncheckedIOException(e);

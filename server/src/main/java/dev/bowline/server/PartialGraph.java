@@ -10,7 +10,10 @@ import dev.bowline.core.json.JsonString;
 import dev.bowline.gpu.Field;
 import dev.bowline.gpu.Graph;
 import dev.bowline.gpu.GraphException;
+import dev.bowline.gpu.Shape;
 import dev.bowline.gpu.op.Registry;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -95,6 +98,19 @@ final class PartialGraph {
             throw new GraphException(id, finding.path("reason").asString(), null);
         }
         return graph.field(reference);
+    }
+
+    /** The shape of each output that the field needs, by node id, as far as it is known without data. */
+    Map<String, Shape> shapesBehind(Field field) {
+        Map<String, Shape> shapes = new LinkedHashMap<>();
+        for (Deque<Field> due = new ArrayDeque<>(List.of(field)); !due.isEmpty(); ) {
+            Field next = due.remove();
+            if (shapes.putIfAbsent(next.node(), next.shape()) == null
+                    && usable.getOrDefault(next.node(), JsonObject.EMPTY).path("inputs") instanceof JsonObject wires) {
+                wires.forEach((port, wire) -> due.add(graph.field(wire.asString())));
+            }
+        }
+        return shapes;
     }
 
     /** For each node that can run, a digest of what it computes: its op, its parameters, and all that it reads. */

@@ -1,10 +1,10 @@
 package dev.bowline.server;
 
 import dev.bowline.actors.Machine;
+import dev.bowline.core.HeapShare;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonObject;
-import dev.bowline.core.reading.KeyState;
 import dev.bowline.core.reading.Reading;
 import dev.bowline.core.reading.Waiting;
 import java.io.UncheckedIOException;
@@ -12,8 +12,8 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.LongFunction;
 import org.apache.pekko.NotUsed;
 import org.apache.pekko.http.javadsl.model.ContentType;
 import org.apache.pekko.http.javadsl.model.ContentTypes;
@@ -27,8 +27,11 @@ import org.apache.pekko.util.ByteString;
 
 /** The endpoints that read the machines' health, state, logs and blobs. */
 final class ReadingApi extends AllDirectives {
-    private static final int EXPLAINS_MAX = 16;
-    private static final int CHUNK_BYTES = 64 << 10;
+    private static final int EXPLAINED_MAX = 1000;
+
+    /** About the heap that a request or a failure takes on its way into an answer. */
+    private static final int ITEM_BYTES = 1 << 10;
+
     private static final Duration HEARTBEAT = Duration.ofSeconds(15);
     private static final ByteString COMMENT = ByteString.fromString(":\n\n");
     private static final ContentType JSONL = ContentTypes.parse("application/x-ndjson");
@@ -37,9 +40,10 @@ final class ReadingApi extends AllDirectives {
     private final CompletableFuture<Object> firstEnd;
     private final int streamsMax;
     private final AtomicInteger streams = new AtomicInteger();
-    private final Semaphore explains = new Semaphore(EXPLAINS_MAX);
+    private final Handlers on;
 
-    ReadingApi(ServedMachines machines, int streamsMax) {
+    ReadingApi(ServedMachines machines, int streamsMax, Handlers on) {
+        this.on = on;
         this.machines = machines;
         this.streamsMax = streamsMax;
         this.firstEnd = CompletableFuture.anyOf(machines.all().stream()
@@ -48,17 +52,17 @@ final class ReadingApi extends AllDirectives {
     }
 
     /** Under {@code /api/machines/ID}. */
-    Route routes(String id, Handlers on) {
+    Route routes(String id) {
         return concat(
                 path("tuples", () -> on.onGet(request -> tuples(id, request))),
-                path("state", () -> get(() -> on.json(request -> state(id, request)))),
-                path("waiting", () -> get(() -> on.json(request -> waiting(id, request)))),
-                path("explain", () -> get(() -> on.json(request -> explain(id, request)))),
-                pathPrefix("blobs", () -> path(digest -> on.onGet(request -> blob(id, digest, request)))));
+                path("state", () -> on.question(id + "/state", request -> state(id, request))),
+                path("waiting", () -> on.question(id + "/waiting", request -> waiting(id, request))),
+                path("explain", () -> on.question(id + "/explain", request -> explain(id, request))),
+                pathPrefix("blobs", () -> path(digest -> get(() -> on.file("body-bytes", request -> blob(id, digest, request))))));
     }
 
     HttpResponse machines() {
-        return Responses.json(
+        return on.responses().json(
                 Json.of(machines.all().stream().map(ServedMachine::toJson).toList()));
     }
 
@@ -66,7 +70,7 @@ final class ReadingApi extends AllDirectives {
         if (firstEnd.isDone()) {
             throw new HttpError(503, "a machine has stopped");
         }
-        return Responses.json(JsonObject.of("status", "ok"));
+        return Responses.small(JsonObject.of("status", "ok"));
     }
 
     private HttpResponse tuples(String id, ApiRequest request) {
@@ -78,17 +82,16 @@ final class ReadingApi extends AllDirectives {
         Optional<String> type = request.query("type");
         // Offsets count within a partition, so only a plain reading from the start can cover several.
         Machine log = events || from > 0 || key.isPresent() ? machines.log(id, request) : machines.named(id);
-        Source<Tuple, NotUsed> tuples = key.map(one -> events ? log.tuples(from, one) : log.history(from, one))
-                .orElseGet(() -> events ? log.tuples(from) : log.history(from));
-        Source<ByteString, NotUsed> lines = tuples.filter(tuple -> type.isEmpty()
+        LongFunction<Source<Tuple, NotUsed>> tuples = offset -> key.map(
+                        one -> events ? log.tuples(offset, one) : log.history(offset, one))
+                .orElseGet(() -> events ? log.tuples(offset) : log.history(offset))
+                .filter(tuple -> type.isEmpty()
                         || tuple.isFact(type.get())
-                        || tuple.kind().wireName().equals(type.get()))
-                .take(request.count("limit", Long.MAX_VALUE))
-                .map(tuple -> ByteString.fromString(
-                        events ? "id: " + tuple.offset() + "\ndata: " + tuple + "\n\n" : tuple + "\n"))
-                .batchWeighted(CHUNK_BYTES, line -> (long) line.size(), line -> line, ByteString::concat);
+                        || tuple.kind().wireName().equals(type.get()));
+        long limit = request.count("limit", Long.MAX_VALUE);
+        Source<ByteString, ?> lines = new TupleText(on.responses().room(), events, limit, tuples).from(from);
         if (streams.get() >= streamsMax) {
-            throw new HttpError(429, streamsMax + " streams of tuples are open (bowline.serve.streams)");
+            throw new HttpError(429, streamsMax + " streams of tuples are open, the most that bowline.serve.streams and the heap allow");
         }
         // Counted only once it runs, since the answer to a client that has gone never does.
         Source<ByteString, ?> counted = (events
@@ -108,7 +111,13 @@ final class ReadingApi extends AllDirectives {
         if (key == null) {
             throw new HttpError(400, "key is missing");
         }
-        return machines.whole(id).machine().state(key).thenApply(KeyState::toJson);
+        return machines.whole(id).machine().state(key).thenApply(state -> {
+            long items = state.requests().size() + (long) state.failures().size();
+            if (items * ITEM_BYTES > HeapShare.READING.bytes()) {
+                throw new HttpError(413, "the key has " + items + " requests and failures, too many for one answer in this heap; ask waiting for a page of them");
+            }
+            return state.toJson();
+        });
     }
 
     /** Only the machine can tell that a cursor is none of its own. */
@@ -117,14 +126,8 @@ final class ReadingApi extends AllDirectives {
                 .thenApply(Waiting::toJson);
     }
 
-    /** Without a key the answer holds all that waits, so only a few are made at once. */
     private CompletionStage<JsonObject> explain(String id, ApiRequest request) {
-        Machine log = machines.named(id);
-        return request.query("key")
-                .map(log::explain)
-                .orElseGet(() -> Handlers.limited(
-                        explains, EXPLAINS_MAX + " explanations of a whole machine are in progress", log::explain))
-                .thenApply(Reading::toJson);
+        return machines.named(id).explain(request.query("key").orElse(null), EXPLAINED_MAX).thenApply(Reading::toJson);
     }
 
     /** The blob as it is stored; or with {@code draw}, an array as a picture. */
@@ -140,7 +143,7 @@ final class ReadingApi extends AllDirectives {
         }
         String draw = request.query("draw").orElse(null);
         if (draw == null) {
-            return Responses.bytes(ContentTypes.APPLICATION_OCTET_STREAM, content);
+            return on.responses().bytes(ContentTypes.APPLICATION_OCTET_STREAM, content);
         } else if (!draw.equals("png")) {
             try {
                 content = Previews.png(content, draw, request.query("bbox"));
@@ -148,6 +151,6 @@ final class ReadingApi extends AllDirectives {
                 throw new HttpError(404, "this server lacks bowline-gpu, which draws arrays");
             }
         }
-        return Responses.bytes(MediaTypes.IMAGE_PNG.toContentType(), content);
+        return on.responses().bytes(MediaTypes.IMAGE_PNG.toContentType(), content);
     }
 }

@@ -2,7 +2,6 @@ package dev.bowline.server;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.time.Duration;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -16,12 +15,10 @@ import org.apache.pekko.http.javadsl.server.ExceptionHandler;
 import org.apache.pekko.http.javadsl.server.MethodRejection;
 import org.apache.pekko.http.javadsl.server.RejectionHandler;
 import org.apache.pekko.http.javadsl.server.Route;
-import org.apache.pekko.util.ByteString;
 import org.jspecify.annotations.Nullable;
 
 /** The top of the route tree: the guards that each request passes, the headers of each answer, and the refusals. */
 final class Routes extends AllDirectives {
-    private static final Duration DRAIN_TIMEOUT = Duration.ofSeconds(2);
     private static final ContentType PROMETHEUS = ContentTypes.parse("text/plain; version=0.0.4; charset=UTF-8");
     private static final List<HttpHeader> HEADERS = List.of(
             RawHeader.create(
@@ -45,16 +42,16 @@ final class Routes extends AllDirectives {
 
     Route of(ServedMachines machines, StudioApi studio, @Nullable ComposerApi composer, Supplier<String> scrape) {
         SubmissionApi submissions = new SubmissionApi(machines, settings.facts());
-        ReadingApi readings = new ReadingApi(machines, settings.limit("streams"));
+        ReadingApi readings = new ReadingApi(machines, settings.streams(), on);
         Route machineApi = concat(
                 pathEnd(() -> on.onGet(request -> readings.machines())),
-                pathPrefix(id -> concat(submissions.routes(id, on), readings.routes(id, on), studio.routes(id, on))));
+                pathPrefix(id -> concat(submissions.routes(id, on), readings.routes(id), studio.routes(id, on))));
         Route composerApi = composer == null
                 ? failWith(new HttpError(404, "this server was started without the composer"))
                 : composer.routes();
         Route api = concat(pathPrefix("machines", () -> machineApi), pathPrefix("composer", () -> composerApi));
         Route metrics =
-                on.onGet(request -> Responses.bytes(PROMETHEUS, scrape.get().getBytes(UTF_8)));
+                on.onGet(request -> on.responses().bytes(PROMETHEUS, scrape.get().getBytes(UTF_8)));
         return guard(concat(
                 pathPrefix("api", () -> withToken(api)),
                 path("metrics", () -> withToken(metrics)),
@@ -64,8 +61,8 @@ final class Routes extends AllDirectives {
 
     private Route guard(Route paths) {
         Route guarded = extractRequest(request -> {
-            ApiRequest head = new ApiRequest(request, ByteString.emptyByteString());
-            access.checkSite(head.header("Host"), head.header("Origin"));
+            access.checkSite(ApiRequest.header(request, "Host"), ApiRequest.header(request, "Origin"));
+            ApiRequest.requireUtf8Query(request);
             return ignoreTrailingSlash(() -> paths);
         });
         RejectionHandler unmatched = RejectionHandler.newBuilder()
@@ -103,7 +100,7 @@ final class Routes extends AllDirectives {
             if (context.getRequest().getHeader("Expect").isPresent()) {
                 return complete(refusal);
             }
-            var body = context.getRequest().entity().getDataBytes().takeWithin(DRAIN_TIMEOUT);
+            var body = context.getRequest().entity().getDataBytes().takeWithin(Connection.DRAIN);
             return onComplete(body.run(context.getMaterializer()), drained -> complete(refusal));
         });
     }

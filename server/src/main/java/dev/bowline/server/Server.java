@@ -10,19 +10,16 @@ import dev.bowline.membrane.Stages;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.URI;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletionException;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.pekko.actor.typed.ActorSystem;
 import org.apache.pekko.actor.typed.javadsl.Behaviors;
-import org.apache.pekko.http.javadsl.Http;
-import org.apache.pekko.http.javadsl.ServerBinding;
 import org.apache.pekko.http.javadsl.server.Route;
 import org.jspecify.annotations.Nullable;
 
@@ -31,11 +28,9 @@ import org.jspecify.annotations.Nullable;
  * system of its own. Closing it leaves the machines running.
  */
 public final class Server implements AutoCloseable {
-    private static final Duration GRACE = Duration.ofMillis(500);
-
     private final ActorSystem<Void> system;
     private final @Nullable ComposerApi composer;
-    private final ServerBinding binding;
+    private final Listener listener;
 
     /** Begins a server for these machines, on port 8080 of 127.0.0.1. */
     public static Builder of(Machine... machines) {
@@ -109,23 +104,18 @@ public final class Server implements AutoCloseable {
 
     private Server(Builder options) {
         ServeSettings settings = options.settings;
-        Config http = settings.root().getConfig("bowline.serve.http").atPath("pekko.http.server");
-        // It stays local whatever the machines' settings make of their systems.
-        system = ActorSystem.create(
-                Behaviors.empty(), "bowline-http", http.withFallback(ConfigFactory.defaultReference()));
+        system = ActorSystem.create(Behaviors.empty(), "bowline-http", settings.pekko());
         ServedMachines machines = new ServedMachines(List.copyOf(options.machines));
-        Handlers on = new Handlers(settings, system);
+        Room bodies = settings.bodies();
+        Handlers on = new Handlers(settings, system, bodies);
         String host = options.access.address().getHostAddress();
         try {
             Path folder = options.savedGraphs;
             composer = folder == null ? null : new ComposerApi(settings, folder, options.examples, on, system);
             Route routes = new Routes(options.access, on, settings)
                     .of(machines, new StudioApi(machines, system), composer, options.metrics);
-            binding = Http.get(system)
-                    .newServerAt(host, options.port)
-                    .bind(routes)
-                    .toCompletableFuture()
-                    .join();
+            InetSocketAddress address = new InetSocketAddress(options.access.address(), options.port);
+            listener = new Listener(system, address, bodies, settings.connections(), routes.handler(system));
         } catch (CompletionException e) {
             system.terminate();
             Throwable cause = Stages.causeOf(e);
@@ -140,22 +130,18 @@ public final class Server implements AutoCloseable {
 
     /** Where a browser on this computer finds it. */
     public URI uri() {
-        InetAddress bound = binding.localAddress().getAddress();
+        InetAddress bound = listener.address().getAddress();
         String host =
                 bound.isAnyLocalAddress() ? "localhost" : bound.getHostAddress().replace("0:0:0:0:0:0:0:1", "::1");
         return URI.create("http://" + (host.contains(":") ? "[" + host + "]" : host) + ":"
-                + binding.localAddress().getPort() + "/");
+                + listener.address().getPort() + "/");
     }
 
     /** Ends the requests in progress, and blocks until the port is free. */
     @Override
     public void close() {
         if (!system.getWhenTerminated().toCompletableFuture().isDone()) {
-            binding.terminate(GRACE)
-                    .toCompletableFuture()
-                    .completeOnTimeout(null, 2, TimeUnit.SECONDS)
-                    .exceptionally(failure -> null)
-                    .join();
+            listener.close();
             if (composer != null) {
                 composer.close();
             }

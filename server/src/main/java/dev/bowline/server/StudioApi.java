@@ -51,23 +51,23 @@ final class StudioApi extends AllDirectives {
         return pathPrefix(
                 "studio",
                 () -> concat(
-                        path("overview", () -> get(() -> on.json(request -> overview(id, request)))),
+                        path("overview", () -> get(() -> on.json(request -> overview(id, request, on)))),
                         path("rows", () -> get(() -> on.json(request -> rows(machines.log(id, request), request)))),
                         path("keys", () -> get(() -> on.json(request -> keys(machines.log(id, request), request)))),
                         path("defect", () -> get(() -> on.json(request -> defect(machines.log(id, request))))),
                         pathPrefix(
                                 "causes",
                                 () -> path(at ->
-                                        get(() -> on.json(request -> causes(machines.log(id, request), at)))))));
+                                        get(() -> on.json(request -> on.inTurn(id + "/causes", () -> causes(machines.log(id, request), at))))))));
     }
 
-    private CompletionStage<JsonObject> overview(String id, ApiRequest request) {
+    private CompletionStage<JsonObject> overview(String id, ApiRequest request, Handlers on) {
         Machine log = machines.log(id, request);
         String key = request.query("key").orElse(null);
         String home = (key == null ? log : machines.whole(id).machine().partitionOf(key)).id();
         long offset = request.count("offset", Entry.NONE);
         return (offset == Entry.NONE
-                        ? log.overview(key)
+                        ? on.inTurn(List.of(id + "/overview", request.query("key")), () -> log.overview(key))
                         : Handlers.limited(
                                 replays,
                                 REPLAYS_MAX + " past moments are being replayed",

@@ -1,6 +1,7 @@
 package dev.bowline.server;
 
 import dev.bowline.actors.FactCheck;
+import dev.bowline.actors.Intervention;
 import dev.bowline.actors.Machine;
 import dev.bowline.actors.Receipt;
 import dev.bowline.core.Emission;
@@ -14,9 +15,9 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.function.Function;
 import org.apache.pekko.http.javadsl.server.AllDirectives;
 import org.apache.pekko.http.javadsl.server.Route;
 import org.jspecify.annotations.Nullable;
@@ -24,17 +25,6 @@ import org.jspecify.annotations.Nullable;
 /** The endpoints that append to a log. Each checks its whole body first, and answers once what it appended is durable. */
 final class SubmissionApi extends AllDirectives {
     private record Batch(@Nullable String id, List<Emission> facts) {}
-
-    private record Target(@Nullable String key, String uid, Json result) {
-        Target(JsonFields fields) {
-            this(
-                    fields.key(),
-                    fields.required("uid", Json::asString),
-                    fields.object().path("result"));
-        }
-    }
-
-    private record Dismissal(@Nullable String key, long offset) {}
 
     private final ServedMachines machines;
     private final FactCheck check;
@@ -48,19 +38,18 @@ final class SubmissionApi extends AllDirectives {
     Route routes(String id, Handlers on) {
         return concat(
                 path("facts", () -> post(() -> on.json(request -> facts(machines.whole(id), request)))),
-                path(
-                        "answers",
-                        () -> post(() ->
-                                on.json(request -> answer(machines.whole(id).machine(), request)))),
-                path(
-                        "retries",
-                        () -> post(() ->
-                                on.json(request -> retry(machines.whole(id).machine(), request)))),
-                path(
-                        "dismissals",
-                        () -> post(() ->
-                                on.json(request -> dismiss(machines.whole(id).machine(), request)))),
-                path("cancellations", () -> post(() -> on.json(request -> cancel(machines.whole(id), request)))));
+                path("answers", () -> intervention(id, on, this::answer)),
+                path("retries", () -> intervention(id, on, SubmissionApi::retry)),
+                path("dismissals", () -> intervention(id, on, SubmissionApi::dismissal)),
+                path("cancellations", () -> intervention(id, on, SubmissionApi::cancellation)));
+    }
+
+    private Route intervention(String id, Handlers on, Function<Json, Intervention> reader) {
+        return post(() -> on.json(request -> {
+            Machine machine = machines.whole(id).machine();
+            Intervention asked = request.read(reader);
+            return receipt(machine, asked.key(), machine.intervene(request.idempotencyKey(), asked));
+        }));
     }
 
     private CompletionStage<JsonObject> facts(ServedMachine served, ApiRequest request) {
@@ -97,7 +86,7 @@ final class SubmissionApi extends AllDirectives {
         } else if (withId > 0 && withId < singles.size()) {
             throw new HttpError(400, "give an id to every fact of a list, or to none");
         }
-        String sharedId = request.header("Idempotency-Key").orElse(null);
+        String sharedId = request.idempotencyKey();
         List<Batch> batches = withId == 0 ? List.of(new Batch(sharedId, facts)) : singles;
         Map<String, Batch> byId = new HashMap<>();
         for (Batch batch : batches) {
@@ -110,37 +99,30 @@ final class SubmissionApi extends AllDirectives {
         return batches;
     }
 
-    private CompletionStage<JsonObject> answer(Machine machine, ApiRequest request) {
-        Target target = request.read(body -> {
-            JsonFields fields = JsonFields.of(body, "key", "uid", "result");
-            if (!fields.object().has("result")) {
-                throw new IllegalArgumentException("result is missing");
-            }
-            return new Target(fields);
-        });
-        Emission measured = Emission.fact(target.key(), "answer", JsonObject.of("result", target.result()));
+    private Intervention answer(Json body) {
+        JsonFields fields = JsonFields.of(body, "key", "uid", "result");
+        Json result = fields.object().get("result");
+        if (result == null) {
+            throw new IllegalArgumentException("result is missing");
+        }
+        Intervention answer = new Intervention.Respond(fields.key(), fields.required("uid", Json::asString), result);
+        Emission measured = Emission.fact(answer.key(), "answer", JsonObject.of("result", result));
         HttpError.throwIf(413, check.excess(List.of(measured)));
-        return receipt(machine, target.key(), machine.respond(target.key(), target.uid(), target.result()));
+        return answer;
     }
 
-    private static CompletionStage<JsonObject> retry(Machine machine, ApiRequest request) {
-        Target target = request.read(body -> new Target(JsonFields.of(body, "key", "uid")));
-        return receipt(machine, target.key(), machine.retry(target.key(), target.uid()));
+    private static Intervention retry(Json body) {
+        JsonFields fields = JsonFields.of(body, "key", "uid");
+        return new Intervention.Retry(fields.key(), fields.required("uid", Json::asString));
     }
 
-    private static CompletionStage<JsonObject> dismiss(Machine machine, ApiRequest request) {
-        Dismissal failure = request.read(body -> {
-            JsonFields fields = JsonFields.of(body, "key", "offset");
-            return new Dismissal(fields.key(), fields.required("offset", Json::asLong));
-        });
-        return receipt(machine, failure.key(), machine.dismiss(failure.key(), failure.offset()));
+    private static Intervention dismissal(Json body) {
+        JsonFields fields = JsonFields.of(body, "key", "offset");
+        return new Intervention.Dismiss(fields.key(), fields.required("offset", Json::asLong));
     }
 
-    private static CompletionStage<JsonObject> cancel(ServedMachine served, ApiRequest request) {
-        String key = request.read(
-                        body -> Optional.ofNullable(JsonFields.of(body, "key").key()))
-                .orElse(null);
-        return receipt(served.machine(), key, served.machine().cancel(key));
+    private static Intervention cancellation(Json body) {
+        return new Intervention.Cancel(JsonFields.of(body, "key").key());
     }
 
     private static CompletableFuture<JsonObject> receipt(

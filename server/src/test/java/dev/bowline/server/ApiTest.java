@@ -27,6 +27,7 @@ import java.net.Socket;
 import java.net.http.HttpRequest;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -214,6 +215,34 @@ class ApiTest {
 
         assertThat(log("key=d&type=order.reviewed")).hasSize(1);
         server.post(SHOP + "/answers", target + ", 'result': false}").isRefused(422, uid);
+    }
+
+    @Test
+    void everyPostHonoursItsIdempotencyKeyBareOrQuoted() {
+        server.post(SHOP + "/facts", order("i", 1), "Idempotency-Key", "i0").json();
+        String uid = log("key=i&type=service.request").get(0).fact().data().text("uid");
+        String target = "{'key': 'i', 'uid': '" + uid + "'";
+        List<List<String>> posts = List.of(
+                List.of("/facts", order("i", 1)),
+                List.of("/cancellations", "{'key': 'i'}"),
+                List.of("/retries", target + "}"),
+                List.of("/answers", target + ", 'result': true}"));
+
+        List<JsonObject> receipts = new ArrayList<>();
+        for (List<String> post : posts) {
+            receipts.add(server.post(SHOP + post.get(0), post.get(1), "Idempotency-Key", "i" + receipts.size()).json());
+        }
+        List<Tuple> once = log("key=i");
+
+        for (int i = 0; i < posts.size(); i++) {
+            String path = SHOP + posts.get(i).get(0);
+            String body = posts.get(i).get(1);
+            assertThat(server.post(path, body, "Idempotency-Key", "\"i" + i + "\"").json()).isEqualTo(receipts.get(i));
+            server.post(path, body.replace("'i'", "'j'"), "Idempotency-Key", "i" + i).isRefused(422, "other content");
+        }
+        server.post(SHOP + "/dismissals", "{'key': 'i', 'offset': 1}", "Idempotency-Key", "i1").isRefused(422, "other content");
+        assertThat(receipts).allMatch(receipt -> receipt.path("count").asLong() == 1);
+        assertThat(log("key=i")).isEqualTo(once);
     }
 
     @Test

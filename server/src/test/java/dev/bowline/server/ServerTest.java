@@ -140,16 +140,15 @@ public class ServerTest {
     }
 
     @Test
-    void overloadGets429() throws IOException {
+    void overloadGets429() {
         Config settings = ConfigFactory.parseString("""
-                bowline.serve { streams = 1, bodies-bytes = 100KiB }
+                bowline.serve { streams = 1 }
                 bowline.limits.inbox-submissions = 1
                 """);
         try (Machine orders = orders(settings);
                 Client server = new Client(Server.of(orders)
                         .port(0)
                         .settings(settings)
-                        .composer(folder)
                         .start())) {
             String many = IntStream.range(0, 1000)
                     .mapToObj(i -> ORDER.replace("{'key", "{'id': 'n" + i + "', 'key"))
@@ -161,14 +160,6 @@ public class ServerTest {
             try (Stream<String> open = server.events("/api/machines/orders/tuples")) {
                 assertThat(open.iterator().next()).isEqualTo(":");
                 server.get("/api/machines/orders/tuples").isRefused(429, "bowline.serve.streams");
-            }
-            try (Socket slow = new Socket(server.uri().getHost(), server.uri().getPort())) {
-                String head =
-                        "POST /api/composer/checks HTTP/1.1\r\nHost: localhost\r\nContent-Length: 102400\r\nExpect: 100-continue\r\n\r\n";
-                slow.getOutputStream().write(head.getBytes(UTF_8));
-                assertThat(new String(slow.getInputStream().readNBytes(12), UTF_8))
-                        .isEqualTo("HTTP/1.1 100");
-                server.post("/api/composer/checks", "{}").isRefused(429, "bodies-bytes");
             }
         }
     }

@@ -13,7 +13,6 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.pekko.http.javadsl.model.HttpRequest;
-import org.apache.pekko.util.ByteString;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -159,7 +158,7 @@ class StateApiTest {
     void aSpanIsReadAsAProgrammeWritesItOrInIso8601(String text, Duration span) {
         HttpRequest request = HttpRequest.create("/waiting?olderThan=" + text);
 
-        assertThat(WaitingQuery.of(new ApiRequest(request, ByteString.emptyByteString()))
+        assertThat(WaitingQuery.of(new ApiRequest(request, null))
                         .olderThan())
                 .isEqualTo(span);
     }
