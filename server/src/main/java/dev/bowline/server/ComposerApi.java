@@ -1,5 +1,6 @@
 package dev.bowline.server;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedStage;
 
@@ -11,6 +12,7 @@ import dev.bowline.core.json.JsonObject;
 import dev.bowline.files.Bytes;
 import dev.bowline.files.GraphSource;
 import dev.bowline.files.JsonFields;
+import dev.bowline.files.TableSettings;
 import dev.bowline.files.ValueFiles;
 import dev.bowline.gpu.Field;
 import dev.bowline.gpu.Graph;
@@ -118,14 +120,13 @@ final class ComposerApi extends AllDirectives {
     private HttpResponse upload(ApiRequest request) {
         String name = request.query("name").orElse("upload.csv");
         Kind kind = Previews.inputKind(request.query("kind").orElse("points"));
-        return on.responses().json(upload(name, request.bytes(), kind));
+        TableSettings table = TableSettings.from(request::query);
+        return on.responses().json(upload(name, request.bytes(), kind, table));
     }
 
-    private JsonObject upload(String name, byte[] content, Kind kind) {
-        requireFit(413, "reading " + name, UploadCost.of(content, bytesPerNumber(kind)), HeapShare.COMPOSER.bytes());
-        Value value = ValueFiles.read(name, content, kind);
-        requireFit(413, name, bytes(value.shape()), PART_BYTES);
-        String id = kind + "-" + Bytes.digest(content);
+    private JsonObject upload(String name, byte[] content, Kind kind, TableSettings table) {
+        Value value = ValueFiles.read(name, content, kind, table, shape -> requireFit(413, name, bytes(shape), PART_BYTES));
+        String id = kind + "-" + Bytes.digest((Bytes.digest(content) + table).getBytes(UTF_8));
         return Previews.shape(value.shape()).with("name", name).with("upload", uploads.put(id, value));
     }
 
@@ -237,7 +238,7 @@ final class ComposerApi extends AllDirectives {
             byte[] content = Bytes.read(data, settings.limit("upload-bytes"));
             String id = unbound.keySet().iterator().next();
             Kind kind = requireNonNull(unbound.get(id)).shape().kind();
-            inputs.put(id, upload(String.valueOf(data.getFileName()), content, kind));
+            inputs.put(id, upload(String.valueOf(data.getFileName()), content, kind, TableSettings.NONE));
         }
         return JsonObject.of("graph", file, "inputs", inputs.build());
     }

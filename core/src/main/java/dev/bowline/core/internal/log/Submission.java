@@ -4,6 +4,7 @@ import dev.bowline.core.Bookmark;
 import dev.bowline.core.DefinitionId;
 import dev.bowline.core.Emission;
 import dev.bowline.core.internal.CorrelationId;
+import dev.bowline.core.internal.Limits;
 import dev.bowline.core.internal.read.Deferred;
 import dev.bowline.core.internal.read.ReadModel;
 import dev.bowline.core.json.Json;
@@ -41,7 +42,11 @@ public sealed interface Submission {
     /** The record of a resend; dropped if that attempt is on record or the request is answered. */
     record Redelivery(OpenRequest request) implements Submission {}
 
-    record Firing(Timer timer) implements Submission {}
+    /** The record of a request's first send, where a controller needs one; dropped if any send is on record. */
+    record FirstSend(OpenRequest request) implements Submission {}
+
+    /** Appends nothing of its own. It says that its time has come, so the timers that are due by then fire. */
+    record Tick() implements Submission {}
 
     /** Fails every open request on a key. */
     record Cancellation(@Nullable String key, String reason) implements Submission {}
@@ -51,8 +56,22 @@ public sealed interface Submission {
     /** Takes the unhandled failure at this offset off the list. */
     record Dismissal(@Nullable String key, long offset) implements Submission {}
 
-    /** One that was found wanting before it reached the log. Under an id it may yet be a repeat. */
-    record Refusal(String reason) implements Submission {}
+    /**
+     * A caller's result for a {@code via: caller} request.
+     *
+     * @param publish gives the emissions that answer the request with it, or throws {@link IllegalArgumentException}
+     */
+    record Response(CorrelationId request, Json result, Function<OpenRequest, List<Emission>> publish) implements Submission {
+        @Override
+        public long weight() {
+            return result.weight();
+        }
+
+        @Override
+        public long footprint() {
+            return result.footprint();
+        }
+    }
 
     /**
      * Another under a submission id, which is judged only if the id is new.
@@ -63,6 +82,11 @@ public sealed interface Submission {
         @Override
         public long weight() {
             return submission.weight();
+        }
+
+        @Override
+        public long footprint() {
+            return submission.footprint();
         }
     }
 
@@ -77,18 +101,23 @@ public sealed interface Submission {
         return null;
     }
 
-    /** About how many bytes it holds. */
+    /** The emissions that it comes with. */
+    default List<Emission> emissions() {
+        return List.of();
+    }
+
+    /** About how many bytes it holds, as JSON. */
     default long weight() {
-        List<Emission> held = List.of();
-        if (this instanceof Emissions submission) {
-            held = submission.emissions();
-        } else if (this instanceof FinalAnswer answer) {
-            held = answer.emissions();
-        }
         long total = 0;
-        for (Emission emission : held) {
+        for (Emission emission : emissions()) {
             total += emission.payload().weight();
         }
         return total;
+    }
+
+    /** About how much heap it holds. */
+    default long footprint() {
+        Bookmark mark = bookmark();
+        return Limits.footprintOf(emissions()) + (mark != null ? mark.place().footprint() : 0);
     }
 }

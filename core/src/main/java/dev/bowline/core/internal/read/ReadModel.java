@@ -4,10 +4,10 @@ import dev.bowline.core.Bookmark;
 import dev.bowline.core.DefinitionId;
 import dev.bowline.core.internal.definition.Definition;
 import dev.bowline.core.internal.log.Admission;
-import dev.bowline.core.internal.log.Ledger;
 import dev.bowline.core.internal.log.LogState;
 import dev.bowline.core.internal.log.Tallies;
 import dev.bowline.core.internal.log.Timer;
+import dev.bowline.core.internal.log.Timers;
 import dev.bowline.core.internal.processor.ActiveDefinition;
 import dev.bowline.core.internal.processor.KnotCell;
 import dev.bowline.core.internal.processor.Processor;
@@ -58,7 +58,7 @@ public final class ReadModel {
     public Deferred<List<Bookmark>> bookmarks() {
         Collection<Bookmark> all = log.bookmarks().values();
         return (unclaimed, past) -> all.stream()
-                .filter(mark -> !mark.source().startsWith(Admission.OWN_BOOKMARKS))
+                .filter(mark -> !mark.source().startsWith(Admission.OWN))
                 .toList();
     }
 
@@ -73,7 +73,7 @@ public final class ReadModel {
                 barriers.put(active.id().id(), (JsonObject) held.value());
             }
         }
-        List<KeyState.Timer> timers = log.ledger().timersOn(key).stream()
+        List<KeyState.Timer> timers = log.ledger().timers().on(key).stream()
                 .map(timer -> new KeyState.Timer(timer.knotId(), timer.due()))
                 .toList();
         Function<LongPredicate, List<Waiting.Detail>> open = describe(inLedgerOn(key));
@@ -152,8 +152,9 @@ public final class ReadModel {
             omitted.put(listOf(kind), (key == null ? waits.count(kind) : ofKind.size()) - itemsMax);
         }
         Function<LongPredicate, List<Waiting.Detail>> open = describe(oldest.stream());
-        List<Timer> timers = oldestTimers(key, itemsMax, oldest);
-        omitted.put("timers", (key == null ? log.ledger().timerCount() : log.ledger().timersOn(key).size()) - timers.size());
+        Timers running = log.ledger().timers();
+        List<Timer> timers = (key == null ? running.soonestFirst() : running.on(key).stream()).limit(itemsMax).toList();
+        omitted.put("timers", (key == null ? running.size() : running.on(key).size()) - itemsMax);
         omitted.values().removeIf(count -> count <= 0);
         Deferred<Tallies> counted = tallies(key);
         List<Reading.Note> ofMachine = log.tallies().notes().stream()
@@ -191,18 +192,6 @@ public final class ReadModel {
         return kind == Waiting.Kind.REQUEST ? "unanswered" : kind + "s";
     }
 
-    /** Where there are too many to sort, they are found through the oldest clews. */
-    private List<Timer> oldestTimers(@Nullable String key, int max, List<WaitIndex.Listed> oldest) {
-        Ledger ledger = log.ledger();
-        if (key == null && ledger.timerCount() <= max) {
-            return ledger.timers();
-        }
-        Stream<@Nullable String> keys = key != null
-                ? Stream.of(key)
-                : oldest.stream().filter(listed -> listed.kind() == Waiting.Kind.CLEW).map(listed -> listed.item().key());
-        return keys.distinct().flatMap(next -> ledger.timersOn(next).stream()).limit(max).toList();
-    }
-
     private static <T> List<T> byKey(List<T> items, Function<T, @Nullable String> key) {
         return items.stream()
                 .sorted((a, b) -> KEY_ORDER.compare(key.apply(a), key.apply(b)))
@@ -237,7 +226,7 @@ public final class ReadModel {
         long tuples = log.nextOffset();
         List<Overview.Defined> inForce = new ArrayList<>();
         List<WaitIndex.Listed> onKey = key == null ? List.of() : waitingOn(key).toList();
-        List<Timer> timersOnKey = key == null ? List.of() : log.ledger().timersOn(key);
+        List<Timer> timersOnKey = key == null ? List.of() : log.ledger().timers().on(key);
         for (ActiveDefinition active : processor.inForceOn(key)) {
             Map<Waiting.Kind, Integer> counts = new EnumMap<>(Waiting.Kind.class);
             Stream.of(Waiting.Kind.values())
