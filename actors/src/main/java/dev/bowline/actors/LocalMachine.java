@@ -92,6 +92,11 @@ final class LocalMachine extends LogWriter {
     }
 
     @Override
+    protected long spareStateBytes() {
+        return StateRoom.spare();
+    }
+
+    @Override
     public CompletionStage<Done> termination() {
         return offThread(setup.lifetime().ended());
     }

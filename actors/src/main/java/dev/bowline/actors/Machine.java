@@ -184,7 +184,8 @@ public interface Machine extends AutoCloseable {
 
     /**
      * As {@link #overview(String)}, just after the wave that holds this offset. It replays the log from the snapshot or checkpoint
-     * before that, into a second copy of the machine's state.
+     * before that, into a second copy of the machine's state; if the heap has no room for that, it fails with an
+     * {@link IllegalArgumentException}.
      */
     CompletionStage<Overview> overview(@Nullable String key, long offset);
 

@@ -25,6 +25,11 @@ final class StateRoom {
         LOGS.incrementAndGet();
     }
 
+    /** What the logs of this JVM leave unused of their share. */
+    static long spare() {
+        return HeapShare.STATE.bytes() - HELD_BY_ALL.get();
+    }
+
     synchronized long limit() {
         return setting.orElseGet(() -> limit(HeapShare.STATE.bytes(), HELD_BY_ALL.get() - held, Math.max(1, LOGS.get())));
     }

@@ -145,7 +145,7 @@ record ApiRequest(HttpRequest request, Spool body) {
         return read(json(), "", reader);
     }
 
-    static <T> T read(Json value, String place, Function<Json, T> reader) {
+    static <V, T> T read(V value, String place, Function<V, T> reader) {
         try {
             return reader.apply(value);
         } catch (IllegalArgumentException e) {

@@ -120,7 +120,7 @@ final class ComposerApi extends AllDirectives {
     private HttpResponse upload(ApiRequest request) {
         String name = request.query("name").orElse("upload.csv");
         Kind kind = Previews.inputKind(request.query("kind").orElse("points"));
-        TableSettings table = TableSettings.from(request::query);
+        TableSettings table = ApiRequest.read(request, "", given -> TableSettings.from(given::query));
         return on.responses().json(upload(name, request.bytes(), kind, table));
     }
 

@@ -71,7 +71,7 @@ final class StudioApi extends AllDirectives {
                         : Handlers.limited(
                                 replays,
                                 REPLAYS_MAX + " past moments are being replayed",
-                                () -> log.overview(key, offset)))
+                                () -> HttpError.onBadArgument(413, log.overview(key, offset))))
                 .thenApply(overview -> StudioJson.overview(overview).with("partition", home));
     }
 

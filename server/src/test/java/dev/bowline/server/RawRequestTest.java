@@ -183,7 +183,7 @@ class RawRequestTest {
     }
 
     private static List<Request> validRequests() throws IOException {
-        Request upload = new Request("/api/composer/uploads?name=p.csv&kind=points", "x,y\n1,2\n3,4\n");
+        Request upload = new Request("/api/composer/uploads?name=p.csv&kind=points&separator=comma&header-line=1&encoding=utf-8", "x,y\n1,2\n3,4\n");
         String uploadId = bodyOf(upload.send()).path("upload").toString();
         Request run = new Request(
                 "/api/composer/runs", "{'graph': " + GRAPH + ", 'field': 'f', 'steps': 2, 'inputs': {'p': " + uploadId + "}}");

@@ -1,6 +1,7 @@
 package dev.bowline.actors.internal;
 
 import dev.bowline.core.BlobStore;
+import dev.bowline.core.HeapShare;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.reading.CauseFinder;
 import dev.bowline.core.reading.Entry;
@@ -101,10 +102,17 @@ public abstract class OneLog extends AbstractMachine {
 
     @Override
     public final CompletionStage<Overview> overview(@Nullable String key, long offset) {
-        return inHistory(history -> Rebuild.stateAt(journal, blueprint.strategies(), offset, history.last())
+        // Half, since the studio replays two moments at once.
+        long bytesMax = Math.max(HeapShare.READING.bytes(), spareStateBytes()) / 2;
+        return inHistory(history -> Rebuild.stateAt(journal, blueprint.strategies(), offset, history.last(), bytesMax)
                 .readModel()
                 .overview(key)
                 .complete(request -> false, history));
+    }
+
+    /** What the machines of this JVM are known to leave unused of their share of the heap. */
+    protected long spareStateBytes() {
+        return 0;
     }
 
     private <T> CompletionStage<T> inHistory(Function<StoredHistory, T> question) {

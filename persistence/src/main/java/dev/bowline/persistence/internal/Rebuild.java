@@ -3,6 +3,7 @@ package dev.bowline.persistence.internal;
 import dev.bowline.core.DamagedJournalException;
 import dev.bowline.core.DefinitionId;
 import dev.bowline.core.Strategies;
+import dev.bowline.core.internal.Rows;
 import dev.bowline.core.internal.log.Change;
 import dev.bowline.core.internal.log.Commit;
 import dev.bowline.core.internal.step.Difference;
@@ -27,6 +28,7 @@ public final class Rebuild {
     private final JournalReader journal;
     private final Strategies strategies;
     private final int idWindow;
+    private final long bytesMax;
     private final Map<@Nullable String, Difference> overruled = new LinkedHashMap<>();
     private long overruledCount;
     private MachineState state;
@@ -41,6 +43,17 @@ public final class Rebuild {
             int idWindow,
             Optional<CommitStore.Stored> snapshot,
             long last) {
+        this(journal, strategies, idWindow, snapshot, last, Long.MAX_VALUE);
+    }
+
+    private Rebuild(
+            JournalReader journal,
+            Strategies strategies,
+            int idWindow,
+            Optional<CommitStore.Stored> snapshot,
+            long last,
+            long bytesMax) {
+        this.bytesMax = bytesMax;
         this.journal = journal;
         this.strategies = strategies;
         this.idWindow = idWindow;
@@ -51,27 +64,43 @@ public final class Rebuild {
                 .ifPresent(this::restore);
         if (snapshotBytes == 0 && checkpoint > 0) {
             StoredCommit commit = journal.commit(checkpoint);
-            state.restore(Optional.ofNullable(commit.header().state())
+            load(Optional.ofNullable(commit.header().state())
                     .orElseThrow(() -> new DamagedJournalException("commit " + checkpoint + " is no checkpoint")));
         }
     }
 
     /** As the constructor, with the snapshot that the journal has at rest if that can be loaded. */
     public static Rebuild atRest(JournalReader journal, Strategies strategies, long last) {
-        Optional<CommitStore.Stored> snapshot;
+        return new Rebuild(journal, strategies, 1, snapshotOf(journal), last);
+    }
+
+    private static Optional<CommitStore.Stored> snapshotOf(JournalReader journal) {
         try {
-            snapshot = journal.source().loadSnapshot();
+            return journal.source().loadSnapshot();
         } catch (DamagedJournalException | UncheckedIOException e) {
-            snapshot = Optional.empty();
+            return Optional.empty();
         }
-        return new Rebuild(journal, strategies, 1, snapshot, last);
+    }
+
+    private void load(Rows rows) {
+        state.restore(sink -> rows.writeTo(row -> {
+            sink.accept(row);
+            requireRoom();
+        }));
+    }
+
+    private void requireRoom() {
+        if (state.footprint() > bytesMax) {
+            throw new IllegalArgumentException("replay to that moment needs more than the " + (bytesMax >> 10)
+                    + " KiB that the heap has to spare; raise -Xmx, or use bowline explain on the journal");
+        }
     }
 
     private void restore(CommitStore.Stored stored) {
         try {
             Snapshot snapshot = Snapshot.decode(stored.bytes());
             snapshot.requireCutAt(journal.commit(stored.sequence()).header());
-            state.restore(snapshot.rows());
+            load(snapshot.rows());
             if (!state.diverged().isEmpty()) {
                 throw new IllegalStateException(
                         "it cannot be loaded into " + state.diverged().keySet());
@@ -90,10 +119,11 @@ public final class Rebuild {
         return state;
     }
 
-    /** The state after the wave that holds this offset, or after commit {@code last} if that ends before it. */
-    public static MachineState stateAt(JournalReader journal, Strategies strategies, long offset, long last) {
+    /** The state after the wave that holds this offset, or after commit {@code last} if that ends before it. It is an
+     * {@link IllegalArgumentException} if the state passes {@code bytesMax} on the way. */
+    public static MachineState stateAt(JournalReader journal, Strategies strategies, long offset, long last, long bytesMax) {
         long holding = Math.min(last, journal.holding(offset, last));
-        Rebuild rebuild = atRest(journal, strategies, Math.max(0, holding - 1));
+        Rebuild rebuild = new Rebuild(journal, strategies, 1, snapshotOf(journal), Math.max(0, holding - 1), bytesMax);
         if (holding > 0) {
             rebuild.replayTo(holding - 1, change -> {});
             Commit commit = journal.commit(holding).decode();
@@ -114,6 +144,7 @@ public final class Rebuild {
             }
         });
         replayedBytes += commit.weight();
+        requireRoom();
     }
 
     /** Where commits of other rules differ from today's replay, and so have won: the first place on each of the first few keys. */

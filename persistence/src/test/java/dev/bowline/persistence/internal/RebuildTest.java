@@ -127,8 +127,11 @@ class RebuildTest {
                 for (Wave wave : commit.waves()) {
                     for (long offset : List.of(wave.firstOffset(), wave.nextOffset() - 1)) {
                         MachineState past =
-                                Rebuild.stateAt(machine.journal, Strategies.standard(), offset, machine.last());
+                                Rebuild.stateAt(machine.journal, Strategies.standard(), offset, machine.last(), Long.MAX_VALUE);
 
+                        assertThatThrownBy(() -> Rebuild.stateAt(
+                                        machine.journal, Strategies.standard(), offset, machine.last(), past.footprint() - 1))
+                                .hasMessageContaining("the heap has to spare");
                         assertThat(past.log().nextOffset()).isEqualTo(wave.nextOffset());
                         if (commit.rules() == Rules.TODAY) {
                             assertThat(rowsOf(past))

@@ -112,6 +112,22 @@ class ReadModelTest {
     }
 
     @Test
+    void aChainThatIsCutIsTheEndOfTheWholeAndKeepsNoMoreCausesThanItNeeds() {
+        Bench sums = new Bench(knot("total", "'collect':[{'as':'n','match_type':'sale','field':'v','reduce':'sum'}]", "n >= 50"));
+        for (int i = 0; i < 50; i++) {
+            sums.fact("x", "sale", "{'v':1}");
+        }
+        History history = History.of(sums.entries);
+        var whole = Causes.chain(history, sums.entries.size() - 1, Integer.MAX_VALUE);
+
+        var cut = Causes.chain(history, sums.entries.size() - 1, 5);
+
+        assertThat(whole).hasSize(51);
+        assertThat(cut).map(step -> step.tuple()).isEqualTo(whole.subList(46, 51).stream().map(step -> step.tuple()).toList());
+        assertThat(cut.get(4).causes()).isEqualTo(whole.get(50).causes().subList(44, 50));
+    }
+
+    @Test
     void aFailureLeavesWhenItIsDismissedOrRetried() {
         failOnX();
         Submission dismissal = new Submission.Dismissal("x", bench.log.size() - 1);
