@@ -52,7 +52,8 @@ record ApiRequest(HttpRequest request, Spool body) {
             throw new HttpError(400, "Idempotency-Key is given twice");
         }
         String id = given.isEmpty() ? null : given.get(0);
-        if (id != null && (id.isEmpty() || id.length() > ID_LENGTH_MAX || !UTF_8.newEncoder().canEncode(id))) {
+        // Pekko has put U+FFFD for what is malformed, which would make different keys one.
+        if (id != null && (id.isEmpty() || id.length() > ID_LENGTH_MAX || id.contains("\uFFFD"))) {
             throw new HttpError(400, "Idempotency-Key must be UTF-8 text of 1 to " + ID_LENGTH_MAX + " characters");
         }
         return id;

@@ -1,5 +1,6 @@
 package dev.bowline.server;
 
+import dev.bowline.core.HeapShare;
 import dev.bowline.core.json.Json;
 import dev.bowline.membrane.Stages;
 import java.time.Duration;
@@ -27,6 +28,7 @@ import org.jspecify.annotations.Nullable;
 /** The leaves of the route tree. Each reads the body within the limits, then runs its handler on a thread that may block. */
 final class Handlers extends AllDirectives {
     private static final Duration BODY_TIMEOUT = Duration.ofMinutes(1);
+    private static final long HISTORIES_MAX = Math.max(2, HeapShare.READING.bytes() / (32 << 20));
 
     private final ServeSettings settings;
     private final ActorSystem<?> system;
@@ -54,11 +56,21 @@ final class Handlers extends AllDirectives {
         return serve("body-bytes", request -> handler.apply(request).thenApply(responses::json));
     }
 
-    /** A GET whose cost follows what a machine holds. Those with one subject and one {@code key} take turns. */
-    Route question(String subject, Function<ApiRequest, CompletionStage<? extends Json>> handler) {
+    /** A GET whose cost follows what a machine holds. Those with equal subjects take turns. */
+    Route question(Function<ApiRequest, Object> subject, Function<ApiRequest, CompletionStage<? extends Json>> handler) {
         return get(() -> serve(
                 "body-bytes",
-                request -> inTurn(List.of(subject, request.query("key")), () -> handler.apply(request).thenApply(responses::json))));
+                request -> inTurn(subject.apply(request), () -> handler.apply(request).thenApply(responses::json))));
+    }
+
+    /** The subject of a question that is answered from memory, about the query's key. */
+    static Function<ApiRequest, Object> aboutKey(String machine) {
+        return request -> List.of(machine, request.query("key"));
+    }
+
+    /** The subject of one that reads the journal, whose commits may be large: the keys are dealt out among a few. */
+    static Function<ApiRequest, Object> aboutHistory(String machine) {
+        return request -> List.of(machine, Math.floorMod(request.query("key").hashCode(), HISTORIES_MAX));
     }
 
     /** As {@link Turns#take}. The work starts on a thread that may block. */

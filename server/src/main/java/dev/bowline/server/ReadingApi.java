@@ -55,9 +55,9 @@ final class ReadingApi extends AllDirectives {
     Route routes(String id) {
         return concat(
                 path("tuples", () -> on.onGet(request -> tuples(id, request))),
-                path("state", () -> on.question(id + "/state", request -> state(id, request))),
-                path("waiting", () -> on.question(id + "/waiting", request -> waiting(id, request))),
-                path("explain", () -> on.question(id + "/explain", request -> explain(id, request))),
+                path("state", () -> on.question(Handlers.aboutKey(id), request -> state(id, request))),
+                path("waiting", () -> on.question(Handlers.aboutKey(id), request -> waiting(id, request))),
+                path("explain", () -> on.question(Handlers.aboutHistory(id), request -> explain(id, request))),
                 pathPrefix("blobs", () -> path(digest -> get(() -> on.file("body-bytes", request -> blob(id, digest, request))))));
     }
 

@@ -67,7 +67,7 @@ final class StudioApi extends AllDirectives {
         String home = (key == null ? log : machines.whole(id).machine().partitionOf(key)).id();
         long offset = request.count("offset", Entry.NONE);
         return (offset == Entry.NONE
-                        ? on.inTurn(List.of(id + "/overview", request.query("key")), () -> log.overview(key))
+                        ? on.inTurn(Handlers.aboutHistory(id).apply(request), () -> log.overview(key))
                         : Handlers.limited(
                                 replays,
                                 REPLAYS_MAX + " past moments are being replayed",

@@ -26,14 +26,19 @@ import org.jspecify.annotations.Nullable;
  * asked only to say where that is; so a slow reader holds up nobody and misses nothing.
  */
 public abstract class OneLog extends AbstractMachine {
+    /** How many streams may read at once. One read of a commit that holds a large payload takes about 32 MiB. */
+    private static final int READERS_MAX = (int) Math.max(1, HeapShare.READING.atMost(1L << 40) / (32 << 20));
+
     private final JournalReader journal;
     private final Executor reading;
+    private final Executor streaming;
     private final HeadWatch heads = new HeadWatch(sequence -> ask(new Operation.AwaitHeadAfter(sequence)));
 
     protected OneLog(Blueprint blueprint, JournalReader journal) {
         super(blueprint);
         this.journal = journal;
         this.reading = readingThreads(blueprint.system());
+        this.streaming = new LimitedExecutor(reading, READERS_MAX);
     }
 
     public static Executor readingThreads(ActorSystem<?> system) {
@@ -58,7 +63,7 @@ public abstract class OneLog extends AbstractMachine {
     /** Each time that the head has moved, what lies between. It completes when the machine stops. */
     private Source<Tuple, NotUsed> live(long from, @Nullable String key) {
         return Source.fromGraph(new LogSource(
-                        last -> heads.after(last.sequence()), true, (last, head) -> between(last, head, from, key), reading))
+                        last -> heads.after(last.sequence()), true, (last, head) -> between(last, head, from, key), streaming))
                 .map(Entry::tuple);
     }
 
@@ -80,7 +85,7 @@ public abstract class OneLog extends AbstractMachine {
 
     private Source<Entry, NotUsed> upToHead(BiFunction<Head, Head, Optional<LogCursor>> wanted) {
         return Source.fromGraph(new LogSource(
-                start -> ask(new Operation.ReadHead()).toCompletableFuture(), false, wanted, reading));
+                start -> ask(new Operation.ReadHead()).toCompletableFuture(), false, wanted, streaming));
     }
 
     private Optional<LogCursor> between(Head after, Head head, long fromOffset, @Nullable String key) {

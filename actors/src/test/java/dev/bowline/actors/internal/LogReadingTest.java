@@ -42,6 +42,23 @@ class LogReadingTest {
     }
 
     @Test
+    void readsBeyondTheLimitWaitInOrderWithoutAThread() {
+        List<Runnable> started = new ArrayList<>();
+        List<Integer> ran = new ArrayList<>();
+        LimitedExecutor two = new LimitedExecutor(started::add, 2);
+        List.of(0, 1, 2, 3).forEach(n -> two.execute(() -> ran.add(n)));
+
+        assertThat(started).hasSize(2);
+        while (!started.isEmpty()) {
+            started.remove(0).run();
+        }
+        two.execute(() -> {});
+
+        assertThat(ran).containsExactly(0, 1, 2, 3);
+        assertThat(started).hasSize(1);
+    }
+
+    @Test
     void readersOfAQuietLogShareOneQuestionAndThoseThatLeaveAreForgotten() {
         List<CompletableFuture<Head>> asked = new ArrayList<>();
         HeadWatch watch = new HeadWatch(sequence -> {
