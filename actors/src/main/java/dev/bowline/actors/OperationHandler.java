@@ -29,23 +29,19 @@ final class OperationHandler {
     private final Inbox inbox;
     private final HeadFollowers followers;
     private final ActorRef<MembraneActor.Command> membrane;
-    
+
     private final Admission admission;
     /** The questions whose answers have left the inbox, and wait for a thread that may read. */
     private final AtomicInteger answering = new AtomicInteger();
 
     private boolean stopping;
 
-    OperationHandler(
-            Setup setup,
-            Inbox inbox,
-            HeadFollowers followers,
-            ActorRef<MembraneActor.Command> membrane) {
+    OperationHandler(Setup setup, Inbox inbox, HeadFollowers followers, ActorRef<MembraneActor.Command> membrane) {
         this.setup = setup;
         this.inbox = inbox;
         this.followers = followers;
         this.membrane = membrane;
-        
+
         this.admission = setup.launcher().admission();
     }
 
@@ -63,7 +59,8 @@ final class OperationHandler {
         } else if (operation instanceof Operation.AppendEach each) {
             offerEach(each.submissions(), asked);
         } else if (operation instanceof Operation.Intervene intervene) {
-            intervene.problem()
+            intervene
+                    .problem()
                     .ifPresentOrElse(
                             problem -> asked.complete(new Reply.Refused(problem)),
                             () -> offer(intervene.as(submissionOf(intervene.intervention())), false, asked::complete));
@@ -80,13 +77,10 @@ final class OperationHandler {
         }
     }
 
-    
-
-    
-
     private Submission submissionOf(Intervention intervention) {
         if (intervention instanceof Intervention.Respond respond) {
-            return Publication.response(new CorrelationId(respond.key(), respond.uid()), respond.result(), admission.limits());
+            return Publication.response(
+                    new CorrelationId(respond.key(), respond.uid()), respond.result(), admission.limits());
         } else if (intervention instanceof Intervention.Retry retry) {
             return new Submission.Retry(new CorrelationId(retry.key(), retry.uid()));
         }
@@ -102,8 +96,10 @@ final class OperationHandler {
         Executor quick = setup.launcher().system().executionContext();
         if (operation instanceof Operation.AwaitQuiescence await) {
             // A timer that is due holds up quiescence until it has fired.
-            inbox.enqueue(new Submission.Tick(), outcome -> membrane.tell(new MembraneActor.Await(
-                    new QuiescenceWaiter(await.key(), defects -> asked.complete(new Quiescence(defects))))));
+            inbox.enqueue(
+                    new Submission.Tick(),
+                    outcome -> membrane.tell(new MembraneActor.Await(
+                            new QuiescenceWaiter(await.key(), defects -> asked.complete(new Quiescence(defects))))));
         } else if (operation instanceof Operation.ReadHead) {
             afterDurable(() -> asked.complete(followers.head()));
         } else if (operation instanceof Operation.ListBookmarks) {

@@ -31,7 +31,8 @@ final class StateRoom {
     }
 
     synchronized long limit() {
-        return setting.orElseGet(() -> limit(HeapShare.STATE.bytes(), HELD_BY_ALL.get() - held, Math.max(1, LOGS.get())));
+        return setting.orElseGet(
+                () -> limit(HeapShare.STATE.bytes(), HELD_BY_ALL.get() - held, Math.max(1, LOGS.get())));
     }
 
     static long limit(long share, long heldByOthers, int logs) {

@@ -148,7 +148,8 @@ final class RunCommand implements Callable<Integer> {
                         machine.system())
                 .toCompletableFuture()
                 .join();
-        summary.print(machine.explain(null, Summary.ITEMS_MAX).toCompletableFuture().join(), jsonl ? err() : out);
+        summary.print(
+                machine.explain(null, Summary.ITEMS_MAX).toCompletableFuture().join(), jsonl ? err() : out);
         out.flush();
         quiet.join();
         return Main.OK;

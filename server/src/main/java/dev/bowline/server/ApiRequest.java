@@ -32,7 +32,6 @@ record ApiRequest(HttpRequest request, Spool body) {
     /** A string of RFC 8941, in which only a quote and a backslash are escaped. */
     private static final Pattern QUOTED = Pattern.compile("\"((?:[ !#-\\[\\]-~]|\\\\[\"\\\\])*+)\"");
 
-
     Optional<String> header(String name) {
         return header(request, name);
     }
@@ -42,7 +41,8 @@ record ApiRequest(HttpRequest request, Spool body) {
     }
 
     /** The submission id in {@code Idempotency-Key}, which may be bare or quoted. */
-    @Nullable String idempotencyKey() {
+    @Nullable
+    String idempotencyKey() {
         List<String> given = StreamSupport.stream(request.getHeaders().spliterator(), false)
                 .filter(header -> header.is("idempotency-key"))
                 .map(header -> unquoted(header.value()))
@@ -75,7 +75,9 @@ record ApiRequest(HttpRequest request, Spool body) {
         String raw = request.getUri().rawQueryString().orElse("");
         try {
             if (raw.contains("%")) {
-                UTF_8.newDecoder().decode(ByteBuffer.wrap(URLDecoder.decode(raw, ISO_8859_1).getBytes(ISO_8859_1)));
+                UTF_8.newDecoder()
+                        .decode(ByteBuffer.wrap(
+                                URLDecoder.decode(raw, ISO_8859_1).getBytes(ISO_8859_1)));
             }
         } catch (CharacterCodingException | IllegalArgumentException e) {
             throw new HttpError(400, "the query is malformed: its % escapes are not UTF-8 text");

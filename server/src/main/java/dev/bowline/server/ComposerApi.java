@@ -95,7 +95,10 @@ final class ComposerApi extends AllDirectives {
                 path("checks", () -> post(() -> json(request -> new PartialGraph(request.json()).toJson()))),
                 path("uploads", () -> post(() -> on.file("upload-bytes", this::upload))),
                 path("runs", () -> post(() -> on.json(request -> on.inTurn("runs", () -> run(request))))),
-                pathPrefix("runs", () -> pathPrefix(id -> path(format -> get(() -> on.file("body-bytes", request -> download(id, format)))))),
+                pathPrefix(
+                        "runs",
+                        () -> pathPrefix(id ->
+                                path(format -> get(() -> on.file("body-bytes", request -> download(id, format)))))),
                 pathPrefix("examples", () -> path(name -> file(() -> example(name)))),
                 pathPrefix("graphs", () -> path(name -> file(() -> saved.read(name)))),
                 pathPrefix("graphs", () -> path(name -> put(() -> json(request -> save(name, request))))));
@@ -125,7 +128,8 @@ final class ComposerApi extends AllDirectives {
     }
 
     private JsonObject upload(String name, byte[] content, Kind kind, TableSettings table) {
-        Value value = ValueFiles.read(name, content, kind, table, shape -> requireFit(413, name, bytes(shape), PART_BYTES));
+        Value value =
+                ValueFiles.read(name, content, kind, table, shape -> requireFit(413, name, bytes(shape), PART_BYTES));
         String id = kind + "-" + Bytes.digest((Bytes.digest(content) + table).getBytes(UTF_8));
         return Previews.shape(value.shape()).with("name", name).with("upload", uploads.put(id, value));
     }
@@ -134,7 +138,8 @@ final class ComposerApi extends AllDirectives {
         Order order = request.read(ComposerApi::order);
         PartialGraph graph = new PartialGraph(order.graph());
         Field field = graph.field(order.field());
-        graph.shapesBehind(field).forEach((node, shape) -> requireFit(422, "node '" + node + "'", bytes(shape), PART_BYTES));
+        graph.shapesBehind(field)
+                .forEach((node, shape) -> requireFit(422, "node '" + node + "'", bytes(shape), PART_BYTES));
         Job job = job(field, order);
         Duration timeout = settings.runTimeout();
         CompletableFuture<Result> result = executor.submit(job).orTimeout(timeout.toMillis(), TimeUnit.MILLISECONDS);
@@ -262,8 +267,10 @@ final class ComposerApi extends AllDirectives {
 
     private static void requireFit(int status, String what, long bytes, long bytesMax) {
         if (bytes > bytesMax) {
-            throw new HttpError(status, what + " needs " + Bytes.inWords(bytes) + " of memory, and this heap gives the composer "
-                    + Bytes.inWords(bytesMax) + " for that; raise -Xmx, or use bowline graph run");
+            throw new HttpError(
+                    status,
+                    what + " needs " + Bytes.inWords(bytes) + " of memory, and this heap gives the composer "
+                            + Bytes.inWords(bytesMax) + " for that; raise -Xmx, or use bowline graph run");
         }
     }
 

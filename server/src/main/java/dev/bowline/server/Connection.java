@@ -86,14 +86,16 @@ final class Connection {
         claim.add(-claimed.getAndSet(0));
     }
 
-    CompletionStage<HttpResponse> serve(HttpRequest request, Function<HttpRequest, CompletionStage<HttpResponse>> handler) throws Exception {
+    CompletionStage<HttpResponse> serve(
+            HttpRequest request, Function<HttpRequest, CompletionStage<HttpResponse>> handler) throws Exception {
         parsed();
         boolean whole = request.entity().isStrict();
         phase.set(whole ? Phase.SERVING : Phase.RECEIVING);
         return handler.apply(whole ? request : request.withEntity(watched(request.entity())))
                 .thenApply(response -> {
                     noteActivity();
-                    boolean events = response.entity().getContentType().mediaType().equals(MediaTypes.TEXT_EVENT_STREAM);
+                    boolean events =
+                            response.entity().getContentType().mediaType().equals(MediaTypes.TEXT_EVENT_STREAM);
                     phase.set(events ? Phase.SERVING : Phase.IDLE);
                     return response;
                 });

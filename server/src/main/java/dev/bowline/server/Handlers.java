@@ -57,10 +57,12 @@ final class Handlers extends AllDirectives {
     }
 
     /** A GET whose cost follows what a machine holds. Those with equal subjects take turns. */
-    Route question(Function<ApiRequest, Object> subject, Function<ApiRequest, CompletionStage<? extends Json>> handler) {
+    Route question(
+            Function<ApiRequest, Object> subject, Function<ApiRequest, CompletionStage<? extends Json>> handler) {
         return get(() -> serve(
                 "body-bytes",
-                request -> inTurn(subject.apply(request), () -> handler.apply(request).thenApply(responses::json))));
+                request -> inTurn(
+                        subject.apply(request), () -> handler.apply(request).thenApply(responses::json))));
     }
 
     /** The subject of a question that is answered from memory, about the query's key. */
@@ -80,7 +82,8 @@ final class Handlers extends AllDirectives {
 
     /** Whole files are read and written one at a time. */
     Route file(String setting, Function<ApiRequest, HttpResponse> handler) {
-        return serve(setting, request -> inTurn("files", () -> CompletableFuture.completedStage(handler.apply(request))));
+        return serve(
+                setting, request -> inTurn("files", () -> CompletableFuture.completedStage(handler.apply(request))));
     }
 
     /** {@code setting} limits the size of the body. */
@@ -159,6 +162,8 @@ final class Handlers extends AllDirectives {
             return new HttpError(408, "the body did not arrive within " + BODY_TIMEOUT.toSeconds() + " s");
         }
         String reason = String.valueOf(cause.getMessage());
-        return new HttpError(reason.contains("exceeds the configured limit") ? 413 : 400, "the body did not arrive whole: " + reason);
+        return new HttpError(
+                reason.contains("exceeds the configured limit") ? 413 : 400,
+                "the body did not arrive whole: " + reason);
     }
 }

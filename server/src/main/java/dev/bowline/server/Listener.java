@@ -78,12 +78,13 @@ final class Listener {
                         false,
                         settings.getTimeouts().idleTimeout())
                 .mapAsync(1, this::accept)
-.to(Sink.ignore())
+                .to(Sink.ignore())
                 .run(system)
                 .toCompletableFuture()
                 .join();
         system.scheduler()
-                .scheduleWithFixedDelay(SWEEP, SWEEP, () -> open.keySet().forEach(Connection::sweep), system.executionContext());
+                .scheduleWithFixedDelay(
+                        SWEEP, SWEEP, () -> open.keySet().forEach(Connection::sweep), system.executionContext());
     }
 
     InetSocketAddress address() {
@@ -102,7 +103,8 @@ final class Listener {
             open.remove(quietest.get());
         }
         Connection connection = new Connection(bodies, System::nanoTime);
-        CompletableFuture<Done> end = incoming.handleWith(exchange(connection), system).toCompletableFuture();
+        CompletableFuture<Done> end =
+                incoming.handleWith(exchange(connection), system).toCompletableFuture();
         open.put(connection, end);
         CompletionStage<Done> unused = end.whenComplete((done, failure) -> {
             open.remove(connection);

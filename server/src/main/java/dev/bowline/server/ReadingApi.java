@@ -58,12 +58,14 @@ final class ReadingApi extends AllDirectives {
                 path("state", () -> on.question(Handlers.aboutKey(id), request -> state(id, request))),
                 path("waiting", () -> on.question(Handlers.aboutKey(id), request -> waiting(id, request))),
                 path("explain", () -> on.question(Handlers.aboutHistory(id), request -> explain(id, request))),
-                pathPrefix("blobs", () -> path(digest -> get(() -> on.file("body-bytes", request -> blob(id, digest, request))))));
+                pathPrefix(
+                        "blobs",
+                        () -> path(digest -> get(() -> on.file("body-bytes", request -> blob(id, digest, request))))));
     }
 
     HttpResponse machines() {
-        return on.responses().json(
-                Json.of(machines.all().stream().map(ServedMachine::toJson).toList()));
+        return on.responses()
+                .json(Json.of(machines.all().stream().map(ServedMachine::toJson).toList()));
     }
 
     HttpResponse health() {
@@ -82,16 +84,18 @@ final class ReadingApi extends AllDirectives {
         Optional<String> type = request.query("type");
         // Offsets count within a partition, so only a plain reading from the start can cover several.
         Machine log = events || from > 0 || key.isPresent() ? machines.log(id, request) : machines.named(id);
-        LongFunction<Source<Tuple, NotUsed>> tuples = offset -> key.map(
-                        one -> events ? log.tuples(offset, one) : log.history(offset, one))
-                .orElseGet(() -> events ? log.tuples(offset) : log.history(offset))
-                .filter(tuple -> type.isEmpty()
-                        || tuple.isFact(type.get())
-                        || tuple.kind().wireName().equals(type.get()));
+        LongFunction<Source<Tuple, NotUsed>> tuples =
+                offset -> key.map(one -> events ? log.tuples(offset, one) : log.history(offset, one))
+                        .orElseGet(() -> events ? log.tuples(offset) : log.history(offset))
+                        .filter(tuple -> type.isEmpty()
+                                || tuple.isFact(type.get())
+                                || tuple.kind().wireName().equals(type.get()));
         long limit = request.count("limit", Long.MAX_VALUE);
         Source<ByteString, ?> lines = new TupleText(on.responses().room(), events, limit, tuples).from(from);
         if (streams.get() >= streamsMax) {
-            throw new HttpError(429, streamsMax + " streams of tuples are open, the most that bowline.serve.streams and the heap allow");
+            throw new HttpError(
+                    429,
+                    streamsMax + " streams of tuples are open, the most that bowline.serve.streams and the heap allow");
         }
         // Counted only once it runs, since the answer to a client that has gone never does.
         Source<ByteString, ?> counted = (events
@@ -114,7 +118,10 @@ final class ReadingApi extends AllDirectives {
         return machines.whole(id).machine().state(key).thenApply(state -> {
             long items = state.requests().size() + (long) state.failures().size();
             if (items * ITEM_BYTES > HeapShare.READING.bytes()) {
-                throw new HttpError(413, "the key has " + items + " requests and failures, too many for one answer in this heap; ask waiting for a page of them");
+                throw new HttpError(
+                        413,
+                        "the key has " + items
+                                + " requests and failures, too many for one answer in this heap; ask waiting for a page of them");
             }
             return state.toJson();
         });
@@ -127,7 +134,9 @@ final class ReadingApi extends AllDirectives {
     }
 
     private CompletionStage<JsonObject> explain(String id, ApiRequest request) {
-        return machines.named(id).explain(request.query("key").orElse(null), EXPLAINED_MAX).thenApply(Reading::toJson);
+        return machines.named(id)
+                .explain(request.query("key").orElse(null), EXPLAINED_MAX)
+                .thenApply(Reading::toJson);
     }
 
     /** The blob as it is stored; or with {@code draw}, an array as a picture. */

@@ -74,7 +74,8 @@ final class Room {
                 return stalled.subList(0, count);
             }
         }
-        throw new HttpError(429, "other requests have the memory that this " + noun + " needs; try again, or " + remedy);
+        throw new HttpError(
+                429, "other requests have the memory that this " + noun + " needs; try again, or " + remedy);
     }
 
     private static long chargeFor(long size) {

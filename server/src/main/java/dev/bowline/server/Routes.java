@@ -50,8 +50,8 @@ final class Routes extends AllDirectives {
                 ? failWith(new HttpError(404, "this server was started without the composer"))
                 : composer.routes();
         Route api = concat(pathPrefix("machines", () -> machineApi), pathPrefix("composer", () -> composerApi));
-        Route metrics =
-                on.onGet(request -> on.responses().bytes(PROMETHEUS, scrape.get().getBytes(UTF_8)));
+        Route metrics = on.onGet(
+                request -> on.responses().bytes(PROMETHEUS, scrape.get().getBytes(UTF_8)));
         return guard(concat(
                 pathPrefix("api", () -> withToken(api)),
                 path("metrics", () -> withToken(metrics)),

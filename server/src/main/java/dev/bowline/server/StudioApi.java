@@ -57,8 +57,8 @@ final class StudioApi extends AllDirectives {
                         path("defect", () -> get(() -> on.json(request -> defect(machines.log(id, request))))),
                         pathPrefix(
                                 "causes",
-                                () -> path(at ->
-                                        get(() -> on.json(request -> on.inTurn(id + "/causes", () -> causes(machines.log(id, request), at))))))));
+                                () -> path(at -> get(() -> on.json(request ->
+                                        on.inTurn(id + "/causes", () -> causes(machines.log(id, request), at))))))));
     }
 
     private CompletionStage<JsonObject> overview(String id, ApiRequest request, Handlers on) {

@@ -231,17 +231,22 @@ class ApiTest {
 
         List<JsonObject> receipts = new ArrayList<>();
         for (List<String> post : posts) {
-            receipts.add(server.post(SHOP + post.get(0), post.get(1), "Idempotency-Key", "i" + receipts.size()).json());
+            receipts.add(server.post(SHOP + post.get(0), post.get(1), "Idempotency-Key", "i" + receipts.size())
+                    .json());
         }
         List<Tuple> once = log("key=i");
 
         for (int i = 0; i < posts.size(); i++) {
             String path = SHOP + posts.get(i).get(0);
             String body = posts.get(i).get(1);
-            assertThat(server.post(path, body, "Idempotency-Key", "\"i" + i + "\"").json()).isEqualTo(receipts.get(i));
-            server.post(path, body.replace("'i'", "'j'"), "Idempotency-Key", "i" + i).isRefused(422, "other content");
+            assertThat(server.post(path, body, "Idempotency-Key", "\"i" + i + "\"")
+                            .json())
+                    .isEqualTo(receipts.get(i));
+            server.post(path, body.replace("'i'", "'j'"), "Idempotency-Key", "i" + i)
+                    .isRefused(422, "other content");
         }
-        server.post(SHOP + "/dismissals", "{'key': 'i', 'offset': 1}", "Idempotency-Key", "i1").isRefused(422, "other content");
+        server.post(SHOP + "/dismissals", "{'key': 'i', 'offset': 1}", "Idempotency-Key", "i1")
+                .isRefused(422, "other content");
         assertThat(receipts).allMatch(receipt -> receipt.path("count").asLong() == 1);
         assertThat(log("key=i")).isEqualTo(once);
     }

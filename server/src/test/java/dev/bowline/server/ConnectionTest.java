@@ -44,7 +44,9 @@ class ConnectionTest {
         HttpRequest request = HttpRequest.POST("/")
                 .withEntity(HttpEntities.createChunked(ContentTypes.APPLICATION_JSON, Source.never()));
         return connection
-                .serve(request, seen -> seen.entity().getDataBytes().run(SYSTEM).thenApply(done -> HttpResponse.create()))
+                .serve(
+                        request,
+                        seen -> seen.entity().getDataBytes().run(SYSTEM).thenApply(done -> HttpResponse.create()))
                 .toCompletableFuture();
     }
 
@@ -57,7 +59,8 @@ class ConnectionTest {
     void aChunkIsCountedBeforeItIsWhole() throws Exception {
         CompletableFuture<HttpResponse> answer = awaitBody();
 
-        long admitted = LongStream.range(0, 100).filter(n -> connection.admits(PIECE)).count();
+        long admitted =
+                LongStream.range(0, 100).filter(n -> connection.admits(PIECE)).count();
         RoomTest.assertRefused(429, () -> room.claim().add(1 << 19));
         sweepAfter(Connection.DRAIN);
 
@@ -83,7 +86,8 @@ class ConnectionTest {
     @Test
     void aStreamThatFindsNoRoomForATupleWaitsAndMissesNothing() {
         List<Tuple> log = LongStream.range(0, 5)
-                .mapToObj(n -> Emission.fact("k", "t", JsonObject.of("v", "x".repeat(n == 2 ? 500_000 : 1))).at(n))
+                .mapToObj(n -> Emission.fact("k", "t", JsonObject.of("v", "x".repeat(n == 2 ? 500_000 : 1)))
+                        .at(n))
                 .toList();
         Room.Claim other = room.claim();
         other.add(1 << 20);
@@ -99,7 +103,12 @@ class ConnectionTest {
                 .from(0)
                 .runFold(ByteString.emptyByteString(), ByteString::concat, SYSTEM);
 
-        assertThat(text.toCompletableFuture().join().utf8String().lines().map(Json::parse).map(Tuple::fromJson))
+        assertThat(text.toCompletableFuture()
+                        .join()
+                        .utf8String()
+                        .lines()
+                        .map(Json::parse)
+                        .map(Tuple::fromJson))
                 .containsExactlyElementsOf(log.subList(0, 4));
         assertThat(opened).hasValue(2);
     }

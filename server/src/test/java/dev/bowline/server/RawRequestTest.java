@@ -38,14 +38,56 @@ class RawRequestTest {
               {'id': 'f', 'op': 'feedback', 'inputs': {'init': 'd', 'next': 'f'}, 'position': {'x': 1}}]}""";
     private static final Pattern TOKEN = Pattern.compile("\"[^\"]*\"|[\\w.-]+|\\{[^{}]*}|\\[[^\\[\\]]*]|.");
     private static final List<String> ODD_TEXT = List.of(
-            "", "-1", "0", "1.5", "1e999", "1e-999999999999", "2147483648", "999999999999999999", "9223372036854775808",
-            "NaN", "null", "%00", "%ff", "%ED%A0%80", "%F0%9F%98%80", "%", "%2F", "..", "\0", "\u00ff", "\u00ed\u00a0\u0080",
-            "\"", "\\", "999999999d999999999h", "P999999999999999D", "-PT1S", "grid", "png", "x".repeat(2000),
+            "",
+            "-1",
+            "0",
+            "1.5",
+            "1e999",
+            "1e-999999999999",
+            "2147483648",
+            "999999999999999999",
+            "9223372036854775808",
+            "NaN",
+            "null",
+            "%00",
+            "%ff",
+            "%ED%A0%80",
+            "%F0%9F%98%80",
+            "%",
+            "%2F",
+            "..",
+            "\0",
+            "\u00ff",
+            "\u00ed\u00a0\u0080",
+            "\"",
+            "\\",
+            "999999999d999999999h",
+            "P999999999999999D",
+            "-PT1S",
+            "grid",
+            "png",
+            "x".repeat(2000),
             "x" + "%F0%9F%98%80".repeat(1100));
     private static final List<String> ODD_JSON = List.of(
-            "true", "[]", "{}", "[null]", "{\"\": {}}", "\"\"", "\"\\ud800\"", "\"\\u0000\"", "\"\u00c0\u0080\"", "\".\"",
-            "\"p.\"", "\"f\"", "\"delay\"", "\"" + "\\ud83d\\ude00".repeat(1100) + "\"", "\"x" + "\\ud83d\\ude00".repeat(1100) + "\"",
-            "9".repeat(1200), "[".repeat(100) + "]".repeat(100), "[".repeat(5000), "{\"a\":".repeat(490) + 1 + "}".repeat(490));
+            "true",
+            "[]",
+            "{}",
+            "[null]",
+            "{\"\": {}}",
+            "\"\"",
+            "\"\\ud800\"",
+            "\"\\u0000\"",
+            "\"\u00c0\u0080\"",
+            "\".\"",
+            "\"p.\"",
+            "\"f\"",
+            "\"delay\"",
+            "\"" + "\\ud83d\\ude00".repeat(1100) + "\"",
+            "\"x" + "\\ud83d\\ude00".repeat(1100) + "\"",
+            "9".repeat(1200),
+            "[".repeat(100) + "]".repeat(100),
+            "[".repeat(5000),
+            "{\"a\":".repeat(490) + 1 + "}".repeat(490));
 
     @TempDir
     static Path folder;
@@ -96,7 +138,11 @@ class RawRequestTest {
                         """))
                 .dataDirectory(folder.resolve("data"))
                 .start();
-        server = Server.of(machine).port(0).settings(settings).composer(folder.resolve("graphs")).start();
+        server = Server.of(machine)
+                .port(0)
+                .settings(settings)
+                .composer(folder.resolve("graphs"))
+                .start();
     }
 
     @AfterAll
@@ -142,8 +188,11 @@ class RawRequestTest {
     void aSmallBodyThatIsLargeOnceParsedGets413AndLeavesItsRoomFree() throws IOException {
         String tooMany = "{'key': 'zeros', 'factType': 'z', 'data': {'v': [" + "0,".repeat(450_000) + "0]}}";
 
-        assertThat(new Request(M + "facts", tooMany).send()).startsWith("HTTP/1.1 413").contains("bodies-bytes");
-        assertThat(new Request(M + "facts", tooMany.replace("0,0,0,0,", "0,")).send()).startsWith("HTTP/1.1 200");
+        assertThat(new Request(M + "facts", tooMany).send())
+                .startsWith("HTTP/1.1 413")
+                .contains("bodies-bytes");
+        assertThat(new Request(M + "facts", tooMany.replace("0,0,0,0,", "0,")).send())
+                .startsWith("HTTP/1.1 200");
     }
 
     @Test
@@ -153,7 +202,8 @@ class RawRequestTest {
             while (stalled.size() < 24) {
                 stalled.add(open(new Request(M + "facts", "").head() + "Content-Length: 10000000\r\n\r\n["));
             }
-            assertThat(new Request(M + "facts", FACT + " ".repeat(100_000)).send()).startsWith("HTTP/1.1 200");
+            assertThat(new Request(M + "facts", FACT + " ".repeat(100_000)).send())
+                    .startsWith("HTTP/1.1 200");
         } finally {
             for (Socket socket : stalled) {
                 socket.close();
@@ -183,19 +233,24 @@ class RawRequestTest {
     }
 
     private static List<Request> validRequests() throws IOException {
-        Request upload = new Request("/api/composer/uploads?name=p.csv&kind=points&separator=comma&header-line=1&encoding=utf-8", "x,y\n1,2\n3,4\n");
+        Request upload = new Request(
+                "/api/composer/uploads?name=p.csv&kind=points&separator=comma&header-line=1&encoding=utf-8",
+                "x,y\n1,2\n3,4\n");
         String uploadId = bodyOf(upload.send()).path("upload").toString();
         Request run = new Request(
-                "/api/composer/runs", "{'graph': " + GRAPH + ", 'field': 'f', 'steps': 2, 'inputs': {'p': " + uploadId + "}}");
+                "/api/composer/runs",
+                "{'graph': " + GRAPH + ", 'field': 'f', 'steps': 2, 'inputs': {'p': " + uploadId + "}}");
         String runId = bodyOf(run.send()).path("run").asString();
-        String array = new Request("/api/composer/runs/" + runId + "/npy").send().split("\r\n\r\n", 2)[1];
+        String array =
+                new Request("/api/composer/runs/" + runId + "/npy").send().split("\r\n\r\n", 2)[1];
         String blob = machine.blobs().put(array.getBytes(ISO_8859_1));
         return List.of(
                 new Request(M + "facts", FACT).with("Idempotency-Key: \"one\""),
                 new Request(M + "facts", "[" + FACT.replace("{'key", "{'id': 'two', 'key") + "]"),
                 new Request(M + "cancellations", "{'key': 'a'}").with("Idempotency-Key: three"),
                 new Request(M + "retries", "{'key': 'a', 'uid': 'ask#1'}"),
-                new Request(M + "answers", "{'key': 'a', 'uid': 'ask#1', 'result': {'ok': 1}}").with("Idempotency-Key: four"),
+                new Request(M + "answers", "{'key': 'a', 'uid': 'ask#1', 'result': {'ok': 1}}")
+                        .with("Idempotency-Key: four"),
                 new Request(M + "dismissals", "{'key': 'a', 'offset': 3}"),
                 new Request(M + "tuples?from=1&key=a&type=x&limit=2").with("Last-Event-ID: 1"),
                 new Request(M + "state?key=a"),
@@ -218,8 +273,11 @@ class RawRequestTest {
 
     /** Puts something odd in place of one token. */
     private static String mutate(String text, Random random, boolean json) {
-        List<MatchResult> tokens = TOKEN.matcher(text).results()
-                .filter(token -> token.group().length() > 1 || Character.isLetterOrDigit(token.group().charAt(0)) || random.nextInt(20) == 0)
+        List<MatchResult> tokens = TOKEN.matcher(text)
+                .results()
+                .filter(token -> token.group().length() > 1
+                        || Character.isLetterOrDigit(token.group().charAt(0))
+                        || random.nextInt(20) == 0)
                 .toList();
         MatchResult token = tokens.get(random.nextInt(tokens.size()));
         List<String> odd = json && random.nextBoolean() ? ODD_JSON : ODD_TEXT;
@@ -240,15 +298,19 @@ class RawRequestTest {
             if (part == 0) {
                 request = request.with(mutate(request.header(), random, false));
             } else if (part == 1 || request.body().isEmpty()) {
-                String target = request.target().substring(0, kept) + mutate(request.target().substring(kept), random, false);
+                String target = request.target().substring(0, kept)
+                        + mutate(request.target().substring(kept), random, false);
                 request = new Request(request.method(), target, request.header(), request.body());
             } else {
                 request = request.withBody(random.nextInt(50) == 0 ? "" : mutate(request.body(), random, true));
             }
             String answer = request.send();
             if (answer.startsWith("HTTP/1.1 4")) {
-                assertThat(bodyOf(answer).path("error").asString()).as("%s", request).isNotBlank();
-            } else if (!answer.startsWith("HTTP/1.1 200") || (answer.contains(": chunked") && !answer.endsWith("0\r\n\r\n"))) {
+                assertThat(bodyOf(answer).path("error").asString())
+                        .as("%s", request)
+                        .isNotBlank();
+            } else if (!answer.startsWith("HTTP/1.1 200")
+                    || (answer.contains(": chunked") && !answer.endsWith("0\r\n\r\n"))) {
                 faults.add(request + " got " + answer.lines().findFirst());
             }
             statuses.merge(answer.substring(0, Math.min(12, answer.length())), 1, Integer::sum);

@@ -31,7 +31,8 @@ class RoomTest {
 
     static void assertRefused(int status, ThrowingCallable action) {
         assertThatThrownBy(action)
-                .isInstanceOfSatisfying(HttpError.class, refusal -> assertThat(refusal.status()).isEqualTo(status));
+                .isInstanceOfSatisfying(
+                        HttpError.class, refusal -> assertThat(refusal.status()).isEqualTo(status));
     }
 
     @Test

@@ -1,6 +1,5 @@
 package dev.bowline.server;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -12,9 +11,7 @@ import dev.bowline.config.Programme;
 import dev.bowline.core.Emission;
 import dev.bowline.core.json.JsonObject;
 import java.io.File;
-import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.net.Socket;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Path;
@@ -146,10 +143,8 @@ public class ServerTest {
                 bowline.limits.inbox-submissions = 1
                 """);
         try (Machine orders = orders(settings);
-                Client server = new Client(Server.of(orders)
-                        .port(0)
-                        .settings(settings)
-                        .start())) {
+                Client server =
+                        new Client(Server.of(orders).port(0).settings(settings).start())) {
             String many = IntStream.range(0, 1000)
                     .mapToObj(i -> ORDER.replace("{'key", "{'id': 'n" + i + "', 'key"))
                     .collect(Collectors.joining(",", "[", "]"));

@@ -158,9 +158,7 @@ class StateApiTest {
     void aSpanIsReadAsAProgrammeWritesItOrInIso8601(String text, Duration span) {
         HttpRequest request = HttpRequest.create("/waiting?olderThan=" + text);
 
-        assertThat(WaitingQuery.of(new ApiRequest(request, null))
-                        .olderThan())
-                .isEqualTo(span);
+        assertThat(WaitingQuery.of(new ApiRequest(request, null)).olderThan()).isEqualTo(span);
     }
 
     @ParameterizedTest

@@ -122,7 +122,8 @@ final class LogSource extends GraphStage<SourceShape<Entry>> {
             awaited = future;
             CompletionStage<T> unused = future.whenComplete((value, problem) -> {
                 if (!future.isCancelled()) {
-                    inStage.invoke(() -> resume(problem == null ? () -> use.accept(value) : () -> failStage(Stages.causeOf(problem))));
+                    inStage.invoke(() -> resume(
+                            problem == null ? () -> use.accept(value) : () -> failStage(Stages.causeOf(problem))));
                 }
             });
         }

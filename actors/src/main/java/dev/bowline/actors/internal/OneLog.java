@@ -63,7 +63,10 @@ public abstract class OneLog extends AbstractMachine {
     /** Each time that the head has moved, what lies between. It completes when the machine stops. */
     private Source<Tuple, NotUsed> live(long from, @Nullable String key) {
         return Source.fromGraph(new LogSource(
-                        last -> heads.after(last.sequence()), true, (last, head) -> between(last, head, from, key), streaming))
+                        last -> heads.after(last.sequence()),
+                        true,
+                        (last, head) -> between(last, head, from, key),
+                        streaming))
                 .map(Entry::tuple);
     }
 
@@ -84,8 +87,8 @@ public abstract class OneLog extends AbstractMachine {
     }
 
     private Source<Entry, NotUsed> upToHead(BiFunction<Head, Head, Optional<LogCursor>> wanted) {
-        return Source.fromGraph(new LogSource(
-                start -> ask(new Operation.ReadHead()).toCompletableFuture(), false, wanted, streaming));
+        return Source.fromGraph(
+                new LogSource(start -> ask(new Operation.ReadHead()).toCompletableFuture(), false, wanted, streaming));
     }
 
     private Optional<LogCursor> between(Head after, Head head, long fromOffset, @Nullable String key) {

@@ -31,13 +31,18 @@ class LogReadingTest {
         assertThat(cursor.read()).extracting(Entry::offset).containsExactly(0L, 1L, 2L);
         System.gc();
         assertThat(cursor.poll()).isEmpty();
-        assertThat(cursor.read()).as("a large entry comes alone").extracting(Entry::offset).containsExactly(3L);
+        assertThat(cursor.read())
+                .as("a large entry comes alone")
+                .extracting(Entry::offset)
+                .containsExactly(3L);
         List<Entry> rest = new ArrayList<>();
         while (!cursor.isDone()) {
             rest.addAll(cursor.read());
         }
 
-        assertThat(rest).extracting(Entry::offset).isEqualTo(LongStream.range(4, 2000).boxed().toList());
+        assertThat(rest)
+                .extracting(Entry::offset)
+                .isEqualTo(LongStream.range(4, 2000).boxed().toList());
         assertThat(opened).startsWith(0L, 3L);
     }
 

@@ -40,7 +40,8 @@ public record KeyState(
 
     public JsonObject toJson() {
         // Slots may be large, and conversion would copy them.
-        JsonObject rest = Json.of(new KeyState(Map.of(), Map.of(), timers, requests, failures, closed)).asObject();
+        JsonObject rest = Json.of(new KeyState(Map.of(), Map.of(), timers, requests, failures, closed))
+                .asObject();
         return rest.with("clews", shared(clews)).with("barriers", shared(barriers));
     }
 

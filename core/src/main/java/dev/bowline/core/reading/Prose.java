@@ -15,15 +15,29 @@ final class Prose {
         List<String> lines = new ArrayList<>();
         Map<String, Integer> omitted = reading.omitted();
         add(lines, reading.clews(), Prose::clew, "half-filled knots", linesMax, omitted.getOrDefault("clews", 0));
-        add(lines, reading.barriers(), Prose::barrier, "half-filled barriers", linesMax, omitted.getOrDefault("barriers", 0));
-        add(lines, reading.unanswered(), Prose::request, "unanswered requests", linesMax, omitted.getOrDefault("unanswered", 0));
+        add(
+                lines,
+                reading.barriers(),
+                Prose::barrier,
+                "half-filled barriers",
+                linesMax,
+                omitted.getOrDefault("barriers", 0));
+        add(
+                lines,
+                reading.unanswered(),
+                Prose::request,
+                "unanswered requests",
+                linesMax,
+                omitted.getOrDefault("unanswered", 0));
         add(lines, reading.timers(), Prose::timer, "running deadlines", linesMax, omitted.getOrDefault("timers", 0));
         add(lines, reading.failures(), Prose::failure, "failures", linesMax, omitted.getOrDefault("failures", 0));
         add(
                 lines,
                 reading.notes(),
                 note -> on(note.key()) + note.text() + " (offset " + note.offset() + ")",
-                "notes", linesMax, 0);
+                "notes",
+                linesMax,
+                0);
         return lines;
     }
 

@@ -33,7 +33,9 @@ class MeteredParserTest {
     }
 
     @ParameterizedTest
-    @CsvSource(delimiter = '|', value = {"[|0,", "\"|x", "{\"|x"})
+    @CsvSource(
+            delimiter = '|',
+            value = {"[|0,", "\"|x", "{\"|x"})
     void itStopsSoonAfterTheBoundEvenWithinOneToken(String start, String repeated) throws IOException {
         InputStream text = bytes(start + repeated.repeat(1_000_000));
 
@@ -49,7 +51,8 @@ class MeteredParserTest {
     @Test
     void anExponentBeyondAnyNumberIsBadTextWithAPlace() {
         assertThatThrownBy(() -> Json.parse("\n[1e-999999999999]"))
-                .isInstanceOfSatisfying(JsonException.class, bad -> assertThat(bad.line()).isEqualTo(2))
+                .isInstanceOfSatisfying(
+                        JsonException.class, bad -> assertThat(bad.line()).isEqualTo(2))
                 .hasMessageContaining("digits");
     }
 }

@@ -184,7 +184,9 @@ public final class JournalReader implements AutoCloseable {
                 Cached.BLOCK,
                 block.firstOffset(),
                 () -> entriesOf(commit, block),
-                entries -> commit.isOld() ? -1 : entries.stream().mapToLong(Entry::footprint).sum());
+                entries -> commit.isOld()
+                        ? -1
+                        : entries.stream().mapToLong(Entry::footprint).sum());
     }
 
     private static List<Entry> entriesOf(StoredCommit commit, StoredCommit.Block block) {

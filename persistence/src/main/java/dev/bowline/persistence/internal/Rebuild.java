@@ -121,7 +121,8 @@ public final class Rebuild {
 
     /** The state after the wave that holds this offset, or after commit {@code last} if that ends before it. It is an
      * {@link IllegalArgumentException} if the state passes {@code bytesMax} on the way. */
-    public static MachineState stateAt(JournalReader journal, Strategies strategies, long offset, long last, long bytesMax) {
+    public static MachineState stateAt(
+            JournalReader journal, Strategies strategies, long offset, long last, long bytesMax) {
         long holding = Math.min(last, journal.holding(offset, last));
         Rebuild rebuild = new Rebuild(journal, strategies, 1, snapshotOf(journal), Math.max(0, holding - 1), bytesMax);
         if (holding > 0) {

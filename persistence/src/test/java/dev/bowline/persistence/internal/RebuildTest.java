@@ -126,11 +126,15 @@ class RebuildTest {
                     .toList()) {
                 for (Wave wave : commit.waves()) {
                     for (long offset : List.of(wave.firstOffset(), wave.nextOffset() - 1)) {
-                        MachineState past =
-                                Rebuild.stateAt(machine.journal, Strategies.standard(), offset, machine.last(), Long.MAX_VALUE);
+                        MachineState past = Rebuild.stateAt(
+                                machine.journal, Strategies.standard(), offset, machine.last(), Long.MAX_VALUE);
 
                         assertThatThrownBy(() -> Rebuild.stateAt(
-                                        machine.journal, Strategies.standard(), offset, machine.last(), past.footprint() - 1))
+                                        machine.journal,
+                                        Strategies.standard(),
+                                        offset,
+                                        machine.last(),
+                                        past.footprint() - 1))
                                 .hasMessageContaining("the heap has to spare");
                         assertThat(past.log().nextOffset()).isEqualTo(wave.nextOffset());
                         if (commit.rules() == Rules.TODAY) {

@@ -32,7 +32,8 @@ public final class Timers {
         size.add(TIMER_BYTES);
     }
 
-    @Nullable Timer remove(@Nullable String key, String uid) {
+    @Nullable
+    Timer remove(@Nullable String key, String uid) {
         Timer timer = byKey.remove(key, uid);
         if (timer != null) {
             byDue.remove(timer);
@@ -42,7 +43,8 @@ public final class Timers {
     }
 
     /** The one that falls due first; of several, the one that was set first. */
-    @Nullable Timer next() {
+    @Nullable
+    Timer next() {
         return byDue.isEmpty() ? null : byDue.first();
     }
 

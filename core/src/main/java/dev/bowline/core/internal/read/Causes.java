@@ -84,8 +84,10 @@ public final class Causes {
         String key = trigger.tuple().key();
         List<Entry> gathered = heard.computeIfAbsent(
                 new Gathering(by, key, entry.since()),
-                unused -> latest(by, history.onKey(key, entry.since(), entry.offset())
-                        .filter(earlier -> earlier.heardBy().contains(by))));
+                unused -> latest(
+                        by,
+                        history.onKey(key, entry.since(), entry.offset())
+                                .filter(earlier -> earlier.heardBy().contains(by))));
         // A clew holds all that it has wound, and a barrier only the latest readiness of each knot.
         Map<Object, Entry> held = new HashMap<>();
         Stream.concat(gathered.stream().takeWhile(earlier -> earlier.offset() < trigger.offset()), Stream.of(trigger))
@@ -109,7 +111,11 @@ public final class Causes {
                 Entry dropped = kept.remove();
                 bytes -= dropped.footprint();
                 floor = Math.max(floor, dropped.offset());
-                before.put(by.namesKnot() ? JsonNull.NULL : dropped.tuple().payload().path("knotId"), dropped);
+                before.put(
+                        by.namesKnot()
+                                ? JsonNull.NULL
+                                : dropped.tuple().payload().path("knotId"),
+                        dropped);
             }
         });
         return Stream.concat(before.values().stream().sorted(Comparator.comparingLong(Entry::offset)), kept.stream())

@@ -147,13 +147,18 @@ public final class ReadModel {
         List<WaitIndex.Listed> oldest = new ArrayList<>();
         Map<String, Integer> omitted = new TreeMap<>();
         for (Waiting.Kind kind : Waiting.Kind.values()) {
-            List<WaitIndex.Listed> ofKind = onKey.stream().filter(listed -> listed.kind() == kind).toList();
-            (key == null ? waits.oldestFirst(kind, null, -1) : ofKind.stream()).limit(itemsMax).forEachOrdered(oldest::add);
+            List<WaitIndex.Listed> ofKind =
+                    onKey.stream().filter(listed -> listed.kind() == kind).toList();
+            (key == null ? waits.oldestFirst(kind, null, -1) : ofKind.stream())
+                    .limit(itemsMax)
+                    .forEachOrdered(oldest::add);
             omitted.put(listOf(kind), (key == null ? waits.count(kind) : ofKind.size()) - itemsMax);
         }
         Function<LongPredicate, List<Waiting.Detail>> open = describe(oldest.stream());
         Timers running = log.ledger().timers();
-        List<Timer> timers = (key == null ? running.soonestFirst() : running.on(key).stream()).limit(itemsMax).toList();
+        List<Timer> timers = (key == null ? running.soonestFirst() : running.on(key).stream())
+                .limit(itemsMax)
+                .toList();
         omitted.put("timers", (key == null ? running.size() : running.on(key).size()) - itemsMax);
         omitted.values().removeIf(count -> count <= 0);
         Deferred<Tallies> counted = tallies(key);
@@ -166,7 +171,9 @@ public final class ReadModel {
             Map<Long, Reading.Failure> failures = new TreeMap<>();
             List<Reading.Failure> unhandled = Details.ofType(Reading.Failure.class, described);
             // Of a failure after the cut, it is not known whether it was handled.
-            long cut = omitted.containsKey("failures") ? unhandled.get(unhandled.size() - 1).offset() : Long.MAX_VALUE;
+            long cut = omitted.containsKey("failures")
+                    ? unhandled.get(unhandled.size() - 1).offset()
+                    : Long.MAX_VALUE;
             Stream.concat(tallies.failures().stream().filter(failure -> failure.offset() <= cut), unhandled.stream())
                     .forEachOrdered(failure -> failures.put(failure.offset(), failure));
             return new Reading(
@@ -226,7 +233,8 @@ public final class ReadModel {
         long tuples = log.nextOffset();
         List<Overview.Defined> inForce = new ArrayList<>();
         List<WaitIndex.Listed> onKey = key == null ? List.of() : waitingOn(key).toList();
-        List<Timer> timersOnKey = key == null ? List.of() : log.ledger().timers().on(key);
+        List<Timer> timersOnKey =
+                key == null ? List.of() : log.ledger().timers().on(key);
         for (ActiveDefinition active : processor.inForceOn(key)) {
             Map<Waiting.Kind, Integer> counts = new EnumMap<>(Waiting.Kind.class);
             Stream.of(Waiting.Kind.values())

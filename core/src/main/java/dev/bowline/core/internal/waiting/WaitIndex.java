@@ -3,7 +3,6 @@ package dev.bowline.core.internal.waiting;
 import static java.util.Objects.requireNonNull;
 
 import dev.bowline.core.DefinitionId;
-import dev.bowline.core.Kind;
 import dev.bowline.core.internal.Row;
 import dev.bowline.core.internal.StateSize;
 import dev.bowline.core.reading.Waiting;

@@ -87,7 +87,9 @@ class ReadModelTest {
             assertThat(Bench.names(each.waiting(ALL.key("x").id("ask")))).containsExactly("x failure ask");
             assertThat(Bench.names(each.waiting(ALL.olderThan(Duration.ofSeconds(3)))))
                     .containsExactly("x failure ask", "x clew pair");
-            assertThat(each.ledger().openWork()).extracting(OpenWork::requests, OpenWork::oldestRequest, OpenWork::unhandledFailures).containsExactly(1, Optional.of(Bench.START.plusSeconds(4)), 1);
+            assertThat(each.ledger().openWork())
+                    .extracting(OpenWork::requests, OpenWork::oldestRequest, OpenWork::unhandledFailures)
+                    .containsExactly(1, Optional.of(Bench.START.plusSeconds(4)), 1);
         }
         assertThatThrownBy(() -> bench.waiting(ALL.after("nonsense"))).hasMessageContaining("after must be");
     }
@@ -105,7 +107,10 @@ class ReadModelTest {
 
         assertThat(cut.clews()).extracting(Reading.Clew::key).containsExactly("b", "c");
         assertThat(cut.timers()).extracting(Reading.Deadline::key).containsExactly("c", "b");
-        assertThat(cut.failures()).allMatch(Reading.Failure::unhandled).extracting(Reading.Failure::key).containsExactly("c", "b");
+        assertThat(cut.failures())
+                .allMatch(Reading.Failure::unhandled)
+                .extracting(Reading.Failure::key)
+                .containsExactly("c", "b");
         assertThat(cut.omitted()).isEqualTo(Map.of("clews", 1, "timers", 1, "failures", 1));
         assertThat(cut.describe(1)).contains("... and 2 more half-filled knots");
         assertThat(bench.reading().omitted()).isEmpty();
@@ -113,7 +118,8 @@ class ReadModelTest {
 
     @Test
     void aChainThatIsCutIsTheEndOfTheWholeAndKeepsNoMoreCausesThanItNeeds() {
-        Bench sums = new Bench(knot("total", "'collect':[{'as':'n','match_type':'sale','field':'v','reduce':'sum'}]", "n >= 50"));
+        Bench sums = new Bench(
+                knot("total", "'collect':[{'as':'n','match_type':'sale','field':'v','reduce':'sum'}]", "n >= 50"));
         for (int i = 0; i < 50; i++) {
             sums.fact("x", "sale", "{'v':1}");
         }
@@ -123,7 +129,10 @@ class ReadModelTest {
         var cut = Causes.chain(history, sums.entries.size() - 1, 5);
 
         assertThat(whole).hasSize(51);
-        assertThat(cut).map(step -> step.tuple()).isEqualTo(whole.subList(46, 51).stream().map(step -> step.tuple()).toList());
+        assertThat(cut)
+                .map(step -> step.tuple())
+                .isEqualTo(
+                        whole.subList(46, 51).stream().map(step -> step.tuple()).toList());
         assertThat(cut.get(4).causes()).isEqualTo(whole.get(50).causes().subList(44, 50));
     }
 

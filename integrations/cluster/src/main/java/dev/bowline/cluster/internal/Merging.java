@@ -97,10 +97,14 @@ final class Merging {
     }
 
     /** Only those that are unhandled wait, and so only they are cut. */
-    private static List<Reading.Failure> failures(List<Reading.Failure> all, int itemsMax, Map<String, Integer> omitted) {
-        List<Reading.Failure> unhandled = all.stream().filter(Reading.Failure::unhandled).toList();
+    private static List<Reading.Failure> failures(
+            List<Reading.Failure> all, int itemsMax, Map<String, Integer> omitted) {
+        List<Reading.Failure> unhandled =
+                all.stream().filter(Reading.Failure::unhandled).toList();
         Set<Reading.Failure> kept = Set.copyOf(cut("failures", unhandled, itemsMax, omitted));
-        return all.stream().filter(failure -> !failure.unhandled() || kept.contains(failure)).toList();
+        return all.stream()
+                .filter(failure -> !failure.unhandled() || kept.contains(failure))
+                .toList();
     }
 
     private static <T> List<T> cut(String name, List<T> items, int itemsMax, Map<String, Integer> omitted) {

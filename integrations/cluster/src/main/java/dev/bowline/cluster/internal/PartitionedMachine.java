@@ -93,7 +93,9 @@ final class PartitionedMachine extends AbstractMachine {
                     .thenApply(all -> new Quiescence(
                             all.stream().flatMap(one -> one.defects().stream()).toList()));
         } else if (operation instanceof Operation.Explain explain) {
-            return Source.from(logs).mapAsync(1, log -> log.ask(explain)).runReduce((first, second) -> Merging.readings(first, second, explain.itemsMax()), system());
+            return Source.from(logs)
+                    .mapAsync(1, log -> log.ask(explain))
+                    .runReduce((first, second) -> Merging.readings(first, second, explain.itemsMax()), system());
         } else if (operation instanceof Operation.ListWaiting list) {
             return CompletableFuture.completedStage(list.query()).thenCompose(this::waitingInAll);
         }

@@ -140,7 +140,9 @@ final class Wire {
         // A partition that has ended on one node will run on another, so the caller may try again.
         return reply instanceof Reply.Unknown unknown
                 ? JsonArray.of("unknown", unknown.reason())
-                : JsonArray.of("overloaded", (reply instanceof Reply.Overloaded busy ? busy : new Reply.Overloaded()).reason());
+                : JsonArray.of(
+                        "overloaded",
+                        (reply instanceof Reply.Overloaded busy ? busy : new Reply.Overloaded()).reason());
     }
 
     private static Reply reply(Row row) {

@@ -113,7 +113,8 @@ class CallingTest {
 
     @Test
     void aCancellationIsSentOnceOnly() {
-        CompletionStage<Reply> cancelled = caller.call(0, new Operation.Intervene(null, new Intervention.Cancel("a")), false);
+        CompletionStage<Reply> cancelled =
+                caller.call(0, new Operation.Intervene(null, new Intervention.Cancel("a")), false);
         tick(GIVE_UP_TICKS + 1);
 
         assertThat(sent).hasSize(1);

@@ -76,11 +76,18 @@ class WireTest {
                                 new Submission.Emissions(emissions, "id", MARK),
                                 new Submission.Emissions(List.of(), null, null))),
                         List.of(new Receipt(1L << 40, 2), new Reply.Refused("too deep"))),
-                new Exchange<>(new Operation.Intervene("id", new Intervention.Respond("a", "ask#1", EXACT)), new Receipt(3, 1)),
-                new Exchange<>(new Operation.Intervene(null, new Intervention.Respond(null, "ask#1", JsonNull.NULL)), new Reply.Refused("not open")),
+                new Exchange<>(
+                        new Operation.Intervene("id", new Intervention.Respond("a", "ask#1", EXACT)),
+                        new Receipt(3, 1)),
+                new Exchange<>(
+                        new Operation.Intervene(null, new Intervention.Respond(null, "ask#1", JsonNull.NULL)),
+                        new Reply.Refused("not open")),
                 new Exchange<>(new Operation.Intervene(null, new Intervention.Cancel(null)), new Reply.Overloaded()),
-                new Exchange<>(new Operation.Intervene("id", new Intervention.Retry("a", "ship#1")), new Reply.Unknown("the disk is full")),
-                new Exchange<>(new Operation.Intervene(null, new Intervention.Dismiss("a", 1L << 40)), new Receipt(3, 1)),
+                new Exchange<>(
+                        new Operation.Intervene("id", new Intervention.Retry("a", "ship#1")),
+                        new Reply.Unknown("the disk is full")),
+                new Exchange<>(
+                        new Operation.Intervene(null, new Intervention.Dismiss("a", 1L << 40)), new Receipt(3, 1)),
                 new Exchange<>(new Operation.ReadState("a"), STATE),
                 new Exchange<>(new Operation.AwaitQuiescence(null), new Quiescence(List.of("no credential"))),
                 new Exchange<>(
@@ -93,7 +100,8 @@ class WireTest {
                                 List.of(REQUEST),
                                 List.of(new Reading.Deadline("paid", "a", 4, "1h")),
                                 List.of(FAILURE),
-                                List.of(new Reading.Note(null, 5, "a note")), Map.of("clews", 7))),
+                                List.of(new Reading.Note(null, 5, "a note")),
+                                Map.of("clews", 7))),
                 new Exchange<>(
                         new Operation.ReadOverview("a"),
                         new Overview(12, List.of(defined), Map.of("seen", 2L), PAGE, STATE)),
@@ -158,7 +166,8 @@ class WireTest {
     void aPartitionThatHasEndedHereInvitesAnotherTry() {
         Json reply = Wire.writeResult(new Reply.Refused("it is stopping", true));
 
-        assertThat(Wire.result(new Operation.Intervene(null, new Intervention.Cancel("a")), reply)).isEqualTo(new Reply.Overloaded());
+        assertThat(Wire.result(new Operation.Intervene(null, new Intervention.Cancel("a")), reply))
+                .isEqualTo(new Reply.Overloaded());
     }
 
     @Test
