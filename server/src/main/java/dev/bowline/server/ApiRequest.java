@@ -80,7 +80,7 @@ record ApiRequest(HttpRequest request, Spool body) {
                                 URLDecoder.decode(raw, ISO_8859_1).getBytes(ISO_8859_1)));
             }
         } catch (CharacterCodingException | IllegalArgumentException e) {
-            throw new HttpError(400, "the query is malformed: its % escapes are not UTF-8 text");
+            throw new HttpError(400, "the query is malformed: its percent escapes are not UTF-8 text");
         }
     }
 

@@ -76,7 +76,9 @@ final class Listener {
                         settings.getBacklog(),
                         settings.getSocketOptions(),
                         false,
-                        settings.getTimeouts().idleTimeout())
+                        Optional.of(settings.getTimeouts().idleTimeout())
+                                .filter(idle -> idle.isFinite())
+                                .map(idle -> Duration.ofNanos(idle.toNanos())))
                 .mapAsync(1, this::accept)
                 .to(Sink.ignore())
                 .run(system)

@@ -132,6 +132,7 @@ final class Spool extends OutputStream implements Iterable<ByteString> {
     }
 
     /** Reads it to its end. */
+    @SuppressWarnings("JdkObsolete")
     InputStream input() {
         return new SequenceInputStream(new Enumeration<InputStream>() {
             @Override

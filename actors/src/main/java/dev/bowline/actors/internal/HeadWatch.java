@@ -42,6 +42,7 @@ final class HeadWatch {
         return first;
     }
 
+    @SuppressWarnings("CollectionUndefinedEquality")
     private synchronized void leave(long sequence, CompletableFuture<Head> head) {
         Optional.ofNullable(waiting.get(sequence)).ifPresent(all -> all.remove(head));
     }

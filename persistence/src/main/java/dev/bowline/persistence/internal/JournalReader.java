@@ -31,7 +31,7 @@ public final class JournalReader implements AutoCloseable {
     /** For all the logs of this JVM together. The rest of the share is for what is being decoded, and what readers hold. */
     private static final long CACHED_BYTES = HeapShare.READING.atMost(256 << 20) / 4;
 
-    private static final int DECODING_KIB_MAX = (int) (HeapShare.READING.atMost(1L << 40) / 4 >> 10);
+    private static final int DECODING_KIB_MAX = (int) (HeapShare.READING.atMost(1L << 40) / 4 / 1024);
 
     /** In KiB. A block that may need more than all of it is decoded alone. */
     private static final Semaphore DECODING = new Semaphore(DECODING_KIB_MAX);
@@ -190,7 +190,7 @@ public final class JournalReader implements AutoCloseable {
     }
 
     private static List<Entry> entriesOf(StoredCommit commit, StoredCommit.Block block) {
-        int kib = (int) Math.min(DECODING_KIB_MAX, (long) commit.bytes().length * DECODED_SIZE_FACTOR >> 10);
+        int kib = (int) Math.min(DECODING_KIB_MAX, (long) commit.bytes().length * DECODED_SIZE_FACTOR / 1024);
         DECODING.acquireUninterruptibly(kib);
         try {
             List<Entry> entries = new ArrayList<>(block.tuples());
