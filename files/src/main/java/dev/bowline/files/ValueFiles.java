@@ -43,7 +43,12 @@ public final class ValueFiles {
 
     /** As the other {@code read}, for an upload, which gets less of the heap. */
     public static Value read(Object name, byte[] content, Kind kind, TableSettings settings) {
-        Consumer<Shape> admit = within(HeapShare.BODIES.bytes());
+        return read(name, content, kind, settings, shape -> {});
+    }
+
+    /** {@code check} is shown the shape before the numbers are read, and may throw. */
+    public static Value read(Object name, byte[] content, Kind kind, TableSettings settings, Consumer<Shape> check) {
+        Consumer<Shape> admit = check.andThen(within(HeapShare.BODIES.bytes()));
         try {
             return isNpy(name)
                     ? npy(ByteBuffer.wrap(content), kind, admit)

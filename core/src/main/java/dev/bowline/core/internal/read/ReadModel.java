@@ -7,6 +7,7 @@ import dev.bowline.core.internal.log.Admission;
 import dev.bowline.core.internal.log.LogState;
 import dev.bowline.core.internal.log.Tallies;
 import dev.bowline.core.internal.log.Timer;
+import dev.bowline.core.internal.log.Timers;
 import dev.bowline.core.internal.processor.ActiveDefinition;
 import dev.bowline.core.internal.processor.KnotCell;
 import dev.bowline.core.internal.processor.Processor;
@@ -135,11 +136,31 @@ public final class ReadModel {
 
     /** On one key, or with null on all. */
     public Deferred<Reading> explain(@Nullable String key) {
+        return explain(key, Integer.MAX_VALUE);
+    }
+
+    /** With no more than the oldest {@code itemsMax} of each sort that waits. */
+    public Deferred<Reading> explain(@Nullable String key, int itemsMax) {
         long tuples = log.nextOffset();
         List<Definition> inForce = definitionsOn(key);
-        Function<LongPredicate, List<Waiting.Detail>> open =
-                describe(key == null ? waits.oldestFirst(null, null, -1) : waitingOn(key));
-        List<Timer> timers = key == null ? log.ledger().timers().soonestFirst().toList() : log.ledger().timers().on(key);
+        List<WaitIndex.Listed> onKey = key == null ? List.of() : waitingOn(key).toList();
+        List<WaitIndex.Listed> oldest = new ArrayList<>();
+        Map<String, Integer> omitted = new TreeMap<>();
+        for (Waiting.Kind kind : Waiting.Kind.values()) {
+            List<WaitIndex.Listed> ofKind =
+                    onKey.stream().filter(listed -> listed.kind() == kind).toList();
+            (key == null ? waits.oldestFirst(kind, null, -1) : ofKind.stream())
+                    .limit(itemsMax)
+                    .forEachOrdered(oldest::add);
+            omitted.put(listOf(kind), (key == null ? waits.count(kind) : ofKind.size()) - itemsMax);
+        }
+        Function<LongPredicate, List<Waiting.Detail>> open = describe(oldest.stream());
+        Timers running = log.ledger().timers();
+        List<Timer> timers = (key == null ? running.soonestFirst() : running.on(key).stream())
+                .limit(itemsMax)
+                .toList();
+        omitted.put("timers", (key == null ? running.size() : running.on(key).size()) - itemsMax);
+        omitted.values().removeIf(count -> count <= 0);
         Deferred<Tallies> counted = tallies(key);
         List<Reading.Note> ofMachine = log.tallies().notes().stream()
                 .filter(note -> key != null && note.key() == null)
@@ -148,7 +169,12 @@ public final class ReadModel {
             Tallies tallies = counted.complete(unclaimed, past);
             List<Waiting.Detail> described = open.apply(unclaimed);
             Map<Long, Reading.Failure> failures = new TreeMap<>();
-            Stream.concat(tallies.failures().stream(), Details.ofType(Reading.Failure.class, described).stream())
+            List<Reading.Failure> unhandled = Details.ofType(Reading.Failure.class, described);
+            // Of a failure after the cut, it is not known whether it was handled.
+            long cut = omitted.containsKey("failures")
+                    ? unhandled.get(unhandled.size() - 1).offset()
+                    : Long.MAX_VALUE;
+            Stream.concat(tallies.failures().stream().filter(failure -> failure.offset() <= cut), unhandled.stream())
                     .forEachOrdered(failure -> failures.put(failure.offset(), failure));
             return new Reading(
                     tuples,
@@ -163,8 +189,14 @@ public final class ReadModel {
                     List.copyOf(failures.values()),
                     Stream.concat(ofMachine.stream(), tallies.notes().stream())
                             .sorted(Comparator.comparingLong(Reading.Note::offset))
-                            .toList());
+                            .toList(),
+                    Collections.unmodifiableMap(omitted));
         };
+    }
+
+    /** The list of a {@link Reading} that holds this kind. */
+    private static String listOf(Waiting.Kind kind) {
+        return kind == Waiting.Kind.REQUEST ? "unanswered" : kind + "s";
     }
 
     private static <T> List<T> byKey(List<T> items, Function<T, @Nullable String> key) {
@@ -201,7 +233,8 @@ public final class ReadModel {
         long tuples = log.nextOffset();
         List<Overview.Defined> inForce = new ArrayList<>();
         List<WaitIndex.Listed> onKey = key == null ? List.of() : waitingOn(key).toList();
-        List<Timer> timersOnKey = key == null ? List.of() : log.ledger().timers().on(key);
+        List<Timer> timersOnKey =
+                key == null ? List.of() : log.ledger().timers().on(key);
         for (ActiveDefinition active : processor.inForceOn(key)) {
             Map<Waiting.Kind, Integer> counts = new EnumMap<>(Waiting.Kind.class);
             Stream.of(Waiting.Kind.values())

@@ -3,7 +3,6 @@ package dev.bowline.core.internal.waiting;
 import static java.util.Objects.requireNonNull;
 
 import dev.bowline.core.DefinitionId;
-import dev.bowline.core.Kind;
 import dev.bowline.core.internal.Row;
 import dev.bowline.core.internal.StateSize;
 import dev.bowline.core.reading.Waiting;
@@ -93,6 +92,10 @@ public final class WaitIndex {
 
     private Queues queuesOf(Waiting.Kind kind) {
         return queues.computeIfAbsent(kind, unused -> new Queues(new WaitQueue(), new HashMap<>()));
+    }
+
+    public int count(Waiting.Kind kind) {
+        return queuesOf(kind).all().size();
     }
 
     public int count(Waiting.Kind kind, DefinitionId owner) {

@@ -87,9 +87,53 @@ class ReadModelTest {
             assertThat(Bench.names(each.waiting(ALL.key("x").id("ask")))).containsExactly("x failure ask");
             assertThat(Bench.names(each.waiting(ALL.olderThan(Duration.ofSeconds(3)))))
                     .containsExactly("x failure ask", "x clew pair");
-            assertThat(each.ledger().openWork()).extracting(OpenWork::requests, OpenWork::oldestRequest, OpenWork::unhandledFailures).containsExactly(1, Optional.of(Bench.START.plusSeconds(4)), 1);
+            assertThat(each.ledger().openWork())
+                    .extracting(OpenWork::requests, OpenWork::oldestRequest, OpenWork::unhandledFailures)
+                    .containsExactly(1, Optional.of(Bench.START.plusSeconds(4)), 1);
         }
         assertThatThrownBy(() -> bench.waiting(ALL.after("nonsense"))).hasMessageContaining("after must be");
+    }
+
+    @Test
+    void aReadingThatIsCutKeepsTheOldestAndCountsTheRest() {
+        List<String> keys = List.of("c", "b", "a");
+        for (String key : keys) {
+            bench.fact(key, "a", "{'v':7}");
+            bench.fact(key, "go");
+            bench.fail(key, "ask#" + (keys.indexOf(key) + 1));
+        }
+
+        Reading cut = bench.state.readModel().explain(null, 2).complete(offset -> false, null);
+
+        assertThat(cut.clews()).extracting(Reading.Clew::key).containsExactly("b", "c");
+        assertThat(cut.timers()).extracting(Reading.Deadline::key).containsExactly("c", "b");
+        assertThat(cut.failures())
+                .allMatch(Reading.Failure::unhandled)
+                .extracting(Reading.Failure::key)
+                .containsExactly("c", "b");
+        assertThat(cut.omitted()).isEqualTo(Map.of("clews", 1, "timers", 1, "failures", 1));
+        assertThat(cut.describe(1)).contains("... and 2 more half-filled knots");
+        assertThat(bench.reading().omitted()).isEmpty();
+    }
+
+    @Test
+    void aChainThatIsCutIsTheEndOfTheWholeAndKeepsNoMoreCausesThanItNeeds() {
+        Bench sums = new Bench(
+                knot("total", "'collect':[{'as':'n','match_type':'sale','field':'v','reduce':'sum'}]", "n >= 50"));
+        for (int i = 0; i < 50; i++) {
+            sums.fact("x", "sale", "{'v':1}");
+        }
+        History history = History.of(sums.entries);
+        var whole = Causes.chain(history, sums.entries.size() - 1, Integer.MAX_VALUE);
+
+        var cut = Causes.chain(history, sums.entries.size() - 1, 5);
+
+        assertThat(whole).hasSize(51);
+        assertThat(cut)
+                .map(step -> step.tuple())
+                .isEqualTo(
+                        whole.subList(46, 51).stream().map(step -> step.tuple()).toList());
+        assertThat(cut.get(4).causes()).isEqualTo(whole.get(50).causes().subList(44, 50));
     }
 
     @Test

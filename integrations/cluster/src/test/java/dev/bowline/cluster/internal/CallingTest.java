@@ -113,7 +113,8 @@ class CallingTest {
 
     @Test
     void aCancellationIsSentOnceOnly() {
-        CompletionStage<Reply> cancelled = caller.call(0, new Operation.Intervene(null, new Intervention.Cancel("a")), false);
+        CompletionStage<Reply> cancelled =
+                caller.call(0, new Operation.Intervene(null, new Intervention.Cancel("a")), false);
         tick(GIVE_UP_TICKS + 1);
 
         assertThat(sent).hasSize(1);
@@ -136,7 +137,7 @@ class CallingTest {
 
     @Test
     void aQuestionThatMeetsDamageFailsAtOnceAndIsNotResent() {
-        CompletionStage<Reading> reading = caller.call(0, new Operation.Explain("a"), false);
+        CompletionStage<Reading> reading = caller.call(0, new Operation.Explain("a", 9), false);
 
         answer(0, Verdict.on(null, new CompletionException(new DamagedJournalException("commit 2 is damaged"))));
 
