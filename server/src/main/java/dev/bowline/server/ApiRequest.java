@@ -52,9 +52,8 @@ record ApiRequest(HttpRequest request, Spool body) {
             throw new HttpError(400, "Idempotency-Key is given twice");
         }
         String id = given.isEmpty() ? null : given.get(0);
-        // Pekko has put U+FFFD for what is malformed, which would make different keys one.
-        if (id != null && (id.isEmpty() || id.length() > ID_LENGTH_MAX || id.contains("\uFFFD"))) {
-            throw new HttpError(400, "Idempotency-Key must be UTF-8 text of 1 to " + ID_LENGTH_MAX + " characters");
+        if (id != null && (id.isEmpty() || id.length() > ID_LENGTH_MAX)) {
+            throw new HttpError(400, "Idempotency-Key must have 1 to " + ID_LENGTH_MAX + " characters");
         }
         return id;
     }

@@ -217,7 +217,7 @@ class RawRequestTest {
             state?key=a b  |                           |                  | no space in the target
             facts          | Idempotency-Key: "open    | FACT             | Idempotency-Key
             facts          | Idempotency-Key: ""       | FACT             | Idempotency-Key
-            facts          | Idempotency-Key: \u00ed\u00a0\u0080 | FACT             | Idempotency-Key
+            facts          | Idempotency-Key: a\u00ff  | FACT             | in header value
             facts          | Content-Length: -1        | FACT             | Content-Length
             cancellations  |                           | {'key': '\u00c0\u0080'} | not UTF-8
             cancellations  |                           | {'key': '\\ud800'} | half a surrogate
