@@ -438,12 +438,13 @@
       </build>
     </profile>
 
-    <!-- The benchmarks and their peers. benchmarks/run builds them, and CI compiles them. -->
+    <!-- The benchmarks, their peers and the fuzzer's targets. benchmarks/run builds them, and CI compiles them. -->
     <profile>
       <id>benchmarks</id>
       <modules>
         <module>benchmarks/machine</module>
         <module>benchmarks/graph</module>
+        <module>benchmarks/fuzz</module>
       </modules>
     </profile>
 

@@ -1,0 +1,68 @@
+package dev.bowline.cluster.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.typesafe.config.ConfigFactory;
+import dev.bowline.actors.Receipt;
+import dev.bowline.actors.internal.Head;
+import dev.bowline.actors.internal.Operation;
+import dev.bowline.core.Emission;
+import dev.bowline.core.internal.log.Submission;
+import dev.bowline.core.json.Json;
+import dev.bowline.core.json.JsonObject;
+import dev.bowline.core.reading.Waiting;
+import dev.bowline.fuzz.Target;
+import java.io.NotSerializableException;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.pekko.actor.ExtendedActorSystem;
+import org.apache.pekko.actor.typed.ActorSystem;
+import org.apache.pekko.actor.typed.javadsl.Behaviors;
+
+/** What crosses a cluster: frames, and the calls and results within. It is in this package to reach their readers. */
+public final class ClusterTargets {
+    public static final List<Target> ALL = List.of(
+            new Target("frame", NotSerializableException.class, ClusterTargets::frame, () -> calls().flatMap(
+                            call -> Frame.split(0, call, 1024, Node.SYSTEM.ignoreRef()).stream())
+                    .map(frame -> Node.FRAMES.toBinary(frame))),
+            new Target("wire", IllegalArgumentException.class, ClusterTargets::wire, () -> calls().map(
+                            call -> call.toString().getBytes(UTF_8))));
+
+    /** A local system, which opens no port. */
+    private static final class Node {
+        static final ActorSystem<Void> SYSTEM = ActorSystem.create(
+                Behaviors.empty(), "fuzz", ConfigFactory.parseString("pekko { daemonic = on, loglevel = off }"));
+        static final FrameSerializer FRAMES = new FrameSerializer((ExtendedActorSystem) SYSTEM.classicSystem());
+    }
+
+    private ClusterTargets() {}
+
+    private static void frame(byte[] bytes) throws NotSerializableException {
+        new Assembler().add(Node.FRAMES.fromBinary(bytes, Node.FRAMES.manifest(bytes)));
+    }
+
+    /** A call, with its result beside it. */
+    private static void wire(byte[] text) {
+        JsonObject call = Json.parse(new String(text, UTF_8)).asObject();
+        Wire.result(Wire.operation(call), call.path("result"));
+    }
+
+    private static Stream<JsonObject> calls() {
+        Receipt receipt = new Receipt(7, 1);
+        Emission fact = Emission.fact("k", "order.placed", JsonObject.of("total", 5));
+        return Stream.of(
+                call(
+                        new Operation.AppendEach(List.of(new Submission.Emissions(List.of(fact), "id", null))),
+                        List.of(receipt)),
+                call(new Operation.Respond("k", "ship#1", Json.of(true)), receipt),
+                call(new Operation.Dismiss("k", 3), receipt),
+                call(new Operation.ListWaiting(Waiting.Query.ALL), JsonObject.EMPTY),
+                call(new Operation.ReadState("k"), JsonObject.EMPTY),
+                call(new Operation.ListBookmarks(), List.of()),
+                call(new Operation.AwaitHeadAfter(1), new Head(2, 9)));
+    }
+
+    private static JsonObject call(Operation<?> operation, Object result) {
+        return Wire.write(operation).with("result", Wire.writeResult(result));
+    }
+}

@@ -1,0 +1,80 @@
+package dev.bowline.gpu;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.bowline.core.BlobStore;
+import dev.bowline.core.json.Json;
+import dev.bowline.core.json.JsonException;
+import dev.bowline.fuzz.Target;
+import dev.bowline.gpu.internal.Tensor;
+import dev.bowline.gpu.internal.plan.TickState;
+import dev.bowline.gpu.io.Npy;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import java.util.zip.CRC32;
+
+/** A graph's file, its saved state, and its values as a log holds them. It is in this package to reach their readers. */
+public final class GraphTargets {
+    private static final Grid GRID = Grid.of(2, 2, new float[] {1, 2, 3, 4});
+
+    /** Has the grid under every digest. */
+    private static final BlobStore BLOBS = new BlobStore() {
+        @Override
+        public String put(byte[] content) {
+            return "0".repeat(64);
+        }
+
+        @Override
+        public byte[] get(String digest) {
+            return Npy.write(GRID);
+        }
+    };
+
+    public static final List<Target> ALL = List.of(
+            new Target("graph", GraphException.class, ofJson(file -> Graph.fromJson(file).toJson()), () -> Stream.of(
+                            "graph.json", "hotspots.json", "density.json")
+                    .flatMap(name -> Target.files(name, "examples", "config/src"))),
+            new Target("graph-state", GraphException.class, GraphTargets::state, GraphTargets::states),
+            // The graph's controller names the input in any such refusal.
+            new Target("graph-value", IllegalArgumentException.class, ofJson(GraphTargets::value), () -> Stream.of(
+                            ValueJson.write(GRID, BLOBS), "[[1, 2], [3, 4]]", "[{\"x\": 1, \"y\": 2}]")
+                    .map(json -> json.toString().getBytes(UTF_8))));
+
+    private GraphTargets() {}
+
+    private static Target.Reader ofJson(Consumer<Json> reader) {
+        return text -> {
+            Json json;
+            try {
+                json = Json.parse(new String(text, UTF_8));
+            } catch (JsonException notJson) {
+                return;
+            }
+            reader.accept(json);
+        };
+    }
+
+    private static void value(Json json) {
+        List<Kind> kinds = List.of(Kind.POINTS, Kind.GRID, Kind.MATRIX);
+        ValueJson.read(json, kinds.get(json.toString().length() % kinds.size()), BLOBS);
+    }
+
+    /** With a sound checksum, so that it reaches the decoder. */
+    private static void state(byte[] body) {
+        CRC32 crc = new CRC32();
+        crc.update(body);
+        ByteBuffer saved = ByteBuffer.allocate(body.length + Integer.BYTES).order(ByteOrder.LITTLE_ENDIAN);
+        State.restore(saved.put(body).putInt((int) crc.getValue()).array()).save();
+    }
+
+    private static Stream<byte[]> states() {
+        Tensor cells = new Tensor(GRID.shape(), new float[4]);
+        byte[] saved = StateFormat.write(new TickState(3, Map.of("u", List.of(cells, cells))));
+        return Stream.of(Arrays.copyOf(saved, saved.length - Integer.BYTES));
+    }
+}
