@@ -5,10 +5,11 @@ import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonNumber;
 import dev.bowline.core.json.JsonObject;
 import java.time.Duration;
+import org.apache.pekko.actor.DeadLetterSuppression;
 import org.jspecify.annotations.Nullable;
 
 /** What a controller makes of a request. */
-public sealed interface Answer {
+public sealed interface Answer extends DeadLetterSuppression {
     /** A service's result: a record, map, list or scalar. */
     static Result result(@Nullable Object value) {
         return new Result(Json.of(value), null);

@@ -6,6 +6,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
+import org.apache.pekko.actor.DeadLetterSuppression;
 import org.apache.pekko.actor.typed.ActorRef;
 import org.apache.pekko.actor.typed.Behavior;
 import org.apache.pekko.actor.typed.BehaviorInterceptor;
@@ -21,7 +22,7 @@ import org.apache.pekko.actor.typed.javadsl.Receive;
  * exactly as long as the answer is wanted. An ask would not do: it has a timeout of its own, and cannot be cancelled.
  */
 final class RequestRelay<T> extends AbstractBehavior<RequestRelay.Command> {
-    sealed interface Command {}
+    sealed interface Command extends DeadLetterSuppression {}
 
     record Carry(Request request, CompletableFuture<Answer> answer) implements Command {}
 
@@ -33,7 +34,7 @@ final class RequestRelay<T> extends AbstractBehavior<RequestRelay.Command> {
     private record Over(ActorRef<Answer> replyTo) implements Command {}
 
     /** A message for a spawned behavior, with the answer that it is to bring. */
-    private record Parcel<T>(T message, CompletableFuture<Answer> answer) {}
+    private record Parcel<T>(T message, CompletableFuture<Answer> answer) implements DeadLetterSuppression {}
 
     private static final Answer STOPPED = Answer.defect("its actor has stopped");
 

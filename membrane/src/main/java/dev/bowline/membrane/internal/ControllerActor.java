@@ -24,6 +24,7 @@ import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiConsumer;
+import org.apache.pekko.actor.DeadLetterSuppression;
 import org.apache.pekko.actor.typed.ActorRef;
 import org.apache.pekko.actor.typed.Behavior;
 import org.apache.pekko.actor.typed.PostStop;
@@ -42,7 +43,7 @@ import org.slf4j.LoggerFactory;
 final class ControllerActor extends AbstractBehavior<ControllerActor.Command> {
     private static final Logger LOG = LoggerFactory.getLogger(ControllerActor.class);
 
-    sealed interface Command {}
+    sealed interface Command extends DeadLetterSuppression {}
 
     /** What one commit means for this controller, in order. */
     record Orders(List<Order> orders) implements Command {}
@@ -219,10 +220,10 @@ final class ControllerActor extends AbstractBehavior<ControllerActor.Command> {
     private void launch(Flight flight) {
         flights.put(flight.pending.offset(), flight);
         if (flight.pending.data() == null) {
-            getContext()
-                    .pipeToSelf(
-                            wiring.reader().apply(flight.pending.request()),
-                            (data, problem) -> new Loaded(flight, data, problem));
+            Stages.pipe(
+                    wiring.reader().apply(flight.pending.request()),
+                    getContext().getSelf(),
+                    (data, problem) -> new Loaded(flight, data, problem));
         } else {
             send(flight);
         }

@@ -12,6 +12,7 @@ import dev.bowline.core.json.JsonObject;
 import dev.bowline.membrane.Answer;
 import dev.bowline.membrane.Controller;
 import dev.bowline.membrane.Policy;
+import dev.bowline.membrane.Stages;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -20,6 +21,7 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.LongPredicate;
+import org.apache.pekko.actor.DeadLetterSuppression;
 import org.apache.pekko.actor.typed.ActorRef;
 import org.apache.pekko.actor.typed.Behavior;
 import org.apache.pekko.actor.typed.DispatcherSelector;
@@ -39,7 +41,7 @@ import org.slf4j.LoggerFactory;
 public final class MembraneActor extends AbstractBehavior<MembraneActor.Command> {
     private static final Logger LOG = LoggerFactory.getLogger(MembraneActor.class);
 
-    public sealed interface Command {}
+    public sealed interface Command extends DeadLetterSuppression {}
 
     /** What one durable commit changed, or what was open at a restart. */
     public record Durable(List<Change> changes) implements Command {}
@@ -135,10 +137,10 @@ public final class MembraneActor extends AbstractBehavior<MembraneActor.Command>
         Optional<OpenRequest> unread = switchboard.route();
         if (unread.isPresent() && !loading) {
             loading = true;
-            getContext()
-                    .pipeToSelf(
-                            wiring.reader().apply(unread.get()),
-                            (data, problem) -> new Loaded(unread.get(), data, problem));
+            Stages.pipe(
+                    wiring.reader().apply(unread.get()),
+                    getContext().getSelf(),
+                    (data, problem) -> new Loaded(unread.get(), data, problem));
         }
         orders.forEach((name, batch) -> requireNonNull(controllers.get(name)).tell(new ControllerActor.Orders(batch)));
         orders.clear();
