@@ -3,11 +3,13 @@ package dev.bowline.actors;
 import static java.util.Objects.requireNonNull;
 
 import dev.bowline.actors.internal.Failures;
+import dev.bowline.membrane.Stages;
 import dev.bowline.persistence.internal.SnapshotKeeper;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
+import org.apache.pekko.actor.DeadLetterSuppression;
 import org.apache.pekko.actor.typed.ActorRef;
 import org.apache.pekko.actor.typed.Behavior;
 import org.apache.pekko.actor.typed.ChildFailed;
@@ -26,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 final class EngineActor extends AbstractBehavior<EngineActor.Command> {
     private static final String LOG = "log";
 
-    sealed interface Command {}
+    sealed interface Command extends DeadLetterSuppression {}
 
     private record JournalOpened(
             SnapshotKeeper.@Nullable Found found, @Nullable Throwable problem, boolean withSnapshot)
@@ -74,18 +76,18 @@ final class EngineActor extends AbstractBehavior<EngineActor.Command> {
         var actor = Adapter.actorOf(
                 getContext(), SnapshotKeeper.props(setup.storage().plugins(), withSnapshot, found));
         keeper = save -> actor.tell(save, org.apache.pekko.actor.ActorRef.noSender());
-        getContext().pipeToSelf(found, (result, problem) -> new JournalOpened(result, problem, withSnapshot));
+        Stages.pipe(
+                found, getContext().getSelf(), (result, problem) -> new JournalOpened(result, problem, withSnapshot));
         return this;
     }
 
     private Behavior<Command> onJournalOpened(JournalOpened found) {
         if (found.found() != null) {
-            getContext()
-                    .pipeToSelf(
-                            CompletableFuture.supplyAsync(
-                                    () -> Recovery.run(setup, announced, requireNonNull(found.found())),
-                                    setup.reading()),
-                            Rebuilt::new);
+            Stages.pipe(
+                    CompletableFuture.supplyAsync(
+                            () -> Recovery.run(setup, announced, requireNonNull(found.found())), setup.reading()),
+                    getContext().getSelf(),
+                    Rebuilt::new);
             return this;
         } else if (found.withSnapshot()) {
             Recovery.warnOfSnapshot(setup, Failures.describe(Failures.rootOf(requireNonNull(found.problem()))));

@@ -8,10 +8,11 @@ import dev.bowline.persistence.internal.SnapshotKeeper;
 import java.util.Collections;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import org.apache.pekko.actor.DeadLetterSuppression;
 import org.apache.pekko.actor.typed.ActorRef;
 
-/** The messages that the machine actor gets from its own parts and from its handle. */
-sealed interface Internal extends Command {
+/** The messages that the machine actor gets from its own parts and from its handle. One that comes after its end is no fault: the {@link Lifetime} answers whoever waits. */
+sealed interface Internal extends Command, DeadLetterSuppression {
     /** An operation, and where its result goes. */
     record Invocation<R>(Operation<R> operation, CompletableFuture<R> result) implements Internal {
         /** One that has a result however the machine ends. */

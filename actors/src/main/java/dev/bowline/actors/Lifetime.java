@@ -7,6 +7,7 @@ import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.apache.pekko.Done;
@@ -25,6 +26,20 @@ final class Lifetime {
     private final Map<Long, Consumer<MachineException>> waiting = new ConcurrentHashMap<>();
     private volatile @Nullable MachineException ending;
     private volatile long lastSequence;
+
+    /** Closing a journal waits for a write that has stalled, and meanwhile other machines need a thread in this one's place. */
+    private record Blocking(Runnable release) implements ForkJoinPool.ManagedBlocker {
+        @Override
+        public boolean block() {
+            release.run();
+            return true;
+        }
+
+        @Override
+        public boolean isReleasable() {
+            return false;
+        }
+    }
 
     /** Runs at the end, before those that were added earlier. */
     synchronized void onEnd(Runnable release) {
@@ -63,8 +78,8 @@ final class Lifetime {
     synchronized void release() {
         while (!releases.isEmpty()) {
             try {
-                releases.pop().run();
-            } catch (RuntimeException e) {
+                ForkJoinPool.managedBlock(new Blocking(releases.pop()));
+            } catch (InterruptedException | RuntimeException e) {
                 LOG.warn("a machine could not release one of its resources", e);
             }
         }
@@ -75,11 +90,11 @@ final class Lifetime {
         return lastSequence;
     }
 
-    CompletionStage<Done> started() {
+    CompletableFuture<Done> started() {
         return started;
     }
 
-    CompletionStage<Done> ended() {
+    CompletableFuture<Done> ended() {
         return ended;
     }
 }

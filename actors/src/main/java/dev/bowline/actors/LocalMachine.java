@@ -40,7 +40,7 @@ final class LocalMachine extends LogWriter {
 
     @Override
     public CompletionStage<Done> started() {
-        return offThread(setup.lifetime().started());
+        return whenReached(setup.lifetime().started());
     }
 
     @Override
@@ -93,7 +93,7 @@ final class LocalMachine extends LogWriter {
 
     @Override
     public CompletionStage<Done> termination() {
-        return offThread(setup.lifetime().ended());
+        return whenReached(setup.lifetime().ended());
     }
 
     @Override
@@ -106,6 +106,11 @@ final class LocalMachine extends LogWriter {
             system().terminate();
             return system().getWhenTerminated();
         });
+    }
+
+    /** Done already if that point of the machine's life has passed, so that it can be polled. */
+    private CompletionStage<Done> whenReached(CompletableFuture<Done> point) {
+        return point.isDone() ? point.copy() : offThread(point);
     }
 
     private <T> CompletionStage<T> offThread(CompletionStage<T> stage) {

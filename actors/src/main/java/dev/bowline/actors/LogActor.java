@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
+import org.apache.pekko.actor.DeadLetterSuppression;
 import org.apache.pekko.actor.typed.ActorRef;
 import org.apache.pekko.actor.typed.Behavior;
 import org.apache.pekko.actor.typed.javadsl.ActorContext;
@@ -38,7 +39,7 @@ import org.apache.pekko.persistence.typed.javadsl.SignalHandler;
  * actor starts, and Pekko only tells it where the journal ends.
  */
 final class LogActor extends EventSourcedBehavior<LogActor.Command, CommitEvent, Head> {
-    sealed interface Command {}
+    sealed interface Command extends DeadLetterSuppression {}
 
     /** Its submissions are written in order, after those of earlier groups. */
     record Append(List<MachineState.Stamped> group) implements Command {}

@@ -246,6 +246,7 @@ final class MachineActor extends AbstractBehavior<Command> {
     private void finish() {
         ActorRef<Command> self = getContext().getSelf();
         drained = true;
+        timers.cancel(Internal.Tick.DRAINED);
         operations.afterDurable(() -> upkeep.saveAll(() -> self.tell(Internal.Tick.END)));
     }
 

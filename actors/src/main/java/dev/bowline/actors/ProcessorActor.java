@@ -3,6 +3,7 @@ package dev.bowline.actors;
 import dev.bowline.core.internal.step.MachineState;
 import java.util.List;
 import java.util.function.BooleanSupplier;
+import org.apache.pekko.actor.DeadLetterSuppression;
 import org.apache.pekko.actor.typed.ActorRef;
 import org.apache.pekko.actor.typed.Behavior;
 import org.apache.pekko.actor.typed.javadsl.Behaviors;
@@ -10,7 +11,8 @@ import org.apache.pekko.actor.typed.javadsl.Behaviors;
 /** The shell around a {@link MachineState}, which holds every knot and bind, and the ledger of open work. */
 final class ProcessorActor {
     /** Asks for one commit from the front of this group, which starts at this offset. */
-    record Wind(List<MachineState.Stamped> group, long firstOffset, ActorRef<LogActor.Command> replyTo) {}
+    record Wind(List<MachineState.Stamped> group, long firstOffset, ActorRef<LogActor.Command> replyTo)
+            implements DeadLetterSuppression {}
 
     private ProcessorActor() {}
 

@@ -9,6 +9,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
+import org.apache.pekko.actor.DeadLetterSuppression;
 import org.apache.pekko.actor.typed.ActorRef;
 import org.apache.pekko.actor.typed.Behavior;
 import org.apache.pekko.actor.typed.PostStop;
@@ -27,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 public final class ExecutorActor extends AbstractBehavior<ExecutorActor.Command> {
     private static final long PROGRESS_NANOS = 50_000_000;
 
-    public sealed interface Command {}
+    public sealed interface Command extends DeadLetterSuppression {}
 
     /** The id is the sender's own, and comes back on every event. */
     public record Run(long id, Job job, ActorRef<Event> replyTo) implements Command {}
@@ -42,7 +43,7 @@ public final class ExecutorActor extends AbstractBehavior<ExecutorActor.Command>
 
     private record Released() implements Command {}
 
-    public sealed interface Event {
+    public sealed interface Event extends DeadLetterSuppression {
         long id();
     }
 

@@ -2,8 +2,8 @@ package dev.bowline.actors.internal;
 
 import dev.bowline.actors.MachineException;
 import dev.bowline.core.Tuple;
-import org.apache.pekko.Done;
 import org.apache.pekko.NotUsed;
+import org.apache.pekko.actor.DeadLetterSuppression;
 import org.apache.pekko.actor.typed.ActorRef;
 import org.apache.pekko.actor.typed.Behavior;
 import org.apache.pekko.actor.typed.javadsl.Behaviors;
@@ -16,12 +16,15 @@ import org.slf4j.LoggerFactory;
 public final class Subscription {
     private static final Logger LOG = LoggerFactory.getLogger(Subscription.class);
 
+    /** Either side has ended. */
+    public record Over() implements DeadLetterSuppression {}
+
     private Subscription() {}
 
-    public static Behavior<Done> create(String machineId, Source<Tuple, NotUsed> tuples, ActorRef<Tuple> subscriber) {
+    public static Behavior<Over> create(String machineId, Source<Tuple, NotUsed> tuples, ActorRef<Tuple> subscriber) {
         return Behaviors.setup(context -> {
-            context.watchWith(subscriber, Done.done());
-            ActorRef<Done> self = context.getSelf();
+            context.watchWith(subscriber, new Over());
+            ActorRef<Over> self = context.getSelf();
             // Pekko's stage would run its dependants on the common pool.
             tuples.runForeach(subscriber::tell, Materializer.createMaterializer(context))
                     .whenCompleteAsync(
@@ -32,10 +35,10 @@ public final class Subscription {
                                             machineId,
                                             Failures.describe(Failures.rootOf(problem)));
                                 }
-                                self.tell(Done.done());
+                                self.tell(new Over());
                             },
                             context.getExecutionContext());
-            return Behaviors.receiveMessage(done -> Behaviors.stopped());
+            return Behaviors.receiveMessage(over -> Behaviors.stopped());
         });
     }
 }

@@ -6,8 +6,11 @@ import com.typesafe.config.Config;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.apache.pekko.Done;
+import org.apache.pekko.actor.DeadLetterSuppression;
 import org.apache.pekko.actor.Props;
 import org.apache.pekko.persistence.AbstractPersistentActor;
+import org.apache.pekko.persistence.DeleteSnapshotsFailure;
+import org.apache.pekko.persistence.DeleteSnapshotsSuccess;
 import org.apache.pekko.persistence.Recovery;
 import org.apache.pekko.persistence.RecoveryCompleted;
 import org.apache.pekko.persistence.RuntimePluginConfig;
@@ -24,7 +27,7 @@ import scala.Option;
  */
 public abstract class SnapshotKeeper extends AbstractPersistentActor implements RuntimePluginConfig {
     /** Stores a snapshot; send the next only when this one is done. */
-    public record Save(CommitStore.Stored snapshot, CompletableFuture<Done> done) {}
+    public record Save(CommitStore.Stored snapshot, CompletableFuture<Done> done) implements DeadLetterSuppression {}
 
     /** What the journal holds: its last commit, and a snapshot unless there is none or it could not be loaded. */
     public record Found(long lastSequence, Optional<CommitStore.Stored> snapshot) {}
@@ -133,11 +136,13 @@ public abstract class SnapshotKeeper extends AbstractPersistentActor implements 
                     if (plugins().shared()) {
                         deleteSnapshots(SnapshotSelectionCriteria.create(
                                 success.metadata().sequenceNr() - 1, Long.MAX_VALUE));
+                    } else {
+                        finish().complete(Done.done());
                     }
-                    finish().complete(Done.done());
                 })
                 .match(SaveSnapshotFailure.class, failure -> finish().completeExceptionally(failure.cause()))
-                .matchAny(deleted -> {})
+                .match(DeleteSnapshotsSuccess.class, deleted -> finish().complete(Done.done()))
+                .match(DeleteSnapshotsFailure.class, kept -> finish().complete(Done.done()))
                 .build();
     }
 

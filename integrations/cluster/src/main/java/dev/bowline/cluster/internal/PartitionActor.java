@@ -4,12 +4,14 @@ import dev.bowline.actors.MachineException;
 import dev.bowline.actors.internal.LogWriter;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonObject;
+import dev.bowline.membrane.Stages;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Function;
+import org.apache.pekko.actor.DeadLetterSuppression;
 import org.apache.pekko.actor.typed.Behavior;
 import org.apache.pekko.actor.typed.javadsl.AbstractBehavior;
 import org.apache.pekko.actor.typed.javadsl.ActorContext;
@@ -30,7 +32,7 @@ final class PartitionActor extends AbstractBehavior<PartitionActor.Command> {
 
     private static final Duration RESTART_AFTER_REFUSAL = Duration.ofSeconds(30);
 
-    sealed interface Command permits Frame, Signal, Served, Ended, Checked {}
+    sealed interface Command extends DeadLetterSuppression permits Frame, Signal, Served, Ended, Checked {}
 
     enum Signal implements Command {
         START,
@@ -98,9 +100,10 @@ final class PartitionActor extends AbstractBehavior<PartitionActor.Command> {
         } else if (!working.add(id)) {
             answer(last, id, new Verdict.Working());
         } else {
-            getContext()
-                    .pipeToSelf(
-                            serve(message, log), (value, problem) -> new Served(last, id, Verdict.on(value, problem)));
+            Stages.pipe(
+                    serve(message, log),
+                    getContext().getSelf(),
+                    (value, problem) -> new Served(last, id, Verdict.on(value, problem)));
         }
     }
 
@@ -122,23 +125,23 @@ final class PartitionActor extends AbstractBehavior<PartitionActor.Command> {
         if (signal == Signal.START) {
             LogWriter started = starter.apply(getContext());
             log = started;
-            getContext()
-                    .pipeToSelf(
-                            started.termination(),
-                            (done, problem) -> new Ended(
-                                    started,
-                                    problem == null
-                                            ? new Verdict.Failed(
-                                                    MachineException.Problem.FENCED,
-                                                    "another writer has taken over the journal of " + started.id())
-                                            : Verdict.of(problem)));
+            Stages.pipe(
+                    started.termination(),
+                    getContext().getSelf(),
+                    (done, problem) -> new Ended(
+                            started,
+                            problem == null
+                                    ? new Verdict.Failed(
+                                            MachineException.Problem.FENCED,
+                                            "another writer has taken over the journal of " + started.id())
+                                    : Verdict.of(problem)));
         } else if (signal == Signal.CHECK) {
             assembler.sweep();
             if (running != null) {
-                getContext()
-                        .pipeToSelf(
-                                running.isSuperseded(),
-                                (superseded, problem) -> new Checked(running, problem == null && superseded));
+                Stages.pipe(
+                        running.isSuperseded(),
+                        getContext().getSelf(),
+                        (superseded, problem) -> new Checked(running, problem == null && superseded));
             }
         } else if (running == null) {
             return Behaviors.stopped();
