@@ -11,6 +11,7 @@ import dev.bowline.persistence.internal.CommitStore;
 import dev.bowline.persistence.internal.KeyIndex;
 import dev.bowline.persistence.internal.Snapshot;
 import dev.bowline.persistence.internal.SnapshotKeeper;
+import dev.bowline.persistence.internal.Stores;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
@@ -83,8 +84,9 @@ final class Upkeep {
         isIndexing = true;
         bytesSinceIndex = 0;
         indexedSequence = last;
-        CompletionStage<Void> indexed =
-                CompletableFuture.runAsync(() -> setup.journal().updateIndex(last), setup.reading());
+        CompletionStage<Void> indexed = CompletableFuture.runAsync(
+                () -> setup.journal().updateIndex(last),
+                Stores.of(setup.launcher().system()).disk());
         indexed.whenComplete((done, problem) -> machineThread.execute(() -> {
             isIndexing = false;
             warnOf(problem, "its index could not be brought up to date");

@@ -15,10 +15,12 @@ import dev.bowline.actors.MachineException;
 import dev.bowline.actors.Receipt;
 import dev.bowline.actors.SubmissionException;
 import dev.bowline.app.Cli;
+import dev.bowline.config.Programme;
 import dev.bowline.core.DamagedJournalException;
 import dev.bowline.core.Tuple;
 import dev.bowline.persistence.internal.JournalReader;
 import dev.bowline.persistence.internal.KeyIndex;
+import dev.bowline.persistence.internal.Sql;
 import dev.bowline.postgres.internal.PostgresProvider;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -108,6 +110,43 @@ class PostgresJournalIT extends JournalContract {
                 assertThat(Orders.keysOf(next, "payment.received")).isEmpty();
                 assertThat(sent).isEmpty();
             }
+        }
+    }
+
+    /** Each waits on a row that another transaction has put in the place of its next commit. */
+    @Test
+    void machinesWhoseWritesStallHoldUpNoOther() throws SQLException {
+        try (Machine healthy = start();
+                Sql blocker = new Sql(connect(), IllegalStateException::new)) {
+            List<Machine> stalled = IntStream.range(0, 9)
+                    .mapToObj(n -> Bowline.machine("stalled-" + n)
+                            .programme(Programme.parse(Orders.PROGRAMME.replace("function:", "instruction:")))
+                            .settings(settings())
+                            .start(healthy.system()))
+                    .toList();
+            stalled.forEach(machine -> await(machine.emit(placed("a"))));
+            blocker.execute("BEGIN");
+            blocker.execute("""
+                    INSERT INTO bowline_journal (persistence_id, sequence_number, writer, write_timestamp,
+                        adapter_manifest, event_ser_id, event_ser_manifest, event_payload)
+                    SELECT persistence_id, max(sequence_number) + 1, '', 0, '', 0, '', ''
+                    FROM bowline_journal WHERE persistence_id LIKE 'stalled-%' GROUP BY 1""");
+            List<CompletableFuture<Receipt>> receipts = stalled.stream()
+                    .map(machine -> machine.emit(placed("b")).toCompletableFuture())
+                    .toList();
+            String waiting =
+                    "SELECT count(*) FROM pg_locks WHERE NOT granted AND pg_backend_pid() = ANY(pg_blocking_pids(pid))";
+            while (blocker.number(waiting) < stalled.size()) {
+                assertThat(receipts).noneMatch(CompletableFuture::isDone);
+            }
+
+            for (int order = 0; order < 20; order++) {
+                await(healthy.emit(placed("order-" + order)));
+            }
+
+            assertThat(receipts).noneMatch(CompletableFuture::isDone);
+            blocker.execute("ROLLBACK");
+            assertThat(receipts).allMatch(receipt -> await(receipt).count() == 1);
         }
     }
 

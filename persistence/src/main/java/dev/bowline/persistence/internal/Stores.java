@@ -3,6 +3,7 @@ package dev.bowline.persistence.internal;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
 import java.util.function.Function;
 import org.apache.pekko.actor.AbstractExtensionId;
 import org.apache.pekko.actor.ClassicActorSystemProvider;
@@ -47,6 +48,11 @@ public final class Stores implements Extension {
 
     void remove(String persistenceId) {
         open.remove(persistenceId);
+    }
+
+    /** Threads that may wait for a disk for as long as it takes. */
+    public Executor disk() {
+        return disk;
     }
 
     /** Does blocking work on a store, on the disk's threads. */

@@ -19,7 +19,6 @@ final class JdbcPlugins {
     static Plugins of(Postgres database, Config settings, String logId) {
         String id =
                 "bowline-postgres-" + Digests.of(database.url().getBytes(UTF_8)).substring(0, 12);
-        Config pool = pool(database, settings);
         Map<String, Object> common = Map.of(
                 "tables.event_journal.tableName",
                 "bowline_journal",
@@ -27,8 +26,6 @@ final class JdbcPlugins {
                 "bowline_journal_tag",
                 "tables.snapshot.tableName",
                 "bowline_snapshot",
-                "batchSize",
-                BATCH_COMMITS,
                 "replayBatchSize",
                 BATCH_COMMITS,
                 // Each machine counts its own failures, and must not be refused for another's.
@@ -36,14 +33,25 @@ final class JdbcPlugins {
                 Integer.MAX_VALUE,
                 "circuit-breaker.call-timeout",
                 "60s");
-        Config own = ConfigFactory.parseMap(common).withFallback(pool);
-        Config journal = own.withFallback(defaults("jdbc-journal")).atKey(id + "-journal");
-        Config snapshots = own.withFallback(defaults("jdbc-snapshot-store")).atKey(id + "-snapshots");
+        // The plugin would put several machines' commits in one transaction, and answer all in the order that they
+        // came.
+        // Each machine has one write under way, so that is what bounds them.
+        Map<String, Object> apart =
+                Map.of("batchSize", 1, "parallelism", Integer.MAX_VALUE, "write-response-global-order", false);
+        Config journal = ConfigFactory.parseMap(common)
+                .withFallback(ConfigFactory.parseMap(apart))
+                .withFallback(pool(database, settings, "write-connections"))
+                .withFallback(defaults("jdbc-journal"))
+                .atKey(id + "-journal");
+        Config snapshots = ConfigFactory.parseMap(common)
+                .withFallback(pool(database, settings, "connections"))
+                .withFallback(defaults("jdbc-snapshot-store"))
+                .atKey(id + "-snapshots");
         return new Plugins(id + "-journal", id + "-snapshots", logId, journal.withFallback(snapshots), true);
     }
 
-    private static Config pool(Postgres database, Config settings) {
-        int connections = settings.getInt("connections");
+    private static Config pool(Postgres database, Config settings, String sizeKey) {
+        int connections = settings.getInt(sizeKey);
         Map<String, Object> pool = new HashMap<>(Map.of(
                 "driver",
                 "org.postgresql.Driver",
