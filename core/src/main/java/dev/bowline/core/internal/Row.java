@@ -2,6 +2,7 @@ package dev.bowline.core.internal;
 
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonArray;
+import dev.bowline.core.json.JsonException;
 import org.jspecify.annotations.Nullable;
 
 /** One line of a snapshot: a tag, then values. */
@@ -15,6 +16,9 @@ public record Row(JsonArray cells) {
     }
 
     public Json get(int index) {
+        if (index >= cells.size()) {
+            throw new JsonException("expected at least " + (index + 1) + " values but found " + cells.size());
+        }
         return cells.get(index);
     }
 

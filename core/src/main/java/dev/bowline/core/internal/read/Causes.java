@@ -50,7 +50,8 @@ public final class Causes {
     }
 
     private List<Entry> directCausesOf(Entry entry) {
-        if (entry.cause() == Entry.NONE) {
+        // A stored cause that is not earlier would be followed for ever.
+        if (entry.cause() < 0 || entry.cause() >= entry.offset()) {
             return List.of();
         }
         Entry trigger = due.computeIfAbsent(entry.cause(), history::at);

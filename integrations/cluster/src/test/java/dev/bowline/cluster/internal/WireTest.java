@@ -161,6 +161,13 @@ class WireTest {
     }
 
     @Test
+    void aRowThatIsCutShortIsRefused() {
+        assertThatThrownBy(() -> Wire.result(new Operation.Cancel("a"), JsonArray.of("receipt", 7)))
+                .isInstanceOf(IllegalArgumentException.class)
+                .hasMessage("expected at least 3 values but found 2");
+    }
+
+    @Test
     void anOperationOfALaterReleaseIsNamed() {
         assertThatThrownBy(() -> Wire.operation(JsonObject.of("operation", "Trim", "argument", JsonObject.EMPTY)))
                 .isInstanceOf(IllegalArgumentException.class)
