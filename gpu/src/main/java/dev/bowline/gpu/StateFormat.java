@@ -71,7 +71,17 @@ final class StateFormat {
         } else if (in.getInt(saved.length - Integer.BYTES) != checksum(saved)) {
             throw new GraphException("the saved state is damaged: its checksum does not match");
         }
-        byte[] text = new byte[in.getInt()];
+        try {
+            return readBody(in.limit(saved.length - Integer.BYTES));
+        } catch (IllegalArgumentException e) {
+            throw new GraphException("the saved state is damaged: " + e.getMessage());
+        }
+    }
+
+    private static TickState readBody(ByteBuffer in) {
+        int length = in.getInt();
+        requireLeft(length, in);
+        byte[] text = new byte[length];
         in.get(text);
         Json header = Json.parse(new String(text, StandardCharsets.UTF_8));
         Map<String, List<Tensor>> histories = new TreeMap<>();
@@ -87,10 +97,17 @@ final class StateFormat {
 
     private static Tensor read(Shape shape, ByteBuffer in) {
         ElementType element = ElementType.of(shape.kind());
+        requireLeft(Math.min(shape.rows(), shape.columns()) < 0 ? -1 : (long) shape.length() * element.bytes(), in);
         Tensor value = new Tensor(shape, element.newArray(shape.length()));
         element.get(in, value.data(), 0, shape.length());
         in.position(in.position() + (int) value.bytes());
         return value;
+    }
+
+    private static void requireLeft(long bytes, ByteBuffer in) {
+        if (bytes < 0 || bytes > in.remaining()) {
+            throw new GraphException("a size in it does not fit the " + in.remaining() + " bytes that are left");
+        }
     }
 
     private static JsonObject write(Shape shape) {

@@ -127,25 +127,29 @@ final class BlockCodec {
                 time = time.plusMillis(number(in));
             }
             if ((flags & SUBMISSION) != 0) {
-                waves.add(new Wave(new ArrayList<>(), (int) number(in), in.nextTextValue(), number(in)));
+                waves.add(new Wave(
+                        new ArrayList<>(), Math.toIntExact(number(in)), Envelope.nextTextOrNull(in), number(in)));
             } else if ((flags & STARTS_WAVE) != 0) {
                 waves.add(new Wave(new ArrayList<>(4), 1, null, 0));
             }
             waves.get(waves.size() - 1).entries().add(readEntry(in, offset, flags));
         }
+        if (in.nextToken() != null) {
+            throw new IOException("a block has more than its " + tuples + " tuples");
+        }
         return waves;
     }
 
     private Entry readEntry(JsonParser in, long offset, int flags) throws IOException {
-        key = (flags & NEW_KEY) == 0 ? key : in.nextTextValue();
-        DefinitionId by = (flags & BY) == 0 ? null : new DefinitionId(in.nextTextValue());
+        key = (flags & NEW_KEY) == 0 ? key : Envelope.nextTextOrNull(in);
+        DefinitionId by = (flags & BY) == 0 ? null : new DefinitionId(Envelope.nextText(in));
         long cause = (flags & (CAUSE | FOLLOWS)) == 0 ? Entry.NONE : offset - ((flags & CAUSE) == 0 ? 1 : number(in));
         long since = (flags & SINCE) == 0 ? Entry.NONE : offset - number(in);
         List<DefinitionId> heardBy = new ArrayList<>(1);
         for (long left = (flags & HEARD_BY_MANY) == 0 ? flag(1, (flags & HEARD_BY_ONE) != 0) : number(in);
                 left > 0;
                 left--) {
-            heardBy.add(new DefinitionId(in.nextTextValue()));
+            heardBy.add(new DefinitionId(Envelope.nextText(in)));
         }
         List<String> notes = (flags & NOTES) == 0
                 ? List.of()

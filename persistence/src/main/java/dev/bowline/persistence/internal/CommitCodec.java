@@ -4,6 +4,8 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import dev.bowline.core.Bookmark;
 import dev.bowline.core.DamagedJournalException;
+import dev.bowline.core.Fact;
+import dev.bowline.core.Kind;
 import dev.bowline.core.internal.JsonTokens;
 import dev.bowline.core.internal.Row;
 import dev.bowline.core.internal.log.Commit;
@@ -12,6 +14,7 @@ import dev.bowline.core.internal.log.Rules;
 import dev.bowline.core.internal.log.Wave;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonArray;
+import dev.bowline.core.reading.Entry;
 import dev.bowline.persistence.internal.migration.VersionOne;
 import java.io.ByteArrayOutputStream;
 import java.io.DataOutputStream;
@@ -129,6 +132,7 @@ public final class CommitCodec {
     }
 
     private static StoredCommit inOneBlock(Commit commit, byte[] bytes) {
+        wellFormed(commit.waves());
         int tuples = (int) (commit.nextOffset() - commit.firstOffset());
         StoredCommit.Block block = new StoredCommit.Block(
                 commit.firstOffset(), tuples, hashesOf(commit.waves(), tuples).asIntBuffer(), commit::waves);
@@ -150,13 +154,16 @@ public final class CommitCodec {
             int tuples = body.getInt();
             ByteBuffer hashes = section(body);
             ByteBuffer waves = section(body);
+            if (tuples < 1 || tuples > waves.remaining()) {
+                throw new IOException("a block of " + waves.remaining() + " bytes cannot have " + tuples + " tuples");
+            }
             blocks.add(new StoredCommit.Block(
                     first,
                     tuples,
                     hashes.asIntBuffer(),
                     () -> Envelope.decode("at offset " + first + ": commit " + stamp.sequence(), () -> {
                         try (JsonParser in = Envelope.parser(waves)) {
-                            return new BlockCodec().read(in, first, tuples);
+                            return wellFormed(new BlockCodec().read(in, first, tuples));
                         }
                     })));
         }
@@ -169,6 +176,23 @@ public final class CommitCodec {
                 header.number(3),
                 state.hasRemaining() ? Snapshot.read(state, "the checkpoint in commit " + stamp.sequence()) : null);
         return new StoredCommit(commit, blocks, bytes);
+    }
+
+    /** Checks what all readers of a wave take for granted. */
+    private static List<Wave> wellFormed(List<Wave> waves) {
+        for (Wave wave : waves) {
+            int size = wave.entries().size();
+            if (size == 0 || wave.submitted() < 0 || wave.submitted() > size) {
+                throw new IllegalArgumentException(
+                        "a wave has " + size + " tuples, and " + wave.submitted() + " submitted");
+            }
+            for (Entry entry : wave.entries()) {
+                if (entry.tuple().kind() == Kind.FACT) {
+                    Fact unused = entry.tuple().fact();
+                }
+            }
+        }
+        return waves;
     }
 
     public static List<Bookmark> bookmarks(Json list) {

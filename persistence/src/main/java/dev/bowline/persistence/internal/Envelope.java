@@ -1,7 +1,9 @@
 package dev.bowline.persistence.internal;
 
 import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParseException;
 import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamWriteFeature;
 import com.fasterxml.jackson.core.util.ByteArrayBuilder;
 import com.fasterxml.jackson.dataformat.smile.SmileFactory;
@@ -15,6 +17,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
 
 /** The frame around everything that Bowline stores: a version byte, a body, and a CRC-32C of both. */
 public final class Envelope {
@@ -94,6 +97,22 @@ public final class Envelope {
     public static Json next(JsonParser in) throws IOException {
         in.nextToken();
         return JsonTokens.read(in);
+    }
+
+    public static String nextText(JsonParser in) throws IOException {
+        String text = in.nextTextValue();
+        if (text == null) {
+            throw new JsonParseException(in, "expected text but found " + in.currentToken());
+        }
+        return text;
+    }
+
+    public static @Nullable String nextTextOrNull(JsonParser in) throws IOException {
+        String text = in.nextTextValue();
+        if (text == null && !in.hasToken(JsonToken.VALUE_NULL)) {
+            throw new JsonParseException(in, "expected text or null but found " + in.currentToken());
+        }
+        return text;
     }
 
     private static int checksum(byte[] sealed) {

@@ -3,6 +3,8 @@ package dev.bowline.persistence.internal;
 import dev.bowline.core.DamagedJournalException;
 import java.nio.ByteBuffer;
 import java.nio.LongBuffer;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -50,6 +52,20 @@ public final class KeyIndex {
             return new Segment(
                     first, last, level, Long.SIZE - Long.numberOfLeadingZeros(entries / PAGE_ENTRIES), entries);
         }
+
+        static Segment in(ResultSet row) throws SQLException {
+            return new Segment(row.getLong(1), row.getLong(2), row.getInt(3), row.getInt(4), row.getLong(5));
+        }
+
+        /** Its row has no checksum, and with the wrong {@code bits} a key would be looked for on the wrong page. */
+        boolean isSound() {
+            return first >= 1
+                    && last >= first
+                    && last - first < MERGED_COMMITS_MAX
+                    && entries >= 0
+                    && entries <= Integer.MAX_VALUE
+                    && equals(of(first, last, level, entries));
+        }
     }
 
     /** One page of the segment of these commits; no entries if it is missing or damaged. */
@@ -75,11 +91,15 @@ public final class KeyIndex {
     /** The commits within this run that may hold a key with this hash, in order. */
     List<Run> find(int hash, Run within) {
         List<Page> pages = database.read(sql -> sql.query(
-                "SELECT s.first_commit, s.last_commit, p.bytes FROM bowline_index_segment s LEFT JOIN bowline_index_page p"
+                "SELECT s.first_commit, s.last_commit, s.level, s.bits, s.entries, p.bytes"
+                        + " FROM bowline_index_segment s LEFT JOIN bowline_index_page p"
                         + " ON p.log = s.log AND p.first_commit = s.first_commit AND p.last_commit = s.last_commit"
                         + " AND p.page = (CAST(? AS BIGINT) >> (31 - s.bits))"
                         + " WHERE s.log = ? AND s.last_commit >= ? AND s.first_commit <= ? ORDER BY s.first_commit",
-                row -> new Page(row.getLong(1), row.getLong(2), entriesIn(row.getBytes(3))),
+                row -> new Page(
+                        row.getLong(1),
+                        row.getLong(2),
+                        Segment.in(row).isSound() ? entriesIn(row.getBytes(6)) : Optional.empty()),
                 (long) hash,
                 log,
                 within.first(),
@@ -122,11 +142,18 @@ public final class KeyIndex {
     void catchUp(JournalReader journal, long last) {
         List<Segment> segments = database.read(sql -> sql.query(
                 "SELECT first_commit, last_commit, level, bits, entries FROM bowline_index_segment WHERE log = ? ORDER BY first_commit",
-                row -> new Segment(row.getLong(1), row.getLong(2), row.getInt(3), row.getInt(4), row.getLong(5)),
+                Segment::in,
                 log));
+        long first = 1;
+        long highest = journal.source().highest();
+        for (Segment segment : segments) {
+            if (!segment.isSound() || segment.first() != first || segment.last() > highest) {
+                throw dropFrom(first, "from " + first + " on has a damaged row");
+            }
+            first = segment.last() + 1;
+        }
         // In case the last merge was interrupted.
         merge(segments);
-        long first = segments.isEmpty() ? 1 : segments.get(segments.size() - 1).last() + 1;
         LongStream.Builder entries = LongStream.builder();
         long bytes = 0;
         // A commit names a key for each of its waves. This drops most of those repeats, and the rest do no harm.
@@ -194,16 +221,19 @@ public final class KeyIndex {
                 .stream()
                 .flatMap(Optional::stream)
                 .findFirst()
-                .orElseThrow(() -> dropFrom(segment));
+                .orElseThrow(() ->
+                        dropFrom(segment.first(), segment.first() + " to " + segment.last() + " has a damaged page"));
     }
 
     /** Deletes a damaged segment and those after it, so that the next update makes them again. */
-    private DamagedJournalException dropFrom(Segment damaged) {
+    private DamagedJournalException dropFrom(long first, String damage) {
         database.write(sql -> List.of("bowline_index_segment", "bowline_index_page")
                 .forEach(table -> sql.execute(
-                        "DELETE FROM " + table + " WHERE log = ? AND last_commit >= ?", log, damaged.first())));
-        return new DamagedJournalException("the index of commits " + damaged.first() + " to " + damaged.last()
-                + " has a damaged page, and will be made again");
+                        "DELETE FROM " + table
+                                + " WHERE log = ? AND NOT (first_commit BETWEEN 1 AND last_commit AND last_commit < ?)",
+                        log,
+                        first)));
+        return new DamagedJournalException("the index of commits " + damage + ", and will be made again");
     }
 
     /** The pages of a part of a new segment, which starts at the commit {@code first}. */

@@ -20,6 +20,9 @@ import java.util.List;
 final class SharedValues {
     private static final int LARGE_BYTES = 256;
 
+    /** No value that is read is deeper, so that nothing which walks one overflows the stack. */
+    private static final int DEPTH_MAX = JsonTokens.READ_LIMITS.getMaxNestingDepth();
+
     /** The number says which of the large values so far it is. */
     private static final byte REPEATED = 0;
 
@@ -67,7 +70,18 @@ final class SharedValues {
     }
 
     Json next(JsonParser in) throws IOException {
-        if (in.nextToken() != JsonToken.VALUE_EMBEDDED_OBJECT) {
+        Json value = next(in, 0);
+        // Repeats can make a few bytes stand for a value of any depth or size. A weight stops counting at 2 GiB.
+        if (value.depth() > DEPTH_MAX || value.weight() >= Integer.MAX_VALUE) {
+            throw new IOException("a value is more than " + DEPTH_MAX + " deep, or has more than 2 GiB");
+        }
+        return value;
+    }
+
+    private Json next(JsonParser in, int depth) throws IOException {
+        if (depth > DEPTH_MAX) {
+            throw new IOException("a value is more than " + DEPTH_MAX + " deep");
+        } else if (in.nextToken() != JsonToken.VALUE_EMBEDDED_OBJECT) {
             return JsonTokens.read(in);
         }
         ByteBuffer mark = ByteBuffer.wrap(in.getBinaryValue());
@@ -79,17 +93,19 @@ final class SharedValues {
         } else if (form == OBJECT) {
             JsonObject.Builder object = JsonObject.builder();
             for (int i = 0; i < number; i++) {
-                object.put(in.nextTextValue(), next(in));
+                object.put(Envelope.nextText(in), next(in, depth + 1));
             }
             value = object.build();
         } else if (form == LIST) {
             List<Json> items = new ArrayList<>();
             while (items.size() < number) {
-                items.add(next(in));
+                items.add(next(in, depth + 1));
             }
             value = JsonArray.copyOf(items);
-        } else {
+        } else if (form == SCALAR) {
             value = Envelope.next(in);
+        } else {
+            throw new IOException("a value has the unknown form " + form);
         }
         read.add(value);
         return value;

@@ -86,6 +86,21 @@ class KeyIndexTest {
         assertNoPageIsLeftOver();
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"bits = bits + 1", "entries = -1", "last_commit = 1 << 40", "first_commit = 0"})
+    void aDamagedRowCostsOnlyTimeAndIsMadeAgain(String damage) {
+        growTo(2 * SEGMENT);
+        update();
+        store.write(sql -> sql.execute("UPDATE bowline_index_segment SET " + damage + " WHERE first_commit > 1"));
+
+        assertAgreesWithAScan();
+        assertThatThrownBy(this::update).hasMessageContaining("has a damaged row");
+        update();
+
+        assertThat(commitsReadFor("absent")).isZero();
+        assertNoPageIsLeftOver();
+    }
+
     /** The eighth segment and the merge are a transaction each. */
     @ParameterizedTest
     @ValueSource(ints = {0, 1, 2, 3})

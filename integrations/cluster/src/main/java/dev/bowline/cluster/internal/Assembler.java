@@ -3,6 +3,7 @@ package dev.bowline.cluster.internal;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.bowline.core.json.Json;
+import dev.bowline.core.json.JsonException;
 import dev.bowline.core.json.JsonObject;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -14,7 +15,7 @@ import java.util.UUID;
 import org.apache.pekko.util.ByteString;
 import org.jspecify.annotations.Nullable;
 
-/** Puts frames together again. A message that has lost a piece is forgotten; its sender sends another. Not thread-safe. */
+/** Puts frames together again. A message that has lost a piece, or is about no call, is forgotten; its sender sends another. Not thread-safe. */
 final class Assembler {
     private static final long HELD_BYTES_MAX = 256L << 20;
 
@@ -34,12 +35,21 @@ final class Assembler {
         }
         ByteString bytes = before.bytes().concat(frame.bytes());
         if (frame.index() + 1 == frame.count()) {
-            return Optional.of(Json.parse(bytes.utf8String()).asObject());
+            return parse(bytes);
         } else if (heldBytes + bytes.size() <= HELD_BYTES_MAX) {
             partials.put(frame.message(), new Partial(bytes, frame.index() + 1));
             heldBytes += bytes.size();
         }
         return Optional.empty();
+    }
+
+    private static Optional<JsonObject> parse(ByteString bytes) {
+        try {
+            return Optional.of(Json.parse(bytes.utf8String()).asObject())
+                    .filter(message -> message.text("call") != null);
+        } catch (JsonException damaged) {
+            return Optional.empty();
+        }
     }
 
     /** Forgets the messages that have got no piece since the last sweep. */

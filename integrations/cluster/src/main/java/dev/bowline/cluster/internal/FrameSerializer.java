@@ -65,8 +65,8 @@ public final class FrameSerializer extends SerializerWithStringManifest {
             int count = in.readInt();
             ActorRef<Frame> replyTo = refs().resolveActorRef(in.readUTF());
             return new Frame(partition, message, index, count, ByteString.fromArrayUnsafe(in.readAllBytes()), replyTo);
-        } catch (IOException e) {
-            throw new NotSerializableException("a frame is cut short: " + e);
+        } catch (IOException | IllegalArgumentException e) {
+            throw new NotSerializableException("a frame is damaged or cut short: " + e);
         }
     }
 

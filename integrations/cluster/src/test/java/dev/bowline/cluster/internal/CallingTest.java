@@ -16,14 +16,17 @@ import dev.bowline.core.internal.log.Submission;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.core.reading.Reading;
 import dev.bowline.core.reading.Waiting;
+import java.io.NotSerializableException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 import java.util.stream.IntStream;
+import org.apache.pekko.util.ByteString;
 import org.junit.jupiter.api.Test;
 
 /** Outbox, caller and frames together, with the test in the place of the network and the partition. */
@@ -148,8 +151,21 @@ class CallingTest {
     }
 
     @Test
+    void aMessageThatIsNoCallIsDropped() {
+        assertThat(List.of("", "{\"call\": ", "[]", "{\"call\": 1}"))
+                .map(text -> new Frame(0, UUID.randomUUID(), 0, 1, ByteString.fromString(text), null))
+                .allMatch(frame -> new Assembler().add(frame).isEmpty());
+    }
+
+    @Test
+    void aFrameWithADamagedIdIsRefused() {
+        assertThatThrownBy(() -> new FrameSerializer(null).fromBinary(new byte[] {0, 0, 0, 0, 0, 1, 'x'}, "2"))
+                .isInstanceOf(NotSerializableException.class);
+    }
+
+    @Test
     void framesOfTwoMessagesDoNotMixAndOneThatLostAPieceIsDropped() {
-        JsonObject message = JsonObject.of("text", "⚓ knots, € and 𝄞 across the cuts");
+        JsonObject message = JsonObject.of("call", "⚓ knots, € and 𝄞 across the cuts");
         List<Frame> whole = Frame.split(0, message, 5, null);
         List<Frame> holed = Frame.split(0, message, 5, null);
         Assembler assembler = new Assembler();

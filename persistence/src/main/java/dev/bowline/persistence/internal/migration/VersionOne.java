@@ -65,7 +65,7 @@ public final class VersionOne {
 
     private static Tuple tuple(long offset, JsonParser in) throws IOException {
         int tag = in.nextIntValue(-1);
-        String key = in.nextTextValue();
+        String key = Envelope.nextTextOrNull(in);
         return tag == 0
                 ? new Tuple(
                         offset, Kind.FACT, key, JsonObject.of("factType", Envelope.next(in), "data", Envelope.next(in)))
