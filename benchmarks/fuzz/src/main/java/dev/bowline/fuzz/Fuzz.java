@@ -22,7 +22,7 @@ public final class Fuzz {
 
     private Fuzz() {}
 
-    /** Writes each target's seeds under this folder, and prints the targets' names. Run it from the project's root. */
+    /** Writes each target's seeds under this folder, and prints the targets' names. */
     public static void main(String[] arguments) throws IOException {
         for (Target target : TARGETS) {
             Path inputs = Files.createDirectories(Path.of(arguments[0], target.name(), "inputs"));

@@ -1,11 +1,10 @@
 package dev.bowline.fuzz;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.bowline.core.DamagedJournalException;
 import dev.bowline.core.Strategies;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.Row;
+import dev.bowline.core.internal.Rows;
 import dev.bowline.core.internal.log.Commit;
 import dev.bowline.core.internal.log.CommitStamp;
 import dev.bowline.core.internal.log.Rules;
@@ -13,7 +12,7 @@ import dev.bowline.core.internal.log.Wave;
 import dev.bowline.core.internal.step.BareLog;
 import dev.bowline.core.internal.step.MachineState;
 import dev.bowline.core.json.Json;
-import dev.bowline.core.json.JsonException;
+import dev.bowline.core.json.JsonArray;
 import dev.bowline.persistence.internal.CommitCodec;
 import dev.bowline.persistence.internal.CommitStore.Stored;
 import dev.bowline.persistence.internal.JournalReader;
@@ -22,6 +21,7 @@ import dev.bowline.persistence.internal.MachineFolder;
 import dev.bowline.persistence.internal.Snapshot;
 import dev.bowline.persistence.internal.Sql;
 import dev.bowline.persistence.internal.SqlCommits;
+import dev.bowline.persistence.internal.StoredHistory;
 import dev.bowline.persistence.internal.migration.CommitMigration;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -35,6 +35,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import java.util.zip.CRC32C;
@@ -44,22 +45,42 @@ final class JournalTargets {
     private static final CommitStamp FIRST = new CommitStamp(1, "epoch", true);
 
     static final List<Target> ALL = List.of(
-            new Target("commit", DamagedJournalException.class, JournalTargets::commit, () -> Stream.concat(
-                            logs().map(log -> CommitCodec.encode(inOneCommit(log))),
-                            Target.files("commit.bin", "persistence/src"))
-                    .map(JournalTargets::body)),
+            new Target(
+                    "commit",
+                    DamagedJournalException.class,
+                    JournalTargets::commit,
+                    () -> Stream.concat(
+                                    logs().map(log -> CommitCodec.encode(inOneCommit(lines(log)))),
+                                    Target.files("commit.bin", "persistence/src"))
+                            .map(JournalTargets::body)),
             new Target("migration", DamagedJournalException.class, JournalTargets::migration, JournalTargets::released),
-            new Target("snapshot", DamagedJournalException.class, JournalTargets::snapshot, () -> logs().flatMap(
-                            JournalTargets::snapshots)),
+            new Target(
+                    "snapshot",
+                    DamagedJournalException.class,
+                    body -> restore(sealed(2, body)),
+                    () -> states().map(state -> body(new Snapshot(FIRST, state).encode()))),
+            Target.ofJson(
+                    "snapshot-rows",
+                    DamagedJournalException.class,
+                    JournalTargets::rows,
+                    () -> states().map(JournalTargets::toJson)),
             new Target("index", DamagedJournalException.class, JournalTargets::index, () -> Stream.of(new byte[64])),
-            new Target("jsonl", IllegalArgumentException.class, JournalTargets::jsonl, JournalTargets::logs));
+            new Target("jsonl", IllegalArgumentException.class, log -> importLog(lines(log)), JournalTargets::logs),
+            Target.ofJson(
+                    "log",
+                    IllegalArgumentException.class,
+                    JournalTargets::renumbered,
+                    () -> logs().map(log -> JsonArray.copyOf(lines(log)))));
 
     private JournalTargets() {}
 
     private static void commit(byte[] body) {
         try (JournalReader journal = reader(List.of(new Stored(1, sealed(2, body))), Optional.empty())) {
             journal.entries(1, 1, 0).forEach(entry -> entry.tuple().toString());
-            replay(journal.commit(1).decode());
+            long tuples = replay(journal.commit(1).decode()).log().nextOffset();
+            if (tuples > 0) {
+                new StoredHistory(journal, Strategies.standard(), 1).causes(tuples - 1, Integer.MAX_VALUE);
+            }
         }
     }
 
@@ -69,18 +90,18 @@ final class JournalTargets {
         }
     }
 
-    /** Hardly any change to deflated bytes inflates, so an input that is JSON is taken for the rows within. */
-    private static void snapshot(byte[] input) {
-        byte[] stored;
-        try {
-            List<Row> rows = Json.parse(new String(input, UTF_8)).asArray().stream()
-                    .map(cells -> new Row(cells.asArray()))
-                    .toList();
-            stored = new Snapshot(FIRST, rows::forEach).encode();
-        } catch (JsonException notRows) {
-            stored = sealed(2, input);
-        }
-        new MachineState(Strategies.standard(), 1).restore(Snapshot.decode(stored).rows());
+    /** Hardly any change to deflated bytes inflates, so this is how the rows within are reached. */
+    private static void rows(Json state) {
+        List<Json> cells = state instanceof JsonArray all ? all.items() : List.of();
+        List<Row> rows = cells.stream()
+                .map(row -> row instanceof JsonArray list ? new Row(list) : Row.of(row))
+                .toList();
+        restore(new Snapshot(FIRST, rows::forEach).encode());
+    }
+
+    private static void restore(byte[] snapshot) {
+        new MachineState(Strategies.standard(), 1)
+                .restore(Snapshot.decode(snapshot).rows());
     }
 
     /** The input is a page, and changes to the numbers of one segment of the seven that the next one is merged with. */
@@ -109,22 +130,26 @@ final class JournalTargets {
         }
     }
 
+    /** So that a tuple can be dropped or repeated. */
+    private static void renumbered(Json log) {
+        JsonArray tuples = log.asArray();
+        importLog(IntStream.range(0, tuples.size())
+                .<Json>mapToObj(offset -> tuples.get(offset).asObject().with("offset", offset))
+                .toList());
+    }
+
     /** What {@code explain} and {@code import} do with a log. What an import would store must be read back as it is. */
-    private static void jsonl(byte[] log) {
+    private static void importLog(List<Json> log) {
         Commit commit = inOneCommit(log);
         if (!CommitCodec.decode(CommitCodec.encode(commit)).tuples().equals(commit.tuples())) {
             throw new AssertionError("the log would not survive its import");
         }
     }
 
-    private static Commit inOneCommit(byte[] log) {
+    private static Commit inOneCommit(List<Json> log) {
         List<Wave> waves = new ArrayList<>();
         BareLog bare = new BareLog(Strategies.standard(), waves::add);
-        try {
-            Json.parseEach(new ByteArrayInputStream(log), (line, number) -> bare.accept(Tuple.fromJson(line)));
-        } catch (IOException e) {
-            throw new IllegalArgumentException("the log cannot be read", e);
-        }
+        log.forEach(line -> bare.accept(Tuple.fromJson(line)));
         bare.finish().readModel().explain(null);
         return new Commit(FIRST, Rules.UNKNOWN, 0, waves, List.of(), 0, null);
     }
@@ -140,12 +165,24 @@ final class JournalTargets {
                 Target.files("expected.jsonl", "actors/src"), Target.files("log.jsonl", "app/src/test/resources"));
     }
 
-    private static Stream<byte[]> snapshots(byte[] log) {
-        return replay(inOneCommit(log)).cut().stream().flatMap(state -> {
-            List<Json> rows = new ArrayList<>();
-            state.writeTo(row -> rows.add(row.cells()));
-            return Stream.of(rows.toString().getBytes(UTF_8), body(new Snapshot(FIRST, state).encode()));
-        });
+    private static List<Json> lines(byte[] log) {
+        List<Json> lines = new ArrayList<>();
+        try {
+            Json.parseEach(new ByteArrayInputStream(log), (line, number) -> lines.add(line));
+        } catch (IOException e) {
+            throw new IllegalArgumentException("the log cannot be read", e);
+        }
+        return lines;
+    }
+
+    private static Stream<Rows> states() {
+        return logs().flatMap(log -> replay(inOneCommit(lines(log))).cut().stream());
+    }
+
+    private static Json toJson(Rows state) {
+        List<Json> rows = new ArrayList<>();
+        state.writeTo(row -> rows.add(row.cells()));
+        return JsonArray.copyOf(rows);
     }
 
     /** The first few commits of each journal that the first release wrote. */
@@ -178,8 +215,8 @@ final class JournalTargets {
     /** Enough commits for an eighth segment. */
     private static final class Empty {
         static final List<Stored> COMMITS = LongStream.rangeClosed(1, 7 + KeyIndex.SEGMENT_COMMITS)
-                .mapToObj(sequence -> new Commit(
-                        new CommitStamp(sequence, "", false), Rules.TODAY, 0, List.of(), List.of(), 0, null))
+                .mapToObj(sequence ->
+                        new Commit(new CommitStamp(sequence, "", false), Rules.TODAY, 0, List.of(), List.of(), 0, null))
                 .map(commit -> new Stored(commit.sequence(), CommitCodec.encode(commit)))
                 .toList();
     }

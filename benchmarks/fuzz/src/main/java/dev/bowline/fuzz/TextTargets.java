@@ -34,8 +34,11 @@ final class TextTargets {
                     text -> Expression.compile(new String(text, UTF_8)),
                     () -> inProgrammes("(?m): \"?(\\w[^:\n\"]*[<>=(][^:\n\"]*)\"?$")),
             new Target("csv", BadInput.class, file -> values("file.csv", file), TextTargets::points),
-            new Target("npy", BadInput.class, file -> values("file.npy", file), () -> points().map(
-                            csv -> Npy.write(ValueFiles.read("file.csv", csv, Kind.POINTS)))));
+            new Target(
+                    "npy",
+                    BadInput.class,
+                    file -> values("file.npy", file),
+                    () -> points().map(csv -> Npy.write(ValueFiles.read("file.csv", csv, Kind.POINTS)))));
 
     private TextTargets() {}
 
@@ -55,7 +58,9 @@ final class TextTargets {
 
     private static Stream<byte[]> inProgrammes(String pattern) {
         return programmes()
-                .flatMap(yaml -> Pattern.compile(pattern).matcher(new String(yaml, UTF_8)).results())
+                .flatMap(yaml -> Pattern.compile(pattern)
+                        .matcher(new String(yaml, UTF_8))
+                        .results())
                 .map(found -> found.group(1).getBytes(UTF_8));
     }
 }

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.bowline.core.BlobStore;
 import dev.bowline.core.json.Json;
-import dev.bowline.core.json.JsonException;
 import dev.bowline.fuzz.Target;
 import dev.bowline.gpu.internal.Tensor;
 import dev.bowline.gpu.internal.plan.TickState;
@@ -14,7 +13,6 @@ import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
 import java.util.stream.Stream;
 import java.util.zip.CRC32;
 
@@ -36,27 +34,25 @@ public final class GraphTargets {
     };
 
     public static final List<Target> ALL = List.of(
-            new Target("graph", GraphException.class, ofJson(file -> Graph.fromJson(file).toJson()), () -> Stream.of(
-                            "graph.json", "hotspots.json", "density.json")
-                    .flatMap(name -> Target.files(name, "examples", "config/src"))),
+            Target.ofJson(
+                    "graph", GraphException.class, file -> Graph.fromJson(file).toJson(), GraphTargets::graphs),
             new Target("graph-state", GraphException.class, GraphTargets::state, GraphTargets::states),
             // The graph's controller names the input in any such refusal.
-            new Target("graph-value", IllegalArgumentException.class, ofJson(GraphTargets::value), () -> Stream.of(
-                            ValueJson.write(GRID, BLOBS), "[[1, 2], [3, 4]]", "[{\"x\": 1, \"y\": 2}]")
-                    .map(json -> json.toString().getBytes(UTF_8))));
+            Target.ofJson(
+                    "graph-value",
+                    IllegalArgumentException.class,
+                    GraphTargets::value,
+                    () -> Stream.of(
+                            ValueJson.write(GRID, BLOBS),
+                            Json.parse("[[1, 2], [3, 4]]"),
+                            Json.parse("[{\"x\": 1, \"y\": 2}]"))));
 
     private GraphTargets() {}
 
-    private static Target.Reader ofJson(Consumer<Json> reader) {
-        return text -> {
-            Json json;
-            try {
-                json = Json.parse(new String(text, UTF_8));
-            } catch (JsonException notJson) {
-                return;
-            }
-            reader.accept(json);
-        };
+    private static Stream<Json> graphs() {
+        return Stream.of("graph.json", "hotspots.json", "density.json")
+                .flatMap(name -> Target.files(name, "examples", "config/src"))
+                .map(file -> Json.parse(new String(file, UTF_8)));
     }
 
     private static void value(Json json) {

@@ -1,7 +1,5 @@
 package dev.bowline.cluster.internal;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.typesafe.config.ConfigFactory;
 import dev.bowline.actors.Receipt;
 import dev.bowline.actors.internal.Head;
@@ -22,11 +20,14 @@ import org.apache.pekko.actor.typed.javadsl.Behaviors;
 /** What crosses a cluster: frames, and the calls and results within. It is in this package to reach their readers. */
 public final class ClusterTargets {
     public static final List<Target> ALL = List.of(
-            new Target("frame", NotSerializableException.class, ClusterTargets::frame, () -> calls().flatMap(
-                            call -> Frame.split(0, call, 1024, Node.SYSTEM.ignoreRef()).stream())
-                    .map(frame -> Node.FRAMES.toBinary(frame))),
-            new Target("wire", IllegalArgumentException.class, ClusterTargets::wire, () -> calls().map(
-                            call -> call.toString().getBytes(UTF_8))));
+            new Target(
+                    "frame",
+                    NotSerializableException.class,
+                    ClusterTargets::frame,
+                    () -> calls().flatMap(call -> Frame.split(0, call, 1024, Node.SYSTEM.ignoreRef()).stream())
+                            .map(frame -> Node.FRAMES.toBinary(frame))),
+            Target.ofJson(
+                    "wire", IllegalArgumentException.class, ClusterTargets::wire, () -> calls().map(Json.class::cast)));
 
     /** A local system, which opens no port. */
     private static final class Node {
@@ -42,8 +43,8 @@ public final class ClusterTargets {
     }
 
     /** A call, with its result beside it. */
-    private static void wire(byte[] text) {
-        JsonObject call = Json.parse(new String(text, UTF_8)).asObject();
+    private static void wire(Json message) {
+        JsonObject call = message.asObject();
         Wire.result(Wire.operation(call), call.path("result"));
     }
 
@@ -63,6 +64,6 @@ public final class ClusterTargets {
     }
 
     private static JsonObject call(Operation<?> operation, Object result) {
-        return Wire.write(operation).with("result", Wire.writeResult(result));
+        return Wire.write(operation).with("call", "1").with("result", Wire.writeResult(result));
     }
 }
