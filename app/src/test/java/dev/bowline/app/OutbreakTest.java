@@ -64,6 +64,9 @@ class OutbreakTest {
 
         assertThat(run(EXAMPLE.resolve("deaths.csv")).out()).contains("392 fed before");
         assertThat(log().out()).isEqualTo(log.out());
+
+        Files.move(folder.resolve("data/outbreak/blobs"), folder.resolve("lost"));
+        Cli.run("verify", "--data", folder.resolve("data")).failed(1, "the blob", "is missing");
     }
 
     @ParameterizedTest

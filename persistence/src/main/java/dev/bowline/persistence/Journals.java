@@ -6,19 +6,17 @@ import com.typesafe.config.Config;
 import dev.bowline.core.Strategies;
 import dev.bowline.core.Tuple;
 import dev.bowline.persistence.internal.Archive;
-import dev.bowline.persistence.internal.FileBlobStore;
 import dev.bowline.persistence.internal.FolderArchive;
 import dev.bowline.persistence.internal.Importer;
 import dev.bowline.persistence.internal.MachineFolder;
+import dev.bowline.persistence.internal.NamedBlobs;
 import dev.bowline.persistence.internal.StorageProvider;
 import dev.bowline.persistence.internal.WriterLock;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Instant;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -81,6 +79,7 @@ public final class Journals {
         // Held throughout, so that nothing is acknowledged in the folder after it was read.
         try (WriterLock lock = WriterLock.acquire(folder);
                 Journal source = in(dataFolder).open(machineId)) {
+            folder.deletePartials();
             Verification found = copy(source);
             folder.retire("it was moved to " + archive);
             return found;
@@ -102,13 +101,13 @@ public final class Journals {
             throw new IllegalArgumentException("a log is imported into a data folder, from which it can be moved");
         }
         return folder.create(machineId, copy -> Verification.of(copy, strategies), staged -> {
-            Map<String, Long> named = new LinkedHashMap<>();
+            NamedBlobs named = new NamedBlobs();
             long last = requireNonNullElse(until, Long.MAX_VALUE);
             try (Importer importer = new Importer(staged, strategies, Instant.now(), last)) {
                 log.accept(tuple -> {
                     importer.accept(tuple);
                     if (tuple.offset() <= last) {
-                        FileBlobStore.noteReferences(tuple, named);
+                        named.note(tuple);
                     }
                 });
                 long tuples = importer.finish();
@@ -119,7 +118,7 @@ public final class Journals {
             }
             for (MachineFolder source :
                     blobsFrom == null ? List.<MachineFolder>of() : new FolderArchive(blobsFrom).machines()) {
-                FileBlobStore.copy(named.keySet(), source.blobs(), staged.blobs()::put);
+                named.readFrom(source.blobs(), staged.blobs()::put);
             }
         });
     }

@@ -2,15 +2,11 @@ package dev.bowline.persistence;
 
 import dev.bowline.core.Strategies;
 import dev.bowline.core.internal.step.MachineState;
-import dev.bowline.persistence.internal.FileBlobStore;
 import dev.bowline.persistence.internal.JournalReader;
+import dev.bowline.persistence.internal.NamedBlobs;
 import dev.bowline.persistence.internal.Rebuild;
 import dev.bowline.persistence.internal.Snapshot;
-import java.io.UncheckedIOException;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -20,7 +16,7 @@ import java.util.Optional;
  * @param diverged for each deterministic knot or bind that does not give what the log holds, a sentence
  * @param unchecked the same for knots whose strategy or integrator may be the host's own, and so is not at hand
  * @param overruled where a commit that an earlier release or an import wrote differs from today's replay. The log wins there
- * @param badBlobs a sentence for each blob that the log names and that is missing or damaged
+ * @param badBlobs a sentence for each blob that the log names and that is damaged, or is missing though a graph stored it
  * @param badSnapshot why the snapshot is unusable; a start would then replay from the last checkpoint
  */
 public record Verification(
@@ -37,26 +33,19 @@ public record Verification(
     static Verification of(JournalReader journal, Strategies strategies) {
         Optional<String> badSnapshot = Snapshot.problemIn(journal);
         long last = journal.source().highest();
-        Map<String, Long> blobs = new LinkedHashMap<>();
-        journal.entries(1, last, 0).forEachOrdered(entry -> FileBlobStore.noteReferences(entry.tuple(), blobs));
+        NamedBlobs named = new NamedBlobs();
+        journal.entries(1, last, 0).forEachOrdered(entry -> named.note(entry.tuple()));
         Rebuild rebuild = new Rebuild(journal, strategies, 1, Optional.empty(), last);
         MachineState state = rebuild.replayTo(last, change -> {});
-        List<String> badBlobs = new ArrayList<>();
-        blobs.forEach((digest, offset) -> {
-            try {
-                journal.blobs().get(digest);
-            } catch (UncheckedIOException e) {
-                badBlobs.add("offset " + offset + ": " + e.getMessage());
-            }
-        });
+        NamedBlobs.Checked blobs = named.readFrom(journal.blobs(), content -> {});
         return new Verification(
                 last,
                 state.log().nextOffset(),
-                blobs.size(),
+                blobs.count(),
                 rebuild.diverged(state::isBuiltIn),
                 rebuild.diverged(id -> !state.isBuiltIn(id)),
                 rebuild.overruled(),
-                badBlobs,
+                blobs.problems(),
                 badSnapshot);
     }
 }

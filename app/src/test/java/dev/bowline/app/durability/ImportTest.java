@@ -8,6 +8,7 @@ import dev.bowline.core.Tuple;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -97,11 +98,17 @@ class ImportTest {
     @Test
     void missingBlobsAreNamedOrCopied() throws IOException {
         Harbour harbour = Harbour.copyInto(scratch);
+        Files.writeString(harbour.jsonl(), """
+                {"offset":26,"kind":"domain.fact","key":"done","payload":{"factType":"service.request","data":\
+                {"bindId":"map","uid":"map#1","graph":{},"emit":{"writes":"mapped"}}}}
+                {"offset":27,"kind":"domain.fact","key":"done","payload":{"factType":"mapped","data":\
+                {"bindId":"map","uid":"map#1","result":{"picture":{"blob":"%s","kind":"png"}}}}}
+                """.formatted(Harbour.BLOB), StandardOpenOption.APPEND);
 
         assertThat(Cli.run("import", harbour.jsonl(), "--data", data, "--machine", "bare")
                         .succeeded()
                         .err())
-                .contains("offset 15: the blob " + Harbour.BLOB + " is missing");
+                .contains("offset 27: the blob " + Harbour.BLOB + " is missing");
         assertThat(Cli.run(
                                 "import",
                                 harbour.jsonl(),
@@ -113,7 +120,9 @@ class ImportTest {
                                 harbour.data())
                         .succeeded()
                         .err())
-                .isEmpty();
+                .as("only the request that no bind made is remarked on")
+                .hasLineCount(1)
+                .contains("offset 26");
         Cli.run("verify", "--data", data, "--machine", "bare").failed(1, Harbour.BLOB);
         Cli.run("verify", "--data", data, "--machine", "whole").succeeded();
     }

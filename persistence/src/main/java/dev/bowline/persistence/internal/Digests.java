@@ -1,5 +1,6 @@
 package dev.bowline.persistence.internal;
 
+import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.HexFormat;
@@ -16,12 +17,13 @@ public final class Digests {
         return HexFormat.of().formatHex(FileBlobStore.sha256().digest(content));
     }
 
-    /** What a store found under this digest, or an {@link UncheckedIOException} that names it as missing or damaged. */
+    /** What a store found under this digest, or an {@link UncheckedIOException} that names it as missing or damaged. The cause of a missing one is a {@link FileNotFoundException}. */
     public static byte[] checked(String digest, Optional<byte[]> found) {
         if (found.isEmpty() || !of(found.get()).equals(digest)) {
             String problem = "the blob " + digest
                     + (found.isEmpty() ? " is missing" : " cannot be read: its content has changed");
-            throw new UncheckedIOException(problem, new IOException(problem));
+            throw new UncheckedIOException(
+                    problem, found.isEmpty() ? new FileNotFoundException(problem) : new IOException(problem));
         }
         return found.get();
     }

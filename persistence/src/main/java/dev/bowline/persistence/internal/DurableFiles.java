@@ -10,6 +10,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.UUID;
 
 /** Writes files so that a crash leaves the old content or the new, and never a part. */
@@ -17,9 +19,14 @@ public final class DurableFiles {
     private DurableFiles() {}
 
     public static void write(Path file, ByteBuffer... parts) throws IOException {
+        writeVia(requireNonNull(file.toAbsolutePath().getParent()), file, parts);
+    }
+
+    /** A crash leaves the part in {@code scratch}, which is the file's folder or one above it. */
+    static void writeVia(Path scratch, Path file, ByteBuffer... parts) throws IOException {
         Path folder = requireNonNull(file.toAbsolutePath().getParent());
         createFolder(folder);
-        Path partial = partial(file);
+        Path partial = partial(scratch);
         try {
             try (FileChannel out = FileChannel.open(partial, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)) {
                 for (ByteBuffer part : parts) {
@@ -36,18 +43,21 @@ public final class DurableFiles {
         }
     }
 
-    /** A new hidden name beside this one, to build it under. */
-    static Path partial(Path path) {
-        return path.resolveSibling("." + UUID.randomUUID() + ".partial");
+    /** A new hidden name in this folder, to build something under. */
+    static Path partial(Path folder) {
+        return folder.resolve("." + UUID.randomUUID() + ".partial");
     }
 
-    /** Deletes what crashes have left half written in a folder that nobody is writing. */
-    static void deletePartials(Path folder) throws IOException {
-        try (DirectoryStream<Path> partials = Files.newDirectoryStream(folder, ".*.partial")) {
-            for (Path partial : partials) {
-                Files.delete(partial);
+    /** All that has such a name in a folder, which need not exist. */
+    static List<Path> partialsIn(Path folder) throws IOException {
+        List<Path> found = new ArrayList<>();
+        if (Files.isDirectory(folder)) {
+            try (DirectoryStream<Path> partials =
+                    Files.newDirectoryStream(folder, ".????????-????-????-????-????????????.partial")) {
+                partials.forEach(found::add);
             }
         }
+        return found;
     }
 
     /** Creates the folder and its parents, and makes their names durable. */

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.bowline.core.BlobStore;
 import dev.bowline.core.DamagedJournalException;
-import dev.bowline.core.Tuple;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
@@ -13,10 +12,7 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
-import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.function.Consumer;
 
 /** Blobs as plain files, each named by the SHA-256 of its content, and a file that gives this layout's version. */
 public final class FileBlobStore implements BlobStore {
@@ -51,7 +47,7 @@ public final class FileBlobStore implements BlobStore {
                 DurableFiles.write(versionFile, ISO_8859_1.encode(VERSION + "\n"));
             }
             // Written even if it exists: a damaged copy, or one whose name is not yet synced, must not be relied on.
-            DurableFiles.write(file(digest), ByteBuffer.wrap(content));
+            DurableFiles.writeVia(folder, file(digest), ByteBuffer.wrap(content));
         } catch (IOException e) {
             throw new UncheckedIOException("cannot store the blob " + digest + ": " + e, e);
         }
@@ -67,27 +63,6 @@ public final class FileBlobStore implements BlobStore {
         } catch (IOException e) {
             throw new UncheckedIOException("the blob " + digest + " cannot be read: " + e.getMessage(), e);
         }
-    }
-
-    /** Copies the blobs that are there and sound. One that is not is for a check of the target to name. */
-    public static void copy(Set<String> digests, BlobStore source, Consumer<byte[]> target) {
-        for (String digest : digests) {
-            byte[] content;
-            try {
-                content = source.get(digest);
-            } catch (UncheckedIOException unusable) {
-                continue;
-            }
-            target.accept(content);
-        }
-    }
-
-    /** Notes each blob that the tuple names, with the first offset that named it. */
-    public static void noteReferences(Tuple tuple, Map<String, Long> named) {
-        BlobStore.forEachReference(
-                "",
-                tuple.payload(),
-                (name, blob) -> named.putIfAbsent(blob.path("blob").asString(), tuple.offset()));
     }
 
     private Path file(String digest) throws IOException {

@@ -3,17 +3,14 @@ package dev.bowline.persistence.internal;
 import static java.util.Objects.requireNonNull;
 
 import dev.bowline.persistence.Verification;
-import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.util.Comparator;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.stream.Stream;
 
 /** A data folder, with a folder for each machine. A new one is built under a hidden name, and appears whole or not at all. */
 public record FolderArchive(Path data) implements Archive {
@@ -54,14 +51,8 @@ public record FolderArchive(Path data) implements Archive {
     public Verification create(
             String machineId, Function<JournalReader, Verification> verify, Consumer<MachineFolder> fill) {
         MachineFolder target = MachineFolder.of(data, machineId);
-        if (Files.exists(target.path())) {
-            throw new IllegalArgumentException(target.path() + " exists already, and is never overwritten");
-        } else if (Files.exists(data) && !Files.isDirectory(data)) {
-            throw new IllegalArgumentException(data + " is not a folder");
-        }
-        MachineFolder staged = new MachineFolder(DurableFiles.partial(target.path()));
-        try (Closeable leftovers = () -> delete(staged.path())) {
-            DurableFiles.createFolder(staged.path());
+        try (Staging staging = stage(target)) {
+            MachineFolder staged = staging.machine();
             fill.accept(staged);
             Verification found;
             try (JournalReader copy = new JournalReader(staged)) {
@@ -75,14 +66,14 @@ public record FolderArchive(Path data) implements Archive {
         }
     }
 
-    private static void delete(Path folder) throws IOException {
-        if (Files.exists(folder)) {
-            try (Stream<Path> files = Files.walk(folder)) {
-                for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
-                    Files.delete(file);
-                }
-            }
+    private Staging stage(MachineFolder target) throws IOException {
+        Staging.clearAbandoned(data);
+        if (Files.exists(target.path())) {
+            throw new IllegalArgumentException(target.path() + " exists already, and is never overwritten");
+        } else if (Files.exists(data) && !Files.isDirectory(data)) {
+            throw new IllegalArgumentException(data + " is not a folder");
         }
+        return new Staging(target);
     }
 
     @Override

@@ -8,9 +8,7 @@ import dev.bowline.core.internal.read.History;
 import dev.bowline.core.reading.Entry;
 import java.util.ArrayList;
 import java.util.Iterator;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -261,12 +259,12 @@ public final class JournalReader implements AutoCloseable {
 
     /** Gives each commit that the log has now, checked and as it is stored, and then each blob that those name. */
     public void copyTo(Consumer<CommitStore.Stored> commits, Consumer<byte[]> blobCopies) {
-        Map<String, Long> named = new LinkedHashMap<>();
+        NamedBlobs named = new NamedBlobs();
         commits(1, source.highest()).forEachOrdered(commit -> {
-            commit.decode().entries().forEach(entry -> FileBlobStore.noteReferences(entry.tuple(), named));
+            commit.decode().entries().forEach(entry -> named.note(entry.tuple()));
             commits.accept(new CommitStore.Stored(commit.sequence(), commit.bytes()));
         });
-        FileBlobStore.copy(named.keySet(), blobs, blobCopies);
+        named.readFrom(blobs, blobCopies);
     }
 
     @Override

@@ -50,6 +50,23 @@ public record MachineFolder(Path path) {
         return path.resolve("journal.db");
     }
 
+    Path writeAhead() {
+        return path.resolve("journal.db-wal");
+    }
+
+    Path sharedMemory() {
+        return path.resolve("journal.db-shm");
+    }
+
+    /** Deletes the files that a crash has left half written. Only the holder of its {@link WriterLock} may. */
+    public void deletePartials() throws IOException {
+        for (Path folder : List.of(path, blobFolder())) {
+            for (Path partial : DurableFiles.partialsIn(folder)) {
+                Files.delete(partial);
+            }
+        }
+    }
+
     Path lock() {
         return path.resolve("journal.lock");
     }

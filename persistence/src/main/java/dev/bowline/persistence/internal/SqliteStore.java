@@ -35,16 +35,16 @@ public final class SqliteStore implements CommitStore, SqlCommits, Sql.Pool {
     private final @Nullable Database writer;
     private final @Nullable HeadMark head;
 
-    private SqliteStore(MachineFolder folder, boolean writes) {
+    private SqliteStore(MachineFolder folder, boolean writes, boolean mayCreateFiles) {
         this.folder = folder;
         try {
             if (writes) {
                 opened(WriterLock.acquire(folder));
-                DurableFiles.deletePartials(folder.path());
+                folder.deletePartials();
             }
-            requireAcknowledgedCommits();
-            writer = writes ? opened(Database.forWriting(folder.journal())) : null;
-            reader = opened(Database.forReading(folder.journal()));
+            requireAcknowledgedCommits(mayCreateFiles);
+            writer = writes ? opened(Database.forWriting(folder)) : null;
+            reader = opened(Database.forReading(folder, mayCreateFiles));
             head = writes ? opened(new HeadMark(folder.head())) : null;
         } catch (IOException e) {
             close();
@@ -57,12 +57,16 @@ public final class SqliteStore implements CommitStore, SqlCommits, Sql.Pool {
 
     /** Opens or creates the journal as its only writer. If it has one, this is a {@link JournalInUseException}. */
     public static SqliteStore forWriting(MachineFolder folder) {
-        return new SqliteStore(folder, true);
+        return new SqliteStore(folder, true, true);
     }
 
     /** Opens an existing journal, which another process may be writing. */
     public static SqliteStore forReading(MachineFolder folder) {
-        return new SqliteStore(folder, false);
+        return forReading(folder, Files.isWritable(folder.path()));
+    }
+
+    static SqliteStore forReading(MachineFolder folder, boolean mayCreateFiles) {
+        return new SqliteStore(folder, false, mayCreateFiles);
     }
 
     private <T extends AutoCloseable> T opened(T resource) {
@@ -74,11 +78,11 @@ public final class SqliteStore implements CommitStore, SqlCommits, Sql.Pool {
      * Looks without touching. SQLite discards a damaged write-ahead log when a writer closes, and an intact one when it
      * finds the file empty; what they still hold may be worth rescuing.
      */
-    private void requireAcknowledgedCommits() throws IOException {
+    private void requireAcknowledgedCommits(boolean mayCreateFiles) throws IOException {
         long acknowledged = HeadMark.read(folder.head());
         long highest = 0;
         if (acknowledged > 0 && Files.exists(folder.journal()) && Files.size(folder.journal()) > 0) {
-            try (Database journal = Database.forReading(folder.journal())) {
+            try (Database journal = Database.forReading(folder, mayCreateFiles)) {
                 highest = journal.highest();
             }
         }
@@ -105,9 +109,9 @@ public final class SqliteStore implements CommitStore, SqlCommits, Sql.Pool {
 
     @Override
     public List<Stored> read(long from, long to) {
-        List<Stored> batch = new ArrayList<>();
-        long[] size = {0};
         return reader.attempt("read from commit " + from + " of", sql -> {
+            List<Stored> batch = new ArrayList<>();
+            long[] size = {0};
             sql.scan(
                     "SELECT sequence, bytes FROM commits WHERE sequence BETWEEN ? AND ? ORDER BY sequence",
                     row -> {

@@ -12,6 +12,8 @@ import dev.bowline.core.internal.log.Wave;
 import dev.bowline.persistence.Journal;
 import dev.bowline.persistence.Journals;
 import dev.bowline.persistence.Verification;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -110,11 +112,13 @@ class JournalsTest {
     }
 
     @Test
-    void verifyNamesAMissingBlobAndAKnotThatDiverges() {
+    void verifyNamesADamagedBlobAndAKnotThatDiverges() throws IOException {
+        String digest = MachineFolder.of(data, "m").blobs().put(new byte[] {1});
+        Files.writeString(data.resolve("m/blobs/" + digest.substring(0, 2) + "/" + digest), "changed");
         try (Recorder machine = new Recorder(MachineFolder.of(data, "m"));
                 Journal journal = Journals.in(data).open("m")) {
             machine.load();
-            machine.emit("k", "noted", Map.of("array", Map.of("blob", "0".repeat(64), "kind", "raster")));
+            machine.emit("k", "noted", Map.of("array", Map.of("blob", digest, "kind", "raster")));
             assertThat(journal.verify().diverged()).isEmpty();
             machine.format = commit -> {
                 Wave wave = commit.waves().get(0);

@@ -98,7 +98,7 @@ class SqliteStoreTest {
             store.saveSnapshot(new CommitStore.Stored(1, new byte[] {1}));
             store.saveSnapshot(new CommitStore.Stored(2, new byte[] {2}));
         }
-        Path partial = Files.write(DurableFiles.partial(folder.snapshot()), new byte[] {3});
+        Path partial = Files.write(DurableFiles.partial(folder.path()), new byte[] {3});
 
         try (SqliteStore store = SqliteStore.forWriting(folder)) {
             assertThat(store.loadSnapshot().orElseThrow().bytes()).containsExactly(2);

@@ -1,0 +1,91 @@
+package dev.bowline.persistence.internal;
+
+import dev.bowline.core.BlobStore;
+import dev.bowline.core.Kind;
+import dev.bowline.core.Tuple;
+import dev.bowline.core.internal.CorrelationId;
+import dev.bowline.core.internal.FactTypes;
+import dev.bowline.core.json.Json;
+import dev.bowline.core.json.JsonObject;
+import dev.bowline.core.json.JsonString;
+import java.io.FileNotFoundException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/**
+ * The blobs that a log names. Those in a graph's result were stored by Bowline, so they must exist. Any other value of that
+ * shape may be a user's own data, and names a blob only if the store has one with its digest.
+ */
+public final class NamedBlobs {
+    /** Where a digest is first named; or if it must exist, where that is first known. */
+    private record Mention(long offset, boolean mustExist) {}
+
+    /** How many blobs there are or should be, and a sentence for each that is missing or damaged. */
+    public record Checked(int count, List<String> problems) {}
+
+    private final Map<String, Mention> mentions = new LinkedHashMap<>();
+
+    /** The type of fact that will answer each request for a graph that has no result yet. */
+    private final Map<CorrelationId, String> graphRequests = new HashMap<>();
+
+    /** Takes the next tuple of the log. */
+    public void note(Tuple tuple) {
+        if (tuple.kind() == Kind.FACT) {
+            note(graphResultIn(tuple), new Mention(tuple.offset(), true));
+        }
+        note(tuple.payload(), new Mention(tuple.offset(), false));
+    }
+
+    private void note(Json value, Mention mention) {
+        BlobStore.forEachReference(
+                "",
+                value,
+                (name, reference) -> mentions.merge(
+                        reference.path("blob").asString(),
+                        mention,
+                        (first, next) -> next.mustExist() && !first.mustExist() ? next : first));
+    }
+
+    private Json graphResultIn(Tuple tuple) {
+        JsonObject data = tuple.fact().data();
+        String uid = data.text("uid");
+        if (uid != null && tuple.isFact(FactTypes.SERVICE_REQUEST)) {
+            if (data.has("graph") && data.path("emit").path("writes") instanceof JsonString writes) {
+                graphRequests.put(new CorrelationId(tuple.key(), uid), writes.value());
+            } else {
+                graphRequests.remove(new CorrelationId(tuple.key(), uid));
+            }
+        } else if (uid != null && data.has("result")) {
+            String key = data.has("requestKey") ? data.text("requestKey") : tuple.key();
+            if (graphRequests.remove(new CorrelationId(key, uid), tuple.fact().type())) {
+                return data.path("result");
+            }
+        }
+        return JsonObject.EMPTY;
+    }
+
+    /** Gives the content of each blob that is there and sound. */
+    public Checked readFrom(BlobStore store, Consumer<byte[]> sound) {
+        List<String> problems = new ArrayList<>();
+        int count = 0;
+        for (Map.Entry<String, Mention> named : mentions.entrySet()) {
+            byte[] content;
+            try {
+                content = store.get(named.getKey());
+            } catch (UncheckedIOException e) {
+                if (named.getValue().mustExist() || !(e.getCause() instanceof FileNotFoundException)) {
+                    problems.add("offset " + named.getValue().offset() + ": " + e.getMessage());
+                }
+                continue;
+            }
+            sound.accept(content);
+            count++;
+        }
+        return new Checked(count + problems.size(), problems);
+    }
+}
