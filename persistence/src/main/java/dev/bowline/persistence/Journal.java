@@ -5,6 +5,7 @@ import dev.bowline.core.Tuple;
 import dev.bowline.core.reading.CauseFinder;
 import dev.bowline.core.reading.Reading;
 import dev.bowline.persistence.internal.JournalReader;
+import dev.bowline.persistence.internal.NamedBlobs;
 import dev.bowline.persistence.internal.Rebuild;
 import dev.bowline.persistence.internal.StoredHistory;
 import java.util.List;
@@ -63,7 +64,7 @@ public final class Journal implements AutoCloseable {
     }
 
     public Verification verify() {
-        return Verification.of(reader, strategies);
+        return Verification.of(reader, strategies, new NamedBlobs());
     }
 
     @Override

@@ -70,7 +70,8 @@ public final class Journals {
 
     /** Copies a journal as it is now, and the blobs that it names, to here. Then it verifies the copy. */
     public Verification copy(Journal source) {
-        return archive.receive(source.reader, copy -> Verification.of(copy, strategies));
+        NamedBlobs named = new NamedBlobs();
+        return archive.receive(source.reader, named, copy -> Verification.of(copy, strategies, named));
     }
 
     /** Copies a stopped machine from a data folder to here. No machine starts on that folder again. */
@@ -100,8 +101,8 @@ public final class Journals {
         if (!(archive instanceof FolderArchive folder)) {
             throw new IllegalArgumentException("a log is imported into a data folder, from which it can be moved");
         }
-        return folder.create(machineId, copy -> Verification.of(copy, strategies), staged -> {
-            NamedBlobs named = new NamedBlobs();
+        NamedBlobs named = new NamedBlobs();
+        return folder.create(machineId, copy -> Verification.of(copy, strategies, named), staged -> {
             long last = requireNonNullElse(until, Long.MAX_VALUE);
             try (Importer importer = new Importer(staged, strategies, Instant.now(), last)) {
                 log.accept(tuple -> {

@@ -29,11 +29,10 @@ public record Verification(
         List<String> badBlobs,
         Optional<String> badSnapshot) {
 
-    /** Checks every checksum, offset and blob, and that replay from the last checkpoint gives the log. */
-    static Verification of(JournalReader journal, Strategies strategies) {
+    /** Checks every checksum, offset and blob, and that replay from the last checkpoint gives the log. For a copy, {@code named} knows the blobs that its source had. */
+    static Verification of(JournalReader journal, Strategies strategies, NamedBlobs named) {
         Optional<String> badSnapshot = Snapshot.problemIn(journal);
         long last = journal.source().highest();
-        NamedBlobs named = new NamedBlobs();
         journal.entries(1, last, 0).forEachOrdered(entry -> named.note(entry.tuple()));
         Rebuild rebuild = new Rebuild(journal, strategies, 1, Optional.empty(), last);
         MachineState state = rebuild.replayTo(last, change -> {});

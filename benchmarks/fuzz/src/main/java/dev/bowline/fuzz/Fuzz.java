@@ -34,11 +34,13 @@ public final class Fuzz {
         }
     }
 
-    public static void fuzzerInitialize(String[] arguments) {
+    public static void fuzzerInitialize(String[] arguments) throws Exception {
         chosen = TARGETS.stream()
                 .filter(target -> target.name().equals(arguments[0]))
                 .findFirst()
                 .orElseThrow();
+        // Loading and instrumenting classes is slow, and must not count against the first input's time.
+        fuzzerTestOneInput(chosen.seeds().get().findFirst().orElseThrow());
     }
 
     public static void fuzzerTestOneInput(byte[] input) throws Exception {

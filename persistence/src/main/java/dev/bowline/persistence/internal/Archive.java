@@ -14,7 +14,8 @@ public interface Archive {
     /**
      * Copies a log and its blobs here, wholly or not at all, and verifies the copy.
      *
+     * @param named takes note of the blobs
      * @throws IllegalArgumentException if there is a machine with its id already
      */
-    Verification receive(JournalReader source, Function<JournalReader, Verification> verify);
+    Verification receive(JournalReader source, NamedBlobs named, Function<JournalReader, Verification> verify);
 }

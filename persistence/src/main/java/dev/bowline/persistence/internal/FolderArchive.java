@@ -36,12 +36,12 @@ public record FolderArchive(Path data) implements Archive {
     }
 
     @Override
-    public Verification receive(JournalReader source, Function<JournalReader, Verification> verify) {
+    public Verification receive(JournalReader source, NamedBlobs named, Function<JournalReader, Verification> verify) {
         return create(source.machineId(), verify, staged -> {
             SqliteStore store = SqliteStore.forWriting(staged);
             try (JournalReader copy = new JournalReader(source.machineId(), store, staged.blobs())) {
                 // The blobs come second, so all that the journal names are there.
-                store.fill(commits -> source.copyTo(commits, staged.blobs()::put));
+                store.fill(commits -> source.copyTo(commits, named, staged.blobs()::put));
                 copy.updateIndex(store.highest());
             }
         });

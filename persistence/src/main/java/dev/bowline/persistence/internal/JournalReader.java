@@ -258,8 +258,7 @@ public final class JournalReader implements AutoCloseable {
     }
 
     /** Gives each commit that the log has now, checked and as it is stored, and then each blob that those name. */
-    public void copyTo(Consumer<CommitStore.Stored> commits, Consumer<byte[]> blobCopies) {
-        NamedBlobs named = new NamedBlobs();
+    public void copyTo(Consumer<CommitStore.Stored> commits, NamedBlobs named, Consumer<byte[]> blobCopies) {
         commits(1, source.highest()).forEachOrdered(commit -> {
             commit.decode().entries().forEach(entry -> named.note(entry.tuple()));
             commits.accept(new CommitStore.Stored(commit.sequence(), commit.bytes()));

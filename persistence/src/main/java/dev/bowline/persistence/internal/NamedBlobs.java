@@ -69,21 +69,24 @@ public final class NamedBlobs {
         return JsonObject.EMPTY;
     }
 
-    /** Gives the content of each blob that is there and sound. */
+    /** Gives the content of each blob that is there and sound. One that is there at all must exist from now on, as in a copy. */
     public Checked readFrom(BlobStore store, Consumer<byte[]> sound) {
         List<String> problems = new ArrayList<>();
         int count = 0;
         for (Map.Entry<String, Mention> named : mentions.entrySet()) {
+            Mention mention = named.getValue();
             byte[] content;
             try {
                 content = store.get(named.getKey());
             } catch (UncheckedIOException e) {
-                if (named.getValue().mustExist() || !(e.getCause() instanceof FileNotFoundException)) {
-                    problems.add("offset " + named.getValue().offset() + ": " + e.getMessage());
+                if (mention.mustExist() || !(e.getCause() instanceof FileNotFoundException)) {
+                    problems.add("offset " + mention.offset() + ": " + e.getMessage());
+                    named.setValue(new Mention(mention.offset(), true));
                 }
                 continue;
             }
             sound.accept(content);
+            named.setValue(new Mention(mention.offset(), true));
             count++;
         }
         return new Checked(count + problems.size(), problems);

@@ -3,6 +3,7 @@ package dev.bowline.postgres.internal;
 import dev.bowline.persistence.Verification;
 import dev.bowline.persistence.internal.Archive;
 import dev.bowline.persistence.internal.JournalReader;
+import dev.bowline.persistence.internal.NamedBlobs;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Function;
@@ -29,7 +30,7 @@ record PostgresLogs(Postgres database) implements Archive {
 
     /** The copy is a machine with one partition. */
     @Override
-    public Verification receive(JournalReader source, Function<JournalReader, Verification> verify) {
+    public Verification receive(JournalReader source, NamedBlobs named, Function<JournalReader, Verification> verify) {
         String id = source.machineId();
         database.transact(sql -> {
             Catalogue.enter(sql, id, 1);
@@ -45,6 +46,7 @@ record PostgresLogs(Postgres database) implements Archive {
                             commit.sequence(),
                             BYTES_SERIALIZER,
                             commit.bytes()),
+                    named,
                     blob -> PostgresBlobs.put(sql, blob));
             return id;
         });
