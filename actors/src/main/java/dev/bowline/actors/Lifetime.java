@@ -90,11 +90,11 @@ final class Lifetime {
         return lastSequence;
     }
 
-    CompletableFuture<Done> started() {
+    CompletionStage<Done> started() {
         return started;
     }
 
-    CompletableFuture<Done> ended() {
+    CompletionStage<Done> ended() {
         return ended;
     }
 }

@@ -109,7 +109,8 @@ final class LocalMachine extends LogWriter {
     }
 
     /** Done already if that point of the machine's life has passed, so that it can be polled. */
-    private CompletionStage<Done> whenReached(CompletableFuture<Done> point) {
+    private CompletionStage<Done> whenReached(CompletionStage<Done> stage) {
+        CompletableFuture<Done> point = stage.toCompletableFuture();
         return point.isDone() ? point.copy() : offThread(point);
     }
 
