@@ -76,7 +76,7 @@ final class JournalTargets {
 
     private static void commit(byte[] body) {
         try (JournalReader journal = reader(List.of(new Stored(1, sealed(2, body))), Optional.empty())) {
-            journal.entries(1, 1, 0).forEach(entry -> entry.tuple().toString());
+            journal.entries(1, 1, 0).map(entry -> entry.tuple().toString()).forEach(line -> {});
             long tuples = replay(journal.commit(1).decode()).log().nextOffset();
             if (tuples > 0) {
                 new StoredHistory(journal, Strategies.standard(), 1).causes(tuples - 1, Integer.MAX_VALUE);
