@@ -8,6 +8,7 @@ import com.fasterxml.jackson.core.StreamReadConstraints;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonArray;
 import dev.bowline.core.json.JsonBoolean;
+import dev.bowline.core.json.JsonException;
 import dev.bowline.core.json.JsonNull;
 import dev.bowline.core.json.JsonNumber;
 import dev.bowline.core.json.JsonObject;
@@ -71,7 +72,12 @@ public final class JsonTokens {
     }
 
     private static JsonNumber readNumber(JsonParser in) throws IOException {
-        Number number = in.getNumberValueExact();
+        Number number;
+        try {
+            number = in.getNumberValueExact();
+        } catch (NumberFormatException exponentTooLong) {
+            throw new JsonException("a number has more than " + JsonNumber.DIGITS_MAX + " digits");
+        }
         if (number instanceof BigDecimal decimal) {
             return JsonNumber.of(decimal);
         } else if (number instanceof BigInteger integer) {

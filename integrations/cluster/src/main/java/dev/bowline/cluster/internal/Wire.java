@@ -85,6 +85,9 @@ final class Wire {
             return (R) reply(new Row(json.asArray()));
         }
         Object value = json.as(requireNonNull(RESULTS.get(operation.getClass())));
+        if (json instanceof JsonArray list && list.stream().anyMatch(Json::isNull)) {
+            throw new IllegalArgumentException("a list of results holds a null");
+        }
         return (R) (value instanceof Object[] items ? List.of(items) : value);
     }
 

@@ -168,6 +168,12 @@ class WireTest {
     }
 
     @Test
+    void aNullAmongResultsIsRefused() {
+        assertThatThrownBy(() -> Wire.result(new Operation.ListBookmarks(), Json.parse("[null]")))
+                .isInstanceOf(IllegalArgumentException.class);
+    }
+
+    @Test
     void anOperationOfALaterReleaseIsNamed() {
         assertThatThrownBy(() -> Wire.operation(JsonObject.of("operation", "Trim", "argument", JsonObject.EMPTY)))
                 .isInstanceOf(IllegalArgumentException.class)
