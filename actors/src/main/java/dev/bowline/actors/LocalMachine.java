@@ -40,7 +40,7 @@ final class LocalMachine extends LogWriter {
 
     @Override
     public CompletionStage<Done> started() {
-        return offThread(setup.lifetime().started());
+        return whenReached(setup.lifetime().started());
     }
 
     @Override
@@ -98,7 +98,7 @@ final class LocalMachine extends LogWriter {
 
     @Override
     public CompletionStage<Done> termination() {
-        return offThread(setup.lifetime().ended());
+        return whenReached(setup.lifetime().ended());
     }
 
     @Override
@@ -111,6 +111,12 @@ final class LocalMachine extends LogWriter {
             system().terminate();
             return system().getWhenTerminated();
         });
+    }
+
+    /** Done already if that point of the machine's life has passed, so that it can be polled. */
+    private CompletionStage<Done> whenReached(CompletionStage<Done> stage) {
+        CompletableFuture<Done> point = stage.toCompletableFuture();
+        return point.isDone() ? point.copy() : offThread(point);
     }
 
     private <T> CompletionStage<T> offThread(CompletionStage<T> stage) {

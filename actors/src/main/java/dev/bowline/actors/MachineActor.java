@@ -259,6 +259,7 @@ final class MachineActor extends AbstractBehavior<Command> {
         ActorRef<Command> self = getContext().getSelf();
         drained = true;
         alarm.stop();
+        timers.cancel(Internal.Tick.DRAINED);
         operations.afterDurable(() -> upkeep.saveAll(() -> self.tell(Internal.Tick.END)));
     }
 

@@ -26,6 +26,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiConsumer;
+import org.apache.pekko.actor.DeadLetterSuppression;
 import org.apache.pekko.actor.typed.ActorRef;
 import org.apache.pekko.actor.typed.Behavior;
 import org.apache.pekko.actor.typed.PostStop;
@@ -45,7 +46,7 @@ import org.slf4j.LoggerFactory;
 final class ControllerActor extends AbstractBehavior<ControllerActor.Command> {
     private static final Logger LOG = LoggerFactory.getLogger(ControllerActor.class);
 
-    sealed interface Command {}
+    sealed interface Command extends DeadLetterSuppression {}
 
     /** What one commit means for this controller, in order. */
     record Orders(List<Order> orders) implements Command {}
@@ -234,10 +235,10 @@ final class ControllerActor extends AbstractBehavior<ControllerActor.Command> {
 
     private void load(Flight flight) {
         if (flight.pending.data() == null) {
-            getContext()
-                    .pipeToSelf(
-                            wiring.reader().apply(flight.pending.request()),
-                            (data, problem) -> new Loaded(flight, data, problem));
+            Stages.pipe(
+                    wiring.reader().apply(flight.pending.request()),
+                    getContext().getSelf(),
+                    (data, problem) -> new Loaded(flight, data, problem));
         } else {
             send(flight);
         }

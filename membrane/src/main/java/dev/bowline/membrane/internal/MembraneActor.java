@@ -7,6 +7,7 @@ import dev.bowline.core.internal.log.OpenRequest;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.membrane.Controller;
 import dev.bowline.membrane.Policy;
+import dev.bowline.membrane.Stages;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -14,6 +15,7 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.LongPredicate;
+import org.apache.pekko.actor.DeadLetterSuppression;
 import org.apache.pekko.actor.typed.ActorRef;
 import org.apache.pekko.actor.typed.Behavior;
 import org.apache.pekko.actor.typed.DispatcherSelector;
@@ -32,7 +34,7 @@ import org.slf4j.LoggerFactory;
 public final class MembraneActor extends AbstractBehavior<MembraneActor.Command> {
     private static final Logger LOG = LoggerFactory.getLogger(MembraneActor.class);
 
-    public sealed interface Command {}
+    public sealed interface Command extends DeadLetterSuppression {}
 
     /** What one durable commit changed, or what was open at a restart. */
     public record Durable(List<Change> changes) implements Command {}
@@ -117,7 +119,7 @@ public final class MembraneActor extends AbstractBehavior<MembraneActor.Command>
     private Behavior<Command> after(Runnable step) {
         step.run();
         for (OpenRequest unread : switchboard.route()) {
-            getContext().pipeToSelf(wiring.reader().apply(unread), (data, problem) -> new Loaded(unread, data, problem));
+            Stages.pipe(wiring.reader().apply(unread), getContext().getSelf(), (data, problem) -> new Loaded(unread, data, problem));
         }
         orders.forEach((name, batch) -> requireNonNull(controllers.get(name)).tell(new ControllerActor.Orders(batch)));
         orders.clear();
