@@ -39,12 +39,14 @@ public final class FactCheck {
         boolean isDeclared = inputs.isEmpty();
         for (Programme.Input input : inputs) {
             boolean writes = input.writes().equals(fact.type());
-            Optional<String> violation =
-                    input.schema().filter(schema -> writes).flatMap(schema -> Schemas.violation(schema, "data", fact.data()));
+            Optional<String> violation = input.schema()
+                    .filter(schema -> writes)
+                    .flatMap(schema -> Schemas.violation(schema, "data", fact.data()));
             if (violation.isPresent()) {
                 return violation;
             }
-            isDeclared |= writes || (orEnds && input.ends().filter(fact.type()::equals).isPresent());
+            isDeclared |= writes
+                    || (orEnds && input.ends().filter(fact.type()::equals).isPresent());
         }
         if (isDeclared) {
             return Optional.empty();

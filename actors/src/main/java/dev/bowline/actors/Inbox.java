@@ -32,7 +32,10 @@ final class Inbox {
      *
      * @param settled gets its outcome, once that is durable
      */
-    private record Pending(MachineState.Stamped stamped, long bytes, long footprint,
+    private record Pending(
+            MachineState.Stamped stamped,
+            long bytes,
+            long footprint,
             @Nullable Consumer<Reply> reply,
             Consumer<Outcome> settled) {}
 
@@ -56,7 +59,9 @@ final class Inbox {
     }
 
     boolean isFull() {
-        return offered >= settings.inboxSubmissions() || offeredBytes >= settings.inboxBytes() || offeredFootprint >= HEAP_BYTES_MAX;
+        return offered >= settings.inboxSubmissions()
+                || offeredBytes >= settings.inboxBytes()
+                || offeredFootprint >= HEAP_BYTES_MAX;
     }
 
     /** How many wait here that append nothing. */

@@ -107,11 +107,14 @@ final class Launcher implements Blueprint {
         this.placement = Placement.chosenBy(root);
         this.settings = Settings.of(root);
         List<Programme.Input> inputs = recipe.programme().map(Programme::inputs).orElse(List.of());
-        this.admission = new Admission(settings.limits(), recipe.strategies(), fact -> FactCheck.mismatch(fact, inputs, true));
+        this.admission =
+                new Admission(settings.limits(), recipe.strategies(), fact -> FactCheck.mismatch(fact, inputs, true));
         this.router = new Router(recipe.controllers());
         this.blocking = system.dispatchers().lookup(DispatcherSelector.fromConfig("bowline.blocking-dispatcher"));
-        this.steadyClock = recipe.clock().<AlarmClock>map(SteadyClock::new).orElseGet(() -> SystemClock.monotonic(system));
-        router.controllers().forEach(controller -> policies.put(controller.name(), Policies.of(controller, settings.config())));
+        this.steadyClock =
+                recipe.clock().<AlarmClock>map(SteadyClock::new).orElseGet(() -> SystemClock.monotonic(system));
+        router.controllers()
+                .forEach(controller -> policies.put(controller.name(), Policies.of(controller, settings.config())));
         recipe.definitions().ifPresent(definitions -> Preflight.check(definitions, recipe.strategies(), router));
     }
 
@@ -148,11 +151,12 @@ final class Launcher implements Blueprint {
 
     @Override
     public Runnable startControllers(BlobStore blobs) {
-        
+
         Lifetime started = new Lifetime();
         try {
             for (Controller controller : router.controllers()) {
-                Duration timeout = requireNonNull(policies.get(controller.name())).timeout();
+                Duration timeout =
+                        requireNonNull(policies.get(controller.name())).timeout();
                 Executor threads = new ControllerThreads(controller.name(), blocking, steadyClock, timeout);
                 controller.start(new Lent(id(), system, recipe.meters(), settings.config(), blobs, threads));
                 started.onEnd(controller::stop);
@@ -205,8 +209,14 @@ final class Launcher implements Blueprint {
                 settings,
                 router,
                 policies,
- policies.entrySet().stream().filter(named -> named.getValue().atMostOnce()).map(Map.Entry::getKey).sorted().toList(),
- clock, steadyClock, room,
+                policies.entrySet().stream()
+                        .filter(named -> named.getValue().atMostOnce())
+                        .map(Map.Entry::getKey)
+                        .sorted()
+                        .toList(),
+                clock,
+                steadyClock,
+                room,
                 storage,
                 new WriterEpoch(epoch.toString(), storage.plugins().shared(), release),
                 OneLog.readingThreads(system),

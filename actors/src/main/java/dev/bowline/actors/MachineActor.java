@@ -177,7 +177,6 @@ final class MachineActor extends AbstractBehavior<Command> {
     private void note(OpenWork open) {
         setup.meters().openWork(open);
         setup.room().note(open.stateBytes());
-        
     }
 
     private void announce(List<Change> changes) {

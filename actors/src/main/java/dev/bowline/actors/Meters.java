@@ -48,7 +48,9 @@ final class Meters {
                         .tags(tags)
                         .register(registry),
                 Gauge.builder("bowline.failures.unhandled", () -> open.unhandledFailures())
-                        .description("Failures that nothing has handled").tags(tags).register(registry),
+                        .description("Failures that nothing has handled")
+                        .tags(tags)
+                        .register(registry),
                 Gauge.builder("bowline.state.size", () -> open.stateBytes())
                         .description("About how much heap the machine holds for its keys")
                         .baseUnit("bytes")

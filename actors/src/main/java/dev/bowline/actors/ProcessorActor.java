@@ -18,7 +18,8 @@ final class ProcessorActor {
     private ProcessorActor() {}
 
     /** While the log is writing it can hand over no group, so the processor uses that time to encode its own commit. */
-    static Behavior<Wind> create(MachineState state, Supplier<MachineState.Writer> writer, BooleanSupplier logIsWriting) {
+    static Behavior<Wind> create(
+            MachineState state, Supplier<MachineState.Writer> writer, BooleanSupplier logIsWriting) {
         return Behaviors.receiveMessage(wind -> {
             if (wind.firstOffset() != state.log().nextOffset()) {
                 throw new IllegalStateException("the log gives offset " + wind.firstOffset()

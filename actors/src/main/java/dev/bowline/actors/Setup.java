@@ -38,10 +38,10 @@ record Setup(
         Settings settings,
         Router router,
         Map<String, Policy> policies,
- List<String> atMostOnce,
+        List<String> atMostOnce,
         AlarmClock clock,
- AlarmClock steadyClock,
- StateRoom room,
+        AlarmClock steadyClock,
+        StateRoom room,
         Storage storage,
         WriterEpoch epoch,
         Executor reading,
@@ -74,7 +74,9 @@ record Setup(
     }
 
     Wiring wiring(Consumer<List<Submission>> inbox) {
-        return new Wiring(id, steadyClock,
+        return new Wiring(
+                id,
+                steadyClock,
                 recipe.random(),
                 meters.registry(),
                 inbox,

@@ -39,7 +39,9 @@ final class SubmissionMailbox implements MailboxType {
     private static long footprintOf(Object message) {
         Operation.Write write = writeIn(message);
         if (write instanceof Operation.Intervene intervene) {
-            return intervene.intervention() instanceof Intervention.Respond respond ? respond.result().footprint() : 0;
+            return intervene.intervention() instanceof Intervention.Respond respond
+                    ? respond.result().footprint()
+                    : 0;
         }
         return write instanceof Operation.Append append ? append.submission().footprint() : -1;
     }
@@ -64,7 +66,9 @@ final class SubmissionMailbox implements MailboxType {
                 if (envelope.message() instanceof Internal.Invocation<?> asked) {
                     asked.complete(new Reply.Overloaded());
                 } else {
-                    requireNonNull(Messages.writeOf((Command) envelope.message())).replyTo().tell(new Reply.Overloaded());
+                    requireNonNull(Messages.writeOf((Command) envelope.message()))
+                            .replyTo()
+                            .tell(new Reply.Overloaded());
                 }
             } else {
                 count(envelope, 1);

@@ -1,7 +1,4 @@
 package dev.bowline.actors;
-import java.time.Instant;
-import dev.bowline.core.reading.Entry;
-import dev.bowline.core.internal.log.Submission;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -10,13 +7,16 @@ import dev.bowline.core.Kind;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.Rows;
 import dev.bowline.core.internal.log.Commit;
+import dev.bowline.core.internal.log.Submission;
 import dev.bowline.core.internal.log.Wave;
 import dev.bowline.core.internal.read.ReadModel;
 import dev.bowline.core.internal.step.MachineState;
 import dev.bowline.core.json.JsonObject;
+import dev.bowline.core.reading.Entry;
 import dev.bowline.membrane.Request;
 import dev.bowline.persistence.internal.CommitStore;
 import dev.bowline.persistence.internal.Snapshot;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -113,7 +113,8 @@ final class Audit {
                     .as("durable redeliveries before %s", request)
                     .isGreaterThanOrEqualTo(request.attempt() - 1);
             if ("careful".equals(request.data().text("via"))) {
-                assertThat(mentions(durable, "membrane.sent", request) + mentions(durable, "membrane.redelivered", request))
+                assertThat(mentions(durable, "membrane.sent", request)
+                                + mentions(durable, "membrane.redelivered", request))
                         .as("records before the at-most-once %s", request)
                         .isPositive();
                 assertThat(mentions(durable, "membrane.retry", request))
@@ -138,11 +139,23 @@ final class Audit {
         for (Wave wave :
                 commits.stream().flatMap(commit -> commit.waves().stream()).toList()) {
             Entry first = wave.entries().get(0);
-            boolean isLoad = first.tuple().kind().isDefinition() && first.tuple().key() == null;
+            boolean isLoad =
+                    first.tuple().kind().isDefinition() && first.tuple().key() == null;
             // No timer fires ahead of a programme. Any other wave that comes while one is due will differ.
-            MachineState.Stamped stamped = new MachineState.Stamped(submissionOf(wave, state), isLoad ? Instant.EPOCH : wave.time());
-            assertThat(state.step(List.of(stamped), ONE_WAVE).commit().orElseThrow().entries())
-                    .map(e -> new Entry(e.tuple(), isLoad ? wave.time() : e.time(), e.by(), e.cause(), e.since(), e.heardBy(), e.notes()))
+            MachineState.Stamped stamped =
+                    new MachineState.Stamped(submissionOf(wave, state), isLoad ? Instant.EPOCH : wave.time());
+            assertThat(state.step(List.of(stamped), ONE_WAVE)
+                            .commit()
+                            .orElseThrow()
+                            .entries())
+                    .map(e -> new Entry(
+                            e.tuple(),
+                            isLoad ? wave.time() : e.time(),
+                            e.by(),
+                            e.cause(),
+                            e.since(),
+                            e.heardBy(),
+                            e.notes()))
                     .isEqualTo(wave.entries());
             afterEach.accept(wave, state.readModel());
         }
@@ -157,7 +170,9 @@ final class Audit {
         if (first.tuple().isFact("timer.fired")) {
             return new Submission.Tick();
         }
-        String key = first.cause() == Entry.NONE ? null : log.get((int) first.cause()).key();
+        String key = first.cause() == Entry.NONE
+                ? null
+                : log.get((int) first.cause()).key();
         return state.log().ledger().requestsOn(key).stream()
                 .filter(open -> open.value().offset() == first.cause())
                 .<Submission>map(open -> new Submission.FinalAnswer(open.value(), submitted))

@@ -183,7 +183,9 @@ class EffectsTest {
         try (Machine machine = start(careful)) {
             for (String key : List.of("b", "c")) {
                 Clerk.Job job = clerk.next();
-                assertThat(job.request()).extracting(Request::key, Request::attempt).containsExactly(key, 1);
+                assertThat(job.request())
+                        .extracting(Request::key, Request::attempt)
+                        .containsExactly(key, 1);
                 job.finish("done");
             }
             await(machine.quiescence());

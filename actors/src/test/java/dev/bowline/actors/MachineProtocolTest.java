@@ -1,11 +1,4 @@
 package dev.bowline.actors;
-import java.util.Map;
-import java.time.Duration;
-import java.util.stream.Stream;
-import java.util.stream.IntStream;
-import dev.bowline.config.Programme;
-import org.apache.pekko.stream.javadsl.Source;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import static dev.bowline.actors.Probes.await;
 import static dev.bowline.actors.Probes.ping;
@@ -13,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.typesafe.config.ConfigFactory;
+import dev.bowline.config.Programme;
 import dev.bowline.core.Emission;
 import dev.bowline.core.Kind;
 import dev.bowline.core.Tuple;
@@ -20,11 +14,15 @@ import dev.bowline.core.json.JsonObject;
 import dev.bowline.membrane.Answer;
 import dev.bowline.membrane.Request;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CancellationException;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.pekko.actor.testkit.typed.javadsl.ActorTestKit;
 import org.apache.pekko.actor.testkit.typed.javadsl.TestProbe;
+import org.apache.pekko.stream.javadsl.Source;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -171,14 +169,17 @@ class MachineProtocolTest {
                 """);
         Rig rig = new Rig();
         try (Machine machine = rig.machine(typed).start(Rig.SYSTEM)) {
-            Map.of("odrer", "no input of the programme writes odrer", "order", "amount").forEach((type, cause) -> {
-                Emission bad = Rig.fact("a", type);
-                assertThatThrownBy(() -> Rig.await(machine.emit(bad))).hasMessageContaining(cause);
-                assertThatThrownBy(() -> Rig.await(machine.emitAndAwait(bad, Duration.ofMinutes(1), "seen")))
-                        .hasMessageContaining(cause);
-                assertThatThrownBy(() -> Rig.await(Source.single(bad).via(machine.ingress()).run(Rig.SYSTEM)))
-                        .hasMessageContaining(cause);
-            });
+            Map.of("odrer", "no input of the programme writes odrer", "order", "amount")
+                    .forEach((type, cause) -> {
+                        Emission bad = Rig.fact("a", type);
+                        assertThatThrownBy(() -> Rig.await(machine.emit(bad))).hasMessageContaining(cause);
+                        assertThatThrownBy(() -> Rig.await(machine.emitAndAwait(bad, Duration.ofMinutes(1), "seen")))
+                                .hasMessageContaining(cause);
+                        assertThatThrownBy(() -> Rig.await(Source.single(bad)
+                                        .via(machine.ingress())
+                                        .run(Rig.SYSTEM)))
+                                .hasMessageContaining(cause);
+                    });
             Rig.await(machine.emit(Emission.fact("a", "order", Map.of("amount", 1)), Rig.fact("a", "done")));
         }
 
@@ -188,15 +189,21 @@ class MachineProtocolTest {
     @Test
     void aMachineWhoseStateIsFullSaysSo() {
         Rig rig = new Rig();
-        try (Machine machine = rig.machine(Probes.PINGS, "limits.state-bytes = 100k").start(Rig.SYSTEM)) {
+        try (Machine machine =
+                rig.machine(Probes.PINGS, "limits.state-bytes = 100k").start(Rig.SYSTEM)) {
             Reply last = Stream.iterate(0, n -> n + 1)
-                    .map(n -> Rig.await(Rig.reply(machine.emit(IntStream.range(0, 20).mapToObj(i -> Probes.ping(n + "/" + i, i)).toList()))))
+                    .map(n -> Rig.await(Rig.reply(machine.emit(IntStream.range(0, 20)
+                            .mapToObj(i -> Probes.ping(n + "/" + i, i))
+                            .toList()))))
                     .limit(100)
                     .dropWhile(Receipt.class::isInstance)
                     .findFirst()
                     .orElseThrow();
 
-            assertThat(last).isInstanceOfSatisfying(Reply.Overloaded.class, full -> assertThat(full.reason()).contains("state-bytes"));
+            assertThat(last)
+                    .isInstanceOfSatisfying(
+                            Reply.Overloaded.class,
+                            full -> assertThat(full.reason()).contains("state-bytes"));
         }
     }
 }

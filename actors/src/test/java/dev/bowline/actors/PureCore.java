@@ -15,8 +15,8 @@ import java.util.List;
 /** The log that submissions give with no actors, journal or snapshots. */
 final class PureCore {
     static final Settings DEFAULTS = Settings.of(ConfigFactory.defaultReference());
-    static final MachineState.Writer WRITER =
-            new MachineState.Writer("pure", List.of(), DEFAULTS.limits(), DEFAULTS.groupTuples(), DEFAULTS.groupBytes(), 64 << 20);
+    static final MachineState.Writer WRITER = new MachineState.Writer(
+            "pure", List.of(), DEFAULTS.limits(), DEFAULTS.groupTuples(), DEFAULTS.groupBytes(), 64 << 20);
 
     private PureCore() {}
 

@@ -89,7 +89,6 @@ class SubmissionMailboxTest {
         List<Command> others = List.of(
                 Internal.Tick.STOP,
                 new Internal.Task(() -> {}),
-                
                 invocation(new Operation.ReadState("a")),
                 invocation(new Operation.AppendEach(List.of(new Submission.Emissions(LARGE, null, null)))));
         List<Command> all = new ArrayList<>(others);

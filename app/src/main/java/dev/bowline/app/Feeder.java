@@ -1,5 +1,4 @@
 package dev.bowline.app;
-import dev.bowline.core.HeapShare;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -11,6 +10,7 @@ import dev.bowline.actors.SubmissionException;
 import dev.bowline.config.Programme;
 import dev.bowline.core.Bookmark;
 import dev.bowline.core.Emission;
+import dev.bowline.core.HeapShare;
 import dev.bowline.core.json.JsonArray;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.files.BadInput;
@@ -126,7 +126,8 @@ final class Feeder {
             long line,
             Consumer<Receipt> then) {
         long bytes = emissions.stream()
-                .mapToLong(emission -> Math.max(emission.payload().weight(), emission.payload().footprint()))
+                .mapToLong(emission ->
+                        Math.max(emission.payload().weight(), emission.payload().footprint()))
                 .sum();
         inFlight.add(new Sent(machine.emit(id, emissions, bookmark), bytes, feed, line, then));
         inFlightBytes += bytes;

@@ -31,11 +31,14 @@ public final class Messages {
         } else if (message instanceof Command.Intervene intervene) {
             return new Written(new Operation.Intervene(intervene.id(), intervene.intervention()), intervene.replyTo());
         } else if (message instanceof Command.Respond respond) {
-            return withNoId(new Intervention.Respond(respond.key(), respond.uid(), respond.result()), respond.replyTo());
+            return withNoId(
+                    new Intervention.Respond(respond.key(), respond.uid(), respond.result()), respond.replyTo());
         } else if (message instanceof Command.Retry retry) {
             return withNoId(new Intervention.Retry(retry.key(), retry.uid()), retry.replyTo());
         }
-        return message instanceof Command.Cancel cancel ? withNoId(new Intervention.Cancel(cancel.key()), cancel.replyTo()) : null;
+        return message instanceof Command.Cancel cancel
+                ? withNoId(new Intervention.Cancel(cancel.key()), cancel.replyTo())
+                : null;
     }
 
     private static Written withNoId(Intervention intervention, ActorRef<Reply> replyTo) {

@@ -14,7 +14,7 @@ import java.util.TreeSet;
 public record Settings(
         Config config,
         Limits limits,
- OptionalLong stateBytes,
+        OptionalLong stateBytes,
         int groupTuples,
         long groupBytes,
         long snapshotEvery,
@@ -40,8 +40,10 @@ public record Settings(
                         count(config, "limits.submission-tuples"),
                         count(config, "limits.wave-tuples"),
                         bytes(config, "limits.wave-bytes"),
- HeapShare.WAVE.bytes()),
- config.getString("limits.state-bytes").equals("auto") ? OptionalLong.empty() : OptionalLong.of(config.getBytes("limits.state-bytes")),
+                        HeapShare.WAVE.bytes()),
+                config.getString("limits.state-bytes").equals("auto")
+                        ? OptionalLong.empty()
+                        : OptionalLong.of(config.getBytes("limits.state-bytes")),
                 count(config, "journal.group-tuples"),
                 bytes(config, "journal.group-bytes"),
                 bytes(config, "journal.snapshot-every"),

@@ -35,7 +35,8 @@ import org.junit.jupiter.api.io.TempDir;
 class MixedLoadIT {
     private static final int ROUNDS = Integer.getInteger("bowline.rounds", 30);
     private static final int ORDERS_PER_ROUND = 1000;
-    private static final HttpClient CLIENT = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+    private static final HttpClient CLIENT =
+            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
     private static final String PROGRAMME = """
             pipeline: shop
@@ -91,7 +92,8 @@ class MixedLoadIT {
                     .write(("GET /api/machines/shop/tuples HTTP/1.1\r\nHost: " + server.getAuthority()
                                     + "\r\nAccept: text/event-stream\r\n\r\n")
                             .getBytes(US_ASCII));
-            CompletableFuture<List<String>> abuse = CompletableFuture.supplyAsync(() -> abuse(server), task -> new Thread(task).start());
+            CompletableFuture<List<String>> abuse =
+                    CompletableFuture.supplyAsync(() -> abuse(server), task -> new Thread(task).start());
 
             for (int round = 0; round < ROUNDS; round++) {
                 sendOrders(server, round);
@@ -139,7 +141,8 @@ class MixedLoadIT {
     private static List<String> abuse(URI server) {
         JsonObject cart = JsonObject.of("skus", listOf(25_000, n -> n), "banned", listOf(25_000, n -> -n - 1));
         JsonArray notes = listOf(1000, n -> fact("hog", "note", JsonObject.of("text", "x".repeat(1000))));
-        assertThat(post(server, listOf(1, n -> fact("hog", "cart", cart))).statusCode()).isEqualTo(200);
+        assertThat(post(server, listOf(1, n -> fact("hog", "cart", cart))).statusCode())
+                .isEqualTo(200);
         return IntStream.range(0, 80).mapToObj(n -> post(server, notes).body()).toList();
     }
 

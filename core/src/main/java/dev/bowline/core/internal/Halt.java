@@ -32,7 +32,11 @@ public record Halt(long offset, long from, boolean isFinal, boolean hidesAll) {
         if (tuple.isFact(FactTypes.WAVE_HALTED)
                 && tuple.fact().data().get("from") instanceof JsonNumber from
                 && from.isLong()) {
-            return new Halt(tuple.offset(), from.asLong(), isFinal(tuple.fact()), !tuple.fact().data().has("leftOut"));
+            return new Halt(
+                    tuple.offset(),
+                    from.asLong(),
+                    isFinal(tuple.fact()),
+                    !tuple.fact().data().has("leftOut"));
         }
         return null;
     }

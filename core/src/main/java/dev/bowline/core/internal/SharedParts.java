@@ -24,7 +24,7 @@ public final class SharedParts {
     private record Numbered(Trail trail, int number) {}
 
     private final List<Json> inOrder = new ArrayList<>();
-    
+
     /** Made at the first large value, since most waves have none. */
     private Map<Json, Integer> numbers = Map.of();
 

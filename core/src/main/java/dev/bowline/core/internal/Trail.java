@@ -60,7 +60,12 @@ public final class Trail extends AbstractList<Json> implements RandomAccess {
         }
         shared[to] = item;
         Trail longer = new Trail(
-                shared, from, to + 1, Math.max(depth, item.depth()), weight + item.weight(), footprint + item.footprint());
+                shared,
+                from,
+                to + 1,
+                Math.max(depth, item.depth()),
+                weight + item.weight(),
+                footprint + item.footprint());
         return longer.newest(keep);
     }
 
@@ -91,7 +96,9 @@ public final class Trail extends AbstractList<Json> implements RandomAccess {
     /** How many of its first items are the last ones of an earlier trail, if it grew from that; otherwise 0. */
     @SuppressWarnings("ReferenceEquality")
     public int keptFrom(Trail earlier) {
-        return shared == earlier.shared && from >= earlier.from && to >= earlier.to ? Math.max(0, earlier.to - from) : 0;
+        return shared == earlier.shared && from >= earlier.from && to >= earlier.to
+                ? Math.max(0, earlier.to - from)
+                : 0;
     }
 
     /** The greatest {@link Json#depth} of its items. */

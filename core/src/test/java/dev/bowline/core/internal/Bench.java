@@ -1,6 +1,4 @@
 package dev.bowline.core.internal;
-import java.time.Duration;
-import java.util.Optional;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -29,10 +27,12 @@ import dev.bowline.core.reading.KeyState;
 import dev.bowline.core.reading.LogReader;
 import dev.bowline.core.reading.Reading;
 import dev.bowline.core.reading.Waiting;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /** A machine with no actors: each submission is judged, wound and committed on the spot, and the test plays the world. */
@@ -41,7 +41,8 @@ public final class Bench {
     public static final int WAVE_TUPLES = 50;
     public static final Limits LIMITS = new Limits(10_000, 64, 100, WAVE_TUPLES, 100_000, 64 << 20);
 
-    public static final MachineState.Writer WRITER = new MachineState.Writer("epoch", List.of(), LIMITS, 1000, 1_000_000, 64 << 20);
+    public static final MachineState.Writer WRITER =
+            new MachineState.Writer("epoch", List.of(), LIMITS, 1000, 1_000_000, 64 << 20);
 
     public final MachineState state;
     public final List<MachineState.Stamped> submitted = new ArrayList<>();
@@ -124,9 +125,11 @@ public final class Bench {
     /** Submits as a caller does, and names what was derived. */
     public List<String> submit(Emission... emissions) {
         Submission.Emissions submission = new Submission.Emissions(List.of(emissions), null, null);
-        new Admission(LIMITS, strategies, fact -> Optional.empty()).problemWith(submission).ifPresent(problem -> {
-            throw new IllegalArgumentException(problem);
-        });
+        new Admission(LIMITS, strategies, fact -> Optional.empty())
+                .problemWith(submission)
+                .ifPresent(problem -> {
+                    throw new IllegalArgumentException(problem);
+                });
         return submit(submission);
     }
 

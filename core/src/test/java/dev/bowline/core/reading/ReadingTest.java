@@ -1,5 +1,4 @@
 package dev.bowline.core.reading;
-import java.time.Duration;
 
 import static dev.bowline.core.internal.Bench.json;
 import static dev.bowline.core.internal.Bench.knot;
@@ -13,9 +12,9 @@ import dev.bowline.core.Kind;
 import dev.bowline.core.Strategies;
 import dev.bowline.core.internal.Bench;
 import dev.bowline.core.internal.Labels;
-import dev.bowline.core.internal.log.Submission;
 import dev.bowline.core.internal.read.Causes;
 import dev.bowline.core.internal.read.History;
+import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -127,7 +126,8 @@ class ReadingTest {
     void anExpiryComesFromItsTimerAndWhatTheClewHeld() {
         bench.fact("x", "placed");
         bench.fact("y", "packed");
-        bench.advance(Duration.between(bench.now(), bench.ledger().openWork().nextDeadline().orElseThrow()));
+        bench.advance(Duration.between(
+                bench.now(), bench.ledger().openWork().nextDeadline().orElseThrow()));
         assertThat(labelsBehindTheLastTuple())
                 .containsExactly("x placed", "x timer.set paid@3", "x timer.fired paid@3", "x knot.expired");
     }

@@ -30,7 +30,8 @@ final class Backlog {
         waiting.put(pending.offset(), pending);
     }
 
-    @Nullable PendingRequest remove(long offset) {
+    @Nullable
+    PendingRequest remove(long offset) {
         PendingRequest pending = waiting.remove(offset);
         heldBytes -= pending == null ? 0 : bytesOf(pending);
         return pending;

@@ -90,7 +90,8 @@ final class ControllerActor extends AbstractBehavior<ControllerActor.Command> {
 
         boolean awaitsRecord;
 
-        @Nullable CompletionStage<Answer> stage;
+        @Nullable
+        CompletionStage<Answer> stage;
 
         Flight(PendingRequest pending) {
             this.pending = pending;
@@ -282,12 +283,13 @@ final class ControllerActor extends AbstractBehavior<ControllerActor.Command> {
                 stage = controller.discharge(flight.pending.toRequest(), turn -> awaitTurn(flight, turn));
             }
         } catch (RejectedExecutionException e) {
-            stage = CompletableFuture.completedFuture(Answer.retryable(Cause.ERROR, String.valueOf(e.getMessage()), Duration.ZERO));
+            stage = CompletableFuture.completedFuture(
+                    Answer.retryable(Cause.ERROR, String.valueOf(e.getMessage()), Duration.ZERO));
         } catch (Exception | LinkageError | AssertionError | StackOverflowError e) {
             stage = CompletableFuture.failedFuture(e);
         }
         flight.stage = requireNonNullElse(stage, CompletableFuture.completedFuture(null));
-        
+
         flight.stage.whenComplete((answer, problem) -> {
             landings.add(new Landed(flight, answer, problem));
             if (!landingsAnnounced.getAndSet(true)) {

@@ -33,7 +33,10 @@ public final class ControllerThreads implements Executor {
     public void execute(Runnable task) {
         if (started.size() >= STUCK_MAX) {
             Instant longAgo = clock.now().minus(patience);
-            if (started.values().stream().filter(start -> !start.isAfter(longAgo)).count() >= STUCK_MAX) {
+            if (started.values().stream()
+                            .filter(start -> !start.isAfter(longAgo))
+                            .count()
+                    >= STUCK_MAX) {
                 throw new RejectedExecutionException(name + " was not called: " + STUCK_MAX
                         + " of its calls have run for over twice their timeout, and ignore interrupts");
             }

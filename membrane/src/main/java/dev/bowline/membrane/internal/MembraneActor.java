@@ -42,8 +42,6 @@ public final class MembraneActor extends AbstractBehavior<MembraneActor.Command>
     /** Waits for quiescence, as of the commits that were announced before this. */
     public record Await(QuiescenceWaiter waiter) implements Command {}
 
-    
-
     /** Replies, once the commits announced before this are routed, with a thread-safe test of a request's offset. */
     public record FindUnclaimed(Consumer<LongPredicate> reply) implements Command {}
 
@@ -57,8 +55,6 @@ public final class MembraneActor extends AbstractBehavior<MembraneActor.Command>
 
     private record Defective(OpenRequest request, String reason) implements Command {}
 
-    
-
     private final Wiring wiring;
     private final Map<String, ActorRef<ControllerActor.Command>> controllers = new HashMap<>();
     /** What this step has for each controller, to go in one message. */
@@ -66,7 +62,6 @@ public final class MembraneActor extends AbstractBehavior<MembraneActor.Command>
 
     private final Outstanding outstanding = new Outstanding();
     private final Switchboard switchboard;
-    
 
     /** A membrane over started controllers, with the policy of each by name. */
     public static Behavior<Command> create(Wiring wiring, Router router, Map<String, Policy> policies) {
@@ -77,7 +72,7 @@ public final class MembraneActor extends AbstractBehavior<MembraneActor.Command>
         super(context);
         ActorRef<Command> self = context.getSelf();
         this.wiring = wiring;
-        
+
         this.switchboard = new Switchboard(
                 wiring,
                 router,
@@ -101,17 +96,12 @@ public final class MembraneActor extends AbstractBehavior<MembraneActor.Command>
         return newReceiveBuilder()
                 .onMessage(
                         Durable.class, durable -> after(() -> durable.changes().forEach(this::apply)))
-                .onMessage(
-                        Await.class,
-                        await -> after(() -> outstanding.await(await.waiter())))
+                .onMessage(Await.class, await -> after(() -> outstanding.await(await.waiter())))
                 .onMessage(Loaded.class, loaded -> after(() -> onLoaded(loaded)))
                 .onMessage(
                         Defective.class, defective -> after(() -> onDefective(defective.request(), defective.reason())))
-                
-                
                 .onMessage(FindUnclaimed.class, find -> after(() -> find.reply().accept(switchboard::isUnclaimed)))
                 .onMessage(Drain.class, drain -> after(() -> onDrain(drain.drained())))
-                
                 .build();
     }
 
@@ -119,7 +109,10 @@ public final class MembraneActor extends AbstractBehavior<MembraneActor.Command>
     private Behavior<Command> after(Runnable step) {
         step.run();
         for (OpenRequest unread : switchboard.route()) {
-            Stages.pipe(wiring.reader().apply(unread), getContext().getSelf(), (data, problem) -> new Loaded(unread, data, problem));
+            Stages.pipe(
+                    wiring.reader().apply(unread),
+                    getContext().getSelf(),
+                    (data, problem) -> new Loaded(unread, data, problem));
         }
         orders.forEach((name, batch) -> requireNonNull(controllers.get(name)).tell(new ControllerActor.Orders(batch)));
         orders.clear();

@@ -14,10 +14,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Counts the answers that are due on each key, and tells those who wait for quiescence when none is. */
 final class Outstanding {
-    
 
     private final Map<@Nullable String, Integer> counts = new HashMap<>();
-    
+
     /** The reasons, by key and then by the offset of their request. */
     private final Map<@Nullable String, Map<Long, String>> defects = new HashMap<>();
 
@@ -39,11 +38,14 @@ final class Outstanding {
     }
 
     void addDefect(OpenRequest request, String reason) {
-        defects.computeIfAbsent(request.key(), key -> new TreeMap<>()).put(request.offset(), "request " + request.uid() + " on key " + request.key() + ": " + reason);
+        defects.computeIfAbsent(request.key(), key -> new TreeMap<>())
+                .put(request.offset(), "request " + request.uid() + " on key " + request.key() + ": " + reason);
     }
 
     void removeDefect(OpenRequest request) {
-        defects.computeIfPresent(request.key(), (key, reasons) -> reasons.remove(request.offset()) != null && reasons.isEmpty() ? null : reasons);
+        defects.computeIfPresent(
+                request.key(),
+                (key, reasons) -> reasons.remove(request.offset()) != null && reasons.isEmpty() ? null : reasons);
     }
 
     void await(QuiescenceWaiter waiter) {

@@ -31,7 +31,8 @@ public record PendingRequest(
         boolean isRecorded) {
     static PendingRequest of(Change.Opened opened) {
         JsonObject data = opened.data();
-        return new PendingRequest(opened.request(), data, data == null ? 0 : data.footprint(), opened.resume(), 0, false);
+        return new PendingRequest(
+                opened.request(), data, data == null ? 0 : data.footprint(), opened.resume(), 0, false);
     }
 
     long offset() {
@@ -39,7 +40,8 @@ public record PendingRequest(
     }
 
     PendingRequest withData(@Nullable JsonObject next) {
-        return new PendingRequest(request, next, next == null ? footprint : next.footprint(), resume, retriesMade, isRecorded);
+        return new PendingRequest(
+                request, next, next == null ? footprint : next.footprint(), resume, retriesMade, isRecorded);
     }
 
     PendingRequest recordedAs(OpenRequest next) {

@@ -27,7 +27,6 @@ final class Switchboard {
     private final BiConsumer<Controller, ControllerActor.Order> controllers;
     private final Outstanding outstanding;
 
-    
     /**
      * The requests that wait to be routed, which needs their data. Each kind of work has its own line, so that a controller's
      * requests keep their order and wait for no other's to be read back. In lockstep there is one line.
@@ -41,7 +40,6 @@ final class Switchboard {
     private final Map<Long, Optional<Controller>> routed = new HashMap<>();
 
     private final Set<Long> unclaimed = ConcurrentHashMap.newKeySet();
-    
 
     Switchboard(
             Wiring wiring,
@@ -87,17 +85,19 @@ final class Switchboard {
         long offset = request.offset();
         Optional<Controller> holder = routed.getOrDefault(offset, Optional.empty());
         holder.ifPresent(controller -> controllers.accept(controller, new ControllerActor.Withdraw(offset)));
-        if (routed.keySet().remove(offset) || backlogOf(request).map(line -> line.remove(offset)).isPresent()) {
+        if (routed.keySet().remove(offset)
+                || backlogOf(request).map(line -> line.remove(offset)).isPresent()) {
             outstanding.remove(request.key());
         }
         unclaimed.remove(offset);
-        
+
         outstanding.removeDefect(request);
     }
 
     /** The request stays open, and no answer is due. */
     void defect(OpenRequest request, String reason) {
-        if (routed.containsKey(request.offset()) || backlogOf(request).filter(line -> line.has(request.offset())).isPresent()) {
+        if (routed.containsKey(request.offset())
+                || backlogOf(request).filter(line -> line.has(request.offset())).isPresent()) {
             forget(request);
             outstanding.addDefect(request, reason);
         }
@@ -163,8 +163,6 @@ final class Switchboard {
                 : wiring.chainSizeMax() + " in all (bowline.limits.chain-size)";
         return "the chain of requests and answers that began at offset " + lineage.root() + " has passed " + limit;
     }
-
-    
 
     /** Safe to call from any thread. */
     boolean isUnclaimed(long offset) {

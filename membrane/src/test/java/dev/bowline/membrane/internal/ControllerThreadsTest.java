@@ -34,7 +34,9 @@ class ControllerThreadsTest {
             });
         }
         inside.await();
-        assertThat(CompletableFuture.supplyAsync(() -> 1, hung).join()).as("while they are merely busy").isOne();
+        assertThat(CompletableFuture.supplyAsync(() -> 1, hung).join())
+                .as("while they are merely busy")
+                .isOne();
 
         clock.advance(Duration.ofSeconds(2));
         assertThatThrownBy(() -> hung.execute(() -> {}))

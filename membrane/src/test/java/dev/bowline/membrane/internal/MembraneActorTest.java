@@ -1,7 +1,4 @@
 package dev.bowline.membrane.internal;
-import java.util.function.Consumer;
-import java.util.concurrent.atomic.AtomicLong;
-import dev.bowline.membrane.AlarmClock;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -19,6 +16,7 @@ import dev.bowline.core.internal.log.Wave;
 import dev.bowline.core.internal.waiting.WaitIndex;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.reading.Entry;
+import dev.bowline.membrane.AlarmClock;
 import dev.bowline.membrane.Answer;
 import dev.bowline.membrane.Controller;
 import dev.bowline.membrane.ManualClock;
@@ -36,6 +34,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.apache.pekko.actor.testkit.typed.javadsl.ActorTestKit;
 import org.apache.pekko.actor.testkit.typed.javadsl.TestProbe;
@@ -103,13 +103,15 @@ class MembraneActorTest {
             }
         };
         Wiring wiring = new Wiring(
-                "test", steady,
+                "test",
+                steady,
                 new Random(1),
                 Metrics.globalRegistry,
                 submissions -> submissions.forEach(inbox.ref()::tell),
                 request -> {
                     readBack.incrementAndGet();
-                    return journal.thenApply(open -> log.get((int) request.offset()).fact().data());
+                    return journal.thenApply(
+                            open -> log.get((int) request.offset()).fact().data());
                 },
                 new Limits(4 << 20, 10, 100, 100, 8 << 20, 64 << 20),
                 100,
@@ -298,7 +300,9 @@ class MembraneActorTest {
         journal.complete(null);
         for (int n = 1; n <= 4; n++) {
             if (n < 4) {
-                assertThat(commit(inbox.receiveMessage()).data().text("uid")).as("on record in its turn").isEqualTo("b#" + n);
+                assertThat(commit(inbox.receiveMessage()).data().text("uid"))
+                        .as("on record in its turn")
+                        .isEqualTo("b#" + n);
             }
             controller.receiveMessage().answer().complete(Answer.result(n));
             assertThat(commit(inbox.receiveMessage()).data().path("result")).isEqualTo(Json.of(n));

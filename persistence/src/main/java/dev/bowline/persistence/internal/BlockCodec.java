@@ -134,7 +134,11 @@ final class BlockCodec {
             long origin = (flags & ORIGIN) == 0 ? 0 : number(in);
             if ((flags & SUBMISSION) != 0) {
                 waves.add(new Wave(
-                        new ArrayList<>(), Math.toIntExact(number(in)), Envelope.nextTextOrNull(in), number(in), origin));
+                        new ArrayList<>(),
+                        Math.toIntExact(number(in)),
+                        Envelope.nextTextOrNull(in),
+                        number(in),
+                        origin));
             } else if ((flags & STARTS_WAVE) != 0) {
                 waves.add(new Wave(new ArrayList<>(4), 1, null, 0, origin));
             }

@@ -19,7 +19,6 @@ import java.util.List;
  * is read; so are the items of a list that grows. JSON has no binary tokens, so one serves as a mark before each large value: a byte for its form, and a number.
  */
 final class SharedValues {
-    
 
     /** No value that is read is deeper, so that nothing which walks one overflows the stack. */
     private static final int DEPTH_MAX = JsonTokens.READ_LIMITS.getMaxNestingDepth();
@@ -113,7 +112,8 @@ final class SharedValues {
             }
             value = JsonArray.copyOf(items);
         } else if (form == LONGER_LIST) {
-            Trail items = Trail.of(read.get(in.nextIntValue(-1)).asArray().items()).newest(in.nextIntValue(-1));
+            Trail items =
+                    Trail.of(read.get(in.nextIntValue(-1)).asArray().items()).newest(in.nextIntValue(-1));
             for (int i = 0; i < number; i++) {
                 items = items.plus(next(in, depth + 1));
             }

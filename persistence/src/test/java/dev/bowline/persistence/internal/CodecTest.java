@@ -1,11 +1,4 @@
 package dev.bowline.persistence.internal;
-import java.util.ArrayList;
-import dev.bowline.core.internal.Trail;
-import dev.bowline.core.json.JsonArray;
-import dev.bowline.core.json.JsonObject;
-import java.util.stream.IntStream;
-import dev.bowline.core.Kind;
-import dev.bowline.core.Tuple;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -15,6 +8,7 @@ import dev.bowline.core.DamagedJournalException;
 import dev.bowline.core.Kind;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.Row;
+import dev.bowline.core.internal.Trail;
 import dev.bowline.core.internal.log.Commit;
 import dev.bowline.core.internal.log.CommitStamp;
 import dev.bowline.core.internal.log.Wave;
@@ -31,6 +25,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import java.util.zip.CRC32C;
 import org.junit.jupiter.api.Test;
@@ -201,7 +196,8 @@ class CodecTest {
         List<Tuple> read = CommitCodec.decode(bytes).tuples();
 
         assertThat(bytes.length).as("of %d as JSON", commit.weight()).isLessThan(200_000);
-        IntStream.of(0, 20, 1023, 1499, 1500, 1999).forEach(n -> assertThat(read.get(n)).isEqualTo(entries.get(n).tuple()));
+        IntStream.of(0, 20, 1023, 1499, 1500, 1999)
+                .forEach(n -> assertThat(read.get(n)).isEqualTo(entries.get(n).tuple()));
         assertThat(read.get(1999).payload().path("places").asArray().get(0))
                 .isSameAs(read.get(1998).payload().path("places").asArray().get(1));
     }

@@ -1,5 +1,4 @@
 package dev.bowline.persistence.internal;
-import dev.bowline.core.internal.log.Wave;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -11,6 +10,7 @@ import dev.bowline.core.Strategies;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.log.Commit;
 import dev.bowline.core.internal.log.Submission;
+import dev.bowline.core.internal.log.Wave;
 import dev.bowline.core.internal.read.Causes;
 import dev.bowline.core.internal.read.History;
 import dev.bowline.core.json.Json;
@@ -144,8 +144,16 @@ class CommitMigrationTest {
             }
             return machine.commits.stream()
                     .map(commit -> new Commit(
-                            commit.stamp(), 1, commit.firstOffset(),
- commit.waves().stream().map(wave -> new Wave(wave.entries(), wave.submitted(), wave.id(), wave.fingerprint(), 0)).toList(), commit.bookmarks(), 0, null))
+                            commit.stamp(),
+                            1,
+                            commit.firstOffset(),
+                            commit.waves().stream()
+                                    .map(wave -> new Wave(
+                                            wave.entries(), wave.submitted(), wave.id(), wave.fingerprint(), 0))
+                                    .toList(),
+                            commit.bookmarks(),
+                            0,
+                            null))
                     .toList();
         }
     }

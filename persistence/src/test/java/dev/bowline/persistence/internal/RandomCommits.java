@@ -49,7 +49,11 @@ final class RandomCommits {
                 Stream.generate(() -> entry(time)).limit(random.nextInt(1, 5)).toList();
         boolean hasId = random.nextInt(3) == 0;
         return new Wave(
-                entries, random.nextInt(entries.size() + 1), hasId ? text() : null, hasId ? random.nextLong() : 0, random.nextBoolean() ? random.nextLong() : 0);
+                entries,
+                random.nextInt(entries.size() + 1),
+                hasId ? text() : null,
+                hasId ? random.nextLong() : 0,
+                random.nextBoolean() ? random.nextLong() : 0);
     }
 
     private Entry entry(Instant time) {

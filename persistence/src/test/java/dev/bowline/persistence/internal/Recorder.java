@@ -23,7 +23,13 @@ final class Recorder implements AutoCloseable {
     /** What it has wound. */
     final List<Commit> commits = new ArrayList<>();
 
-    private final MachineState.Writer writer = new MachineState.Writer(UUID.randomUUID().toString(), List.of(), new Limits(4 << 20, 50, 1000, 1000, 8 << 20, 64 << 20), 1000, 8 << 20, 64 << 20);
+    private final MachineState.Writer writer = new MachineState.Writer(
+            UUID.randomUUID().toString(),
+            List.of(),
+            new Limits(4 << 20, 50, 1000, 1000, 8 << 20, 64 << 20),
+            1000,
+            8 << 20,
+            64 << 20);
 
     Recorder(MachineFolder folder) {
         store = SqliteStore.forWriting(folder);

@@ -157,7 +157,9 @@ class StoredFormTest {
                                 new Entry(ready, time.minusMillis(5), knot, 12, 3, List.of(bind, knot), List.of()),
                                 new Entry(unusual, time.minusMillis(5), bind, 12, -1, List.of(), List.of("a note"))),
                         1,
-                        "id", -7, 0));
+                        "id",
+                        -7,
+                        0));
         List<Bookmark> bookmarks = List.of(new Bookmark("file", 4, JsonObject.of("rows", 12)));
         return new Commit(Samples.stamp(3), 2, 10, waves, bookmarks, 3, ROWS::forEach);
     }

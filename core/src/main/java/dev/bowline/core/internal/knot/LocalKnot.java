@@ -75,7 +75,10 @@ final class LocalKnot implements BuiltInKnot<LocalKnot.Clew> {
         }
         if (usesStandardIntegrator()) {
             // Its grade depends only on which slots are filled.
-            return new Clew(deltas, null, JsonNumber.of(integrate(deltas, trail -> List.of()).grade()));
+            return new Clew(
+                    deltas,
+                    null,
+                    JsonNumber.of(integrate(deltas, trail -> List.of()).grade()));
         }
         Integrator.Understanding understood = integrate(deltas, Texts::new);
         return new Clew(deltas, Json.of(understood.state()).asString(), JsonNumber.of(understood.grade()));
@@ -113,14 +116,18 @@ final class LocalKnot implements BuiltInKnot<LocalKnot.Clew> {
 
     @Override
     public JsonObject understanding(Clew clew) {
-        String state = clew.state() == null ? integrate(clew.deltas(), Texts::new).state() : clew.state();
+        String state =
+                clew.state() == null ? integrate(clew.deltas(), Texts::new).state() : clew.state();
         return Questions.understanding(state, clew.grade());
     }
 
     @Override
     public long footprint(Clew clew) {
-        return 200 + StateSize.of(clew.state())
-                + clew.deltas().values().stream().mapToLong(trail -> JsonArray.copyOf(trail).footprint()).sum();
+        return 200
+                + StateSize.of(clew.state())
+                + clew.deltas().values().stream()
+                        .mapToLong(trail -> JsonArray.copyOf(trail).footprint())
+                        .sum();
     }
 
     @Override
@@ -141,9 +148,12 @@ final class LocalKnot implements BuiltInKnot<LocalKnot.Clew> {
 
     @Override
     public Clew load(Json saved) {
-        
+
         Map<String, Trail> deltas = new LinkedHashMap<>();
-        saved.path("deltas").asObject().forEach((slot, texts) -> deltas.put(slot, Trail.of(texts.asArray().items())));
+        saved.path("deltas")
+                .asObject()
+                .forEach((slot, texts) ->
+                        deltas.put(slot, Trail.of(texts.asArray().items())));
         return new Clew(deltas, Fields.of(saved).textOrNull("state"), saved.path("grade"));
     }
 }

@@ -49,7 +49,6 @@ public enum Reducer {
         }
 
         @Override
-        
         Object reduce(Object held, Json value, Rule rule) {
             return ((Trail) held).plus(value, rule.keep());
         }

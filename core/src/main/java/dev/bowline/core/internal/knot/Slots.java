@@ -65,7 +65,9 @@ final class Slots {
     long footprint() {
         long bytes = 32 + 4L * entries.length;
         for (int i = 1; i < entries.length; i += 2) {
-            bytes += entries[i] instanceof Trail items ? JsonArray.copyOf(items).footprint() : ((Json) entries[i]).footprint();
+            bytes += entries[i] instanceof Trail items
+                    ? JsonArray.copyOf(items).footprint()
+                    : ((Json) entries[i]).footprint();
         }
         return bytes;
     }

@@ -39,7 +39,6 @@ final class WorldKnot implements BuiltInKnot<WorldKnot.Clew> {
     private static final Set<String> NEWS =
             Set.of(FactTypes.INFERENCE_RESPONSE, FactTypes.INFERENCE_FAILED, FactTypes.RETRY);
 
-    
     private static final Clew EMPTY = new Clew("", JsonNumber.of(0), Trail.EMPTY, 0, 0, null, null);
 
     private final String id;
@@ -176,7 +175,10 @@ final class WorldKnot implements BuiltInKnot<WorldKnot.Clew> {
 
     @Override
     public long footprint(Clew clew) {
-        return 200 + StateSize.of(clew.state()) + StateSize.of(clew.failure()) + JsonArray.copyOf(clew.queued()).footprint();
+        return 200
+                + StateSize.of(clew.state())
+                + StateSize.of(clew.failure())
+                + JsonArray.copyOf(clew.queued()).footprint();
     }
 
     @Override

@@ -30,7 +30,10 @@ public record Admission(Limits limits, Strategies strategies, Function<Fact, Opt
 
     /** Why this cannot be a submission id, if it cannot. */
     public static Optional<String> problemWithId(@Nullable String id) {
-        return id == null || (!id.isEmpty() && id.length() <= ID_LENGTH_MAX && Reasons.of(id).equals(id))
+        return id == null
+                        || (!id.isEmpty()
+                                && id.length() <= ID_LENGTH_MAX
+                                && Reasons.of(id).equals(id))
                 ? Optional.empty()
                 : Optional.of("a submission id must be text of 1 to " + ID_LENGTH_MAX + " characters");
     }

@@ -18,6 +18,4 @@ public sealed interface Change {
 
     /** The request has its final answer. */
     record Closed(OpenRequest request) implements Change {}
-
-    
 }

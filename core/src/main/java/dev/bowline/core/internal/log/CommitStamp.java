@@ -20,12 +20,14 @@ public record CommitStamp(long sequence, String epoch, boolean imported, List<St
     }
 
     public JsonArray toJson() {
-        return JsonArray.copyOf(Stream.<Object>concat(Stream.of(sequence, epoch, imported), atMostOnce.stream()).toList());
+        return JsonArray.copyOf(Stream.<Object>concat(Stream.of(sequence, epoch, imported), atMostOnce.stream())
+                .toList());
     }
 
     public static CommitStamp fromJson(Json json) {
         Row row = new Row(json.asArray());
-        List<String> atMostOnce = row.cells().stream().skip(3).map(Json::asString).toList();
+        List<String> atMostOnce =
+                row.cells().stream().skip(3).map(Json::asString).toList();
         return new CommitStamp(row.number(0), row.text(1), row.get(2).asBoolean(), atMostOnce);
     }
 }

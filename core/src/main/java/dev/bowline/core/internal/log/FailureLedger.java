@@ -39,7 +39,9 @@ public final class FailureLedger {
         }
 
         private long footprint() {
-            return 300 + StateSize.of(failure.reason()) + (request == null ? StateSize.of(failure.key()) : request.footprint() - 250);
+            return 300
+                    + StateSize.of(failure.reason())
+                    + (request == null ? StateSize.of(failure.key()) : request.footprint() - 250);
         }
 
         private Uid uid() {
@@ -130,7 +132,8 @@ public final class FailureLedger {
         Function<Failed, Json> save = failed -> JsonArray.of(
                 Tallies.save(failed.failure()),
                 failed.request() == null ? null : failed.request().toJson());
-        return Rows.concat(List.of(Wait.cut("failed", unhandled.values(), save), Wait.cut("failed", handled.values(), save)));
+        return Rows.concat(
+                List.of(Wait.cut("failed", unhandled.values(), save), Wait.cut("failed", handled.values(), save)));
     }
 
     void restore(Row row, Repeats repeats) {

@@ -36,7 +36,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Ledger {
     private static final Comparator<Wait<?>> OLDEST_FIRST = Comparator.comparingLong(Wait::order);
-    
 
     private final WaitIndex waits;
     private final KeyedTable<Uid, Wait<OpenRequest>> open = new KeyedTable<>();
@@ -133,7 +132,13 @@ public final class Ledger {
                         ? entry.by()
                         : askerNamedIn(data, ofKnot);
                 enter(
-                        OpenRequest.of(entry.tuple(), asker, commit, chains.next(entry.offset()), origins.keyOf(entry.tuple()), repeats),
+                        OpenRequest.of(
+                                entry.tuple(),
+                                asker,
+                                commit,
+                                chains.next(entry.offset()),
+                                origins.keyOf(entry.tuple()),
+                                repeats),
                         entry.time(),
                         data,
                         changes);
@@ -161,7 +166,7 @@ public final class Ledger {
             case FactTypes.TIMER_FIRED, FactTypes.TIMER_CANCELLED -> {
                 Timer timer = timers.remove(key, uid);
                 if (timer != null) {
-                    
+
                     return about(entry, DefinitionId.knot(timer.knotId()), timer.offset());
                 }
             }
@@ -199,7 +204,8 @@ public final class Ledger {
         }
     }
 
-    @Nullable OpenRequest find(@Nullable String key, String uid, boolean ofKnot) {
+    @Nullable
+    OpenRequest find(@Nullable String key, String uid, boolean ofKnot) {
         Wait<OpenRequest> wait = open.get(key, new Uid(uid, ofKnot));
         return wait == null ? null : wait.value();
     }
@@ -315,7 +321,12 @@ public final class Ledger {
         Optional<Instant> oldest = waits.oldestFirst(Waiting.Kind.REQUEST, null, -1)
                 .findFirst()
                 .map(listed -> listed.item().time());
-        return new OpenWork(open.size(), oldest, failures.unhandledCount(), Optional.ofNullable(timers.next()).map(Timer::due), waits.stateSize().bytes());
+        return new OpenWork(
+                open.size(),
+                oldest,
+                failures.unhandledCount(),
+                Optional.ofNullable(timers.next()).map(Timer::due),
+                waits.stateSize().bytes());
     }
 
     /** What a membrane that has just started must take up. */
@@ -325,11 +336,13 @@ public final class Ledger {
             OpenRequest request = wait.value();
             boolean isNew = request.standing() == OpenRequest.Standing.NEW;
             offer(
-                    isNew ? request.with(request.lineage(), request.attempt(), OpenRequest.Standing.RECOVERED) : request,
+                    isNew
+                            ? request.with(request.lineage(), request.attempt(), OpenRequest.Standing.RECOVERED)
+                            : request,
                     null,
                     changes::add);
         }
-        
+
         return changes;
     }
 

@@ -37,7 +37,8 @@ public final class LogState {
     public sealed interface Decision {}
 
     /** Wind these emissions; there is at least one. The rest is as in {@link Wave}. */
-    public record Append(List<Emission> emissions, @Nullable String id, long fingerprint, long origin) implements Decision {}
+    public record Append(List<Emission> emissions, @Nullable String id, long fingerprint, long origin)
+            implements Decision {}
 
     /** Append nothing. */
     public record Settle(Outcome outcome) implements Decision {}
@@ -55,7 +56,7 @@ public final class LogState {
     private final Map<String, Bookmark> bookmarks = new HashMap<>();
     private long nextOffset;
     private CommitStamp lastCommit = new CommitStamp(0, "", false);
-    
+
     /** The epoch of the first commit, which tells this log and its backups from all others. */
     private String journal = "";
 
@@ -138,7 +139,9 @@ public final class LogState {
     /** What fires the first timer that is due by this time, if any is. */
     public @Nullable Append firingBy(Instant time) {
         Timer timer = ledger.timers().next();
-        return timer == null || timer.due().isAfter(time) ? null : new Append(List.of(timer.fired()), null, 0, timer.origin());
+        return timer == null || timer.due().isAfter(time)
+                ? null
+                : new Append(List.of(timer.fired()), null, 0, timer.origin());
     }
 
     /** Judges the definitions that a load would append, by the state that they would drop. */
@@ -216,7 +219,9 @@ public final class LogState {
     }
 
     private Decision wind(List<Emission> emissions) {
-        return emissions.isEmpty() ? new Settle(new Outcome.Appended(nextOffset, 0)) : new Append(emissions, null, 0, Origins.NONE);
+        return emissions.isEmpty()
+                ? new Settle(new Outcome.Appended(nextOffset, 0))
+                : new Append(emissions, null, 0, Origins.NONE);
     }
 
     private static Decision reject(String reason) {
@@ -246,14 +251,18 @@ public final class LogState {
     public void enter(Bookmark bookmark) {
         if (bookmark.source().equals(ID_NOTES)) {
             JsonObject note = bookmark.place();
-            remember(note.path("id").asString(), new Seen(note.path("fingerprint").asLong(), nextOffset, 0));
+            remember(
+                    note.path("id").asString(),
+                    new Seen(note.path("fingerprint").asLong(), nextOffset, 0));
         } else {
             size.add(footprintOf(bookmark) - footprintOf(bookmarks.put(bookmark.source(), bookmark)));
         }
     }
 
     private static long footprintOf(@Nullable Bookmark mark) {
-        return mark == null ? 0 : ENTRY_BYTES + StateSize.of(mark.source()) + mark.place().footprint();
+        return mark == null
+                ? 0
+                : ENTRY_BYTES + StateSize.of(mark.source()) + mark.place().footprint();
     }
 
     public void endCommit(CommitStamp commit, int itsRules, long itsCheckpoint) {

@@ -39,14 +39,13 @@ public record OpenRequest(
         Work work,
         @Nullable String writes,
         @Nullable Json carried,
- JsonObject terms,
+        JsonObject terms,
         Lineage lineage,
         int attempt,
         Standing standing,
         @Nullable Digest derivedKey) {
     /** A request, its places in the ledger, and its place in the membrane. */
     private static final int REQUEST_BYTES = 560;
-
 
     /** What is known of its sends. */
     public enum Standing {
@@ -62,20 +61,28 @@ public record OpenRequest(
         HELD
     }
 
-    static OpenRequest of(Tuple tuple, DefinitionId asker, CommitStamp commit, Lineage lineage, @Nullable Digest derivedKey, Repeats repeats) {
+    static OpenRequest of(
+            Tuple tuple,
+            DefinitionId asker,
+            CommitStamp commit,
+            Lineage lineage,
+            @Nullable Digest derivedKey,
+            Repeats repeats) {
         Fact fact = tuple.fact();
         Work work = asker.namesKnot() ? new Work.Inference() : Work.of(fact.data());
         return new OpenRequest(
                 tuple.offset(),
                 commit,
                 CorrelationId.in(tuple.key(), fact),
-                asker, work,
+                asker,
+                work,
                 fact.data().path("emit").path("writes") instanceof JsonString writes ? writes.value() : null,
                 fact.data().get("carried"),
- work.awaitsCaller() ? termsOf(fact.data(), repeats) : JsonObject.EMPTY,
+                work.awaitsCaller() ? termsOf(fact.data(), repeats) : JsonObject.EMPTY,
                 lineage,
                 1,
-                commit.imported() ? Standing.HELD : Standing.NEW, derivedKey);
+                commit.imported() ? Standing.HELD : Standing.NEW,
+                derivedKey);
     }
 
     /** Only an unfold's templates can use the scope. */
@@ -85,7 +92,10 @@ public record OpenRequest(
         terms.putIfPresent("answerKey", data.get("answerKey"));
         return data.path("emit").path("unfold").isNull()
                 ? terms.build()
-                : terms.putIfPresent("scope", data.get("scope")).putIfPresent("carried", data.get("carried")).putIfPresent("uid", data.get("uid")).build();
+                : terms.putIfPresent("scope", data.get("scope"))
+                        .putIfPresent("carried", data.get("carried"))
+                        .putIfPresent("uid", data.get("uid"))
+                        .build();
     }
 
     public @Nullable String key() {
@@ -106,7 +116,8 @@ public record OpenRequest(
 
     /** Whether a controller of this name, which has not been given it since the machine started, may have had it before. */
     public boolean mayHaveReached(String controller) {
-        return standing == Standing.SENT || (standing == Standing.RECOVERED && !commit.atMostOnce().contains(controller));
+        return standing == Standing.SENT
+                || (standing == Standing.RECOVERED && !commit.atMostOnce().contains(controller));
     }
 
     /** As it stands once this attempt is on record. */
@@ -115,13 +126,27 @@ public record OpenRequest(
     }
 
     long footprint() {
-        return REQUEST_BYTES + StateSize.of(key()) + (carried == null ? 0 : carried.footprint())
- + terms.path("scope").footprint() + terms.path("answerKey").footprint();
+        return REQUEST_BYTES
+                + StateSize.of(key())
+                + (carried == null ? 0 : carried.footprint())
+                + terms.path("scope").footprint()
+                + terms.path("answerKey").footprint();
     }
 
     OpenRequest with(Lineage nextLineage, int nextAttempt, Standing nextStanding) {
         return new OpenRequest(
-                offset, commit, id, asker, work, writes, carried, terms, nextLineage, nextAttempt, nextStanding, derivedKey);
+                offset,
+                commit,
+                id,
+                asker,
+                work,
+                writes,
+                carried,
+                terms,
+                nextLineage,
+                nextAttempt,
+                nextStanding,
+                derivedKey);
     }
 
     /** The fields that join a fact to this request. */
@@ -168,7 +193,9 @@ public record OpenRequest(
                 carried,
                 JsonArray.of(lineage.root(), lineage.depth(), lineage.ordinal()),
                 attempt,
-                standing.name(), derivedKey == null ? null : JsonArray.of(derivedKey.high(), derivedKey.low()), terms);
+                standing.name(),
+                derivedKey == null ? null : JsonArray.of(derivedKey.high(), derivedKey.low()),
+                terms);
     }
 
     static OpenRequest fromJson(Json json, Repeats repeats) {
@@ -180,13 +207,18 @@ public record OpenRequest(
                 repeats.once(CommitStamp.fromJson(row.get(1))),
                 new CorrelationId(row.textOrNull(2), row.text(3)),
                 asker,
-                repeats.once(asker.namesKnot() ? new Work.Inference() : Work.of(row.get(5).asObject())),
+                repeats.once(
+                        asker.namesKnot()
+                                ? new Work.Inference()
+                                : Work.of(row.get(5).asObject())),
                 row.get(6).isNull() ? null : repeats.once(row.text(6)),
                 row.get(7).isNull() ? null : row.get(7),
- termsOf(row.get(12).asObject(), repeats),
+                termsOf(row.get(12).asObject(), repeats),
                 new Lineage(lineage.number(0), (int) lineage.number(1), (int) lineage.number(2)),
                 (int) row.number(9),
                 Standing.valueOf(row.text(10)),
-                row.get(11) instanceof JsonArray key ? new Digest(key.get(0).asLong(), key.get(1).asLong()) : null);
+                row.get(11) instanceof JsonArray key
+                        ? new Digest(key.get(0).asLong(), key.get(1).asLong())
+                        : null);
     }
 }

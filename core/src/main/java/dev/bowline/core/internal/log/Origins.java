@@ -58,7 +58,8 @@ final class Origins {
     }
 
     /** The idempotency key of the wave's next request, if the wave has an origin.  */
-    @Nullable Digest keyOf(Tuple request) {
+    @Nullable
+    Digest keyOf(Tuple request) {
         if (origin == NONE) {
             return null;
         }

@@ -79,11 +79,16 @@ final class SerialRequests {
 
     /** No bind asks again on a closed key, so it keeps only the states that open requests may yet start from. */
     void closed(@Nullable String key) {
-        states.on(key).stream().map(Saved::id).filter(id -> !lines.containsKey(id)).forEach(this::drop);
+        states.on(key).stream()
+                .map(Saved::id)
+                .filter(id -> !lines.containsKey(id))
+                .forEach(this::drop);
     }
 
     JsonObject resume(OpenRequest request) {
-        Saved saved = request.work() instanceof Work.Graph ? states.get(request.key(), request.asker().id()) : null;
+        Saved saved = request.work() instanceof Work.Graph
+                ? states.get(request.key(), request.asker().id())
+                : null;
         return saved == null ? JsonObject.EMPTY : saved.state();
     }
 

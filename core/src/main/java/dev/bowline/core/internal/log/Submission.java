@@ -61,7 +61,8 @@ public sealed interface Submission {
      *
      * @param publish gives the emissions that answer the request with it, or throws {@link IllegalArgumentException}
      */
-    record Response(CorrelationId request, Json result, Function<OpenRequest, List<Emission>> publish) implements Submission {
+    record Response(CorrelationId request, Json result, Function<OpenRequest, List<Emission>> publish)
+            implements Submission {
         @Override
         public long weight() {
             return result.weight();

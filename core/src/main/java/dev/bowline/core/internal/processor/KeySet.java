@@ -174,7 +174,8 @@ final class KeySet {
                     .flatMap(pair -> Stream.of(halves[2 * pair], halves[2 * pair + 1]))
                     .toList();
             for (int from = 0; from < sorted.size(); from += 2 * ROW_KEYS) {
-                sink.accept(Row.of(tag, JsonArray.copyOf(sorted.subList(from, Math.min(sorted.size(), from + 2 * ROW_KEYS)))));
+                sink.accept(Row.of(
+                        tag, JsonArray.copyOf(sorted.subList(from, Math.min(sorted.size(), from + 2 * ROW_KEYS)))));
             }
         });
     }

@@ -98,7 +98,9 @@ public final class KnotCell<C> extends ActiveDefinition {
                 && knot instanceof BuiltInKnot<C> builtIn) {
             clew = builtIn.windWithoutAsking(before, fact);
         }
-        if (effects.isHalted() || !test(key, clew, effects) || !effects.emit(id(), since, new Emission(Kind.KNOT_READY, key, about(clew)))) {
+        if (effects.isHalted()
+                || !test(key, clew, effects)
+                || !effects.emit(id(), since, new Emission(Kind.KNOT_READY, key, about(clew)))) {
             store(key, clew, since, false, effects);
             if (listen.timeout() != null
                     && !deadlines.containsKey(key)

@@ -159,7 +159,8 @@ public final class OperatorBind extends Bind {
         if (!barriers.keys().isEmpty() && !keepsBarriersUnder(successor)) {
             return Optional.of(id() + " has a half-filled barrier on " + describeKeys(barriers.keys()));
         } else if (spent.size() > 0 && !(successor instanceof Definition.Operate)) {
-            return Optional.of(id() + " remembers acting once on " + spent.size() + (spent.size() == 1 ? " key" : " keys"));
+            return Optional.of(
+                    id() + " remembers acting once on " + spent.size() + (spent.size() == 1 ? " key" : " keys"));
         }
         return Optional.empty();
     }
@@ -180,8 +181,7 @@ public final class OperatorBind extends Bind {
 
     @Override
     Optional<Rows> cut() {
-        return Optional.of(Rows.concat(
-                List.of(barriers.cut(scope -> scope), spent.cut("spent"))));
+        return Optional.of(Rows.concat(List.of(barriers.cut(scope -> scope), spent.cut("spent"))));
     }
 
     @Override

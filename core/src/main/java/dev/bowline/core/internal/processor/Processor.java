@@ -253,7 +253,9 @@ public final class Processor {
     /** About how much heap the key's clews, barriers and own definitions take. */
     public long footprintOn(@Nullable String key) {
         Topology own = byKey.get(key);
-        return inForceOn(key).stream().mapToLong(active -> active.footprintOn(key)).sum()
+        return inForceOn(key).stream()
+                        .mapToLong(active -> active.footprintOn(key))
+                        .sum()
                 + (own == null ? 0 : own.knots.footprint() + own.binds.footprint());
     }
 

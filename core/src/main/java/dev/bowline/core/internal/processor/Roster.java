@@ -29,7 +29,8 @@ final class Roster {
         this.size = size;
     }
 
-    @Nullable ActiveDefinition get(DefinitionId id) {
+    @Nullable
+    ActiveDefinition get(DefinitionId id) {
         return byId.get(id);
     }
 
@@ -49,7 +50,8 @@ final class Roster {
 
     private @Nullable ActiveDefinition count(@Nullable ActiveDefinition active, int sign) {
         if (active != null) {
-            long bytes = ACTIVE_BYTES + PARSED_FACTOR * active.definition().source().payload().footprint();
+            long bytes = ACTIVE_BYTES
+                    + PARSED_FACTOR * active.definition().source().payload().footprint();
             footprint += sign * bytes;
             size.add(sign * bytes);
         }

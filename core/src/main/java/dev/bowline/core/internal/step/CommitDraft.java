@@ -101,7 +101,8 @@ final class CommitDraft {
     }
 
     boolean isFull() {
-        return hasNote || log.nextOffset() - firstOffset >= writer.commitTuples()
+        return hasNote
+                || log.nextOffset() - firstOffset >= writer.commitTuples()
                 || weight >= writer.commitBytes()
                 || memory >= writer.limits().waveMemory() / 2;
     }
@@ -118,7 +119,7 @@ final class CommitDraft {
         long checkpoint = state == null ? log.checkpoint() : stamp.sequence();
         log.endCommit(stamp, Rules.TODAY, checkpoint);
         List<Bookmark> moved = List.copyOf(bookmarks.values());
-        return Optional.of(
-                new Commit(stamp, Rules.TODAY, firstOffset, waves, moved, checkpoint, state == null ? null : state.get()));
+        return Optional.of(new Commit(
+                stamp, Rules.TODAY, firstOffset, waves, moved, checkpoint, state == null ? null : state.get()));
     }
 }

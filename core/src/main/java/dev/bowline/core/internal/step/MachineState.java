@@ -66,7 +66,12 @@ public final class MachineState {
      * @param stateBytes the heap that the state may take
      */
     public record Writer(
-            String epoch, List<String> atMostOnce, Limits limits, int commitTuples, long commitBytes, long stateBytes) {}
+            String epoch,
+            List<String> atMostOnce,
+            Limits limits,
+            int commitTuples,
+            long commitBytes,
+            long stateBytes) {}
 
     /**
      * What one step gave. None of it may leave the machine before the commit is durable.
@@ -117,7 +122,8 @@ public final class MachineState {
         if (cuts) {
             outcomes.add(new Outcome.Cut(log.lastCommit(), cut()));
         }
-        return new Stepped(commit, outcomes, draft.changes, draft.weight, log.ledger().openWork());
+        return new Stepped(
+                commit, outcomes, draft.changes, draft.weight, log.ledger().openWork());
     }
 
     /** A question or snapshot writes nothing. Nor may a start, until its programme has been taken and its journal claimed. */
@@ -149,7 +155,8 @@ public final class MachineState {
         }
         LogState.Decision decision = log.decide(submission);
         if (submission instanceof Submission.Emissions emissions && decision instanceof LogState.Append) {
-            Optional<Outcome> refusal = falseAnswerIn(emissions).or(() -> stateLimit.judge(emissions, writer.stateBytes()));
+            Optional<Outcome> refusal =
+                    falseAnswerIn(emissions).or(() -> stateLimit.judge(emissions, writer.stateBytes()));
             return refusal.isPresent() ? new LogState.Settle(refusal.get()) : decision;
         }
         return decision;
@@ -162,12 +169,15 @@ public final class MachineState {
             Json data = emission.payload().path("data");
             boolean namesBind = data.path("uid") instanceof JsonString
                     && data.path("bindId") instanceof JsonString bind
-                    && !processor.named(DefinitionId.bind(bind.value()), emission.key()).isEmpty();
+                    && !processor
+                            .named(DefinitionId.bind(bind.value()), emission.key())
+                            .isEmpty();
             if (open != null || namesBind) {
                 String uid = open == null ? data.path("uid").asString() : open.uid();
-                return Optional.of(new Outcome.Rejected(Reasons.of("a " + Labels.of(emission) + " on key " + emission.key()
-                        + " has the form of the answer to the request " + uid
-                        + ", which only the machine may write. To answer a request, use respond or /answers")));
+                return Optional.of(
+                        new Outcome.Rejected(Reasons.of("a " + Labels.of(emission) + " on key " + emission.key()
+                                + " has the form of the answer to the request " + uid
+                                + ", which only the machine may write. To answer a request, use respond or /answers")));
             }
         }
         return Optional.empty();
@@ -236,7 +246,12 @@ public final class MachineState {
      * whose offsets it must keep; the state cannot {@link #step} afterwards.
      */
     public List<Tuple> derive(long firstOffset, List<Emission> submission, Limits limits) {
-        return new Winding(processor, firstOffset, submission, Instant.EPOCH, new WaveBudget(limits, Long.MAX_VALUE / 2, submission))
+        return new Winding(
+                        processor,
+                        firstOffset,
+                        submission,
+                        Instant.EPOCH,
+                        new WaveBudget(limits, Long.MAX_VALUE / 2, submission))
                 .entries.stream().skip(submission.size()).map(Entry::tuple).toList();
     }
 

@@ -13,7 +13,6 @@ import org.jspecify.annotations.Nullable;
  * grow only while it is no larger than what the wave has left, so one key cannot take another's room however early it comes.
  */
 final class WaveBudget {
-    
 
     /** However full the wave is, the submitted emissions together may derive this fraction of it again. */
     private static final int RESERVE_DIVISOR = 4;
@@ -26,14 +25,12 @@ final class WaveBudget {
 
     /** What one key has derived since the wave began, or since its halt. */
     static final class Account {
-        
+
         private int tuples;
         private long weight;
         private long memory;
         private long steps;
         private int halts;
-
-        
 
         /** Starts it afresh, for what follows from its halt, and says whether that is its second. */
         boolean halt() {
@@ -71,7 +68,8 @@ final class WaveBudget {
     }
 
     /** Charges an account for an emission, or says why it cannot pay. */
-    @Nullable String charge(Account account, Emission emission) {
+    @Nullable
+    String charge(Account account, Emission emission) {
         long heavier = emission.payload().weight();
         if (emission.payload().depth() > Limits.DERIVED_DEPTH_MAX) {
             return "would nest a value over " + Limits.DERIVED_DEPTH_MAX + " deep";
@@ -91,7 +89,7 @@ final class WaveBudget {
         account.memory += larger;
         weight += heavier;
         memory += larger;
-        
+
         return null;
     }
 

@@ -74,7 +74,9 @@ final class Winding extends WaveInProgress {
     private void halt(Tuple cause, String leftOut, String excess, boolean isFinal) {
         String reason = "the wave " + excess
                 + cycleBehind(current).map(cycle -> ", in the cycle " + cycle).orElse("");
-        Tuple halt = Halt.fact(cause.offset(), leftOut, reason, isFinal).on(cause.key()).at(nextOffset());
+        Tuple halt = Halt.fact(cause.offset(), leftOut, reason, isFinal)
+                .on(cause.key())
+                .at(nextOffset());
         entries.add(halted(halt, cause.offset()));
         halts.add(cause.key(), requireNonNull(Halt.in(halt)));
     }

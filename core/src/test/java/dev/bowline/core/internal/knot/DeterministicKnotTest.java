@@ -1,5 +1,4 @@
 package dev.bowline.core.internal.knot;
-import java.util.List;
 
 import static dev.bowline.core.internal.Bench.json;
 import static dev.bowline.core.internal.Bench.knot;
@@ -7,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.bowline.core.internal.Bench;
 import java.util.Collections;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -135,7 +135,9 @@ class DeterministicKnotTest {
     @Test
     void noAddendWipesASumOrShutsALaterOneOut() {
         Bench bench = new Bench(knot(
-                "k", "'reset':'never','collect':[{'as':'t','match_type':'a','reduce':'sum','field':'n'}]", "t != null"));
+                "k",
+                "'reset':'never','collect':[{'as':'t','match_type':'a','reduce':'sum','field':'n'}]",
+                "t != null"));
         for (String addend : List.of("1e-1000", "100", "1e999", "1e-400", "9e399", "-9e399", "-1e-400", "5")) {
             bench.fact("x", "a", "{'n':" + addend + "}");
         }

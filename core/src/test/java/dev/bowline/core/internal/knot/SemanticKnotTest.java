@@ -1,20 +1,18 @@
 package dev.bowline.core.internal.knot;
-import java.util.List;
-import dev.bowline.core.Knot;
-import dev.bowline.core.Fact;
-import dev.bowline.core.Strategies;
-import static dev.bowline.core.internal.Bench.json;
 
 import static dev.bowline.core.internal.Bench.json;
 import static dev.bowline.core.internal.Bench.semantic;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.bowline.core.Emission;
+import dev.bowline.core.Fact;
 import dev.bowline.core.Integrator;
+import dev.bowline.core.Knot;
 import dev.bowline.core.Strategies;
 import dev.bowline.core.internal.Bench;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.core.reading.Reading;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class SemanticKnotTest {
@@ -132,9 +130,12 @@ class SemanticKnotTest {
 
     @Test
     void aLocalKnotJoinsItsDeltasOnlyWhenTheyAreWanted() {
-        Knot<?> knot = Strategies.standard().named("semantic_evaluator").create("k", json(
-                "{'wind':{'collect':[{'as':'a','match_type':'a','reduce':'append','field':'t'}]},"
-                        + "'condition':{'questions':['q'],'threshold_grade':1}}"));
+        Knot<?> knot = Strategies.standard()
+                .named("semantic_evaluator")
+                .create(
+                        "k",
+                        json("{'wind':{'collect':[{'as':'a','match_type':'a','reduce':'append','field':'t'}]},"
+                                + "'condition':{'questions':['q'],'threshold_grade':1}}"));
         LocalKnot local = (LocalKnot) knot;
         LocalKnot.Clew clew = local.emptyClew();
         for (String text : List.of("one", "two")) {

@@ -28,8 +28,11 @@ class IdempotencyKeyTest {
                 knot("slow", "'timeout':'1h','collect':[{'as':'a','match_type':'wait'}]", "false"),
                 knot("late", "'collect':[{'as':'id','match_type':'knot.expired','field':'knotId'}]", "id != null"),
                 operator("fine", "'on':'late'"),
-                knot("charged", "'collect':[{'as':'a','match_type':'charge.done'},"
-                        + "{'as':'b','match_type':'service.failed','reduce':'count'}]", "a != null || b > 0"),
+                knot(
+                        "charged",
+                        "'collect':[{'as':'a','match_type':'charge.done'},"
+                                + "{'as':'b','match_type':'service.failed','reduce':'count'}]",
+                        "a != null || b > 0"),
                 operator("tell", "'on':'charged'"));
         return bench;
     }
@@ -39,18 +42,26 @@ class IdempotencyKeyTest {
     }
 
     private static void send(Bench bench, String id, Bookmark bookmark, String type, String... data) {
-        List<Emission> facts = List.of(data).stream().map(one -> Emission.fact("x", type, json(one))).toList();
+        List<Emission> facts = List.of(data).stream()
+                .map(one -> Emission.fact("x", type, json(one)))
+                .toList();
         bench.submit(new Submission.Emissions(facts, id, bookmark));
     }
 
     private static List<String> keysOn(Bench bench, String key) {
-        return bench.openRequests().stream().filter(request -> key.equals(request.key())).map(OpenRequest::idempotencyKey).toList();
+        return bench.openRequests().stream()
+                .filter(request -> key.equals(request.key()))
+                .map(OpenRequest::idempotencyKey)
+                .toList();
     }
 
     private static String uidOf(Bench bench, String bind) {
         return bench.openRequests().stream()
-                .filter(request -> request.key().equals("x") && request.asker().id().equals(bind))
-                .findFirst().orElseThrow().uid();
+                .filter(request ->
+                        request.key().equals("x") && request.asker().id().equals(bind))
+                .findFirst()
+                .orElseThrow()
+                .uid();
     }
 
     /** The keys on x after these things happen to the original, and to a backup in which offsets and uids have moved. */

@@ -1,9 +1,4 @@
 package dev.bowline.core.internal.processor;
-import dev.bowline.core.internal.log.Submission;
-import dev.bowline.core.internal.log.Outcome;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 
 import static dev.bowline.core.internal.Bench.definition;
 import static dev.bowline.core.internal.Bench.emit;
@@ -17,6 +12,9 @@ import dev.bowline.core.Emission;
 import dev.bowline.core.Kind;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.Bench;
+import dev.bowline.core.internal.log.Outcome;
+import dev.bowline.core.internal.log.Submission;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -143,10 +141,7 @@ class BindTest {
     }
 
     @ParameterizedTest
-    @CsvSource(
-            delimiter = '|',
-            quoteCharacter = '"',
-            textBlock = """
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
             x | j.done | {'uid':'j#1','result':1}                    | true
             y | j.done | {'uid':'j#1','result':1,'requestKey':'x'}   | true
             y | other  | {'bindId':'j','uid':'j#9'}                  | true

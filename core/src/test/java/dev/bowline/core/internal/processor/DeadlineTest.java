@@ -1,19 +1,18 @@
 package dev.bowline.core.internal.processor;
-import dev.bowline.core.Tuple;
-import java.util.List;
-import java.util.stream.IntStream;
-import dev.bowline.core.internal.step.MachineState;
 
 import static dev.bowline.core.internal.Bench.json;
 import static dev.bowline.core.internal.Bench.knot;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.bowline.core.Emission;
+import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.Bench;
-import dev.bowline.core.internal.log.Change;
 import dev.bowline.core.internal.log.Submission;
 import dev.bowline.core.internal.log.Timer;
+import dev.bowline.core.internal.step.MachineState;
 import java.time.Duration;
+import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class DeadlineTest {
@@ -78,7 +77,8 @@ class DeadlineTest {
     void timersThatFillManyCommitsAllFireBeforeTheSubmission() {
         IntStream.range(0, 10).forEach(n -> bench.fact("k" + n, "a"));
         Submission late = new Submission.Emissions(List.of(Emission.fact("k9", "b", json("{}"))), null, null);
-        List<MachineState.Stamped> group = List.of(new MachineState.Stamped(late, bench.now().plusSeconds(3600)));
+        List<MachineState.Stamped> group =
+                List.of(new MachineState.Stamped(late, bench.now().plusSeconds(3600)));
         MachineState.Writer small = new MachineState.Writer("epoch", List.of(), Bench.LIMITS, 4, 1 << 20, 1 << 20);
 
         for (int commit = 0; commit < 5; commit++) {

@@ -5,8 +5,6 @@ import static dev.bowline.core.internal.Bench.knot;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.bowline.core.Emission;
-import dev.bowline.core.Kind;
-import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.Bench;
 import dev.bowline.core.reading.Reading;
 import org.junit.jupiter.api.Test;

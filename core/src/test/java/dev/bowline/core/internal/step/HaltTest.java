@@ -1,6 +1,4 @@
 package dev.bowline.core.internal.step;
-import dev.bowline.core.internal.processor.Processor;
-import dev.bowline.core.internal.waiting.WaitIndex;
 
 import static dev.bowline.core.internal.Bench.definition;
 import static dev.bowline.core.internal.Bench.emit;
@@ -14,6 +12,8 @@ import dev.bowline.core.Strategies;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.Bench;
 import dev.bowline.core.internal.Limits;
+import dev.bowline.core.internal.processor.Processor;
+import dev.bowline.core.internal.waiting.WaitIndex;
 import dev.bowline.core.json.JsonObject;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,8 +26,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** A key that passes a limit of the wave is halted, and no other is. */
 class HaltTest {
-    private static final Emission HISTORY =
-            knot("history", "'reset':'never','collect':[{'as':'xs','match_type':'note','reduce':'append'}]", "xs != null");
+    private static final Emission HISTORY = knot(
+            "history", "'reset':'never','collect':[{'as':'xs','match_type':'note','reduce':'append'}]", "xs != null");
 
     private final Bench bench = new Bench(
             HISTORY,
@@ -42,7 +42,8 @@ class HaltTest {
 
     private static Stream<Emission> facts(int count, String key, String type) {
         return IntStream.range(0, count)
-                .mapToObj(n -> Emission.fact(key.replace("#", "" + n), type, JsonObject.of("text", "x".repeat(300) + n)));
+                .mapToObj(n ->
+                        Emission.fact(key.replace("#", "" + n), type, JsonObject.of("text", "x".repeat(300) + n)));
     }
 
     private void append(Stream<Emission> first, Stream<Emission> then) {
@@ -76,7 +77,8 @@ class HaltTest {
 
         assertThat(bench.all("knot.failed")).hasSize(26);
         assertThat(bench.last("wave.halted").text("reason")).contains("steps of expressions");
-        assertThat(bench.stateOf("hot").clews().get("costly").path("n").asLong()).isEqualTo(100);
+        assertThat(bench.stateOf("hot").clews().get("costly").path("n").asLong())
+                .isEqualTo(100);
         assertThat(bench.all("service.request")).hasSize(1);
         bench.assertReplaysAlike();
     }
@@ -129,7 +131,9 @@ class HaltTest {
         Winding winding = new Winding(processorOf(HISTORY), 1, notes, Bench.START, budget);
 
         assertThat(budget.memory()).isBetween(15_000L, 25_000L);
-        assertThat(winding.entries).as("each key is ready, or is told that it was halted").hasSize(200);
+        assertThat(winding.entries)
+                .as("each key is ready, or is told that it was halted")
+                .hasSize(200);
     }
 
     @Test
@@ -137,16 +141,24 @@ class HaltTest {
         // A hundred readinesses of 30 kB on average would not fit.
         List<Emission> notes = facts(100, "hot", "note").toList();
         Limits small = new Limits(10_000, 64, 1000, 1000, 1 << 30, 0);
-        Winding winding = new Winding(processorOf(HISTORY), 1, notes, Bench.START, new WaveBudget(small, 300_000, notes));
-        assertThat(winding.entries).hasSize(200).noneMatch(entry -> entry.tuple().isFact("wave.halted"));
+        Winding winding =
+                new Winding(processorOf(HISTORY), 1, notes, Bench.START, new WaveBudget(small, 300_000, notes));
+        assertThat(winding.entries)
+                .hasSize(200)
+                .noneMatch(entry -> entry.tuple().isFact("wave.halted"));
 
         Winding tight = new Winding(processorOf(HISTORY), 1, notes, Bench.START, new WaveBudget(small, 30_000, notes));
-        assertThat(tight.entries.get(tight.entries.size() - 1).tuple().fact().data().text("reason")).contains("-Xmx");
+        assertThat(tight.entries
+                        .get(tight.entries.size() - 1)
+                        .tuple()
+                        .fact()
+                        .data()
+                        .text("reason"))
+                .contains("-Xmx");
     }
 
     private static Processor processorOf(Emission definition) {
-        var processor = new Processor(
-                Strategies.standard(), new WaitIndex());
+        var processor = new Processor(Strategies.standard(), new WaitIndex());
         List<Emission> one = List.of(definition);
         var unused = new Winding(processor, 0, one, Bench.START, new WaveBudget(Bench.LIMITS, 1 << 20, one));
         return processor;
@@ -157,8 +169,11 @@ class HaltTest {
     void replayFollowsHaltsWithoutKnowingTheLimits(int seed) {
         Random random = new Random(seed);
         bench.submit(
-                knot("again", "'timeout':'9s','reset_on':['seen'],'collect':[{'as':'h','match_type':'wave.halted'},"
-                        + "{'as':'p','match_type':'payment'}]", "h != null"),
+                knot(
+                        "again",
+                        "'timeout':'9s','reset_on':['seen'],'collect':[{'as':'h','match_type':'wave.halted'},"
+                                + "{'as':'p','match_type':'payment'}]",
+                        "h != null"),
                 emit("more", "again", "note"),
                 emit("loop", "history", "payment"),
                 emit("back", "paid", "note"));
@@ -166,7 +181,8 @@ class HaltTest {
             limit(random.nextInt(12), 1 + random.nextInt(20_000), 1 << 30);
             List<Emission> facts = new ArrayList<>();
             for (int left = random.nextInt(1, 6); left > 0; left--) {
-                facts.add(Emission.fact("k" + random.nextInt(4), random.nextBoolean() ? "note" : "payment", JsonObject.EMPTY));
+                facts.add(Emission.fact(
+                        "k" + random.nextInt(4), random.nextBoolean() ? "note" : "payment", JsonObject.EMPTY));
             }
             bench.append(facts.toArray(Emission[]::new));
         }

@@ -1,5 +1,4 @@
 package dev.bowline.core.internal.step;
-import java.time.Duration;
 
 import static dev.bowline.core.internal.Bench.definition;
 import static dev.bowline.core.internal.Bench.emit;
@@ -23,6 +22,7 @@ import dev.bowline.core.reading.Waiting;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.MessageDigest;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HexFormat;
@@ -83,7 +83,13 @@ class MachineStateTest {
             int end = Math.min(single.submitted.size(), next + 1 + random.nextInt(30));
             MachineState.Stepped stepped = state.step(
                     single.submitted.subList(next, end),
-                    new MachineState.Writer("epoch", List.of(), Bench.LIMITS, 1 + random.nextInt(40), 1 + random.nextInt(5000), 64 << 20));
+                    new MachineState.Writer(
+                            "epoch",
+                            List.of(),
+                            Bench.LIMITS,
+                            1 + random.nextInt(40),
+                            1 + random.nextInt(5000),
+                            64 << 20));
             stepped.commit().ifPresent(commit -> commit.entries().forEach(entries::add));
             next += stepped.outcomes().size();
             if (random.nextInt(3) == 0) {
@@ -105,12 +111,15 @@ class MachineStateTest {
                 new MachineState.Stamped(
                         new Submission.Emissions(List.of(Emission.fact("x", "a", Map.of())), null, null), Bench.START));
 
-        MachineState.Stepped byTuples =
-                bench.state.step(group, new MachineState.Writer("epoch", List.of(), Bench.LIMITS, 4, 1_000_000, 64 << 20));
+        MachineState.Stepped byTuples = bench.state.step(
+                group, new MachineState.Writer("epoch", List.of(), Bench.LIMITS, 4, 1_000_000, 64 << 20));
         assertThat(byTuples.outcomes()).containsExactly(new Outcome.Appended(2, 1), new Outcome.Appended(5, 1));
         assertThat(byTuples.commit().orElseThrow().tuples()).hasSize(6);
         assertThat(bench.state
-                        .step(group, new MachineState.Writer("epoch", List.of(), Bench.LIMITS, 1000, byTuples.weight() + 1, 64 << 20))
+                        .step(
+                                group,
+                                new MachineState.Writer(
+                                        "epoch", List.of(), Bench.LIMITS, 1000, byTuples.weight() + 1, 64 << 20))
                         .outcomes())
                 .hasSize(3);
     }

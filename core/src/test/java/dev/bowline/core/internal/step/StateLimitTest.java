@@ -50,7 +50,8 @@ class StateLimitTest {
     @Test
     void aFullMachineTakesNoNewKeyButLetsThoseUnderWayFinish() {
         assertThat(sendUntilTurnedAway("k#"))
-                .isInstanceOfSatisfying(Outcome.Full.class, full -> assertThat(full.reason()).contains("state-bytes"));
+                .isInstanceOfSatisfying(
+                        Outcome.Full.class, full -> assertThat(full.reason()).contains("state-bytes"));
         assertThat(bench.state.footprint()).isBetween(LIMIT * 3L / 4, (long) LIMIT);
 
         for (String key : List.of("k0", "k1", "k2", "k3")) {
@@ -65,7 +66,8 @@ class StateLimitTest {
         for (String ending : List.of("wipe", "end")) {
             assertThat(sendUntilTurnedAway("hog"))
                     .isInstanceOfSatisfying(
-                            Outcome.Rejected.class, refused -> assertThat(refused.reason()).startsWith("the key hog holds"));
+                            Outcome.Rejected.class,
+                            refused -> assertThat(refused.reason()).startsWith("the key hog holds"));
             assertThat(send("other " + ending, "a")).isInstanceOf(Outcome.Appended.class);
 
             assertThat(send("hog", ending)).isInstanceOf(Outcome.Appended.class);
@@ -83,7 +85,8 @@ class StateLimitTest {
             bench.retry("k" + n, "j#" + n);
             assertThat(bench.state.footprint()).isGreaterThan(before + 30L * n);
             bench.serve("k" + n, "j#" + n, "{}");
-            bench.submit(new Emission(Kind.KNOT_DEFINED, "k" + n, knot("own", "a").payload()));
+            bench.submit(
+                    new Emission(Kind.KNOT_DEFINED, "k" + n, knot("own", "a").payload()));
             send("k" + n, "a");
             send("k" + n, "end");
         }

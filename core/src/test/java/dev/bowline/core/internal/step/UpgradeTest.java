@@ -1,5 +1,4 @@
 package dev.bowline.core.internal.step;
-import java.time.Duration;
 
 import static dev.bowline.core.internal.Bench.definition;
 import static dev.bowline.core.internal.Bench.json;
@@ -19,11 +18,11 @@ import dev.bowline.core.Strategies;
 import dev.bowline.core.internal.Bench;
 import dev.bowline.core.internal.log.Commit;
 import dev.bowline.core.internal.log.Rules;
-import dev.bowline.core.internal.log.Submission;
 import dev.bowline.core.internal.log.Wave;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.core.reading.Entry;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

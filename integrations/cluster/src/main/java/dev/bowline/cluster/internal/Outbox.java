@@ -31,7 +31,8 @@ final class Outbox {
 
     private final Settings limits;
     private final Function<Operation.AppendEach, CompletionStage<List<Reply>>> partition;
-    private final String idPrefix = Admission.OWN + Long.toString(UUID.randomUUID().getLeastSignificantBits() >>> 1, Character.MAX_RADIX) + "/";
+    private final String idPrefix =
+            Admission.OWN + Long.toString(UUID.randomUUID().getLeastSignificantBits() >>> 1, Character.MAX_RADIX) + "/";
     private final Deque<Queued> waiting = new ArrayDeque<>();
     private long waitingBytes;
     private long idsGiven;
@@ -55,7 +56,8 @@ final class Outbox {
                     : submission.id();
             waiting.add(new Queued(
                     new Submission.Emissions(submission.emissions(), id, submission.bookmark()),
-                    submission.weight(), reply));
+                    submission.weight(),
+                    reply));
             waitingBytes += submission.weight();
             last = reply;
         }
