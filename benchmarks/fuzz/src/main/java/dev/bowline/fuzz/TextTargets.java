@@ -8,6 +8,7 @@ import dev.bowline.core.internal.Durations;
 import dev.bowline.core.internal.expression.Expression;
 import dev.bowline.core.internal.expression.ExpressionException;
 import dev.bowline.files.BadInput;
+import dev.bowline.files.TableSettings;
 import dev.bowline.files.ValueFiles;
 import dev.bowline.gpu.Kind;
 import dev.bowline.gpu.io.Npy;
@@ -38,14 +39,15 @@ final class TextTargets {
                     "npy",
                     BadInput.class,
                     file -> values("file.npy", file),
-                    () -> points().map(csv -> Npy.write(ValueFiles.read("file.csv", csv, Kind.POINTS)))));
+                    () -> points().map(csv ->
+                            Npy.write(ValueFiles.read("file.csv", csv, Kind.POINTS, TableSettings.NONE)))));
 
     private TextTargets() {}
 
     /** The input's length chooses what it is read as. */
     private static void values(String name, byte[] file) {
         List<Kind> kinds = List.of(Kind.POINTS, Kind.GRID, Kind.MATRIX);
-        ValueFiles.read(name, file, kinds.get(file.length % kinds.size()));
+        ValueFiles.read(name, file, kinds.get(file.length % kinds.size()), TableSettings.NONE);
     }
 
     private static Stream<byte[]> points() {

@@ -1,6 +1,7 @@
 package dev.bowline.cluster.internal;
 
 import com.typesafe.config.ConfigFactory;
+import dev.bowline.actors.Intervention;
 import dev.bowline.actors.Receipt;
 import dev.bowline.actors.internal.Head;
 import dev.bowline.actors.internal.Operation;
@@ -55,8 +56,8 @@ public final class ClusterTargets {
                 call(
                         new Operation.AppendEach(List.of(new Submission.Emissions(List.of(fact), "id", null))),
                         List.of(receipt)),
-                call(new Operation.Respond("k", "ship#1", Json.of(true)), receipt),
-                call(new Operation.Dismiss("k", 3), receipt),
+                call(new Operation.Intervene("id", new Intervention.Respond("k", "ship#1", Json.of(true))), receipt),
+                call(new Operation.Intervene(null, new Intervention.Dismiss("k", 3)), receipt),
                 call(new Operation.ListWaiting(Waiting.Query.ALL), JsonObject.EMPTY),
                 call(new Operation.ReadState("k"), JsonObject.EMPTY),
                 call(new Operation.ListBookmarks(), List.of()),

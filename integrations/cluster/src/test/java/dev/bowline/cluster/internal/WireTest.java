@@ -172,7 +172,8 @@ class WireTest {
 
     @Test
     void aRowThatIsCutShortIsRefused() {
-        assertThatThrownBy(() -> Wire.result(new Operation.Cancel("a"), JsonArray.of("receipt", 7)))
+        assertThatThrownBy(() -> Wire.result(
+                        new Operation.Intervene(null, new Intervention.Cancel("a")), JsonArray.of("receipt", 7)))
                 .isInstanceOf(IllegalArgumentException.class)
                 .hasMessage("expected at least 3 values but found 2");
     }
