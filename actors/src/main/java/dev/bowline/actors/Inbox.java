@@ -64,7 +64,7 @@ final class Inbox {
                 || offeredFootprint >= HEAP_BYTES_MAX;
     }
 
-    /** How many wait here that append nothing. */
+    /** How many wait here that bring nothing to append: questions, snapshots and ticks. */
     int questions() {
         return questions;
     }

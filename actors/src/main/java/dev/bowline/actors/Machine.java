@@ -89,7 +89,7 @@ public interface Machine extends AutoCloseable {
 
     /**
      * Makes a submission of each emission, in order, and gives their receipts in that order. It slows its source down to
-     * the machine's pace, and so is never told {@code Overloaded}. An emission that gets no receipt fails the stream with
+     * the machine's pace, and so is told {@code Overloaded} only if the machine's state is full. An emission that gets no receipt fails the stream with
      * a {@link SubmissionException}; some of those after it may have been written.
      */
     Flow<Emission, Receipt, NotUsed> ingress();

@@ -25,12 +25,16 @@ import java.util.Map;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Consumer;
+import org.apache.pekko.Done;
 import org.jspecify.annotations.Nullable;
 
 /** Feeds checked rows to a machine, many at a time, each under a bookmark so that none is ever fed twice. */
 final class Feeder {
     private static final int IN_FLIGHT_MAX = 2000;
     private static final long IN_FLIGHT_BYTES_MAX = Math.min(8 << 20, HeapShare.SUBMISSIONS.bytes() / 2);
+
+    /** What a row is taken to leave open until controllers have answered, beside its own data. */
+    private static final int OPEN_WORK_BYTES = 1000;
 
     private record Ending(@Nullable String key, String factType) {}
 
@@ -43,6 +47,7 @@ final class Feeder {
     private final List<Programme.Input> inputs;
     private final Deque<Sent> inFlight = new ArrayDeque<>();
     private long inFlightBytes;
+    private long bytesSinceQuiescence;
 
     /** The {@code ends} facts to submit, each with what identifies the last row before it. */
     private final Map<Ending, String> endings = new LinkedHashMap<>();
@@ -50,7 +55,7 @@ final class Feeder {
     Feeder(Machine machine, Programme programme, Config settings) {
         this.machine = machine;
         this.lockstep = settings.getBoolean("bowline.lockstep");
-        // Within the inbox's limits, so that no row is turned away.
+        // Within the inbox's limits, so that it turns no row away.
         this.inFlightMax =
                 lockstep ? 0 : Math.min(IN_FLIGHT_MAX, settings.getInt("bowline.limits.inbox-submissions") - 1);
         this.inFlightBytesMax = Math.min(IN_FLIGHT_BYTES_MAX, settings.getBytes("bowline.limits.inbox-bytes") - 1);
@@ -133,6 +138,15 @@ final class Feeder {
         inFlightBytes += bytes;
         settle(inFlightMax);
         pause();
+        bytesSinceQuiescence += bytes + OPEN_WORK_BYTES;
+        if (bytesSinceQuiescence > HeapShare.STATE.bytes() / 4) {
+            // Or a slow controller's backlog would fill the machine's state. A defect is reported when all is fed.
+            machine.quiescence()
+                    .exceptionally(defect -> Done.done())
+                    .toCompletableFuture()
+                    .join();
+            bytesSinceQuiescence = 0;
+        }
     }
 
     private void pause() {

@@ -2,7 +2,7 @@ package dev.bowline.core;
 
 /**
  * The most of the JVM's heap that each kind of use may take. A size in the settings is lowered to its share, so a small
- * heap refuses work sooner instead of running out. What the shares leave is for the collector and the application.
+ * heap refuses work sooner instead of running out. They are ceilings, of which few are reached at once.
  */
 public enum HeapShare {
     /** What all the machines of a JVM hold for their keys: clews, open requests, deadlines and failures. */

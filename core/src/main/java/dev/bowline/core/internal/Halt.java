@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A {@code wave.halted} fact, which stops a wave on its key alone: the key's tuples before it are still wound, but nothing
- * is derived from them. Knots may collect it, so the key goes on after it with fresh limits; if that too runs away, the second
+ * is derived from them except for timers. Knots may collect it, so the key goes on after it with fresh limits; if that too runs away, the second
  * halt is final. No knot sees that one, and nothing more is derived on the key.
  *
  * @param from the tuple whose consequence was the first to be left out

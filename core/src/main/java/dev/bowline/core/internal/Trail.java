@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * copies first. One thread may extend trails while others read those that were handed to them.
  */
 public final class Trail extends AbstractList<Json> implements RandomAccess {
-    public static final Trail EMPTY = new Trail(new Json[0], 0, 0, 0, 0, 0);
+    public static final Trail EMPTY = new Trail(new Json[0], 0, 0, 0, 0, 0, 0);
 
     private final @Nullable Json[] shared;
     private final int from;
@@ -26,7 +26,11 @@ public final class Trail extends AbstractList<Json> implements RandomAccess {
     private final long weight;
     private final long footprint;
 
-    private Trail(@Nullable Json[] shared, int from, int to, int depth, long weight, long footprint) {
+    /** The footprint of the items before {@code from}, which the array keeps alive. */
+    private final long dropped;
+
+    private Trail(@Nullable Json[] shared, int from, int to, int depth, long weight, long footprint, long dropped) {
+        this.dropped = dropped;
         this.shared = shared;
         this.from = from;
         this.to = to;
@@ -40,7 +44,7 @@ public final class Trail extends AbstractList<Json> implements RandomAccess {
         if (items instanceof Trail trail) {
             return trail;
         }
-        Trail trail = new Trail(new Json[items.size()], 0, 0, 0, 0, 0);
+        Trail trail = new Trail(new Json[items.size()], 0, 0, 0, 0, 0, 0);
         for (Json item : items) {
             trail = trail.plus(item);
         }
@@ -54,9 +58,7 @@ public final class Trail extends AbstractList<Json> implements RandomAccess {
     /** This trail with one more item, cut to its newest {@code keep}. */
     public Trail plus(Json item, int keep) {
         if (to == shared.length || shared[to] != null) {
-            @Nullable Json[] grown = new Json[2 * size() + 1];
-            System.arraycopy(shared, from, grown, 0, size());
-            return new Trail(grown, 0, size(), depth, weight, footprint).plus(item, keep);
+            return copy().plus(item, keep);
         }
         shared[to] = item;
         Trail longer = new Trail(
@@ -65,7 +67,8 @@ public final class Trail extends AbstractList<Json> implements RandomAccess {
                 to + 1,
                 Math.max(depth, item.depth()),
                 weight + item.weight(),
-                footprint + item.footprint());
+                footprint + item.footprint(),
+                dropped);
         return longer.newest(keep);
     }
 
@@ -76,16 +79,25 @@ public final class Trail extends AbstractList<Json> implements RandomAccess {
         }
         long keptWeight = weight;
         long keptFootprint = footprint;
-        for (Json dropped : subList(0, size() - count)) {
-            keptWeight -= dropped.weight();
-            keptFootprint -= dropped.footprint();
+        for (Json item : subList(0, size() - count)) {
+            keptWeight -= item.weight();
+            keptFootprint -= item.footprint();
         }
         // Items are mostly alike, so this ends at the first.
         int keptDepth = 0;
         for (int i = size() - 1; i >= size() - count && keptDepth < depth; i--) {
             keptDepth = Math.max(keptDepth, get(i).depth());
         }
-        return new Trail(shared, to - count, to, keptDepth, keptWeight, keptFootprint);
+        Trail kept = new Trail(
+                shared, to - count, to, keptDepth, keptWeight, keptFootprint, dropped + footprint - keptFootprint);
+        return kept.dropped > (keptFootprint + 8L * count) / 2 ? kept.copy() : kept;
+    }
+
+    /** The same items in an array of their own, with room for as many again. */
+    private Trail copy() {
+        @Nullable Json[] own = new Json[2 * size() + 1];
+        System.arraycopy(shared, from, own, 0, size());
+        return new Trail(own, 0, size(), depth, weight, footprint, 0);
     }
 
     /** The same object for trails that may have grown from one another. */

@@ -32,4 +32,12 @@ class TrailTest {
                     .isEqualTo(List.of(copy, copy.depth(), copy.weight(), copy.footprint()));
         }
     }
+
+    @Test
+    void aLargeItemThatIsDroppedIsNotKeptAlive() {
+        Trail large = Trail.EMPTY.plus(Json.of(1)).plus(Json.of("x".repeat(1000)), 1);
+        Trail small = large.plus(Json.of(2), 1);
+
+        assertThat((Json[]) small.family()).doesNotContain(large.get(0));
+    }
 }

@@ -11,6 +11,9 @@ public interface BuiltInKnot<C> extends Knot<C>, Knot.ClewCodec<C> {
     /** About how much heap the clew takes. Takes constant time. */
     long footprint(C clew);
 
+    /** Whether each fact of this type may add to a clew, rather than replace a part of it. */
+    boolean gathers(String factType);
+
     default boolean usesStandardIntegrator() {
         return false;
     }

@@ -15,6 +15,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** The {@code deterministic} strategy: facts fill slots, and a condition over the slots says when that is enough. */
 final class DeterministicKnot implements BuiltInKnot<Slots> {
@@ -54,14 +55,27 @@ final class DeterministicKnot implements BuiltInKnot<Slots> {
 
     @Override
     public Slots wind(Slots clew, Fact fact, Requests requests) {
-        Slots slots = clew;
-        for (Rule rule : rules) {
+        // All that can fail comes first, since a list's shared array would keep the item of a fact that was not taken.
+        @Nullable Object[] next = new Object[rules.size()];
+        for (int i = 0; i < next.length; i++) {
+            Rule rule = rules.get(i);
             if (rule.accepts(fact)) {
-                Object next = rule.reducer().reduce(valueOf(slots, rule), rule.value(fact), rule);
-                slots = next instanceof JsonNull ? slots.without(rule.slot()) : slots.with(rule.slot(), next);
+                next[i] = rule.reducer().keepsMany() ? rule : reduce(clew, rule, fact);
+            }
+        }
+        Slots slots = clew;
+        for (int i = 0; i < next.length; i++) {
+            Object value = next[i] instanceof Rule rule ? reduce(clew, rule, fact) : next[i];
+            String slot = rules.get(i).slot();
+            if (value != null) {
+                slots = value instanceof JsonNull ? slots.without(slot) : slots.with(slot, value);
             }
         }
         return slots;
+    }
+
+    private static Object reduce(Slots clew, Rule rule, Fact fact) {
+        return rule.reducer().reduce(valueOf(clew, rule), rule.value(fact), rule);
     }
 
     private static Object valueOf(Slots slots, Rule rule) {
@@ -98,6 +112,11 @@ final class DeterministicKnot implements BuiltInKnot<Slots> {
                 .map(Rule::lack)
                 .toList();
         return new Progress(clew.names(), lacking, condition.toString(), false);
+    }
+
+    @Override
+    public boolean gathers(String factType) {
+        return Rule.anyAppends(rules, factType);
     }
 
     @Override

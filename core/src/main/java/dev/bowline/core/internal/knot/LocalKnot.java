@@ -122,6 +122,11 @@ final class LocalKnot implements BuiltInKnot<LocalKnot.Clew> {
     }
 
     @Override
+    public boolean gathers(String factType) {
+        return Rule.anyAppends(rules, factType);
+    }
+
+    @Override
     public long footprint(Clew clew) {
         return 200
                 + StateSize.of(clew.state())

@@ -70,6 +70,10 @@ record Rule(
         return rules.stream().map(Rule::factType).collect(Collectors.toUnmodifiableSet());
     }
 
+    static boolean anyAppends(List<Rule> rules, String factType) {
+        return rules.stream().anyMatch(rule -> rule.factType.equals(factType) && rule.reducer.keepsMany());
+    }
+
     static boolean anyAccepts(List<Rule> rules, Fact fact) {
         for (Rule rule : rules) {
             if (rule.accepts(fact)) {

@@ -174,6 +174,11 @@ final class WorldKnot implements BuiltInKnot<WorldKnot.Clew> {
     }
 
     @Override
+    public boolean gathers(String factType) {
+        return !NEWS.contains(factType);
+    }
+
+    @Override
     public long footprint(Clew clew) {
         return 200
                 + StateSize.of(clew.state())

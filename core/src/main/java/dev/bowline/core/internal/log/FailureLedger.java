@@ -32,6 +32,9 @@ public final class FailureLedger {
     /** How many are kept that are unhandled, and again how many that are handled. The oldest go first. */
     public static final int KEPT_MAX = 100_000;
 
+    /** Nobody need ever clear those that are handled, so they must leave room for other state even in a small heap. */
+    private static final long HANDLED_BYTES_MAX = 32 << 20;
+
     /** A failure, with its request if it had one. */
     public record Failed(Reading.Failure failure, @Nullable OpenRequest request) {
         private DefinitionId owner() {
@@ -52,14 +55,17 @@ public final class FailureLedger {
     }
 
     private final WaitIndex waits;
-    private final KeyedTable<Uid, Wait<Failed>> byKey = new KeyedTable<>();
+    private final KeyedTable<Uid, Wait<Failed>> byKey;
     private final Map<Long, Wait<Failed>> unhandled = new LinkedHashMap<>();
 
     /** These rest. */
     private final Map<Long, Wait<Failed>> handled = new LinkedHashMap<>();
 
+    private long handledBytes;
+
     FailureLedger(WaitIndex waits) {
         this.waits = waits;
+        this.byKey = new KeyedTable<>(waits.stateSize(), wait -> wait.value().footprint());
     }
 
     /** Enters a {@code *.failed} or {@code wave.halted}. */
@@ -84,8 +90,8 @@ public final class FailureLedger {
         Map<Long, Wait<Failed>> kept = wait.rests() ? handled : unhandled;
         byKey.add(wait.key(), wait.value().uid(), wait);
         kept.put(wait.offset(), wait);
-        waits.stateSize().add(wait.value().footprint());
-        if (kept.size() > KEPT_MAX) {
+        handledBytes += wait.rests() ? wait.value().footprint() : 0;
+        while (kept.size() > KEPT_MAX || handledBytes > HANDLED_BYTES_MAX) {
             Wait<Failed> oldest = kept.values().iterator().next();
             remove(oldest.key(), oldest.value().uid());
         }
@@ -95,7 +101,7 @@ public final class FailureLedger {
         Wait<Failed> wait = byKey.remove(key, uid);
         if (wait != null) {
             (wait.rests() ? handled : unhandled).remove(wait.offset());
-            waits.stateSize().add(-wait.value().footprint());
+            handledBytes -= wait.rests() ? wait.value().footprint() : 0;
             waits.end(Waiting.Kind.FAILURE, wait);
         }
     }
@@ -122,6 +128,10 @@ public final class FailureLedger {
 
     public Stream<Wait<Failed>> unhandledOn(@Nullable String key) {
         return byKey.on(key).stream().filter(wait -> !wait.rests());
+    }
+
+    long footprintOn(@Nullable String key) {
+        return byKey.footprintOn(key);
     }
 
     int unhandledCount() {

@@ -38,7 +38,7 @@ final class Fingerprint {
         if (value instanceof JsonObject object) {
             long sum = 0;
             for (int i = 0; i < object.size(); i++) {
-                if (withUids || !object.name(i).equals("uid") || !(object.has("bindId") || object.has("knotId"))) {
+                if (withUids || !isUid(object.name(i), object)) {
                     sum += mix(of(object.name(i)), of(object.value(i), withUids));
                 }
             }
@@ -55,6 +55,10 @@ final class Fingerprint {
             return mix(4, of(number.asDecimal().stripTrailingZeros().toString()));
         }
         return mix(5, of(value.toString()));
+    }
+
+    private static boolean isUid(String name, JsonObject in) {
+        return name.equals("emittedBy") || (name.equals("uid") && (in.has("bindId") || in.has("knotId")));
     }
 
     static long of(String text) {

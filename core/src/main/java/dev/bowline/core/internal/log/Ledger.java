@@ -38,7 +38,7 @@ public final class Ledger {
     private static final Comparator<Wait<?>> OLDEST_FIRST = Comparator.comparingLong(Wait::order);
 
     private final WaitIndex waits;
-    private final KeyedTable<Uid, Wait<OpenRequest>> open = new KeyedTable<>();
+    private final KeyedTable<Uid, Wait<OpenRequest>> open;
     private final Timers timers;
     private final FailureLedger failures;
     private final SerialRequests serial;
@@ -51,6 +51,7 @@ public final class Ledger {
 
     Ledger(WaitIndex waits) {
         this.waits = waits;
+        this.open = new KeyedTable<>(waits.stateSize(), wait -> wait.value().footprint());
         this.timers = new Timers(waits.stateSize());
         this.failures = new FailureLedger(waits);
         this.serial = new SerialRequests(waits.stateSize());
@@ -217,9 +218,13 @@ public final class Ledger {
         if (wait == null) {
             keep(waits.begin(
                     Waiting.Kind.REQUEST, request.asker(), request.key(), request.offset(), time, false, request));
-        } else {
-            waits.stateSize().add(request.footprint() - wait.value().footprint());
+        } else if (wait.value().offset() == request.offset()) {
             wait.update(request);
+        } else {
+            // Another implementation has used the uid again.
+            open.remove(request.key(), uid);
+            wait.update(request);
+            open.add(request.key(), uid, wait);
         }
         offer(request, data, changes);
     }
@@ -227,7 +232,6 @@ public final class Ledger {
     private void keep(Wait<OpenRequest> wait) {
         open.add(wait.key(), Uid.of(wait.value()), wait);
         serial.join(wait.value());
-        waits.stateSize().add(wait.value().footprint());
     }
 
     private void offer(OpenRequest request, @Nullable JsonObject data, Consumer<Change> changes) {
@@ -239,7 +243,7 @@ public final class Ledger {
     private @Nullable OpenRequest close(@Nullable OpenRequest request, Json result, Consumer<Change> changes) {
         if (request != null) {
             waits.end(Waiting.Kind.REQUEST, requireNonNull(open.remove(request.key(), Uid.of(request))));
-            waits.stateSize().add(-request.footprint());
+
             chains.closed(request.lineage(), !request.work().awaitsCaller());
             changes.accept(new Change.Closed(request));
             CorrelationId next = serial.leave(request, result);
@@ -299,9 +303,9 @@ public final class Ledger {
                 .filter(Objects::nonNull);
     }
 
-    /** About how much heap the key's open requests take, if they are like the oldest. */
+    /** About how much heap the key's open requests and failures take. */
     public long footprintOn(@Nullable String key) {
-        return open.firstOn(key).map(wait -> wait.value().footprint()).orElse(0L) * open.countOn(key);
+        return open.footprintOn(key) + failures.footprintOn(key);
     }
 
     /** The key's open requests, oldest first. */

@@ -43,7 +43,7 @@ public final class LogState {
     /** Append nothing. */
     public record Settle(Outcome outcome) implements Decision {}
 
-    /** Append nothing, but end the commit with this note of an id, which has no wave to be stored with. */
+    /** Append nothing, but store with the commit this note of an id, which has no wave to be stored with. */
     public record Remember(Outcome outcome, Bookmark note) implements Decision {}
 
     private record Seen(long fingerprint, long firstOffset, int count) {}
@@ -193,7 +193,11 @@ public final class LogState {
         } else if (first instanceof Settle settle && settle.outcome() instanceof Outcome.Appended) {
             // A cancellation that found nothing must not, when it is repeated, cancel what was asked since.
             return new Remember(
-                    settle.outcome(), new Bookmark(ID_NOTES, 1, JsonObject.of("id", id, "fingerprint", fingerprint)));
+                    settle.outcome(),
+                    new Bookmark(
+                            ID_NOTES,
+                            1,
+                            JsonObject.of("id", id, "fingerprint", fingerprint).with("offset", nextOffset)));
         }
         return first;
     }
@@ -211,6 +215,13 @@ public final class LogState {
             enter(bookmark);
         }
         return inTurn;
+    }
+
+    /** Whether it is a caller's bookmark, and of a source that is not known yet. */
+    public boolean lacks(@Nullable Bookmark bookmark) {
+        return bookmark != null
+                && !bookmark.source().startsWith(Admission.OWN)
+                && !bookmarks.containsKey(bookmark.source());
     }
 
     private long nextSequenceOf(String source) {
@@ -253,7 +264,10 @@ public final class LogState {
             JsonObject note = bookmark.place();
             remember(
                     note.path("id").asString(),
-                    new Seen(note.path("fingerprint").asLong(), nextOffset, 0));
+                    new Seen(
+                            note.path("fingerprint").asLong(),
+                            note.path("offset").asLong(),
+                            0));
         } else {
             size.add(footprintOf(bookmark) - footprintOf(bookmarks.put(bookmark.source(), bookmark)));
         }

@@ -24,11 +24,10 @@ final class SerialRequests {
     }
 
     private final Map<Id, Deque<CorrelationId>> lines = new HashMap<>();
-    private final KeyedTable<String, Saved> states = new KeyedTable<>();
-    private final StateSize size;
+    private final KeyedTable<String, Saved> states;
 
     SerialRequests(StateSize size) {
-        this.size = size;
+        this.states = new KeyedTable<>(size, Saved::footprint);
     }
 
     private static Id idOf(OpenRequest request) {
@@ -67,14 +66,11 @@ final class SerialRequests {
 
     private void save(Id id, JsonObject state) {
         drop(id);
-        Saved saved = new Saved(id, state);
-        states.add(id.key(), id.bindId(), saved);
-        size.add(saved.footprint());
+        states.add(id.key(), id.bindId(), new Saved(id, state));
     }
 
     private void drop(Id id) {
-        Saved saved = states.remove(id.key(), id.bindId());
-        size.add(saved == null ? 0 : -saved.footprint());
+        states.remove(id.key(), id.bindId());
     }
 
     /** No bind asks again on a closed key, so it keeps only the states that open requests may yet start from. */

@@ -13,15 +13,14 @@ public final class Timers {
     /** A timer, its places here, and its knot's note of it. */
     private static final int TIMER_BYTES = 380;
 
-    private final StateSize size;
-    private final KeyedTable<String, Timer> byKey = new KeyedTable<>();
+    private final KeyedTable<String, Timer> byKey;
     private final TreeSet<Timer> byDue = new TreeSet<>((one, other) -> {
         int order = one.due().compareTo(other.due());
         return order == 0 ? Long.compare(one.offset(), other.offset()) : order;
     });
 
     Timers(StateSize size) {
-        this.size = size;
+        this.byKey = new KeyedTable<>(size, timer -> TIMER_BYTES);
     }
 
     /** Starts it, in place of any with its key and uid. */
@@ -29,7 +28,6 @@ public final class Timers {
         remove(timer.id().key(), timer.id().uid());
         byKey.add(timer.id().key(), timer.id().uid(), timer);
         byDue.add(timer);
-        size.add(TIMER_BYTES);
     }
 
     @Nullable
@@ -37,7 +35,6 @@ public final class Timers {
         Timer timer = byKey.remove(key, uid);
         if (timer != null) {
             byDue.remove(timer);
-            size.add(-TIMER_BYTES);
         }
         return timer;
     }

@@ -140,7 +140,8 @@ public final class KnotCell<C> extends ActiveDefinition {
         }
         deadlines.remove(key);
         try {
-            if (emit(key, FactTypes.KNOT_EXPIRED, about(clewOn(key)), effects)) {
+            // One that is too large to be announced goes all the same, or nothing would ever end it.
+            if (emit(key, FactTypes.KNOT_EXPIRED, about(clewOn(key)), effects) || effects.isHalted()) {
                 reset(key, clewOn(key), fired.offset() + 1, effects);
             }
         } catch (RuntimeException | StackOverflowError e) {
@@ -233,8 +234,8 @@ public final class KnotCell<C> extends ActiveDefinition {
         return clews.footprintOn(key);
     }
 
-    boolean isResetBy(String factType) {
-        return listen.resetOn().contains(factType);
+    boolean gathers(String factType) {
+        return factTypes.contains(factType) && knot instanceof BuiltInKnot<C> builtIn && builtIn.gathers(factType);
     }
 
     /** Whether it grades with the standard integrator, which may be for want of the host's own. */

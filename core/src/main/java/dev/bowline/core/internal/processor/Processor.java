@@ -26,6 +26,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -238,16 +239,25 @@ public final class Processor {
         return closedKeys.contains(key);
     }
 
-    /** Whether the emission is a fact that closes its key or resets a clew on it, and so is the way to free what that holds. */
-    public boolean isEndedBy(Emission emission) {
-        String type = emission.payload().text("factType");
-        String key = emission.key();
-        return type != null
-                && topologiesOn(key).stream()
-                        .flatMap(topology -> topology.knots.listeningTo(type).stream())
+    /** Whether the emission is a fact that closes its key. */
+    public boolean isClosedBy(Emission emission) {
+        return listeningTo(emission).anyMatch(Closer.class::isInstance);
+    }
+
+    /** Whether each emission like this one may add to what its key holds: a definition, or a fact that a knot appends. */
+    public boolean gathers(Emission emission) {
+        return emission.kind() != Kind.FACT
+                || listeningTo(emission)
                         .anyMatch(active -> active instanceof KnotCell<?> cell
-                                ? cell.isResetBy(type) && cell.heldOn(key) != null
-                                : footprintOn(key) > 0);
+                                && cell.gathers(emission.fact().type()));
+    }
+
+    private Stream<ActiveDefinition> listeningTo(Emission emission) {
+        return emission.kind() == Kind.FACT
+                ? topologiesOn(emission.key()).stream()
+                        .flatMap(topology ->
+                                topology.knots.listeningTo(emission.fact().type()).stream())
+                : Stream.empty();
     }
 
     /** About how much heap the key's clews, barriers and own definitions take. */

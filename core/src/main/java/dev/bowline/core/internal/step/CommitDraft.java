@@ -6,6 +6,7 @@ import dev.bowline.core.internal.FactTypes;
 import dev.bowline.core.internal.Limits;
 import dev.bowline.core.internal.Rows;
 import dev.bowline.core.internal.StateSize;
+import dev.bowline.core.internal.expression.Effort;
 import dev.bowline.core.internal.log.Change;
 import dev.bowline.core.internal.log.Commit;
 import dev.bowline.core.internal.log.CommitStamp;
@@ -23,10 +24,14 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The commit that one step is making. Each wave that is added to it has changed the machine's state. */
 final class CommitDraft {
+    /** A commit that has taken this much work ends, so that its receipts wait for no more. */
+    private static final long STEPS_MAX = 10_000_000;
+
     final List<Change> changes = new ArrayList<>();
     long weight;
 
@@ -38,11 +43,10 @@ final class CommitDraft {
     private final long firstOffset;
     private final List<Wave> waves = new ArrayList<>();
     private final Map<String, Bookmark> bookmarks = new LinkedHashMap<>();
+    private final List<Bookmark> notes = new ArrayList<>(0);
+    private final long stepsBefore = Effort.ofThisThread().steps();
     private final Consumer<Change> changed = changes::add;
     private long memory;
-
-    /** A note of an id is entered after the waves of its commit, so it ends that. */
-    private boolean hasNote;
 
     CommitDraft(Processor processor, LogState log, StateSize stateSize, MachineState.Writer writer) {
         this.processor = processor;
@@ -58,8 +62,8 @@ final class CommitDraft {
     Outcome take(LogState.Decision decision, MachineState.Stamped stamped) {
         if (decision instanceof LogState.Remember remember) {
             log.enter(remember.note());
-            bookmarks.put(remember.note().source(), remember.note());
-            hasNote = true;
+            notes.add(remember.note());
+
             return remember.outcome();
         }
         Outcome outcome = decision instanceof LogState.Append append
@@ -75,9 +79,7 @@ final class CommitDraft {
     Outcome wind(LogState.Append append, Instant time) {
         List<Emission> emissions = append.emissions();
         Outcome outcome = new Outcome.Appended(log.nextOffset(), emissions.size());
-        // A wave is gone once it is written, so it may borrow from what the state has to spare.
-        long room = writer.limits().waveMemory() + Math.max(0, writer.stateBytes() - stateSize.bytes()) / 2;
-        WaveBudget budget = new WaveBudget(writer.limits(), room, emissions);
+        WaveBudget budget = new WaveBudget(writer.limits(), StateLimit.roomForAWave(stateSize, writer), emissions);
         Winding winding = new Winding(processor, log.nextOffset(), emissions, time, budget);
         long origin = append.origin() != 0 && opensWork(winding.entries) ? append.origin() : 0;
         Wave wave = new Wave(winding.entries, emissions.size(), append.id(), append.fingerprint(), origin);
@@ -101,14 +103,14 @@ final class CommitDraft {
     }
 
     boolean isFull() {
-        return hasNote
+        return Effort.ofThisThread().steps() - stepsBefore >= STEPS_MAX
                 || log.nextOffset() - firstOffset >= writer.commitTuples()
                 || weight >= writer.commitBytes()
                 || memory >= writer.limits().waveMemory() / 2;
     }
 
     boolean hasContent() {
-        return !waves.isEmpty() || !bookmarks.isEmpty();
+        return !waves.isEmpty() || !bookmarks.isEmpty() || !notes.isEmpty();
     }
 
     /** The commit, unless it has nothing to store. Given a way to cut the state after it, it is a checkpoint. */
@@ -118,7 +120,8 @@ final class CommitDraft {
         }
         long checkpoint = state == null ? log.checkpoint() : stamp.sequence();
         log.endCommit(stamp, Rules.TODAY, checkpoint);
-        List<Bookmark> moved = List.copyOf(bookmarks.values());
+        List<Bookmark> moved =
+                Stream.concat(bookmarks.values().stream(), notes.stream()).toList();
         return Optional.of(new Commit(
                 stamp, Rules.TODAY, firstOffset, waves, moved, checkpoint, state == null ? null : state.get()));
     }

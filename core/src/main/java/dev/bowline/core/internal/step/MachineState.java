@@ -1,5 +1,6 @@
 package dev.bowline.core.internal.step;
 
+import dev.bowline.core.Cause;
 import dev.bowline.core.DamagedJournalException;
 import dev.bowline.core.DefinitionId;
 import dev.bowline.core.Emission;
@@ -154,12 +155,27 @@ public final class MachineState {
             return new LogState.Settle(new Outcome.Answered(answer(question)));
         }
         LogState.Decision decision = log.decide(submission);
-        if (submission instanceof Submission.Emissions emissions && decision instanceof LogState.Append) {
-            Optional<Outcome> refusal =
-                    falseAnswerIn(emissions).or(() -> stateLimit.judge(emissions, writer.stateBytes()));
-            return refusal.isPresent() ? new LogState.Settle(refusal.get()) : decision;
+        Submission asked =
+                submission instanceof Submission.Identified identified ? identified.submission() : submission;
+        Optional<Outcome> refusal = Optional.empty();
+        if (!(decision instanceof LogState.Append append)) {
+            // What appends nothing may yet bring a bookmark.
+            boolean isNewSource = submission instanceof Submission.Emissions empty
+                    && empty.emissions().isEmpty()
+                    && log.lacks(empty.bookmark());
+            refusal = isNewSource && !stateLimit.takesNewKeys(writer) ? Optional.of(stateLimit.full(writer)) : refusal;
+        } else if (asked instanceof Submission.Emissions emissions) {
+            refusal = falseAnswerIn(emissions).or(() -> stateLimit.judge(append.emissions(), writer));
+        } else if (asked instanceof Submission.Response && !stateLimit.takesAnswer(append.emissions(), writer)) {
+            refusal = Optional.of(stateLimit.full(writer));
+        } else if (asked instanceof Submission.FinalAnswer answer
+                && !stateLimit.takesAnswer(append.emissions(), writer)) {
+            String reason = "the answer is too large for now: "
+                    + stateLimit.full(writer).reason();
+            return log.decide(new Submission.FinalAnswer(
+                    answer.request(), List.of(answer.request().failure(Cause.LIMIT, reason))));
         }
-        return decision;
+        return refusal.isPresent() ? new LogState.Settle(refusal.get()) : decision;
     }
 
     /** Only the membrane may answer a request, since only it checks a result against its schema and allows one answer. */

@@ -3,6 +3,7 @@ package dev.bowline.core.internal.step;
 import dev.bowline.core.Emission;
 import dev.bowline.core.internal.Limits;
 import dev.bowline.core.internal.SharedParts;
+import dev.bowline.core.internal.StateSize;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,6 +21,9 @@ final class WaveBudget {
     /** The work of expressions that one key may cause: 25 evaluations at their own limit, or some seconds. */
     private static final long STEPS_MAX = 250_000_000;
 
+    /** A key that has taken no more steps than this is not halted for what others have taken. */
+    private static final long FEW_STEPS = 1000;
+
     /** A tuple and its entry, without the payload. */
     private static final int ENTRY_BYTES = 120;
 
@@ -31,6 +35,7 @@ final class WaveBudget {
         private long memory;
         private long steps;
         private int halts;
+        private boolean isSubmitted;
 
         /** Starts it afresh, for what follows from its halt, and says whether that is its second. */
         boolean halt() {
@@ -52,12 +57,16 @@ final class WaveBudget {
     private long weight;
     private long memory;
 
+    /** On keys that the submission does not name. These share one limit too, since a loop can make ever more of them. */
+    private long stepsElsewhere;
+
     /** {@code memoryMax} is the heap that the wave's derived tuples may take. */
     WaveBudget(Limits limits, long memoryMax, List<Emission> submission) {
         this.limits = limits;
         this.memoryMax = memoryMax;
         this.submitted = submission.size();
         for (Emission emission : submission) {
+            accountOf(emission.key()).isSubmitted = true;
             // What is submitted has its memory already, so to repeat it costs none.
             shared.footprintAddedBy(emission.payload());
         }
@@ -69,7 +78,7 @@ final class WaveBudget {
 
     /** Charges an account for an emission, or says why it cannot pay. */
     @Nullable
-    String charge(Account account, Emission emission) {
+    String chargeForTuple(Account account, Emission emission) {
         long heavier = emission.payload().weight();
         if (emission.payload().depth() > Limits.DERIVED_DEPTH_MAX) {
             return "would nest a value over " + Limits.DERIVED_DEPTH_MAX + " deep";
@@ -79,7 +88,9 @@ final class WaveBudget {
             return "would pass this key's share of " + limits.waveBytes() + " bytes (bowline.limits.wave-bytes)";
         }
         int met = shared.size();
-        long larger = ENTRY_BYTES + shared.footprintAddedBy(emission.payload());
+        long larger = ENTRY_BYTES
+                + (accounts.containsKey(emission.key()) ? 0 : ENTRY_BYTES + StateSize.of(emission.key()))
+                + shared.footprintAddedBy(emission.payload());
         if (!fits(account.memory + larger, memory + larger, memoryMax)) {
             shared.keepFirst(met);
             return "would pass this key's share of the " + (memoryMax >> 20) + " MiB of heap that it may take (-Xmx)";
@@ -94,9 +105,13 @@ final class WaveBudget {
     }
 
     /** Charges an account for work that has been done, and says why it can pay for no more, if it cannot. */
-    static @Nullable String charge(Account account, long steps) {
+    @Nullable
+    String chargeForSteps(Account account, long steps) {
         account.steps += steps;
-        return account.steps > STEPS_MAX ? "has taken over " + STEPS_MAX + " steps of expressions on this key" : null;
+        stepsElsewhere += account.isSubmitted ? 0 : steps;
+        boolean isSpent = account.steps > STEPS_MAX
+                || (!account.isSubmitted && stepsElsewhere > STEPS_MAX && account.steps > FEW_STEPS);
+        return isSpent ? "has taken over " + STEPS_MAX + " steps of expressions" : null;
     }
 
     private boolean fits(long own, long all, long max) {

@@ -97,9 +97,18 @@ public final class WaveFinder implements Effects {
         int found = IntStream.range(0, ahead.size())
                 .filter(i -> ReplayComparison.sortOf(ahead.get(i)).equals(sort))
                 .reduce((first, later) -> ReplayComparison.covers(tuple, ahead.get(first)) ? first : later)
-                .orElse(-1);
+                .orElse(isOnAnotherKey(tuple, ahead) ? 0 : -1);
         IntStream.rangeClosed(0, found).forEach(i -> expected.remove());
         return true;
+    }
+
+    /** Whether it is the next that is expected but for its key, which other rules may spell otherwise. */
+    private static boolean isOnAnotherKey(Tuple tuple, List<Emission> ahead) {
+        return !ahead.isEmpty()
+                && ReplayComparison.covers(
+                        tuple,
+                        new Emission(
+                                ahead.get(0).kind(), tuple.key(), ahead.get(0).payload()));
     }
 
     /** All that one unfold sowed was one submission, though its definitions derive nothing. */

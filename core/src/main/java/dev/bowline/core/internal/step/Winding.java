@@ -50,7 +50,7 @@ final class Winding extends WaveInProgress {
         Tuple cause = entries.get(current).tuple();
         if (!halts.stop(cause, nextOffset())) {
             WaveBudget.Account account = budget.accountOf(cause.key());
-            String excess = budget.charge(account, emission);
+            String excess = budget.chargeForTuple(account, emission);
             if (excess != null) {
                 halt(cause, label(emission), excess, account.halt());
             }
@@ -65,7 +65,7 @@ final class Winding extends WaveInProgress {
     private void chargeForWork(long steps) {
         Tuple cause = entries.get(current).tuple();
         WaveBudget.Account account = budget.accountOf(cause.key());
-        String excess = isHalted() ? null : WaveBudget.charge(account, steps);
+        String excess = isHalted() ? null : budget.chargeForSteps(account, steps);
         if (excess != null) {
             halt(cause, "all that would follow", excess, account.halt());
         }

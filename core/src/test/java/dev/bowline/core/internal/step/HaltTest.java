@@ -15,6 +15,7 @@ import dev.bowline.core.internal.Limits;
 import dev.bowline.core.internal.processor.Processor;
 import dev.bowline.core.internal.waiting.WaitIndex;
 import dev.bowline.core.json.JsonObject;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -80,6 +81,17 @@ class HaltTest {
         assertThat(bench.stateOf("hot").clews().get("costly").path("n").asLong())
                 .isEqualTo(100);
         assertThat(bench.all("service.request")).hasSize(1);
+        bench.assertReplaysAlike();
+    }
+
+    @Test
+    void aClewThatIsTooLargeToAnnounceStillEndsAtItsDeadline() {
+        bench.submit(knot("slow", "'timeout':'1m','collect':[{'as':'a','match_type':'wait'}]", "false"));
+        append(facts(1, "x", "wait"), Stream.empty());
+        limit(1000, 100, 1 << 30);
+
+        assertThat(bench.advance(Duration.ofMinutes(1))).containsExactly("timer.fired slow@5", "wave.halted");
+        assertThat(bench.stateOf("x").clews()).isEmpty();
         bench.assertReplaysAlike();
     }
 

@@ -11,7 +11,10 @@ import dev.bowline.core.internal.Bench;
 import dev.bowline.core.internal.log.Outcome;
 import dev.bowline.core.internal.log.Submission;
 import dev.bowline.core.json.JsonObject;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -73,6 +76,44 @@ class StateLimitTest {
             assertThat(send("hog", ending)).isInstanceOf(Outcome.Appended.class);
             assertThat(bench.state.footprint()).isLessThan(LIMIT / 10);
         }
+    }
+
+    @Test
+    void keysThatHaveFilledTheStateBetweenThemCanEachStillFinish() {
+        List<Outcome> turnedAway = new ArrayList<>();
+        for (int n = 0; n < 400; n++) {
+            Optional.of(send("k" + n % 10, "a"))
+                    .filter(outcome -> !(outcome instanceof Outcome.Appended))
+                    .ifPresent(turnedAway::add);
+        }
+        assertThat(turnedAway).isNotEmpty().hasOnlyElementsOfType(Outcome.Full.class);
+
+        IntStream.range(0, 10).forEach(n -> assertThat(send("k" + n, "b")).isInstanceOf(Outcome.Appended.class));
+        assertThat(bench.state.footprint()).isLessThan(LIMIT / 10);
+    }
+
+    @Test
+    void aKeyThatHoardsFailuresIsRefusedAlone() {
+        bench.submit(operator("j", "'on':'pair'", "'writes':'done','carry':{'all':'activation'}"));
+        int sent = 0;
+        while (send("hog", "b") instanceof Outcome.Appended && sent < 1000) {
+            bench.fail("hog", "j#" + ++sent);
+        }
+
+        assertThat(send("hog", "b")).isInstanceOf(Outcome.Rejected.class);
+        assertThat(send("other", "b")).isInstanceOf(Outcome.Appended.class);
+    }
+
+    @Test
+    void largeAnswersStopShortOfFillingTheHeap() {
+        bench.submit(knot("hoard", "'collect':[{'as':'it','match_type':'j.done'}]", "false"));
+        IntStream.range(0, 60).forEach(n -> send("k" + n, "b"));
+        String result = "{'text':'" + "x".repeat(9000) + "'}";
+        bench.openRequests().forEach(request -> bench.serve(request.key(), request.uid(), result));
+
+        assertThat(bench.state.footprint()).isBetween((long) LIMIT, LIMIT * 5L / 4);
+        assertThat(bench.last("service.failed").text("cause")).isEqualTo("limit");
+        bench.assertReplaysAlike();
     }
 
     @Test
