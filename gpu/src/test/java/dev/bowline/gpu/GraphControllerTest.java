@@ -1,4 +1,8 @@
 package dev.bowline.gpu;
+import java.util.Queue;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.concurrent.CompletableFuture;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -319,5 +323,23 @@ class GraphControllerTest {
 
     private byte[] blob(Json reference) {
         return blobs.get(reference.path("blob").asString());
+    }
+
+    @Test
+    void aRequestsTurnComesWhenThoseBeforeItHaveEnded() throws IOException {
+        Queue<Runnable> threads = new ArrayDeque<>();
+        controller.stop();
+        controller.start(new Context(KIT.system(), ConfigFactory.parseString("graph.device = cpu"), blobs, threads::add, meters));
+        List<CompletableFuture<?>> turns = new ArrayList<>();
+        List<CompletableFuture<Answer>> answers = new ArrayList<>();
+        for (int i = 0; i < 3; i++) {
+            Request request = request(hotspots(), JsonObject.EMPTY, JsonObject.EMPTY);
+            answers.add(controller.discharge(request, turn -> turns.add(turn.toCompletableFuture())).toCompletableFuture());
+        }
+        answers.get(1).cancel(true);
+        assertThat(turns).map(CompletableFuture::isDone).containsExactly(true, false, false);
+
+        answers.get(0).cancel(true);
+        assertThat(turns).allMatch(CompletableFuture::isDone);
     }
 }

@@ -88,7 +88,7 @@ public final class Main {
                 nanos(Trial.BOWLINE_TENFOLD_KEYS),
                 "100,000 open",
                 nanos(Trial.BOWLINE_OPEN_KEYS));
-        atMost(1, "MiB live, 1,000,000 half-joined keys", figure(Trial.HALF_JOINED), "the heap that it ran in", 512);
+        atMost(1, "MiB live, 1,000,000 half-joined keys", figure(Trial.HALF_JOINED), "the budget", 512);
         atMost(1, "MiB live, 10,000,000 finished keys", figure(Trial.FINISHED), "the heap that it ran in", 256);
         atMost(1, "bytes stored a key", figure(Trial.STORAGE), "the budget", 400);
         atMost(

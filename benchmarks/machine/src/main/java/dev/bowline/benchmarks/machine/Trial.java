@@ -30,7 +30,7 @@ enum Trial {
     CLUSTER(data -> OnPostgres.keysPerSecond(data, true)),
     CLUSTER_STORAGE(OnPostgres::clusteredBytesPerKey),
     SYNC(Trial::syncMillis),
-    HALF_JOINED("512m", Trial::halfJoinedMebibytes),
+    HALF_JOINED(Trial::halfJoinedMebibytes),
     FINISHED("256m", Trial::finishedMebibytes),
     STORAGE(Trial::bytesPerKey),
     RESTART_SHORT(data -> restartMillis(data, 1_000_000)),
