@@ -32,15 +32,15 @@ public final class Regex {
     private final long widening;
 
     private Regex(String source, boolean isEcmaScript) {
-        Reading reading = new Reading(isEcmaScript);
+        Scan scan = new Scan(isEcmaScript);
         try {
-            this.pattern = com.google.re2j.Pattern.compile(reading.translate(source));
+            this.pattern = com.google.re2j.Pattern.compile(scan.translate(source));
         } catch (PatternSyntaxException e) {
             String hint = e.getDescription().contains("repeat count") ? "; a count may be 1000 at most" : "";
             throw new IllegalArgumentException(e.getDescription() + ": `" + e.getPattern() + "`" + hint, e);
         }
         this.sourceLength = source.length();
-        this.widening = reading.widening;
+        this.widening = scan.widening;
     }
 
     /** In RE2's syntax, as CEL has it. Throws {@link IllegalArgumentException} with the cause. */
@@ -68,7 +68,7 @@ public final class Regex {
     }
 
     /** One pass over a pattern, which measures it and respells what RE2 spells otherwise. */
-    private static final class Reading {
+    private static final class Scan {
         private final Deque<Long> groupStarts = new ArrayDeque<>();
         private boolean dotSkipsReturns;
         private boolean ignoresCase;
@@ -81,7 +81,7 @@ public final class Regex {
         /** How many more states a search can be in with each character, through counted repetitions. */
         private long widening;
 
-        Reading(boolean isEcmaScript) {
+        Scan(boolean isEcmaScript) {
             dotSkipsReturns = isEcmaScript;
         }
 

@@ -51,8 +51,8 @@ public record FolderArchive(Path data) implements Archive {
     public Verification create(
             String machineId, Function<JournalReader, Verification> verify, Consumer<MachineFolder> fill) {
         MachineFolder target = MachineFolder.of(data, machineId);
-        try (Staging staging = stage(target)) {
-            MachineFolder staged = staging.machine();
+        try (PartialFolder partial = stage(target)) {
+            MachineFolder staged = partial.machine();
             fill.accept(staged);
             Verification found;
             try (JournalReader copy = new JournalReader(staged)) {
@@ -66,14 +66,14 @@ public record FolderArchive(Path data) implements Archive {
         }
     }
 
-    private Staging stage(MachineFolder target) throws IOException {
-        Staging.clearAbandoned(data);
+    private PartialFolder stage(MachineFolder target) throws IOException {
+        PartialFolder.clearAbandoned(data);
         if (Files.exists(target.path())) {
             throw new IllegalArgumentException(target.path() + " exists already, and is never overwritten");
         } else if (Files.exists(data) && !Files.isDirectory(data)) {
             throw new IllegalArgumentException(data + " is not a folder");
         }
-        return new Staging(target);
+        return new PartialFolder(target);
     }
 
     @Override

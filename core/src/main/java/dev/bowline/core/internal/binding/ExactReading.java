@@ -45,7 +45,7 @@ import org.jspecify.annotations.Nullable;
  * Jackson's reader, since its author has chosen.
  */
 final class ExactReading extends BeanDeserializerModifier {
-    private interface Reading {
+    private interface ReadRule {
         Object read(JsonParser in, DeserializationContext context, JsonDeserializer<?> usual) throws IOException;
     }
 
@@ -53,12 +53,12 @@ final class ExactReading extends BeanDeserializerModifier {
     public JsonDeserializer<?> modifyDeserializer(
             DeserializationConfig config, BeanDescription type, JsonDeserializer<?> usual) {
         Class<?> wanted = type.getBeanClass();
-        Function<Json, Object> conversion = Scalars.conversionTo(wanted);
+        Function<Json, Object> conversion = ScalarConversions.conversionTo(wanted);
         if (conversion != null) {
             return new Reader(
                     usual, (in, context, unused) -> convert(JsonTokens.read(in), wanted, conversion, context));
         } else if (wanted.getName().equals("java.sql.Timestamp")) {
-            Function<Json, Object> asDate = requireNonNull(Scalars.conversionTo(Date.class));
+            Function<Json, Object> asDate = requireNonNull(ScalarConversions.conversionTo(Date.class));
             return new Reader(usual, (in, context, dates) -> {
                 convert(JsonTokens.read(in), wanted, asDate, context);
                 return dates.deserialize(in, context);
@@ -92,7 +92,7 @@ final class ExactReading extends BeanDeserializerModifier {
     public JsonDeserializer<?> modifyArrayDeserializer(
             DeserializationConfig config, ArrayType type, BeanDescription description, JsonDeserializer<?> usual) {
         Class<?> item = type.getContentType().getRawClass();
-        Function<Json, Object> conversion = Scalars.conversionTo(item);
+        Function<Json, Object> conversion = ScalarConversions.conversionTo(item);
         if (!item.isPrimitive() || conversion == null) {
             return usual;
         }
@@ -118,7 +118,7 @@ final class ExactReading extends BeanDeserializerModifier {
     @Override
     public KeyDeserializer modifyKeyDeserializer(DeserializationConfig config, JavaType type, KeyDeserializer usual) {
         Class<?> wanted = type.getRawClass();
-        Function<Json, Object> conversion = Scalars.conversionTo(wanted);
+        Function<Json, Object> conversion = ScalarConversions.conversionTo(wanted);
         if (conversion == null || wanted == Boolean.class) {
             return usual;
         }
@@ -170,7 +170,7 @@ final class ExactReading extends BeanDeserializerModifier {
         Class<?> wanted = creators.canCreateFromDouble() && !(takesWhole && given.isLong())
                 ? double.class
                 : creators.canCreateFromLong() ? long.class : int.class;
-        Number number = (Number) convert(given, wanted, requireNonNull(Scalars.conversionTo(wanted)), context);
+        Number number = (Number) convert(given, wanted, requireNonNull(ScalarConversions.conversionTo(wanted)), context);
         if (number instanceof Double) {
             return creators.createFromDouble(context, number.doubleValue());
         }
@@ -207,16 +207,16 @@ final class ExactReading extends BeanDeserializerModifier {
     }
 
     private static final class Reader extends DelegatingDeserializer {
-        private final Reading reading;
+        private final ReadRule rule;
 
-        Reader(JsonDeserializer<?> usual, Reading reading) {
+        Reader(JsonDeserializer<?> usual, ReadRule rule) {
             super(usual);
-            this.reading = reading;
+            this.rule = rule;
         }
 
         @Override
         protected JsonDeserializer<?> newDelegatingInstance(JsonDeserializer<?> usual) {
-            return new Reader(usual, reading);
+            return new Reader(usual, rule);
         }
 
         @Override
@@ -234,7 +234,7 @@ final class ExactReading extends BeanDeserializerModifier {
 
         @Override
         public Object deserialize(JsonParser in, DeserializationContext context) throws IOException {
-            return reading.read(in, context, _delegatee);
+            return rule.read(in, context, _delegatee);
         }
     }
 }

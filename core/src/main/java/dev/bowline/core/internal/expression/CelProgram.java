@@ -15,7 +15,7 @@ import dev.cel.extensions.CelExtensions;
 import dev.cel.parser.CelStandardMacro;
 import java.util.Set;
 
-/** One expression that CEL has parsed and type-checked, after {@link Rewrite}, and that {@link Planner} has made runnable. */
+/** One expression that CEL has parsed and type-checked, after {@link Rewrite}, and that {@link TermBuilder} has made runnable. */
 final class CelProgram {
     private static final CelCompiler COMPILER = CelCompilerFactory.standardCelCompilerBuilder()
             .setOptions(CelOptions.current().maxParseRecursionDepth(64).build())
@@ -30,11 +30,11 @@ final class CelProgram {
     private final int locals;
 
     private CelProgram(String source, Set<String> names, CelAbstractSyntaxTree checked) {
-        Planner planner = new Planner(checked, source);
+        TermBuilder terms = new TermBuilder(checked, source);
         this.source = source;
         this.names = names;
-        this.root = planner.plan(checked.getExpr());
-        this.locals = planner.localsNeeded();
+        this.root = terms.plan(checked.getExpr());
+        this.locals = terms.localsNeeded();
     }
 
     static CelProgram compile(String source) {

@@ -31,10 +31,10 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** How a JSON scalar becomes each of Java's numbers and times. Each conversion throws unless its type holds the whole value. */
-final class Scalars {
+final class ScalarConversions {
     private static final Map<Class<?>, Function<Json, Object>> BY_TYPE = Map.ofEntries(
             entry(Boolean.class, Json::asBoolean),
-            entry(Character.class, Scalars::character),
+            entry(Character.class, ScalarConversions::character),
             entry(Byte.class, json -> json.asDecimal().byteValueExact()),
             entry(Short.class, json -> json.asDecimal().shortValueExact()),
             entry(Integer.class, json -> json.asDecimal().intValueExact()),
@@ -43,12 +43,12 @@ final class Scalars {
             entry(Double.class, json -> holding(json.asDouble(), json)),
             entry(BigInteger.class, json -> json.asDecimal().toBigIntegerExact()),
             entry(BigDecimal.class, Json::asDecimal),
-            entry(Number.class, Scalars::number),
+            entry(Number.class, ScalarConversions::number),
             entry(OptionalInt.class, json -> OptionalInt.of(json.asDecimal().intValueExact())),
             entry(OptionalLong.class, json -> OptionalLong.of(json.asLong())),
             entry(OptionalDouble.class, json -> OptionalDouble.of(holding(json.asDouble(), json))),
-            entry(Instant.class, Scalars::instant),
-            entry(ZonedDateTime.class, Scalars::zoned),
+            entry(Instant.class, ScalarConversions::instant),
+            entry(ZonedDateTime.class, ScalarConversions::zoned),
             entry(OffsetDateTime.class, json -> zoned(json).toOffsetDateTime()),
             entry(OffsetTime.class, json -> OffsetTime.parse(json.asString())),
             entry(LocalDateTime.class, json -> LocalDateTime.parse(json.asString())),
@@ -61,7 +61,7 @@ final class Scalars {
             entry(Calendar.class, json -> GregorianCalendar.from(inMilliseconds(json))),
             entry(GregorianCalendar.class, json -> GregorianCalendar.from(inMilliseconds(json))));
 
-    private Scalars() {}
+    private ScalarConversions() {}
 
     /** Null for a type that is not among them. */
     static @Nullable Function<Json, Object> conversionTo(Class<?> type) {

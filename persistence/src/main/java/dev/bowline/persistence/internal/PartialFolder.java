@@ -15,7 +15,7 @@ import java.util.stream.Stream;
  * A hidden folder in which a machine's folder is built. Its builder holds a lock on it throughout, so one whose lock is free
  * was left by a process that died.
  */
-final class Staging implements AutoCloseable {
+final class PartialFolder implements AutoCloseable {
     /** One that has nothing in it but its lock file may be about to be locked, unless it is this old. */
     private static final Duration LOCKED_WITHIN = Duration.ofMinutes(1);
 
@@ -23,7 +23,7 @@ final class Staging implements AutoCloseable {
     private final WriterLock lock;
 
     /** A new one, beside where the machine's folder is to be. */
-    Staging(MachineFolder target) throws IOException {
+    PartialFolder(MachineFolder target) throws IOException {
         folder = DurableFiles.partial(target.data());
         lock = WriterLock.acquire(new MachineFolder(folder));
     }
@@ -41,14 +41,14 @@ final class Staging implements AutoCloseable {
         }
     }
 
-    private static boolean isAbandoned(MachineFolder staging) {
-        try (Stream<Path> content = Files.list(staging.path())) {
-            Instant changed = Files.getLastModifiedTime(staging.path()).toInstant();
-            if (content.allMatch(staging.lock()::equals)
+    private static boolean isAbandoned(MachineFolder partial) {
+        try (Stream<Path> content = Files.list(partial.path())) {
+            Instant changed = Files.getLastModifiedTime(partial.path()).toInstant();
+            if (content.allMatch(partial.lock()::equals)
                     && changed.plus(LOCKED_WITHIN).isAfter(Instant.now())) {
                 return false;
             }
-            WriterLock.acquire(staging).close();
+            WriterLock.acquire(partial).close();
             return true;
         } catch (IOException | UncheckedIOException | JournalInUseException anothers) {
             return false;

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * Turns a checked syntax tree into {@link Term}s that pay for their work. CEL's own interpreter counts nothing but the turns
  * of loops, so it is given only single calls of its library, through {@link LibraryCall}.
  */
-final class Planner {
+final class TermBuilder {
     private static final Pattern DECIMAL = Pattern.compile("\\d*\\.?\\d+([eE][+-]?\\d+)?");
 
     private final CelAbstractSyntaxTree tree;
@@ -36,7 +36,7 @@ final class Planner {
 
     private int localsNeeded;
 
-    Planner(CelAbstractSyntaxTree tree, String source) {
+    TermBuilder(CelAbstractSyntaxTree tree, String source) {
         this.tree = tree;
         this.source = source;
     }

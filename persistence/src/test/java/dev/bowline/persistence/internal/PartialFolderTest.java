@@ -10,7 +10,7 @@ import java.nio.file.attribute.FileTime;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-class StagingTest {
+class PartialFolderTest {
     @TempDir
     Path data;
 
@@ -23,7 +23,7 @@ class StagingTest {
         Path aboutToBeLocked = Files.createDirectory(DurableFiles.partial(data));
         Path usersOwn = Files.createDirectories(data.resolve(".notes.partial/monday"));
 
-        try (Staging live = new Staging(MachineFolder.of(data, "other"))) {
+        try (PartialFolder live = new PartialFolder(MachineFolder.of(data, "other"))) {
             Files.createDirectory(live.machine().path());
 
             Journals.in(data).importLog("m", Released.log("old-rules").subList(0, 3)::forEach, null, null);
