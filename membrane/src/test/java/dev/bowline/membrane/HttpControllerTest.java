@@ -193,7 +193,9 @@ class HttpControllerTest {
             204 | Content-Length: 2          | OK       | null
             204 | Content-Length: none       |          | null
             204 | Transfer-Encoding: chunked |          | null
-            200 | Content-Length: 5          |          | null
+            205 | Content-Length: 5          |          | null
+            200 | Content-Length: 0          |          | null
+            303 | Content-Length: 5          |          | null
             303 | Content-Length: 0          |          | null
             200 | Content-Length: 50         | {"a": 1} | {"a": 1}
             """)
@@ -205,6 +207,8 @@ class HttpControllerTest {
     @CsvSource(delimiter = '|', textBlock = """
             Content-Length: 50     | {"a":  | the reply broke off
             Content-Length: 50     | 12     | the reply broke off
+            Content-Length: 500    | ''     | the reply broke off
+            Transfer-Encoding: chunked | '' | the reply broke off
             Content-Length: two    | OK     | the reply broke off
             Content-Encoding: gzip | packed | the reply is compressed, though it was asked not to be
             """)
@@ -239,13 +243,14 @@ class HttpControllerTest {
         }
     }
 
-    @Test
-    void aKeyThatIsRejectedWithA400IsADefectButAQuotedCodeIsNot() {
-        replyWith(400, "{\"error\": {\"code\": 400, \"details\": [{\"reason\": \"API_KEY_INVALID\"}]}}");
-        assertThat(ask(withToken(TOKEN)))
-                .isEqualTo(Answer.defect("the server rejected the credential in DEPOT_TOKEN (HTTP 400)"));
-        replyWith(400, "{\"error\": {\"message\": \"no such city: API_KEY_INVALID\"}}");
-        assertThat(ask(withToken(TOKEN))).isInstanceOf(Answer.Failed.class);
+    @ParameterizedTest
+    @CsvSource({"400", "403"})
+    void anErrorThatSpeaksOfAKeyIsAFailureUnlessItIsA401(int status) {
+        String body = "{\"error\":\"Invalid API key in field customer\"}";
+        replyWith(status, body);
+
+        assertThat(ask(HttpController.of("depot", url)))
+                .isEqualTo(Answer.failed(Cause.ERROR, "HTTP " + status + ": " + body));
     }
 
     @Test

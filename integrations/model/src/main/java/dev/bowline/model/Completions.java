@@ -58,7 +58,9 @@ final class Completions {
 
     private static Optional<Answer> failure(HttpReply reply, Json body, Endpoint endpoint) {
         if (reply.status() / 100 != 2) {
-            return Optional.of(filtered(endpoint.failure(reply), ServerError.of(reply.text())));
+            ServerError error = ServerError.of(reply.text());
+            boolean isBadKey = (reply.status() == 400 || reply.status() == 403) && error.rejectsCredential();
+            return Optional.of(isBadKey ? endpoint.rejected(reply) : filtered(endpoint.failure(reply), error));
         }
         Answer.Failed loss = reply.loss();
         if (loss != null && body.isNull()) {

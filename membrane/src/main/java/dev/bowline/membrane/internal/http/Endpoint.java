@@ -70,7 +70,7 @@ public final class Endpoint {
         } catch (ClassifiedFailure classified) {
             return CompletableFuture.failedFuture(classified);
         }
-        IncomingReply incoming = new IncomingReply(Shared.BUDGET);
+        IncomingReply incoming = new IncomingReply(Shared.BUDGET, this);
         CompletableFuture<T> result = Cancellation.handle(
                 Shared.CLIENT.sendAsync(request.build(), incoming),
                 response -> read.apply(incoming.soFar(credential).orElseThrow()),
@@ -100,20 +100,22 @@ public final class Endpoint {
     /** What a reply with a failing status means. */
     public Answer failure(HttpReply reply) {
         // A body that broke off may end in a part of the credential.
-        String body = reply.loss() == null ? reply.text() : "";
-        return failure(reply, reply.status(), ServerError.of(body), body);
+        return failure(reply, reply.status(), reply.loss() == null ? reply.text() : "");
     }
 
     /** What an error means that came under a status of success. */
     public Answer failure(HttpReply reply, ServerError error) {
-        return failure(reply, error.status(), error, error.toString());
+        return error.rejectsCredential() ? rejected(reply) : failure(reply, error.status(), error.toString());
     }
 
-    private Answer failure(HttpReply reply, int status, ServerError error, String body) {
-        if (status == 401
-                || ((status == 400 || status == 403 || status != reply.status()) && error.rejectsCredential())) {
-            // Its body is dropped: servers quote parts of the key that they reject.
-            return credential.rejected(reply.status());
+    /** The defect of a rejected credential. The body is dropped: servers quote parts of the key that they reject. */
+    public Answer rejected(HttpReply reply) {
+        return credential.rejected(reply.status());
+    }
+
+    private Answer failure(HttpReply reply, int status, String body) {
+        if (status == 401) {
+            return rejected(reply);
         }
         String reason = "HTTP " + reply.status() + (body.isBlank() ? "" : ": " + quote(body));
         return Statuses.failure(status, body, RetryAfter.in(reply.headers(), Instant.now()), reason);

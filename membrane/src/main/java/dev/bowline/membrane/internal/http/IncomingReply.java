@@ -12,6 +12,7 @@ import java.net.http.HttpResponse.ResponseInfo;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Flow;
@@ -27,11 +28,14 @@ final class IncomingReply implements BodyHandler<Boolean>, BodySubscriber<Boolea
     /** The heap that a JSON value or name takes. Those within strings count too, since a model's JSON is in one. */
     private static final int HEAP_PER_VALUE = 64;
 
+    private static final Set<Integer> BODILESS = Set.of(204, 205, 303);
+
     private static final Answer.Failed BROKE_OFF = Answer.failed(Cause.INVALID, "the reply broke off");
     private static final Answer.Failed COMPRESSED =
             Answer.failed(Cause.INVALID, "the reply is compressed, though it was asked not to be");
 
     private final ReplyBudget budget;
+    private final Object endpoint;
     private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
     private final ByteArrayOutputStream body = new ByteArrayOutputStream();
     private volatile @Nullable ResponseInfo head;
@@ -40,7 +44,8 @@ final class IncomingReply implements BodyHandler<Boolean>, BodySubscriber<Boolea
     private Flow.@Nullable Subscription subscription;
     private long heap;
 
-    IncomingReply(ReplyBudget budget) {
+    IncomingReply(ReplyBudget budget, Object endpoint) {
+        this.endpoint = endpoint;
         this.budget = budget;
     }
 
@@ -54,10 +59,10 @@ final class IncomingReply implements BodyHandler<Boolean>, BodySubscriber<Boolea
         Answer.Failed lost = loss;
         String text = BodyText.decode(body.toByteArray(), headers);
         if (text.isEmpty()) {
-            // The length was wrong, unless it is no number: then the client read no body, whether or not one came.
-            boolean isEmpty = BROKE_OFF.equals(lost)
-                    && headers.firstValue("Content-Length").orElse("0").matches("\\d{1,18}");
-            return new HttpReply(status, headers, "", isEmpty ? null : lost);
+            // Unless the head says that there is no body, one that has not come is lost.
+            boolean isEmpty = BODILESS.contains(status)
+                    || headers.firstValue("Content-Length").orElse("").matches("0+");
+            return new HttpReply(status, headers, "", isEmpty && BROKE_OFF.equals(lost) ? null : lost);
         } else if (headers.firstValue("Content-Encoding")
                 .orElse("")
                 .matches("(?i).*(gzip|deflate|compress|br|zstd).*")) {
@@ -104,7 +109,7 @@ final class IncomingReply implements BodyHandler<Boolean>, BodySubscriber<Boolea
             }
             body.writeBytes(bytes);
         }
-        budget.hold(this, heap, () -> requireNonNull(subscription).request(1));
+        budget.hold(endpoint, this, heap, () -> requireNonNull(subscription).request(1));
         if (released) {
             budget.release(this);
         }

@@ -16,13 +16,14 @@ import org.junit.jupiter.api.Test;
 
 class IncomingReplyTest {
     private ReplyBudget budget = new ReplyBudget(4 << 20);
+    private String endpoint = "depot";
 
     private record Head(int statusCode, HttpHeaders headers, HttpClient.Version version)
             implements HttpResponse.ResponseInfo {}
 
     /** A connection that has delivered one piece of a body. */
     private final class Connection implements Flow.Subscription {
-        final IncomingReply reply = new IncomingReply(budget);
+        final IncomingReply reply = new IncomingReply(budget, endpoint);
         long demand;
         boolean closed;
 
@@ -65,6 +66,26 @@ class IncomingReplyTest {
 
         assertThat(new Connection("a".repeat((16 << 20) + 1)).end().loss())
                 .isEqualTo(Answer.failed(Cause.LIMIT, "the reply is over 16 MiB"));
+    }
+
+    @Test
+    void aBodyThatHasYetToStartIsLost() {
+        assertThat(new Connection("").reply.soFar(Credential.NONE).orElseThrow().loss())
+                .isEqualTo(Answer.failed(Cause.INVALID, "the reply broke off"));
+    }
+
+    @Test
+    void aStalledReplyHoldsUpNoneThatFitsAnotherEndpointsPart() {
+        Connection stalled = new Connection("a".repeat(500_000));
+        endpoint = "bank";
+        Connection healthy = new Connection("a".repeat(250_000));
+        assertThat(healthy.demand).isOne();
+        healthy.reply.release();
+
+        Connection pastItsPart = new Connection("a".repeat(300_000));
+        assertThat(pastItsPart.demand).isZero();
+        stalled.reply.release();
+        assertThat(pastItsPart.demand).isOne();
     }
 
     @Test
