@@ -33,11 +33,15 @@ final class PartialFolder implements AutoCloseable {
     }
 
     /** Deletes those in a data folder that nobody is building in. */
-    static void clearAbandoned(Path data) throws IOException {
-        for (Path partial : DurableFiles.partialsIn(data)) {
-            if (Files.isDirectory(partial, LinkOption.NOFOLLOW_LINKS) && isAbandoned(new MachineFolder(partial))) {
-                delete(partial);
+    static void clearAbandoned(Path data) {
+        try {
+            for (Path partial : DurableFiles.partialsIn(data)) {
+                if (Files.isDirectory(partial, LinkOption.NOFOLLOW_LINKS) && isAbandoned(new MachineFolder(partial))) {
+                    delete(partial);
+                }
             }
+        } catch (IOException e) {
+            // A machine can run in a data folder that it may not list.
         }
     }
 

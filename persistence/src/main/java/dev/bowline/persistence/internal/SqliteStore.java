@@ -41,6 +41,7 @@ public final class SqliteStore implements CommitStore, SqlCommits, Sql.Pool {
             if (writes) {
                 opened(WriterLock.acquire(folder));
                 folder.deletePartials();
+                PartialFolder.clearAbandoned(folder.data());
             }
             requireAcknowledgedCommits(mayCreateFiles);
             writer = writes ? opened(Database.forWriting(folder)) : null;

@@ -35,14 +35,17 @@ class PartialFolderTest {
     }
 
     @Test
-    void aWriterClearsAHalfWrittenBlob() throws IOException {
+    void aWriterClearsAHalfWrittenBlobAndAKilledImport() throws IOException {
         MachineFolder folder = MachineFolder.of(data, "m");
         String digest = folder.blobs().put(new byte[] {1});
         Path partial = Files.createFile(DurableFiles.partial(folder.blobFolder()));
+        Path killed = DurableFiles.partial(data);
+        Files.createDirectories(killed.resolve("machine"));
 
         SqliteStore.forWriting(folder).close();
 
         assertThat(partial).doesNotExist();
+        assertThat(killed).doesNotExist();
         assertThat(folder.blobs().get(digest)).containsExactly(1);
     }
 }
