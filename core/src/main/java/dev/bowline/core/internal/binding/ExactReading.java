@@ -170,7 +170,8 @@ final class ExactReading extends BeanDeserializerModifier {
         Class<?> wanted = creators.canCreateFromDouble() && !(takesWhole && given.isLong())
                 ? double.class
                 : creators.canCreateFromLong() ? long.class : int.class;
-        Number number = (Number) convert(given, wanted, requireNonNull(ScalarConversions.conversionTo(wanted)), context);
+        Number number =
+                (Number) convert(given, wanted, requireNonNull(ScalarConversions.conversionTo(wanted)), context);
         if (number instanceof Double) {
             return creators.createFromDouble(context, number.doubleValue());
         }

@@ -78,7 +78,9 @@ final class ScalarConversions {
                                         .compareTo(given)
                                 == 0);
         if (!holds) {
-            throw new ArithmeticException("it would become " + nearest + "; take a BigDecimal");
+            throw new ArithmeticException(
+                    "it would become " + nearest + "; take a BigDecimal, or compute it with round(x, places)"
+                            + (nearest instanceof Double ? " or double(x)" : ""));
         }
         return nearest;
     }

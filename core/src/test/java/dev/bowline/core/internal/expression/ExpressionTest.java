@@ -75,6 +75,16 @@ class ExpressionTest {
     }
 
     @Test
+    void aQuotientBindsToADoubleInTheWaysThatItsErrorNames() {
+        assertThatThrownBy(() -> Expression.compile("10 / 3").evaluate(FIELDS).as(double.class))
+                .hasMessageContainingAll("BigDecimal", "round(x, places)", "double(x)");
+        assertThat(Expression.compile("[round(10 / 3, 2), double(10 / 3)]")
+                        .evaluate(FIELDS)
+                        .as(double[].class))
+                .containsExactly(3.33, 10.0 / 3);
+    }
+
+    @Test
     void namesItsFreeVariablesOnly() {
         assertThat(Expression.compile("list.exists(x, x > limit) || x == null").names())
                 .containsExactly("list", "limit", "x");
