@@ -32,6 +32,13 @@ record ApiRequest(HttpRequest request, Spool body) {
     /** A string of RFC 8941, in which only a quote and a backslash are escaped. */
     private static final Pattern QUOTED = Pattern.compile("\"((?:[ !#-\\[\\]-~]|\\\\[\"\\\\])*+)\"");
 
+    boolean isClientGone() {
+        return request.getAttribute(Connection.OF_REQUEST)
+                .orElseThrow()
+                .clientGone
+                .isDone();
+    }
+
     Optional<String> header(String name) {
         return header(request, name);
     }

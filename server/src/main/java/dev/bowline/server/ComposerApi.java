@@ -93,12 +93,15 @@ final class ComposerApi extends AllDirectives {
         return concat(
                 pathEnd(() -> get(() -> json(request -> catalogue()))),
                 path("checks", () -> post(() -> json(request -> new PartialGraph(request.json()).toJson()))),
-                path("uploads", () -> post(() -> on.file("upload-bytes", this::upload))),
-                path("runs", () -> post(() -> on.json(request -> on.inTurn("runs", () -> run(request))))),
+                path("uploads", () -> post(() -> on.file("uploads", "upload-bytes", this::upload))),
+                path(
+                        "runs",
+                        () -> post(() ->
+                                on.json(request -> on.inTurn(new Turns.Line("runs"), request, () -> run(request))))),
                 pathPrefix(
                         "runs",
-                        () -> pathPrefix(id ->
-                                path(format -> get(() -> on.file("body-bytes", request -> download(id, format)))))),
+                        () -> pathPrefix(id -> path(format ->
+                                get(() -> on.file("downloads", "body-bytes", request -> download(id, format)))))),
                 pathPrefix("examples", () -> path(name -> file(() -> example(name)))),
                 pathPrefix("graphs", () -> path(name -> file(() -> saved.read(name)))),
                 pathPrefix("graphs", () -> path(name -> put(() -> json(request -> save(name, request))))));
@@ -109,7 +112,8 @@ final class ComposerApi extends AllDirectives {
     }
 
     private Route file(Supplier<Json> content) {
-        return get(() -> on.file("body-bytes", request -> on.responses().json(content.get())));
+        return get(() ->
+                on.file("downloads", "body-bytes", request -> on.responses().json(content.get())));
     }
 
     private JsonObject catalogue() {

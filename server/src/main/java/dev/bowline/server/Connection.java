@@ -2,10 +2,12 @@ package dev.bowline.server;
 
 import java.time.Duration;
 import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.LongSupplier;
+import org.apache.pekko.http.javadsl.model.AttributeKey;
 import org.apache.pekko.http.javadsl.model.HttpEntities;
 import org.apache.pekko.http.javadsl.model.HttpRequest;
 import org.apache.pekko.http.javadsl.model.HttpResponse;
@@ -29,6 +31,8 @@ final class Connection {
     /** How long a client that is refused may go on sending. Many read no answer until they have sent their whole body. */
     static final Duration DRAIN = Duration.ofSeconds(2);
 
+    static final AttributeKey<Connection> OF_REQUEST = AttributeKey.create("connection", Connection.class);
+
     /** What each piece costs to keep, besides its bytes. */
     private static final int PIECE_BYTES = 64;
 
@@ -41,6 +45,9 @@ final class Connection {
 
     /** Ends the connection. */
     final SharedKillSwitch socket = KillSwitches.shared("socket");
+
+    /** Completes once the client has closed its side, or the connection has broken. */
+    final CompletableFuture<Void> clientGone = new CompletableFuture<>();
 
     private final SharedKillSwitch body = KillSwitches.shared("body");
     private final Room.Claim claim;
@@ -91,14 +98,13 @@ final class Connection {
         parsed();
         boolean whole = request.entity().isStrict();
         phase.set(whole ? Phase.SERVING : Phase.RECEIVING);
-        return handler.apply(whole ? request : request.withEntity(watched(request.entity())))
-                .thenApply(response -> {
-                    noteActivity();
-                    boolean events =
-                            response.entity().getContentType().mediaType().equals(MediaTypes.TEXT_EVENT_STREAM);
-                    phase.set(events ? Phase.SERVING : Phase.IDLE);
-                    return response;
-                });
+        HttpRequest watched = whole ? request : request.withEntity(watched(request.entity()));
+        return handler.apply(watched.addAttribute(OF_REQUEST, this)).thenApply(response -> {
+            noteActivity();
+            boolean events = response.entity().getContentType().mediaType().equals(MediaTypes.TEXT_EVENT_STREAM);
+            phase.set(events ? Phase.SERVING : Phase.IDLE);
+            return response;
+        });
     }
 
     private RequestEntity watched(RequestEntity entity) {

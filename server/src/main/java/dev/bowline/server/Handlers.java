@@ -4,7 +4,6 @@ import dev.bowline.core.HeapShare;
 import dev.bowline.core.json.Json;
 import dev.bowline.membrane.Stages;
 import java.time.Duration;
-import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
@@ -56,34 +55,38 @@ final class Handlers extends AllDirectives {
         return serve("body-bytes", request -> handler.apply(request).thenApply(responses::json));
     }
 
-    /** A GET whose cost follows what a machine holds. Those with equal subjects take turns. */
+    /** A GET whose cost follows what a machine holds, and which waits in a line. */
     Route question(
-            Function<ApiRequest, Object> subject, Function<ApiRequest, CompletionStage<? extends Json>> handler) {
+            Function<ApiRequest, Turns.Line> line, Function<ApiRequest, CompletionStage<? extends Json>> handler) {
         return get(() -> serve(
                 "body-bytes",
                 request -> inTurn(
-                        subject.apply(request), () -> handler.apply(request).thenApply(responses::json))));
+                        line.apply(request),
+                        request,
+                        () -> handler.apply(request).thenApply(responses::json))));
     }
 
-    /** The subject of a question that is answered from memory, about the query's key. */
-    static Function<ApiRequest, Object> aboutKey(String machine) {
-        return request -> List.of(machine, request.query("key"));
+    /** The line of a question that is answered from memory, about the query's key. */
+    static Function<ApiRequest, Turns.Line> aboutKey(String machine) {
+        return request -> new Turns.Line(machine + "/state", request.query("key"), Long.MAX_VALUE);
     }
 
-    /** The subject of one that reads the journal, whose commits may be large: the keys are dealt out among a few. */
-    static Function<ApiRequest, Object> aboutHistory(String machine) {
-        return request -> List.of(machine, Math.floorMod(request.query("key").hashCode(), HISTORIES_MAX));
+    /** The line of one that reads the journal, whose commits may be large: only a few keys are read at once. */
+    static Function<ApiRequest, Turns.Line> aboutHistory(String machine) {
+        return request -> new Turns.Line(machine + "/history", request.query("key"), HISTORIES_MAX);
     }
 
     /** As {@link Turns#take}. The work starts on a thread that may block. */
-    <T> CompletionStage<T> inTurn(Object subject, Supplier<CompletionStage<T>> work) {
-        return turns.take(subject, work);
+    <T> CompletionStage<T> inTurn(Turns.Line line, ApiRequest request, Supplier<CompletionStage<T>> work) {
+        return turns.take(line, request::isClientGone, work);
     }
 
-    /** Whole files are read and written one at a time. */
-    Route file(String setting, Function<ApiRequest, HttpResponse> handler) {
+    /** Whole files of one kind are read or written one at a time. */
+    Route file(String kind, String setting, Function<ApiRequest, HttpResponse> handler) {
         return serve(
-                setting, request -> inTurn("files", () -> CompletableFuture.completedStage(handler.apply(request))));
+                setting,
+                request -> inTurn(
+                        new Turns.Line(kind), request, () -> CompletableFuture.completedStage(handler.apply(request))));
     }
 
     /** {@code setting} limits the size of the body. */

@@ -13,6 +13,7 @@ import dev.bowline.membrane.Stages;
 import java.util.Optional;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.RejectedExecutionException;
+import org.apache.pekko.http.javadsl.model.ContentTypes;
 import org.apache.pekko.http.javadsl.model.HttpResponse;
 import org.apache.pekko.http.javadsl.model.headers.RawHeader;
 import org.jspecify.annotations.Nullable;
@@ -80,7 +81,9 @@ final class HttpError extends RuntimeException {
         String cut = text.length() > LENGTH_MAX ? text.substring(0, LENGTH_MAX) + "…" : text;
         // The round trip replaces any half of a surrogate pair, which a client's text or the cut may leave.
         String shown = new String(cut.getBytes(UTF_8), UTF_8);
-        HttpResponse response = Responses.small(JsonObject.of("error", shown)).withStatus(status);
+        HttpResponse response = HttpResponse.create()
+                .withStatus(status)
+                .withEntity(ContentTypes.APPLICATION_JSON, JsonObject.of("error", shown) + "\n");
         return switch (status) {
             case 401 -> response.addHeader(RawHeader.create("WWW-Authenticate", "Bearer"));
             case 429, 503 -> response.addHeader(RawHeader.create("Retry-After", "1"));

@@ -122,6 +122,8 @@ final class Listener {
                 .mapAsync(1, request -> connection.serve(request, handler));
         return Flow.<ByteString>create()
                 .via(connection.socket.flow())
+                .watchTermination(
+                        (unused, input) -> input.whenComplete((done, failure) -> connection.clientGone.complete(null)))
                 .filter(connection::admits)
                 .via(answers.join(http))
                 .map(bytes -> {

@@ -60,7 +60,8 @@ final class ReadingApi extends AllDirectives {
                 path("explain", () -> on.question(Handlers.aboutHistory(id), request -> explain(id, request))),
                 pathPrefix(
                         "blobs",
-                        () -> path(digest -> get(() -> on.file("body-bytes", request -> blob(id, digest, request))))));
+                        () -> path(digest ->
+                                get(() -> on.file("blobs", "body-bytes", request -> blob(id, digest, request))))));
     }
 
     HttpResponse machines() {

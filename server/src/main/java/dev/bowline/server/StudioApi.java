@@ -57,8 +57,10 @@ final class StudioApi extends AllDirectives {
                         path("defect", () -> get(() -> on.json(request -> defect(machines.log(id, request))))),
                         pathPrefix(
                                 "causes",
-                                () -> path(at -> get(() -> on.json(request ->
-                                        on.inTurn(id + "/causes", () -> causes(machines.log(id, request), at))))))));
+                                () -> path(at -> get(() -> on.json(request -> on.inTurn(
+                                        new Turns.Line(id + "/causes"),
+                                        request,
+                                        () -> causes(machines.log(id, request), at))))))));
     }
 
     private CompletionStage<JsonObject> overview(String id, ApiRequest request, Handlers on) {
@@ -67,7 +69,7 @@ final class StudioApi extends AllDirectives {
         String home = (key == null ? log : machines.whole(id).machine().partitionOf(key)).id();
         long offset = request.count("offset", Entry.NONE);
         return (offset == Entry.NONE
-                        ? on.inTurn(Handlers.aboutHistory(id).apply(request), () -> log.overview(key))
+                        ? on.inTurn(Handlers.aboutHistory(id).apply(request), request, () -> log.overview(key))
                         : Handlers.limited(
                                 replays,
                                 REPLAYS_MAX + " past moments are being replayed",

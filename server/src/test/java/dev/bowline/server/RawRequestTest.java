@@ -291,7 +291,7 @@ class RawRequestTest {
         Random random = new Random(13);
         Map<String, Integer> statuses = new TreeMap<>();
         List<String> faults = new ArrayList<>();
-        for (int i = 0; i < Integer.getInteger("mutations", 230); i++) {
+        for (int i = 0; i < Integer.getInteger("mutations", 2 * valid.size()); i++) {
             Request request = valid.get(i % valid.size());
             int part = random.nextInt(8);
             int kept = request.target().indexOf('/', 1);
