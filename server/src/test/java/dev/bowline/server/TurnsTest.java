@@ -11,6 +11,8 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import org.junit.jupiter.api.Test;
 
+// Most requests are watched by when their work starts.
+@SuppressWarnings("FutureReturnValueIgnored")
 class TurnsTest {
     private final Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();
     private final Turns turns = new Turns(tasks::add);
