@@ -10,7 +10,7 @@ import java.nio.file.attribute.FileTime;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-class StagingTest {
+class PartialFolderTest {
     @TempDir
     Path data;
 
@@ -23,7 +23,7 @@ class StagingTest {
         Path aboutToBeLocked = Files.createDirectory(DurableFiles.partial(data));
         Path usersOwn = Files.createDirectories(data.resolve(".notes.partial/monday"));
 
-        try (Staging live = new Staging(MachineFolder.of(data, "other"))) {
+        try (PartialFolder live = new PartialFolder(MachineFolder.of(data, "other"))) {
             Files.createDirectory(live.machine().path());
 
             Journals.in(data).importLog("m", Released.log("old-rules").subList(0, 3)::forEach, null, null);
@@ -35,14 +35,17 @@ class StagingTest {
     }
 
     @Test
-    void aWriterClearsAHalfWrittenBlob() throws IOException {
+    void aWriterClearsAHalfWrittenBlobAndAKilledImport() throws IOException {
         MachineFolder folder = MachineFolder.of(data, "m");
         String digest = folder.blobs().put(new byte[] {1});
         Path partial = Files.createFile(DurableFiles.partial(folder.blobFolder()));
+        Path killed = DurableFiles.partial(data);
+        Files.createDirectories(killed.resolve("machine"));
 
         SqliteStore.forWriting(folder).close();
 
         assertThat(partial).doesNotExist();
+        assertThat(killed).doesNotExist();
         assertThat(folder.blobs().get(digest)).containsExactly(1);
     }
 }
