@@ -46,8 +46,8 @@ public record CsvFeed(
     @Override
     public void forEach(Consumer<Row> action) {
         Json schema = input.schema().orElse(JsonNull.NULL);
-        FieldNames fields =
-                new FieldNames(Stream.of(Stream.ofNullable(keyColumn), knownNames.stream(), FieldType.fields(schema))
+        KnownFields fields =
+                new KnownFields(Stream.of(Stream.ofNullable(keyColumn), knownNames.stream(), FieldType.fields(schema))
                         .flatMap(names -> names)
                         .toList());
         DelimitedText text =

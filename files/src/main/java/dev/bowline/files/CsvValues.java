@@ -18,10 +18,10 @@ import java.util.stream.IntStream;
 
 /** The rows of a table as points, a grid or a matrix. They are counted first, so that too many take no memory. */
 final class CsvValues {
-    private final Table table;
+    private final DataRows table;
     private final Numerals numerals;
 
-    private CsvValues(Table table, IntPredicate columns) {
+    private CsvValues(DataRows table, IntPredicate columns) {
         this.table = table;
         DelimitedText text = table.text();
         numerals = new Numerals(text.settings(), text.separator(), table.cells((row, column) -> columns.test(column)));
@@ -48,7 +48,7 @@ final class CsvValues {
                 text.settings(),
                 header -> header.any("x"::equalsIgnoreCase) && header.any("y"::equalsIgnoreCase));
         if (named.isPresent()) {
-            Table table = Table.under(named.get(), text);
+            DataRows table = DataRows.under(named.get(), text);
             return points(table, table.count(), column(text, named.get(), "x"), column(text, named.get(), "y"), admit);
         }
         Header widest = candidates.stream().filter(Header::fits).findFirst().orElseThrow();
@@ -82,7 +82,7 @@ final class CsvValues {
         return found[0];
     }
 
-    private static Points points(Table table, long count, int x, int y, Consumer<Shape> admit) {
+    private static Points points(DataRows table, long count, int x, int y, Consumer<Shape> admit) {
         admit.accept(Shape.points((int) Math.min(count, Integer.MAX_VALUE), null, 0, 0));
         CsvValues values = new CsvValues(table, column -> column == x || column == y);
         DoubleBuffer xs = DoubleBuffer.allocate((int) count);

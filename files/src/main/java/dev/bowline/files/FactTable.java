@@ -19,7 +19,7 @@ final class FactTable {
     /** The field for row names that are more than a count. */
     private static final String ROW_NAME = "row";
 
-    private final Table table;
+    private final DataRows table;
     private final Header header;
     private final List<String> names;
     private final List<FieldType> types;
@@ -27,7 +27,7 @@ final class FactTable {
     private final Convention.Cells numbers;
     private final FactCells cells;
 
-    FactTable(Table table, FieldNames fields, Json schema, @Nullable String keyColumn) {
+    FactTable(DataRows table, KnownFields fields, Json schema, @Nullable String keyColumn) {
         this.table = table;
         header = requireNonNull(table.header());
         names = new ArrayList<>(fields.respell(header.names()));

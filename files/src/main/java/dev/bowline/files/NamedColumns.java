@@ -21,7 +21,7 @@ final class NamedColumns {
     }
 
     /** A table of facts. {@code known} tells the names that the programme reads. */
-    static Table find(DelimitedText text, Predicate<String> known) {
+    static DataRows find(DelimitedText text, Predicate<String> known) {
         List<Header> candidates = Header.candidates(text);
         Integer line = text.settings().headerLine();
         if (line != null && line == 0) {
@@ -39,16 +39,16 @@ final class NamedColumns {
         if (header.row().size() > 1
                 || header.names().size() > 1
                 || text.settings().separator() != null) {
-            return Table.under(header, text);
+            return DataRows.under(header, text);
         }
         // The header has no separator in it, so those in the rows are text, unless the header may be a title.
         boolean alone = named.isPresent()
                 || (text.separator() != ',' && header.below().stream().anyMatch(row -> row.size() == 1));
         boolean split = header.below().stream().anyMatch(row -> row.extent() > 1);
         if (alone && (split || text.separator() != ',')) {
-            return Table.under(header, text.separatedBy(DelimitedText.NO_SEPARATOR));
+            return DataRows.under(header, text.separatedBy(DelimitedText.NO_SEPARATOR));
         }
-        return Table.under(header, text);
+        return DataRows.under(header, text);
     }
 
     /** With no name to go by, a title is passed over only if something shows that a header follows it. */

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param firstColumn 1 if the rows have names, else 0
  */
-record NumberBlock(Table table, int firstColumn, long rows) {
+record NumberBlock(DataRows table, int firstColumn, long rows) {
     /** A number, or an attempt at one, such as {@code 1.5x}, {@code -inf} or Excel's {@code #DIV/0!}. */
     private static final Pattern ATTEMPT = Pattern.compile("(?is)[-+\u2212.,]*\\d.*|[-+]?inf(inity)?|#[a-z/0]+[!?]");
 
@@ -38,7 +38,7 @@ record NumberBlock(Table table, int firstColumn, long rows) {
         int width = header == null
                 ? Math.min(first.row().size(), widest)
                 : header.names().size();
-        Table table = new Table(text, header, first.row().line(), width);
+        DataRows table = new DataRows(text, header, first.row().line(), width);
         long rows = table.count();
         if (line == null && header == null && rows > 1 && first.counts(0, "", 0) && !(mayBeSquare && rows == width)) {
             throw BadInput.at(

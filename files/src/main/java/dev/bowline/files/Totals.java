@@ -9,7 +9,7 @@ final class Totals {
     private Totals() {}
 
     /** The last row is one if it has such a label, and a number that is the sum of those above it. */
-    static void refuse(Table table, TableRow last, Numerals numerals) {
+    static void refuse(DataRows table, TableRow last, Numerals numerals) {
         String label = last.filled().get(0);
         if (!LABEL.matcher(label).matches()) {
             return;

@@ -15,9 +15,9 @@ import org.jspecify.annotations.Nullable;
  * @param firstLine no data stands above this line
  * @param width how many cells each row has, less empty ones at its end
  */
-record Table(DelimitedText text, @Nullable Header header, long firstLine, int width) {
-    static Table under(Header header, DelimitedText text) {
-        return new Table(text, header, header.row().line() + 1, header.names().size());
+record DataRows(DelimitedText text, @Nullable Header header, long firstLine, int width) {
+    static DataRows under(Header header, DelimitedText text) {
+        return new DataRows(text, header, header.row().line() + 1, header.names().size());
     }
 
     long count() {

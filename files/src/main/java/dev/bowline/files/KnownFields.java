@@ -10,14 +10,14 @@ import java.util.Set;
 import java.util.regex.Pattern;
 
 /** The fields that a programme reads, by which {@code Order ID} in a header is known as {@code order_id}. */
-final class FieldNames {
+final class KnownFields {
     private static final Pattern BETWEEN_WORDS = Pattern.compile("(?<=[\\p{L}\\d])[ _.-](?=\\p{L})");
     private static final Pattern R_TABLE = Pattern.compile("\"[^\"]*\"(\\n\"[^\"]*\")? \\S");
 
     private final Set<String> exact;
     private final Map<String, String> byLetters = new HashMap<>();
 
-    FieldNames(List<String> names) {
+    KnownFields(List<String> names) {
         exact = Set.copyOf(names);
         names.forEach(name -> byLetters.putIfAbsent(letters(name), name));
     }
@@ -41,7 +41,7 @@ final class FieldNames {
     boolean areSpaced(String start) {
         String line = start.strip().lines().findFirst().orElse("");
         return R_TABLE.matcher(start).lookingAt()
-                || (line.startsWith("# ") && start.lines().skip(1).limit(1).anyMatch(FieldNames::isNumbers))
+                || (line.startsWith("# ") && start.lines().skip(1).limit(1).anyMatch(KnownFields::isNumbers))
                 || (!has(line)
                         && Arrays.stream(line.split(" ", -1)).filter(this::has).count() > 1);
     }
