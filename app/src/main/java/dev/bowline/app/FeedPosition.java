@@ -2,6 +2,9 @@ package dev.bowline.app;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
 import dev.bowline.core.Bookmark;
 import dev.bowline.core.json.JsonArray;
 import dev.bowline.core.json.JsonObject;
@@ -13,14 +16,16 @@ import java.security.MessageDigest;
 import java.util.Comparator;
 import java.util.HexFormat;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How far one feed has been fed, as its bookmark records it: a count of rows and a digest of their facts. The digest is
- * of facts and not of bytes, so saving a file with other line ends does not change it.
+ * How far one feed has been fed, as its bookmark records it: a count of rows and a digest of them. A table's digest is
+ * of its cells' text, so neither other line ends nor a schema that types the cells changes it. A bookmark with no
+ * version is of version 1, which digests the facts of a {@link Feed.FirstReading}.
  */
 final class FeedPosition {
+    private static final int VERSION = 2;
+
     private final Feed feed;
     private final String source;
     private final long rowsBefore;
@@ -45,44 +50,76 @@ final class FeedPosition {
         String source = prefix
                 + feed.identity().map(Path::getParent).map(Path::toString).orElse("");
         Bookmark own = feed.identity().isEmpty() ? null : bookmarks.get(source);
-        if (own != null && !startsWith(feed, own)) {
-            throw BadInput.at(
-                    feed.name(),
-                    0,
-                    "its first " + own.place().path("rows")
-                            + " rows were fed before, and have changed since, or are read"
-                            + " differently under another schema or option."
-                            + " Add new rows at its end or in another file, or use another --data");
+        if (own != null) {
+            return resume(feed, own)
+                    .orElseThrow(() -> BadInput.at(
+                            feed.name(),
+                            0,
+                            "its first " + own.place().path("rows")
+                                    + " rows were fed before, and have changed since, or were read under another header."
+                                    + " Add new rows at its end or in another file, or use another --data"));
         }
-        Stream<Bookmark> namesakes = bookmarks.values().stream()
+        return bookmarks.values().stream()
                 .filter(other -> feed.identity().isPresent() && other.source().startsWith(prefix))
-                .sorted(Comparator.comparing(Bookmark::source));
-        Bookmark found = own != null
-                ? own
-                : namesakes
-                        .filter(other -> startsWith(feed, other))
-                        .findFirst()
-                        .orElseGet(() -> new Bookmark(source, 0, JsonObject.of("rows", 0, "ended", 0)));
-        return new FeedPosition(feed, found);
+                .sorted(Comparator.comparing(Bookmark::source))
+                .flatMap(namesake -> resume(feed, namesake).stream())
+                .findFirst()
+                .orElseGet(() -> new FeedPosition(feed, new Bookmark(source, 0, JsonObject.of("rows", 0, "ended", 0))));
     }
 
-    private static boolean startsWith(Feed feed, Bookmark bookmark) {
+    /** Nothing if the feed does not start with the bookmark's rows. */
+    private static Optional<FeedPosition> resume(Feed feed, Bookmark bookmark) {
+        List<Feed.FirstReading> readings = bookmark.place().has("version") ? List.of() : feed.firstReadings();
+        if (!readings.isEmpty()) {
+            return readings.stream()
+                    .flatMap(reading -> migrate(feed, bookmark, reading).stream())
+                    .findFirst();
+        }
         FeedPosition trial = new FeedPosition(feed, bookmark);
         feed.forEach(row -> {
             if (trial.rows < trial.rowsBefore) {
                 trial.pass(row);
             }
         });
-        return trial.rows == trial.rowsBefore
-                && trial.digest().equals(bookmark.place().text("digest"));
+        return trial.isAt(bookmark) ? Optional.of(new FeedPosition(feed, bookmark)) : Optional.empty();
+    }
+
+    /** The two readings may count titles and remarks differently, so the counts are carried over by their lines. */
+    private static Optional<FeedPosition> migrate(Feed feed, Bookmark bookmark, Feed.FirstReading reading) {
+        FeedPosition trial = new FeedPosition(feed, bookmark);
+        AtomicLong fedLine = new AtomicLong(-1);
+        AtomicLong endedLine = new AtomicLong(-1);
+        reading.forFirst(trial.rowsBefore, row -> {
+            trial.pass(row);
+            fedLine.set(row.line());
+            if (!trial.isPastLastEnd()) {
+                endedLine.set(row.line());
+            }
+        });
+        if (!trial.isAt(bookmark)) {
+            return Optional.empty();
+        }
+        AtomicLong fed = new AtomicLong();
+        AtomicLong ended = new AtomicLong();
+        feed.forEach(row -> {
+            fed.addAndGet(row.line() <= fedLine.get() ? 1 : 0);
+            ended.addAndGet(row.line() <= endedLine.get() ? 1 : 0);
+        });
+        JsonObject place = JsonObject.of("rows", fed.get(), "ended", ended.get());
+        return Optional.of(new FeedPosition(feed, new Bookmark(bookmark.source(), bookmark.sequence(), place)));
+    }
+
+    private boolean isAt(Bookmark bookmark) {
+        return rows == rowsBefore && digest().equals(bookmark.place().text("digest"));
     }
 
     /** Takes the next row, and returns whether it has yet to be fed. */
     boolean pass(Feed.Row row) {
         sha256.update(digest);
-        digest = sha256.digest(JsonArray.of(row.fact().key(), row.fact().payload(), row.id())
-                .toString()
-                .getBytes(UTF_8));
+        String text = row.text() != null
+                ? row.text()
+                : JsonArray.of(row.fact().key(), row.fact().payload(), row.id()).toString();
+        digest = sha256.digest(text.getBytes(UTF_8));
         return ++rows > rowsBefore;
     }
 
@@ -99,7 +136,7 @@ final class FeedPosition {
                 : new Bookmark(
                         source,
                         ++sequence,
-                        JsonObject.of("rows", rows, "digest", digest()).with("ended", ended ? rows : endedRows));
+                        JsonObject.of("rows", rows, "digest", digest()).with("ended", ended ? rows : endedRows).with("version", VERSION));
     }
 
     String digest() {

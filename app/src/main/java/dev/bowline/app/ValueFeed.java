@@ -2,6 +2,10 @@ package dev.bowline.app;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.util.List;
+import dev.bowline.core.json.Json;
+import dev.bowline.files.FirstCsvReading;
+import org.jspecify.annotations.Nullable;
 import dev.bowline.config.Programme;
 import dev.bowline.core.Emission;
 import dev.bowline.core.json.JsonArray;
@@ -40,13 +44,18 @@ record ValueFeed(Programme.Input input, String key, String value, int repeat, Ta
     @Override
     public void forEach(Consumer<Row> action) {
         try {
-            action.accept(new Row(
-                    Emission.fact(
-                            key, input.writes(), JsonObject.of(input.field(), FactCells.value(value, input, settings))),
-                    null,
-                    0));
+            action.accept(row(FactCells.value(value, input, settings), value));
         } catch (IllegalArgumentException e) {
             throw BadInput.at(name(), 0, e.getMessage());
         }
+    }
+
+    @Override
+    public List<FirstReading> firstReadings() {
+        return List.of((count, action) -> action.accept(row(FirstCsvReading.cell(value), null)));
+    }
+
+    private Row row(Json cell, @Nullable String text) {
+        return new Row(Emission.fact(key, input.writes(), JsonObject.of(input.field(), cell)), null, 0, text);
     }
 }

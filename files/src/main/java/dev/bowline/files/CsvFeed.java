@@ -1,5 +1,6 @@
 package dev.bowline.files;
 
+import java.util.List;
 import dev.bowline.config.Programme;
 import dev.bowline.core.Emission;
 import dev.bowline.core.json.Json;
@@ -54,6 +55,11 @@ public record CsvFeed(
                 DelimitedText.open(name(), () -> Files.newInputStream(file.file()), settings, fields::areSpaced);
         FactTable facts = new FactTable(NamedColumns.find(text, fields::has), fields, schema, keyColumn);
         facts.forEach((row, data) -> action.accept(
-                new Row(Emission.fact(facts.key(row).orElse(key), input.writes(), data), null, row.line())));
+                new Row(Emission.fact(facts.key(row).orElse(key), input.writes(), data), null, row.line(), facts.text(row))));
+    }
+
+    @Override
+    public List<FirstReading> firstReadings() {
+        return FirstCsvReading.all(this);
     }
 }

@@ -44,8 +44,9 @@ final class CsvValues {
     private static Points points(DelimitedText text, Consumer<Shape> admit) {
         List<Header> candidates = Header.candidates(text);
         Optional<Header> named = NamedColumns.search(
+                text,
                 candidates,
-                text.settings(),
+                name -> name.equalsIgnoreCase("x") || name.equalsIgnoreCase("y"),
                 header -> header.any("x"::equalsIgnoreCase) && header.any("y"::equalsIgnoreCase));
         if (named.isPresent()) {
             DataRows table = DataRows.under(named.get(), text);
@@ -56,11 +57,10 @@ final class CsvValues {
             NumberBlock block = NumberBlock.find(text, candidates, false);
             Header header = block.table().header();
             int x = block.firstColumn();
-            if (block.columns() == 2
-                    && (header == null
-                            || header.counts(x, "", 0)
-                            || header.counts(x, "V", 1)
-                            || header.counts(x, "X", 1))) {
+            if (block.columns() == 2 && header == null && text.settings().headerLine() == null) {
+                refuseOtherNames(text, candidates, block.table().firstLine());
+            }
+            if (block.columns() == 2 && (header == null || isNumbered(header, x))) {
                 return points(block.table(), block.rows(), x, x + 1, admit);
             }
         }
@@ -68,7 +68,33 @@ final class CsvValues {
                 text.name(),
                 widest.row().line(),
                 "points need a header with the columns x and y, or two columns of numbers and no header, but this row is "
-                        + BadInput.quote(String.join(",", widest.row().cells())));
+                        + BadInput.quote(String.join(",", widest.row().cells()))
+                        + "; if the file is misread, give --header-line or --separator");
+    }
+
+    private static boolean isNumbered(Header header, int x) {
+        return header.counts(x, "", 0) || header.counts(x, "V", 1) || header.counts(x, "X", 1);
+    }
+
+    /** NumPy writes a header as a remark, and its names may be separated otherwise than the numbers. */
+    private static void refuseOtherNames(DelimitedText text, List<Header> candidates, long firstLine) {
+        for (Header above : candidates) {
+            TableRow row = above.row();
+            String line = String.join(" ", row.filled()).replaceFirst("^# ?", "");
+            List<String> words = List.of(line.split("[\\s,;|]+", -1));
+            if (row.line() < firstLine
+                    && (row.isComment() || text.separator() == ' ')
+                    && (above.fits() || words.size() == 2)
+                    && words.stream().noneMatch(Numerals::isNumeral)
+                    && !String.join(",", words).equalsIgnoreCase("x,y")
+                    && !isNumbered(new Header(row, words, List.of()), 0)) {
+                throw BadInput.at(
+                        text.name(),
+                        row.line(),
+                        "points need a header with the columns x and y, but this row names them " + BadInput.quote(line)
+                                + "; if it is a title, and x comes first, say --header-line " + (row.isComment() ? 0 : row.line()));
+            }
+        }
     }
 
     private static int column(DelimitedText text, Header header, String name) {
@@ -93,7 +119,7 @@ final class CsvValues {
             ys.put(values.coordinate(row.cell(y).strip(), "y"));
         });
         requireUnchanged(!xs.hasRemaining());
-        Totals.refuse(table, last, values.numerals);
+        Totals.refuse(table, last, column -> values.numerals);
         return Points.of(xs.array(), ys.array());
     }
 

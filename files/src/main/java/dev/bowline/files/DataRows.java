@@ -1,5 +1,6 @@
 package dev.bowline.files;
 
+import java.util.function.ObjIntConsumer;
 import java.util.Iterator;
 import java.util.Optional;
 import java.util.function.BiPredicate;
@@ -54,6 +55,15 @@ record DataRows(DelimitedText text, @Nullable Header header, long firstLine, int
                 .findFirst());
     }
 
+    /** Gives each cell with its column, whatever its row's width. */
+    void forEachCell(ObjIntConsumer<String> action) {
+        text.scan(rows -> {
+            data(rows).forEach(row -> IntStream.range(0, Math.min(width, row.size()))
+                    .forEach(column -> action.accept(row.cell(column), column)));
+            return width;
+        });
+    }
+
     private Stream<TableRow> data(Stream<TableRow> rows) {
         return rows.filter(row -> row.line() >= firstLine && row.extent() > 0 && !isRemark(row));
     }
@@ -77,8 +87,10 @@ record DataRows(DelimitedText text, @Nullable Header header, long firstLine, int
         if (header != null && width == 1) {
             return "; if line " + header.row().line() + " is a title, give the header's line with --header-line";
         }
-        return row.size() == 1 && row.cell(0).matches("(?s).*[,;\\t|].*")
-                ? "; if that shows the separator, name it with --separator"
-                : "";
+        if (row.size() == 1 && row.cell(0).matches("(?s).*[,;\\t|].*")) {
+            return "; if that shows the separator, name it with --separator";
+        }
+        boolean mayBeHeader = header != null && row.extent() > width && row.filled().stream().noneMatch(Numerals::isNumeral);
+        return mayBeHeader ? "; if this row is the header, say --header-line " + row.line() : "";
     }
 }

@@ -40,9 +40,11 @@ record DelimitedText(Object name, Source source, TableSettings settings, char se
     /** The separator of a file with one column. */
     static final char NO_SEPARATOR = '\uFFFE';
 
+    /** How many rows at the top are searched for the header. */
+    static final int HEAD_ROWS = 20;
+
     private static final int COLUMNS_MAX = 65_536;
     private static final int BUFFER_CHARS = 1 << 14;
-    private static final int HEAD_ROWS = 20;
     private static final int HEAD_BYTES = 4 << 20;
     private static final Pattern EXCEL_HINT = Pattern.compile("(?i)\"?sep=([^\"\\n])\"?[,;\\t]*\\n");
 
@@ -74,7 +76,7 @@ record DelimitedText(Object name, Source source, TableSettings settings, char se
         Matcher hint = EXCEL_HINT.matcher(sample);
         boolean hinted = hint.lookingAt();
         char separator = Optional.ofNullable(settings.separator())
-                .or(() -> hinted ? Optional.of(hint.group(1).charAt(0)) : SeparatorDetector.detect(sample))
+                .or(() -> hinted ? Optional.of(hint.group(1).charAt(0)) : SeparatorDetector.detect(sample, spaced))
                 .orElseGet(() -> spaced.test(sample) ? ' ' : ',');
         return new DelimitedText(name, source, settings, separator, hinted ? linesAbove + 1 : linesAbove);
     }
@@ -164,8 +166,9 @@ record DelimitedText(Object name, Source source, TableSettings settings, char se
                     parser.beginParsing(text);
                 }
                 String[] cells = parser.parseNext();
+                TableRow row = cells == null ? null : row(cells);
                 text.endRow();
-                return cells == null ? null : row(cells);
+                return row;
             } catch (TextParsingException e) {
                 Throwable cause = requireNonNullElse(e.getCause(), e);
                 if (cause.getCause() instanceof IOException failure) {
@@ -189,7 +192,7 @@ record DelimitedText(Object name, Source source, TableSettings settings, char se
                     }
                     nextLine += cell.chars().filter(c -> c == '\n').count();
                     row.quoted().set(row.size());
-                    row.cells().add(cell.substring(1, cell.length() - 1));
+                    row.cells().add(text.withLineEnds(cell.substring(1, cell.length() - 1)));
                 } else if (cell != null || separator != ' ') {
                     row.cells().add(requireNonNullElse(cell, ""));
                 }

@@ -18,22 +18,20 @@ public final class FactCells {
             "true", true, "wahr", true, "yes", true, "1", true, "false", false, "falsch", false, "no", false, "0",
             false);
 
-    private final Numerals numerals;
     private final Dates dates;
 
     /** A comma in a number is rare where commas separate, and is then believed only of a field that must be a number. */
     private final boolean commasInNumbers;
 
-    FactCells(TableSettings settings, char separator, Convention.Cells numbers, Convention.Cells days) {
-        numerals = new Numerals(settings, separator, numbers);
+    FactCells(TableSettings settings, char separator, Convention.Cells days) {
         dates = new Dates(settings, days);
         commasInNumbers = allowsCommas(settings, separator);
     }
 
     /** The value of {@code --input NAME=VALUE}. If it is ambiguous, that is an {@link IllegalArgumentException}. */
     public static Json value(String text, Programme.Input input, TableSettings settings) {
-        return new FactCells(settings, ',', Convention.Cells.NONE, Convention.Cells.NONE)
-                .read(text, FieldType.of(input.schema().orElse(JsonNull.NULL), input.field()));
+        return new FactCells(settings, ',', Convention.Cells.NONE)
+                .read(text, FieldType.of(input.schema().orElse(JsonNull.NULL), input.field()), new Numerals(settings, ',', Convention.Cells.NONE));
     }
 
     static boolean allowsCommas(TableSettings settings, char separator) {
@@ -51,7 +49,7 @@ public final class FactCells {
     }
 
     /** A cell that is not of its field's type stays text, for the schema to refuse. */
-    Json read(String cell, FieldType type) {
+    Json read(String cell, FieldType type, Numerals numerals) {
         String number = isForNumber(cell, type, commasInNumbers) ? numerals.read(cell.strip()) : null;
         if (number != null) {
             return Spellings.isJsonNumber(number) ? Json.parse(number) : JsonNumber.of(new BigDecimal(number));
@@ -62,6 +60,6 @@ public final class FactCells {
         if (truth.isPresent() && type.allows("boolean")) {
             return Json.of(truth.get());
         }
-        return Json.of(type.isDate() ? dates.read(cell) : cell);
+        return Json.of(type.isDate() ? dates.read(cell, type) : cell);
     }
 }

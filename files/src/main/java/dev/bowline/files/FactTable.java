@@ -1,6 +1,7 @@
 package dev.bowline.files;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonNull;
@@ -24,7 +25,8 @@ final class FactTable {
     private final List<String> names;
     private final List<FieldType> types;
     private final int keyIndex;
-    private final Convention.Cells numbers;
+    private final String headings;
+    private final ColumnNumerals numerals;
     private final FactCells cells;
 
     FactTable(DataRows table, KnownFields fields, Json schema, @Nullable String keyColumn) {
@@ -42,13 +44,12 @@ final class FactTable {
             throw BadInput.at(table.text().name(), header.row().line(), e.getMessage());
         }
         types = names.stream().map(name -> FieldType.of(schema, name)).toList();
+        headings = header.names().stream().map(KnownFields::letters).collect(joining("\0", "", "\0"));
+        numerals = new ColumnNumerals(table, types);
         DelimitedText text = table.text();
-        boolean commas = FactCells.allowsCommas(text.settings(), text.separator());
-        numbers = table.cells((row, column) -> FactCells.isForNumber(row.cell(column), types.get(column), commas));
         cells = new FactCells(
                 text.settings(),
                 text.separator(),
-                numbers,
                 table.cells((row, column) -> types.get(column).isDate()));
     }
 
@@ -61,8 +62,15 @@ final class FactTable {
                 throw new IllegalArgumentException(e.getMessage() + misfit(data), e);
             }
         });
-        Totals.refuse(
-                table, last, new Numerals(table.text().settings(), table.text().separator(), numbers));
+        Totals.refuse(table, last, numerals::of);
+    }
+
+    /** The headings and the row's cells, free of what a schema decides and of how the file was saved. */
+    String text(TableRow row) {
+        return headings
+                + String.join("\0", row.cells().subList(0, names.size()))
+                        .replace("\r\n", "\n")
+                        .replace('\r', '\n');
     }
 
     /** The key is the cell's text, whatever its field's type. */
@@ -103,7 +111,8 @@ final class FactTable {
                             + " in it, but no name in the header");
                 }
             } else if (!isMissing(row, column)) {
-                data.put(name, cells.read(cell, type));
+                numerals.requireOneMark(cell, column);
+                data.put(name, cells.read(cell, type, numerals.of(column)));
             } else if (type.allows("null")) {
                 data.put(name, JsonNull.NULL);
             } else if (type.isRequired()) {

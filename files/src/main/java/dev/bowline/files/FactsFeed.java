@@ -47,6 +47,6 @@ public record FactsFeed(InputFile file) implements Feed {
         JsonFields fields = JsonFields.of(value, "key", "factType", "data", "id");
         Emission fact = Emission.fact(
                 fields.key(), fields.required("factType", Json::asString), fields.required("data", Json::asObject));
-        return new Row(fact, fields.optional("id", Json::asString).orElse(null), line);
+        return new Row(fact, fields.optional("id", Json::asString).orElse(null), line, null);
     }
 }

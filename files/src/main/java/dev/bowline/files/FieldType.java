@@ -21,8 +21,10 @@ import java.util.stream.Stream;
  * What an input's schema says of one field. It guides the reading of a cell; the schema itself judges the result.
  *
  * @param types JSON Schema's names, with {@code number} for {@code integer} too; none if the schema does not say
+ * @param formats {@code date} and {@code date-time}, if it has them
+ * @param hasOtherText whether text with no format is one of its alternatives
  */
-record FieldType(Set<String> types, boolean isDate, boolean isRequired) {
+record FieldType(Set<String> types, Set<String> formats, boolean hasOtherText, boolean isRequired) {
     static FieldType of(Json schema, String field) {
         List<Json> objects = parts(Stream.of(schema), schema);
         List<Json> declared = objects.stream()
@@ -36,7 +38,12 @@ record FieldType(Set<String> types, boolean isDate, boolean isRequired) {
                 schema);
         return new FieldType(
                 parts.stream().flatMap(FieldType::typesOf).collect(Collectors.toSet()),
-                parts.stream().anyMatch(part -> "date".equals(part.asObject().text("format"))),
+                Stream.of("date", "date-time")
+                        .filter(format -> parts.stream().anyMatch(part -> format.equals(part.asObject().text("format"))))
+                        .collect(Collectors.toSet()),
+                parts(parts.stream().flatMap(part -> Stream.of("anyOf", "oneOf").flatMap(key -> items(part.path(key)))), schema)
+                        .stream()
+                        .anyMatch(part -> part.path("format").isNull() && typesOf(part).anyMatch("string"::equals)),
                 items(schema.path("required")).anyMatch(Json.of(field)::equals));
     }
 
@@ -46,6 +53,10 @@ record FieldType(Set<String> types, boolean isDate, boolean isRequired) {
                 .flatMap(part -> part.path("properties") instanceof JsonObject fields
                         ? fields.names().stream()
                         : Stream.empty());
+    }
+
+    boolean isDate() {
+        return !formats.isEmpty();
     }
 
     boolean allows(String type) {

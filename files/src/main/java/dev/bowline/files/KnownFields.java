@@ -1,5 +1,7 @@
 package dev.bowline.files;
 
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -39,18 +41,36 @@ final class KnownFields {
 
     /** Whether spaces separate the cells of a text that starts so. R quotes its header, and NumPy puts a hash first. */
     boolean areSpaced(String start) {
-        String line = start.strip().lines().findFirst().orElse("");
+        List<String> lines = start.lines()
+                .map(String::strip)
+                .filter(line -> !line.isEmpty())
+                .limit(DelimitedText.HEAD_ROWS)
+                .toList();
+        String first = lines.isEmpty() ? "" : lines.get(0);
         return R_TABLE.matcher(start).lookingAt()
-                || (line.startsWith("# ") && start.lines().skip(1).limit(1).anyMatch(KnownFields::isNumbers))
-                || (!has(line)
-                        && Arrays.stream(line.split(" ", -1)).filter(this::has).count() > 1);
+                || (first.startsWith("# ") && start.lines().skip(1).limit(1).anyMatch(KnownFields::isNumbers))
+                || (!has(first) && namesFields(first))
+                || IntStream.range(1, lines.size())
+                        .takeWhile(i -> !has(lines.get(i - 1)))
+                        .anyMatch(i -> namesFields(lines.get(i - 1))
+                                && isNumbers(lines.get(i))
+                                && words(lines.get(i)).count() == words(lines.get(i - 1)).count());
+    }
+
+    private boolean namesFields(String line) {
+        return words(line).filter(this::has).count() > 1;
+    }
+
+    private static Stream<String> words(String line) {
+        return Arrays.stream(line.strip().split(" +", -1));
     }
 
     private static boolean isNumbers(String line) {
-        return line.contains(" ") && Arrays.stream(line.strip().split(" +", -1)).anyMatch(Numerals::isNumeral);
+        return line.contains(" ") && words(line).anyMatch(Numerals::isNumeral);
     }
 
-    private static String letters(String name) {
+    /** What the spellings of one name have in common. */
+    static String letters(String name) {
         return BETWEEN_WORDS.matcher(name).replaceAll("").toLowerCase(Locale.ROOT);
     }
 }

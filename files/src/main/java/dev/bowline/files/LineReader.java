@@ -1,5 +1,8 @@
 package dev.bowline.files;
 
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.regex.Pattern;
 import java.io.IOException;
 import java.io.Reader;
 
@@ -8,7 +11,13 @@ final class LineReader extends Reader {
     /** The parser holds a row several times over, so a small heap lowers the limit. */
     static final long ROW_CHARS_MAX = Math.min(8 << 20, Runtime.getRuntime().maxMemory() / 128);
 
+    private static final Pattern LINE_FEED = Pattern.compile("\n");
+
     private final Reader text;
+
+    /** The line ends as they were written, of the lines that were read and are not yet in a row. */
+    private final Deque<String> lineEnds = new ArrayDeque<>();
+
     private long linesToSkip;
     private long rowChars;
     private char previous = '\n';
@@ -21,6 +30,12 @@ final class LineReader extends Reader {
     /** Starts the count for the next row. A row may span lines, so only the parser knows where it ends. */
     void endRow() {
         rowChars = 0;
+        lineEnds.pollFirst();
+    }
+
+    /** A quoted cell with the line ends that it had in the file. Each such cell must be given, in order. */
+    String withLineEnds(String cell) {
+        return cell.indexOf('\n') < 0 ? cell : LINE_FEED.matcher(cell).replaceAll(end -> lineEnds.removeFirst());
     }
 
     @Override
@@ -42,7 +57,12 @@ final class LineReader extends Reader {
                 char next = buffer[i] == '\r' ? '\n' : buffer[i];
                 boolean repeated = buffer[i] == '\n' && previous == '\r';
                 previous = buffer[i];
-                if (!repeated && linesToSkip == 0) {
+                if (repeated && lineEnds.pollLast() != null) {
+                    lineEnds.add("\r\n");
+                } else if (!repeated && linesToSkip == 0) {
+                    if (next == '\n') {
+                        lineEnds.add(previous == '\r' ? "\r" : "\n");
+                    }
                     buffer[end++] = next;
                 } else if (!repeated && next == '\n') {
                     linesToSkip--;

@@ -8,16 +8,27 @@ import java.util.function.Predicate;
 final class NamedColumns {
     private NamedColumns() {}
 
-    /** The first header that passes the test, for choice one that fits the rows below it. */
-    static Optional<Header> search(List<Header> candidates, TableSettings settings, Predicate<Header> test) {
+    /**
+     * The first header that passes the test and has only titles above it, for choice one that fits the rows below it.
+     * If rows pass the test, but all of them below what may be data, the file is refused.
+     */
+    static Optional<Header> search(
+            DelimitedText text, List<Header> candidates, Predicate<String> known, Predicate<Header> test) {
+        Integer line = text.settings().headerLine();
         List<Header> passing = candidates.stream()
-                .limit(settings.headerLine() == null ? candidates.size() : Math.min(1, settings.headerLine()))
+                .limit(line == null ? candidates.size() : Math.min(1, line))
                 .filter(test)
                 .toList();
-        return passing.stream()
+        List<Header> belowTitles = passing.stream()
+                .filter(header -> Titles.standAbove(header, candidates, text.separator() == ' ', known, test))
+                .toList();
+        if (belowTitles.isEmpty() && !passing.isEmpty()) {
+            throw doubt(text, passing.get(0), "this row names a field, but the rows above it look like a table too");
+        }
+        return belowTitles.stream()
                 .filter(Header::fits)
                 .findFirst()
-                .or(() -> passing.stream().findFirst());
+                .or(() -> belowTitles.stream().findFirst());
     }
 
     /** A table of facts. {@code known} tells the names that the programme reads. */
@@ -27,14 +38,12 @@ final class NamedColumns {
         if (line != null && line == 0) {
             throw BadInput.at(text.name(), 0, "--header-line is 0, but facts need a header that names their fields");
         }
-        Optional<Header> named = search(candidates, text.settings(), header -> line != null || header.any(known));
+        Optional<Header> named = search(text, candidates, known, header -> line != null || header.any(known));
         Header header = named.orElseGet(() -> belowTitles(candidates));
         boolean numbered =
                 header.hasRowNames() && (header.counts(1, "", 0) || header.row().isAllQuoted());
         if (named.isEmpty() && !numbered && header.any(Spellings::isJsonNumber)) {
             throw doubt(text, header, "the first row holds numbers, but it must be a header that names the columns");
-        } else if (named.isPresent() && mayBeData(header, candidates, known)) {
-            throw doubt(text, header, "this row names a field, but the rows above it look like a table too");
         }
         if (header.row().size() > 1
                 || header.names().size() > 1
@@ -63,7 +72,7 @@ final class NamedColumns {
         boolean aboveNumbers =
                 header.below().stream().flatMap(row -> row.cells().stream()).anyMatch(Numerals::isNumeral);
         boolean shown = !header.below().isEmpty() && header.fits() && !header.any(Numerals::isNumeral);
-        return shown && (setApart || aboveNumbers) ? header : candidates.get(0);
+        return shown && (setApart || aboveNumbers) && !Titles.startWithNumbers(titles) ? header : candidates.get(0);
     }
 
     private static boolean mayBeTitle(Header candidate) {
@@ -72,16 +81,6 @@ final class NamedColumns {
             return !candidate.below().isEmpty();
         }
         return !candidate.fits() && (remark || candidate.row().filled().size() == 1);
-    }
-
-    /** Whether a cell of data may only happen to be a field's name. */
-    private static boolean mayBeData(Header header, List<Header> candidates, Predicate<String> known) {
-        long asWide = candidates.stream()
-                .map(Header::row)
-                .filter(row -> row.line() < header.row().line() && !row.isComment())
-                .filter(row -> row.filled().size() >= header.row().filled().size())
-                .count();
-        return header.any(known.negate()) && asWide > (header.any(Numerals::isNumeral) ? 0 : 1);
     }
 
     private static BadInput doubt(DelimitedText text, Header header, String cause) {

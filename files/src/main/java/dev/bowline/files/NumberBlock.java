@@ -13,12 +13,13 @@ record NumberBlock(DataRows table, int firstColumn, long rows) {
     /** A number, or an attempt at one, such as {@code 1.5x}, {@code -inf} or Excel's {@code #DIV/0!}. */
     private static final Pattern ATTEMPT = Pattern.compile("(?is)[-+\u2212.,]*\\d.*|[-+]?inf(inity)?|#[a-z/0]+[!?]");
 
+    private static final Pattern YEAR = Pattern.compile("(1[5-9]|20)\\d\\d");
     private static final Pattern LETTER = Pattern.compile("\\p{L}");
 
     /** {@code mayBeSquare} takes a first row of 0, 1, 2… for data if the table is square with it, as distances are. */
     static NumberBlock find(DelimitedText text, List<Header> candidates, boolean mayBeSquare) {
         Integer line = text.settings().headerLine();
-        int above = rowsAbove(candidates, line);
+        int above = rowsAbove(text, candidates, line);
         if (above == candidates.size()) {
             throw BadInput.at(
                     text.name(),
@@ -29,7 +30,7 @@ record NumberBlock(DataRows table, int firstColumn, long rows) {
         }
         Header first = candidates.get(above);
         Header header = candidates.subList(0, above).stream()
-                .filter(other -> !other.row().isComment() && (other.fits() || other.hasRowNames()))
+                .filter(other -> !other.row().isComment() && !isSpacedTitle(text, other) && (other.fits() || other.hasRowNames()))
                 .reduce((upper, lower) -> lower)
                 .orElse(null);
         int widest = first.below().stream()
@@ -59,11 +60,11 @@ record NumberBlock(DataRows table, int firstColumn, long rows) {
         return table.width() - firstColumn;
     }
 
-    private static int rowsAbove(List<Header> candidates, @Nullable Integer line) {
+    private static int rowsAbove(DelimitedText text, List<Header> candidates, @Nullable Integer line) {
         int above = line == null || line == 0 ? 0 : 1;
         for (boolean headed = false; above < candidates.size(); above++) {
             Header candidate = candidates.get(above);
-            if (!candidate.row().isComment()) {
+            if (!candidate.row().isComment() && (line != null || headed || !isSpacedTitle(text, candidate))) {
                 // Below a header, a row with one word is a named row of data, even if its numbers are all missing.
                 long words =
                         candidate.names().stream().filter(NumberBlock::isWord).count();
@@ -74,6 +75,19 @@ record NumberBlock(DataRows table, int firstColumn, long rows) {
             }
         }
         return above;
+    }
+
+    /** Spaces split a title such as "Rain 2024" into cells. A word and other numbers may be a row with a mistake in it. */
+    private static boolean isSpacedTitle(DelimitedText text, Header candidate) {
+        List<String> cells = candidate.row().filled();
+        List<String> numbers = cells.stream().filter(Numerals::isNumeral).toList();
+        return text.separator() == ' '
+                && candidate.row().quoted().isEmpty()
+                && !numbers.isEmpty()
+                && isWord(cells.get(0))
+                && numbersBelow(candidate)
+                && (cells.stream().filter(NumberBlock::isWord).count() > 1
+                        || (numbers.size() == 1 && YEAR.matcher(numbers.get(0)).matches()));
     }
 
     /** Whether the first column has a number further down. */

@@ -17,12 +17,16 @@ final class Numerals {
     private final boolean pointIsUsual;
     private final Convention<Character> marks;
 
-    /** Excel separates with semicolons or tabs where 1.234 is a whole number, so only other files are given the point. */
     Numerals(TableSettings settings, char separator, Convention.Cells cells) {
         given = settings.decimalMark();
-        pointIsUsual = separator != ';' && separator != '\t';
+        pointIsUsual = pointIsUsual(separator);
         marks = new Convention<>(
                 cells, Numerals::markShown, "give the decimal mark with --decimal point or --decimal comma");
+    }
+
+    /** Excel separates with semicolons or tabs where 1.234 is a whole number, so only other files are given the point. */
+    static boolean pointIsUsual(char separator) {
+        return separator != ';' && separator != '\t';
     }
 
     private static Pattern form(String mark, char thousands) {
@@ -65,7 +69,7 @@ final class Numerals {
         return NOT_OF_A_NUMBER.matcher(pointed.replace('\u2212', '-')).replaceAll("");
     }
 
-    private static Optional<Character> markShown(String cell) {
+    static Optional<Character> markShown(String cell) {
         boolean point = WITH_POINT.matcher(cell).matches();
         char mark = point ? '.' : ',';
         boolean marked = cell.indexOf(mark) >= 0 || cell.indexOf(point ? ',' : '.') >= 0;

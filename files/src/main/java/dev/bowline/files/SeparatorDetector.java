@@ -1,5 +1,9 @@
 package dev.bowline.files;
 
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import com.univocity.parsers.csv.CsvFormatDetector;
 import com.univocity.parsers.csv.CsvParserSettings;
 import java.util.Map;
@@ -19,12 +23,36 @@ final class SeparatorDetector extends CsvFormatDetector {
         super(ROWS, new CsvParserSettings(), -1);
     }
 
-    static Optional<Character> detect(String sample) {
+    /** {@code spaced} is asked about the rows below titles, if only those have a separator in them. */
+    static Optional<Character> detect(String sample, Predicate<String> spaced) {
         // The library misses a quote that opens a line, and takes an apostrophe for one, so it is shown neither.
         char[] text = (sample.replaceAll("\"[^\"]*\"|['\"]", "a") + "\n ").toCharArray();
         SeparatorDetector detector = new SeparatorDetector();
         detector.execute(text, text.length - 1);
-        return detector.found;
+        return detector.found.map(found -> belowTitles(sample, found).filter(spaced).isPresent() ? ' ' : found);
+    }
+
+    /** The lines below the last that has the symbol, if spaces part numbers in them and it parts none above. */
+    private static Optional<String> belowTitles(String sample, char symbol) {
+        List<String> lines = sample.lines().filter(line -> !line.isBlank()).limit(ROWS).toList();
+        int first = lines.size();
+        while (first > 0 && lines.get(first - 1).indexOf(symbol) < 0) {
+            first--;
+        }
+        List<String> below = lines.subList(first, lines.size());
+        boolean titles = lines.subList(0, first).stream()
+                .allMatch(line -> line.startsWith("# ") || numbers(line, Pattern.quote(String.valueOf(symbol))) < 2);
+        boolean table = below.stream()
+                .anyMatch(line -> !line.startsWith("#") && line.strip().contains(" ") && numbers(line, " +") > 0);
+        boolean footer = below.size() == 1 && first > 1 && numbers(below.get(0), " +") < 2;
+        return titles && table && !footer ? Optional.of(String.join("\n", below)) : Optional.empty();
+    }
+
+    private static long numbers(String line, String separator) {
+        return Stream.of(line.split(separator, -1))
+                .map(String::strip)
+                .filter(Numerals::isNumeral)
+                .count();
     }
 
     @Override

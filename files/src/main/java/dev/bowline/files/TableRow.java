@@ -15,6 +15,11 @@ record TableRow(long line, List<String> cells, BitSet quoted, long gapAbove) {
         return cells.size();
     }
 
+    /** The line after its last. */
+    long nextLine() {
+        return line + (String.join(",", cells) + ",").lines().count();
+    }
+
     String cell(int column) {
         return cells.get(column);
     }

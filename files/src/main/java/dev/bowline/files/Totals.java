@@ -1,5 +1,6 @@
 package dev.bowline.files;
 
+import java.util.function.IntFunction;
 import java.util.regex.Pattern;
 
 /** Refuses the row of totals that a spreadsheet often has below its data, since it would count everything twice. */
@@ -9,7 +10,7 @@ final class Totals {
     private Totals() {}
 
     /** The last row is one if it has such a label, and a number that is the sum of those above it. */
-    static void refuse(DataRows table, TableRow last, Numerals numerals) {
+    static void refuse(DataRows table, TableRow last, IntFunction<Numerals> numerals) {
         String label = last.filled().get(0);
         if (!LABEL.matcher(label).matches()) {
             return;
@@ -18,7 +19,7 @@ final class Totals {
         int[] counts = new int[table.width()];
         table.forEach(row -> {
             for (int column = 0; column < sums.length; column++) {
-                double number = numberIn(row.cell(column), numerals);
+                double number = numberIn(row.cell(column), numerals.apply(column));
                 if (row.line() < last.line() && number != 0) {
                     sums[column] += number;
                     counts[column]++;

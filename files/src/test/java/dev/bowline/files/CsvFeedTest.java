@@ -25,7 +25,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class CsvFeedTest {
     private static final String TYPED = """
             {"properties": {"id": {"type": "string"}, "amount": {"type": "number"}, "ok": {"type": "boolean"},
-                            "day": {"type": "string", "format": "date"}}}""";
+                            "day": {"type": "string", "format": "date"}, "at": {"type": "string", "format": "date-time"}}}""";
 
     @TempDir
     Path folder;
@@ -39,6 +39,8 @@ class CsvFeedTest {
                 "Sales, May;;;~;;;~id;amount;ok;day~007;1234,5;TRUE;31/05/2024~~90210;;FALSE;02/01/2024",
                 "sep=;\r\nid;amount;ok;day\r007;1234,5;1;2024/5/31\n90210;;0;2024-01-02\r\n",
                 "Sales~id\tamount\tok\tday~007\t1234.5\tTRUE\t2024-05-31~90210\t\tFALSE\t2024-01-02~",
+                "Sales, May 2024~By shop~id amount ok day~007 1234.5 TRUE 2024-05-31~90210 NA FALSE 2024-01-02~",
+                "Shop,Rome~Year,2024~~id,amount,ok,day~007,1234.5,TRUE,2024-05-31~90210,,FALSE,2024-01-02~",
                 // R: write.csv, write.csv2 and write.table
                 "\"\",\"id\",\"amount\",\"ok\",\"day\"~\"1\",\"007\",1234.5,TRUE,2024-05-31~\"2\",\"90210\",NA,FALSE,2024-01-02~",
                 "\"\";\"id\";\"amount\";\"ok\";\"day\"~\"1\";\"007\";1234,5;TRUE;2024-05-31~\"2\";\"90210\";NA;FALSE;2024-01-02~",
@@ -61,7 +63,7 @@ class CsvFeedTest {
     @CsvSource(delimiter = '¦', quoteCharacter = '`', textBlock = """
             a,b,c,d,e~007,"1,5",,NA,+49          ¦ {"a":"007","b":"1,5","c":"","d":"NA","e":"+49"}
             a,b,c,d~1.234,"2",TRUE,False         ¦ {"a":1.234,"b":2,"c":true,"d":false}
-            a;b;c~1,5;1.234;192.168.100.200      ¦ {"a":1.5,"b":1234,"c":"192.168.100.200"}
+            a;c~1,5;192.168.100.200~1.234;       ¦ {"a":1.5,"c":"192.168.100.200"}{"a":1234,"c":""}
             "a","b"~NA,"NA"                      ¦ {"a":null,"b":"NA"}
             "","mpg"~"Mazda RX4",21              ¦ {"row":"Mazda RX4","mpg":21}
             "a" "b"~"1" "x \\"y\\", z" ""        ¦ {"a":"x \\"y\\", z","b":""}
@@ -89,6 +91,12 @@ class CsvFeedTest {
             {"properties": {"v": {"type": ["number", "null"]}}}                       ¦ NA     ¦ {"v":null}
             {"properties": {"v": {"anyOf": [{"type": "string"}, {"type": "null"}]}}}  ¦ 12     ¦ {"v":"12"}
             {"properties": {"v": {"enum": ["1", "2"]}}}                               ¦ 2      ¦ {"v":"2"}
+            {"properties": {"v": {"format": "date"}}}      ¦ 2024-05-31 00:00:00          ¦ {"v":"2024-05-31"}
+            {"properties": {"v": {"format": "date-time"}}} ¦ 2024-05-31 10:00:00          ¦ {"v":"2024-05-31T10:00:00"}
+            {"properties": {"v": {"format": "date-time"}}} ¦ 2024-05-31 10:00:00.50+02:00 ¦ {"v":"2024-05-31T10:00:00.50+02:00"}
+            {"properties": {"v": {"format": "date-time"}}} ¦ 2024-05-31T10:00:00Z         ¦ {"v":"2024-05-31T10:00:00Z"}
+            {"properties": {"v": {"format": "date-time"}}} ¦ 5/31/2024 12:05 AM           ¦ {"v":"2024-05-31T00:05:00"}
+            {"properties": {"v": {"anyOf": [{"format": "date"}, {"const": "open"}]}}} ¦ open ¦ {"v":"open"}
             {"additionalProperties": {"type": "string"}}                              ¦ 4821e7 ¦ {"v":"4821e7"}
             {"$ref": "#/$defs/a", "$defs": {"a": {"properties": {"v": {"$ref": "#/$defs/b"}}}, "b": {"type": "string", "$ref": "#/$defs/b"}}} ¦ 1 ¦ {"v":"1"}
             """)
@@ -101,7 +109,16 @@ class CsvFeedTest {
             id;amount~a;1,234           ¦ 2: '1,234' can be read in two ways  ¦ decimal=comma    ¦ {id:a,amount:1.234}
             id;amount~a;1.234           ¦ 2: '1.234' can be read in two ways  ¦ decimal=comma    ¦ {id:a,amount:1234}
             id,amount~1.5,"1,234"       ¦ no other cell shows which           ¦ decimal=point    ¦ {id:1.5,amount:1234}
-            amount;n~1.234;1,5~2.5;     ¦ 3: '1.234' can be read in two ways  ¦ decimal=point    ¦ {amount:1.234,n:1,5}{amount:2.5,n:}
+            amount;n~1.234;1,5~2.5;     ¦ 2: '1,5' may be a number or text    ¦ decimal=point    ¦ {amount:1.234,n:1,5}{amount:2.5,n:}
+            amount;n~1.234;~1,5;~2.5;   ¦ 4: '1.234' can be read in two ways  ¦ decimal=comma    ¦ {amount:1234,n:}{amount:1.5,n:}{amount:2.5,n:}
+            ver;amount~2.1;1.234        ¦ 2: '1.234' can be read in two ways  ¦ decimal=comma    ¦ {ver:2.1,amount:1234}
+            a;b~1,5;1.234               ¦ 2: '1.234' can be read in two ways  ¦ decimal=comma    ¦ {a:1.5,b:1234}
+            a;b~1,2;x~3,10;2.5          ¦ 2: '1,2' may be a number or text    ¦ decimal=point    ¦ {a:1,2,b:x}{a:3,10,b:2.5}
+            word~hello~amount~bye       ¦ 3: this row names a field           ¦ header-line=1    ¦ {word:hello}{word:amount}{word:bye}
+            word~~hi~~amount~~bye       ¦ 5: this row names a field           ¦ header-line=1    ¦ {word:hi}{word:amount}{word:bye}
+            f,l~amount,Betrag~fee,Geld  ¦ 2: this row names a field           ¦ header-line=1    ¦ {f:amount,l:Betrag}{f:fee,l:Geld}
+            id,amount~1,5~id,amount,t~3,6,1 ¦ 3: this row has 3 cells         ¦ header-line=3    ¦ {id:3,amount:6,t:1}
+            a,b~1,5~id,amount,t~3,6,1   ¦ 3: this row names a field           ¦ header-line=3    ¦ {id:3,amount:6,t:1}
             day~01/02/2024              ¦ 2: '01/02/2024' can be read in two  ¦ date-order=dmy   ¦ {day:2024-02-01}
             Towns~name;land~Rom;Italien ¦ if line 1 is a title                ¦ header-line=2    ¦ {name:Rom,land:Italien}
             tags~a;b                    ¦ if line 1 is a title                ¦ header-line=1    ¦ {tags:a;b}
@@ -121,6 +138,8 @@ class CsvFeedTest {
     @CsvSource(delimiter = '¦', quoteCharacter = '`', textBlock = """
             id;amount~a;1,234~b;2,5     ¦ {id:a,amount:1.234}{id:b,amount:2.5}
             id;amount~a;1,234~b;2.5     ¦ {id:a,amount:1234}{id:b,amount:2.5}
+            n;amount~1.234;1,5          ¦ {n:1234,amount:1.5}
+            at~1/2/2024 0:00~13/2/2024  ¦ {at:2024-02-01T00:00:00}{at:2024-02-13T00:00:00}
             amount~1,5~1.234            ¦ {amount:1.5}{amount:1234}
             day~1/2/2024~13/2/2024      ¦ {day:2024-02-01}{day:2024-02-13}
             """)
@@ -138,6 +157,11 @@ class CsvFeedTest {
             id,,amount~a,b,1                     ¦ in.csv:2: column 2 has 'b' in it, but no name
             ID,Id~a,b                            ¦ in.csv:1: the header has id twice
             day~31.02.2024                       ¦ in.csv:2: '31.02.2024' is not a date
+            day~5/31/24                          ¦ in.csv:2: '5/31/24' has a year of two digits
+            day~May 31                           ¦ in.csv:2: 'May 31' is not a date such as 2024-05-31
+            day~2024-05-31 10:00                 ¦ in.csv:2: '2024-05-31 10:00' has a time of day
+            at~2024-05-31 25:00                  ¦ in.csv:2: '2024-05-31 25:00' is not a time
+            word~1~a,b~3,4                       ¦ in.csv:3: this row has 2 cells, but the header has 1
             id,amount~a,1.5~b,2~Total,3.5        ¦ in.csv:4: the row 'Total' adds up the rows above it
             """)
     void aBadFileIsRefusedWithItsLineAndCause(String file, String message) {

@@ -17,7 +17,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class DelimitedTextTest {
-    private static final String SYMBOLS = "a1é \"\"',;\t|\n#\\";
+    private static final String SYMBOLS = "a1é \"\"',;\t|\n\r\r#\\";
 
     /** The file is several buffers long, so that quotes and line ends fall on their edges. */
     @ParameterizedTest
@@ -37,7 +37,7 @@ class DelimitedTextTest {
                     .collect(joining(String.valueOf(separator)));
             file.append(row).append(List.of("\n", "\r\n", "\r").get(random.nextInt(3)));
             expected.add(line + " " + cells);
-            line += 1 + row.chars().filter(c -> c == '\n').count();
+            line += row.lines().count();
         }
 
         List<String> read = text(file.toString())

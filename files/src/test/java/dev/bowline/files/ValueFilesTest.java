@@ -27,7 +27,12 @@ class ValueFilesTest {
                 "0,5;2\r\n3;-4,25\r\n",
                 "Höhe, 2024;~;~0,5;2,0~~3,0;\u22124,25",
                 "Run 5 of May~0.5\t2~3\t-4.25",
+                "Rain 2024~0.5 2~3 -4.25",
+                "Rain 2024~x y~0.5 2~3 -4.25",
+                "Deaths, 1854~x y~0.5 2~3 -4.25",
+                "Deaths, 1854~0.5 2~3 -4.25",
                 // NumPy's savetxt
+                "# x,y~0.5 2~3 -4.25",
                 "5.000000000000000000e-01 2.000000000000000000e+00~3.000000000000000000e+00 -4.250000000000000000e+00~",
                 "# run 5, in m~# x y~   0.50    2.00~   3.00   -4.25~# the end~",
                 "# x,y~0.5,2~3,-4.25~# the end~",
@@ -70,6 +75,12 @@ class ValueFilesTest {
     }
 
     @Test
+    void aRemarkThatFitsTheColumnsIsPassedOverIfThereIsSaidToBeNoHeader() {
+        assertThat(read("# my points~2 3", Kind.POINTS, "header-line=0"))
+                .isEqualTo(Points.of(new double[] {2}, new double[] {3}));
+    }
+
+    @Test
     void aGridWhoseFirstRowCountsIsWrittenSoThatItIsReadBack() throws IOException {
         Grid grid = Grid.of(2, 2, new float[] {0, 1, 2, 3});
         ByteArrayOutputStream file = new ByteArrayOutputStream();
@@ -98,6 +109,12 @@ class ValueFilesTest {
             GRID   ¦ PK\3\4~              ¦ in.csv: it is a zip archive, as .npz
             POINTS ¦ x,y                  ¦ in.csv: it has no rows of data
             POINTS ¦ lat,lon~51,7         ¦ in.csv:1: points need a header with the columns x and y
+            POINTS ¦ # lat,lon~51,7       ¦ in.csv:1: points need a header with the columns x and y
+            POINTS ¦ # lat lon~51 7       ¦ in.csv:1: points need a header with the columns x and y
+            POINTS ¦ # lat,lon~51 7       ¦ in.csv:1: points need a header with the columns x and y
+            POINTS ¦ x,y~1,2~3~x,y~5,6    ¦ in.csv:3: this row has 1 cell
+            POINTS ¦ 1,2~x,y~5,6          ¦ in.csv:2: this row names a field, but the rows above it
+            GRID   ¦ oops 2~3 4           ¦ in.csv:1: column 1 is 'oops', not a number
             POINTS ¦ 1,2,3~4,5,6          ¦ in.csv:1: points need a header with the columns x and y
             """)
     void aBadFileIsRefusedWithItsLineAndCause(Kind kind, String file, String message) {

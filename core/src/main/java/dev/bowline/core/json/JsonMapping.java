@@ -141,11 +141,20 @@ final class JsonMapping {
         }
     }
 
+    /** Jackson's messages name its own settings, which are not a user's to change. */
+    private static String inPlainWords(String message) {
+        return message.replaceAll("(?s) \\((start marker|for \\w+ starting) at .*", "")
+                .replaceAll("^Non-standard token '(.*)': enable `.*", "JSON has no $1; write a finite number, or null")
+                .replaceAll(".*JSON spec does not allow numbers to have plus signs.*", "a JSON number cannot start with +")
+                .replaceAll(".*maybe a \\(non-standard\\) comment.*", "JSON has no comments, and no / outside a string")
+                .replaceAll(" \\(consider enabling `.*|: enable `JsonReadFeature.*|, from `Stream\\w+Constraints[^`]*`", "");
+    }
+
     private static JsonException explain(IOException e) {
         if (!(e instanceof JsonProcessingException problem)) {
             return new JsonException(e.toString(), 0, 0, e);
         }
-        String message = problem.getOriginalMessage().replaceAll("(?s) \\((start marker|for \\w+ starting) at .*", "");
+        String message = inPlainWords(problem.getOriginalMessage());
         if (problem instanceof JsonMappingException mapping
                 && !mapping.getPath().isEmpty()) {
             String path = mapping.getPath().stream()

@@ -3,6 +3,7 @@ package dev.bowline.core.json;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import org.junit.jupiter.params.provider.CsvSource;
 import java.math.BigDecimal;
 import java.time.LocalDate;
 import java.util.ArrayList;
@@ -64,6 +65,17 @@ class JsonTest {
     @ValueSource(strings = {"", "{\"a\":1,\"a\":2}", "{} {}", "[1,", "1e999999999", "\"\\ud800\"", "NaN"})
     void refusesTextThatIsNotOneStorableValue(String text) {
         assertThatThrownBy(() -> Json.parse(text)).isInstanceOf(JsonException.class);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "[NaN], 'JSON has no NaN; write a finite number, or null'",
+        "[-Infinity], 'JSON has no -Infinity; write a finite number, or null'",
+        "[+1], a JSON number cannot start with +",
+        "[1 /* one */], 'JSON has no comments, and no / outside a string'"
+    })
+    void saysInPlainWordsWhatJsonLacks(String text, String cause) {
+        assertThatThrownBy(() -> Json.parse(text)).hasMessage(cause);
     }
 
     @Test
