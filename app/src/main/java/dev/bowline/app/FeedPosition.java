@@ -2,20 +2,21 @@ package dev.bowline.app;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.util.List;
-import java.util.Optional;
-import java.util.concurrent.atomic.AtomicLong;
 import dev.bowline.core.Bookmark;
 import dev.bowline.core.json.JsonArray;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.files.BadInput;
 import dev.bowline.files.Bytes;
+import dev.bowline.files.CsvFeed;
 import dev.bowline.files.Feed;
 import java.nio.file.Path;
 import java.security.MessageDigest;
 import java.util.Comparator;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,6 +33,7 @@ final class FeedPosition {
     private final long endedRows;
     private long sequence;
     private long rows;
+    private @Nullable JsonArray file;
     private byte[] digest = new byte[0];
     private final MessageDigest sha256 = Bytes.sha256();
 
@@ -59,12 +61,36 @@ final class FeedPosition {
                                     + " rows were fed before, and have changed since, or were read under another header."
                                     + " Add new rows at its end or in another file, or use another --data"));
         }
-        return bookmarks.values().stream()
+        List<Bookmark> namesakes = bookmarks.values().stream()
                 .filter(other -> feed.identity().isPresent() && other.source().startsWith(prefix))
                 .sorted(Comparator.comparing(Bookmark::source))
+                .toList();
+        return namesakes.stream()
                 .flatMap(namesake -> resume(feed, namesake).stream())
                 .findFirst()
-                .orElseGet(() -> new FeedPosition(feed, new Bookmark(source, 0, JsonObject.of("rows", 0, "ended", 0))));
+                .orElseGet(() -> {
+                    namesakes.forEach(namesake ->
+                            refuseCopy(feed, namesake, namesake.source().substring(prefix.length())));
+                    return new FeedPosition(feed, new Bookmark(source, 0, JsonObject.of("rows", 0, "ended", 0)));
+                });
+    }
+
+    /** Other rows from the same bytes are not new ones: a schema or an option has moved the header or the separator. */
+    private static void refuseCopy(Feed feed, Bookmark namesake, String folder) {
+        if (namesake.place().path("file") instanceof JsonArray fed
+                && fed.equals(
+                        fingerprint(feed.identity().orElseThrow(), fed.get(0).asLong()))) {
+            throw BadInput.at(
+                    feed.name(),
+                    0,
+                    "it was fed before from " + folder + ", under another header or separator."
+                            + " Read it as then, with --header-line or --separator, or put its new rows in another file");
+        }
+    }
+
+    /** A length, and a short digest of so many bytes of the file. */
+    private static JsonArray fingerprint(Path file, long bytes) {
+        return JsonArray.of(bytes, Bytes.digest(file, bytes).substring(0, 16));
     }
 
     /** Nothing if the feed does not start with the bookmark's rows. */
@@ -131,12 +157,16 @@ final class FeedPosition {
     /** The next bookmark, at the row just passed; null for a feed that cannot be resumed. */
     @Nullable
     Bookmark mark(boolean ended) {
-        return feed.identity().isEmpty()
-                ? null
-                : new Bookmark(
-                        source,
-                        ++sequence,
-                        JsonObject.of("rows", rows, "digest", digest()).with("ended", ended ? rows : endedRows).with("version", VERSION));
+        Path path = feed.identity().orElse(null);
+        if (path == null) {
+            return null;
+        } else if (file == null && feed instanceof CsvFeed) {
+            file = fingerprint(path, path.toFile().length());
+        }
+        JsonObject place = JsonObject.of("rows", rows, "digest", digest())
+                .with("ended", ended ? rows : endedRows)
+                .with("version", VERSION);
+        return new Bookmark(source, ++sequence, file == null ? place : place.with("file", file));
     }
 
     String digest() {

@@ -2,22 +2,22 @@ package dev.bowline.app;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.util.List;
-import dev.bowline.core.json.Json;
-import dev.bowline.files.FirstCsvReading;
-import org.jspecify.annotations.Nullable;
 import dev.bowline.config.Programme;
 import dev.bowline.core.Emission;
+import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonArray;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.files.BadInput;
 import dev.bowline.files.Bytes;
 import dev.bowline.files.FactCells;
 import dev.bowline.files.Feed;
+import dev.bowline.files.FirstCsvReading;
 import dev.bowline.files.TableSettings;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * {@code --input NAME=VALUE}: one fact.

@@ -134,6 +134,22 @@ class RunCommandTest {
     }
 
     @Test
+    void aMovedFileThatIsNowReadUnderAnotherHeaderIsRefused() throws IOException {
+        String saved = "shop,in May\nshop,amount\na,1\n";
+        Path moved = file("moved/sales.csv", saved + "b,2\n");
+        sales(file("sales.csv", saved)).succeeded();
+
+        Cli.run(
+                        "run",
+                        folder.resolve("sales.yaml"),
+                        "--input=sale=@" + moved,
+                        "--key-column=shop",
+                        "--header-line=2",
+                        "--data=" + data())
+                .failed(2, "sales.csv: it was fed before from " + folder, "--header-line");
+    }
+
+    @Test
     void readsACsvAsSpreadsheetsSaveIt() throws IOException {
         Path saved = file("sales.csv", "\uFEFFShop, AMOUNT,\r\n\r\n\"007\", 1.50,\r\n,,\r\n007,2,\r\n");
 

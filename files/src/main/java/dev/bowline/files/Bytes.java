@@ -15,6 +15,8 @@ import java.util.Locale;
 
 /** Reads, measures and digests the bytes of users' files. */
 public final class Bytes {
+    private static final int BUFFER_BYTES = 1 << 16;
+
     private Bytes() {}
 
     /** The file's bytes, unless it has more than the limit. */
@@ -59,6 +61,19 @@ public final class Bytes {
         } catch (NoSuchAlgorithmException e) {
             throw new IllegalStateException("every JVM has SHA-256", e);
         }
+    }
+
+    /** The SHA-256 of a file's first bytes, in lower-case hex. */
+    public static String digest(Path file, long count) {
+        MessageDigest sha256 = sha256();
+        try (InputStream in = Files.newInputStream(file)) {
+            for (long left = count; left > 0; left -= BUFFER_BYTES) {
+                sha256.update(in.readNBytes((int) Math.min(left, BUFFER_BYTES)));
+            }
+        } catch (IOException e) {
+            throw BadInput.unreadable(file, e);
+        }
+        return HexFormat.of().formatHex(sha256.digest());
     }
 
     /** The SHA-256, in lower-case hex. */

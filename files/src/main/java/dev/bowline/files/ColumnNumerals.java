@@ -53,12 +53,16 @@ final class ColumnNumerals {
     }
 
     private int group(int column) {
-        return Numerals.pointIsUsual(table.text().separator()) || !types.get(column).allows("string") ? SHARED : column;
+        return Numerals.pointIsUsual(table.text().separator())
+                        || !types.get(column).allows("string")
+                ? SHARED
+                : column;
     }
 
     private boolean isForNumber(String cell, int column) {
         DelimitedText text = table.text();
-        return FactCells.isForNumber(cell, types.get(column), FactCells.allowsCommas(text.settings(), text.separator()));
+        return FactCells.isForNumber(
+                cell, types.get(column), FactCells.allowsCommas(text.settings(), text.separator()));
     }
 
     private Optional<String> first(int group, Predicate<String> test) {

@@ -1,6 +1,5 @@
 package dev.bowline.files;
 
-import java.util.List;
 import dev.bowline.config.Programme;
 import dev.bowline.core.Emission;
 import dev.bowline.core.json.Json;
@@ -8,6 +7,7 @@ import dev.bowline.core.json.JsonArray;
 import dev.bowline.core.json.JsonNull;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -54,8 +54,8 @@ public record CsvFeed(
         DelimitedText text =
                 DelimitedText.open(name(), () -> Files.newInputStream(file.file()), settings, fields::areSpaced);
         FactTable facts = new FactTable(NamedColumns.find(text, fields::has), fields, schema, keyColumn);
-        facts.forEach((row, data) -> action.accept(
-                new Row(Emission.fact(facts.key(row).orElse(key), input.writes(), data), null, row.line(), facts.text(row))));
+        facts.forEach((row, data) -> action.accept(new Row(
+                Emission.fact(facts.key(row).orElse(key), input.writes(), data), null, row.line(), facts.text(row))));
     }
 
     @Override

@@ -92,7 +92,8 @@ final class CsvValues {
                         text.name(),
                         row.line(),
                         "points need a header with the columns x and y, but this row names them " + BadInput.quote(line)
-                                + "; if it is a title, and x comes first, say --header-line " + (row.isComment() ? 0 : row.line()));
+                                + "; if it is a title, and x comes first, say --header-line "
+                                + (row.isComment() ? 0 : row.line()));
             }
         }
     }

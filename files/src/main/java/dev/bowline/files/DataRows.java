@@ -1,10 +1,10 @@
 package dev.bowline.files;
 
-import java.util.function.ObjIntConsumer;
 import java.util.Iterator;
 import java.util.Optional;
 import java.util.function.BiPredicate;
 import java.util.function.Consumer;
+import java.util.function.ObjIntConsumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -18,7 +18,8 @@ import org.jspecify.annotations.Nullable;
  */
 record DataRows(DelimitedText text, @Nullable Header header, long firstLine, int width) {
     static DataRows under(Header header, DelimitedText text) {
-        return new DataRows(text, header, header.row().line() + 1, header.names().size());
+        return new DataRows(
+                text, header, header.row().line() + 1, header.names().size());
     }
 
     long count() {
@@ -58,8 +59,9 @@ record DataRows(DelimitedText text, @Nullable Header header, long firstLine, int
     /** Gives each cell with its column, whatever its row's width. */
     void forEachCell(ObjIntConsumer<String> action) {
         text.scan(rows -> {
-            data(rows).forEach(row -> IntStream.range(0, Math.min(width, row.size()))
-                    .forEach(column -> action.accept(row.cell(column), column)));
+            data(rows)
+                    .forEach(row -> IntStream.range(0, Math.min(width, row.size()))
+                            .forEach(column -> action.accept(row.cell(column), column)));
             return width;
         });
     }
@@ -90,7 +92,8 @@ record DataRows(DelimitedText text, @Nullable Header header, long firstLine, int
         if (row.size() == 1 && row.cell(0).matches("(?s).*[,;\\t|].*")) {
             return "; if that shows the separator, name it with --separator";
         }
-        boolean mayBeHeader = header != null && row.extent() > width && row.filled().stream().noneMatch(Numerals::isNumeral);
+        boolean mayBeHeader =
+                header != null && row.extent() > width && row.filled().stream().noneMatch(Numerals::isNumeral);
         return mayBeHeader ? "; if this row is the header, say --header-line " + row.line() : "";
     }
 }

@@ -35,8 +35,8 @@ final class Dates {
         if (day == null && type.hasOtherText()) {
             return cell;
         } else if (day == null) {
-            throw new IllegalArgumentException(BadInput.quote(cell) + " is not a date such as 2024-05-31" + (timed ? " 10:00" : "")
-                    + ", which its field's format asks for");
+            throw new IllegalArgumentException(BadInput.quote(cell) + " is not a date such as 2024-05-31"
+                    + (timed ? " 10:00" : "") + ", which its field's format asks for");
         } else if (parts.group("hour") == null) {
             return type.formats().contains("date") ? day : day + "T00:00:00";
         }
@@ -59,7 +59,8 @@ final class Dates {
                 ? parts.group("zoneHours") + ":" + requireNonNullElse(parts.group("zoneMinutes"), "00")
                 : parts.group("utc") != null ? "Z" : "";
         int ofDay = half == null ? hour : hour % 12 + (half.equalsIgnoreCase("P") ? 12 : 0);
-        return (ofDay < 10 ? "0" : "") + ofDay + ":" + parts.group("minute") + requireNonNullElse(parts.group("second"), ":00") + zone;
+        return (ofDay < 10 ? "0" : "") + ofDay + ":" + parts.group("minute")
+                + requireNonNullElse(parts.group("second"), ":00") + zone;
     }
 
     private @Nullable String day(String cell) {

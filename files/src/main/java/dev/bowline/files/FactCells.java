@@ -31,7 +31,10 @@ public final class FactCells {
     /** The value of {@code --input NAME=VALUE}. If it is ambiguous, that is an {@link IllegalArgumentException}. */
     public static Json value(String text, Programme.Input input, TableSettings settings) {
         return new FactCells(settings, ',', Convention.Cells.NONE)
-                .read(text, FieldType.of(input.schema().orElse(JsonNull.NULL), input.field()), new Numerals(settings, ',', Convention.Cells.NONE));
+                .read(
+                        text,
+                        FieldType.of(input.schema().orElse(JsonNull.NULL), input.field()),
+                        new Numerals(settings, ',', Convention.Cells.NONE));
     }
 
     static boolean allowsCommas(TableSettings settings, char separator) {

@@ -1,8 +1,8 @@
 package dev.bowline.files;
 
-import java.util.List;
 import dev.bowline.core.Emission;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -14,7 +14,11 @@ public interface Feed {
      *
      * @param text what its fact was read from, if a schema or an option may change that reading
      */
-    record Row(Emission fact, @Nullable String id, long line, @Nullable String text) {}
+    record Row(
+            Emission fact,
+            @Nullable String id,
+            long line,
+            @Nullable String text) {}
 
     /** The rows as a bookmark of version 1 digests them. */
     interface FirstReading {

@@ -39,11 +39,17 @@ record FieldType(Set<String> types, Set<String> formats, boolean hasOtherText, b
         return new FieldType(
                 parts.stream().flatMap(FieldType::typesOf).collect(Collectors.toSet()),
                 Stream.of("date", "date-time")
-                        .filter(format -> parts.stream().anyMatch(part -> format.equals(part.asObject().text("format"))))
+                        .filter(format -> parts.stream()
+                                .anyMatch(part -> format.equals(part.asObject().text("format"))))
                         .collect(Collectors.toSet()),
-                parts(parts.stream().flatMap(part -> Stream.of("anyOf", "oneOf").flatMap(key -> items(part.path(key)))), schema)
+                parts(
+                                parts.stream()
+                                        .flatMap(part ->
+                                                Stream.of("anyOf", "oneOf").flatMap(key -> items(part.path(key)))),
+                                schema)
                         .stream()
-                        .anyMatch(part -> part.path("format").isNull() && typesOf(part).anyMatch("string"::equals)),
+                        .anyMatch(part ->
+                                part.path("format").isNull() && typesOf(part).anyMatch("string"::equals)),
                 items(schema.path("required")).anyMatch(Json.of(field)::equals));
     }
 

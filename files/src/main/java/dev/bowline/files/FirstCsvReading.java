@@ -58,7 +58,8 @@ public final class FirstCsvReading implements Feed.FirstReading {
         List<String> respelt =
                 written.stream().map(name -> respelt(name, header, feed)).toList();
         int[] doubtful = IntStream.range(0, written.size())
-                .filter(i -> !respelt.get(i).equals(written.get(i)) && !respelt.get(i).equals(feed.keyColumn()))
+                .filter(i -> !respelt.get(i).equals(written.get(i))
+                        && !respelt.get(i).equals(feed.keyColumn()))
                 .toArray();
         return (doubtful.length > MIXED_MAX ? IntStream.of(0, -1) : IntStream.range(0, 1 << doubtful.length))
                 .<Feed.FirstReading>mapToObj(asWritten -> {
@@ -75,7 +76,8 @@ public final class FirstCsvReading implements Feed.FirstReading {
         return feed.knownNames().contains(heading)
                 ? heading
                 : Stream.concat(Stream.ofNullable(feed.keyColumn()), feed.knownNames().stream())
-                        .filter(name -> name.equalsIgnoreCase(heading) && !header.cells().contains(name))
+                        .filter(name -> name.equalsIgnoreCase(heading)
+                                && !header.cells().contains(name))
                         .findFirst()
                         .orElse(heading);
     }

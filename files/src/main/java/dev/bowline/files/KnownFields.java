@@ -1,7 +1,5 @@
 package dev.bowline.files;
 
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -10,6 +8,8 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** The fields that a programme reads, by which {@code Order ID} in a header is known as {@code order_id}. */
 final class KnownFields {
@@ -54,7 +54,8 @@ final class KnownFields {
                         .takeWhile(i -> !has(lines.get(i - 1)))
                         .anyMatch(i -> namesFields(lines.get(i - 1))
                                 && isNumbers(lines.get(i))
-                                && words(lines.get(i)).count() == words(lines.get(i - 1)).count());
+                                && words(lines.get(i)).count()
+                                        == words(lines.get(i - 1)).count());
     }
 
     private boolean namesFields(String line) {

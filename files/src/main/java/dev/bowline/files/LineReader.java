@@ -1,10 +1,10 @@
 package dev.bowline.files;
 
+import java.io.IOException;
+import java.io.Reader;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.regex.Pattern;
-import java.io.IOException;
-import java.io.Reader;
 
 /** Text in which every line ends in one line feed, whatever mix of line ends it had, and no row is past the limit. */
 final class LineReader extends Reader {

@@ -30,7 +30,9 @@ record NumberBlock(DataRows table, int firstColumn, long rows) {
         }
         Header first = candidates.get(above);
         Header header = candidates.subList(0, above).stream()
-                .filter(other -> !other.row().isComment() && !isSpacedTitle(text, other) && (other.fits() || other.hasRowNames()))
+                .filter(other -> !other.row().isComment()
+                        && !isSpacedTitle(text, other)
+                        && (other.fits() || other.hasRowNames()))
                 .reduce((upper, lower) -> lower)
                 .orElse(null);
         int widest = first.below().stream()

@@ -1,13 +1,13 @@
 package dev.bowline.files;
 
+import com.univocity.parsers.csv.CsvFormatDetector;
+import com.univocity.parsers.csv.CsvParserSettings;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import com.univocity.parsers.csv.CsvFormatDetector;
-import com.univocity.parsers.csv.CsvParserSettings;
-import java.util.Map;
-import java.util.Optional;
 
 /**
  * The library's detector, which finds the symbols that most rows share. Left to itself it would take the commonest of
@@ -29,12 +29,14 @@ final class SeparatorDetector extends CsvFormatDetector {
         char[] text = (sample.replaceAll("\"[^\"]*\"|['\"]", "a") + "\n ").toCharArray();
         SeparatorDetector detector = new SeparatorDetector();
         detector.execute(text, text.length - 1);
-        return detector.found.map(found -> belowTitles(sample, found).filter(spaced).isPresent() ? ' ' : found);
+        return detector.found.map(
+                found -> belowTitles(sample, found).filter(spaced).isPresent() ? ' ' : found);
     }
 
     /** The lines below the last that has the symbol, if spaces part numbers in them and it parts none above. */
     private static Optional<String> belowTitles(String sample, char symbol) {
-        List<String> lines = sample.lines().filter(line -> !line.isBlank()).limit(ROWS).toList();
+        List<String> lines =
+                sample.lines().filter(line -> !line.isBlank()).limit(ROWS).toList();
         int first = lines.size();
         while (first > 0 && lines.get(first - 1).indexOf(symbol) < 0) {
             first--;

@@ -10,9 +10,14 @@ final class Titles {
 
     /** {@code known} tells the names that are sought, and {@code isHeader} a row that has enough of them. */
     static boolean standAbove(
-            Header header, List<Header> candidates, boolean spaced, Predicate<String> known, Predicate<Header> isHeader) {
+            Header header,
+            List<Header> candidates,
+            boolean spaced,
+            Predicate<String> known,
+            Predicate<Header> isHeader) {
         List<Header> above = candidates.stream()
-                .filter(other -> other.row().line() < header.row().line() && !other.row().isComment())
+                .filter(other ->
+                        other.row().line() < header.row().line() && !other.row().isComment())
                 .toList();
         if (above.isEmpty()) {
             return true;

@@ -14,7 +14,8 @@ class ReleasedFeedsTest {
     private static final Path FED = Fixtures.RELEASED.resolve("fed");
     private static final String SALES = "\uFEFFAmount,Paid,Order ID,note\r\n1.50,true,7,\"two\r\nlines\"\r\n\r\n"
             + "2e1, FALSE ,-0,\" a \"\"b\"\" \"\r\n";
-    private static final String SCHEMA = "schema: { properties: { paid: { type: boolean }, order_id: { type: string } } }, ";
+    private static final String SCHEMA =
+            "schema: { properties: { paid: { type: boolean }, order_id: { type: string }, name: {} } }, ";
 
     @TempDir
     Path scratch;
@@ -47,7 +48,10 @@ class ReleasedFeedsTest {
                         "--input=sale=@" + file("sales.csv", sales),
                         "--input=sale=@" + file("towns.csv", "Towns\n\nname\nRome\n"),
                         "--input=sale=true",
-                        "--facts=" + file("facts.jsonl", "{\"key\":\"k\",\"factType\":\"sale.made\",\"data\":{\"amount\":1.0}}"),
+                        "--facts="
+                                + file(
+                                        "facts.jsonl",
+                                        "{\"key\":\"k\",\"factType\":\"sale.made\",\"data\":{\"amount\":1.0}}"),
                         "--data=" + scratch.resolve("data"))
                 .succeeded()
                 .out();

@@ -145,9 +145,12 @@ final class JsonMapping {
     private static String inPlainWords(String message) {
         return message.replaceAll("(?s) \\((start marker|for \\w+ starting) at .*", "")
                 .replaceAll("^Non-standard token '(.*)': enable `.*", "JSON has no $1; write a finite number, or null")
-                .replaceAll(".*JSON spec does not allow numbers to have plus signs.*", "a JSON number cannot start with +")
+                .replaceAll(
+                        ".*JSON spec does not allow numbers to have plus signs.*", "a JSON number cannot start with +")
                 .replaceAll(".*maybe a \\(non-standard\\) comment.*", "JSON has no comments, and no / outside a string")
-                .replaceAll(" \\(consider enabling `.*|: enable `JsonReadFeature.*|, from `Stream\\w+Constraints[^`]*`", "");
+                .replaceAll(
+                        " \\(consider enabling `.*|: enable `JsonReadFeature.*|, from `Stream\\w+Constraints[^`]*`",
+                        "");
     }
 
     private static JsonException explain(IOException e) {
