@@ -12,8 +12,13 @@ import org.junit.jupiter.api.io.TempDir;
 /** The first release fed these files and this value from another folder, and read nearly every cell differently. */
 class ReleasedFeedsTest {
     private static final Path FED = Fixtures.RELEASED.resolve("fed");
-    private static final String SALES = "\uFEFFAmount,Paid,Order ID,note\r\n1.50,true,7,\"two\r\nlines\"\r\n\r\n"
-            + "2e1, FALSE ,-0,\" a \"\"b\"\" \"\r\n";
+    private static final String SALES = """
+            \uFEFFAmount,Paid,Order ID,note
+            1.50,true,7,"two
+            lines"
+
+            2e1, FALSE ,-0," a ""b"" "
+            """.replace("\n", "\r\n");
     private static final String SCHEMA =
             "schema: { properties: { paid: { type: boolean }, order_id: { type: string }, name: {} } }, ";
 
