@@ -7,6 +7,7 @@ import dev.bowline.core.json.JsonArray;
 import dev.bowline.core.json.JsonNull;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -46,14 +47,19 @@ public record CsvFeed(
     @Override
     public void forEach(Consumer<Row> action) {
         Json schema = input.schema().orElse(JsonNull.NULL);
-        FieldNames fields =
-                new FieldNames(Stream.of(Stream.ofNullable(keyColumn), knownNames.stream(), FieldType.fields(schema))
+        KnownFields fields =
+                new KnownFields(Stream.of(Stream.ofNullable(keyColumn), knownNames.stream(), FieldType.fields(schema))
                         .flatMap(names -> names)
                         .toList());
         DelimitedText text =
                 DelimitedText.open(name(), () -> Files.newInputStream(file.file()), settings, fields::areSpaced);
         FactTable facts = new FactTable(NamedColumns.find(text, fields::has), fields, schema, keyColumn);
-        facts.forEach((row, data) -> action.accept(
-                new Row(Emission.fact(facts.key(row).orElse(key), input.writes(), data), null, row.line())));
+        facts.forEach((row, data) -> action.accept(new Row(
+                Emission.fact(facts.key(row).orElse(key), input.writes(), data), null, row.line(), facts.text(row))));
+    }
+
+    @Override
+    public List<FirstReading> firstReadings() {
+        return FirstCsvReading.all(this);
     }
 }

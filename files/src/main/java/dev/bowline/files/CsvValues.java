@@ -18,10 +18,10 @@ import java.util.stream.IntStream;
 
 /** The rows of a table as points, a grid or a matrix. They are counted first, so that too many take no memory. */
 final class CsvValues {
-    private final Table table;
+    private final DataRows table;
     private final Numerals numerals;
 
-    private CsvValues(Table table, IntPredicate columns) {
+    private CsvValues(DataRows table, IntPredicate columns) {
         this.table = table;
         DelimitedText text = table.text();
         numerals = new Numerals(text.settings(), text.separator(), table.cells((row, column) -> columns.test(column)));
@@ -44,11 +44,12 @@ final class CsvValues {
     private static Points points(DelimitedText text, Consumer<Shape> admit) {
         List<Header> candidates = Header.candidates(text);
         Optional<Header> named = NamedColumns.search(
+                text,
                 candidates,
-                text.settings(),
+                name -> name.equalsIgnoreCase("x") || name.equalsIgnoreCase("y"),
                 header -> header.any("x"::equalsIgnoreCase) && header.any("y"::equalsIgnoreCase));
         if (named.isPresent()) {
-            Table table = Table.under(named.get(), text);
+            DataRows table = DataRows.under(named.get(), text);
             return points(table, table.count(), column(text, named.get(), "x"), column(text, named.get(), "y"), admit);
         }
         Header widest = candidates.stream().filter(Header::fits).findFirst().orElseThrow();
@@ -56,11 +57,10 @@ final class CsvValues {
             NumberBlock block = NumberBlock.find(text, candidates, false);
             Header header = block.table().header();
             int x = block.firstColumn();
-            if (block.columns() == 2
-                    && (header == null
-                            || header.counts(x, "", 0)
-                            || header.counts(x, "V", 1)
-                            || header.counts(x, "X", 1))) {
+            if (block.columns() == 2 && header == null && text.settings().headerLine() == null) {
+                refuseOtherNames(text, candidates, block.table().firstLine());
+            }
+            if (block.columns() == 2 && (header == null || isNumbered(header, x))) {
                 return points(block.table(), block.rows(), x, x + 1, admit);
             }
         }
@@ -68,7 +68,34 @@ final class CsvValues {
                 text.name(),
                 widest.row().line(),
                 "points need a header with the columns x and y, or two columns of numbers and no header, but this row is "
-                        + BadInput.quote(String.join(",", widest.row().cells())));
+                        + BadInput.quote(String.join(",", widest.row().cells()))
+                        + "; if the file is misread, give --header-line or --separator");
+    }
+
+    private static boolean isNumbered(Header header, int x) {
+        return header.counts(x, "", 0) || header.counts(x, "V", 1) || header.counts(x, "X", 1);
+    }
+
+    /** NumPy writes a header as a remark, and its names may be separated otherwise than the numbers. */
+    private static void refuseOtherNames(DelimitedText text, List<Header> candidates, long firstLine) {
+        for (Header above : candidates) {
+            TableRow row = above.row();
+            String line = String.join(" ", row.filled()).replaceFirst("^# ?", "");
+            List<String> words = List.of(line.split("[\\s,;|]+", -1));
+            if (row.line() < firstLine
+                    && (row.isComment() || text.separator() == ' ')
+                    && (above.fits() || words.size() == 2)
+                    && words.stream().noneMatch(Numerals::isNumeral)
+                    && !String.join(",", words).equalsIgnoreCase("x,y")
+                    && !isNumbered(new Header(row, words, List.of()), 0)) {
+                throw BadInput.at(
+                        text.name(),
+                        row.line(),
+                        "points need a header with the columns x and y, but this row names them " + BadInput.quote(line)
+                                + "; if it is a title, and x comes first, say --header-line "
+                                + (row.isComment() ? 0 : row.line()));
+            }
+        }
     }
 
     private static int column(DelimitedText text, Header header, String name) {
@@ -82,7 +109,7 @@ final class CsvValues {
         return found[0];
     }
 
-    private static Points points(Table table, long count, int x, int y, Consumer<Shape> admit) {
+    private static Points points(DataRows table, long count, int x, int y, Consumer<Shape> admit) {
         admit.accept(Shape.points((int) Math.min(count, Integer.MAX_VALUE), null, 0, 0));
         CsvValues values = new CsvValues(table, column -> column == x || column == y);
         DoubleBuffer xs = DoubleBuffer.allocate((int) count);
@@ -93,7 +120,7 @@ final class CsvValues {
             ys.put(values.coordinate(row.cell(y).strip(), "y"));
         });
         requireUnchanged(!xs.hasRemaining());
-        Totals.refuse(table, last, values.numerals);
+        Totals.refuse(table, last, column -> values.numerals);
         return Points.of(xs.array(), ys.array());
     }
 

@@ -11,6 +11,7 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class JsonTest {
@@ -64,6 +65,17 @@ class JsonTest {
     @ValueSource(strings = {"", "{\"a\":1,\"a\":2}", "{} {}", "[1,", "1e999999999", "\"\\ud800\"", "NaN"})
     void refusesTextThatIsNotOneStorableValue(String text) {
         assertThatThrownBy(() -> Json.parse(text)).isInstanceOf(JsonException.class);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "[NaN], 'JSON has no NaN; write a finite number, or null'",
+        "[-Infinity], 'JSON has no -Infinity; write a finite number, or null'",
+        "[+1], a JSON number cannot start with +",
+        "[1 /* one */], 'JSON has no comments, and no / outside a string'"
+    })
+    void saysInPlainWordsWhatJsonLacks(String text, String cause) {
+        assertThatThrownBy(() -> Json.parse(text)).hasMessage(cause);
     }
 
     @Test

@@ -4,6 +4,7 @@ import java.util.Iterator;
 import java.util.Optional;
 import java.util.function.BiPredicate;
 import java.util.function.Consumer;
+import java.util.function.ObjIntConsumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -15,9 +16,10 @@ import org.jspecify.annotations.Nullable;
  * @param firstLine no data stands above this line
  * @param width how many cells each row has, less empty ones at its end
  */
-record Table(DelimitedText text, @Nullable Header header, long firstLine, int width) {
-    static Table under(Header header, DelimitedText text) {
-        return new Table(text, header, header.row().line() + 1, header.names().size());
+record DataRows(DelimitedText text, @Nullable Header header, long firstLine, int width) {
+    static DataRows under(Header header, DelimitedText text) {
+        return new DataRows(
+                text, header, header.row().line() + 1, header.names().size());
     }
 
     long count() {
@@ -54,6 +56,16 @@ record Table(DelimitedText text, @Nullable Header header, long firstLine, int wi
                 .findFirst());
     }
 
+    /** Gives each cell with its column, whatever its row's width. */
+    void forEachCell(ObjIntConsumer<String> action) {
+        text.scan(rows -> {
+            data(rows)
+                    .forEach(row -> IntStream.range(0, Math.min(width, row.size()))
+                            .forEach(column -> action.accept(row.cell(column), column)));
+            return width;
+        });
+    }
+
     private Stream<TableRow> data(Stream<TableRow> rows) {
         return rows.filter(row -> row.line() >= firstLine && row.extent() > 0 && !isRemark(row));
     }
@@ -77,8 +89,11 @@ record Table(DelimitedText text, @Nullable Header header, long firstLine, int wi
         if (header != null && width == 1) {
             return "; if line " + header.row().line() + " is a title, give the header's line with --header-line";
         }
-        return row.size() == 1 && row.cell(0).matches("(?s).*[,;\\t|].*")
-                ? "; if that shows the separator, name it with --separator"
-                : "";
+        if (row.size() == 1 && row.cell(0).matches("(?s).*[,;\\t|].*")) {
+            return "; if that shows the separator, name it with --separator";
+        }
+        boolean mayBeHeader =
+                header != null && row.extent() > width && row.filled().stream().noneMatch(Numerals::isNumeral);
+        return mayBeHeader ? "; if this row is the header, say --header-line " + row.line() : "";
     }
 }
