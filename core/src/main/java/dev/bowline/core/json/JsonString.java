@@ -31,10 +31,13 @@ public record JsonString(String value) implements Json {
         return value.length() + 2L;
     }
 
-    /** Text outside Latin-1 takes two bytes a character, and to find out would not take constant time. */
+    /**
+     * Text outside Latin-1 takes two bytes a character, and to find out would not take constant time. A collector may round
+     * a very long text up to twice its size.
+     */
     @Override
     public long footprint() {
-        return 56 + value.length() * 3L / 2;
+        return 56 + (value.length() < 1 << 18 ? value.length() * 3L / 2 : value.length() * 2L);
     }
 
     @Override

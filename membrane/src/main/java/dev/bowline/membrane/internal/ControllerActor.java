@@ -107,7 +107,7 @@ final class ControllerActor extends AbstractBehavior<ControllerActor.Command> {
     private final Map<Long, Flight> flights = new HashMap<>();
 
     /** The heap that each request in flight takes, and each large answer that is not yet durable. */
-    private final HeldBytes held = new HeldBytes();
+    private final HeldBytes held;
 
     /** Each request's timeout or the end of its backoff. */
     private final DeadlineQueue<Long, Runnable> deadlines;
@@ -137,6 +137,7 @@ final class ControllerActor extends AbstractBehavior<ControllerActor.Command> {
         this.policy = policy;
         this.wiring = wiring;
         this.defects = defects;
+        this.held = new HeldBytes(wiring.limits().waveMemory());
         this.meters = new ControllerMeters(wiring, controller);
         ActorRef<Command> self = context.getSelf();
         this.deadlines = new DeadlineQueue<>(wiring.clock(), () -> self.tell(new Ring()));
@@ -153,6 +154,7 @@ final class ControllerActor extends AbstractBehavior<ControllerActor.Command> {
                 .onMessage(Drain.class, drain -> after(() -> drained = drain.drained()))
                 .onSignal(PostStop.class, stop -> {
                     List.copyOf(flights.keySet()).forEach(this::withdraw);
+                    held.releaseAll();
                     deadlines.silence();
                     return this;
                 })
@@ -165,7 +167,7 @@ final class ControllerActor extends AbstractBehavior<ControllerActor.Command> {
         while (drained == null
                 && flights.size() < policy.inFlightMax()
                 && !backlog.isEmpty()
-                && held.hasRoomFor(backlog.oldest().footprint(), wiring.limits().waveMemory())) {
+                && held.hasRoomFor(backlog.oldest().bytesInFlight())) {
             launch(new Flight(backlog.takeOldest()));
         }
         if (!outbox.isEmpty()) {
@@ -228,7 +230,7 @@ final class ControllerActor extends AbstractBehavior<ControllerActor.Command> {
 
     private void launch(Flight flight) {
         flights.put(flight.pending.offset(), flight);
-        held.hold(flight.pending.offset(), flight.pending.footprint());
+        held.hold(flight.pending.offset(), flight.pending.bytesInFlight());
         Optional<Submission> record = flight.pending.recordToMake(policy);
         flight.awaitsRecord = record.isPresent();
         record.ifPresentOrElse(outbox::add, () -> load(flight));

@@ -35,6 +35,11 @@ public record PendingRequest(
                 opened.request(), data, data == null ? 0 : data.footprint(), opened.resume(), 0, false);
     }
 
+    /** A controller may hold its data, that as text, and that as bytes. */
+    long bytesInFlight() {
+        return 3 * footprint;
+    }
+
     long offset() {
         return request.offset();
     }

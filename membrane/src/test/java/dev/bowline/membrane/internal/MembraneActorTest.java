@@ -262,7 +262,7 @@ class MembraneActorTest {
             call.answer().complete(Answer.result(n));
         }
 
-        assertThat(readBack).as("all but the five that fit in 8 MiB").hasValue(5);
+        assertThat(readBack).as("all but the three that fit in 8 MiB").hasValue(7);
     }
 
     @Test

@@ -45,7 +45,7 @@ public record OpenRequest(
         Standing standing,
         @Nullable Digest derivedKey) {
     /** A request, its places in the ledger, and its place in the membrane. */
-    private static final int REQUEST_BYTES = 560;
+    public static final int BYTES_MIN = 560;
 
     /** What is known of its sends. */
     public enum Standing {
@@ -126,7 +126,7 @@ public record OpenRequest(
     }
 
     long footprint() {
-        return REQUEST_BYTES
+        return BYTES_MIN
                 + StateSize.of(key())
                 + (carried == null ? 0 : carried.footprint())
                 + terms.path("scope").footprint()

@@ -6,6 +6,7 @@ import dev.bowline.core.internal.FactTypes;
 import dev.bowline.core.internal.Reasons;
 import dev.bowline.core.internal.definition.Definition;
 import dev.bowline.core.json.JsonObject;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A doer: it hears of readiness, and writes a fact or asks for a service. */
@@ -16,6 +17,9 @@ abstract sealed class Bind extends ActiveDefinition permits EmitBind, OperatorBi
 
     /** Hears one readiness of a knot that it names, and says whether it acted. */
     abstract boolean hear(Tuple ready, String knotId, Effects effects);
+
+    /** The type of the fact that comes of it; nothing for an unfold. */
+    abstract Optional<String> writes();
 
     final void reject(@Nullable String key, String reason, long since, Effects effects) {
         JsonObject data = JsonObject.of("bindId", name, "reason", Reasons.of(reason));

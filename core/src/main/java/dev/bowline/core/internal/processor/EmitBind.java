@@ -11,6 +11,7 @@ import dev.bowline.core.json.JsonArray;
 import dev.bowline.core.json.JsonException;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.core.reading.Entry;
+import java.util.Optional;
 import java.util.Set;
 
 /** An emit descriptor: it answers every readiness of its knot with one fact. */
@@ -27,6 +28,11 @@ final class EmitBind extends Bind {
     @Override
     Set<String> listensTo() {
         return Set.of(emit.knot());
+    }
+
+    @Override
+    Optional<String> writes() {
+        return Optional.of(emit.writes());
     }
 
     @Override

@@ -12,6 +12,7 @@ import dev.bowline.core.internal.waiting.Wait;
 import dev.bowline.core.internal.waiting.WaitIndex;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonObject;
+import dev.bowline.core.json.JsonString;
 import dev.bowline.core.reading.Waiting;
 import java.util.List;
 import java.util.Map;
@@ -46,6 +47,11 @@ public final class OperatorBind extends Bind {
     @Override
     Set<String> listensTo() {
         return demandsByKnot.keySet();
+    }
+
+    @Override
+    Optional<String> writes() {
+        return operate.service().declared().path("emit").path("writes") instanceof JsonString type ? Optional.of(type.value()) : Optional.empty();
     }
 
     @Override

@@ -21,6 +21,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -250,6 +251,22 @@ public final class Processor {
                 || listeningTo(emission)
                         .anyMatch(active -> active instanceof KnotCell<?> cell
                                 && cell.gathers(emission.fact().type()));
+    }
+
+    /** The machine-wide binds that a fact of this type may lead to, by way of any number of other facts. */
+    public Set<DefinitionId> bindsReachedBy(String factType) {
+        Set<DefinitionId> reached = new LinkedHashSet<>();
+        Deque<String> types = new ArrayDeque<>(List.of(factType));
+        while (!types.isEmpty()) {
+            for (ActiveDefinition knot : machineWide.knots.listeningTo(types.remove())) {
+                for (ActiveDefinition bind : machineWide.binds.listeningTo(knot.name)) {
+                    if (reached.add(bind.id())) {
+                        ((Bind) bind).writes().ifPresent(types::add);
+                    }
+                }
+            }
+        }
+        return reached;
     }
 
     private Stream<ActiveDefinition> listeningTo(Emission emission) {

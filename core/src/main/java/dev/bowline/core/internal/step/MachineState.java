@@ -94,7 +94,7 @@ public final class MachineState {
     public MachineState(Strategies strategies, int idWindow) {
         this.processor = new Processor(strategies, waits);
         this.log = new LogState(waits, idWindow);
-        this.stateLimit = new StateLimit(processor, log.ledger(), waits.stateSize());
+        this.stateLimit = new StateLimit(processor, log.ledger(), waits, waits.stateSize());
     }
 
     /**

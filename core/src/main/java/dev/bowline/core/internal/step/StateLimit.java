@@ -1,11 +1,16 @@
 package dev.bowline.core.internal.step;
 
+import dev.bowline.core.DefinitionId;
 import dev.bowline.core.Emission;
+import dev.bowline.core.Kind;
 import dev.bowline.core.internal.Limits;
 import dev.bowline.core.internal.StateSize;
 import dev.bowline.core.internal.log.Ledger;
+import dev.bowline.core.internal.log.OpenRequest;
 import dev.bowline.core.internal.log.Outcome;
 import dev.bowline.core.internal.processor.Processor;
+import dev.bowline.core.internal.waiting.WaitIndex;
+import dev.bowline.core.reading.Waiting;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -14,7 +19,7 @@ import java.util.Optional;
  * Judges whether a machine's state has room for more, before any of it is wound. New keys are turned away first, so that those
  * under way can finish; and a key may gather no more than is left for all the others.
  */
-record StateLimit(Processor processor, Ledger ledger, StateSize size) {
+record StateLimit(Processor processor, Ledger ledger, WaitIndex waits, StateSize size) {
     /** This fraction of the limit is kept for keys that hold something already, and they may pass it by as much again. */
     private static final int RESERVE_DIVISOR = 8;
 
@@ -59,7 +64,24 @@ record StateLimit(Processor processor, Ledger ledger, StateSize size) {
                     + ", which is more than is left for all other keys" + advice(writer);
             return Optional.of(held > size.bytes() / 2 ? new Outcome.Rejected(reason) : new Outcome.Full(reason));
         }
-        return free < (held == 0 ? reserve : -reserve) ? Optional.of(full(writer)) : Optional.empty();
+        if (free < (held == 0 ? reserve : -reserve)) {
+            return Optional.of(full(writer));
+        }
+        return held == 0 && free < 2 * reserve && emission.kind() == Kind.FACT
+                ? judgeBacklogs(emission.fact().type(), writer)
+                : Optional.empty();
+    }
+
+    /** A bind whose controller is down is stopped early, so that keys which do not need it still have room. */
+    private Optional<Outcome> judgeBacklogs(String factType, MachineState.Writer writer) {
+        for (DefinitionId bind : processor.bindsReachedBy(factType)) {
+            long stuck = (long) waits.count(Waiting.Kind.REQUEST, bind) + waits.count(Waiting.Kind.FAILURE, bind);
+            if (stuck * OpenRequest.BYTES_MIN > size.bytes() / 2) {
+                return Optional.of(new Outcome.Full(factType + " leads to " + bind + ", which has " + stuck
+                        + " requests that are open or have failed: " + full(writer).reason()));
+            }
+        }
+        return Optional.empty();
     }
 
     boolean takesNewKeys(MachineState.Writer writer) {

@@ -93,6 +93,20 @@ class StateLimitTest {
     }
 
     @Test
+    void aBindThatGetsNoAnswersLeavesRoomForKeysThatDoNotLeadToIt() {
+        bench.submit(knot("first", "start"), Bench.emit("on", "first", "b"));
+        int open = 0;
+        while (send("k" + open, "start") instanceof Outcome.Appended && open < 1000) {
+            open++;
+        }
+
+        assertThat(send("next", "b"))
+                .isInstanceOfSatisfying(Outcome.Full.class, full -> assertThat(full.reason()).startsWith("b leads to bind j"));
+        bench.submit(knot("apart", "'collect':[{'as':'it','match_type':'other'}]", "false"));
+        assertThat(send("next", "other")).isInstanceOf(Outcome.Appended.class);
+    }
+
+    @Test
     void aKeyThatHoardsFailuresIsRefusedAlone() {
         bench.submit(operator("j", "'on':'pair'", "'writes':'done','carry':{'all':'activation'}"));
         int sent = 0;
