@@ -1,8 +1,4 @@
 package dev.bowline.gpu;
-import java.util.Queue;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.concurrent.CompletableFuture;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -26,10 +22,13 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -329,12 +328,15 @@ class GraphControllerTest {
     void aRequestsTurnComesWhenThoseBeforeItHaveEnded() throws IOException {
         Queue<Runnable> threads = new ArrayDeque<>();
         controller.stop();
-        controller.start(new Context(KIT.system(), ConfigFactory.parseString("graph.device = cpu"), blobs, threads::add, meters));
+        controller.start(new Context(
+                KIT.system(), ConfigFactory.parseString("graph.device = cpu"), blobs, threads::add, meters));
         List<CompletableFuture<?>> turns = new ArrayList<>();
         List<CompletableFuture<Answer>> answers = new ArrayList<>();
         for (int i = 0; i < 3; i++) {
             Request request = request(hotspots(), JsonObject.EMPTY, JsonObject.EMPTY);
-            answers.add(controller.discharge(request, turn -> turns.add(turn.toCompletableFuture())).toCompletableFuture());
+            answers.add(controller
+                    .discharge(request, turn -> turns.add(turn.toCompletableFuture()))
+                    .toCompletableFuture());
         }
         answers.get(1).cancel(true);
         assertThat(turns).map(CompletableFuture::isDone).containsExactly(true, false, false);

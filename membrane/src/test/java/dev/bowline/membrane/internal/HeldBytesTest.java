@@ -12,7 +12,9 @@ class HeldBytesTest {
 
     @Test
     void controllersThatNeverAnswerShareOneLimitAndEachCanStillSendOne() {
-        List<HeldBytes> controllers = Stream.generate(() -> new HeldBytes(8 * UNIT + UNIT / 2)).limit(6).toList();
+        List<HeldBytes> controllers = Stream.generate(() -> new HeldBytes(8 * UNIT + UNIT / 2))
+                .limit(6)
+                .toList();
         try {
             assertThat(controllers).map(HeldBytesTest::fill).containsExactly(4, 2, 1, 1, 1, 1);
 

@@ -51,7 +51,9 @@ public final class OperatorBind extends Bind {
 
     @Override
     Optional<String> writes() {
-        return operate.service().declared().path("emit").path("writes") instanceof JsonString type ? Optional.of(type.value()) : Optional.empty();
+        return operate.service().declared().path("emit").path("writes") instanceof JsonString type
+                ? Optional.of(type.value())
+                : Optional.empty();
     }
 
     @Override

@@ -78,7 +78,8 @@ record StateLimit(Processor processor, Ledger ledger, WaitIndex waits, StateSize
             long stuck = (long) waits.count(Waiting.Kind.REQUEST, bind) + waits.count(Waiting.Kind.FAILURE, bind);
             if (stuck * OpenRequest.BYTES_MIN > size.bytes() / 2) {
                 return Optional.of(new Outcome.Full(factType + " leads to " + bind + ", which has " + stuck
-                        + " requests that are open or have failed: " + full(writer).reason()));
+                        + " requests that are open or have failed: "
+                        + full(writer).reason()));
             }
         }
         return Optional.empty();

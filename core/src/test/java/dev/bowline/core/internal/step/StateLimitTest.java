@@ -101,7 +101,8 @@ class StateLimitTest {
         }
 
         assertThat(send("next", "b"))
-                .isInstanceOfSatisfying(Outcome.Full.class, full -> assertThat(full.reason()).startsWith("b leads to bind j"));
+                .isInstanceOfSatisfying(
+                        Outcome.Full.class, full -> assertThat(full.reason()).startsWith("b leads to bind j"));
         bench.submit(knot("apart", "'collect':[{'as':'it','match_type':'other'}]", "false"));
         assertThat(send("next", "other")).isInstanceOf(Outcome.Appended.class);
     }
