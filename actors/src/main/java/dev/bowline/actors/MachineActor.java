@@ -157,8 +157,9 @@ final class MachineActor extends AbstractBehavior<Command> {
     }
 
     private void onCommitted(Internal.Committed committed) {
-        announce(committed.step().changes());
+        // The meters go first, since the membrane may report quiescence as soon as it is told.
         advance(committed, inbox.nanosUnderWay());
+        announce(committed.step().changes());
         upkeep.committed(committed.step(), committed.head());
         inbox.settle(committed.step().outcomes());
         committed.step().openWork().nextDeadline().ifPresent(alarm::ringBy);
@@ -223,10 +224,10 @@ final class MachineActor extends AbstractBehavior<Command> {
         if (loaded.step().outcomes().get(0) instanceof Outcome.Rejected rejected) {
             return fail(MachineException.Problem.WOULD_DROP_STATE, rejected.reason(), null);
         }
+        advance(loaded, System.nanoTime() - loadStartNanos);
         announce(Stream.concat(heldBack.stream(), loaded.step().changes().stream())
                 .toList());
         heldBack = List.of();
-        advance(loaded, System.nanoTime() - loadStartNanos);
         upkeep.committed(loaded.step(), loaded.head());
         started = true;
         loaded.step().openWork().nextDeadline().ifPresent(alarm::ringBy);
