@@ -60,6 +60,7 @@ public record CsvFeed(
 
     @Override
     public List<FirstReading> firstReadings() {
-        return FirstCsvReading.all(this);
+        return FirstCsvReading.all(
+                new FirstCsvReading.Arguments(file, settings.encoding(), input.writes(), key, keyColumn, knownNames));
     }
 }
