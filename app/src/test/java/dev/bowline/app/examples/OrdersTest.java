@@ -178,6 +178,8 @@ class OrdersTest {
         pay("a", 20);
         pay("a", 20);
         pay("a", 1);
+        // Or else the clock would time out the request that decides to ship.
+        trial.first("a", "order.routed");
         trial.clock.advance(DEADLINE);
         trial.first("a", "knot.expired");
         booking.complete("booked");
