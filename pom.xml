@@ -275,6 +275,8 @@
           <version>3.6.1</version>
           <configuration>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
+            <!-- The tests end before the optimising compiler would repay the core that it takes. -->
+            <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Djava.awt.headless=true</argLine>
             <!-- So that a hang fails the build. -->
             <forkedProcessTimeoutInSeconds>${tests.timeout}</forkedProcessTimeoutInSeconds>
             <systemPropertyVariables>

@@ -103,8 +103,6 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <!-- The tests end before the optimising compiler would repay the core that it takes. -->
-          <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Djava.awt.headless=true</argLine>
           <environmentVariables>
             <!-- PoCL would compile each kernel again for each size of work group and range. -->
             <POCL_WORK_GROUP_SPECIALIZATION>0</POCL_WORK_GROUP_SPECIALIZATION>
