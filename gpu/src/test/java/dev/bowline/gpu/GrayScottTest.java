@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.within;
 
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -98,6 +100,19 @@ class GrayScottTest {
                                 step(seed, Map.of("du", 0.22, "steps", 200)).statistics())
                         .get("min"))
                 .isBetween(0.2, 0.5);
+    }
+
+    @Test
+    void onTheCpuAFadingVNeverHasASubnormalSquare() {
+        Grid v = Way.CPU.pull(new Graph()
+                .grayScottSeed(256, 8)
+                .reactionDiffusionStep(200, FEED, KILL, Edge.CLAMP)
+                .v());
+
+        float[] cells = v.toArray();
+        assertThat(IntStream.range(0, cells.length).mapToDouble(i -> cells[i]).filter(cell -> cell != 0))
+                .anyMatch(cell -> cell < 1e-15)
+                .allMatch(cell -> cell * cell >= Float.MIN_NORMAL);
     }
 
     @ParameterizedTest

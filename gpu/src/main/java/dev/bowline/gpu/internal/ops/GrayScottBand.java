@@ -12,6 +12,12 @@ import java.util.concurrent.atomic.AtomicBoolean;
  * loop is short, with one index for all its arrays, because HotSpot turns only such loops into vector instructions.
  */
 final class GrayScottBand {
+    /**
+     * Adding this and taking it away rounds a small v to a multiple of 2⁻⁵⁹, whose square is still a normal float. Where v
+     * fades out it would otherwise be subnormal, and some processors take many times as long over such numbers.
+     */
+    private static final float FAINT = 0x1p-36f;
+
     private final GrayScott model;
     private final float[][] u;
     private final float[][] v;
@@ -102,7 +108,7 @@ final class GrayScottBand {
         float loss = model.loss();
         float dt = model.dt();
         for (int x = 0; x < next.length; x++) {
-            next[x] = b[x] + dt * (dv * next[x] + a[x] * b[x] * b[x] - loss * b[x]);
+            next[x] = (b[x] + dt * (dv * next[x] + a[x] * b[x] * b[x] - loss * b[x]) + FAINT) - FAINT;
         }
     }
 }
