@@ -1,7 +1,7 @@
 package dev.bowline.membrane;
 
-import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
 import com.typesafe.config.Config;
 import dev.bowline.core.Cause;
 import dev.bowline.core.json.Json;
@@ -49,7 +49,7 @@ public final class HttpController implements Controller {
 
     /** By idempotency key, the answers of sends that timed out after a status of success. A retry gets that answer. */
     private final Cache<String, Answer> abandoned =
-            Caffeine.newBuilder().maximumSize(ABANDONED_MAX).build();
+            CacheBuilder.newBuilder().maximumSize(ABANDONED_MAX).build();
 
     private HttpController(String name, Endpoint endpoint) {
         this.name = EndpointSettings.requireViaName(name);

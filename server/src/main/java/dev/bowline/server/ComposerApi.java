@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedStage;
 
-import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
 import dev.bowline.core.HeapShare;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonObject;
@@ -74,7 +74,7 @@ final class ComposerApi extends AllDirectives {
 
     /** Where nodes last ran and for how long, by what they compute: a report is silent about what came from the cache. */
     private final Cache<UUID, Json> timings =
-            Caffeine.newBuilder().maximumSize(TIMINGS_MAX).build();
+            CacheBuilder.newBuilder().maximumSize(TIMINGS_MAX).build();
 
     ComposerApi(ServeSettings settings, Path folder, List<ExampleGraph> examples, Handlers on, ActorSystem<?> system) {
         int bytesMax = (int) Math.min(settings.limit("composer-bytes"), PART_BYTES);
@@ -84,8 +84,8 @@ final class ComposerApi extends AllDirectives {
         this.saved = new SavedGraphs(folder);
         this.examples = examples;
         this.on = on;
-        this.uploads = new RecentValues<>("upload", bytesMax, value -> bytes(value.shape()), System::nanoTime);
-        this.runs = new RecentValues<>("run", bytesMax, Run::bytes, System::nanoTime);
+        this.uploads = new RecentValues<>("upload", bytesMax, value -> bytes(value.shape()));
+        this.runs = new RecentValues<>("run", bytesMax, Run::bytes);
     }
 
     /** Under {@code /api/composer}. */

@@ -1,9 +1,7 @@
 package dev.bowline.server;
 
-import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
-import com.github.benmanes.caffeine.cache.Ticker;
-import java.time.temporal.ChronoUnit;
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
 import java.util.Optional;
 import java.util.function.ToLongFunction;
 
@@ -13,36 +11,25 @@ final class RecentValues<T> {
 
     private final String noun;
     private final Cache<String, T> cache;
-    private final ToLongFunction<T> weight;
 
-    RecentValues(String noun, int bytesMax, ToLongFunction<T> bytes, Ticker clock) {
+    RecentValues(String noun, int bytesMax, ToLongFunction<T> bytes) {
         this.noun = noun;
-        weight = value -> Math.min(bytesMax, Math.max(BYTES_EACH_MIN, bytes.applyAsLong(value)));
-        cache = Caffeine.newBuilder()
-                .executor(Runnable::run)
-                // Nothing expires, but this has it note each use, to within a second.
-
-                .expireAfterAccess(ChronoUnit.CENTURIES.getDuration())
-                .ticker(clock)
+        cache = CacheBuilder.newBuilder()
+                // Each segment would have its own order, and only a part of the limit.
+                .concurrencyLevel(1)
                 .maximumWeight(bytesMax)
-                .weigher((String id, T value) -> (int) weight.applyAsLong(value))
+                .weigher((String id, T value) ->
+                        (int) Math.min(bytesMax, Math.max(BYTES_EACH_MIN, bytes.applyAsLong(value))))
                 .build();
     }
 
-    /** The newest is kept, whatever it weighs. Room is made first, as a full cache would turn it away as seldom used. */
-    synchronized String put(String id, T value) {
-        cache.invalidate(id);
-        cache.cleanUp();
-        var size = cache.policy().eviction().orElseThrow();
-        while (size.weightedSize().orElseThrow() + weight.applyAsLong(value) > size.getMaximum()) {
-            cache.invalidateAll(
-                    cache.policy().expireAfterAccess().orElseThrow().oldest(1).keySet());
-        }
+    /** The newest is kept, whatever it weighs. */
+    String put(String id, T value) {
         cache.put(id, value);
         return id;
     }
 
-    synchronized T get(String id) {
+    T get(String id) {
         return Optional.ofNullable(cache.getIfPresent(id))
                 .orElseThrow(() -> new HttpError(410, "the server does not hold that " + noun + " any more"));
     }

@@ -4,8 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.Arrays;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -13,9 +11,7 @@ import org.junit.jupiter.api.Test;
 class RecentValuesTest {
     private static final long KIB = 1024;
 
-    private final AtomicLong minutes = new AtomicLong();
-    private final RecentValues<Long> values = new RecentValues<>(
-            "value", 100 << 10, size -> size, () -> TimeUnit.MINUTES.toNanos(minutes.incrementAndGet()));
+    private final RecentValues<Long> values = new RecentValues<>("value", 100 << 10, size -> size);
 
     private List<String> held(String... ids) {
         return Stream.of(ids)

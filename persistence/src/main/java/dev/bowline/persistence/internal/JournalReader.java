@@ -1,12 +1,11 @@
 package dev.bowline.persistence.internal;
 
-import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.bowline.core.BlobStore;
 import dev.bowline.core.DamagedJournalException;
 import dev.bowline.core.HeapShare;
 import dev.bowline.core.internal.read.History;
 import dev.bowline.core.reading.Entry;
+import dev.bowline.persistence.internal.ReadCache.Part;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -14,8 +13,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.Semaphore;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
-import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -27,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class JournalReader implements AutoCloseable {
     /** For all the logs of this JVM together. The rest of the share is for what is being decoded, and what readers hold. */
-    private static final long CACHED_BYTES = HeapShare.READING.atMost(256 << 20) / 4;
+    private static final ReadCache CACHE = new ReadCache(HeapShare.READING.atMost(256 << 20) / 4);
 
     private static final int DECODING_KIB_MAX = (int) (HeapShare.READING.atMost(1L << 40) / 4 / 1024);
 
@@ -36,25 +33,6 @@ public final class JournalReader implements AutoCloseable {
 
     /** The most heap that a stored byte takes once it is decoded, as a small number in a list does. */
     private static final int DECODED_SIZE_FACTOR = 32;
-
-    private enum Cached {
-        COMMIT,
-        FIRST_OFFSET,
-        BLOCK
-    }
-
-    private record CacheKey(Object log, Cached what, long number) {}
-
-    private record Weighed(Object value, long bytes) {}
-
-    /** One value may always stay, however large, so that reading its parts in turn does not read it again for each; but not
-     * once the heap runs short. */
-    private static final Cache<CacheKey, Weighed> CACHE = Caffeine.newBuilder()
-            .executor(Runnable::run)
-            .softValues()
-            .maximumWeight(CACHED_BYTES)
-            .weigher((CacheKey key, Weighed held) -> (int) Math.min(200 + held.bytes(), CACHED_BYTES / 2))
-            .build();
 
     private final Object identity = new Object();
     private final String machineId;
@@ -112,8 +90,9 @@ public final class JournalReader implements AutoCloseable {
     }
 
     public StoredCommit commit(long sequence) {
-        return cached(
-                Cached.COMMIT,
+        return CACHE.get(
+                identity,
+                Part.COMMIT,
                 sequence,
                 () -> commits(sequence, sequence).iterator().next(),
                 this::sizeOf);
@@ -129,22 +108,6 @@ public final class JournalReader implements AutoCloseable {
                 : commit.decode().entries().mapToLong(Entry::footprint).sum();
     }
 
-    /** A value whose size is negative is not kept. */
-    @SuppressWarnings("unchecked")
-    private <T> T cached(Cached what, long number, Supplier<T> load, ToLongFunction<T> size) {
-        CacheKey key = new CacheKey(identity, what, number);
-        Weighed held = CACHE.getIfPresent(key);
-        if (held != null) {
-            return (T) held.value();
-        }
-        T value = load.get();
-        long bytes = size.applyAsLong(value);
-        if (bytes >= 0) {
-            CACHE.put(key, new Weighed(value, bytes));
-        }
-        return value;
-    }
-
     /** The number of the last commit, up to {@code last}, that starts at or before this offset. */
     public long holding(long offset, long last) {
         long low = 1;
@@ -153,8 +116,9 @@ public final class JournalReader implements AutoCloseable {
         while (low < high) {
             // The roundest number between the two, so that searches share their first steps however the log grows.
             long middle = high & -Long.highestOneBit(low ^ high);
-            if (cached(
-                            Cached.FIRST_OFFSET,
+            if (CACHE.get(
+                            identity,
+                            Part.FIRST_OFFSET,
                             middle,
                             () -> commit(middle).header().firstOffset(),
                             first -> 0)
@@ -178,8 +142,9 @@ public final class JournalReader implements AutoCloseable {
     }
 
     private List<Entry> recent(StoredCommit commit, StoredCommit.Block block) {
-        return cached(
-                Cached.BLOCK,
+        return CACHE.get(
+                identity,
+                Part.BLOCK,
                 block.firstOffset(),
                 () -> entriesOf(commit, block),
                 entries -> commit.isOld()
@@ -279,7 +244,7 @@ public final class JournalReader implements AutoCloseable {
 
     @Override
     public void close() {
-        CACHE.asMap().keySet().removeIf(key -> key.log().equals(identity));
+        CACHE.forget(identity);
         source.close();
     }
 }
