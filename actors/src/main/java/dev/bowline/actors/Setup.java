@@ -9,6 +9,7 @@ import dev.bowline.core.json.JsonObject;
 import dev.bowline.membrane.AlarmClock;
 import dev.bowline.membrane.Policy;
 import dev.bowline.membrane.Stages;
+import dev.bowline.membrane.internal.ReadBack;
 import dev.bowline.membrane.internal.Router;
 import dev.bowline.membrane.internal.Wiring;
 import dev.bowline.persistence.internal.JournalReader;
@@ -88,15 +89,9 @@ record Setup(
     }
 
     /** A journal that is away for a while must not strand a request, so this is as patient as the log itself. */
-    private CompletionStage<JsonObject> readBack(OpenRequest request) {
-        CompletionStage<JsonObject> data = Patterns.<JsonObject>retry(
-                () -> CompletableFuture.supplyAsync(
-                        () -> journal()
-                                .entry(request.commit().sequence(), request.offset())
-                                .tuple()
-                                .fact()
-                                .data(),
-                        reading),
+    private CompletionStage<List<JsonObject>> readBack(ReadBack asked) {
+        CompletionStage<List<JsonObject>> data = Patterns.<List<JsonObject>>retry(
+                () -> CompletableFuture.supplyAsync(() -> asked.from(this::dataOf), reading),
                 (found, problem) -> problem != null && !(Stages.causeOf(problem) instanceof DamagedJournalException),
                 settings.restartsMax(),
                 settings.backoffAfter(1),
@@ -105,5 +100,13 @@ record Setup(
                 launcher.system());
         // Pekko's stage would run its dependants on the common pool.
         return data.whenCompleteAsync((found, problem) -> {}, reading);
+    }
+
+    private JsonObject dataOf(OpenRequest request) {
+        return journal()
+                .entry(request.commit().sequence(), request.offset())
+                .tuple()
+                .fact()
+                .data();
     }
 }

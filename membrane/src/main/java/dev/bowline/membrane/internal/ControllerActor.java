@@ -66,8 +66,8 @@ final class ControllerActor extends AbstractBehavior<ControllerActor.Command> {
     record Drain(Runnable drained) implements Command {}
 
     private record Loaded(
-            Flight flight,
-            @Nullable JsonObject data,
+            ReadBack asked,
+            @Nullable List<JsonObject> data,
             @Nullable Throwable problem) implements Command {}
 
     /** The controller has come to a request that waited in its own queue. */
@@ -164,11 +164,11 @@ final class ControllerActor extends AbstractBehavior<ControllerActor.Command> {
     /** Does the step, then fills the free places. */
     private Behavior<Command> after(Runnable step) {
         step.run();
-        while (drained == null
-                && flights.size() < policy.inFlightMax()
-                && !backlog.isEmpty()
-                && held.hasRoomFor(backlog.oldest().bytesInFlight())) {
-            launch(new Flight(backlog.takeOldest()));
+        while (hasPlace() && backlog.hasNext() && held.hasRoomFor(backlog.peek().bytesInFlight())) {
+            launch(new Flight(backlog.take()));
+        }
+        if (drained == null) {
+            backlog.startReading(hasPlace() && held.hasRoomFor(0)).ifPresent(this::readBack);
         }
         if (!outbox.isEmpty()) {
             wiring.inbox().accept(List.copyOf(outbox));
@@ -179,6 +179,10 @@ final class ControllerActor extends AbstractBehavior<ControllerActor.Command> {
             drained = () -> {};
         }
         return this;
+    }
+
+    private boolean hasPlace() {
+        return drained == null && flights.size() < policy.inFlightMax();
     }
 
     private void obey(Order order) {
@@ -207,7 +211,7 @@ final class ControllerActor extends AbstractBehavior<ControllerActor.Command> {
         if (flight != null && flight.awaitsRecord) {
             flight.awaitsRecord = false;
             flight.pending = flight.pending.recordedAs(request);
-            load(flight);
+            send(flight);
         } else {
             // A retry by hand has overtaken the send that this records, and can use it.
             backlog.update(request.offset(), pending -> pending.recordedAs(request));
@@ -233,29 +237,21 @@ final class ControllerActor extends AbstractBehavior<ControllerActor.Command> {
         held.hold(flight.pending.offset(), flight.pending.bytesInFlight());
         Optional<Submission> record = flight.pending.recordToMake(policy);
         flight.awaitsRecord = record.isPresent();
-        record.ifPresentOrElse(outbox::add, () -> load(flight));
+        record.ifPresentOrElse(outbox::add, () -> send(flight));
     }
 
-    private void load(Flight flight) {
-        if (flight.pending.data() == null) {
-            Stages.pipe(
-                    wiring.reader().apply(flight.pending.request()),
-                    getContext().getSelf(),
-                    (data, problem) -> new Loaded(flight, data, problem));
-        } else {
-            send(flight);
-        }
+    private void readBack(ReadBack asked) {
+        Stages.pipe(
+                wiring.reader().apply(asked),
+                getContext().getSelf(),
+                (data, problem) -> new Loaded(asked, data, problem));
     }
 
     private void onLoaded(Loaded loaded) {
-        Flight flight = loaded.flight();
-        if (!isCurrent(flight)) {
-            return;
-        } else if (loaded.data() == null) {
-            conclude(flight, Answer.defect("it cannot be read back from the journal: " + loaded.problem()));
-        } else {
-            flight.pending = flight.pending.withData(loaded.data());
-            send(flight);
+        backlog.supply(loaded.asked(), requireNonNullElse(loaded.data(), List.of()));
+        OpenRequest first = loaded.asked().first();
+        if (loaded.data() == null && backlog.remove(first.offset()) != null) {
+            reportDefect(first, "it cannot be read back from the journal: " + loaded.problem());
         }
     }
 
@@ -359,10 +355,13 @@ final class ControllerActor extends AbstractBehavior<ControllerActor.Command> {
         } else if (answer instanceof Answer.Failed failure) {
             retryOrFail(pending, failure);
         } else if (answer instanceof Answer.Defect defect) {
-            meters.failed("defect");
-            defects.accept(
-                    pending.request(), "the controller " + controller.name() + " cannot answer: " + defect.reason());
+            reportDefect(pending.request(), defect.reason());
         }
+    }
+
+    private void reportDefect(OpenRequest request, String reason) {
+        meters.failed("defect");
+        defects.accept(request, "the controller " + controller.name() + " cannot answer: " + reason);
     }
 
     private void retryOrFail(PendingRequest pending, Answer.Failed failure) {

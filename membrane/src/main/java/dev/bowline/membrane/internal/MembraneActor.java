@@ -1,6 +1,7 @@
 package dev.bowline.membrane.internal;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.bowline.core.internal.log.Change;
 import dev.bowline.core.internal.log.OpenRequest;
@@ -49,8 +50,8 @@ public final class MembraneActor extends AbstractBehavior<MembraneActor.Command>
     public record Drain(Runnable drained) implements Command {}
 
     private record Loaded(
-            OpenRequest request,
-            @Nullable JsonObject data,
+            ReadBack asked,
+            @Nullable List<JsonObject> data,
             @Nullable Throwable problem) implements Command {}
 
     private record Defective(OpenRequest request, String reason) implements Command {}
@@ -108,7 +109,7 @@ public final class MembraneActor extends AbstractBehavior<MembraneActor.Command>
     /** Does the step, routes what can be routed, and then sees who need wait no longer. */
     private Behavior<Command> after(Runnable step) {
         step.run();
-        for (OpenRequest unread : switchboard.route()) {
+        for (ReadBack unread : switchboard.route()) {
             Stages.pipe(
                     wiring.reader().apply(unread),
                     getContext().getSelf(),
@@ -131,9 +132,9 @@ public final class MembraneActor extends AbstractBehavior<MembraneActor.Command>
     }
 
     private void onLoaded(Loaded loaded) {
-        switchboard.supply(loaded.request(), loaded.data());
+        switchboard.supply(loaded.asked(), requireNonNullElse(loaded.data(), List.of()));
         if (loaded.data() == null) {
-            onDefective(loaded.request(), "it cannot be read back from the journal: " + loaded.problem());
+            onDefective(loaded.asked().first(), "it cannot be read back from the journal: " + loaded.problem());
         }
     }
 

@@ -10,7 +10,6 @@ import dev.bowline.core.json.JsonObject;
 import dev.bowline.membrane.Controller;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,7 +17,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
-import org.jspecify.annotations.Nullable;
 
 /** Knows where each open request is: waiting to be routed, with a controller, or unclaimed. It passes over those that await a caller. */
 final class Switchboard {
@@ -32,9 +30,6 @@ final class Switchboard {
      * requests keep their order and wait for no other's to be read back. In lockstep there is one line.
      */
     private final Map<Optional<Work>, Backlog> unrouted = new LinkedHashMap<>();
-
-    /** The lines for which a request is being read back. */
-    private final Set<Optional<Work>> loading = new HashSet<>();
 
     /** The requests whose answer is due, each with its controller unless the membrane itself is failing it. */
     private final Map<Long, Optional<Controller>> routed = new HashMap<>();
@@ -104,27 +99,25 @@ final class Switchboard {
     }
 
     /** Takes the end of a reading back that {@link #route} asked for. */
-    void supply(OpenRequest request, @Nullable JsonObject data) {
-        loading.remove(lineOf(request));
-        backlogOf(request).ifPresent(line -> line.update(request.offset(), pending -> pending.withData(data)));
+    void supply(ReadBack asked, List<JsonObject> data) {
+        backlogOf(asked.first()).orElseThrow().supply(asked, data);
     }
 
-    /** Routes each line's requests, oldest first, and returns those whose data must be read back before their line can go on. */
-    List<OpenRequest> route() {
-        List<OpenRequest> unread = new ArrayList<>(0);
-        unrouted.forEach((name, line) -> {
-            while (!line.isEmpty() && (!wiring.lockstep() || routed.isEmpty())) {
-                if (line.oldest().data() == null) {
-                    if (loading.add(name)) {
-                        unread.add(line.oldest().request());
-                    }
-                    return;
-                }
-                dispatch(line.takeOldest());
+    /** Routes each line's requests, oldest first, as far as they have their data, and returns what is to be read back. */
+    List<ReadBack> route() {
+        List<ReadBack> unread = new ArrayList<>(0);
+        for (Backlog line : unrouted.values()) {
+            while (line.hasNext() && mayRoute()) {
+                dispatch(line.take());
             }
-        });
-        unrouted.values().removeIf(Backlog::isEmpty);
+            line.startReading(mayRoute()).ifPresent(unread::add);
+        }
+        unrouted.values().removeIf(Backlog::isIdle);
         return unread;
+    }
+
+    private boolean mayRoute() {
+        return !wiring.lockstep() || routed.isEmpty();
     }
 
     private void dispatch(PendingRequest pending) {

@@ -1,7 +1,6 @@
 package dev.bowline.membrane.internal;
 
 import dev.bowline.core.internal.Limits;
-import dev.bowline.core.internal.log.OpenRequest;
 import dev.bowline.core.internal.log.Submission;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.membrane.AlarmClock;
@@ -18,7 +17,7 @@ import java.util.random.RandomGenerator;
  * @param clock for timeouts and backoff; it never goes back
  * @param random thread-safe; it spreads retries out
  * @param inbox takes submissions, from any thread, and never refuses one for being full
- * @param reader reads a request's data back from the journal
+ * @param reader reads requests' data back from the journal
  * @param chainDepthMax how many requests may follow from one another's answers
  * @param chainSizeMax how many may descend from one request, over all branches
  * @param lockstep whether requests go out one at a time, oldest first
@@ -29,7 +28,7 @@ public record Wiring(
         RandomGenerator random,
         MeterRegistry meters,
         Consumer<List<Submission>> inbox,
-        Function<OpenRequest, CompletionStage<JsonObject>> reader,
+        Function<ReadBack, CompletionStage<List<JsonObject>>> reader,
         Limits limits,
         int chainDepthMax,
         int chainSizeMax,

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.typesafe.config.ConfigFactory;
 import dev.bowline.core.Cause;
+import dev.bowline.core.DamagedJournalException;
 import dev.bowline.core.Emission;
 import dev.bowline.core.Fact;
 import dev.bowline.core.Tuple;
@@ -67,6 +68,8 @@ class MembraneActorTest {
     /** Reading a request back waits for this. */
     private CompletableFuture<Void> journal = CompletableFuture.completedFuture(null);
 
+    private long damagedOffset = -1;
+
     private ActorRef<MembraneActor.Command> membrane;
 
     @AfterAll
@@ -108,11 +111,13 @@ class MembraneActorTest {
                 new Random(1),
                 Metrics.globalRegistry,
                 submissions -> submissions.forEach(inbox.ref()::tell),
-                request -> {
+                asked -> journal.thenApply(open -> asked.from(request -> {
                     readBack.incrementAndGet();
-                    return journal.thenApply(
-                            open -> log.get((int) request.offset()).fact().data());
-                },
+                    if (request.offset() == damagedOffset) {
+                        throw new DamagedJournalException("a bad checksum");
+                    }
+                    return log.get((int) request.offset()).fact().data();
+                })),
                 new Limits(4 << 20, 10, 100, 100, 8 << 20, 64 << 20),
                 100,
                 100,
@@ -263,6 +268,27 @@ class MembraneActorTest {
         }
 
         assertThat(readBack).as("all but the three that fit in 8 MiB").hasValue(7);
+    }
+
+    @Test
+    void aRequestThatCannotBeReadBackStaysOpenAndHoldsUpNoOther() {
+        damagedOffset = 15;
+        start(Policy.DEFAULT.withInFlightMax(1));
+        String large = "x".repeat(1 << 19);
+        commit(IntStream.range(0, 20)
+                .mapToObj(n -> request(n, "\"instruction\":\"" + large + "\""))
+                .toArray(Emission[]::new));
+
+        IntStream.range(0, 20).filter(n -> n != 15).forEach(n -> {
+            controller.receiveMessage().answer().complete(Answer.result(n));
+            assertThat(commit(inbox.receiveMessage()).data().text("uid")).isEqualTo("b#" + n);
+        });
+
+        membrane.tell(new MembraneActor.Await(new QuiescenceWaiter(null, quiet.ref()::tell)));
+        assertThat(quiet.receiveMessage())
+                .singleElement()
+                .asString()
+                .contains("b#15", "cannot be read back", "a bad checksum");
     }
 
     @Test
