@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,8 +20,6 @@ final class Backlog {
 
     /** There is room for two batches beside what is kept, so that one is read while the other is sent. */
     private static final long BATCH_BYTES = KEPT_BYTES_MAX / 4;
-
-    private static final int BATCH_REQUESTS_MAX = 2000;
 
     private final TreeMap<Long, PendingRequest> ready = new TreeMap<>();
     private final TreeMap<Long, PendingRequest> unread = new TreeMap<>();
@@ -75,21 +74,22 @@ final class Backlog {
     }
 
     /**
-     * What to read back now, if anything; then nothing more until {@link #supply}. With no room for a batch, that is the oldest
-     * request alone, and only if the caller could send it.
+     * What to read back now, if anything; then nothing more until {@link #supply}. With no room for a batch, that is only what
+     * holds up the rest, such as retries, and no more of it than the caller has places for.
      */
-    Optional<ReadBack> startReading(boolean couldSend) {
-        boolean hasRoom = heldBytes <= KEPT_BYTES_MAX + BATCH_BYTES;
-        if (reading || unread.isEmpty() || !(hasRoom || (couldSend && !hasNext()))) {
+    Optional<ReadBack> startReading(int places) {
+        if (reading || unread.isEmpty()) {
             return Optional.empty();
         }
-        reading = true;
-        return Optional.of(new ReadBack(
-                unread.values().stream()
-                        .limit(hasRoom ? BATCH_REQUESTS_MAX : 1)
-                        .map(PendingRequest::request)
-                        .toList(),
-                BATCH_BYTES));
+        Stream<PendingRequest> wanted = heldBytes <= KEPT_BYTES_MAX + BATCH_BYTES
+                ? unread.values().stream()
+                : unread.values().stream()
+                        .takeWhile(pending -> pending.offset() < ready.firstKey())
+                        .limit(places);
+        Optional<ReadBack> asked =
+                ReadBack.ofFirst(wanted.map(PendingRequest::request).iterator(), BATCH_BYTES);
+        reading = asked.isPresent();
+        return asked;
     }
 
     /** Takes the data of a reading's first few requests, or of none if it failed. */

@@ -164,11 +164,14 @@ final class ControllerActor extends AbstractBehavior<ControllerActor.Command> {
     /** Does the step, then fills the free places. */
     private Behavior<Command> after(Runnable step) {
         step.run();
-        while (hasPlace() && backlog.hasNext() && held.hasRoomFor(backlog.peek().bytesInFlight())) {
+        while (places() > 0
+                && backlog.hasNext()
+                && held.hasRoomFor(backlog.peek().bytesInFlight())) {
             launch(new Flight(backlog.take()));
         }
         if (drained == null) {
-            backlog.startReading(hasPlace() && held.hasRoomFor(0)).ifPresent(this::readBack);
+            // A request's size may not be known until it is read.
+            backlog.startReading(held.hasRoomFor(0) ? places() : 0).ifPresent(this::readBack);
         }
         if (!outbox.isEmpty()) {
             wiring.inbox().accept(List.copyOf(outbox));
@@ -181,8 +184,8 @@ final class ControllerActor extends AbstractBehavior<ControllerActor.Command> {
         return this;
     }
 
-    private boolean hasPlace() {
-        return drained == null && flights.size() < policy.inFlightMax();
+    private int places() {
+        return drained == null ? policy.inFlightMax() - flights.size() : 0;
     }
 
     private void obey(Order order) {

@@ -110,7 +110,7 @@ final class Switchboard {
             while (line.hasNext() && mayRoute()) {
                 dispatch(line.take());
             }
-            line.startReading(mayRoute()).ifPresent(unread::add);
+            line.startReading(mayRoute() ? 1 : 0).ifPresent(unread::add);
         }
         unrouted.values().removeIf(Backlog::isIdle);
         return unread;

@@ -15,7 +15,6 @@ import dev.bowline.core.reading.Entry;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class BacklogTest {
@@ -23,24 +22,22 @@ class BacklogTest {
     private final List<PendingRequest> requests = new ArrayList<>();
 
     private void open(int count, int characters) {
-        String text = "x".repeat(characters);
-        List<Entry> entries = IntStream.range(0, count)
-                .mapToObj(n -> Emission.fact(
-                                "key" + n,
-                                "service.request",
-                                Json.parse("{\"bindId\":\"b\",\"emit\":{\"writes\":\"done\"}}")
-                                        .asObject()
-                                        .with("uid", Json.of("b#" + n))
-                                        .with("instruction", Json.of(text)))
-                        .at(n))
-                .map(tuple -> Entry.bare(tuple, Instant.EPOCH))
-                .toList();
-        new LogState(new WaitIndex(), 1)
-                .enter(
-                        new Wave(new ArrayList<>(entries), count),
-                        List.of(),
-                        new CommitStamp(1, "epoch", false),
-                        change -> requests.add(PendingRequest.of((Change.Opened) change)));
+        open(count, characters, 1000);
+    }
+
+    private void open(int count, int characters, int perCommit) {
+        JsonObject data = Json.parse("{\"bindId\":\"b\",\"emit\":{\"writes\":\"done\"}}")
+                .asObject()
+                .with("instruction", Json.of("x".repeat(characters)));
+        LogState state = new LogState(new WaitIndex(), 1);
+        for (int n = 0; n < count; n++) {
+            Emission request = Emission.fact("key" + n, "service.request", data.with("uid", Json.of("b#" + n)));
+            state.enter(
+                    new Wave(new ArrayList<>(List.of(Entry.bare(request.at(n), Instant.EPOCH))), 1),
+                    List.of(),
+                    new CommitStamp(1 + n / perCommit, "epoch", false),
+                    change -> requests.add(PendingRequest.of((Change.Opened) change)));
+        }
     }
 
     private JsonObject dataOf(OpenRequest request) {
@@ -48,9 +45,9 @@ class BacklogTest {
     }
 
     /** Reads until the backlog asks for no more, and returns the bytes of each batch. */
-    private List<Long> read(boolean couldSend) {
+    private List<Long> read(int places) {
         List<Long> batches = new ArrayList<>();
-        for (var asked = backlog.startReading(couldSend); asked.isPresent(); asked = backlog.startReading(couldSend)) {
+        for (var asked = backlog.startReading(places); asked.isPresent(); asked = backlog.startReading(places)) {
             List<JsonObject> data = asked.get().from(this::dataOf);
             backlog.supply(asked.get(), data);
             batches.add(data.stream().mapToLong(JsonObject::footprint).sum());
@@ -65,7 +62,7 @@ class BacklogTest {
 
         List<Long> batches = new ArrayList<>();
         for (PendingRequest expected : requests) {
-            batches.addAll(read(false));
+            batches.addAll(read(0));
             assertThat(backlog.hasNext()).isTrue();
             assertThat(backlog.take()).isEqualTo(expected);
         }
@@ -79,29 +76,38 @@ class BacklogTest {
         open(1000, 100_000);
         requests.forEach(pending -> backlog.add(pending.withData(null)));
 
-        assertThat(read(false).stream().mapToLong(bytes -> bytes).sum()).isBetween(1L, 13L << 20);
+        assertThat(read(0).stream().mapToLong(bytes -> bytes).sum()).isBetween(1L, 13L << 20);
     }
 
     @Test
-    void withNoRoomAnOlderRetryIsReadAloneOnceItCouldBeSent() {
+    void withNoRoomOnlyTheRetriesThatCouldBeSentAreRead() {
         open(1000, 100_000);
         requests.subList(2, 1000).forEach(backlog::add);
-        read(false);
+        read(0);
         requests.subList(0, 2).forEach(pending -> backlog.add(pending.retried()));
 
         assertThat(backlog.hasNext()).isFalse();
-        assertThat(read(false)).isEmpty();
-        assertThat(read(true)).containsExactly(requests.get(0).footprint());
+        assertThat(read(0)).isEmpty();
+        assertThat(read(64))
+                .containsExactly(requests.get(0).footprint() + requests.get(1).footprint());
         assertThat(backlog.take().offset()).isZero();
+    }
+
+    @Test
+    void aBatchReadsOnlyAFewCommits() {
+        open(1000, 10, 3);
+        requests.forEach(pending -> backlog.add(pending.withData(null)));
+
+        assertThat(backlog.startReading(1).orElseThrow().requests()).hasSize(8 * 3);
     }
 
     @Test
     void oneReadingGoesAtATimeAndBringsNoWithdrawnRequestBack() {
         open(2, 10);
         backlog.add(requests.get(0).withData(null));
-        ReadBack asked = backlog.startReading(true).orElseThrow();
+        ReadBack asked = backlog.startReading(1).orElseThrow();
         backlog.add(requests.get(1).withData(null));
-        assertThat(backlog.startReading(true)).isEmpty();
+        assertThat(backlog.startReading(1)).isEmpty();
 
         backlog.remove(0);
         backlog.remove(1);

@@ -31,7 +31,7 @@ final class ReadCache {
     private final Cache<Key, Weighed> cache;
 
     /**
-     * A commit and one of its blocks may stay however large they are, so that reading their tuples in turn does not read them
+     * The latest commit and block may stay however large they are, so that reading their tuples in turn does not read them
      * again for each; but not once the heap runs short.
      */
     ReadCache(long bytesMax) {
