@@ -2,9 +2,11 @@ package dev.bowline.persistence.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
+import java.nio.channels.SeekableByteChannel;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -16,7 +18,27 @@ import java.util.UUID;
 
 /** Writes files so that a crash leaves the old content or the new, and never a part. */
 public final class DurableFiles {
+    /** A channel copies all that it is given at once into memory outside the heap, and its thread keeps that. */
+    private static final int SLICE_BYTES = 1 << 20;
+
     private DurableFiles() {}
+
+    static byte[] read(Path file) throws IOException {
+        try (SeekableByteChannel in = Files.newByteChannel(file)) {
+            if (in.size() > Integer.MAX_VALUE - SLICE_BYTES) {
+                throw new IOException("it is too long");
+            }
+            byte[] content = new byte[(int) in.size()];
+            for (int done = 0; done < content.length; ) {
+                int count = in.read(ByteBuffer.wrap(content, done, Math.min(content.length - done, SLICE_BYTES)));
+                if (count < 0) {
+                    throw new EOFException("it was cut short while it was read");
+                }
+                done += count;
+            }
+            return content;
+        }
+    }
 
     public static void write(Path file, ByteBuffer... parts) throws IOException {
         writeVia(requireNonNull(file.toAbsolutePath().getParent()), file, parts);
@@ -31,7 +53,8 @@ public final class DurableFiles {
             try (FileChannel out = FileChannel.open(partial, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)) {
                 for (ByteBuffer part : parts) {
                     while (part.hasRemaining()) {
-                        out.write(part);
+                        int length = Math.min(part.remaining(), SLICE_BYTES);
+                        part.position(part.position() + out.write(part.slice(part.position(), length)));
                     }
                 }
                 out.force(true);

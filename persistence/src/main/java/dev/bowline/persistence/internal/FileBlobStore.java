@@ -57,7 +57,7 @@ public final class FileBlobStore implements BlobStore {
     @Override
     public byte[] get(String digest) {
         try {
-            return Digests.checked(digest, Optional.of(Files.readAllBytes(file(digest))));
+            return Digests.checked(digest, Optional.of(DurableFiles.read(file(digest))));
         } catch (NoSuchFileException e) {
             return Digests.checked(digest, Optional.empty());
         } catch (IOException e) {

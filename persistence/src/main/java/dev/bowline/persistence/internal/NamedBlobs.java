@@ -2,6 +2,7 @@ package dev.bowline.persistence.internal;
 
 import dev.bowline.core.BlobStore;
 import dev.bowline.core.Kind;
+import dev.bowline.core.StorageUnavailableException;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.CorrelationId;
 import dev.bowline.core.internal.FactTypes;
@@ -78,6 +79,8 @@ public final class NamedBlobs {
             byte[] content;
             try {
                 content = store.get(named.getKey());
+            } catch (StorageUnavailableException e) {
+                throw e;
             } catch (UncheckedIOException e) {
                 if (mention.mustExist() || !(e.getCause() instanceof FileNotFoundException)) {
                     problems.add("offset " + mention.offset() + ": " + e.getMessage());

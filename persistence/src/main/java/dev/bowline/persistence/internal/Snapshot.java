@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import dev.bowline.core.DamagedJournalException;
+import dev.bowline.core.StorageUnavailableException;
 import dev.bowline.core.internal.JsonTokens;
 import dev.bowline.core.internal.Row;
 import dev.bowline.core.internal.Rows;
@@ -96,6 +97,8 @@ public record Snapshot(CommitStamp commit, Rows rows) {
                         snapshot.rows().writeTo(row -> {});
                     });
             return Optional.empty();
+        } catch (StorageUnavailableException e) {
+            throw e;
         } catch (DamagedJournalException | UncheckedIOException e) {
             return Optional.of(String.valueOf(e.getMessage()));
         }

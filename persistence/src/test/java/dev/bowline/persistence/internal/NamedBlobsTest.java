@@ -1,8 +1,11 @@
 package dev.bowline.persistence.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.bowline.core.BlobStore;
 import dev.bowline.core.Emission;
+import dev.bowline.core.StorageUnavailableException;
 import dev.bowline.core.json.Json;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -56,6 +59,24 @@ class NamedBlobsTest {
 
         Files.writeString(folder.resolve(digest.substring(0, 2)).resolve(digest), "changed");
         assertThat(check().problems()).singleElement().asString().endsWith("its content has changed");
+    }
+
+    @Test
+    void aStoreThatIsAwaySaysNothingOfItsBlobs() {
+        note("k", "uploaded", "{'file': %s}", ABSENT);
+        BlobStore away = new BlobStore() {
+            @Override
+            public String put(byte[] content) {
+                throw new AssertionError("a check writes nothing");
+            }
+
+            @Override
+            public byte[] get(String digest) {
+                throw new StorageUnavailableException("no connection to spare", new IOException());
+            }
+        };
+
+        assertThatThrownBy(() -> named.readFrom(away, copied::add)).isInstanceOf(StorageUnavailableException.class);
     }
 
     private void request(String uid, String service) {

@@ -25,7 +25,7 @@ record PostgresLogs(Postgres database) implements Archive {
         boolean indexed = database.transact(Schema::version) == Schema.VERSION;
         ConnectionPool pool = new ConnectionPool(database, 1, PATIENCE);
         return new JournalReader(
-                logId, new PostgresCommits(pool, logId, indexed, pool::close), PostgresBlobs.in(database));
+                logId, new PostgresCommits(pool, logId, indexed, pool::close), new PostgresBlobs(pool));
     }
 
     /** The copy is a machine with one partition. */
@@ -33,24 +33,28 @@ record PostgresLogs(Postgres database) implements Archive {
     public Verification receive(JournalReader source, NamedBlobs named, Function<JournalReader, Verification> verify) {
         String id = source.machineId();
         database.transact(sql -> {
-            Catalogue.enter(sql, id, 1);
-            if (PostgresCommits.highest(sql, id) > 0) {
-                throw new IllegalArgumentException(
-                        database + " has a machine " + id + " already, and it is never overwritten");
-            }
-            source.copyTo(
-                    commit -> sql.execute(
-                            "INSERT INTO bowline_journal (persistence_id, sequence_number, writer, write_timestamp, adapter_manifest,"
-                                    + " event_ser_id, event_ser_manifest, event_payload) VALUES (?, ?, 'copy', 0, '', ?, '', ?)",
-                            id,
-                            commit.sequence(),
-                            BYTES_SERIALIZER,
-                            commit.bytes()),
-                    named,
-                    blob -> PostgresBlobs.put(sql, blob));
+            Schema.ensure(sql);
             return id;
         });
         try (JournalReader copy = read(id)) {
+            database.transact(sql -> {
+                Catalogue.enter(sql, id, 1);
+                if (PostgresCommits.highest(sql, id) > 0) {
+                    throw new IllegalArgumentException(
+                            database + " has a machine " + id + " already, and it is never overwritten");
+                }
+                source.copyTo(
+                        commit -> sql.execute(
+                                "INSERT INTO bowline_journal (persistence_id, sequence_number, writer, write_timestamp, adapter_manifest,"
+                                        + " event_ser_id, event_ser_manifest, event_payload) VALUES (?, ?, 'copy', 0, '', ?, '', ?)",
+                                id,
+                                commit.sequence(),
+                                BYTES_SERIALIZER,
+                                commit.bytes()),
+                        named,
+                        copy.blobs()::put);
+                return id;
+            });
             copy.updateIndex(copy.source().highest());
             return verify.apply(copy);
         }

@@ -35,7 +35,7 @@ public final class PostgresStorage implements Extension {
                         url -> new ConnectionPool(
                                 database, settings.getInt("connections"), settings.getDuration("connection-timeout")));
         JournalReader journal =
-                new JournalReader(logId, new PostgresCommits(pool, logId, true, release), PostgresBlobs.in(database));
+                new JournalReader(logId, new PostgresCommits(pool, logId, true, release), new PostgresBlobs(pool));
         return new Storage(JdbcPlugins.of(database, settings, logId), journal, journal::close);
     }
 }
