@@ -22,6 +22,9 @@ public final class FactTypes {
     public static final String REDELIVERED = "membrane.redelivered";
     public static final String RETRY = "membrane.retry";
     public static final String DISMISSED = "membrane.dismissed";
+    public static final String PARTITION = "sys.partition";
+    public static final String FORWARDED = "sys.forwarded";
+    public static final String ARRIVED = "sys.arrived";
 
     private static final List<String> RESERVED_PREFIXES =
             List.of("sys.", "inference.", "service.", "bind.", "knot.", "timer.", "wave.", "membrane.");

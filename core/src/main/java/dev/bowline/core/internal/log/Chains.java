@@ -13,7 +13,7 @@ final class Chains {
     /** Chains of more than one request that are still going, by root. */
     private final Map<Long, Size> tallies = new HashMap<>();
 
-    /** The request whose answer began this wave. */
+    /** The request whose answer began this wave, or the forwarded fact that did. */
     private @Nullable Lineage parent;
 
     /** The lineage of a request made in this wave. */
@@ -21,9 +21,23 @@ final class Chains {
         if (parent == null) {
             return new Lineage(offset, 1, 1);
         }
-        Size before = tallies.getOrDefault(parent.root(), new Size(1, 0));
-        tallies.put(parent.root(), new Size(before.requests() + 1, before.open() + 1));
-        return new Lineage(parent.root(), parent.depth() + 1, before.requests() + 1);
+        Size before = tallies.getOrDefault(parent.root(), new Size(0, 0));
+        int ordinal = Math.max(before.requests(), parent.ordinal()) + 1;
+        tallies.put(parent.root(), new Size(ordinal, before.open() + 1));
+        return new Lineage(parent.root(), parent.depth() + 1, ordinal, parent.crossings());
+    }
+
+    /** The lineage of a fact that this wave forwards. */
+    Lineage crossing(long offset) {
+        return parent == null
+                ? new Lineage(offset, 0, 0, 1)
+                : new Lineage(parent.root(), parent.depth(), parent.ordinal(), parent.crossings() + 1);
+    }
+
+    /** This wave begins with a fact from another partition. */
+    void arrived(Lineage lineage) {
+        endWave();
+        parent = lineage;
     }
 
     /** A request is answered; the requests of this wave descend from it if it {@code continues} its chain. */

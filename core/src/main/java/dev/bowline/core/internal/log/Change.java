@@ -3,7 +3,7 @@ package dev.bowline.core.internal.log;
 import dev.bowline.core.json.JsonObject;
 import org.jspecify.annotations.Nullable;
 
-/** What a tuple did to the open work, for the membrane to act on once it is durable. */
+/** What a tuple did to the open work, to be acted on once it is durable. */
 public sealed interface Change {
     /**
      * A request may be offered to the controllers.
@@ -18,4 +18,7 @@ public sealed interface Change {
 
     /** The request has its final answer. */
     record Closed(OpenRequest request) implements Change {}
+
+    /** A fact may be sent to its partition. */
+    record Forwarded(Forward forward) implements Change {}
 }

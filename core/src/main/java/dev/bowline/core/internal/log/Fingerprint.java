@@ -12,10 +12,10 @@ import java.util.List;
  * A 64-bit hash that tells a repeated submission from another with the same id. Like JSON equality, it ignores key
  * order and how a number is written. It is stored in the journal, so it must never change.
  */
-final class Fingerprint {
+public final class Fingerprint {
     private Fingerprint() {}
 
-    static long of(List<Emission> emissions) {
+    public static long of(List<Emission> emissions) {
         long hash = 0;
         for (Emission emission : emissions) {
             hash = mix(hash, of(emission.kind().wireName()));

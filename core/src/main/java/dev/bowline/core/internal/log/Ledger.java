@@ -10,6 +10,7 @@ import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.CorrelationId;
 import dev.bowline.core.internal.Durations;
 import dev.bowline.core.internal.FactTypes;
+import dev.bowline.core.internal.Partition;
 import dev.bowline.core.internal.Row;
 import dev.bowline.core.internal.Rows;
 import dev.bowline.core.internal.waiting.Wait;
@@ -31,8 +32,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The open work of a machine, as its log shows it: requests with no final answer, failures and running timers. It alone joins
- * answers to requests, by key and uid and never by position. Not thread-safe.
+ * The open work of a machine, as its log shows it: requests with no final answer, failures, running timers and facts for other
+ * partitions. It alone joins answers to requests, by key and uid and never by position. Not thread-safe.
  */
 public final class Ledger {
     private static final Comparator<Wait<?>> OLDEST_FIRST = Comparator.comparingLong(Wait::order);
@@ -42,6 +43,7 @@ public final class Ledger {
     private final Timers timers;
     private final FailureLedger failures;
     private final SerialRequests serial;
+    private final Forwards forwards;
     private final Chains chains = new Chains();
     private final Repeats repeats = new Repeats();
     final Origins origins = new Origins();
@@ -49,12 +51,16 @@ public final class Ledger {
     /** The unfold that this wave answers. The first tuple that it sowed closed it. */
     private @Nullable OpenRequest unfolded;
 
+    /** The offset of the last {@code sys.arrived}, which is the cause of the fact after it. */
+    private long arrival = Entry.NONE;
+
     Ledger(WaitIndex waits) {
         this.waits = waits;
         this.open = new KeyedTable<>(waits.stateSize(), wait -> wait.value().footprint());
         this.timers = new Timers(waits.stateSize());
         this.failures = new FailureLedger(waits);
         this.serial = new SerialRequests(waits.stateSize());
+        this.forwards = new Forwards(waits.stateSize());
     }
 
     /**
@@ -77,9 +83,35 @@ public final class Ledger {
         }
         if (fact == null) {
             return entry;
+        } else if (fact.type().equals(FactTypes.FORWARDED)) {
+            return readForwarded(entry, commit, changes);
         }
         String uid = fact.data().text("uid");
-        return uid == null ? readWithoutUid(entry, fact) : readWithUid(entry, fact, uid, commit, changes);
+        Entry read = uid == null ? readWithoutUid(entry, fact) : readWithUid(entry, fact, uid, commit, changes);
+        return arrival != Entry.NONE && arrival == entry.offset() - 1 ? about(read, null, arrival) : read;
+    }
+
+    /** The fact within may be an answer, which closes its request here. */
+    private Entry readForwarded(Entry entry, CommitStamp commit, Consumer<Change> changes) {
+        Tuple held = Partition.unwrap(entry.tuple());
+        Fact fact = held.fact();
+        String uid = fact.data().text("uid");
+        OpenRequest request = uid == null
+                ? null
+                : close(resultOf(held.key(), fact, uid), fact.data().path("result"), changes);
+        Partition.indexIn(entry.tuple().fact().data().path("partition")).ifPresent(to -> {
+            Forward forward = new Forward(
+                    to,
+                    forwards.sent(to) + 1,
+                    entry.offset(),
+                    entry.tuple().key(),
+                    held.emission(),
+                    origins.ofForward(held, commit),
+                    chains.crossing(entry.offset()));
+            forwards.add(forward);
+            changes.accept(new Change.Forwarded(forward));
+        });
+        return request == null ? entry : about(entry, request);
     }
 
     private static @Nullable String sowerOf(Kind kind, JsonObject payload) {
@@ -110,6 +142,12 @@ public final class Ledger {
     private Entry readWithoutUid(Entry entry, Fact fact) {
         if (fact.type().equals(FactTypes.KNOT_FAILED) || fact.type().equals(FactTypes.WAVE_HALTED)) {
             failures.add(entry, null);
+        } else if (fact.type().equals(FactTypes.ARRIVED)) {
+            Arrived.in(entry.tuple()).ifPresent(arrived -> {
+                arrival = entry.offset();
+                forwards.arrived(arrived);
+                chains.arrived(arrived.chain());
+            });
         } else if (fact.type().equals(FactTypes.DISMISSED)
                 && fact.data().get("failure") instanceof JsonNumber at
                 && at.isLong()) {
@@ -185,7 +223,7 @@ public final class Ledger {
         return about(entry, request.asker(), request.offset());
     }
 
-    private static Entry about(Entry entry, DefinitionId by, long cause) {
+    private static Entry about(Entry entry, @Nullable DefinitionId by, long cause) {
         return entry.cause() == Entry.NONE
                 ? new Entry(entry.tuple(), entry.time(), by, cause, Entry.NONE, entry.heardBy(), entry.notes())
                 : entry;
@@ -321,6 +359,10 @@ public final class Ledger {
         return failures;
     }
 
+    public Forwards forwards() {
+        return forwards;
+    }
+
     public OpenWork openWork() {
         Optional<Instant> oldest = waits.oldestFirst(Waiting.Kind.REQUEST, null, -1)
                 .findFirst()
@@ -333,7 +375,7 @@ public final class Ledger {
                 waits.stateSize().bytes());
     }
 
-    /** What a membrane that has just started must take up. */
+    /** What a machine that has just started must take up. */
     public List<Change> afterRestart() {
         List<Change> changes = new ArrayList<>();
         for (Wait<OpenRequest> wait : open.sorted(OLDEST_FIRST)) {
@@ -346,6 +388,7 @@ public final class Ledger {
                     null,
                     changes::add);
         }
+        forwards.undelivered().map(Change.Forwarded::new).forEach(changes::add);
 
         return changes;
     }
@@ -356,7 +399,8 @@ public final class Ledger {
                 failures.cut(),
                 timers.cut(),
                 serial.cut(),
-                chains.cut()));
+                chains.cut(),
+                forwards.cut()));
     }
 
     void restore(Row row) {
@@ -369,6 +413,7 @@ public final class Ledger {
             case "timer" -> timers.add(Timer.fromRow(row, repeats));
             case "graph" -> serial.restore(row);
             case "chain" -> chains.restore(row);
+            case "link", "forward" -> forwards.restore(row);
             default -> throw row.unknown();
         }
     }

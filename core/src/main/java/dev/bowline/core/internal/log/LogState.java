@@ -17,6 +17,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -43,7 +44,7 @@ public final class LogState {
     /** Append nothing. */
     public record Settle(Outcome outcome) implements Decision {}
 
-    /** Append nothing, but store with the commit this note of an id, which has no wave to be stored with. */
+    /** Append nothing, but store with the commit this note of an id or a delivery, which has no wave to be stored with. */
     public record Remember(Outcome outcome, Bookmark note) implements Decision {}
 
     private record Seen(long fingerprint, long firstOffset, int count) {}
@@ -92,6 +93,8 @@ public final class LogState {
                     .filter(current -> current.standing() == OpenRequest.Standing.NEW)
                     .map(OpenRequest::firstSend)
                     .toList());
+        } else if (submission instanceof Submission.Delivery delivery) {
+            return new Remember(new Outcome.Appended(nextOffset, 0), Forwards.noteOf(delivery));
         } else if (submission instanceof Submission.Tick) {
             return wind(List.of());
         } else if (submission instanceof Submission.Cancellation cancellation) {
@@ -202,10 +205,21 @@ public final class LogState {
         return first;
     }
 
+    /** Why emissions with this {@link Fingerprint} would be refused under this id, if they would. */
+    public Optional<String> reuseOf(String id, long fingerprint) {
+        return Optional.ofNullable(ids.get(id))
+                .filter(seen -> seen.fingerprint() != fingerprint)
+                .map(seen -> reuse(id, seen));
+    }
+
+    private static String reuse(@Nullable String id, Seen seen) {
+        return "the id " + id + " was used at offset " + seen.firstOffset() + " for other content";
+    }
+
     private static Decision repeat(@Nullable String id, Seen seen, long fingerprint) {
         return seen.fingerprint() == fingerprint
                 ? new Settle(new Outcome.Appended(seen.firstOffset(), seen.count()))
-                : reject("the id " + id + " was used at offset " + seen.firstOffset() + " for other content");
+                : reject(reuse(id, seen));
     }
 
     /** Enters the bookmark if it is its source's next, and says whether it was. */
@@ -268,6 +282,8 @@ public final class LogState {
                             note.path("fingerprint").asLong(),
                             note.path("offset").asLong(),
                             0));
+        } else if (bookmark.source().equals(Forwards.NOTES)) {
+            ledger.forwards().enter(bookmark);
         } else {
             size.add(footprintOf(bookmark) - footprintOf(bookmarks.put(bookmark.source(), bookmark)));
         }

@@ -191,7 +191,7 @@ public record OpenRequest(
                 work.toJson(),
                 writes,
                 carried,
-                JsonArray.of(lineage.root(), lineage.depth(), lineage.ordinal()),
+                lineage.toJson(),
                 attempt,
                 standing.name(),
                 derivedKey == null ? null : JsonArray.of(derivedKey.high(), derivedKey.low()),
@@ -200,7 +200,6 @@ public record OpenRequest(
 
     static OpenRequest fromJson(Json json, Repeats repeats) {
         Row row = new Row(json.asArray());
-        Row lineage = new Row(row.get(8).asArray());
         DefinitionId asker = repeats.once(new DefinitionId(row.text(4)));
         return new OpenRequest(
                 row.number(0),
@@ -214,7 +213,7 @@ public record OpenRequest(
                 row.get(6).isNull() ? null : repeats.once(row.text(6)),
                 row.get(7).isNull() ? null : row.get(7),
                 termsOf(row.get(12).asObject(), repeats),
-                new Lineage(lineage.number(0), (int) lineage.number(1), (int) lineage.number(2)),
+                Lineage.fromJson(row.get(8)),
                 (int) row.number(9),
                 Standing.valueOf(row.text(10)),
                 row.get(11) instanceof JsonArray key

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * Names the cause of a wave in a way that does not depend on where or when it is wound, so that a journal which is restored
  * from a backup gives a request that it derives again its old idempotency key.
  *
- * <p>An <em>origin</em> is a hash of a submission id, a bookmark, a timer or a request. A wave with none of those cannot be
+ * <p>An <em>origin</em> is a hash of a submission id, a bookmark, a timer, a request or a forwarded fact. A wave with none of those cannot be
  * told from another like it, so its requests and timers are named by their epoch and offset.
  */
 final class Origins {
@@ -23,7 +23,7 @@ final class Origins {
     private static final int RESULT = 3;
     private static final int FAILURE = 4;
 
-    /** How many requests with the same key and content the wave has made. */
+    /** How many requests and forwarded facts with the same key and content the wave has made. */
     private Map<Digest, Integer> repeats = Map.of();
 
     private long origin = NONE;
@@ -68,6 +68,12 @@ final class Origins {
         repeats = repeats.isEmpty() ? new HashMap<>(4) : repeats;
         int count = repeats.merge(first, 1, Integer::sum);
         return count == 1 ? first : Digest.of(request.key(), origin, content, count);
+    }
+
+    /** The origin of the wave that a fact which this wave forwards will begin in its own partition. */
+    long ofForward(Tuple fact, CommitStamp commit) {
+        Digest name = keyOf(fact);
+        return name == null ? placeOf(commit, fact.offset()) : name.high();
     }
 
     /** The origin of the wave that will fire a timer which this wave sets. */

@@ -15,6 +15,9 @@ public sealed interface Outcome {
     /** The machine has no room for it now. It left no trace. */
     record Full(String reason) implements Outcome {}
 
+    /** Its source took it after a deadline on its key, which is being held back. It left no trace, and must come again. */
+    record Postponed() implements Outcome {}
+
     /** The answer to a {@link Submission.Question}. */
     record Answered(Deferred<?> answer) implements Outcome {}
 

@@ -11,6 +11,7 @@ import dev.bowline.core.json.Json;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Something that wants to go on the log, whole or not at all. */
@@ -91,6 +92,21 @@ public sealed interface Submission {
         }
     }
 
+    /**
+     * A fact from another partition.
+     *
+     * @param sent how many that one has forwarded to this one so far
+     */
+    record Arrival(int from, long sent, Forward forward) implements Submission {
+        @Override
+        public List<Emission> emissions() {
+            return List.of(forward.fact());
+        }
+    }
+
+    /** The record that another partition has all that was forwarded to it, up to and with this one. */
+    record Delivery(int to, long sequence) implements Submission {}
+
     /** Appends nothing. Its answer is as of all that came before it, and is given only once that is durable. */
     record Question(Function<ReadModel, Deferred<?>> ask) implements Submission {}
 
@@ -105,6 +121,22 @@ public sealed interface Submission {
     /** The emissions that it comes with. */
     default List<Emission> emissions() {
         return List.of();
+    }
+
+    /** The keys that a caller's submission is about. */
+    default Stream<@Nullable String> keys() {
+        if (this instanceof Identified identified) {
+            return identified.submission().keys();
+        } else if (this instanceof Response response) {
+            return Stream.<@Nullable String>of(response.request().key());
+        } else if (this instanceof Retry retry) {
+            return Stream.<@Nullable String>of(retry.request().key());
+        } else if (this instanceof Cancellation cancellation) {
+            return Stream.<@Nullable String>of(cancellation.key());
+        }
+        return this instanceof Dismissal dismissal
+                ? Stream.<@Nullable String>of(dismissal.key())
+                : emissions().stream().map(Emission::key);
     }
 
     /** About how many bytes it holds, as JSON. */

@@ -5,6 +5,7 @@ import dev.bowline.core.Fact;
 import dev.bowline.core.Kind;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.FactTypes;
+import dev.bowline.core.internal.Partition;
 import dev.bowline.core.internal.Row;
 import dev.bowline.core.internal.Rows;
 import dev.bowline.core.internal.definition.Definition;
@@ -104,7 +105,10 @@ public final class Tallies {
             case FactTypes.RETRY -> failures.remove(entry.cause());
             default -> {
                 if (entry.by() != null && !entry.by().namesKnot()) {
-                    count(tally(entry.by()), entry.offset(), fact);
+                    count(
+                            tally(entry.by()),
+                            entry.offset(),
+                            Partition.unwrap(entry.tuple()).fact());
                 }
             }
         }

@@ -2,6 +2,7 @@ package dev.bowline.core.internal.log;
 
 import dev.bowline.core.internal.Rows;
 import dev.bowline.core.internal.StateSize;
+import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.TreeSet;
@@ -43,6 +44,10 @@ public final class Timers {
     @Nullable
     Timer next() {
         return byDue.isEmpty() ? null : byDue.first();
+    }
+
+    public boolean hasDueBy(Instant time) {
+        return !byDue.isEmpty() && !byDue.first().due().isAfter(time);
     }
 
     /** The key's timers, in the order that they were set. */

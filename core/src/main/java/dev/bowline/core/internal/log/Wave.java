@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param submitted how many of its tuples were submitted; the rest were derived
  * @param id its submission id
  * @param fingerprint of the submitted content, if it has an id
- * @param origin names its cause, if that can be met again and it opens a request or timer; else 0. See {@link Origins}
+ * @param origin names its cause, if that can be met again and it opens a request or timer, or forwards a fact; else 0. See {@link Origins}
  */
 public record Wave(
         List<Entry> entries, int submitted, @Nullable String id, long fingerprint, long origin) {

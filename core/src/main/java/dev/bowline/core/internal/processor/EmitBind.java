@@ -2,6 +2,7 @@ package dev.bowline.core.internal.processor;
 
 import dev.bowline.core.Fact;
 import dev.bowline.core.Tuple;
+import dev.bowline.core.internal.Partition;
 import dev.bowline.core.internal.Reasons;
 import dev.bowline.core.internal.definition.Definition;
 import dev.bowline.core.internal.definition.Service;
@@ -13,15 +14,18 @@ import dev.bowline.core.json.JsonObject;
 import dev.bowline.core.reading.Entry;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 
 /** An emit descriptor: it answers every readiness of its knot with one fact. */
 final class EmitBind extends Bind {
     private final Definition.Emit emit;
     private final JsonArray triggeredBy;
+    private final Supplier<Partition> partition;
 
-    EmitBind(Definition definition, Definition.Emit emit) {
+    EmitBind(Definition definition, Definition.Emit emit, Supplier<Partition> partition) {
         super(definition);
         this.emit = emit;
+        this.partition = partition;
         this.triggeredBy = JsonArray.of(emit.knot());
     }
 
@@ -45,7 +49,7 @@ final class EmitBind extends Bind {
         try {
             String key = emit.key() == null ? ready.key() : Service.chooseKey(emit.key(), understanding.asObject());
             JsonObject data = JsonObject.of("triggeredBy", triggeredBy, "understanding", understanding);
-            effects.emit(id(), Entry.NONE, new Fact(emit.writes(), data).on(key));
+            effects.emit(id(), Entry.NONE, partition.get().route(ready.key(), new Fact(emit.writes(), data).on(key)));
         } catch (ExpressionException | JsonException e) {
             reject(ready.key(), Reasons.of(e), Entry.NONE, effects);
         }

@@ -10,6 +10,7 @@ import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.CorrelationId;
 import dev.bowline.core.internal.FactTypes;
 import dev.bowline.core.internal.Halt;
+import dev.bowline.core.internal.Partition;
 import dev.bowline.core.internal.Row;
 import dev.bowline.core.internal.Rows;
 import dev.bowline.core.internal.definition.Definition;
@@ -47,6 +48,8 @@ public final class Processor {
     /** Keys closed in this wave. Their barriers still hear the readiness that is already on its way. */
     private final List<@Nullable String> closing = new ArrayList<>();
 
+    private Partition partition = Partition.WHOLE;
+
     public Processor(Strategies strategies, WaitIndex waits) {
         this.strategies = strategies;
         this.waits = waits;
@@ -76,6 +79,8 @@ public final class Processor {
     private void wind(Tuple tuple, Fact fact, Effects effects) {
         if (Halt.isFinal(fact)) {
             return;
+        } else if (fact.type().equals(FactTypes.PARTITION)) {
+            partition = Partition.in(fact.data()).orElse(partition);
         }
         followInference(tuple.key(), fact);
         if (closedKeys.contains(tuple.key())) {
@@ -176,7 +181,7 @@ public final class Processor {
         } else if (definition.body() instanceof Definition.Operate operate) {
             return Optional.of(new OperatorBind(definition, operate, waits, requestCounts));
         } else if (definition.body() instanceof Definition.Emit emit) {
-            return Optional.of(new EmitBind(definition, emit));
+            return Optional.of(new EmitBind(definition, emit, this::partition));
         }
         return definition.body() instanceof Definition.ClosesOn closesOn
                 ? Optional.of(new Closer(definition, closesOn))
@@ -236,6 +241,11 @@ public final class Processor {
         return named;
     }
 
+    /** Which of its machine's logs this is. */
+    public Partition partition() {
+        return partition;
+    }
+
     public boolean isClosed(@Nullable String key) {
         return closedKeys.contains(key);
     }
@@ -292,6 +302,9 @@ public final class Processor {
                 Rows.of(requestCounts, (bindId, count) -> Row.of("requests", bindId, count)),
                 Rows.of(openInferences, open -> Row.of("inference", open.key(), open.uid())),
                 closedKeys.cut("closed")));
+        if (partition.count() > 1) {
+            parts.add(Rows.of(List.of(partition), own -> Row.of("partition", own.index(), own.count())));
+        }
         List<ActiveDefinition> all = new ArrayList<>(machineWide.all());
         byKey.values().forEach(topology -> all.addAll(topology.all()));
         for (ActiveDefinition active : all) {
@@ -319,6 +332,7 @@ public final class Processor {
                 case "requests" -> requestCounts.put(row.text(1), row.number(2));
                 case "inference" -> openInferences.add(new CorrelationId(row.textOrNull(1), row.text(2)));
                 case "closed" -> closedKeys.restore(row);
+                case "partition" -> partition = new Partition((int) row.number(1), (int) row.number(2));
                 case "definition" -> {
                     current.clear();
                     current.add(restorerOf(

@@ -62,6 +62,12 @@ public final class ReadModel {
                 .toList();
     }
 
+    /** As {@link LogState#reuseOf}; empty text if the id may be used. */
+    public Deferred<String> reuseOf(String id, long fingerprint) {
+        String reason = log.reuseOf(id, fingerprint).orElse("");
+        return (unclaimed, past) -> reason;
+    }
+
     public Deferred<KeyState> state(@Nullable String key) {
         Map<String, JsonObject> clews = new LinkedHashMap<>();
         Map<String, JsonObject> barriers = new LinkedHashMap<>();

@@ -95,7 +95,8 @@ final class CommitDraft {
             String type = entry.tuple().payload().text("factType");
             if (FactTypes.SERVICE_REQUEST.equals(type)
                     || FactTypes.INFERENCE_REQUEST.equals(type)
-                    || FactTypes.TIMER_SET.equals(type)) {
+                    || FactTypes.TIMER_SET.equals(type)
+                    || FactTypes.FORWARDED.equals(type)) {
                 return true;
             }
         }

@@ -6,13 +6,16 @@ import dev.bowline.core.DefinitionId;
 import dev.bowline.core.Emission;
 import dev.bowline.core.Strategies;
 import dev.bowline.core.Tuple;
+import dev.bowline.core.internal.CorrelationId;
 import dev.bowline.core.internal.Labels;
 import dev.bowline.core.internal.Limits;
+import dev.bowline.core.internal.Partition;
 import dev.bowline.core.internal.Reasons;
 import dev.bowline.core.internal.Row;
 import dev.bowline.core.internal.Rows;
 import dev.bowline.core.internal.definition.Definition;
 import dev.bowline.core.internal.knot.BuiltIns;
+import dev.bowline.core.internal.log.Arrivals;
 import dev.bowline.core.internal.log.Change;
 import dev.bowline.core.internal.log.Commit;
 import dev.bowline.core.internal.log.CommitStamp;
@@ -43,6 +46,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All of a machine's state, and the one step that changes it. A running machine, its recovery, the test kit and the readers of
@@ -52,12 +56,29 @@ import java.util.function.Consumer;
 public final class MachineState {
     private static final Row NEXT_SECTION = Row.of("next");
 
-    /** A submission, and when it was accepted: to the millisecond, as journals and snapshots keep it. */
-    public record Stamped(Submission submission, Instant time) {
+    /**
+     * A submission, and when it was accepted: to the millisecond, as journals and snapshots keep it.
+     *
+     * @param horizon the timers that are due by this time fire before it; see {@link DeadlineHolds}
+     * @param taken if it comes from a source's backlog, how that took it
+     */
+    public record Stamped(
+            Submission submission,
+            Instant time,
+            Instant horizon,
+            @Nullable Taken taken) {
         public Stamped {
             time = Instant.ofEpochMilli(time.toEpochMilli());
         }
+
+        /** One for which no deadline is held back. */
+        public Stamped(Submission submission, Instant time) {
+            this(submission, time, time, null);
+        }
     }
+
+    /** When a source took a submission, and a number that those which it sent together share. */
+    public record Taken(Instant time, long batch) {}
 
     /**
      * Who writes, and within what bounds. A commit ends once it has reached {@code commitTuples} or {@code commitBytes}.
@@ -65,6 +86,7 @@ public final class MachineState {
      * @param epoch as {@link CommitStamp#epoch}
      * @param atMostOnce as {@link CommitStamp#atMostOnce}
      * @param stateBytes the heap that the state may take
+     * @param partition which of its machine's logs this is to be
      */
     public record Writer(
             String epoch,
@@ -72,7 +94,19 @@ public final class MachineState {
             Limits limits,
             int commitTuples,
             long commitBytes,
-            long stateBytes) {}
+            long stateBytes,
+            Partition partition) {
+        /** For a machine with one log. */
+        public Writer(
+                String epoch,
+                List<String> atMostOnce,
+                Limits limits,
+                int commitTuples,
+                long commitBytes,
+                long stateBytes) {
+            this(epoch, atMostOnce, limits, commitTuples, commitBytes, stateBytes, Partition.WHOLE);
+        }
+    }
 
     /**
      * What one step gave. None of it may leave the machine before the commit is durable.
@@ -88,6 +122,8 @@ public final class MachineState {
     private final Processor processor;
     private final LogState log;
     private final StateLimit stateLimit;
+    private final Arrivals arrivals;
+    private final Postponements postponements;
     private final Map<DefinitionId, Long> diverged = new LinkedHashMap<>();
 
     /** The state of an empty log, which remembers the last {@code idWindow} submission ids. */
@@ -95,10 +131,12 @@ public final class MachineState {
         this.processor = new Processor(strategies, waits);
         this.log = new LogState(waits, idWindow);
         this.stateLimit = new StateLimit(processor, log.ledger(), waits, waits.stateSize());
+        this.arrivals = new Arrivals(log);
+        this.postponements = new Postponements(log.ledger().timers());
     }
 
     /**
-     * Judges and winds submissions from the front of the group, each after the timers that are due by its time, until one
+     * Judges and winds submissions from the front of the group, each after the timers that are due by its horizon, until one
      * commit is full. The first commit under new rules is a checkpoint.
      */
     public Stepped step(List<Stamped> group, Writer writer) {
@@ -107,13 +145,15 @@ public final class MachineState {
         boolean cuts = false;
         while (outcomes.size() < group.size() && !draft.isFull() && !cuts) {
             Stamped next = group.get(outcomes.size());
-            LogState.Append firing = waitsForTimers(next.submission()) ? log.firingBy(next.time()) : null;
+            LogState.Append firing = waitsForTimers(next.submission()) ? log.firingBy(next.horizon()) : null;
             if (firing != null) {
                 draft.wind(firing, next.time());
             } else if (next.submission() instanceof Submission.Snapshot) {
                 cuts = true;
+            } else if (next.taken() != null && postponements.putOff(next.submission(), next.taken())) {
+                outcomes.add(new Outcome.Postponed());
             } else {
-                outcomes.add(draft.take(decide(next.submission(), writer), next));
+                outcomes.add(take(next, draft, writer));
             }
         }
         boolean upgrades = log.hasOlderRules()
@@ -125,6 +165,15 @@ public final class MachineState {
         }
         return new Stepped(
                 commit, outcomes, draft.changes, draft.weight, log.ledger().openWork());
+    }
+
+    /** A log is told which partition it is as soon as its start has been taken, and so before any fact. */
+    private Outcome take(Stamped next, CommitDraft draft, Writer writer) {
+        Outcome outcome = draft.take(decide(next.submission(), writer), next);
+        if (partition().count() < writer.partition().count() && outcome instanceof Outcome.Appended) {
+            draft.wind(new LogState.Append(List.of(writer.partition().toFact().on(null)), null, 0, 0), next.time());
+        }
+        return outcome;
     }
 
     /** A question or snapshot writes nothing. Nor may a start, until its programme has been taken and its journal claimed. */
@@ -149,10 +198,13 @@ public final class MachineState {
 
     private LogState.Decision decide(Submission submission, Writer writer) {
         if (submission instanceof Submission.Programme programme) {
-            Load load = processor.plan(programme.definitions(), programme.redefined());
-            return log.decideLoad(load.emissions(), programme.mayDropState() ? List.of() : load.losses());
+            return decideLoad(programme);
         } else if (submission instanceof Submission.Question question) {
             return new LogState.Settle(new Outcome.Answered(answer(question)));
+        } else if (submission instanceof Submission.Arrival arrival) {
+            return stateLimit.takesArrival(arrival.forward().fact(), writer)
+                    ? arrivals.decide(arrival, writer.limits().waveTuples())
+                    : new LogState.Settle(stateLimit.full(writer));
         }
         LogState.Decision decision = log.decide(submission);
         Submission asked =
@@ -175,7 +227,21 @@ public final class MachineState {
             return log.decide(new Submission.FinalAnswer(
                     answer.request(), List.of(answer.request().failure(Cause.LIMIT, reason))));
         }
-        return refusal.isPresent() ? new LogState.Settle(refusal.get()) : decision;
+        return refusal.isPresent() ? new LogState.Settle(refusal.get()) : routed(asked, decision);
+    }
+
+    /** An answer that is written on another partition's key is forwarded. */
+    private LogState.Decision routed(Submission asked, LogState.Decision decision) {
+        CorrelationId request = asked instanceof Submission.FinalAnswer answer
+                ? answer.request().id()
+                : asked instanceof Submission.Response response ? response.request() : null;
+        if (request == null || partition().count() == 1 || !(decision instanceof LogState.Append append)) {
+            return decision;
+        }
+        List<Emission> emissions = append.emissions().stream()
+                .map(next -> partition().route(request.key(), next))
+                .toList();
+        return new LogState.Append(emissions, append.id(), append.fingerprint(), append.origin());
     }
 
     /** Only the membrane may answer a request, since only it checks a result against its schema and allows one answer. */
@@ -282,6 +348,24 @@ public final class MachineState {
                 || processor.named(id, null).stream()
                         .anyMatch(knot -> knot.definition().body() instanceof Definition.Listen listen
                                 && listen.strategy().equals(BuiltIns.DETERMINISTIC));
+    }
+
+    /** Which of its machine's logs this is, by its own account. */
+    public Partition partition() {
+        return processor.partition();
+    }
+
+    /** Why this programme would be refused, if it would. Nothing changes. */
+    public Optional<String> refusalOf(Submission.Programme programme) {
+        return decideLoad(programme) instanceof LogState.Settle settle
+                        && settle.outcome() instanceof Outcome.Rejected rejected
+                ? Optional.of(rejected.reason())
+                : Optional.empty();
+    }
+
+    private LogState.Decision decideLoad(Submission.Programme programme) {
+        Load load = processor.plan(programme.definitions(), programme.redefined());
+        return log.decideLoad(load.emissions(), programme.mayDropState() ? List.of() : load.losses());
     }
 
     public LogState log() {

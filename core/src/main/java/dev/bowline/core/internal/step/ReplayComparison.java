@@ -5,6 +5,7 @@ import dev.bowline.core.Emission;
 import dev.bowline.core.Kind;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.FactTypes;
+import dev.bowline.core.internal.Partition;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.core.json.JsonString;
 import java.util.Arrays;
@@ -30,12 +31,12 @@ final class ReplayComparison {
         return tuple.kind() == Kind.KNOT_READY
                 || (tuple.kind() == Kind.FACT
                         && (DERIVED_TYPES.contains(tuple.fact().type())
-                                || tuple.fact().data().has("triggeredBy")));
+                                || Partition.unwrap(tuple).fact().data().has("triggeredBy")));
     }
 
     /** The knot or bind that a derived tuple names. The fact of an emit bind names none. */
     static @Nullable DefinitionId makerNamedIn(Tuple tuple) {
-        JsonObject fields = fieldsOf(tuple.emission());
+        JsonObject fields = fieldsOf(Partition.unwrap(tuple).emission());
         if (fields.has("triggeredBy")) {
             return null;
         }

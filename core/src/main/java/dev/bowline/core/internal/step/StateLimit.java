@@ -95,6 +95,16 @@ record StateLimit(Processor processor, Ledger ledger, WaitIndex waits, StateSize
                 || Limits.footprintOf(answer) <= ORDINARY_BYTES;
     }
 
+    /**
+     * A fact from another partition is turned away after callers' facts are, and waits there. What this log has yet to deliver
+     * does not count, or two full partitions would wait for each other.
+     */
+    boolean takesArrival(Emission fact, MachineState.Writer writer) {
+        return size.bytes() - ledger.forwards().footprint()
+                        <= writer.stateBytes() + writer.stateBytes() / RESERVE_DIVISOR
+                || processor.isClosedBy(fact);
+    }
+
     Outcome.Full full(MachineState.Writer writer) {
         return new Outcome.Full(
                 "the machine holds about " + mebibytes(size.bytes()) + " for its keys" + advice(writer));

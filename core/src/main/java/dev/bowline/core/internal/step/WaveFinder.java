@@ -4,6 +4,7 @@ import dev.bowline.core.DefinitionId;
 import dev.bowline.core.Emission;
 import dev.bowline.core.Strategies;
 import dev.bowline.core.Tuple;
+import dev.bowline.core.internal.FactTypes;
 import dev.bowline.core.internal.Halt;
 import dev.bowline.core.internal.log.Wave;
 import dev.bowline.core.internal.processor.Effects;
@@ -57,10 +58,10 @@ public final class WaveFinder implements Effects {
             throw new IllegalArgumentException("expected offset " + nextOffset + " but found " + tuple.offset());
         }
         nextOffset++;
-        if (isDerived(tuple)) {
+        if (!followsArrival() && isDerived(tuple)) {
             unexpected = 0;
         } else {
-            if ((expected.isEmpty() || ++unexpected > PATIENCE) && !continuesAnswer(tuple)) {
+            if ((expected.isEmpty() || ++unexpected > PATIENCE) && !continuesAnswer(tuple) && !followsArrival()) {
                 finish();
             }
             submitted += submitted == entries.size() ? 1 : 0;
@@ -119,6 +120,11 @@ public final class WaveFinder implements Effects {
                 && sower.equals(ReplayComparison.fieldsOf(
                                 entries.get(entries.size() - 1).tuple().emission())
                         .path("emittedBy"));
+    }
+
+    /** A fact from another partition is in one wave with the {@code sys.arrived} before it. */
+    private boolean followsArrival() {
+        return entries.size() == 1 && entries.get(0).tuple().isFact(FactTypes.ARRIVED);
     }
 
     /** Ends the wave that is under way, if there is one. */
