@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.bowline.actors.internal.Failures;
 import dev.bowline.membrane.Stages;
+import dev.bowline.persistence.internal.Outages;
 import dev.bowline.persistence.internal.SnapshotKeeper;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
@@ -85,11 +86,17 @@ final class EngineActor extends AbstractBehavior<EngineActor.Command> {
         if (found.found() != null) {
             Stages.pipe(
                     CompletableFuture.supplyAsync(
-                            () -> Recovery.run(setup, announced, requireNonNull(found.found())), setup.reading()),
+                            () -> {
+                                setup.controllers().startOrEnd();
+                                return Recovery.run(setup, announced, requireNonNull(found.found()));
+                            },
+                            setup.reading()),
                     getContext().getSelf(),
                     Rebuilt::new);
             return this;
-        } else if (found.withSnapshot()) {
+        } else if (found.withSnapshot()
+                && !Outages.isOutage(
+                        requireNonNull(found.problem()), setup.storage().plugins())) {
             Recovery.warnOfSnapshot(setup, Failures.describe(Failures.rootOf(requireNonNull(found.problem()))));
             return find(false);
         }

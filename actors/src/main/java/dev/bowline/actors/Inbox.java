@@ -109,9 +109,9 @@ final class Inbox {
         return group;
     }
 
-    /** For how long the log has had the oldest submission that it has. */
+    /** For how long the log has had the oldest submission that it has; 0 if it has none. */
     long nanosUnderWay() {
-        return System.nanoTime() - groups.element().handedNanos();
+        return groups.isEmpty() ? 0 : System.nanoTime() - groups.element().handedNanos();
     }
 
     /** The log has dealt with the oldest submissions that it had. */
@@ -154,6 +154,20 @@ final class Inbox {
         }
         kept.forEach(waiting::addFirst);
         groups.clear();
+    }
+
+    /** Gives this reply to each caller whose submission the log does not have. */
+    void turnAway(Reply reply) {
+        for (int left = waiting.size(); left > 0; left--) {
+            Pending pending = waiting.remove();
+            if (pending.reply() == null) {
+                waiting.add(pending);
+            } else {
+                waitingBytes -= pending.bytes();
+                count(pending, -1);
+                pending.reply().accept(reply);
+            }
+        }
     }
 
     /** Nothing more will be written, but for what the log may be writing now. */

@@ -5,6 +5,7 @@ import dev.bowline.actors.internal.Head;
 import dev.bowline.actors.internal.Operation;
 import dev.bowline.core.internal.step.MachineState;
 import dev.bowline.persistence.internal.SnapshotKeeper;
+import dev.bowline.persistence.internal.WriteAccess;
 import java.util.Collections;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -47,6 +48,9 @@ sealed interface Internal extends Command, DeadLetterSuppression {
 
     /** Work for the machine actor's thread, from one of its own parts. */
     record Task(Runnable work) implements Internal {}
+
+    /** The lock has been taken or lost. */
+    record AccessChanged(WriteAccess.State state) implements Internal {}
 
     /** The engine is ready. */
     record Recovered(ActorRef<LogActor.Command> log, Consumer<SnapshotKeeper.Save> keeper, Recovery.Position position)

@@ -19,6 +19,7 @@ import dev.bowline.membrane.AlarmClock;
 import dev.bowline.membrane.Controller;
 import dev.bowline.membrane.ControllerContext;
 import dev.bowline.membrane.Policy;
+import dev.bowline.membrane.internal.BlobWaits;
 import dev.bowline.membrane.internal.ControllerThreads;
 import dev.bowline.membrane.internal.Policies;
 import dev.bowline.membrane.internal.Router;
@@ -31,6 +32,7 @@ import dev.bowline.persistence.internal.Plugins;
 import dev.bowline.persistence.internal.QuerySource;
 import dev.bowline.persistence.internal.Storage;
 import dev.bowline.persistence.internal.StorageProvider;
+import dev.bowline.persistence.internal.WriteAccess;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -98,6 +100,7 @@ final class Launcher implements Blueprint {
     private final Map<String, Policy> policies = new HashMap<>();
     private final Executor blocking;
     private final AlarmClock steadyClock;
+    private final BlobWaits blobWaits;
 
     Launcher(Recipe recipe, ActorSystem<?> system) {
         Config root =
@@ -113,6 +116,7 @@ final class Launcher implements Blueprint {
         this.blocking = system.dispatchers().lookup(DispatcherSelector.fromConfig("bowline.blocking-dispatcher"));
         this.steadyClock =
                 recipe.clock().<AlarmClock>map(SteadyClock::new).orElseGet(() -> SystemClock.monotonic(system));
+        this.blobWaits = new BlobWaits(steadyClock);
         router.controllers()
                 .forEach(controller -> policies.put(controller.name(), Policies.of(controller, settings.config())));
         recipe.definitions().ifPresent(definitions -> Preflight.check(definitions, recipe.strategies(), router));
@@ -126,8 +130,14 @@ final class Launcher implements Blueprint {
         try {
             Storage storage = openStorage();
             lifetime.onEnd(storage.release());
-            lifetime.onEnd(startControllers(storage.journal().blobs()));
-            Machine machine = spawn(setup(id(), storage, OptionalLong.empty(), lifetime), ownsSystem, spawner);
+            DeferredControllers controllers = new DeferredControllers(
+                    () -> startControllers(storage.journal().blobs()));
+            lifetime.onEnd(controllers::stop);
+            if (storage.access().state() instanceof WriteAccess.Held) {
+                controllers.start();
+            }
+            Machine machine =
+                    spawn(setup(id(), storage, controllers, OptionalLong.empty(), lifetime), ownsSystem, spawner);
             Cancellable task = CoordinatedShutdown.get(system)
                     .addCancellableTask(
                             CoordinatedShutdown.PhaseServiceStop(),
@@ -146,7 +156,8 @@ final class Launcher implements Blueprint {
 
     @Override
     public LogWriter startLog(String logId, Storage storage, long release, ActorContext<?> parent) {
-        return spawn(setup(logId, storage, OptionalLong.of(release), new Lifetime()), false, parent::spawn);
+        DeferredControllers shared = new DeferredControllers(() -> () -> {});
+        return spawn(setup(logId, storage, shared, OptionalLong.of(release), new Lifetime()), false, parent::spawn);
     }
 
     @Override
@@ -158,9 +169,11 @@ final class Launcher implements Blueprint {
                 Duration timeout =
                         requireNonNull(policies.get(controller.name())).timeout();
                 Executor threads = new ControllerThreads(controller.name(), blocking, steadyClock, timeout);
-                controller.start(new Lent(id(), system, recipe.meters(), settings.config(), blobs, threads));
+                BlobStore watched = blobWaits.watch(controller.name(), blobs);
+                controller.start(new Lent(id(), system, recipe.meters(), settings.config(), watched, threads));
                 started.onEnd(controller::stop);
             }
+            started.onEnd(blobWaits::end);
             return started::release;
         } catch (RuntimeException e) {
             started.release();
@@ -181,21 +194,26 @@ final class Launcher implements Blueprint {
                     "bowline.journal",
                     "give url, or all of plugin, snapshot-plugin and query-plugin, or none");
         } else if (hasUrl) {
-            return StorageProvider.of(journal).open(system, id(), journal);
+            return StorageProvider.of(journal).open(system, id(), journal, dataDirectory(), settings.standsBy());
         }
-        MachineFolder folder = MachineFolder.of(
-                recipe.dataDirectory().orElse(Path.of(settings.config().getString("data-directory"))), id());
-        BlobStore blobs = folder.blobs();
+        MachineFolder folder = MachineFolder.of(dataDirectory(), id());
         if (!hasPlugins) {
-            return Storage.over(system, id(), recipe.stores().apply(folder), blobs);
+            return Storage.inFolder(system, id(), folder, recipe.stores(), settings.standsBy());
+        } else if (settings.standsBy()) {
+            throw new ConfigException.BadValue(
+                    journal.getValue("when-locked").origin(),
+                    "bowline.journal.when-locked",
+                    "a journal in other plugins has no lock for a standby to wait for");
         }
+        BlobStore blobs = folder.blobs();
         Plugins plugins = new Plugins(ids.get(0), ids.get(1), "bowline|" + id(), ConfigFactory.empty(), true);
         JournalReader reader =
                 new JournalReader(id(), new QuerySource(system, ids.get(2), plugins.persistenceId()), blobs);
-        return new Storage(plugins, reader, reader::close);
+        return new Storage(plugins, reader, WriteAccess.ALWAYS, reader::close);
     }
 
-    private Setup setup(String logId, Storage storage, OptionalLong release, Lifetime lifetime) {
+    private Setup setup(
+            String logId, Storage storage, DeferredControllers controllers, OptionalLong release, Lifetime lifetime) {
         AlarmClock clock = recipe.clock().orElseGet(() -> SystemClock.wall(system));
         Meters meters = new Meters(recipe.meters(), logId, clock);
         lifetime.onEnd(meters::close);
@@ -218,6 +236,7 @@ final class Launcher implements Blueprint {
                 steadyClock,
                 room,
                 storage,
+                controllers,
                 new WriterEpoch(epoch.toString(), storage.plugins().shared(), release),
                 OneLog.readingThreads(system),
                 meters,
@@ -244,6 +263,15 @@ final class Launcher implements Blueprint {
     @Override
     public Settings settings() {
         return settings;
+    }
+
+    @Override
+    public Path dataDirectory() {
+        return recipe.dataDirectory().orElse(Path.of(settings.config().getString("data-directory")));
+    }
+
+    BlobWaits blobWaits() {
+        return blobWaits;
     }
 
     @Override

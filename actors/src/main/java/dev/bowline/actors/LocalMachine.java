@@ -6,6 +6,7 @@ import dev.bowline.actors.internal.Operation;
 import dev.bowline.core.Emission;
 import dev.bowline.core.Fact;
 import dev.bowline.core.internal.log.Submission;
+import dev.bowline.membrane.Stages;
 import dev.bowline.persistence.internal.CommitCodec;
 import java.time.Duration;
 import java.util.List;
@@ -46,9 +47,15 @@ final class LocalMachine extends LogWriter {
     @Override
     public <R> CompletionStage<R> ask(Operation<R> operation) {
         CompletableFuture<R> result = new CompletableFuture<>();
-        CompletionStage<R> given = offThread(result);
+        CompletionStage<R> given = offThread(
+                operation instanceof Operation.ReadHealth ? result.exceptionally(this::healthAfterEnd) : result);
         ref.tell(Internal.Invocation.guarded(operation, result, setup.lifetime()));
         return given;
+    }
+
+    @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"})
+    private <R> R healthAfterEnd(Throwable cause) {
+        return (R) Availability.afterEnd(id(), Stages.causeOf(cause));
     }
 
     @Override

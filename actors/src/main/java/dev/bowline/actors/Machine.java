@@ -51,9 +51,13 @@ public interface Machine extends AutoCloseable {
 
     /**
      * Completes when the journal is recovered and the programme loaded, or fails with a {@link MachineException}. There
-     * is no need to wait for it: submissions queue until then.
+     * is no need to wait for it: submissions queue until then. On a standby it completes after the takeover, and submissions
+     * get {@link Reply.Overloaded} while another process is the writer.
      */
     CompletionStage<Done> started();
+
+    /** Whether each of its logs can take submissions just now. It completes promptly and normally, in any state. */
+    CompletionStage<Health> health();
 
     /** Appends these together or not at all. It completes when they are durable, or fails with a {@link SubmissionException}. */
     default CompletionStage<Receipt> emit(Emission... emissions) {
@@ -133,7 +137,7 @@ public interface Machine extends AutoCloseable {
     CompletionStage<Done> quiescence(String key);
 
     /**
-     * The durable tuples from this offset on: history, then live, with no gap or repeat. When the machine stops, it
+     * The durable tuples from this offset on: history, then live, with no gap or repeat. It outlasts an outage. When the machine stops, it
      * completes if the reader had seen everything and fails if not.
      */
     Source<Tuple, NotUsed> tuples(long fromOffset);

@@ -6,7 +6,7 @@ import dev.bowline.actors.internal.Failures;
 import dev.bowline.actors.internal.Messages;
 import dev.bowline.actors.internal.Operation;
 import dev.bowline.actors.internal.Subscription;
-import dev.bowline.core.DamagedJournalException;
+import dev.bowline.core.StorageUnavailableException;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.log.Change;
 import dev.bowline.core.internal.log.OpenWork;
@@ -15,6 +15,8 @@ import dev.bowline.core.internal.log.Submission;
 import dev.bowline.core.internal.step.MachineState;
 import dev.bowline.membrane.internal.MembraneActor;
 import dev.bowline.membrane.internal.Wiring;
+import dev.bowline.persistence.internal.Outages;
+import dev.bowline.persistence.internal.WriteAccess;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -39,7 +41,8 @@ import org.slf4j.LoggerFactory;
 
 /**
  * The front of a machine. It queues submissions, hands them to the log in groups, and passes on what is durable to senders,
- * readers and the membrane. When the engine breaks it starts another, until that proves hopeless.
+ * readers and the membrane. When the engine breaks it starts another, until that proves hopeless. It has one only
+ * while it holds the lock.
  */
 final class MachineActor extends AbstractBehavior<Command> {
     private static final Logger LOG = LoggerFactory.getLogger(MachineActor.class);
@@ -52,6 +55,9 @@ final class MachineActor extends AbstractBehavior<Command> {
     private final OperationHandler operations;
     private final Upkeep upkeep;
     private final DeadlineAlarm alarm;
+    private final Availability availability;
+
+    private @Nullable ActorRef<EngineActor.Command> engine;
 
     /** Null while there is no engine to write with. */
     private @Nullable ActorRef<LogActor.Command> log;
@@ -63,13 +69,12 @@ final class MachineActor extends AbstractBehavior<Command> {
     /** Whether a stop has given controllers their grace. */
     private boolean drained;
 
-    private int failures;
     private long loadStartNanos;
     private Internal.@Nullable Broken lastFailure;
 
     static Behavior<Command> create(Setup setup) {
         return Behaviors.setup(
-                context -> Behaviors.withTimers(timers -> new MachineActor(context, timers, setup).startEngine()));
+                context -> Behaviors.withTimers(timers -> new MachineActor(context, timers, setup).watchAccess()));
     }
 
     private MachineActor(ActorContext<Command> context, TimerScheduler<Command> timers, Setup setup) {
@@ -82,7 +87,8 @@ final class MachineActor extends AbstractBehavior<Command> {
         Wiring wiring = setup.wiring(all -> here.execute(() -> enqueue(all)));
         this.membrane = context.spawn(
                 MembraneActor.create(wiring, setup.router(), setup.policies()), "membrane", Setup.DISPATCHER);
-        this.operations = new OperationHandler(setup, inbox, followers, membrane);
+        this.availability = new Availability(setup.id(), setup.settings());
+        this.operations = new OperationHandler(setup, inbox, followers, availability, membrane);
         this.upkeep = new Upkeep(setup, inbox, here);
         this.alarm = new DeadlineAlarm(setup.clock(), inbox, here);
         context.watchWith(membrane, Internal.Tick.MEMBRANE_STOPPED);
@@ -96,7 +102,8 @@ final class MachineActor extends AbstractBehavior<Command> {
                 .onMessage(
                         Internal.Committed.class,
                         committed -> started ? after(() -> onCommitted(committed)) : onLoaded(committed))
-                .onMessage(Internal.Recovered.class, this::onRecovered)
+                .onMessage(Internal.AccessChanged.class, changed -> onAccess(changed.state()))
+                .onMessage(Internal.Recovered.class, recovered -> lastFailure == null ? onRecovered(recovered) : this)
                 .onMessage(Internal.Broken.class, broken -> {
                     lastFailure = broken;
                     log = null;
@@ -168,7 +175,9 @@ final class MachineActor extends AbstractBehavior<Command> {
 
     private void advance(Internal.Committed committed, long nanos) {
         // A step that wrote nothing is no sign that the journal has mended.
-        failures = committed.step().commit().isPresent() || !started ? 0 : failures;
+        if (committed.step().commit().isPresent() || !started) {
+            availability.wrote();
+        }
         setup.meters()
                 .committed(committed.head().nextOffset() - followers.head().nextOffset(), nanos);
         note(committed.step().openWork());
@@ -186,20 +195,47 @@ final class MachineActor extends AbstractBehavior<Command> {
         }
     }
 
-    private Behavior<Command> startEngine() {
-        OptionalLong announced = started ? OptionalLong.of(followers.head().sequence()) : OptionalLong.empty();
+    private Behavior<Command> watchAccess() {
         ActorRef<Command> self = getContext().getSelf();
-        getContext()
-                .watchWith(
-                        getContext()
-                                .spawn(EngineActor.create(setup, announced, self::tell), "engine", Setup.DISPATCHER),
-                        Internal.Tick.ENGINE_STOPPED);
+        WriteAccess access = setup.storage().access();
+        setup.lifetime().onEnd(access.watch(state -> self.tell(new Internal.AccessChanged(state))));
+        return onAccess(access.state());
+    }
+
+    private Behavior<Command> onAccess(WriteAccess.State state) {
+        return availability
+                .accessIs(state)
+                .map(this::fail)
+                .orElseGet(() -> availability.mayWrite() ? startEngine() : awaitLock());
+    }
+
+    /** Another may write meanwhile, so the state must be recovered again once the lock is back. */
+    private Behavior<Command> awaitLock() {
+        availability.refusal().ifPresent(inbox::turnAway);
+        if (engine != null) {
+            String reason = "the connection that held its lock was lost";
+            lastFailure = new Internal.Broken(
+                    new StorageUnavailableException(reason, new IllegalStateException(reason)), Integer.MAX_VALUE);
+            log = null;
+            getContext().stop(engine);
+        }
+        return operations.isStopping() ? Behaviors.stopped() : this;
+    }
+
+    private Behavior<Command> startEngine() {
+        if (engine == null && availability.mayWrite()) {
+            OptionalLong announced = started ? OptionalLong.of(followers.head().sequence()) : OptionalLong.empty();
+            ActorRef<Command> self = getContext().getSelf();
+            engine = getContext().spawn(EngineActor.create(setup, announced, self::tell), "engine", Setup.DISPATCHER);
+            getContext().watchWith(engine, Internal.Tick.ENGINE_STOPPED);
+        }
         return this;
     }
 
     private Behavior<Command> onRecovered(Internal.Recovered recovered) {
         Recovery.Position found = recovered.position();
         log = recovered.log();
+        availability.recovered();
         followers.advance(found.head());
         upkeep.recovered(recovered);
         setup.watches().skipTo(found.head().nextOffset());
@@ -242,10 +278,17 @@ final class MachineActor extends AbstractBehavior<Command> {
                         new Internal.Broken(new IllegalStateException("the engine stopped"), Integer.MAX_VALUE)));
             case RESTART -> startEngine();
             case MEMBRANE_STOPPED -> fail(MachineException.Problem.FAILED, "its membrane crashed", null);
-            case STOP -> operations.beginStopping() ? this : after(() -> operations.afterDurable(this::drain));
+            case STOP -> onStop();
             case DRAINED -> drained ? this : after(this::finish);
             case END -> Behaviors.stopped();
         };
+    }
+
+    private Behavior<Command> onStop() {
+        if (availability.isWaiting()) {
+            return Behaviors.stopped();
+        }
+        return operations.beginStopping() ? this : after(() -> operations.afterDurable(this::drain));
     }
 
     /** What was admitted has been written. Controllers get their grace; then what they answered is written, and a snapshot. */
@@ -264,24 +307,23 @@ final class MachineActor extends AbstractBehavior<Command> {
     }
 
     private Behavior<Command> onEngineStopped(Internal.Broken broken) {
+        engine = null;
         log = null;
         lastFailure = null;
         Throwable cause = broken.cause();
-        String reason = Failures.describe(cause);
-        inbox.takeBack(broken.suspect(), reason);
-        if (cause instanceof MachineException hopeless) {
-            return fail(hopeless.problem(), reason, null);
-        } else if (cause instanceof DamagedJournalException) {
-            return fail(MachineException.Problem.DAMAGED, reason, cause);
-        } else if (++failures > setup.settings().restartsMax()) {
-            return fail(
-                    MachineException.Problem.FAILED,
-                    "it gave up after " + failures + " failures in a row: " + reason,
-                    cause);
+        inbox.takeBack(broken.suspect(), Failures.describe(cause));
+        Optional<Availability.GiveUp> end = availability.engineStopped(
+                cause, Outages.isOutage(cause, setup.storage().plugins()));
+        if (end.isPresent()) {
+            return fail(end.get());
+        } else if (operations.isStopping() && availability.isWaiting()) {
+            return Behaviors.stopped();
         }
-        LOG.warn("machine {}: recovering from its journal after a failure: {}", setup.id(), reason);
-        return after(() ->
-                timers.startSingleTimer(Internal.Tick.RESTART, setup.settings().backoffAfter(failures)));
+        return after(() -> timers.startSingleTimer(Internal.Tick.RESTART, availability.backoff()));
+    }
+
+    private Behavior<Command> fail(Availability.GiveUp end) {
+        return fail(end.problem(), end.reason(), end.cause());
     }
 
     /** The failed machine stays until it is stopped, so that each sender is told why. */

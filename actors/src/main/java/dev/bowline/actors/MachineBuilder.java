@@ -141,11 +141,12 @@ public final class MachineBuilder {
 
     /**
      * Starts the machine in your actor system, and stops it in that system's coordinated shutdown. It returns once the
-     * journal is open; recovery goes on behind {@link Machine#started}.
+     * journal is open; recovery goes on behind {@link Machine#started}. So does the wait for a database that cannot be reached,
+     * and a standby's wait for the lock.
      *
      * @throws IllegalArgumentException if the programme needs a function or strategy that is missing, or two
      *     controllers claim the same requests
-     * @throws dev.bowline.core.JournalInUseException if something else is writing the journal
+     * @throws dev.bowline.core.JournalInUseException if something else is writing the journal, and this is no standby
      * @throws dev.bowline.core.DamagedJournalException if the journal cannot be opened for damage, or is from a newer release
      */
     public Machine start(ActorSystem<?> system) {

@@ -11,6 +11,7 @@ import dev.bowline.membrane.internal.MembraneActor;
 import dev.bowline.membrane.internal.Publication;
 import dev.bowline.membrane.internal.QuiescenceWaiter;
 import dev.bowline.persistence.internal.StoredHistory;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -28,6 +29,7 @@ final class OperationHandler {
     private final Setup setup;
     private final Inbox inbox;
     private final HeadFollowers followers;
+    private final Availability availability;
     private final ActorRef<MembraneActor.Command> membrane;
 
     private final Admission admission;
@@ -36,10 +38,16 @@ final class OperationHandler {
 
     private boolean stopping;
 
-    OperationHandler(Setup setup, Inbox inbox, HeadFollowers followers, ActorRef<MembraneActor.Command> membrane) {
+    OperationHandler(
+            Setup setup,
+            Inbox inbox,
+            HeadFollowers followers,
+            Availability availability,
+            ActorRef<MembraneActor.Command> membrane) {
         this.setup = setup;
         this.inbox = inbox;
         this.followers = followers;
+        this.availability = availability;
         this.membrane = membrane;
 
         this.admission = setup.launcher().admission();
@@ -50,6 +58,10 @@ final class OperationHandler {
         boolean was = stopping;
         stopping = true;
         return was;
+    }
+
+    boolean isStopping() {
+        return stopping;
     }
 
     void handle(Internal.Invocation<?> asked) {
@@ -66,6 +78,8 @@ final class OperationHandler {
                             () -> offer(intervene.as(submissionOf(intervene.intervention())), false, asked::complete));
         } else if (operation instanceof Operation.AwaitHeadAfter follow) {
             followers.follow(follow.sequence(), asked::complete);
+        } else if (operation instanceof Operation.ReadHealth) {
+            asked.complete(availability.health(stopping, Duration.ofNanos(inbox.nanosUnderWay())));
         } else if (inbox.questions() + answering.get() < setup.settings().inboxSubmissions()) {
             handleInTurn(asked);
         } else {
@@ -127,7 +141,7 @@ final class OperationHandler {
         } else if (inbox.isFull() && !paced) {
             reply.accept(new Reply.Overloaded());
         } else {
-            inbox.offer(submission, reply);
+            availability.refusal().ifPresentOrElse(reply, () -> inbox.offer(submission, reply));
         }
     }
 

@@ -1,14 +1,13 @@
 package dev.bowline.actors;
 
+import dev.bowline.actors.internal.Patience;
 import dev.bowline.actors.internal.Settings;
-import dev.bowline.core.DamagedJournalException;
 import dev.bowline.core.internal.log.OpenRequest;
 import dev.bowline.core.internal.log.Submission;
 import dev.bowline.core.internal.step.MachineState;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.membrane.AlarmClock;
 import dev.bowline.membrane.Policy;
-import dev.bowline.membrane.Stages;
 import dev.bowline.membrane.internal.ReadBack;
 import dev.bowline.membrane.internal.Router;
 import dev.bowline.membrane.internal.Wiring;
@@ -16,13 +15,11 @@ import dev.bowline.persistence.internal.JournalReader;
 import dev.bowline.persistence.internal.Storage;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import org.apache.pekko.actor.typed.DispatcherSelector;
 import org.apache.pekko.actor.typed.Props;
-import org.apache.pekko.pattern.Patterns;
 
 /**
  * Everything that one running machine is made of, fixed at its start.
@@ -30,6 +27,7 @@ import org.apache.pekko.pattern.Patterns;
  * @param id that of its log
  * @param clock for submissions and deadlines
  * @param steadyClock for timeouts and backoff
+ * @param controllers started once the log may be written, unless they have been by then
  * @param reading threads that may block on the journal
  */
 record Setup(
@@ -44,6 +42,7 @@ record Setup(
         AlarmClock steadyClock,
         StateRoom room,
         Storage storage,
+        DeferredControllers controllers,
         WriterEpoch epoch,
         Executor reading,
         Meters meters,
@@ -82,6 +81,7 @@ record Setup(
                 meters.registry(),
                 inbox,
                 this::readBack,
+                launcher.blobWaits(),
                 settings.limits(),
                 settings.chainDepth(),
                 settings.chainSize(),
@@ -90,16 +90,13 @@ record Setup(
 
     /** A journal that is away for a while must not strand a request, so this is as patient as the log itself. */
     private CompletionStage<List<JsonObject>> readBack(ReadBack asked) {
-        CompletionStage<List<JsonObject>> data = Patterns.<List<JsonObject>>retry(
-                () -> CompletableFuture.supplyAsync(() -> asked.from(this::dataOf), reading),
-                (found, problem) -> problem != null && !(Stages.causeOf(problem) instanceof DamagedJournalException),
-                settings.restartsMax(),
-                settings.backoffAfter(1),
-                settings.backoffAfter(Integer.MAX_VALUE),
-                0,
-                launcher.system());
-        // Pekko's stage would run its dependants on the common pool.
-        return data.whenCompleteAsync((found, problem) -> {}, reading);
+        return new Patience(
+                        launcher.system(),
+                        settings,
+                        reading,
+                        lifetime.ended().toCompletableFuture()::isDone,
+                        settings.restartsMax())
+                .read(() -> asked.from(this::dataOf));
     }
 
     private JsonObject dataOf(OpenRequest request) {

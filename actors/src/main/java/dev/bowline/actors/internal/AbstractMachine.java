@@ -1,5 +1,6 @@
 package dev.bowline.actors.internal;
 
+import dev.bowline.actors.Health;
 import dev.bowline.actors.Intervention;
 import dev.bowline.actors.Machine;
 import dev.bowline.actors.MachineException;
@@ -92,6 +93,11 @@ public abstract class AbstractMachine implements Machine {
             String more = defects.size() > 1 ? " (and " + (defects.size() - 1) + " more)" : "";
             throw new MachineException(MachineException.Problem.DEFECT, defects.get(0) + more, null);
         });
+    }
+
+    @Override
+    public final CompletionStage<Health> health() {
+        return ask(new Operation.ReadHealth());
     }
 
     @Override

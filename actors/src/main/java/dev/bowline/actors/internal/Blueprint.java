@@ -5,6 +5,7 @@ import dev.bowline.core.BlobStore;
 import dev.bowline.core.Strategies;
 import dev.bowline.core.internal.log.Admission;
 import dev.bowline.persistence.internal.Storage;
+import java.nio.file.Path;
 import java.util.Optional;
 import org.apache.pekko.actor.typed.ActorSystem;
 import org.apache.pekko.actor.typed.javadsl.ActorContext;
@@ -16,6 +17,9 @@ public interface Blueprint {
     ActorSystem<?> system();
 
     Settings settings();
+
+    /** Where the machine would be kept if its settings named no database. */
+    Path dataDirectory();
 
     Strategies strategies();
 

@@ -72,7 +72,8 @@ final class LogCursor {
         return held == null ? new ArrayDeque<>(0) : slice(held);
     }
 
-    /** The next few entries; none only at the end. It blocks. What came before damage is given before that is thrown. */
+    /** The next few entries; none only at the end. It blocks. What came before damage is given before that is thrown, and the
+     * next call reads afresh. */
     Deque<Entry> read() {
         ReadAhead held = ahead.get();
         if (held == null) {
@@ -83,6 +84,7 @@ final class LogCursor {
             held.fill();
         }
         if (held.failure != null && held.ready.isEmpty()) {
+            ahead.clear();
             throw held.failure;
         }
         return slice(held);

@@ -7,7 +7,6 @@ import java.util.Deque;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.Executor;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -31,19 +30,18 @@ final class LogSource extends GraphStage<SourceShape<Entry>> {
     private final Function<Head, CompletableFuture<Head>> headAfter;
     private final boolean follows;
     private final BiFunction<Head, Head, Optional<LogCursor>> between;
-    private final Executor reading;
+    private final Patience reading;
 
     /**
      * @param headAfter the head to read up to next; the stream ends at one that has not moved
      * @param follows whether to go on after the first
      * @param between what is wanted of the stretch from one head to the next
-     * @param reading threads that may block
      */
     LogSource(
             Function<Head, CompletableFuture<Head>> headAfter,
             boolean follows,
             BiFunction<Head, Head, Optional<LogCursor>> between,
-            Executor reading) {
+            Patience reading) {
         this.headAfter = headAfter;
         this.follows = follows;
         this.between = between;
@@ -89,7 +87,7 @@ final class LogSource extends GraphStage<SourceShape<Entry>> {
             if (slice.isEmpty() && isAvailable(shape.out()) && hasUnread()) {
                 slice = cursor.orElseThrow().poll();
                 if (slice.isEmpty()) {
-                    await(CompletableFuture.supplyAsync(cursor.orElseThrow()::read, reading), read -> slice = read);
+                    await(reading.read(cursor.orElseThrow()::read), read -> slice = read);
                     return;
                 }
             }

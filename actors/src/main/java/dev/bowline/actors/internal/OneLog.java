@@ -31,14 +31,19 @@ public abstract class OneLog extends AbstractMachine {
 
     private final JournalReader journal;
     private final Executor reading;
-    private final Executor streaming;
+    private final Patience streaming;
     private final HeadWatch heads = new HeadWatch(sequence -> ask(new Operation.AwaitHeadAfter(sequence)));
 
     protected OneLog(Blueprint blueprint, JournalReader journal) {
         super(blueprint);
         this.journal = journal;
         this.reading = readingThreads(blueprint.system());
-        this.streaming = new LimitedExecutor(reading, READERS_MAX);
+        this.streaming = new Patience(
+                blueprint.system(),
+                blueprint.settings(),
+                new LimitedExecutor(reading, READERS_MAX),
+                () -> termination().toCompletableFuture().isDone(),
+                0);
     }
 
     public static Executor readingThreads(ActorSystem<?> system) {

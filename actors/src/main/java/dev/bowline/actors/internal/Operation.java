@@ -1,5 +1,6 @@
 package dev.bowline.actors.internal;
 
+import dev.bowline.actors.Health;
 import dev.bowline.actors.Intervention;
 import dev.bowline.actors.Quiescence;
 import dev.bowline.actors.Reply;
@@ -91,6 +92,9 @@ public sealed interface Operation<R> {
 
     /** The last of each source that a caller has used. */
     record ListBookmarks() implements Operation<List<Bookmark>> {}
+
+    /** Answered at once, whatever the log is doing, and also after its end. */
+    record ReadHealth() implements Operation<Health> {}
 
     /** The head once all that was submitted before is durable. */
     record ReadHead() implements Operation<Head> {}

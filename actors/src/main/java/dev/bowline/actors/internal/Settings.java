@@ -20,6 +20,7 @@ public record Settings(
         long snapshotEvery,
         Duration restartBackoff,
         int restartsMax,
+        boolean standsBy,
         int chainDepth,
         int chainSize,
         int inboxSubmissions,
@@ -49,6 +50,7 @@ public record Settings(
                 bytes(config, "journal.snapshot-every"),
                 config.getDuration("journal.restart-backoff"),
                 config.getInt("journal.restarts-max"),
+                standsBy(config),
                 count(config, "limits.chain-depth"),
                 count(config, "limits.chain-size"),
                 count(config, "limits.inbox-submissions"),
@@ -76,6 +78,17 @@ public record Settings(
                         "no such setting; there are " + new TreeSet<>(known));
             }
         });
+    }
+
+    private static boolean standsBy(Config config) {
+        String path = "journal.when-locked";
+        return switch (config.getString(path)) {
+            case "refuse" -> false;
+            case "standby" -> true;
+            default ->
+                throw new ConfigException.BadValue(
+                        config.getValue(path).origin(), "bowline." + path, "it must be refuse or standby");
+        };
     }
 
     private static int count(Config config, String path) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.bowline.core.Cause;
+import dev.bowline.core.StorageUnavailableException;
 import dev.bowline.core.internal.Limits;
 import dev.bowline.core.internal.Reasons;
 import dev.bowline.core.internal.log.OpenRequest;
@@ -45,6 +46,7 @@ import org.slf4j.LoggerFactory;
  */
 final class ControllerActor extends AbstractBehavior<ControllerActor.Command> {
     private static final Logger LOG = LoggerFactory.getLogger(ControllerActor.class);
+    private static final Duration AFTER_OUTAGE = Duration.ofSeconds(1);
 
     sealed interface Command extends DeadLetterSuppression {}
 
@@ -259,19 +261,28 @@ final class ControllerActor extends AbstractBehavior<ControllerActor.Command> {
     }
 
     private void startTimeout(Flight flight) {
-        if (!isCurrent(flight)) {
-            return;
+        if (isCurrent(flight)) {
+            timeOutAfter(policy.timeout(), flight);
         }
-        deadlines.put(
-                flight.pending.offset(),
-                wiring.clock().now().plus(policy.timeout()),
-                () -> conclude(
+    }
+
+    /** The time stands still while the controller waits for the blob store. */
+    private void timeOutAfter(Duration left, Flight flight) {
+        Duration waited = wiring.blobWaits().waited(controller.name());
+        deadlines.put(flight.pending.offset(), wiring.clock().now().plus(left), () -> {
+            Duration owed = wiring.blobWaits().waited(controller.name()).minus(waited);
+            if (owed.toMillis() > 0) {
+                timeOutAfter(owed.compareTo(policy.timeout()) < 0 ? owed : policy.timeout(), flight);
+            } else {
+                conclude(
                         flight,
                         Answer.retryable(
                                 Cause.TIMEOUT,
                                 controller.name() + " gave no answer within "
                                         + policy.timeout().toMillis() + " ms",
-                                Duration.ZERO)));
+                                Duration.ZERO));
+            }
+        });
     }
 
     private void send(Flight flight) {
@@ -318,7 +329,12 @@ final class ControllerActor extends AbstractBehavior<ControllerActor.Command> {
             return;
         }
         landed.flight().stage = null;
-        if (problem != null) {
+        if (problem != null && Stages.causeOf(problem) instanceof StorageUnavailableException && !policy.atMostOnce()) {
+            // It met an outage in a store that it was not lent, such as Machine.blobs(). That costs it no attempt.
+            PendingRequest pending = landed.flight().pending.resent();
+            withdraw(pending.offset());
+            deadlines.put(pending.offset(), wiring.clock().now().plus(AFTER_OUTAGE), () -> backlog.add(pending));
+        } else if (problem != null) {
             Throwable cause = Stages.causeOf(problem);
             OpenRequest request = landed.flight().pending.request();
             LogContext.run(

@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param data the request's data; null when it has been dropped to save memory, and must be read back
  * @param footprint that of its data, once that has been seen
  * @param retriesMade automatic retries so far
+ * @param wasSent whether this start of the machine has sent it before
  * @param isRecorded whether its next send is on record already
  */
 public record PendingRequest(
@@ -28,11 +29,12 @@ public record PendingRequest(
         long footprint,
         JsonObject resume,
         int retriesMade,
+        boolean wasSent,
         boolean isRecorded) {
     static PendingRequest of(Change.Opened opened) {
         JsonObject data = opened.data();
         return new PendingRequest(
-                opened.request(), data, data == null ? 0 : data.footprint(), opened.resume(), 0, false);
+                opened.request(), data, data == null ? 0 : data.footprint(), opened.resume(), 0, false, false);
     }
 
     /** A controller may hold its data, that as text, and that as bytes. */
@@ -46,20 +48,25 @@ public record PendingRequest(
 
     PendingRequest withData(@Nullable JsonObject next) {
         return new PendingRequest(
-                request, next, next == null ? footprint : next.footprint(), resume, retriesMade, isRecorded);
+                request, next, next == null ? footprint : next.footprint(), resume, retriesMade, wasSent, isRecorded);
     }
 
     PendingRequest recordedAs(OpenRequest next) {
-        return new PendingRequest(next, data, footprint, resume, retriesMade, true);
+        return new PendingRequest(next, data, footprint, resume, retriesMade, wasSent, true);
     }
 
     PendingRequest retried() {
-        return new PendingRequest(request, null, footprint, resume, retriesMade + 1, false);
+        return new PendingRequest(request, null, footprint, resume, retriesMade + 1, true, false);
+    }
+
+    /** To be sent again at no cost to its retries. */
+    PendingRequest resent() {
+        return new PendingRequest(request, null, footprint, resume, retriesMade, true, false);
     }
 
     /** What must be durable before it is sent to a controller with this policy, if anything must. */
     Optional<Submission> recordToMake(Policy policy) {
-        boolean isNew = request.standing() == OpenRequest.Standing.NEW && retriesMade == 0;
+        boolean isNew = request.standing() == OpenRequest.Standing.NEW && !wasSent;
         if (isRecorded || (isNew && !policy.atMostOnce())) {
             return Optional.empty();
         }

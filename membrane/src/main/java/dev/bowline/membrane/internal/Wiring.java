@@ -29,6 +29,7 @@ public record Wiring(
         MeterRegistry meters,
         Consumer<List<Submission>> inbox,
         Function<ReadBack, CompletionStage<List<JsonObject>>> reader,
+        BlobWaits blobWaits,
         Limits limits,
         int chainDepthMax,
         int chainSizeMax,

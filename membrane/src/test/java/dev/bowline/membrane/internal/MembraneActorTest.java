@@ -118,6 +118,7 @@ class MembraneActorTest {
                     }
                     return log.get((int) request.offset()).fact().data();
                 })),
+                new BlobWaits(steady),
                 new Limits(4 << 20, 10, 100, 100, 8 << 20, 64 << 20),
                 100,
                 100,

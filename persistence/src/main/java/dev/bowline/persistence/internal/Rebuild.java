@@ -2,6 +2,7 @@ package dev.bowline.persistence.internal;
 
 import dev.bowline.core.DamagedJournalException;
 import dev.bowline.core.DefinitionId;
+import dev.bowline.core.StorageUnavailableException;
 import dev.bowline.core.Strategies;
 import dev.bowline.core.internal.Rows;
 import dev.bowline.core.internal.log.Change;
@@ -77,6 +78,8 @@ public final class Rebuild {
     private static Optional<CommitStore.Stored> snapshotOf(JournalReader journal) {
         try {
             return journal.source().loadSnapshot();
+        } catch (StorageUnavailableException e) {
+            throw e;
         } catch (DamagedJournalException | UncheckedIOException e) {
             return Optional.empty();
         }
@@ -107,6 +110,9 @@ public final class Rebuild {
             }
             snapshotBytes = stored.bytes().length;
         } catch (RuntimeException e) {
+            if (Outages.isOutage(e)) {
+                throw e;
+            }
             snapshotProblem = Optional.of(String.valueOf(e.getMessage()));
             state = new MachineState(strategies, idWindow);
         }

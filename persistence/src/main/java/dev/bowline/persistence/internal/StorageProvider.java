@@ -2,6 +2,7 @@ package dev.bowline.persistence.internal;
 
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigException;
+import java.nio.file.Path;
 import java.util.ServiceLoader;
 import org.apache.pekko.actor.ClassicActorSystemProvider;
 
@@ -9,8 +10,14 @@ import org.apache.pekko.actor.ClassicActorSystemProvider;
 public interface StorageProvider {
     boolean accepts(String url);
 
-    /** Opens a machine's storage for writing. {@code journal} is the {@code bowline.journal} section. */
-    Storage open(ClassicActorSystemProvider system, String machineId, Config journal);
+    /**
+     * Opens a machine's storage for writing.
+     *
+     * @param journal the {@code bowline.journal} section
+     * @param data the data directory, where the machine would be kept if it had no URL
+     * @param standsBy whether to wait for a lock that another has, and not be refused
+     */
+    Storage open(ClassicActorSystemProvider system, String machineId, Config journal, Path data, boolean standsBy);
 
     /** The logs at this URL, at rest. */
     default Archive archive(Config journal) {

@@ -10,6 +10,7 @@ import dev.bowline.persistence.internal.StorageProvider;
 import java.io.FileNotFoundException;
 import java.io.UncheckedIOException;
 import java.net.URL;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
@@ -42,7 +43,8 @@ public final class MemoryStorage implements StorageProvider {
     }
 
     @Override
-    public Storage open(ClassicActorSystemProvider system, String machineId, Config journal) {
+    public Storage open(
+            ClassicActorSystemProvider system, String machineId, Config journal, Path data, boolean standsBy) {
         Journal kept = SHELF.get(system)
                 .journals()
                 .computeIfAbsent(List.of(journal.getString("url"), machineId), unused -> new Journal());

@@ -13,6 +13,7 @@ import dev.bowline.core.Emission;
 import dev.bowline.core.json.JsonArray;
 import dev.bowline.persistence.internal.Digests;
 import dev.bowline.persistence.internal.Storage;
+import dev.bowline.persistence.internal.WriteAccess;
 import dev.bowline.postgres.internal.Catalogue;
 import dev.bowline.postgres.internal.Postgres;
 import dev.bowline.postgres.internal.PostgresStorage;
@@ -38,7 +39,7 @@ public final class ClusterPlacement implements Placement {
         long release = Catalogue.join(database, blueprint.id(), settings.partitions(), digest(blueprint, settings));
         List<String> logIds = Catalogue.logIds(blueprint.id(), settings.partitions());
         List<Storage> storages = logIds.stream()
-                .map(id -> PostgresStorage.of(system, database, id, () -> {}))
+                .map(id -> PostgresStorage.of(system, database, id, WriteAccess.ALWAYS, () -> {}))
                 .toList();
         Runnable stopControllers =
                 blueprint.startControllers(storages.get(0).journal().blobs());

@@ -17,7 +17,7 @@ final class ConnectionPool implements Sql.Pool, AutoCloseable {
         this.database = database;
         connections.setJdbcUrl(database.url());
         connections.setDataSourceProperties(database.properties());
-        connections.setConnectionInitSql(Postgres.INSIST_ON_SYNC);
+        connections.setConnectionInitSql(database.pooledSessionSql());
         connections.setMaximumPoolSize(size);
         connections.setMinimumIdle(0);
         connections.setConnectionTimeout(patience.toMillis());

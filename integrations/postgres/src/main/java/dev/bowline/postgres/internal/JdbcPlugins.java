@@ -66,12 +66,14 @@ final class JdbcPlugins {
                 "connectionTimeout",
                 settings.getDuration("connection-timeout").toMillis(),
                 "connectionInitSql",
-                Postgres.INSIST_ON_SYNC,
+                database.pooledSessionSql(),
                 "properties.socketTimeout",
                 "60",
                 // Otherwise the error of a failed write quotes its payload.
                 "properties.logServerErrorDetail",
                 "false"));
+        // A plugin that fails as it starts is never started again.
+        pool.put("initializationFailTimeout", -1);
         database.password().ifPresent(password -> pool.put("password", password));
         return ConfigFactory.parseMap(Map.of("profile", "slick.jdbc.PostgresProfile$"))
                 .withFallback(ConfigFactory.parseMap(pool).atKey("db"))

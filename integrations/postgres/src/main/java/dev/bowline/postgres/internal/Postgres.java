@@ -2,12 +2,16 @@ package dev.bowline.postgres.internal;
 
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigException;
+import com.typesafe.config.ConfigFactory;
+import dev.bowline.core.StorageUnavailableException;
+import dev.bowline.persistence.internal.Outages;
 import dev.bowline.persistence.internal.Sql;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Properties;
@@ -21,10 +25,17 @@ public final class Postgres {
     static final String INSIST_ON_SYNC =
             "SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'";
 
+    /** How the server lists this process's connections. */
+    static final String PROCESS = "bowline " + ProcessHandle.current().pid();
+
+    private static final Duration STATEMENT_MAX = Duration.ofMinutes(5);
+
     private final String url;
+    private final Duration lockTimeout;
     private final String passwordVariable;
 
-    private Postgres(String url, String passwordVariable) {
+    private Postgres(String url, String passwordVariable, Duration lockTimeout) {
+        this.lockTimeout = lockTimeout;
         this.url = url;
         this.passwordVariable = passwordVariable;
     }
@@ -41,7 +52,16 @@ public final class Postgres {
         } catch (SQLException e) {
             throw badUrl(journal, "write it as " + SCHEME + "//HOST:PORT/DATABASE?user=USER");
         }
-        return new Postgres(url, variable);
+        Duration lockTimeout = journal.withFallback(ConfigFactory.defaultReference(Postgres.class.getClassLoader())
+                        .getConfig("bowline.journal"))
+                .getDuration("lock-timeout");
+        if (lockTimeout.toSeconds() < 2 || lockTimeout.toHours() > 0) {
+            throw new ConfigException.BadValue(
+                    journal.getValue("lock-timeout").origin(),
+                    "bowline.journal.lock-timeout",
+                    "it must be at least 2 seconds, and under an hour");
+        }
+        return new Postgres(url, variable, lockTimeout);
     }
 
     private static ConfigException badUrl(Config journal, String problem) {
@@ -52,39 +72,64 @@ public final class Postgres {
         return url;
     }
 
+    Duration lockTimeout() {
+        return lockTimeout;
+    }
+
+    /**
+     * For a pool's new connection. A writer that froze in a transaction would hold the number of its commit, and so keep its
+     * successor waiting.
+     */
+    String pooledSessionSql() {
+        return INSIST_ON_SYNC + "; SET idle_in_transaction_session_timeout = " + lockTimeout.toMillis();
+    }
+
     Optional<String> password() {
         return Optional.ofNullable(System.getenv(passwordVariable));
     }
 
     Properties properties() {
         Properties properties = new Properties();
-        properties.setProperty(
-                "ApplicationName", "bowline " + ProcessHandle.current().pid());
+        properties.setProperty("ApplicationName", PROCESS);
         properties.setProperty("tcpKeepAlive", "true");
-        properties.setProperty("socketTimeout", "300");
+        properties.setProperty("socketTimeout", String.valueOf(STATEMENT_MAX.toSeconds()));
         // Otherwise the error of a failed write quotes its payload.
         properties.setProperty("logServerErrorDetail", "false");
         password().ifPresent(password -> properties.setProperty("password", password));
         return properties;
     }
 
+    /** A {@link StorageUnavailableException} if the fault will pass. */
     RuntimeException failure(SQLException e) {
-        return new UncheckedIOException(this + ": " + e.getMessage(), new IOException(e));
+        return failure(this + ": " + e.getMessage(), e);
+    }
+
+    private static RuntimeException failure(String message, SQLException e) {
+        return Outages.isOutage(e)
+                ? new StorageUnavailableException(message, e)
+                : new UncheckedIOException(message, new IOException(e));
     }
 
     /** A connection of its own, outside the pools. */
     Sql connect() {
-        Connection connection;
+        return new Sql(open(STATEMENT_MAX), this::failure);
+    }
+
+    /** A new connection, which fails when the server is silent for this long. */
+    Connection open(Duration patience) {
+        Properties properties = properties();
+        properties.setProperty("connectTimeout", String.valueOf(lockTimeout.toSeconds()));
+        properties.setProperty("socketTimeout", String.valueOf(lockTimeout.toSeconds()));
         try {
-            connection = DriverManager.getConnection(url, properties());
+            Connection connection = DriverManager.getConnection(url, properties);
+            connection.setNetworkTimeout(Runnable::run, (int) patience.toMillis());
+            return connection;
         } catch (SQLException e) {
             String hint = String.valueOf(e.getMessage()).contains("password")
                     ? " (the password is taken from " + passwordVariable + ")"
                     : "";
-            throw new UncheckedIOException(
-                    "cannot connect to " + this + ": " + e.getMessage() + hint, new IOException(e));
+            throw failure("cannot connect to " + this + ": " + e.getMessage() + hint, e);
         }
-        return new Sql(connection, this::failure);
     }
 
     /** Does this on a new connection, in one transaction that is on disk when it returns. */

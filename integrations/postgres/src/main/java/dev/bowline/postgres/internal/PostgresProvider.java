@@ -1,41 +1,37 @@
 package dev.bowline.postgres.internal;
 
 import com.typesafe.config.Config;
-import dev.bowline.core.JournalInUseException;
 import dev.bowline.persistence.internal.Archive;
-import dev.bowline.persistence.internal.Sql;
 import dev.bowline.persistence.internal.Storage;
 import dev.bowline.persistence.internal.StorageProvider;
-import java.io.UncheckedIOException;
+import java.nio.file.Path;
 import org.apache.pekko.actor.ClassicActorSystemProvider;
 
-/** Opens a machine outside a cluster. It holds an advisory lock, so that a second process is refused by name. */
+/** Opens a machine outside a cluster, which holds its {@link MachineLock} alone. */
 public final class PostgresProvider implements StorageProvider {
-    private static final String LOCK_KEY = "hashtextextended(concat(current_schema(), ' bowline ', ?::text), 0)";
-
     @Override
     public boolean accepts(String url) {
         return url.startsWith(Postgres.SCHEME);
     }
 
     @Override
-    public Storage open(ClassicActorSystemProvider system, String machineId, Config journal) {
+    public Storage open(
+            ClassicActorSystemProvider system, String machineId, Config journal, Path data, boolean standsBy) {
         Postgres database = Postgres.of(journal);
         Catalogue.requireUsable(machineId);
-        Sql holder = database.connect();
+        // Only under the lock, so that the tables do not change under an earlier release that is still writing this
+        // machine.
+        MachineLock lock = MachineLock.exclusiveWhenFree(database, machineId, sql -> {
+            StartChecks.require(sql, database, machineId, data);
+            Catalogue.enter(sql, machineId, 1);
+        });
         try {
-            if (holder.number("SELECT pg_try_advisory_lock(" + LOCK_KEY + ")::int", machineId) == 0) {
-                throw new JournalInUseException("the machine " + machineId + " in " + database + " is being written by "
-                        + writerOf(machineId, holder));
+            if (!standsBy) {
+                lock.refuseIfTaken();
             }
-            // Only now, so that the tables do not change under an earlier release that is still writing this machine.
-            database.transact(sql -> {
-                Catalogue.enter(sql, machineId, 1);
-                return machineId;
-            });
-            return PostgresStorage.of(system, database, machineId, () -> unlock(holder));
+            return PostgresStorage.of(system, database, machineId, lock, lock::close);
         } catch (RuntimeException e) {
-            unlock(holder);
+            lock.close();
             throw e;
         }
     }
@@ -43,28 +39,5 @@ public final class PostgresProvider implements StorageProvider {
     @Override
     public Archive archive(Config journal) {
         return new PostgresLogs(Postgres.of(journal));
-    }
-
-    private static String writerOf(String machineId, Sql sql) {
-        return sql
-                .query(
-                        "SELECT concat(application_name, ' at ', host(client_addr), ', as server process ', pid)"
-                                + " FROM pg_locks JOIN pg_stat_activity USING (pid)"
-                                + " WHERE locktype = 'advisory' AND granted AND (classid::bigint << 32 | objid::bigint) = "
-                                + LOCK_KEY,
-                        row -> row.getString(1),
-                        machineId)
-                .stream()
-                .findFirst()
-                .orElse("another process");
-    }
-
-    /** Closing alone would free the lock only a moment later, and the machine may be started again at once. */
-    private static void unlock(Sql holder) {
-        try (holder) {
-            holder.execute("SELECT pg_advisory_unlock_all()");
-        } catch (UncheckedIOException lost) {
-            // The lock went with the connection.
-        }
     }
 }

@@ -3,6 +3,7 @@ package dev.bowline.postgres.internal;
 import com.typesafe.config.Config;
 import dev.bowline.persistence.internal.JournalReader;
 import dev.bowline.persistence.internal.Storage;
+import dev.bowline.persistence.internal.WriteAccess;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.pekko.actor.AbstractExtensionId;
@@ -26,7 +27,8 @@ public final class PostgresStorage implements Extension {
     private PostgresStorage() {}
 
     /** For a log of a machine that the {@link Catalogue} has entered. */
-    public static Storage of(ClassicActorSystemProvider system, Postgres database, String logId, Runnable release) {
+    public static Storage of(
+            ClassicActorSystemProvider system, Postgres database, String logId, WriteAccess access, Runnable release) {
         Config settings = system.classicSystem().settings().config().getConfig("bowline.postgres");
         ConnectionPool pool = ID.get(system)
                 .pools
@@ -36,6 +38,6 @@ public final class PostgresStorage implements Extension {
                                 database, settings.getInt("connections"), settings.getDuration("connection-timeout")));
         JournalReader journal =
                 new JournalReader(logId, new PostgresCommits(pool, logId, true, release), new PostgresBlobs(pool));
-        return new Storage(JdbcPlugins.of(database, settings, logId), journal, journal::close);
+        return new Storage(JdbcPlugins.of(database, settings, logId), journal, access, journal::close);
     }
 }

@@ -8,8 +8,9 @@ import dev.bowline.persistence.internal.Sql;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.util.Optional;
 
-/** Bowline's tables, in the first schema on the connection's search path. */
+/** Bowline's tables, in the first schema on the connection's search path that has them, or else in the first of all. */
 final class Schema {
     static final int VERSION = 2;
 
@@ -20,6 +21,7 @@ final class Schema {
         if (version(sql) < VERSION) {
             sql.execute("SELECT pg_advisory_xact_lock(hashtextextended('bowline schema', 0))");
             if (version(sql) < VERSION) {
+                sql.execute("SELECT set_config('search_path', quote_ident(?), true)", name(sql));
                 sql.execute(script());
             }
         }
@@ -27,14 +29,30 @@ final class Schema {
 
     /** Their version; 0 if there are none. One from a newer release is a {@link dev.bowline.core.DamagedJournalException}. */
     static long version(Sql sql) {
-        if (sql.number(
-                        "SELECT count(*) FROM pg_tables WHERE schemaname = current_schema() AND tablename = 'bowline_schema'")
-                == 0) {
+        if (found(sql).isEmpty()) {
             return 0;
         }
         long version = sql.number("SELECT max(version) FROM bowline_schema");
         Envelope.requireKnownVersion("the database's table bowline_schema", version, VERSION);
         return version;
+    }
+
+    /** The schema that has the tables, or would get them. */
+    static String name(Sql sql) {
+        return found(sql)
+                .orElseGet(() -> sql.query("SELECT coalesce(current_schema(), '')", row -> row.getString(1))
+                        .get(0));
+    }
+
+    /** It reads the catalogue as a table, and so sees what another process has made since this transaction began. */
+    private static Optional<String> found(Sql sql) {
+        return sql
+                .query(
+                        "SELECT schemaname FROM pg_tables JOIN unnest(current_schemas(false)) WITH ORDINALITY AS path (name, place)"
+                                + " ON name = schemaname WHERE tablename = 'bowline_schema' ORDER BY place",
+                        row -> row.getString(1))
+                .stream()
+                .findFirst();
     }
 
     private static String script() {
