@@ -50,6 +50,9 @@ record Recovery(MachineState state, Position position) {
             throw new DamagedJournalException(
                     "the journal ends at commit " + last + ", but commit " + heard + " was acknowledged");
         }
+        if (announced.isEmpty()) {
+            journal.source().requireNoLoss();
+        }
         journal.commits(heard + 1, last)
                 .forEach(commit -> setup.epoch().requireOwn(commit.header().stamp()));
         Rebuild rebuild = new Rebuild(

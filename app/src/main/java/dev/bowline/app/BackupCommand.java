@@ -1,10 +1,9 @@
 package dev.bowline.app;
 
-import dev.bowline.core.Strategies;
 import dev.bowline.files.BadInput;
-import dev.bowline.persistence.Journal;
 import dev.bowline.persistence.Journals;
 import dev.bowline.persistence.Verification;
+import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -16,7 +15,7 @@ import picocli.CommandLine.Spec;
 @Command(
         name = "backup",
         description =
-                "Copy a machine's journal and blobs into another data folder, and verify the copy. It is safe while the machine runs.")
+                "Copy a machine's journal, with all its partitions and blobs, into another data folder, and verify the copy. It is safe while the machine runs.")
 final class BackupCommand implements Callable<Integer> {
     @Spec
     private CommandSpec spec;
@@ -29,9 +28,17 @@ final class BackupCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        try (Journal source = data.open(Strategies.standard())) {
-            Verification found = BadInput.ifRefused(() -> Journals.in(target).copy(source));
-            return VerifyCommand.reportCopy(spec, "Copied " + source.machineId() + " into " + target, found, "");
+        Journals source = data.journals();
+        String id = data.machineIn(source);
+        Verification found =
+                BadInput.ifRefused(() -> data.told(Journals.in(target)).copy(source, id));
+        if (found.badBlobs().isEmpty()) {
+            return VerifyCommand.reportCopy(spec, "Copied " + id + " into " + target, found, "");
         }
+        PrintWriter err = spec.commandLine().getErr();
+        found.badBlobs().forEach(err::println);
+        err.println("The backup of " + id + " in " + target + " lacks "
+                + Summary.count(found.badBlobs().size(), "blob") + ". It is kept, and has all the rest.");
+        return Main.DEFECT;
     }
 }

@@ -13,6 +13,7 @@ import dev.bowline.files.BadInput;
 import dev.bowline.files.InputFile;
 import dev.bowline.files.JsonLines;
 import dev.bowline.persistence.Journal;
+import dev.bowline.persistence.Journals;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.List;
@@ -64,8 +65,10 @@ final class ExplainCommand implements Callable<Integer> {
         }
         PrintWriter out = spec.commandLine().getOut();
         Strategies strategies = plugins.strategies();
-        if (file == null) {
-            try (Journal journal = data.open(strategies)) {
+        if (file == null && key == null && offset == null) {
+            explainEachLog(data.journals().with(strategies), out);
+        } else if (file == null) {
+            try (Journal journal = data.open(strategies, key)) {
                 if (offset == null) {
                     print(journal.explain(key), out);
                 } else {
@@ -82,6 +85,24 @@ final class ExplainCommand implements Callable<Integer> {
             print(chain(finder::chain), out);
         }
         return Main.OK;
+    }
+
+    private void explainEachLog(Journals journals, PrintWriter out) {
+        List<String> logs = journals.logsOf(data.machineIn(journals));
+        for (String id : logs) {
+            try (Journal journal = journals.open(id)) {
+                Reading reading = journal.explain(null);
+                if (logs.size() == 1) {
+                    print(reading, out);
+                } else if (json) {
+                    out.println(reading.toJson().with("partition", id));
+                } else {
+                    line(out, id + ":");
+                    print(reading, out);
+                    out.println();
+                }
+            }
+        }
     }
 
     private static void read(String file, Consumer<Tuple> action) throws IOException {

@@ -35,9 +35,29 @@ final class JournalOptions {
         return data != null || config != null;
     }
 
-    Journal open(Strategies strategies) {
-        Journals journals = namesAFolder() ? Journals.in(folder()) : database(data, "--data DIR");
-        return journals.with(strategies).open(machineIn(journals));
+    Journals journals() {
+        return namesAFolder() ? Journals.in(folder()) : database(data, "--data DIR");
+    }
+
+    /** The chosen machine's only log, or the one that holds the key. */
+    Journal open(Strategies strategies, @Nullable String key) {
+        Journals journals = journals().with(strategies);
+        String id = machineIn(journals);
+        List<String> logs = journals.logsOf(id);
+        if (key == null && logs.size() > 1) {
+            throw BadInput.at(
+                    journals,
+                    0,
+                    "each partition of " + id
+                            + " has a log and offsets of its own; give --key, or choose one with --machine: " + logs);
+        }
+        return journals.open(id, key);
+    }
+
+    /** The same journals, told the number of partitions if the settings give several. */
+    Journals told(Journals journals) {
+        int partitions = SettingsFile.load(config, false).getInt("bowline.cluster.partitions");
+        return partitions == 1 ? journals : BadInput.ifRefused(() -> journals.withPartitions(partitions));
     }
 
     /** The database at this URL, or else the one in the settings; {@code option} is what to ask for if there is neither. */
@@ -66,13 +86,22 @@ final class JournalOptions {
         return Path.of(requireNonNull(data));
     }
 
+    /** A machine, or one partition of one. */
     String machineIn(Journals journals) {
-        List<String> ids = BadInput.ifRefused(journals::machineIds);
+        List<String> ids = BadInput.ifRefused(journals::machines);
         if (ids.isEmpty()) {
             throw BadInput.at(journals, 0, "there is no journal here");
-        } else if (machineId == null ? ids.size() > 1 : !ids.contains(machineId)) {
+        } else if (machineId == null
+                ? ids.size() > 1
+                : journals.logsOf(machineId).isEmpty()) {
             throw BadInput.at(journals, 0, "choose one of its machines with --machine: " + ids);
         }
         return requireNonNullElse(machineId, ids.get(0));
+    }
+
+    /** The same, but a partition that is alone in a folder stands for its machine, which is then found to lack the others. */
+    String wholeMachineIn(Journals journals) {
+        String id = machineIn(journals);
+        return machineId == null ? id.replaceFirst("^([^~]+)~(0|[1-9][0-9]{0,3})$", "$1") : id;
     }
 }

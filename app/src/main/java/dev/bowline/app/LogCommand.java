@@ -26,7 +26,7 @@ final class LogCommand implements Callable<Integer> {
     @Option(names = "--from", paramLabel = "N", description = "The first offset to print.")
     private long from;
 
-    @Option(names = "--key", paramLabel = "KEY", description = "Print only this key.")
+    @Option(names = "--key", paramLabel = "KEY", description = "Print only this key, from the partition that holds it.")
     private @Nullable String key;
 
     @Option(names = "--follow", description = "Go on printing tuples as they are committed.")
@@ -38,7 +38,7 @@ final class LogCommand implements Callable<Integer> {
             throw new BadInput("--from must not be negative");
         }
         PrintWriter out = spec.commandLine().getOut();
-        try (Journal journal = data.open(Strategies.standard())) {
+        try (Journal journal = data.open(Strategies.standard(), key)) {
             long next = from;
             while (true) {
                 next = journal.read(next, key, out::println);

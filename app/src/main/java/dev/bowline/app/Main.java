@@ -38,6 +38,7 @@ import picocli.CommandLine.Command;
             VerifyCommand.class,
             ImportCommand.class,
             BackupCommand.class,
+            RestoreCommand.class,
             MoveCommand.class,
             GraphCommand.class
         })

@@ -4,14 +4,15 @@ import dev.bowline.files.BadInput;
 import dev.bowline.persistence.Journals;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
-@Command(name = "move", description = "Move a stopped machine, with its blobs, from a data folder into PostgreSQL.")
+@Command(
+        name = "move",
+        description =
+                "Move a stopped machine, with its blobs, from a data folder into PostgreSQL. If it is interrupted, run it again.")
 final class MoveCommand implements Callable<Integer> {
     @Spec
     private CommandSpec spec;
@@ -19,21 +20,18 @@ final class MoveCommand implements Callable<Integer> {
     @Mixin
     private JournalOptions journal;
 
-    @Option(
-            names = "--to",
-            paramLabel = "URL",
-            description = "A jdbc:postgresql: URL (default: bowline.journal.url of --config).")
-    private @Nullable String url;
+    @Mixin
+    private TargetOptions target;
 
     @Override
     public Integer call() {
         Path data = journal.folder();
-        String id = journal.machineIn(Journals.in(data));
-        Journals database = journal.database(url, "--to URL");
+        String id = journal.wholeMachineIn(Journals.in(data));
+        Journals database = target.database(journal);
         return VerifyCommand.reportCopy(
                 spec,
                 "Moved " + id + " into " + database,
                 BadInput.ifRefused(() -> database.move(data, id)),
-                ". " + Journals.folderOf(data, id) + " can still be read, but no machine will start on it.");
+                ". What is left of it in " + data + " can still be read, but no machine will start on that.");
     }
 }

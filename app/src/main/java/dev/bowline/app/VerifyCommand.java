@@ -1,6 +1,6 @@
 package dev.bowline.app;
 
-import dev.bowline.persistence.Journal;
+import dev.bowline.persistence.Journals;
 import dev.bowline.persistence.Verification;
 import java.io.PrintWriter;
 import java.util.concurrent.Callable;
@@ -11,7 +11,8 @@ import picocli.CommandLine.Spec;
 
 @Command(
         name = "verify",
-        description = "Check a journal's checksums and density, replay it against its log, and check its blobs.")
+        description =
+                "Check a journal's checksums and density, replay it against its log, and check its blobs and partitions.")
 final class VerifyCommand implements Callable<Integer> {
     @Spec
     private CommandSpec spec;
@@ -24,9 +25,9 @@ final class VerifyCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        try (Journal journal = data.open(plugins.strategies())) {
-            return report(journal.machineId(), journal.verify());
-        }
+        Journals journals = data.told(data.journals()).with(plugins.strategies());
+        String id = data.machineIn(journals);
+        return report(id, journals.verify(id));
     }
 
     private int report(String machineId, Verification found) {

@@ -4,11 +4,15 @@ import dev.bowline.core.Strategies;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.reading.CauseFinder;
 import dev.bowline.core.reading.Reading;
+import dev.bowline.persistence.internal.Archive;
 import dev.bowline.persistence.internal.JournalReader;
+import dev.bowline.persistence.internal.MachineCheck;
+import dev.bowline.persistence.internal.MachineCut;
 import dev.bowline.persistence.internal.NamedBlobs;
 import dev.bowline.persistence.internal.Rebuild;
 import dev.bowline.persistence.internal.StoredHistory;
 import java.util.List;
+import java.util.OptionalInt;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -17,7 +21,8 @@ import org.jspecify.annotations.Nullable;
  * dev.bowline.core.DamagedJournalException} that says where it is.
  */
 public final class Journal implements AutoCloseable {
-    final JournalReader reader;
+    private final Archive archive;
+    private final JournalReader reader;
     private final Strategies strategies;
 
     /** Where the log ended when it was last read, so that a reader which has caught up fetches no commit. */
@@ -25,7 +30,8 @@ public final class Journal implements AutoCloseable {
 
     private record End(long commit, long offset) {}
 
-    Journal(JournalReader reader, Strategies strategies) {
+    Journal(Archive archive, JournalReader reader, Strategies strategies) {
+        this.archive = archive;
         this.reader = reader;
         this.strategies = strategies;
     }
@@ -64,7 +70,11 @@ public final class Journal implements AutoCloseable {
     }
 
     public Verification verify() {
-        return Verification.of(reader, strategies, new NamedBlobs());
+        return MachineCheck.of(cut(), strategies, new NamedBlobs(), OptionalInt.empty());
+    }
+
+    MachineCut cut() {
+        return archive.cut(reader);
     }
 
     @Override

@@ -3,50 +3,63 @@ package dev.bowline.persistence;
 import static java.util.Objects.requireNonNullElse;
 
 import com.typesafe.config.Config;
+import dev.bowline.core.BlobStore;
+import dev.bowline.core.DamagedJournalException;
 import dev.bowline.core.Strategies;
 import dev.bowline.core.Tuple;
+import dev.bowline.core.internal.Partition;
 import dev.bowline.persistence.internal.Archive;
 import dev.bowline.persistence.internal.FolderArchive;
 import dev.bowline.persistence.internal.Importer;
+import dev.bowline.persistence.internal.JournalReader;
+import dev.bowline.persistence.internal.LogIds;
+import dev.bowline.persistence.internal.MachineCheck;
+import dev.bowline.persistence.internal.MachineCut;
 import dev.bowline.persistence.internal.MachineFolder;
 import dev.bowline.persistence.internal.NamedBlobs;
 import dev.bowline.persistence.internal.StorageProvider;
-import dev.bowline.persistence.internal.WriterLock;
-import java.io.IOException;
-import java.io.UncheckedIOException;
+import dev.bowline.persistence.internal.Transfer;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
+import java.util.OptionalInt;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The journals in a data folder or a database. A request that cannot be met, such as to overwrite a machine, is an {@link
- * IllegalArgumentException}.
+ * IllegalArgumentException}. Damage, a loss or a missing partition is a {@link DamagedJournalException}.
  *
  * <pre>{@code
- * try (Journal orders = Journals.in(Path.of("data")).open("orders")) {
- *     Journals.in(Path.of("backups/monday")).copy(orders);
- * }
+ * Journals.in(Path.of("backups/monday")).copy(Journals.at(production), "orders");
+ * Journals.at(spare).restore(Path.of("backups/monday"), "orders");
  * }</pre>
  */
 public final class Journals {
     private final Archive archive;
     private final Strategies strategies;
+    private final OptionalInt statedPartitions;
+    private final boolean allowsBadBlobs;
 
-    private Journals(Archive archive, Strategies strategies) {
+    private Journals(Archive archive, Strategies strategies, OptionalInt statedPartitions, boolean allowsBadBlobs) {
         this.archive = archive;
         this.strategies = strategies;
+        this.statedPartitions = statedPartitions;
+        this.allowsBadBlobs = allowsBadBlobs;
+    }
+
+    private Journals(Archive archive) {
+        this(archive, Strategies.standard(), OptionalInt.empty(), false);
     }
 
     public static Journals in(Path dataFolder) {
-        return new Journals(new FolderArchive(dataFolder), Strategies.standard());
+        return new Journals(new FolderArchive(dataFolder));
     }
 
     /** Those in the database that {@code bowline.journal.url} names in these settings. */
     public static Journals at(Config settings) {
         Config journal = settings.getConfig("bowline.journal");
-        return new Journals(StorageProvider.of(journal).archive(journal), Strategies.standard());
+        return new Journals(StorageProvider.of(journal).archive(journal));
     }
 
     /** The folder that a machine has, or would have, in a data folder. */
@@ -56,37 +69,106 @@ public final class Journals {
 
     /** The same journals, to be replayed with knot strategies or an integrator of your own. */
     public Journals with(Strategies own) {
-        return new Journals(archive, own);
+        return new Journals(archive, own, statedPartitions, allowsBadBlobs);
     }
 
-    /** The ids of the machines, with one for each partition of a partitioned machine. */
-    public List<String> machineIds() {
-        return archive.logIds();
-    }
-
-    public Journal open(String machineId) {
-        return new Journal(archive.read(machineId), strategies);
-    }
-
-    /** Copies a journal as it is now, and the blobs that it names, to here. Then it verifies the copy. */
-    public Verification copy(Journal source) {
-        NamedBlobs named = new NamedBlobs();
-        return archive.receive(source.reader, named, copy -> Verification.of(copy, strategies, named));
-    }
-
-    /** Copies a stopped machine from a data folder to here. No machine starts on that folder again. */
-    public Verification move(Path dataFolder, String machineId) {
-        MachineFolder folder = MachineFolder.of(dataFolder, machineId);
-        // Held throughout, so that nothing is acknowledged in the folder after it was read.
-        try (WriterLock lock = WriterLock.acquire(folder);
-                Journal source = in(dataFolder).open(machineId)) {
-            folder.deletePartials();
-            Verification found = copy(source);
-            folder.retire("it was moved to " + archive);
-            return found;
-        } catch (IOException e) {
-            throw new UncheckedIOException("cannot move " + folder.path() + ": " + e, e);
+    /** The same journals, told how many partitions a machine has if the first release backed them up, which did not record that. */
+    public Journals withPartitions(int count) {
+        if (count < 1 || count > Partition.COUNT_MAX) {
+            throw new IllegalArgumentException("a machine has 1 to " + Partition.COUNT_MAX + " partitions");
         }
+        return new Journals(archive, strategies, OptionalInt.of(count), allowsBadBlobs);
+    }
+
+    /** The same journals, where {@link #restore} and {@link #move} go on without blobs that are missing or damaged. */
+    public Journals allowingBadBlobs() {
+        return new Journals(archive, strategies, statedPartitions, true);
+    }
+
+    /** The ids of the machines, with one for a partitioned machine. */
+    public List<String> machines() {
+        return List.copyOf(archive.machines().keySet());
+    }
+
+    /** The ids of the machines, with one for each partition of a partitioned machine. These are what can be opened. */
+    public List<String> machineIds() {
+        return archive.machines().values().stream().flatMap(List::stream).toList();
+    }
+
+    /** Those of {@link #machineIds} that belong to a machine, in the order of its partitions; none if it is not here. */
+    public List<String> logsOf(String machineId) {
+        return archive.logsOf(machineId);
+    }
+
+    /** One log: a machine's only one, or a partition's. */
+    public Journal open(String machineId) {
+        return new Journal(archive, archive.read(machineId), strategies);
+    }
+
+    /** The log of a machine that holds this key. */
+    public Journal open(String machineId, @Nullable String key) {
+        List<String> logs = logsOf(machineId);
+        if (logs.isEmpty()) {
+            throw archive.noMachine(machineId);
+        } else if (!logs.equals(LogIds.of(machineId, logs.size()))) {
+            throw new DamagedJournalException(
+                    "the machine " + machineId + " lacks partitions: " + archive + " has only " + logs);
+        }
+        return open(logs.get(Partition.indexOf(key, logs.size())));
+    }
+
+    /** Checks a whole machine as it is at one moment: each log, its blobs, and that its partitions agree. */
+    public Verification verify(String machineId) {
+        try (MachineCut machine = archive.cut(machineId)) {
+            return check(machine, new NamedBlobs());
+        }
+    }
+
+    private Verification check(MachineCut machine, NamedBlobs named) {
+        return MachineCheck.of(machine, strategies, named, statedPartitions);
+    }
+
+    /** Copies one log as it is now, and the blobs that it names, to here, and verifies the copy. A bad blob is left out. */
+    public Verification copy(Journal source) {
+        return copy(source.cut());
+    }
+
+    /** The same for a whole machine, with all its partitions as they are at one moment. It may be running. */
+    public Verification copy(Journals source, String machineId) {
+        try (MachineCut machine = source.archive.cut(machineId)) {
+            return copy(machine);
+        }
+    }
+
+    private Verification copy(MachineCut source) {
+        NamedBlobs named = new NamedBlobs();
+        return archive.receive(source, named, copy -> check(copy, named));
+    }
+
+    /** Puts a backup here, wholly or not at all, and leaves it as it is. If just that is here already, it is only verified. */
+    public Verification restore(Path dataFolder, String machineId) {
+        return transfer(dataFolder, machineId).restore();
+    }
+
+    /**
+     * Copies a stopped machine from a data folder to here, wholly or not at all. No machine starts on that folder again. If it
+     * is interrupted, at most one of the two can be written, and calling it again finishes it.
+     */
+    public Verification move(Path dataFolder, String machineId) {
+        return transfer(dataFolder, machineId).move();
+    }
+
+    private Transfer transfer(Path dataFolder, String machineId) {
+        return new Transfer(new FolderArchive(dataFolder), machineId, archive, (copy, named) -> {
+            Verification found = check(copy, named);
+            if (!allowsBadBlobs && !found.badBlobs().isEmpty()) {
+                throw new DamagedJournalException(
+                        machineId + " in " + dataFolder + " lacks blobs: "
+                                + String.join("; ", found.badBlobs())
+                                + ". Copy them from a backup, or go on without them with --allow-bad-blobs or allowingBadBlobs()");
+            }
+            return found;
+        });
     }
 
     /**
@@ -102,7 +184,7 @@ public final class Journals {
             throw new IllegalArgumentException("a log is imported into a data folder, from which it can be moved");
         }
         NamedBlobs named = new NamedBlobs();
-        return folder.create(machineId, copy -> Verification.of(copy, strategies, named), staged -> {
+        return folder.create(machineId, staged -> {
             long last = requireNonNullElse(until, Long.MAX_VALUE);
             try (Importer importer = new Importer(staged, strategies, Instant.now(), last)) {
                 log.accept(tuple -> {
@@ -117,9 +199,12 @@ public final class Journals {
                             "the log has " + (tuples == 0 ? "no tuples" : "no offset " + until));
                 }
             }
-            for (MachineFolder source :
-                    blobsFrom == null ? List.<MachineFolder>of() : new FolderArchive(blobsFrom).machines()) {
-                named.readFrom(source.blobs(), staged.blobs()::put);
+            for (BlobStore source :
+                    blobsFrom == null ? List.<BlobStore>of() : new FolderArchive(blobsFrom).blobStores()) {
+                named.readFrom(source, staged.blobs()::put);
+            }
+            try (JournalReader copy = new JournalReader(staged)) {
+                return check(MachineCut.of(copy), named);
             }
         });
     }

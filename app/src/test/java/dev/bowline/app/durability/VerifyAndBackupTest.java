@@ -56,7 +56,7 @@ class VerifyAndBackupTest {
         Files.writeString(harbour.blob(), "changed");
 
         verify().failed(1, "offset 15", Harbour.BLOB, "its content has changed");
-        assertThat(backup().succeeded().err()).contains("warning: offset 15", Harbour.BLOB);
+        backup().failed(1, "offset 15", Harbour.BLOB, "lacks 1 blob", "is kept");
         assertThat(Cli.log(copy)).isEqualTo(harbour.log());
     }
 

@@ -14,6 +14,9 @@ public interface CommitSource extends AutoCloseable {
 
     Optional<CommitStore.Stored> loadSnapshot();
 
+    /** For a machine that starts. It throws a {@link dev.bowline.core.DamagedJournalException} if the last commits are known to be lost. */
+    default void requireNoLoss() {}
+
     @Override
     void close();
 

@@ -2,63 +2,108 @@ package dev.bowline.persistence.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.bowline.core.BlobStore;
 import dev.bowline.persistence.Verification;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Consumer;
+import java.util.Map;
 import java.util.function.Function;
 
 /** A data folder, with a folder for each machine. A new one is built under a hidden name, and appears whole or not at all. */
 public record FolderArchive(Path data) implements Archive {
-    @Override
-    public List<String> logIds() {
-        if (Files.exists(new MachineFolder(data).journal())) {
-            throw new IllegalArgumentException(data + ": this is one machine's folder; give the data folder above it");
-        }
-        return machines().stream().map(MachineFolder::machineId).toList();
+    /** Fills a new machine's folder, and checks it. */
+    public interface Builder {
+        Verification build(MachineFolder staged) throws IOException;
     }
 
-    public List<MachineFolder> machines() {
-        try {
-            return Files.isDirectory(data) ? MachineFolder.allIn(data) : List.of();
-        } catch (IOException e) {
-            throw new UncheckedIOException("cannot read " + data + ": " + e, e);
-        }
+    @Override
+    public Map<String, List<String>> machines() {
+        return new FolderLogs(data).machines();
+    }
+
+    public List<BlobStore> blobStores() {
+        return new FolderLogs(data).folders().stream().map(MachineFolder::blobs).toList();
     }
 
     @Override
     public JournalReader read(String logId) {
-        return new JournalReader(MachineFolder.of(data, logId));
+        return new FolderLogs(data).locate(logId).open(true);
+    }
+
+    /** Where the logs of this machine are, or the one log with this id. */
+    List<FolderLogs.Location> locate(String id) {
+        List<String> logIds = logsOf(id);
+        if (logIds.isEmpty()) {
+            throw noMachine(id);
+        }
+        return logIds.stream().map(new FolderLogs(data)::locate).toList();
     }
 
     @Override
-    public Verification receive(JournalReader source, NamedBlobs named, Function<JournalReader, Verification> verify) {
-        return create(source.machineId(), verify, staged -> {
-            SqliteStore store = SqliteStore.forWriting(staged);
-            try (JournalReader copy = new JournalReader(source.machineId(), store, staged.blobs())) {
-                // The blobs come second, so all that the journal names are there.
-                store.fill(commits -> source.copyTo(commits, named, staged.blobs()::put));
-                copy.updateIndex(store.highest());
+    public MachineCut cut(String id) {
+        return FolderCut.of(id, locate(id));
+    }
+
+    @Override
+    public MachineCut cut(JournalReader log) {
+        FolderCut.checked(new FolderLogs(data).locate(log.machineId()), log);
+        return MachineCut.of(log);
+    }
+
+    @Override
+    public Verification receive(MachineCut source, NamedBlobs named, Function<MachineCut, Verification> accept) {
+        source.logs().forEach(log -> requireAbsent(log.id()));
+        return create(source.machineId(), staged -> {
+            PartitionedFolder backup = new PartitionedFolder(staged);
+            List<FolderLogs.Location> places = new ArrayList<>();
+            source.forEachLog(named, (log, index) -> {
+                MachineFolder folder = source.isPartitioned() ? backup.partition(index) : staged;
+                places.add(new FolderLogs.Location(log.id(), folder, staged));
+                write(log, named, folder);
+            });
+            // The blobs come second, so all that the logs name are there.
+            named.readFrom(source.blobs(), staged.blobs()::put);
+            if (source.isPartitioned()) {
+                backup.seal(source.logs().stream()
+                        .map(log -> log.stampAt(log.head()))
+                        .toList());
+            }
+            try (MachineCut copy = FolderCut.of(source.machineId(), places)) {
+                return accept.apply(
+                        new MachineCut(copy.machineId(), copy.logs(), copy.blobs(), source.countIsKnown(), () -> {}));
             }
         });
     }
 
-    /** Makes a new machine's folder, which appears once it has been filled and verified. */
-    public Verification create(
-            String machineId, Function<JournalReader, Verification> verify, Consumer<MachineFolder> fill) {
+    private static void write(MachineCut.Log log, NamedBlobs named, MachineFolder folder) {
+        SqliteStore store = SqliteStore.forWriting(folder);
+        try (JournalReader copy = new JournalReader(log.id(), store, folder.blobs());
+                HeadMark head = new HeadMark(folder.head())) {
+            store.fill(commits -> log.copyTo(
+                    named, commit -> commits.accept(new CommitStore.Stored(commit.sequence(), commit.bytes()))));
+            head.write(log.head());
+            copy.updateIndex(log.head());
+        } catch (IOException e) {
+            throw new UncheckedIOException("cannot write " + folder.head() + ": " + e, e);
+        }
+    }
+
+    /** Makes a new machine's folder, which appears once it has been built. */
+    public Verification create(String machineId, Builder builder) {
         MachineFolder target = MachineFolder.of(data, machineId);
-        try (PartialFolder partial = stage(target)) {
-            MachineFolder staged = partial.machine();
-            fill.accept(staged);
-            Verification found;
-            try (JournalReader copy = new JournalReader(staged)) {
-                found = verify.apply(copy);
-            }
-            Files.move(staged.path(), target.path(), StandardCopyOption.ATOMIC_MOVE);
+        PartialFolder.clearAbandoned(data);
+        requireAbsent(machineId);
+        if (Files.exists(data) && !Files.isDirectory(data)) {
+            throw new IllegalArgumentException(data + " is not a folder");
+        }
+        try (PartialFolder partial = new PartialFolder(target)) {
+            Verification found = builder.build(partial.machine());
+            Files.move(partial.machine().path(), target.path(), StandardCopyOption.ATOMIC_MOVE);
             DurableFiles.sync(requireNonNull(target.path().toAbsolutePath().getParent()));
             return found;
         } catch (IOException e) {
@@ -66,14 +111,16 @@ public record FolderArchive(Path data) implements Archive {
         }
     }
 
-    private PartialFolder stage(MachineFolder target) throws IOException {
-        PartialFolder.clearAbandoned(data);
-        if (Files.exists(target.path())) {
-            throw new IllegalArgumentException(target.path() + " exists already, and is never overwritten");
-        } else if (Files.exists(data) && !Files.isDirectory(data)) {
-            throw new IllegalArgumentException(data + " is not a folder");
+    private void requireAbsent(String id) {
+        Path path = new FolderLogs(data).locate(id).folder().path();
+        if (Files.exists(path)) {
+            throw new IllegalArgumentException(path + " exists already, and is never overwritten");
         }
-        return new PartialFolder(target);
+    }
+
+    @Override
+    public String place() {
+        return data.toAbsolutePath().normalize().toString();
     }
 
     @Override

@@ -12,7 +12,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.Semaphore;
-import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -233,13 +232,9 @@ public final class JournalReader implements AutoCloseable {
         index().ifPresent(index -> index.catchUp(this, last));
     }
 
-    /** Gives each commit that the log has now, checked and as it is stored, and then each blob that those name. */
-    public void copyTo(Consumer<CommitStore.Stored> commits, NamedBlobs named, Consumer<byte[]> blobCopies) {
-        commits(1, source.highest()).forEachOrdered(commit -> {
-            commit.decode().entries().forEach(entry -> named.note(entry.tuple()));
-            commits.accept(new CommitStore.Stored(commit.sequence(), commit.bytes()));
-        });
-        named.readFrom(blobs, blobCopies);
+    /** The last commit that the index covers; 0 if there is none. */
+    long lastIndexed() {
+        return index().map(KeyIndex::lastCommit).orElse(0L);
     }
 
     @Override

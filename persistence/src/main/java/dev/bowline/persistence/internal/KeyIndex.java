@@ -88,6 +88,14 @@ public final class KeyIndex {
         return (int) (((hash ^ (hash >>> 32)) * 0xBF58476D1CE4E5B9L) >>> (Long.SIZE - HASH_BITS));
     }
 
+    /** The last commit that it covers, or 0. A segment's row has no checksum, so it counts only if a page agrees with it. */
+    public long lastCommit() {
+        return database.read(sql -> sql.number(
+                "SELECT max(last_commit) FROM bowline_index_segment s WHERE log = ? AND EXISTS (SELECT 1 FROM bowline_index_page p"
+                        + " WHERE p.log = s.log AND p.first_commit = s.first_commit AND p.last_commit = s.last_commit)",
+                log));
+    }
+
     /** The commits within this run that may hold a key with this hash, in order. */
     List<Run> find(int hash, Run within) {
         List<Page> pages = database.read(sql -> sql.query(

@@ -24,6 +24,10 @@ public final class LeftBehind {
         for (MachineFolder folder : machinesIn(data)) {
             if (!folder.machineId().equals(machineId)) {
                 continue;
+            } else if (new PartitionedFolder(folder).exists()) {
+                throw new IllegalArgumentException(
+                        lacks + folder.path()
+                                + " is a backup of it. Put that in with bowline restore; or to start it empty, take that folder away");
             }
             throw new IllegalArgumentException(
                     Files.exists(folder.retirement())

@@ -26,15 +26,20 @@ public record MachineFolder(Path path) {
         return new MachineFolder(data.resolve(name));
     }
 
-    /** The machines that have a journal in this data folder. */
+    /** Those in this data folder that have or had a journal, and the backups of partitioned machines. */
     public static List<MachineFolder> allIn(Path data) throws IOException {
         try (Stream<Path> children = Files.list(data)) {
             return children.sorted()
                     .filter(child -> !String.valueOf(child.getFileName()).startsWith("."))
                     .map(MachineFolder::new)
-                    .filter(folder -> Files.exists(folder.journal()))
+                    .filter(folder -> folder.hasHadJournal() || new PartitionedFolder(folder).exists())
                     .toList();
         }
+    }
+
+    /** Whether it has a journal, or the files that one leaves behind when it is deleted. */
+    boolean hasHadJournal() {
+        return Stream.of(journal(), head(), snapshot()).anyMatch(Files::exists);
     }
 
     public String machineId() {

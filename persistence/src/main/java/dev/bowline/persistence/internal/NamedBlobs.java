@@ -6,6 +6,7 @@ import dev.bowline.core.StorageUnavailableException;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.CorrelationId;
 import dev.bowline.core.internal.FactTypes;
+import dev.bowline.core.internal.Partition;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.core.json.JsonString;
@@ -19,12 +20,16 @@ import java.util.Map;
 import java.util.function.Consumer;
 
 /**
- * The blobs that a log names. Those in a graph's result were stored by Bowline, so they must exist. Any other value of that
+ * The blobs that a machine's logs name. Those in a graph's result were stored by Bowline, so they must exist. Any other value of that
  * shape may be a user's own data, and names a blob only if the store has one with its digest.
  */
 public final class NamedBlobs {
     /** Where a digest is first named; or if it must exist, where that is first known. */
-    private record Mention(long offset, boolean mustExist) {}
+    private record Mention(String log, long offset, boolean mustExist) {
+        Mention required() {
+            return new Mention(log, offset, true);
+        }
+    }
 
     /** How many blobs there are or should be, and a sentence for each that is missing or damaged. */
     public record Checked(int count, List<String> problems) {}
@@ -34,12 +39,23 @@ public final class NamedBlobs {
     /** The type of fact that will answer each request for a graph that has no result yet. */
     private final Map<CorrelationId, String> graphRequests = new HashMap<>();
 
+    /** Why a blob could not be read. A copy then lacks it, but that is not the cause. */
+    private final Map<String, String> unreadable = new HashMap<>();
+
+    private String log = "";
+
+    /** The tuples that follow are those of another log, from its start. The label stands before what is said of them. */
+    void beginLog(String label) {
+        log = label;
+        graphRequests.clear();
+    }
+
     /** Takes the next tuple of the log. */
     public void note(Tuple tuple) {
         if (tuple.kind() == Kind.FACT) {
-            note(graphResultIn(tuple), new Mention(tuple.offset(), true));
+            note(graphResultIn(Partition.unwrap(tuple)), new Mention(log, tuple.offset(), true));
         }
-        note(tuple.payload(), new Mention(tuple.offset(), false));
+        note(tuple.payload(), new Mention(log, tuple.offset(), false));
     }
 
     private void note(Json value, Mention mention) {
@@ -82,14 +98,18 @@ public final class NamedBlobs {
             } catch (StorageUnavailableException e) {
                 throw e;
             } catch (UncheckedIOException e) {
-                if (mention.mustExist() || !(e.getCause() instanceof FileNotFoundException)) {
-                    problems.add("offset " + mention.offset() + ": " + e.getMessage());
-                    named.setValue(new Mention(mention.offset(), true));
+                if (!(e.getCause() instanceof FileNotFoundException)) {
+                    unreadable.putIfAbsent(named.getKey(), String.valueOf(e.getMessage()));
+                }
+                if (mention.mustExist() || unreadable.containsKey(named.getKey())) {
+                    problems.add(mention.log() + "offset " + mention.offset() + ": "
+                            + unreadable.getOrDefault(named.getKey(), e.getMessage()));
+                    named.setValue(mention.required());
                 }
                 continue;
             }
             sound.accept(content);
-            named.setValue(new Mention(mention.offset(), true));
+            named.setValue(mention.required());
             count++;
         }
         return new Checked(count + problems.size(), problems);

@@ -12,6 +12,7 @@ import dev.bowline.core.internal.Rows;
 import dev.bowline.core.internal.log.Commit;
 import dev.bowline.core.internal.log.CommitStamp;
 import dev.bowline.core.json.Json;
+import dev.bowline.persistence.internal.migration.VersionOne;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -71,6 +72,13 @@ public record Snapshot(CommitStamp commit, Rows rows) {
             body.get(stamp);
             return new Snapshot(CommitStamp.fromJson(Json.parse(new String(stamp, UTF_8))), read(body.slice(), NAME));
         });
+    }
+
+    /** The number of the commit that a snapshot of any version follows, by its own checked account. */
+    static long commitOf(byte[] bytes) {
+        return Envelope.isOld(bytes)
+                ? Envelope.decode(NAME, () -> VersionOne.commitOfSnapshot(Envelope.open(bytes, NAME)))
+                : decode(bytes).commit().sequence();
     }
 
     static Rows read(ByteBuffer deflated, String name) {

@@ -50,6 +50,20 @@ class NamedBlobsTest {
     }
 
     @Test
+    void aGraphsBlobIsMissedInAnAnswerThatGoesToAnotherPartition() {
+        named.beginLog("m~1: ");
+        request("map#1", "'graph': {}");
+        note(
+                "k",
+                "sys.forwarded",
+                "{'partition': 0, 'key': 'other', 'factType': 'done',"
+                        + " 'data': {'bindId': 'map', 'uid': 'map#1', 'requestKey': 'k', 'result': {'z': %s}}}",
+                ABSENT);
+
+        assertThat(check().problems()).containsExactly("m~1: offset 1: the blob " + ABSENT + " is missing");
+    }
+
+    @Test
     void aBlobThatAUserStoredIsCopiedAndChecked() throws IOException {
         String digest = new FileBlobStore(folder).put(new byte[] {7});
         note("k", "uploaded", "{'file': %s}", digest);

@@ -4,6 +4,7 @@ import dev.bowline.core.Emission;
 import dev.bowline.core.Strategies;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.Limits;
+import dev.bowline.core.internal.Partition;
 import dev.bowline.core.internal.log.Commit;
 import dev.bowline.core.internal.log.Submission;
 import dev.bowline.core.internal.step.MachineState;
@@ -23,15 +24,21 @@ final class Recorder implements AutoCloseable {
     /** What it has wound. */
     final List<Commit> commits = new ArrayList<>();
 
-    private final MachineState.Writer writer = new MachineState.Writer(
-            UUID.randomUUID().toString(),
-            List.of(),
-            new Limits(4 << 20, 50, 1000, 1000, 8 << 20, 64 << 20),
-            1000,
-            8 << 20,
-            64 << 20);
+    private final MachineState.Writer writer;
 
     Recorder(MachineFolder folder) {
+        this(folder, Partition.WHOLE);
+    }
+
+    Recorder(MachineFolder folder, Partition partition) {
+        writer = new MachineState.Writer(
+                UUID.randomUUID().toString(),
+                List.of(),
+                new Limits(4 << 20, 50, 1000, 1000, 8 << 20, 64 << 20),
+                1000,
+                8 << 20,
+                64 << 20,
+                partition);
         store = SqliteStore.forWriting(folder);
         journal = new JournalReader(folder.machineId(), store, folder.blobs());
         state = Rebuild.atRest(journal, Strategies.standard(), last()).replayTo(last(), change -> {});

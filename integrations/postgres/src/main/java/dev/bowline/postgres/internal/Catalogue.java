@@ -1,37 +1,44 @@
 package dev.bowline.postgres.internal;
 
+import dev.bowline.persistence.internal.LogIds;
 import dev.bowline.persistence.internal.Sql;
 import java.util.List;
-import java.util.stream.IntStream;
+import java.util.Map;
+import java.util.TreeMap;
 
 /** What a database knows of its machines, apart from their logs. */
 public final class Catalogue {
     private static final int ID_LENGTH_MAX = 200;
-    private static final String PARTITION_MARK = "~";
 
     private Catalogue() {}
 
     /** The ids of a machine's logs: its own, or {@code id~0} and so on if it has several. */
     public static List<String> logIds(String machineId, int partitions) {
-        return partitions == 1
-                ? List.of(machineId)
-                : IntStream.range(0, partitions)
-                        .mapToObj(n -> machineId + PARTITION_MARK + n)
-                        .toList();
+        return LogIds.of(machineId, partitions);
     }
 
-    /** The ids of all logs in the database. */
-    static List<String> logIds(Postgres database) {
+    /** The ids of each machine's logs. */
+    static Map<String, List<String>> machines(Postgres database) {
+        Map<String, List<String>> machines = new TreeMap<>();
         try (Sql sql = database.connect()) {
-            return Schema.version(sql) == 0
-                    ? List.of()
-                    : sql
-                            .query(
-                                    "SELECT id, partitions FROM bowline_machine ORDER BY id",
-                                    row -> logIds(row.getString(1), row.getInt(2)))
-                            .stream()
-                            .flatMap(List::stream)
-                            .toList();
+            if (Schema.version(sql) > 0) {
+                sql.query(
+                                "SELECT id, partitions FROM bowline_machine",
+                                row -> Map.entry(row.getString(1), row.getInt(2)))
+                        .forEach(machine ->
+                                machines.put(machine.getKey(), logIds(machine.getKey(), machine.getValue())));
+            }
+        }
+        return machines;
+    }
+
+    /** A restored log has a rank from another database, and would pass over every programme that was ranked below that here. */
+    static void rankNextAbove(Sql sql, long rank) {
+        String next = "nextval(pg_get_serial_sequence('bowline_release', 'rank'))";
+        long behind = rank == 0 ? 0 : rank - sql.number("SELECT " + next);
+        if (behind > 0) {
+            // Unlike setval, this can never turn it back, and needs no more of a grant than a node has.
+            sql.number("SELECT max(" + next + ") FROM generate_series(1, ?)", behind);
         }
     }
 
@@ -54,10 +61,10 @@ public final class Catalogue {
     static void requireUsable(String machineId) {
         if (machineId.isEmpty()
                 || machineId.length() > ID_LENGTH_MAX
-                || machineId.contains(PARTITION_MARK)
+                || machineId.contains(LogIds.PARTITION_MARK)
                 || machineId.contains("\0")) {
             throw new IllegalArgumentException("in PostgreSQL a machine id has 1 to " + ID_LENGTH_MAX
-                    + " characters, none of them " + PARTITION_MARK);
+                    + " characters, none of them " + LogIds.PARTITION_MARK);
         }
     }
 

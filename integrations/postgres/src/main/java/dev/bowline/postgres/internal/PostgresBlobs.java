@@ -4,7 +4,9 @@ import dev.bowline.core.BlobStore;
 import dev.bowline.persistence.internal.Digests;
 import dev.bowline.persistence.internal.Sql;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -87,7 +89,9 @@ record PostgresBlobs(Sql.Pool pool) implements BlobStore {
      * takes it a slice at a time; a query for each slice would expand all that is before that slice again.
      */
     private Optional<byte[]> fromLongRow(String digest) {
-        return pool.read(connection -> connection.inTransaction(sql -> {
+        List<ByteBuffer> found = new ArrayList<>();
+        // It writes nothing, but a cursor needs a transaction.
+        pool.write(sql -> {
             sql.execute(
                     "DECLARE slices NO SCROLL CURSOR FOR"
                             + " SELECT length(whole), substring(whole FROM generate_series(1, length(whole), ?) FOR ?)"
@@ -97,18 +101,15 @@ record PostgresBlobs(Sql.Pool pool) implements BlobStore {
                     PIECE_BYTES,
                     digest,
                     PIECE_BYTES);
-            return sql
-                    .query(
-                            "FETCH slices",
-                            row -> ByteBuffer.allocate(row.getInt(1)).put(row.getBytes(2)))
-                    .stream()
-                    .findFirst()
-                    .map(whole -> {
-                        while (whole.hasRemaining()) {
-                            sql.query("FETCH slices", row -> whole.put(row.getBytes(2)));
-                        }
-                        return whole.array();
-                    });
-        }));
+            found.addAll(sql.query(
+                    "FETCH slices", row -> ByteBuffer.allocate(row.getInt(1)).put(row.getBytes(2))));
+            for (ByteBuffer whole : found) {
+                while (whole.hasRemaining()) {
+                    sql.query("FETCH slices", row -> whole.put(row.getBytes(2)));
+                }
+            }
+            sql.execute("CLOSE slices");
+        });
+        return found.stream().findFirst().map(ByteBuffer::array);
     }
 }

@@ -2,6 +2,7 @@ package dev.bowline.postgres.internal;
 
 import dev.bowline.persistence.internal.CommitStore;
 import dev.bowline.persistence.internal.KeyIndex;
+import dev.bowline.persistence.internal.LogEnd;
 import dev.bowline.persistence.internal.Sql;
 import dev.bowline.persistence.internal.SqlCommits;
 import java.sql.ResultSet;
@@ -15,6 +16,9 @@ import java.util.Optional;
  * @param indexed whether the schema has the tables of the index
  */
 record PostgresCommits(Sql.Pool pool, String logId, boolean indexed, Runnable onClose) implements SqlCommits {
+    static final String TO_FORGET =
+            "delete that log's rows from bowline_snapshot, bowline_index_segment and bowline_index_page";
+
     private static final int BATCH_BYTES = 1 << 20;
 
     /** It bounds the range itself. With a LIMIT, a table that has no statistics yet is sorted whole for each batch. */
@@ -54,6 +58,19 @@ record PostgresCommits(Sql.Pool pool, String logId, boolean indexed, Runnable on
                         logId))
                 .stream()
                 .findFirst();
+    }
+
+    @Override
+    public void requireNoLoss() {
+        LogEnd.Marks marks = marks();
+        LogEnd.require("the log " + logId, highest(), marks, TO_FORGET);
+    }
+
+    LogEnd.Marks marks() {
+        return new LogEnd.Marks(
+                pool.read(sql -> sql.number(
+                        "SELECT max(sequence_number) FROM bowline_snapshot WHERE persistence_id = ?", logId)),
+                index().map(KeyIndex::lastCommit).orElse(0L));
     }
 
     private static CommitStore.Stored stored(ResultSet row) throws SQLException {

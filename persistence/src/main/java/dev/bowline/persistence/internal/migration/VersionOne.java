@@ -35,6 +35,13 @@ public final class VersionOne {
 
     private VersionOne() {}
 
+    /** The number of the commit that a snapshot follows. Its body starts with that commit's stamp. */
+    public static long commitOfSnapshot(ByteBuffer body) throws IOException {
+        try (JsonParser in = Envelope.parser(body)) {
+            return new Row(Envelope.next(in).asArray()).number(0);
+        }
+    }
+
     public static Commit commit(ByteBuffer body) throws IOException {
         try (JsonParser in = Envelope.parser(body)) {
             Row header = new Row(Envelope.next(in).asArray());

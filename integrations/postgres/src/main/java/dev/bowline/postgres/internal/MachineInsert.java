@@ -1,0 +1,96 @@
+package dev.bowline.postgres.internal;
+
+import dev.bowline.core.BlobStore;
+import dev.bowline.core.Bookmark;
+import dev.bowline.core.internal.log.Admission;
+import dev.bowline.persistence.internal.JournalReader;
+import dev.bowline.persistence.internal.LogIds;
+import dev.bowline.persistence.internal.MachineCut;
+import dev.bowline.persistence.internal.NamedBlobs;
+import dev.bowline.persistence.internal.Sql;
+import dev.bowline.persistence.internal.StoredCommit;
+import java.util.List;
+
+/** Writes a copy of a machine into the tables, within the caller's transaction. */
+final class MachineInsert {
+    /** The id of Pekko's serializer for byte arrays, which stores them as they are. */
+    private static final int BYTES_SERIALIZER = 4;
+
+    /** The source of the bookmark in which a log keeps the rank of its programme. */
+    private static final String CLAIMS = Admission.OWN + "writer";
+
+    private final Postgres database;
+    private final Sql sql;
+    private long highestRank;
+
+    MachineInsert(Postgres database, Sql sql) {
+        this.database = database;
+        this.sql = sql;
+    }
+
+    static void requireWhole(MachineCut source) {
+        LogIds.parse(source.machineId()).ifPresent(partition -> {
+            throw new IllegalArgumentException(
+                    source.machineId() + " is one partition, and they go into a database only"
+                            + " together. Name the machine " + partition.machineId());
+        });
+        Catalogue.requireUsable(source.machineId());
+    }
+
+    /** The copy, which can be read only until the transaction ends. */
+    MachineCut of(MachineCut source, NamedBlobs named) {
+        requireAbsent(source);
+        Catalogue.enter(sql, source.machineId(), source.logs().size());
+        source.forEachLog(named, (log, index) -> log.copyTo(named, commit -> insert(log.id(), commit)));
+        Catalogue.rankNextAbove(sql, highestRank);
+
+        Sql.Pool here = new OneTransaction(sql);
+        BlobStore blobs = new PostgresBlobs(here);
+        named.readFrom(source.blobs(), blobs::put);
+        List<MachineCut.Log> logs = source.logs().stream()
+                .map(log -> new MachineCut.Log(
+                        new JournalReader(log.id(), new PostgresCommits(here, log.id(), true, () -> {}), blobs),
+                        log.head()))
+                .toList();
+        return new MachineCut(
+                source.machineId(),
+                logs,
+                blobs,
+                source.countIsKnown(),
+                () -> logs.forEach(log -> log.reader().close()));
+    }
+
+    /** A snapshot or an index that has outlived its commits would be taken for the copy's. */
+    private void requireAbsent(MachineCut source) {
+        String id = source.machineId();
+        int listed = (int) sql.number("SELECT partitions FROM bowline_machine WHERE id = ?", id);
+        LogIds.of(id, listed == 0 ? source.logs().size() : listed).forEach(logId -> requireNoRows(id, logId));
+    }
+
+    private void requireNoRows(String id, String logId) {
+        PostgresCommits there = new PostgresCommits(new OneTransaction(sql), logId, true, () -> {});
+        if (there.highest() > 0) {
+            throw new IllegalArgumentException(
+                    database + " has a machine " + id + " already, and it is never overwritten");
+        } else if (there.marks().snapshot() > 0 || there.marks().index() > 0) {
+            throw new IllegalArgumentException(database + " still has a snapshot or an index of " + logId
+                    + ", and they are never overwritten. First " + PostgresCommits.TO_FORGET);
+        }
+    }
+
+    private void insert(String logId, StoredCommit commit) {
+        sql.execute(
+                "INSERT INTO bowline_journal (persistence_id, sequence_number, writer, write_timestamp, adapter_manifest,"
+                        + " event_ser_id, event_ser_manifest, event_payload) VALUES (?, ?, 'copy', 0, '', ?, '', ?)",
+                logId,
+                commit.sequence(),
+                BYTES_SERIALIZER,
+                commit.bytes());
+        for (Bookmark bookmark : commit.header().bookmarks()) {
+            if (bookmark.source().equals(CLAIMS)) {
+                highestRank =
+                        Math.max(highestRank, bookmark.place().path("release").asLong());
+            }
+        }
+    }
+}

@@ -1,0 +1,76 @@
+package dev.bowline.persistence.internal;
+
+import dev.bowline.core.Strategies;
+import dev.bowline.core.internal.step.MachineState;
+import dev.bowline.persistence.Verification;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+
+/** Checks every checksum, offset and blob of a machine, that replay from the last checkpoint gives each log, and that the logs agree. */
+public final class MachineCheck {
+    private final MachineCut machine;
+    private final Strategies strategies;
+    private final NamedBlobs named;
+    private final PartitionCheck partitions;
+    private final List<String> diverged = new ArrayList<>();
+    private final List<String> unchecked = new ArrayList<>();
+    private final List<String> overruled = new ArrayList<>();
+    private final List<String> badSnapshots = new ArrayList<>();
+    private long commits;
+    private long tuples;
+
+    /** For a copy, {@code named} knows the blobs that its source had. */
+    public static Verification of(
+            MachineCut machine, Strategies strategies, NamedBlobs named, OptionalInt statedPartitions) {
+        return new MachineCheck(machine, strategies, named).run(statedPartitions);
+    }
+
+    private MachineCheck(MachineCut machine, Strategies strategies, NamedBlobs named) {
+        this.machine = machine;
+        this.strategies = strategies;
+        this.named = named;
+        this.partitions = new PartitionCheck(machine.machineId(), machine.logs().size());
+    }
+
+    private Verification run(OptionalInt statedPartitions) {
+        machine.forEachLog(named, this::check);
+        if (machine.isPartitioned()) {
+            partitions.require(machine.countIsKnown(), statedPartitions);
+        }
+        NamedBlobs.Checked blobs = named.readFrom(machine.blobs(), content -> {});
+        return new Verification(
+                commits,
+                tuples,
+                blobs.count(),
+                List.copyOf(diverged),
+                List.copyOf(unchecked),
+                List.copyOf(overruled),
+                blobs.problems(),
+                badSnapshots.isEmpty() ? Optional.empty() : Optional.of(String.join("; ", badSnapshots)));
+    }
+
+    private void check(MachineCut.Log log, int index) {
+        JournalReader journal = log.reader();
+        String label = machine.labelOf(log);
+        Snapshot.problemIn(journal).ifPresent(problem -> badSnapshots.add(label + problem));
+        journal.entries(1, log.head(), 0).forEachOrdered(entry -> {
+            named.note(entry.tuple());
+            if (machine.isPartitioned()) {
+                partitions.note(index, entry.tuple());
+            }
+        });
+        Rebuild rebuild = new Rebuild(journal, strategies, 1, Optional.empty(), log.head());
+        MachineState state = rebuild.replayTo(log.head(), change -> {});
+        partitions.noteLinks(
+                index,
+                PartitionCheck.Link.allIn(
+                        state.log().ledger().forwards(), machine.logs().size()));
+        commits += log.head();
+        tuples += state.log().nextOffset();
+        rebuild.diverged(state::isBuiltIn).forEach(sentence -> diverged.add(label + sentence));
+        rebuild.diverged(id -> !state.isBuiltIn(id)).forEach(sentence -> unchecked.add(label + sentence));
+        rebuild.overruled().forEach(sentence -> overruled.add(label + sentence));
+    }
+}
