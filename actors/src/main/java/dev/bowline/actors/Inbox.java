@@ -1,17 +1,21 @@
 package dev.bowline.actors;
 
+import dev.bowline.actors.internal.Operation;
 import dev.bowline.actors.internal.Settings;
 import dev.bowline.core.HeapShare;
 import dev.bowline.core.internal.log.Outcome;
 import dev.bowline.core.internal.log.Submission;
+import dev.bowline.core.internal.step.DeadlineHolds;
 import dev.bowline.core.internal.step.MachineState;
+import dev.bowline.membrane.AlarmClock;
+import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,7 +47,8 @@ final class Inbox {
     private record Group(Pending last, long handedNanos) {}
 
     private final Settings settings;
-    private final Function<Submission, MachineState.Stamped> stamp;
+    private final AlarmClock clock;
+    private final DeadlineHolds holds;
     private final Deque<Pending> handed = new ArrayDeque<>();
     private final Deque<Pending> waiting = new ArrayDeque<>();
     private final Deque<Group> groups = new ArrayDeque<>();
@@ -53,9 +58,10 @@ final class Inbox {
     private long offeredFootprint;
     private int questions;
 
-    Inbox(Settings settings, Function<Submission, MachineState.Stamped> stamp) {
+    Inbox(Settings settings, AlarmClock clock, DeadlineHolds holds) {
         this.settings = settings;
-        this.stamp = stamp;
+        this.clock = clock;
+        this.holds = holds;
     }
 
     boolean isFull() {
@@ -76,11 +82,27 @@ final class Inbox {
 
     /** Admits a caller's submission. */
     void offer(Submission submission, Consumer<Reply> reply) {
-        add(new Pending(stamp.apply(submission), submission.weight(), submission.footprint(), reply, outcome -> {}));
+        offer(stamp(submission), reply);
+    }
+
+    /** Admits a submission from the backlog of a source. */
+    void offer(Submission submission, String source, MachineState.Taken taken, Instant now, Consumer<Reply> reply) {
+        offer(new MachineState.Stamped(submission, now, holds.horizon(now, source, taken.time()), taken), reply);
+    }
+
+    private void offer(MachineState.Stamped stamped, Consumer<Reply> reply) {
+        Submission submission = stamped.submission();
+        add(new Pending(stamped, submission.weight(), submission.footprint(), reply, outcome -> {}));
+    }
+
+    /** The submission at the time that it is now. */
+    MachineState.Stamped stamp(Submission submission) {
+        Instant now = clock.now();
+        return new MachineState.Stamped(submission, now, holds.horizon(now), null);
     }
 
     void enqueue(Submission submission, Consumer<Outcome> settled) {
-        add(new Pending(stamp.apply(submission), submission.weight(), 0, null, settled));
+        add(new Pending(stamp(submission), submission.weight(), 0, null, settled));
     }
 
     private void add(Pending pending) {
@@ -133,27 +155,35 @@ final class Inbox {
     private static Reply replyFor(Outcome outcome) {
         if (outcome instanceof Outcome.Appended appended) {
             return new Receipt(appended.firstOffset(), appended.count());
+        } else if (outcome instanceof Outcome.Postponed) {
+            return Operation.WriteBatch.POSTPONED;
         }
         return outcome instanceof Outcome.Full full
                 ? new Reply.Overloaded(full.reason())
                 : new Reply.Refused(((Outcome.Rejected) outcome).reason());
     }
 
-    /** The log has gone. The callers among the oldest {@code suspect} that it had are told; the rest will be judged again. */
+    /**
+     * The log has gone. The callers among the oldest {@code suspect} that it had are told; the rest will be judged again. Every
+     * source is told too, and sends its backlog again: nothing of that may overtake what came before it.
+     */
     void takeBack(int suspect, String reason) {
-        Deque<Pending> kept = new ArrayDeque<>();
-        for (int i = 0; !handed.isEmpty(); i++) {
-            Pending pending = handed.remove();
-            if (i < suspect && pending.reply() != null) {
+        int told = Math.min(suspect, handed.size());
+        List<Pending> all = Stream.concat(handed.stream(), waiting.stream()).toList();
+        handed.clear();
+        waiting.clear();
+        groups.clear();
+        waitingBytes = 0;
+        for (int i = 0; i < all.size(); i++) {
+            Pending pending = all.get(i);
+            if (pending.reply() != null && (i < told || pending.stamped().taken() != null)) {
                 count(pending, -1);
                 pending.reply().accept(new Reply.Unknown(reason));
             } else {
-                kept.push(pending);
+                waiting.add(pending);
                 waitingBytes += pending.bytes();
             }
         }
-        kept.forEach(waiting::addFirst);
-        groups.clear();
     }
 
     /** Gives this reply to each caller whose submission the log does not have. */

@@ -7,6 +7,7 @@ import com.typesafe.config.ConfigException;
 import com.typesafe.config.ConfigFactory;
 import dev.bowline.actors.internal.Blueprint;
 import dev.bowline.actors.internal.LogWriter;
+import dev.bowline.actors.internal.Membership;
 import dev.bowline.actors.internal.OneLog;
 import dev.bowline.actors.internal.Placement;
 import dev.bowline.actors.internal.Settings;
@@ -40,7 +41,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.Executor;
@@ -74,7 +74,12 @@ final class Launcher implements Blueprint {
             boolean mayDropState,
             Set<String> mayRedefine,
             RandomGenerator random,
-            Function<MachineFolder, CommitStore> stores) {}
+            Function<MachineFolder, CommitStore> stores) {
+        /** What a start may define afresh if it has diverged, which takes a programme. */
+        Set<String> redefinable() {
+            return definitions.isPresent() ? mayRedefine : Set.of();
+        }
+    }
 
     interface Spawner {
         ActorRef<Command> spawn(Behavior<Command> behavior, String name, Props props);
@@ -99,6 +104,7 @@ final class Launcher implements Blueprint {
     private final Router router;
     private final Map<String, Policy> policies = new HashMap<>();
     private final Executor blocking;
+    private final AlarmClock clock;
     private final AlarmClock steadyClock;
     private final BlobWaits blobWaits;
 
@@ -114,6 +120,7 @@ final class Launcher implements Blueprint {
                 new Admission(settings.limits(), recipe.strategies(), fact -> FactCheck.mismatch(fact, inputs, true));
         this.router = new Router(recipe.controllers());
         this.blocking = system.dispatchers().lookup(DispatcherSelector.fromConfig("bowline.blocking-dispatcher"));
+        this.clock = recipe.clock().orElseGet(() -> SystemClock.wall(system));
         this.steadyClock =
                 recipe.clock().<AlarmClock>map(SteadyClock::new).orElseGet(() -> SystemClock.monotonic(system));
         this.blobWaits = new BlobWaits(steadyClock);
@@ -136,8 +143,7 @@ final class Launcher implements Blueprint {
             if (storage.access().state() instanceof WriteAccess.Held) {
                 controllers.start();
             }
-            Machine machine =
-                    spawn(setup(id(), storage, controllers, OptionalLong.empty(), lifetime), ownsSystem, spawner);
+            Machine machine = spawn(setup(id(), storage, controllers, Optional.empty(), lifetime), ownsSystem, spawner);
             Cancellable task = CoordinatedShutdown.get(system)
                     .addCancellableTask(
                             CoordinatedShutdown.PhaseServiceStop(),
@@ -155,9 +161,17 @@ final class Launcher implements Blueprint {
     }
 
     @Override
-    public LogWriter startLog(String logId, Storage storage, long release, ActorContext<?> parent) {
+    public LogWriter startLog(Storage storage, Membership membership, ActorContext<?> parent) {
         DeferredControllers shared = new DeferredControllers(() -> () -> {});
-        return spawn(setup(logId, storage, shared, OptionalLong.of(release), new Lifetime()), false, parent::spawn);
+        return spawn(
+                setup(storage.journal().machineId(), storage, shared, Optional.of(membership), new Lifetime()),
+                false,
+                parent::spawn);
+    }
+
+    @Override
+    public void rehearse(JournalReader journal) {
+        Recovery.rehearse(recipe, journal);
     }
 
     @Override
@@ -213,8 +227,11 @@ final class Launcher implements Blueprint {
     }
 
     private Setup setup(
-            String logId, Storage storage, DeferredControllers controllers, OptionalLong release, Lifetime lifetime) {
-        AlarmClock clock = recipe.clock().orElseGet(() -> SystemClock.wall(system));
+            String logId,
+            Storage storage,
+            DeferredControllers controllers,
+            Optional<Membership> membership,
+            Lifetime lifetime) {
         Meters meters = new Meters(recipe.meters(), logId, clock);
         lifetime.onEnd(meters::close);
         StateRoom room = new StateRoom(settings.stateBytes());
@@ -237,7 +254,8 @@ final class Launcher implements Blueprint {
                 room,
                 storage,
                 controllers,
-                new WriterEpoch(epoch.toString(), storage.plugins().shared(), release),
+                new WriterEpoch(epoch.toString(), storage.plugins().shared()),
+                membership,
                 OneLog.readingThreads(system),
                 meters,
                 new Watches(),
@@ -272,6 +290,16 @@ final class Launcher implements Blueprint {
 
     BlobWaits blobWaits() {
         return blobWaits;
+    }
+
+    @Override
+    public AlarmClock clock() {
+        return clock;
+    }
+
+    @Override
+    public RandomGenerator random() {
+        return recipe.random();
     }
 
     @Override

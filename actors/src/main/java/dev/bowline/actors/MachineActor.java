@@ -3,6 +3,7 @@ package dev.bowline.actors;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.bowline.actors.internal.Failures;
+import dev.bowline.actors.internal.Membership;
 import dev.bowline.actors.internal.Messages;
 import dev.bowline.actors.internal.Operation;
 import dev.bowline.actors.internal.Subscription;
@@ -12,6 +13,7 @@ import dev.bowline.core.internal.log.Change;
 import dev.bowline.core.internal.log.OpenWork;
 import dev.bowline.core.internal.log.Outcome;
 import dev.bowline.core.internal.log.Submission;
+import dev.bowline.core.internal.step.DeadlineHolds;
 import dev.bowline.core.internal.step.MachineState;
 import dev.bowline.membrane.internal.MembraneActor;
 import dev.bowline.membrane.internal.Wiring;
@@ -54,7 +56,10 @@ final class MachineActor extends AbstractBehavior<Command> {
     private final ActorRef<MembraneActor.Command> membrane;
     private final OperationHandler operations;
     private final Upkeep upkeep;
+    private final DeadlineHolds holds;
     private final DeadlineAlarm alarm;
+    private final Courier courier;
+    private final ProgrammeLoader loader;
     private final Availability availability;
 
     private @Nullable ActorRef<EngineActor.Command> engine;
@@ -83,14 +88,18 @@ final class MachineActor extends AbstractBehavior<Command> {
         Executor here = work -> self.tell(new Internal.Task(work));
         this.setup = setup;
         this.timers = timers;
-        this.inbox = new Inbox(setup.settings(), setup::stamp);
+        this.holds = new DeadlineHolds(setup.settings().deadlineHold());
+        this.inbox = new Inbox(setup.settings(), setup.clock(), holds);
+        this.alarm = new DeadlineAlarm(setup.clock(), holds, inbox, here);
+        this.courier = new Courier(setup, delivery -> enqueue(List.of(delivery)), here);
+        this.loader = new ProgrammeLoader(setup);
         Wiring wiring = setup.wiring(all -> here.execute(() -> enqueue(all)));
         this.membrane = context.spawn(
                 MembraneActor.create(wiring, setup.router(), setup.policies()), "membrane", Setup.DISPATCHER);
         this.availability = new Availability(setup.id(), setup.settings());
-        this.operations = new OperationHandler(setup, inbox, followers, availability, membrane);
+        this.operations = new OperationHandler(setup, inbox, followers, availability, membrane, alarm, courier, loader);
         this.upkeep = new Upkeep(setup, inbox, here);
-        this.alarm = new DeadlineAlarm(setup.clock(), inbox, here);
+        setup.membership().map(Membership::progress).ifPresent(alarm::report);
         context.watchWith(membrane, Internal.Tick.MEMBRANE_STOPPED);
     }
 
@@ -138,9 +147,9 @@ final class MachineActor extends AbstractBehavior<Command> {
     }
 
     /** Once the machine has drained, answers and deadlines are left for its next start, so that its last snapshot has everything. */
-    private void enqueue(List<Submission> fromMembrane) {
+    private void enqueue(List<Submission> own) {
         if (!drained) {
-            fromMembrane.forEach(next -> inbox.enqueue(next, outcome -> {}));
+            own.forEach(next -> inbox.enqueue(next, outcome -> {}));
         }
     }
 
@@ -169,7 +178,7 @@ final class MachineActor extends AbstractBehavior<Command> {
         announce(committed.step().changes());
         upkeep.committed(committed.step(), committed.head());
         inbox.settle(committed.step().outcomes());
-        committed.step().openWork().nextDeadline().ifPresent(alarm::ringBy);
+        alarm.nextIs(committed.step().openWork().nextDeadline());
         committed.step().commit().ifPresent(setup.watches()::match);
     }
 
@@ -192,6 +201,7 @@ final class MachineActor extends AbstractBehavior<Command> {
     private void announce(List<Change> changes) {
         if (!changes.isEmpty()) {
             membrane.tell(new MembraneActor.Durable(changes));
+            courier.take(changes);
         }
     }
 
@@ -236,37 +246,42 @@ final class MachineActor extends AbstractBehavior<Command> {
         Recovery.Position found = recovered.position();
         log = recovered.log();
         availability.recovered();
+        holds.up(setup.clock().now());
         followers.advance(found.head());
         upkeep.recovered(recovered);
         setup.watches().skipTo(found.head().nextOffset());
         note(found.openWork());
         if (started) {
-            found.openWork().nextDeadline().ifPresent(alarm::ringBy);
+            alarm.nextIs(found.openWork().nextDeadline());
             return after(() -> announce(found.changes()));
         }
         heldBack = found.changes();
-        Optional<Submission.Programme> load = setup.recipe()
-                .definitions()
-                .map(definitions ->
-                        new Submission.Programme(definitions, setup.recipe().mayDropState(), found.diverged(), null));
+        return open(loader.opening(found));
+    }
+
+    /** The first submission goes ahead of all that wait in the inbox. */
+    private Behavior<Command> open(Submission opening) {
         loadStartNanos = System.nanoTime();
-        recovered
-                .log()
-                .tell(new LogActor.Append(List.of(setup.stamp(setup.epoch().opening(load, found.bookmarks())))));
+        Optional.ofNullable(log).ifPresent(ready -> ready.tell(new LogActor.Append(List.of(inbox.stamp(opening)))));
         return this;
     }
 
     private Behavior<Command> onLoaded(Internal.Committed loaded) {
-        if (loaded.step().outcomes().get(0) instanceof Outcome.Rejected rejected) {
-            return fail(MachineException.Problem.WOULD_DROP_STATE, rejected.reason(), null);
+        Outcome outcome = loaded.step().outcomes().get(0);
+        if (outcome instanceof Outcome.Rejected rejected) {
+            return loader.inPlaceOf(rejected)
+                    .map(this::open)
+                    .orElseGet(() -> fail(MachineException.Problem.WOULD_DROP_STATE, rejected.reason(), null));
         }
+        loader.settled(outcome);
         advance(loaded, System.nanoTime() - loadStartNanos);
         announce(Stream.concat(heldBack.stream(), loaded.step().changes().stream())
                 .toList());
         heldBack = List.of();
         upkeep.committed(loaded.step(), loaded.head());
         started = true;
-        loaded.step().openWork().nextDeadline().ifPresent(alarm::ringBy);
+        courier.startedAt(loaded.head().nextOffset());
+        alarm.nextIs(loaded.step().openWork().nextDeadline());
         return after(setup.lifetime()::start);
     }
 
@@ -308,6 +323,7 @@ final class MachineActor extends AbstractBehavior<Command> {
 
     private Behavior<Command> onEngineStopped(Internal.Broken broken) {
         engine = null;
+        holds.down();
         log = null;
         lastFailure = null;
         Throwable cause = broken.cause();
@@ -343,6 +359,7 @@ final class MachineActor extends AbstractBehavior<Command> {
 
     private void end(MachineException cause) {
         alarm.stop();
+        courier.stop();
         setup.lifetime().release();
         inbox.abandon(Failures.describe(cause));
         setup.lifetime().end(cause, followers.head().sequence());

@@ -19,6 +19,7 @@ final class Meters {
     private final Counter tuples;
     private final io.micrometer.core.instrument.Timer commits;
     private final AtomicInteger inboxDepth = new AtomicInteger();
+    private final AtomicInteger undelivered = new AtomicInteger();
     private volatile OpenWork open = new OpenWork(0, Optional.empty(), 0, Optional.empty(), 0);
     private final List<Gauge> gauges;
 
@@ -36,6 +37,10 @@ final class Meters {
         this.gauges = List.of(
                 Gauge.builder("bowline.inbox.depth", inboxDepth::get)
                         .description("Submissions that are not yet durable")
+                        .tags(tags)
+                        .register(registry),
+                Gauge.builder("bowline.forwards.undelivered", undelivered::get)
+                        .description("Facts on their way to other partitions")
                         .tags(tags)
                         .register(registry),
                 Gauge.builder("bowline.requests.open", () -> open.requests())
@@ -77,6 +82,10 @@ final class Meters {
 
     void inboxDepth(int submissions) {
         inboxDepth.lazySet(submissions);
+    }
+
+    void undelivered(int facts) {
+        undelivered.lazySet(facts);
     }
 
     void openWork(OpenWork now) {

@@ -7,6 +7,7 @@ import dev.bowline.core.internal.log.Outcome;
 import dev.bowline.core.internal.log.Submission;
 import dev.bowline.core.internal.read.Deferred;
 import dev.bowline.core.internal.read.ReadModel;
+import dev.bowline.core.internal.step.MachineState;
 import dev.bowline.membrane.internal.MembraneActor;
 import dev.bowline.membrane.internal.Publication;
 import dev.bowline.membrane.internal.QuiescenceWaiter;
@@ -19,9 +20,11 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongPredicate;
+import org.apache.pekko.Done;
 import org.apache.pekko.actor.typed.ActorRef;
 
 /** Carries out callers' operations on the machine actor's thread, with its inbox and its membrane. */
@@ -31,25 +34,34 @@ final class OperationHandler {
     private final HeadFollowers followers;
     private final Availability availability;
     private final ActorRef<MembraneActor.Command> membrane;
+    private final DeadlineAlarm alarm;
+    private final Courier courier;
+    private final ProgrammeLoader loader;
 
     private final Admission admission;
     /** The questions whose answers have left the inbox, and wait for a thread that may read. */
     private final AtomicInteger answering = new AtomicInteger();
 
     private boolean stopping;
+    private long batches;
 
     OperationHandler(
             Setup setup,
             Inbox inbox,
             HeadFollowers followers,
             Availability availability,
-            ActorRef<MembraneActor.Command> membrane) {
+            ActorRef<MembraneActor.Command> membrane,
+            DeadlineAlarm alarm,
+            Courier courier,
+            ProgrammeLoader loader) {
         this.setup = setup;
         this.inbox = inbox;
         this.followers = followers;
         this.availability = availability;
         this.membrane = membrane;
-
+        this.alarm = alarm;
+        this.courier = courier;
+        this.loader = loader;
         this.admission = setup.launcher().admission();
     }
 
@@ -66,21 +78,32 @@ final class OperationHandler {
 
     void handle(Internal.Invocation<?> asked) {
         Operation<?> operation = asked.operation();
-        if (operation instanceof Operation.Append append) {
-            offer(append.submission(), false, asked::complete);
+        if (operation instanceof Operation.Write write) {
+            admit(write, false, asked::complete, submission -> inbox.offer(submission, asked::complete));
         } else if (operation instanceof Operation.AppendEach each) {
-            offerEach(each.submissions(), asked);
-        } else if (operation instanceof Operation.Intervene intervene) {
-            intervene
-                    .problem()
-                    .ifPresentOrElse(
-                            problem -> asked.complete(new Reply.Refused(problem)),
-                            () -> offer(intervene.as(submissionOf(intervene.intervention())), false, asked::complete));
+            gather(
+                    each.submissions(),
+                    asked::complete,
+                    (next, reply) -> admit(
+                            new Operation.Append(next), true, reply, submission -> inbox.offer(submission, reply)));
+        } else if (operation instanceof Operation.WriteBatch batch) {
+            offerBacklog(batch, asked);
+        } else if (operation instanceof Operation.Deliver deliver) {
+            offerArrivals(deliver, asked);
+        } else if (operation instanceof Operation.ReportProgress report) {
+            alarm.report(report.sources());
+            asked.complete(Done.done());
+        } else if (operation instanceof Operation.ReconsiderProgramme) {
+            if (!stopping && setup.lifetime().started().toCompletableFuture().isDone()) {
+                loader.reconsider().ifPresent(load -> inbox.enqueue(load, loader::settled));
+            }
+            asked.complete(Done.done());
         } else if (operation instanceof Operation.AwaitHeadAfter follow) {
             followers.follow(follow.sequence(), asked::complete);
         } else if (operation instanceof Operation.ReadHealth) {
-            asked.complete(availability.health(stopping, Duration.ofNanos(inbox.nanosUnderWay())));
-        } else if (inbox.questions() + answering.get() < setup.settings().inboxSubmissions()) {
+            asked.complete(health());
+        } else if (inbox.questions() + answering.get() + alarm.waiters() + courier.waiters()
+                < setup.settings().inboxSubmissions()) {
             handleInTurn(asked);
         } else {
             asked.result()
@@ -109,11 +132,12 @@ final class OperationHandler {
         // What reads no journal must not queue behind what does.
         Executor quick = setup.launcher().system().executionContext();
         if (operation instanceof Operation.AwaitQuiescence await) {
-            // A timer that is due holds up quiescence until it has fired.
-            inbox.enqueue(
-                    new Submission.Tick(),
-                    outcome -> membrane.tell(new MembraneActor.Await(
-                            new QuiescenceWaiter(await.key(), defects -> asked.complete(new Quiescence(defects))))));
+            alarm.afterDue(() -> membrane.tell(new MembraneActor.Await(
+                    new QuiescenceWaiter(await.key(), defects -> asked.complete(new Quiescence(defects))))));
+        } else if (operation instanceof Operation.AwaitForwarded await) {
+            afterDurable(() -> courier.await(await, followers.head().nextOffset(), asked));
+        } else if (operation instanceof Operation.CheckId check) {
+            read(asked, quick, model -> model.reuseOf(check.id(), check.fingerprint()));
         } else if (operation instanceof Operation.ReadHead) {
             afterDurable(() -> asked.complete(followers.head()));
         } else if (operation instanceof Operation.ListBookmarks) {
@@ -130,33 +154,85 @@ final class OperationHandler {
         }
     }
 
-    private void offer(Submission submission, boolean paced, Consumer<Reply> reply) {
-        Optional<String> problem = submission instanceof Submission.Emissions emissions
-                ? admission.problemWith(emissions)
-                : Optional.empty();
-        if (stopping) {
-            reply.accept(new Reply.Refused("the machine " + setup.id() + " is stopping", true));
+    /** Either replies at once, or passes the write on as a submission. A {@code paced} one is taken by a full inbox too. */
+    private void admit(Operation.Write write, boolean paced, Consumer<Reply> reply, Consumer<Submission> admitted) {
+        Optional<String> problem = write instanceof Operation.Append append
+                ? admission.problemWith(append.submission())
+                : ((Operation.Intervene) write).problem();
+        Optional<Reply> refusal = refusalOfAll();
+        if (refusal.isPresent()) {
+            reply.accept(refusal.get());
         } else if (problem.isPresent()) {
             reply.accept(new Reply.Refused(problem.get()));
         } else if (inbox.isFull() && !paced) {
             reply.accept(new Reply.Overloaded());
+        } else if (write instanceof Operation.Intervene intervene) {
+            admitted.accept(intervene.as(submissionOf(intervene.intervention())));
         } else {
-            availability.refusal().ifPresentOrElse(reply, () -> inbox.offer(submission, reply));
+            admitted.accept(((Operation.Append) write).submission());
         }
     }
 
-    private void offerEach(List<Submission.Emissions> submissions, Internal.Invocation<?> asked) {
-        Reply[] replies = new Reply[submissions.size()];
+    private Optional<Reply> refusalOfAll() {
+        return stopping
+                ? Optional.of(new Reply.Refused("the machine " + setup.id() + " is stopping", true))
+                : availability.refusal();
+    }
+
+    private void offerBacklog(Operation.WriteBatch batch, Internal.Invocation<?> asked) {
+        long number = ++batches;
+        Instant now = setup.clock().now();
+        gather(batch.writes(), asked::complete, (next, reply) -> {
+            // A source's clock may be ahead.
+            MachineState.Taken taken = new MachineState.Taken(next.time().isAfter(now) ? now : next.time(), number);
+            admit(next.write(), true, reply, submission -> inbox.offer(submission, batch.source(), taken, now, reply));
+        });
+    }
+
+    /** One that is turned away leaves those after it out of turn. If the first is out of turn, the two logs do not match. */
+    private void offerArrivals(Operation.Deliver deliver, Internal.Invocation<?> asked) {
+        gather(
+                deliver.forwards(),
+                replies -> {
+                    if (replies.get(0) instanceof Reply.Refused refused && !refused.machineEnded()) {
+                        asked.result().completeExceptionally(new IllegalArgumentException(refused.reason()));
+                    } else {
+                        asked.complete((int) replies.stream()
+                                .takeWhile(Receipt.class::isInstance)
+                                .count());
+                    }
+                },
+                (next, reply) -> refusalOfAll()
+                        .ifPresentOrElse(
+                                reply,
+                                () -> inbox.offer(
+                                        new Submission.Arrival(deliver.from(), deliver.sent(), next), reply)));
+    }
+
+    /** Offers each item, and gives all their replies together. There is at least one. */
+    private static <T> void gather(List<T> items, Consumer<List<Reply>> all, BiConsumer<T, Consumer<Reply>> offer) {
+        Reply[] replies = new Reply[items.size()];
         AtomicInteger missing = new AtomicInteger(replies.length);
         for (int i = 0; i < replies.length; i++) {
             int index = i;
-            offer(submissions.get(i), true, reply -> {
+            offer.accept(items.get(i), reply -> {
                 replies[index] = reply;
                 if (missing.decrementAndGet() == 0) {
-                    asked.complete(List.of(replies));
+                    all.accept(List.of(replies));
                 }
             });
         }
+    }
+
+    /** A log that could write may yet have something to tell its operator. */
+    private Health health() {
+        Health health = availability.health(stopping, Duration.ofNanos(inbox.nanosUnderWay()));
+        Optional<String> defect = courier.defect();
+        Health.Status status = defect.isPresent() ? Health.Status.FAILED : Health.Status.READY;
+        return defect.or(loader::refusal)
+                .filter(reason -> health.ready())
+                .map(reason -> new Health(List.of(new Health.Log(setup.id(), status, reason))))
+                .orElse(health);
     }
 
     /** Runs the action once all that was submitted before is durable, and the membrane has been told of it. */

@@ -7,6 +7,7 @@ import dev.bowline.core.DefinitionId;
 import dev.bowline.core.internal.log.Change;
 import dev.bowline.core.internal.log.LogState;
 import dev.bowline.core.internal.log.OpenWork;
+import dev.bowline.core.internal.log.Submission;
 import dev.bowline.core.internal.step.MachineState;
 import dev.bowline.persistence.internal.JournalReader;
 import dev.bowline.persistence.internal.Rebuild;
@@ -62,14 +63,12 @@ record Recovery(MachineState state, Position position) {
         rebuild.replayTo(heard, change -> {});
         MachineState state = rebuild.replayTo(last, unheard::add);
 
-        boolean loads = announced.isEmpty() && setup.recipe().definitions().isPresent();
-        List<String> diverged =
-                rebuild.diverged(id -> !loads || !setup.recipe().mayRedefine().contains(id.id()));
-        if (!diverged.isEmpty()) {
+        requireNoDivergence(rebuild, announced.isEmpty() ? setup.recipe().redefinable() : Set.of());
+        if (state.partition().count() > 1 && !state.partition().equals(setup.partition())) {
             throw new MachineException(
-                    MachineException.Problem.DIVERGED,
-                    String.join("; ", diverged)
-                            + ". Its strategy is missing, or its code has changed: restore that, or redefine it, which drops a knot's clews",
+                    MachineException.Problem.FAILED,
+                    "its log is " + state.partition() + ", and cannot run as " + setup.partition()
+                            + ". Put all the partitions into a database with bowline restore, and start them as a cluster",
                     null);
         } else if (announced.isEmpty()) {
             if (!rebuild.overruled().isEmpty()) {
@@ -91,6 +90,32 @@ record Recovery(MachineState state, Position position) {
                         log.ledger().openWork(),
                         rebuild.replayedBytes(),
                         rebuild.snapshotBytes()));
+    }
+
+    /** As {@link dev.bowline.actors.internal.Blueprint#rehearse}. */
+    static void rehearse(Launcher.Recipe recipe, JournalReader journal) {
+        long last = journal.source().highest();
+        Rebuild rebuild = Rebuild.atRest(journal, recipe.strategies(), last);
+        MachineState state = rebuild.replayTo(last, change -> {});
+        requireNoDivergence(rebuild, recipe.redefinable());
+        recipe.definitions()
+                .map(definitions -> new Submission.Programme(
+                        definitions, recipe.mayDropState(), state.diverged().keySet(), null))
+                .flatMap(state::refusalOf)
+                .ifPresent(reason -> {
+                    throw new MachineException(MachineException.Problem.WOULD_DROP_STATE, reason, null);
+                });
+    }
+
+    private static void requireNoDivergence(Rebuild rebuild, Set<String> redefinable) {
+        List<String> diverged = rebuild.diverged(id -> !redefinable.contains(id.id()));
+        if (!diverged.isEmpty()) {
+            throw new MachineException(
+                    MachineException.Problem.DIVERGED,
+                    String.join("; ", diverged)
+                            + ". Its strategy is missing, or its code has changed: restore that, or redefine it, which drops a knot's clews",
+                    null);
+        }
     }
 
     static void warnOfSnapshot(Setup setup, String problem) {

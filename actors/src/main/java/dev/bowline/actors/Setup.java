@@ -1,7 +1,9 @@
 package dev.bowline.actors;
 
+import dev.bowline.actors.internal.Membership;
 import dev.bowline.actors.internal.Patience;
 import dev.bowline.actors.internal.Settings;
+import dev.bowline.core.internal.Partition;
 import dev.bowline.core.internal.log.OpenRequest;
 import dev.bowline.core.internal.log.Submission;
 import dev.bowline.core.internal.step.MachineState;
@@ -15,6 +17,7 @@ import dev.bowline.persistence.internal.JournalReader;
 import dev.bowline.persistence.internal.Storage;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
@@ -28,6 +31,7 @@ import org.apache.pekko.actor.typed.Props;
  * @param clock for submissions and deadlines
  * @param steadyClock for timeouts and backoff
  * @param controllers started once the log may be written, unless they have been by then
+ * @param membership empty outside a cluster
  * @param reading threads that may block on the journal
  */
 record Setup(
@@ -44,6 +48,7 @@ record Setup(
         Storage storage,
         DeferredControllers controllers,
         WriterEpoch epoch,
+        Optional<Membership> membership,
         Executor reading,
         Meters meters,
         Watches watches,
@@ -65,12 +70,12 @@ record Setup(
                 settings.limits(),
                 settings.groupTuples(),
                 settings.groupBytes(),
-                room.limit());
+                room.limit(),
+                partition());
     }
 
-    /** The submission at the time that it is now. */
-    MachineState.Stamped stamp(Submission submission) {
-        return new MachineState.Stamped(submission, clock.now());
+    Partition partition() {
+        return membership.map(Membership::partition).orElse(Partition.WHOLE);
     }
 
     Wiring wiring(Consumer<List<Submission>> inbox) {

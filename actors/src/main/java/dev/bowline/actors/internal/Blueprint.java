@@ -4,9 +4,12 @@ import dev.bowline.config.Programme;
 import dev.bowline.core.BlobStore;
 import dev.bowline.core.Strategies;
 import dev.bowline.core.internal.log.Admission;
+import dev.bowline.membrane.AlarmClock;
+import dev.bowline.persistence.internal.JournalReader;
 import dev.bowline.persistence.internal.Storage;
 import java.nio.file.Path;
 import java.util.Optional;
+import java.util.random.RandomGenerator;
 import org.apache.pekko.actor.typed.ActorSystem;
 import org.apache.pekko.actor.typed.javadsl.ActorContext;
 
@@ -21,6 +24,11 @@ public interface Blueprint {
     /** Where the machine would be kept if its settings named no database. */
     Path dataDirectory();
 
+    /** For submissions and deadlines. */
+    AlarmClock clock();
+
+    RandomGenerator random();
+
     Strategies strategies();
 
     Optional<Programme> programme();
@@ -31,10 +39,12 @@ public interface Blueprint {
     /** Starts the controllers, which all of this JVM's logs share, and returns what stops them. */
     Runnable startControllers(BlobStore blobs);
 
+    /** Starts one log as a child of this actor. */
+    LogWriter startLog(Storage storage, Membership membership, ActorContext<?> parent);
+
     /**
-     * Starts one log as a child of this actor.
-     *
-     * @param release the rank of this programme: it is not loaded into a log that has had a higher one
+     * Tries the programme on a log that another node may be writing, and writes nothing. It blocks, and throws the {@link
+     * dev.bowline.actors.MachineException} with which a start on that log would fail.
      */
-    LogWriter startLog(String logId, Storage storage, long release, ActorContext<?> parent);
+    void rehearse(JournalReader journal);
 }

@@ -110,7 +110,12 @@ public abstract class OneLog extends AbstractMachine {
 
     @Override
     public final CompletionStage<List<CauseFinder.Step>> causes(long offset, int stepsMax) {
-        return inHistory(history -> history.causes(offset, stepsMax));
+        return inHistory(history -> causesIn(history, offset, stepsMax));
+    }
+
+    /** It blocks. */
+    protected List<CauseFinder.Step> causesIn(StoredHistory history, long offset, int stepsMax) {
+        return history.causes(offset, stepsMax);
     }
 
     @Override

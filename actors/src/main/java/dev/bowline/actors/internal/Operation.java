@@ -8,6 +8,7 @@ import dev.bowline.core.Bookmark;
 import dev.bowline.core.internal.Limits;
 import dev.bowline.core.internal.Reasons;
 import dev.bowline.core.internal.log.Admission;
+import dev.bowline.core.internal.log.Forward;
 import dev.bowline.core.internal.log.Submission;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonArray;
@@ -16,8 +17,11 @@ import dev.bowline.core.reading.KeyState;
 import dev.bowline.core.reading.Overview;
 import dev.bowline.core.reading.Reading;
 import dev.bowline.core.reading.Waiting;
+import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import org.apache.pekko.Done;
 import org.jspecify.annotations.Nullable;
 
 /** What can be asked of one log, in this JVM or across a cluster, and the type of the result. */
@@ -32,10 +36,40 @@ public sealed interface Operation<R> {
     sealed interface OnKeyOrAll<R> extends OnKey<R> {}
 
     /** One that a machine answers with a {@link Reply}, even once it has ended. */
-    sealed interface Write extends Operation<Reply> {}
+    sealed interface Write extends Operation<Reply> {
+        @Nullable
+        String id();
+
+        Write withId(String id);
+
+        /** About how many bytes it holds, as JSON. */
+        long weight();
+
+        boolean isOn(String key);
+    }
 
     /** A caller's submission. */
-    record Append(Submission.Emissions submission) implements Write {}
+    record Append(Submission.Emissions submission) implements Write {
+        @Override
+        public @Nullable String id() {
+            return submission.id();
+        }
+
+        @Override
+        public Append withId(String id) {
+            return new Append(new Submission.Emissions(submission.emissions(), id, submission.bookmark()));
+        }
+
+        @Override
+        public long weight() {
+            return submission.weight();
+        }
+
+        @Override
+        public boolean isOn(String key) {
+            return submission.keys().anyMatch(key::equals);
+        }
+    }
 
     /** Submissions in order, each with its own reply. The caller bounds what it has under way, so a full inbox takes them too. */
     record AppendEach(List<Submission.Emissions> submissions) implements Operation<List<Reply>> {}
@@ -44,6 +78,23 @@ public sealed interface Operation<R> {
         @Override
         public @Nullable String key() {
             return intervention.key();
+        }
+
+        @Override
+        public Intervene withId(String next) {
+            return new Intervene(next, intervention);
+        }
+
+        @Override
+        public long weight() {
+            return intervention instanceof Intervention.Respond respond
+                    ? respond.result().weight()
+                    : 0;
+        }
+
+        @Override
+        public boolean isOn(String key) {
+            return key.equals(key());
         }
 
         /** Why it is refused before the log sees it, if it is. */
@@ -74,6 +125,49 @@ public sealed interface Operation<R> {
                     : JsonArray.of("cancel", key());
         }
     }
+
+    /** A write, and when its source took it. */
+    record Taken(Instant time, Write write) {}
+
+    /**
+     * The front of a source's backlog, in order. Each write meets its keys' deadlines as they stood when it was taken, and has its
+     * own reply. If one is {@code Unknown}, so are all after it. The source bounds what it has under way.
+     */
+    record WriteBatch(String source, List<Taken> writes) implements Operation<List<Reply>> {
+        /** The reply to one that was taken too late for a deadline which is being held back. It must be sent again, first. */
+        public static final Reply POSTPONED = new Reply.Overloaded("a deadline on its key waits for another source");
+    }
+
+    /**
+     * Says of each source that all which it took before a time is on the log. Later deadlines are held back for it, until it is
+     * reported as {@link Instant#MAX}. See {@link dev.bowline.core.internal.step.DeadlineHolds}.
+     */
+    record ReportProgress(Map<String, Instant> sources) implements Operation<Done> {}
+
+    /** Why emissions with this fingerprint would be refused under this id; empty if they would not. */
+    record CheckId(String id, long fingerprint) implements Operation<String> {}
+
+    /**
+     * Facts from another partition, in order. The result is how many of them, from the first, are on the log.
+     *
+     * @param sent how many that partition has forwarded to this one so far
+     */
+    record Deliver(int from, long sent, List<Forward> forwards) implements Operation<Integer> {}
+
+    /** Waits until all that the log has forwarded so far, from one key or with null from all, is on the other logs. */
+    record AwaitForwarded(@Nullable String sender, long since) implements Operation<Forwarded> {}
+
+    /**
+     * The end of such a wait.
+     *
+     * @param nextOffset where the log ended when the wait began
+     * @param crossingsMax the most {@linkplain dev.bowline.core.internal.log.Lineage#crossings crossings} of what it forwarded
+     *     between the offset {@code since} and there
+     */
+    record Forwarded(long nextOffset, int crossingsMax) {}
+
+    /** Loads this process's programme, if the log has another in force and its {@link Release} now says so. */
+    record ReconsiderProgramme() implements Operation<Done> {}
 
     record ReadState(@Nullable String key) implements OnKey<KeyState> {}
 

@@ -27,6 +27,7 @@ public record Settings(
         long inboxBytes,
         int idWindow,
         Duration stopGrace,
+        Duration deadlineHold,
         boolean lockstep) {
 
     public static Settings of(Config root) {
@@ -57,6 +58,7 @@ public record Settings(
                 bytes(config, "limits.inbox-bytes"),
                 count(config, "limits.submission-ids"),
                 config.getDuration("stop-grace"),
+                config.getDuration("deadline-hold"),
                 config.getBoolean("lockstep"));
     }
 

@@ -20,12 +20,15 @@ public final class CauseFinder {
      *
      * @param causes the offsets of the tuples that led directly to it: none if it was submitted
      * @param by as {@link Entry#by}
+     * @param log the id of the partition that has the tuple and its causes, if that is not the one that was asked. A {@code
+     *     sys.arrived} has no causes in its own log; its data says which tuple of another led to it
      */
     public record Step(
             Tuple tuple,
             String label,
             List<Long> causes,
-            @Nullable DefinitionId by) {}
+            @Nullable DefinitionId by,
+            @Nullable String log) {}
 
     private final long target;
     private final List<Entry> entries = new ArrayList<>();

@@ -6,12 +6,15 @@ import dev.bowline.actors.Receipt;
 import dev.bowline.actors.internal.Head;
 import dev.bowline.actors.internal.Operation;
 import dev.bowline.core.Emission;
+import dev.bowline.core.internal.log.Forward;
+import dev.bowline.core.internal.log.Lineage;
 import dev.bowline.core.internal.log.Submission;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.core.reading.Waiting;
 import dev.bowline.fuzz.Target;
 import java.io.NotSerializableException;
+import java.time.Instant;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.pekko.actor.ExtendedActorSystem;
@@ -54,17 +57,27 @@ public final class ClusterTargets {
         Emission fact = Emission.fact("k", "order.placed", JsonObject.of("total", 5));
         return Stream.of(
                 call(
-                        new Operation.AppendEach(List.of(new Submission.Emissions(List.of(fact), "id", null))),
+                        batchOf(new Operation.Append(new Submission.Emissions(List.of(fact), "id", null))),
                         List.of(receipt)),
-                call(new Operation.Intervene("id", new Intervention.Respond("k", "ship#1", Json.of(true))), receipt),
-                call(new Operation.Intervene(null, new Intervention.Dismiss("k", 3)), receipt),
+                call(
+                        batchOf(new Operation.Intervene("id", new Intervention.Respond("k", "ship#1", Json.of(true)))),
+                        List.of(receipt)),
+                call(batchOf(new Operation.Intervene(null, new Intervention.Dismiss("k", 3))), List.of(receipt)),
+                call(
+                        new Operation.Deliver(
+                                0, 1, List.of(new Forward(1, 1, 9, "j", fact, 5, new Lineage(9, 0, 0, 1)))),
+                        1),
                 call(new Operation.ListWaiting(Waiting.Query.ALL), JsonObject.EMPTY),
                 call(new Operation.ReadState("k"), JsonObject.EMPTY),
                 call(new Operation.ListBookmarks(), List.of()),
                 call(new Operation.AwaitHeadAfter(1), new Head(2, 9)));
     }
 
+    private static Operation<?> batchOf(Operation.Write write) {
+        return new Operation.WriteBatch("node", List.of(new Operation.Taken(Instant.EPOCH, write)));
+    }
+
     private static JsonObject call(Operation<?> operation, Object result) {
-        return Wire.write(operation).with("call", "1").with("result", Wire.writeResult(result));
+        return Wire.write(operation).with("result", Wire.writeResult(result));
     }
 }

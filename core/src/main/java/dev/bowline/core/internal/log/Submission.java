@@ -31,11 +31,7 @@ public sealed interface Submission {
             List<Emission> definitions,
             boolean mayDropState,
             Set<DefinitionId> redefined,
-            @Nullable Bookmark bookmark) implements Submission {
-        public Programme withBookmark(@Nullable Bookmark next) {
-            return new Programme(definitions, mayDropState, redefined, next);
-        }
-    }
+            @Nullable Bookmark bookmark) implements Submission {}
 
     /** A request's final answer; dropped if it has one. */
     record FinalAnswer(OpenRequest request, List<Emission> emissions) implements Submission {}

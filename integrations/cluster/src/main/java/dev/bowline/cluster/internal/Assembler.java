@@ -15,7 +15,7 @@ import java.util.UUID;
 import org.apache.pekko.util.ByteString;
 import org.jspecify.annotations.Nullable;
 
-/** Puts frames together again. A message that has lost a piece, or is about no call, is forgotten; its sender sends another. Not thread-safe. */
+/** Puts frames together again. A message that has lost a piece, or is no JSON object, is forgotten; its sender sends another. Not thread-safe. */
 final class Assembler {
     private static final long HELD_BYTES_MAX = 256L << 20;
 
@@ -45,8 +45,7 @@ final class Assembler {
 
     private static Optional<JsonObject> parse(ByteString bytes) {
         try {
-            return Optional.of(Json.parse(bytes.utf8String()).asObject())
-                    .filter(message -> message.text("call") != null);
+            return Optional.of(Json.parse(bytes.utf8String()).asObject());
         } catch (JsonException damaged) {
             return Optional.empty();
         }

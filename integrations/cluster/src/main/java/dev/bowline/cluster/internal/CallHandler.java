@@ -6,7 +6,9 @@ import dev.bowline.actors.internal.Head;
 import dev.bowline.actors.internal.LogWriter;
 import dev.bowline.actors.internal.Operation;
 import dev.bowline.core.json.Json;
+import dev.bowline.core.json.JsonObject;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 
 /** Carries out another node's operation on the partition's own machine. */
@@ -15,12 +17,22 @@ final class CallHandler {
 
     private CallHandler() {}
 
-    static CompletionStage<Json> serve(Operation<?> operation, LogWriter log) {
+    static CompletionStage<Json> serve(JsonObject operation, LogWriter log) {
+        try {
+            return serve(Wire.operation(operation), log);
+        } catch (IllegalArgumentException e) {
+            return CompletableFuture.failedStage(e);
+        }
+    }
+
+    private static CompletionStage<Json> serve(Operation<?> operation, LogWriter log) {
         return log.ask(operation).thenApply(result -> {
             if (operation instanceof Operation.AwaitHeadAfter follow
                     && ((Head) result).sequence() <= follow.sequence()) {
                 throw passing("the partition is moving");
-            } else if (operation instanceof Operation.AppendEach) {
+            } else if (operation instanceof Operation.Deliver && result.equals(0)) {
+                throw passing("it has no room for forwarded facts, or could not write them");
+            } else if (operation instanceof Operation.WriteBatch) {
                 ((List<?>) result).forEach(CallHandler::requireSettled);
             }
             return bounded(Wire.writeResult(result));

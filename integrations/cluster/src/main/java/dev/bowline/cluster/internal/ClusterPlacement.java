@@ -1,20 +1,17 @@
 package dev.bowline.cluster.internal;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigException;
 import com.typesafe.config.ConfigFactory;
 import dev.bowline.actors.Machine;
+import dev.bowline.actors.MachineException;
 import dev.bowline.actors.internal.Blueprint;
+import dev.bowline.actors.internal.Failures;
 import dev.bowline.actors.internal.Placement;
-import dev.bowline.config.Programme;
-import dev.bowline.core.Emission;
-import dev.bowline.core.json.JsonArray;
-import dev.bowline.persistence.internal.Digests;
 import dev.bowline.persistence.internal.Storage;
-import dev.bowline.persistence.internal.WriteAccess;
 import dev.bowline.postgres.internal.Catalogue;
+import dev.bowline.postgres.internal.ClusterRecords;
+import dev.bowline.postgres.internal.MachineLock;
 import dev.bowline.postgres.internal.Postgres;
 import dev.bowline.postgres.internal.PostgresStorage;
 import java.util.List;
@@ -33,38 +30,37 @@ public final class ClusterPlacement implements Placement {
         ActorSystem<?> system = blueprint.system();
         ClusterSettings settings = ClusterSettings.of(blueprint.settings().config());
         Config journal = blueprint.settings().config().getConfig("journal");
-        check(blueprint, settings, journal);
-
+        check(blueprint, journal);
         Postgres database = Postgres.of(journal);
-        long release = Catalogue.join(database, blueprint.id(), settings.partitions(), digest(blueprint, settings));
+        ClusterRecords records = new ClusterRecords(database, blueprint.id());
         List<String> logIds = Catalogue.logIds(blueprint.id(), settings.partitions());
-        List<Storage> storages = logIds.stream()
-                .map(id -> PostgresStorage.of(system, database, id, WriteAccess.ALWAYS, () -> {}))
-                .toList();
-        Runnable stopControllers =
-                blueprint.startControllers(storages.get(0).journal().blobs());
-        Region region = new Region(
-                system,
-                blueprint.id(),
-                settings,
-                n -> PartitionActor.create(
-                        parent -> blueprint.startLog(logIds.get(n), storages.get(n), release, parent)));
-        ClusterClient client = new ClusterClient(blueprint, ownsSystem, settings, logIds, region, stopControllers);
-        List<RemoteLog> logs = IntStream.range(0, logIds.size())
-                .mapToObj(
-                        n -> new RemoteLog(blueprint, n, client, storages.get(n).journal()))
-                .toList();
-        return logs.size() == 1 ? logs.get(0) : new PartitionedMachine(blueprint, client, logs);
+        Network network = new ShardedNetwork(system, blueprint.id(), settings);
+        ClusterClient client = new ClusterClient(blueprint, ownsSystem, settings, logIds, network);
+        try {
+            MachineLock lock = records.enter(network.self(), settings.partitions(), blueprint.dataDirectory());
+            client.onEnd(lock::close);
+            List<Storage> storages = logIds.stream()
+                    .map(id -> PostgresStorage.of(system, database, id, lock, () -> {}))
+                    .toList();
+            client.onEnd(blueprint.startControllers(storages.get(0).journal().blobs()));
+            new NodeStart(client, records, lock, storages).begin();
+            return machineOf(client, storages);
+        } catch (RuntimeException e) {
+            network.leave();
+            client.end(new MachineException(MachineException.Problem.FAILED, Failures.describe(e), e));
+            throw e;
+        }
     }
 
-    private static void check(Blueprint blueprint, ClusterSettings settings, Config journal) {
-        blueprint
-                .programme()
-                .map(Programme::definitions)
-                .flatMap(new Partitioning(settings.partitions())::problemWith)
-                .ifPresent(problem -> {
-                    throw new IllegalArgumentException(problem);
-                });
+    /** The machine as this node's callers see it. */
+    static Machine machineOf(ClusterClient client, List<Storage> storages) {
+        List<RemoteLog> logs = IntStream.range(0, storages.size())
+                .mapToObj(partition -> new RemoteLog(partition, client, storages))
+                .toList();
+        return logs.size() == 1 ? logs.get(0) : new PartitionedMachine(client.blueprint, client, logs);
+    }
+
+    private static void check(Blueprint blueprint, Config journal) {
         Config system = blueprint.system().settings().config();
         if (!journal.getString("url").startsWith(Postgres.SCHEME)) {
             throw new ConfigException.BadValue(
@@ -76,18 +72,6 @@ public final class ClusterPlacement implements Placement {
                     system.getValue("pekko.actor.provider").origin(),
                     "pekko.actor.provider",
                     "it must be cluster when bowline.clustered is on");
-        } else if (Region.exists(blueprint.system(), blueprint.id())) {
-            throw new IllegalArgumentException("the machine " + blueprint.id()
-                    + " has been started in this actor system before; a clustered one can be only once");
         }
-    }
-
-    private static String digest(Blueprint blueprint, ClusterSettings settings) {
-        JsonArray definitions =
-                JsonArray.copyOf(blueprint.programme().map(Programme::definitions).orElse(List.of()).stream()
-                        .map(Emission::payload)
-                        .toList());
-        return Digests.of(
-                JsonArray.of(settings.release(), definitions).toString().getBytes(UTF_8));
     }
 }

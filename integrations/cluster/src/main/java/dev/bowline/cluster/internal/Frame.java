@@ -11,11 +11,14 @@ import org.apache.pekko.util.ByteString;
 /**
  * The only message that crosses nodes: one piece of a JSON object, small enough for Pekko's frames.
  *
+ * @param partition the one that is called or answers; {@link #STATUS} for a {@link NodeStatus}
  * @param message drawn anew for each sending, so that the pieces of two never mix
  * @param replyTo the receiver on the node that made the call
  */
 record Frame(int partition, UUID message, int index, int count, ByteString bytes, ActorRef<Frame> replyTo)
         implements PartitionActor.Command {
+    static final int STATUS = -1;
+
     /** For Pekko's envelope, the actor paths and the other fields. */
     private static final int OVERHEAD_BYTES = 8192;
 

@@ -17,7 +17,7 @@ import org.apache.pekko.util.ByteString;
 
 /** A frame's fields in order, then its bytes. The manifest is the version of this layout and of the calls within. */
 public final class FrameSerializer extends SerializerWithStringManifest {
-    private static final String VERSION = "2";
+    private static final String VERSION = "3";
 
     private final ExtendedActorSystem system;
 

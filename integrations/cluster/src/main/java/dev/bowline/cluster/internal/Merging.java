@@ -14,6 +14,7 @@ import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.PriorityQueue;
 import java.util.Set;
 import java.util.TreeMap;
@@ -33,6 +34,18 @@ final class Merging {
             return new Receipt(
                     ((Receipt) parts.get(0)).firstOffset(),
                     parts.stream().mapToInt(part -> ((Receipt) part).count()).sum());
+        }
+        Optional<Reply> refusal = failed.stream()
+                .filter(part -> part instanceof Reply.Refused refused && !refused.machineEnded())
+                .findFirst();
+        if (refusal.isPresent()) {
+            // To send it again would not help, whatever became of the other parts.
+            boolean isWhollyAbsent =
+                    parts.stream().noneMatch(part -> part instanceof Receipt || part instanceof Reply.Unknown);
+            return isWhollyAbsent
+                    ? refusal.get()
+                    : new Reply.Refused(((Reply.Refused) refusal.get()).reason()
+                            + "; its facts for other partitions may be on their logs");
         } else if (failed.size() < parts.size()) {
             return new Reply.Unknown("only " + (parts.size() - failed.size()) + " of its " + parts.size()
                     + " partitions have their part; " + new SubmissionException(failed.get(0)).getMessage());

@@ -2,19 +2,19 @@ package dev.bowline.cluster.internal;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.bowline.actors.Receipt;
 import dev.bowline.actors.Reply;
 import dev.bowline.actors.internal.Ingress;
 import dev.bowline.actors.internal.Operation;
 import dev.bowline.actors.internal.Settings;
 import dev.bowline.core.internal.log.Admission;
-import dev.bowline.core.internal.log.Submission;
+import dev.bowline.membrane.AlarmClock;
+import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.List;
-import java.util.UUID;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Function;
@@ -22,98 +22,185 @@ import org.apache.pekko.Done;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One node's submissions to one partition. A single batch is under way at a time, which keeps their order through
- * resends, and lets many share a round trip. Thread-safe.
+ * One node's writes to one partition. A single batch is under way at a time, which keeps their order through resends, and lets
+ * many share a round trip. Each keeps the time at which it was taken, for the partition's deadlines. Thread-safe.
  */
 final class Outbox {
+    /** For a write that nothing has to clear. */
+    static final CompletableFuture<Optional<Reply>> CLEAR = CompletableFuture.completedFuture(Optional.empty());
 
-    private record Queued(Submission.Emissions submission, long bytes, CompletableFuture<Reply> reply) {}
+    private static final class Queued {
+        final long number;
+        final Operation.Taken taken;
+        final long bytes;
+        final CompletableFuture<Optional<Reply>> clearance;
+        final CompletableFuture<Reply> reply = new CompletableFuture<>();
+        boolean wasPostponed;
 
-    private final Settings limits;
-    private final Function<Operation.AppendEach, CompletionStage<List<Reply>>> partition;
-    private final String idPrefix =
-            Admission.OWN + Long.toString(UUID.randomUUID().getLeastSignificantBits() >>> 1, Character.MAX_RADIX) + "/";
-    private final Deque<Queued> waiting = new ArrayDeque<>();
-    private long waitingBytes;
-    private long idsGiven;
-    private boolean sending;
-    private CompletableFuture<Reply> last = CompletableFuture.completedFuture(new Receipt(0, 0));
-
-    Outbox(Settings limits, Function<Operation.AppendEach, CompletionStage<List<Reply>>> partition) {
-        this.limits = limits;
-        this.partition = partition;
+        Queued(long number, Operation.Taken taken, CompletableFuture<Optional<Reply>> clearance) {
+            this.number = number;
+            this.taken = taken;
+            this.bytes = taken.write().weight();
+            this.clearance = clearance;
+        }
     }
 
-    /** One that has no id is given one. A {@code paced} one is taken even if the outbox is full. */
-    CompletionStage<Reply> add(Submission.Emissions submission, boolean paced) {
-        CompletableFuture<Reply> reply = new CompletableFuture<>();
+    /** Someone who waits for the writes up to this one. */
+    private record Flush(long number, @Nullable String key, CompletableFuture<Done> done) {}
+
+    private final Settings limits;
+    private final AlarmClock clock;
+    private final Function<List<Operation.Taken>, CompletionStage<List<Reply>>> partition;
+    private final String idPrefix;
+    private final Deque<Queued> waiting = new ArrayDeque<>();
+    private final List<Flush> flushes = new ArrayList<>();
+    private List<Queued> underWay = List.of();
+    private long waitingBytes;
+    private long added;
+
+    /** The ids that it gives are made from {@code name}, which must be random. */
+    Outbox(
+            Settings limits,
+            AlarmClock clock,
+            long name,
+            Function<List<Operation.Taken>, CompletionStage<List<Reply>>> partition) {
+        this.limits = limits;
+        this.clock = clock;
+        this.partition = partition;
+        this.idPrefix = Admission.OWN + Long.toString(name >>> 1, Character.MAX_RADIX) + "/";
+    }
+
+    /**
+     * A write that has no id is given one. A {@code paced} one is taken even if the outbox is full.
+     *
+     * @param clearance it and all after it wait for this, which may give it a reply so that it is not sent at all
+     */
+    CompletionStage<Reply> add(Operation.Write write, boolean paced, CompletableFuture<Optional<Reply>> clearance) {
+        Queued queued;
         synchronized (this) {
             if (!paced && (waiting.size() >= limits.inboxSubmissions() || waitingBytes >= limits.inboxBytes())) {
                 return CompletableFuture.completedStage(new Reply.Overloaded());
             }
-            String id = submission.id() == null
-                    ? idPrefix + Long.toString(++idsGiven, Character.MAX_RADIX)
-                    : submission.id();
-            waiting.add(new Queued(
-                    new Submission.Emissions(submission.emissions(), id, submission.bookmark()),
-                    submission.weight(),
-                    reply));
-            waitingBytes += submission.weight();
-            last = reply;
+            added++;
+            Operation.Write named =
+                    write.id() == null ? write.withId(idPrefix + Long.toString(added, Character.MAX_RADIX)) : write;
+            queued = new Queued(added, new Operation.Taken(clock.now(), named), clearance);
+            waiting.add(queued);
+            waitingBytes += queued.bytes;
         }
-        sendNext();
-        return reply;
+        CompletionStage<Void> unused = clearance.thenRun(() -> sendNext(false));
+        return queued.reply;
     }
 
-    /** Completes when all that is here now has its reply. */
-    synchronized CompletionStage<Done> flushed() {
-        return last.thenApply(reply -> Done.done());
+    /** Completes when all that is here now has its reply. With a key, it does not wait for what is put off on other keys. */
+    synchronized CompletionStage<Done> flushed(@Nullable String key) {
+        Flush flush = new Flush(added, key, new CompletableFuture<>());
+        if (isOver(flush)) {
+            return CompletableFuture.completedStage(Done.done());
+        }
+        flushes.add(flush);
+        return flush.done();
     }
 
-    private void sendNext() {
-        List<Queued> batch = takeBatch();
+    private boolean isOver(Flush flush) {
+        for (Iterable<Queued> part : List.<Iterable<Queued>>of(underWay, waiting)) {
+            for (Queued queued : part) {
+                if (flush.key() == null
+                        || !queued.wasPostponed
+                        || queued.taken.write().isOn(flush.key())) {
+                    return queued.number > flush.number();
+                }
+            }
+        }
+        return true;
+    }
+
+    /** When it took the oldest write that has no reply, if there is one. */
+    synchronized Optional<Instant> backlogSince() {
+        return Optional.ofNullable(underWay.isEmpty() ? waiting.peekFirst() : underWay.get(0))
+                .map(oldest -> oldest.taken.time());
+    }
+
+    /** What the partition has put off goes again now, and otherwise only with the next write. */
+    void tick() {
+        sendNext(true);
+    }
+
+    private void sendNext(boolean evenIfAllWerePostponed) {
+        List<Runnable> completions = new ArrayList<>(0);
+        List<Queued> batch = takeBatch(evenIfAllWerePostponed, completions);
         if (!batch.isEmpty()) {
             partition
-                    .apply(new Operation.AppendEach(
-                            batch.stream().map(Queued::submission).toList()))
+                    .apply(batch.stream().map(queued -> queued.taken).toList())
                     .whenComplete((replies, problem) -> settle(batch, replies, problem));
         }
+        completions.forEach(Runnable::run);
     }
 
-    private synchronized List<Queued> takeBatch() {
-        List<Queued> batch = new ArrayList<>();
-        long bytes = 0;
-        while (!sending
-                && !waiting.isEmpty()
-                && batch.size() < Ingress.BATCH_SUBMISSIONS_MAX
-                && bytes < Ingress.BATCH_BYTES_MAX) {
-            bytes += waiting.getFirst().bytes();
-            batch.add(waiting.removeFirst());
+    private synchronized List<Queued> takeBatch(boolean evenIfAllWerePostponed, List<Runnable> completions) {
+        if (!underWay.isEmpty()) {
+            return List.of();
         }
-        waitingBytes -= bytes;
-        sending |= !batch.isEmpty();
-        return batch;
+        List<Queued> batch = new ArrayList<>();
+        for (long bytes = 0;
+                !waiting.isEmpty()
+                        && waiting.getFirst().clearance.isDone()
+                        && batch.size() < Ingress.BATCH_SUBMISSIONS_MAX
+                        && bytes < Ingress.BATCH_BYTES_MAX; ) {
+            Queued next = waiting.removeFirst();
+            waitingBytes -= next.bytes;
+            bytes += next.bytes;
+            next.clearance
+                    .join()
+                    .ifPresentOrElse(
+                            refusal -> completions.add(() -> next.reply.complete(refusal)), () -> batch.add(next));
+        }
+        if (evenIfAllWerePostponed || batch.stream().anyMatch(queued -> !queued.wasPostponed)) {
+            underWay = batch;
+        } else {
+            putBack(batch);
+        }
+        flushes.removeIf(
+                flush -> isOver(flush) && completions.add(() -> flush.done().complete(Done.done())));
+        return underWay;
     }
 
-    /** When a batch is given up, those behind it have waited as long, and are turned away unsent. */
+    private void putBack(List<Queued> oldestFirst) {
+        for (int i = oldestFirst.size() - 1; i >= 0; i--) {
+            waiting.addFirst(oldestFirst.get(i));
+            waitingBytes += oldestFirst.get(i).bytes;
+        }
+    }
+
+    /** When a batch fails for good, those behind it would too, and are turned away unsent. */
     private void settle(List<Queued> batch, @Nullable List<Reply> given, @Nullable Throwable problem) {
-        List<Queued> unsent = new ArrayList<>();
+        List<Reply> replies = problem == null
+                ? requireNonNull(given)
+                : Collections.nCopies(
+                        batch.size(), new Reply.Unknown(Verdict.of(problem).reason()));
+        List<Queued> postponed = new ArrayList<>(0);
+        for (int i = 0; i < batch.size(); i++) {
+            if (replies.get(i).equals(Operation.WriteBatch.POSTPONED)) {
+                postponed.add(batch.get(i));
+            }
+        }
+        List<Queued> unsent = new ArrayList<>(0);
         synchronized (this) {
-            sending = false;
+            underWay = List.of();
+            postponed.forEach(queued -> queued.wasPostponed = true);
+            putBack(postponed);
             if (problem != null) {
                 unsent.addAll(waiting);
                 waiting.clear();
                 waitingBytes = 0;
             }
         }
-        sendNext();
-        List<Reply> replies = problem == null
-                ? requireNonNull(given)
-                : Collections.nCopies(
-                        batch.size(), new Reply.Unknown(Verdict.of(problem).reason()));
+        sendNext(false);
         for (int i = 0; i < batch.size(); i++) {
-            batch.get(i).reply().complete(replies.get(i));
+            if (!replies.get(i).equals(Operation.WriteBatch.POSTPONED)) {
+                batch.get(i).reply.complete(replies.get(i));
+            }
         }
-        unsent.forEach(entry -> entry.reply().complete(new Reply.Overloaded()));
+        unsent.forEach(queued -> queued.reply.complete(new Reply.Overloaded()));
     }
 }

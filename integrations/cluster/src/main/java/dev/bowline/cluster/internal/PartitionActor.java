@@ -1,16 +1,16 @@
 package dev.bowline.cluster.internal;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.bowline.actors.MachineException;
 import dev.bowline.actors.internal.LogWriter;
-import dev.bowline.core.json.Json;
-import dev.bowline.core.json.JsonObject;
+import dev.bowline.actors.internal.Membership;
+import dev.bowline.actors.internal.Operation;
+import dev.bowline.core.internal.Partition;
+import dev.bowline.core.json.JsonException;
 import dev.bowline.membrane.Stages;
+import dev.bowline.persistence.internal.Storage;
 import java.time.Duration;
-import java.util.HashSet;
-import java.util.Set;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionStage;
-import java.util.function.Function;
 import org.apache.pekko.actor.DeadLetterSuppression;
 import org.apache.pekko.actor.typed.Behavior;
 import org.apache.pekko.actor.typed.javadsl.AbstractBehavior;
@@ -22,11 +22,18 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The sharded entity: it keeps one partition's machine running as its child, and answers calls from it. */
+/**
+ * The sharded entity: it keeps one partition's log running as its child, answers calls from it, and tells it how far its sources
+ * have come.
+ */
 final class PartitionActor extends AbstractBehavior<PartitionActor.Command> {
     private static final Logger LOG = LoggerFactory.getLogger(PartitionActor.class);
-    private static final Duration CHECK_EVERY = Duration.ofSeconds(5);
-    private static final Duration RESTART_AFTER = Duration.ofSeconds(2);
+
+    /** These are in times {@code resend-after}. */
+    private static final int CHECK_EVERY = 5;
+
+    private static final int RESTART_AFTER = 2;
+
     /** Time for a node that has been downed to learn of it, and not take the journal back from its successor. */
     private static final Duration RESTART_AFTER_FENCING = Duration.ofSeconds(15);
 
@@ -37,54 +44,65 @@ final class PartitionActor extends AbstractBehavior<PartitionActor.Command> {
     enum Signal implements Command {
         START,
         CHECK,
+        REPORT,
         /** From sharding: the partition is to move, or the node is leaving. */
         HAND_OVER
     }
 
-    private record Served(Frame last, String callId, Verdict verdict) implements Command {}
+    private record Served(Life life, Frame last, Call call, Verdict verdict) implements Command {}
 
     private record Ended(LogWriter log, Verdict.Failed why) implements Command {}
 
     private record Checked(LogWriter log, boolean superseded) implements Command {}
 
-    private final Function<ActorContext<?>, LogWriter> starter;
+    /** One start of the log. */
+    private record Life(LogWriter log, CallBook calls, SourceReports sources) {}
+
+    private final int partition;
+    private final Storage storage;
+    private final Deployment deployment;
+    private final ClusterClient node;
     private final TimerScheduler<Command> timers;
     private final int frameBytes;
     private final Assembler assembler = new Assembler();
-    private final Set<String> working = new HashSet<>();
+    private @Nullable Life life;
 
-    private @Nullable LogWriter log;
     /** Why there is no log just now. */
     private Verdict.Failed away = new Verdict.Failed(MachineException.Problem.STOPPED, "the partition is starting");
 
     private boolean handingOver;
 
-    static Behavior<Command> create(Function<ActorContext<?>, LogWriter> starter) {
-        return Behaviors.setup(context ->
-                Behaviors.withTimers(timers -> new PartitionActor(context, timers, starter).onSignal(Signal.START)));
+    static Behavior<Command> create(int partition, Storage storage, Deployment deployment, ClusterClient node) {
+        return Behaviors.setup(context -> Behaviors.withTimers(
+                timers -> new PartitionActor(context, timers, partition, storage, deployment, node).start()));
     }
 
     private PartitionActor(
             ActorContext<Command> context,
             TimerScheduler<Command> timers,
-            Function<ActorContext<?>, LogWriter> starter) {
+            int partition,
+            Storage storage,
+            Deployment deployment,
+            ClusterClient node) {
         super(context);
         this.timers = timers;
-        this.starter = starter;
+        this.partition = partition;
+        this.storage = storage;
+        this.deployment = deployment;
+        this.node = node;
         this.frameBytes = Frame.bytesMax(context.getSystem());
-        timers.startTimerWithFixedDelay(Signal.CHECK, CHECK_EVERY);
+        timers.startTimerWithFixedDelay(
+                Signal.CHECK, node.settings.resendAfter().multipliedBy(CHECK_EVERY));
+        timers.startTimerWithFixedDelay(Signal.REPORT, node.settings.statusEvery());
     }
 
     @Override
     public Receive<Command> createReceive() {
         return newReceiveBuilder()
-                .onMessage(Frame.class, frame -> {
-                    assembler.add(frame).ifPresent(message -> onCall(message, frame));
-                    return this;
-                })
+                .onMessage(Frame.class, this::onFrame)
                 .onMessage(Served.class, served -> {
-                    working.remove(served.callId());
-                    answer(served.last(), served.callId(), served.verdict());
+                    served.life().calls().finished(served.call(), served.verdict());
+                    answer(served.last(), served.call(), served.verdict());
                     return this;
                 })
                 .onMessage(Signal.class, this::onSignal)
@@ -93,63 +111,79 @@ final class PartitionActor extends AbstractBehavior<PartitionActor.Command> {
                 .build();
     }
 
-    private void onCall(JsonObject message, Frame last) {
-        String id = message.path("call").asString();
-        if (log == null) {
-            answer(last, id, away);
-        } else if (!working.add(id)) {
-            answer(last, id, new Verdict.Working());
-        } else {
-            Stages.pipe(
-                    serve(message, log),
-                    getContext().getSelf(),
-                    (value, problem) -> new Served(last, id, Verdict.on(value, problem)));
-        }
-    }
-
-    private static CompletionStage<Json> serve(JsonObject message, LogWriter log) {
+    private Behavior<Command> onFrame(Frame frame) {
         try {
-            return CallHandler.serve(Wire.operation(message), log);
-        } catch (IllegalArgumentException e) {
-            return CompletableFuture.failedStage(e);
+            assembler.add(frame).map(Call::fromJson).ifPresent(call -> onCall(call, frame));
+        } catch (JsonException e) {
+            LOG.warn("machine {}: a call from another node cannot be read: {}", node.blueprint.id(), e.getMessage());
         }
+        return this;
     }
 
-    private void answer(Frame last, String callId, Verdict verdict) {
-        Frame.split(last.partition(), verdict.toJson(callId), frameBytes, last.replyTo())
+    private void onCall(Call call, Frame last) {
+        Life running = life;
+        if (running == null) {
+            answer(last, call, away);
+            return;
+        }
+        running.calls()
+                .receive(call)
+                .ifPresentOrElse(
+                        verdict -> answer(last, call, verdict),
+                        () -> Stages.pipe(
+                                CallHandler.serve(requireNonNull(call.operation()), running.log()),
+                                getContext().getSelf(),
+                                (value, problem) -> new Served(running, last, call, Verdict.on(value, problem))));
+    }
+
+    private void answer(Frame last, Call call, Verdict verdict) {
+        Frame.split(partition, verdict.toJson(call.number()), frameBytes, last.replyTo())
                 .forEach(last.replyTo()::tell);
     }
 
     private Behavior<Command> onSignal(Signal signal) {
-        LogWriter running = log;
+        Life running = life;
         if (signal == Signal.START) {
-            LogWriter started = starter.apply(getContext());
-            log = started;
-            Stages.pipe(
-                    started.termination(),
-                    getContext().getSelf(),
-                    (done, problem) -> new Ended(
-                            started,
-                            problem == null
-                                    ? new Verdict.Failed(
-                                            MachineException.Problem.FENCED,
-                                            "another writer has taken over the journal of " + started.id())
-                                    : Verdict.of(problem)));
-        } else if (signal == Signal.CHECK) {
-            assembler.sweep();
-            if (running != null) {
-                Stages.pipe(
-                        running.isSuperseded(),
-                        getContext().getSelf(),
-                        (superseded, problem) -> new Checked(running, problem == null && superseded));
-            }
+            return start();
         } else if (running == null) {
-            return Behaviors.stopped();
+            return signal == Signal.HAND_OVER ? Behaviors.stopped() : this;
+        } else if (signal == Signal.REPORT) {
+            running.sources().reportTo(running.log()).forEach(running.calls()::left);
+        } else if (signal == Signal.CHECK) {
+            check(running.log());
         } else {
             handingOver = true;
-            running.stop();
+            running.log().stop();
         }
         return this;
+    }
+
+    private Behavior<Command> start() {
+        SourceReports sources = new SourceReports(partition, node);
+        Membership membership = new Membership(
+                new Partition(partition, node.partitioning.count()),
+                deployment,
+                (to, facts) -> node.call(to, facts, Caller.Persistence.ENDLESS),
+                sources.reported());
+        LogWriter log = node.blueprint.startLog(storage, membership, getContext());
+        life = new Life(
+                log, new CallBook(Long.toHexString(node.blueprint.random().nextLong())), sources);
+        Verdict.Failed fenced = new Verdict.Failed(
+                MachineException.Problem.FENCED, "another writer has taken over the journal of " + log.id());
+        Stages.pipe(
+                log.termination(),
+                getContext().getSelf(),
+                (done, problem) -> new Ended(log, problem == null ? fenced : Verdict.of(problem)));
+        return this;
+    }
+
+    private void check(LogWriter log) {
+        assembler.sweep();
+        log.ask(new Operation.ReconsiderProgramme());
+        Stages.pipe(
+                log.isSuperseded(),
+                getContext().getSelf(),
+                (superseded, problem) -> new Checked(log, problem == null && superseded));
     }
 
     private Behavior<Command> onChecked(Checked checked) {
@@ -167,15 +201,20 @@ final class PartitionActor extends AbstractBehavior<PartitionActor.Command> {
         if (handingOver) {
             return Behaviors.stopped();
         }
-        log = null;
+        life = null;
         away = ended.why();
-        timers.startSingleTimer(
-                Signal.START,
-                switch (away.problem()) {
-                    case FAILED, STOPPED -> RESTART_AFTER;
-                    case FENCED -> RESTART_AFTER_FENCING;
-                    default -> RESTART_AFTER_REFUSAL;
-                });
+        switch (away.problem()) {
+            case FAILED, STOPPED ->
+                timers.startSingleTimer(
+                        Signal.START, node.settings.resendAfter().multipliedBy(RESTART_AFTER));
+            case FENCED -> timers.startSingleTimer(Signal.START, RESTART_AFTER_FENCING);
+            case WOULD_DROP_STATE, DIVERGED -> {
+                // The fault is in this node's programme or code, and another node may do better.
+                node.refuse(new MachineException(away.problem(), away.reason(), null));
+                away = new Verdict.Failed(MachineException.Problem.STOPPED, away.reason());
+            }
+            default -> timers.startSingleTimer(Signal.START, RESTART_AFTER_REFUSAL);
+        }
         return this;
     }
 }

@@ -1,8 +1,8 @@
 package dev.bowline.cluster.internal;
 
 import dev.bowline.actors.Command;
+import dev.bowline.actors.Health;
 import dev.bowline.actors.Machine;
-import dev.bowline.actors.Quiescence;
 import dev.bowline.actors.Reply;
 import dev.bowline.actors.SubmissionException;
 import dev.bowline.actors.internal.AbstractMachine;
@@ -12,6 +12,7 @@ import dev.bowline.core.BlobStore;
 import dev.bowline.core.Emission;
 import dev.bowline.core.Fact;
 import dev.bowline.core.Tuple;
+import dev.bowline.core.internal.log.Fingerprint;
 import dev.bowline.core.internal.log.Submission;
 import dev.bowline.core.reading.CauseFinder;
 import dev.bowline.core.reading.Entry;
@@ -19,6 +20,7 @@ import dev.bowline.core.reading.Overview;
 import dev.bowline.core.reading.Waiting;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -40,7 +42,7 @@ final class PartitionedMachine extends AbstractMachine {
         super(blueprint);
         this.client = client;
         this.logs = logs;
-        this.partitioning = new Partitioning(logs.size());
+        this.partitioning = client.partitioning;
         this.ref = client.spawn(MessageFront.of(this));
     }
 
@@ -84,14 +86,16 @@ final class PartitionedMachine extends AbstractMachine {
         if (operation instanceof Operation.Append append) {
             return submit(append.submission(), false);
         } else if (operation instanceof Operation.AppendEach each) {
-            return ClusterClient.inOrder(each.submissions().stream().map(submission -> submit(submission, true)));
+            return Gathering.inOrder(each.submissions().stream().map(submission -> submit(submission, true)));
+        } else if (operation instanceof Operation.AwaitQuiescence await) {
+            return new Settling(logs, partitioning, await.key()).await();
         } else if (operation instanceof Operation.OnKey<?> onKey
                 && (onKey.key() != null || !(onKey instanceof Operation.OnKeyOrAll))) {
             return partitionOf(onKey.key()).ask(operation);
-        } else if (operation instanceof Operation.AwaitQuiescence await) {
-            return ClusterClient.inOrder(logs.stream().map(log -> log.ask(await)))
-                    .thenApply(all -> new Quiescence(
-                            all.stream().flatMap(one -> one.defects().stream()).toList()));
+        } else if (operation instanceof Operation.ReadHealth health) {
+            return Gathering.inOrder(logs.stream().map(log -> log.ask(health)))
+                    .thenApply(all -> new Health(
+                            all.stream().flatMap(one -> one.logs().stream()).toList()));
         } else if (operation instanceof Operation.Explain explain) {
             return Source.from(logs)
                     .mapAsync(1, log -> log.ask(explain))
@@ -104,7 +108,8 @@ final class PartitionedMachine extends AbstractMachine {
     }
 
     private Optional<Reply> refusalOf(Submission.Emissions whole) {
-        return client.refusalOf(whole).or(() -> partitioning.problemWith(whole).map(Reply.Refused::new));
+        return client.refusalOf(new Operation.Append(whole))
+                .or(() -> partitioning.problemWith(whole).map(Reply.Refused::new));
     }
 
     private CompletionStage<Reply> submit(Submission.Emissions whole, boolean paced) {
@@ -112,15 +117,40 @@ final class PartitionedMachine extends AbstractMachine {
         if (refusal.isPresent()) {
             return CompletableFuture.completedStage(refusal.get());
         }
-        return ClusterClient.inOrder(partitioning.split(whole.emissions()).entrySet().stream()
-                        .map(part -> logs.get(part.getKey())
-                                .submit(new Submission.Emissions(part.getValue(), whole.id(), null), paced)))
+        String id = whole.id();
+        Map<Integer, List<Emission>> parts = partitioning.split(whole.emissions());
+        CompletableFuture<Optional<Reply>> clearance =
+                id == null || parts.size() == 1 ? Outbox.CLEAR : reuseOf(id, parts);
+        return Gathering.inOrder(parts.entrySet().stream()
+                        .map(part -> client.outbox(part.getKey())
+                                .add(
+                                        new Operation.Append(new Submission.Emissions(part.getValue(), id, null)),
+                                        paced,
+                                        clearance)))
                 .thenApply(Merging::replies);
+    }
+
+    /**
+     * The refusal, if one of these partitions has had other content under the id, so that the others write nothing either. One
+     * that is away is not waited for, since that would hold up the rest.
+     */
+    private CompletableFuture<Optional<Reply>> reuseOf(String id, Map<Integer, List<Emission>> parts) {
+        return Gathering.inOrder(parts.entrySet().stream()
+                        .map(part -> client.call(
+                                        part.getKey(),
+                                        new Operation.CheckId(id, Fingerprint.of(part.getValue())),
+                                        Caller.Persistence.BRIEF)
+                                .exceptionally(away -> "")))
+                .thenApply(reasons -> reasons.stream()
+                        .filter(reason -> !reason.isEmpty())
+                        .findFirst()
+                        .<Reply>map(Reply.Refused::new))
+                .toCompletableFuture();
     }
 
     private CompletionStage<Waiting> waitingInAll(Waiting.Query query) {
         List<String> cursors = Merging.cursors(query.after(), logs.size());
-        return ClusterClient.inOrder(IntStream.range(0, logs.size())
+        return Gathering.inOrder(IntStream.range(0, logs.size())
                         .mapToObj(n ->
                                 logs.get(n).waiting(query.after(cursors.get(n).isEmpty() ? null : cursors.get(n)))))
                 .thenApply(pages -> Merging.waiting(pages, cursors, query.limit()));

@@ -17,6 +17,9 @@ sealed interface Verdict {
     /** It has the call, and has not finished it. */
     record Working() implements Verdict {}
 
+    /** It does not have the call, and now has this {@linkplain Call#life life}. */
+    record Lacking(String life) implements Verdict {}
+
     /** The operation is at fault, as a cursor that no page gave is. */
     record Invalid(String reason) implements Verdict {}
 
@@ -50,21 +53,25 @@ sealed interface Verdict {
                 problem instanceof MachineException known ? known.problem() : MachineException.Problem.FAILED, reason);
     }
 
-    default JsonObject toJson(String callId) {
+    default JsonObject toJson(long call) {
         if (this instanceof Done done) {
-            return JsonObject.of("call", callId, "value", done.value());
+            return JsonObject.of("call", call, "value", done.value());
+        } else if (this instanceof Lacking lacking) {
+            return JsonObject.of("call", call, "life", lacking.life());
         } else if (this instanceof Invalid invalid) {
-            return JsonObject.of("call", callId, "invalid", invalid.reason());
+            return JsonObject.of("call", call, "invalid", invalid.reason());
         } else if (this instanceof Failed failed) {
-            return JsonObject.of("call", callId, "problem", failed.problem().name())
+            return JsonObject.of("call", call, "problem", failed.problem().name())
                     .with("reason", failed.reason());
         }
-        return JsonObject.of("call", callId);
+        return JsonObject.of("call", call);
     }
 
     static Verdict fromJson(JsonObject json) {
         if (json.has("value")) {
             return new Done(json.path("value"));
+        } else if (json.has("life")) {
+            return new Lacking(json.path("life").asString());
         } else if (json.has("invalid")) {
             return new Invalid(json.path("invalid").asString());
         }

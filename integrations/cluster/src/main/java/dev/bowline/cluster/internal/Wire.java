@@ -2,6 +2,7 @@ package dev.bowline.cluster.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.bowline.actors.Health;
 import dev.bowline.actors.Intervention;
 import dev.bowline.actors.Quiescence;
 import dev.bowline.actors.Receipt;
@@ -12,6 +13,7 @@ import dev.bowline.core.Bookmark;
 import dev.bowline.core.Emission;
 import dev.bowline.core.Kind;
 import dev.bowline.core.internal.Row;
+import dev.bowline.core.internal.log.Forward;
 import dev.bowline.core.internal.log.Submission;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonArray;
@@ -20,11 +22,11 @@ import dev.bowline.core.reading.KeyState;
 import dev.bowline.core.reading.Overview;
 import dev.bowline.core.reading.Reading;
 import dev.bowline.core.reading.Waiting;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** {@link Operation}s and their results as JSON. The names of the operations' classes are part of the format. */
 final class Wire {
@@ -36,43 +38,78 @@ final class Wire {
             Map.entry(Operation.ReadOverview.class, Overview.class),
             Map.entry(Operation.ListWaiting.class, Waiting.class),
             Map.entry(Operation.ListBookmarks.class, Bookmark[].class),
+            Map.entry(Operation.ReadHealth.class, Health.class),
+            Map.entry(Operation.CheckId.class, String.class),
+            Map.entry(Operation.AwaitForwarded.class, Operation.Forwarded.class),
             Map.entry(Operation.ReadHead.class, Head.class),
             Map.entry(Operation.AwaitHeadAfter.class, Head.class));
 
-    private static final String APPEND_EACH = Operation.AppendEach.class.getSimpleName();
+    private static final String WRITE_BATCH = Operation.WriteBatch.class.getSimpleName();
+    private static final String DELIVER = Operation.Deliver.class.getSimpleName();
+    private static final String APPEND = Operation.Append.class.getSimpleName();
 
     private Wire() {}
 
-    /** For any but an {@link Operation.Append}, which travels in a batch. */
+    /** For any but a single write, which travels in a batch, and those that only a log's own node asks of it. */
     static JsonObject write(Operation<?> operation) {
-        if (operation instanceof Operation.Intervene intervene) {
-            Intervention what = intervene.intervention();
-            return JsonObject.of("operation", what.getClass().getSimpleName(), "argument", what)
-                    .with("id", intervene.id());
+        Json argument;
+        if (operation instanceof Operation.WriteBatch batch) {
+            argument = JsonArray.of(batch.source(), list(batch.writes(), Wire::write));
+        } else if (operation instanceof Operation.Deliver deliver) {
+            argument = JsonArray.of(deliver.from(), deliver.sent(), list(deliver.forwards(), Forward::toJson));
+        } else {
+            argument = Json.of(operation);
         }
-        Json argument = operation instanceof Operation.AppendEach each
-                ? list(each.submissions(), Wire::write)
-                : Json.of(operation);
         return JsonObject.of("operation", operation.getClass().getSimpleName(), "argument", argument);
+    }
+
+    static boolean isBatch(JsonObject operation) {
+        return WRITE_BATCH.equals(operation.text("operation"));
     }
 
     static Operation<?> operation(JsonObject message) {
         String name = message.path("operation").asString();
         Json argument = message.path("argument");
-        Intervention intervention = intervention(name, argument);
-        if (intervention != null) {
-            return new Operation.Intervene(message.text("id"), intervention);
-        } else if (name.equals(APPEND_EACH)) {
-            return new Operation.AppendEach(rows(argument).map(Wire::submission).toList());
+        if (name.equals(WRITE_BATCH)) {
+            Row batch = new Row(argument.asArray());
+            return new Operation.WriteBatch(
+                    batch.text(0), rows(batch.get(1)).map(Wire::taken).toList());
+        } else if (name.equals(DELIVER)) {
+            Row deliver = new Row(argument.asArray());
+            return new Operation.Deliver(
+                    (int) deliver.number(0),
+                    deliver.number(1),
+                    deliver.get(2).asArray().stream().map(Forward::fromJson).toList());
         }
         return (Operation<?>) argument.as(RESULTS.keySet().stream()
                 .filter(type -> type.getSimpleName().equals(name))
                 .findFirst()
-                .orElseThrow(() -> new IllegalArgumentException("this node knows no operation " + name)));
+                .orElseThrow(() -> unknown(name)));
+    }
+
+    private static IllegalArgumentException unknown(String name) {
+        return new IllegalArgumentException("this node knows no operation " + name);
+    }
+
+    private static Json write(Operation.Taken taken) {
+        long time = taken.time().toEpochMilli();
+        if (taken.write() instanceof Operation.Intervene intervene) {
+            Intervention what = intervene.intervention();
+            return JsonArray.of(time, what.getClass().getSimpleName(), what, intervene.id());
+        }
+        return JsonArray.of(time, APPEND, write(((Operation.Append) taken.write()).submission()));
+    }
+
+    private static Operation.Taken taken(Row row) {
+        return new Operation.Taken(
+                Instant.ofEpochMilli(row.number(0)),
+                row.text(1).equals(APPEND)
+                        ? new Operation.Append(submission(new Row(row.get(2).asArray())))
+                        : new Operation.Intervene(row.textOrNull(3), intervention(row.text(1), row.get(2))));
     }
 
     /** An intervention travels under its own name. Binding would turn a result of JSON null into Java's. */
-    private static @Nullable Intervention intervention(String name, Json argument) {
+    private static Intervention intervention(String name, Json argument) {
         return switch (name) {
             case "Respond" ->
                 new Intervention.Respond(
@@ -80,7 +117,7 @@ final class Wire {
             case "Cancel" -> argument.as(Intervention.Cancel.class);
             case "Retry" -> argument.as(Intervention.Retry.class);
             case "Dismiss" -> argument.as(Intervention.Dismiss.class);
-            default -> null;
+            default -> throw unknown(name);
         };
     }
 
@@ -93,10 +130,10 @@ final class Wire {
 
     @SuppressWarnings("unchecked")
     static <R> R result(Operation<R> operation, Json json) {
-        if (operation instanceof Operation.AppendEach) {
+        if (operation instanceof Operation.WriteBatch) {
             return (R) rows(json).map(Wire::reply).toList();
-        } else if (operation instanceof Operation.Write) {
-            return (R) reply(new Row(json.asArray()));
+        } else if (operation instanceof Operation.Deliver) {
+            return (R) Integer.valueOf((int) json.asLong());
         }
         Object value = json.as(requireNonNull(RESULTS.get(operation.getClass())));
         if (json instanceof JsonArray list && list.stream().anyMatch(Json::isNull)) {

@@ -15,10 +15,13 @@ import dev.bowline.core.DamagedJournalException;
 import dev.bowline.core.Emission;
 import dev.bowline.core.internal.log.Submission;
 import dev.bowline.core.json.JsonObject;
+import dev.bowline.core.reading.KeyState;
 import dev.bowline.core.reading.Reading;
 import dev.bowline.core.reading.Waiting;
+import dev.bowline.membrane.ManualClock;
 import java.io.NotSerializableException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -34,76 +37,174 @@ import org.junit.jupiter.api.Test;
 class CallingTest {
     private static final int GIVE_UP_TICKS = 5;
 
-    private final List<JsonObject> sent = new ArrayList<>();
+    /** The calls that were sent whole, and not just asked after. */
+    private final List<Call> sent = new ArrayList<>();
+
+    private final ManualClock clock = new ManualClock(Instant.EPOCH);
     private final Caller caller = new Caller(
+            "node",
             List.of("orders"),
             new ClusterSettings(1, Optional.empty(), "", Duration.ofSeconds(1), Duration.ofSeconds(GIVE_UP_TICKS)),
-            (partition, message) -> {
-                if (!(Wire.operation(message) instanceof Operation.ReadHead)) {
-                    sent.add(message);
-                }
-            },
+            (partition, message) -> Optional.of(Call.fromJson(message))
+                    .filter(call -> call.operation() != null)
+                    .ifPresent(sent::add),
             Runnable::run);
     private final Outbox outbox = new Outbox(
             Settings.of(ConfigFactory.parseString("bowline.limits.inbox-submissions = 2")
                     .withFallback(ConfigFactory.load())),
-            batch -> caller.call(0, batch, false));
+            clock,
+            7,
+            batch -> caller.call(0, new Operation.WriteBatch("node", batch), Caller.Persistence.PATIENT));
 
     private CompletableFuture<Reply> submit(String key) {
-        return outbox.add(
-                        new Submission.Emissions(List.of(Emission.fact(key, "seen", JsonObject.EMPTY)), null, null),
-                        false)
-                .toCompletableFuture();
+        return submit(key, Outbox.CLEAR);
+    }
+
+    private CompletableFuture<Reply> submit(String key, CompletableFuture<Optional<Reply>> clearance) {
+        Submission.Emissions fact =
+                new Submission.Emissions(List.of(Emission.fact(key, "seen", JsonObject.EMPTY)), null, null);
+        return outbox.add(new Operation.Append(fact), false, clearance).toCompletableFuture();
     }
 
     private void answer(int message, Verdict verdict) {
-        Frame.split(0, verdict.toJson(sent.get(message).text("call")), 7, null).forEach(caller::receive);
+        caller.hear(0, sent.get(message).number(), verdict);
+    }
+
+    private void reply(int message, Reply... replies) {
+        answer(message, new Verdict.Done(Wire.writeResult(List.of(replies))));
     }
 
     private void tick(int times) {
         IntStream.range(0, times).forEach(n -> caller.tick());
     }
 
-    private List<Submission.Emissions> batch(int message) {
-        return ((Operation.AppendEach) Wire.operation(sent.get(message))).submissions();
+    private List<Operation.Taken> batch(int message) {
+        return ((Operation.WriteBatch) Wire.operation(sent.get(message).operation())).writes();
+    }
+
+    private List<String> keys(int message) {
+        return batch(message).stream()
+                .flatMap(
+                        taken -> ((Operation.Append) taken.write()).submission().keys())
+                .toList();
     }
 
     @Test
-    void aBatchIsResentUnderItsIdsAndTheNextWaitsForIt() {
+    void aBatchIsResentOnlyWhenItsPartitionLacksItAndTheNextWaitsForIt() {
         CompletableFuture<Reply> first = submit("a");
         List<CompletableFuture<Reply>> later = List.of(submit("b"), submit("c"), submit("d"));
         tick(2);
-        answer(1, new Verdict.Failed(MachineException.Problem.FENCED, "moved"));
+        answer(0, new Verdict.Failed(MachineException.Problem.FENCED, "moved"));
         tick(1);
+        assertThat(sent).hasSize(1);
 
-        assertThat(sent).hasSize(3).containsOnly(sent.get(0));
-        assertThat(batch(0).get(0).id()).isNotEmpty();
+        answer(0, new Verdict.Lacking(""));
+        answer(0, new Verdict.Lacking(""));
+
+        assertThat(sent).hasSize(2).containsOnly(sent.get(0));
+        assertThat(batch(0).get(0).write().id()).isNotEmpty();
         assertThat(later.get(2)).isCompletedWithValue(new Reply.Overloaded());
-
-        answer(2, new Verdict.Done(Wire.writeResult(List.of(new Receipt(4, 1)))));
+        reply(1, new Receipt(4, 1));
         assertThat(first).isCompletedWithValue(new Receipt(4, 1));
-        assertThat(batch(3))
-                .extracting(submission -> submission.emissions().get(0).key())
-                .containsExactly("b", "c");
+        assertThat(keys(2)).containsExactly("b", "c");
     }
 
     @Test
-    void aSilentPartitionLeavesWhatWasSentUnknownAndTheRestUnsent() {
+    void aLateAnswerFromAnEarlierLifeIsNotBelieved() {
+        CompletableFuture<Reply> first = submit("a");
+        answer(0, new Verdict.Lacking("second"));
+        reply(0, new Reply.Overloaded());
+        reply(1, new Receipt(4, 1));
+
+        assertThat(sent.get(1).life()).isEqualTo("second");
+        assertThat(first).isCompletedWithValue(new Receipt(4, 1));
+    }
+
+    @Test
+    void aPartitionCarriesOutEachBatchOnceAndOnlyInTheLifeThatItWasMeantFor() {
+        assertThat(submit("a")).isNotDone();
+        CallBook book = new CallBook("now");
+        JsonObject batch = sent.get(0).operation();
+        Verdict done = new Verdict.Done(JsonObject.EMPTY);
+
+        assertThat(book.receive(new Call("node", 1, "before", batch))).contains(new Verdict.Lacking("now"));
+        Call call = new Call("node", 2, "now", batch);
+        assertThat(book.receive(call)).isEmpty();
+        assertThat(book.receive(call)).contains(new Verdict.Working());
+        book.finished(call, done);
+        assertThat(book.receive(call)).contains(done);
+        assertThat(book.receive(new Call("node", 3, "now", batch))).isEmpty();
+        assertThat(book.receive(call)).contains(new Verdict.Lacking("now"));
+    }
+
+    @Test
+    void aWriteWaitsForItsPartitionWithTheTimeThatItWasTakenAndAQuestionIsGivenUp() {
+        CompletableFuture<Reply> cancelled = outbox.add(
+                        new Operation.Intervene(null, new Intervention.Cancel("a")), false, Outbox.CLEAR)
+                .toCompletableFuture();
+        CompletableFuture<KeyState> state = caller.call(0, new Operation.ReadState("a"), Caller.Persistence.BOUNDED);
+        answer(1, new Verdict.Failed(MachineException.Problem.FAILED, "the database is down"));
+        clock.advance(Duration.ofDays(1));
+        tick(GIVE_UP_TICKS);
+        assertThat(state).isNotDone();
+        tick(100);
+        answer(0, new Verdict.Lacking("next"));
+
+        assertThatThrownBy(state::join).hasMessageContainingAll("orders", "give-up-after", "the database is down");
+        assertThat(cancelled).isNotDone();
+        assertThat(outbox.backlogSince()).contains(Instant.EPOCH);
+        assertThat(batch(2)).isEqualTo(batch(0)).allMatch(taken -> taken.write().id() != null);
+    }
+
+    @Test
+    void aDamagedPartitionLeavesWhatWasSentUnknownAndTheRestUnsent() {
         CompletableFuture<Reply> first = submit("a");
         CompletableFuture<Reply> second = submit("b");
-        answer(0, new Verdict.Failed(MachineException.Problem.FAILED, "the database is down"));
-        tick(GIVE_UP_TICKS);
-        assertThat(first).isNotDone();
-        tick(1);
+        answer(0, new Verdict.Failed(MachineException.Problem.DAMAGED, "commit 2 is damaged"));
 
-        assertThat(((Reply.Unknown) first.getNow(null)).reason())
-                .contains("orders", "give-up-after", "the database is down");
+        assertThat(first).isCompletedWithValue(new Reply.Unknown("commit 2 is damaged"));
         assertThat(second).isCompletedWithValue(new Reply.Overloaded());
+        assertThat(outbox.backlogSince()).isEmpty();
+    }
+
+    @Test
+    void aWriteThatIsPutOffGoesFirstAgainAndHoldsUpOnlyItsKey() {
+        CompletableFuture<Reply> late = submit("late");
+        reply(0, Operation.WriteBatch.POSTPONED);
+        assertThat(sent).hasSize(1);
+        CompletableFuture<Reply> other = submit("other");
+        CompletionStage<?> onOther = outbox.flushed("other");
+        CompletionStage<?> onLate = outbox.flushed("late");
+        reply(1, Operation.WriteBatch.POSTPONED, new Receipt(1, 1));
+
+        assertThat(keys(1)).containsExactly("late", "other");
+        assertThat(other).isCompleted();
+        assertThat(onOther).isCompleted();
+        assertThat(onLate).isNotDone();
+
+        outbox.tick();
+        reply(2, new Receipt(2, 1));
+        assertThat(late).isCompletedWithValue(new Receipt(2, 1));
+        assertThat(onLate).isCompleted();
+    }
+
+    @Test
+    void aWriteThatIsNotClearedIsNeverSentAndNothingOvertakesIt() {
+        CompletableFuture<Optional<Reply>> clearance = new CompletableFuture<>();
+        CompletableFuture<Reply> reused = submit("a", clearance);
+        assertThat(submit("b")).isNotDone();
+        assertThat(sent).isEmpty();
+
+        clearance.complete(Optional.of(new Reply.Refused("the id was used")));
+
+        assertThat(reused).isCompletedWithValue(new Reply.Refused("the id was used"));
+        assertThat(keys(0)).containsExactly("b");
     }
 
     @Test
     void aCallThatIsBeingWorkedOnIsNeverGivenUp() {
-        CompletionStage<Quiescence> quiet = caller.call(0, new Operation.AwaitQuiescence(null), false);
+        CompletionStage<Quiescence> quiet =
+                caller.call(0, new Operation.AwaitQuiescence(null), Caller.Persistence.BOUNDED);
         for (int round = 0; round < 3; round++) {
             tick(GIVE_UP_TICKS);
             answer(0, new Verdict.Working());
@@ -115,18 +216,9 @@ class CallingTest {
     }
 
     @Test
-    void aCancellationIsSentOnceOnly() {
-        CompletionStage<Reply> cancelled =
-                caller.call(0, new Operation.Intervene(null, new Intervention.Cancel("a")), false);
-        tick(GIVE_UP_TICKS + 1);
-
-        assertThat(sent).hasSize(1);
-        assertThat(cancelled).isCompletedExceptionally();
-    }
-
-    @Test
     void aBadCursorFailsAtOnceAndIsNotResent() {
-        CompletionStage<Waiting> page = caller.call(0, new Operation.ListWaiting(Waiting.Query.ALL.after("x")), false);
+        CompletionStage<Waiting> page =
+                caller.call(0, new Operation.ListWaiting(Waiting.Query.ALL.after("x")), Caller.Persistence.BOUNDED);
 
         answer(0, Verdict.on(null, new CompletionException(new IllegalArgumentException("no such cursor"))));
 
@@ -140,7 +232,7 @@ class CallingTest {
 
     @Test
     void aQuestionThatMeetsDamageFailsAtOnceAndIsNotResent() {
-        CompletionStage<Reading> reading = caller.call(0, new Operation.Explain("a", 9), false);
+        CompletionStage<Reading> reading = caller.call(0, new Operation.Explain("a", 9), Caller.Persistence.BOUNDED);
 
         answer(0, Verdict.on(null, new CompletionException(new DamagedJournalException("commit 2 is damaged"))));
 
@@ -153,15 +245,15 @@ class CallingTest {
     }
 
     @Test
-    void aMessageThatIsNoCallIsDropped() {
-        assertThat(List.of("", "{\"call\": ", "[]", "{\"call\": 1}"))
+    void aMessageThatIsNoObjectIsDropped() {
+        assertThat(List.of("", "{\"call\": ", "[]"))
                 .map(text -> new Frame(0, UUID.randomUUID(), 0, 1, ByteString.fromString(text), null))
                 .allMatch(frame -> new Assembler().add(frame).isEmpty());
     }
 
     @Test
     void aFrameWithADamagedIdIsRefused() {
-        assertThatThrownBy(() -> new FrameSerializer(null).fromBinary(new byte[] {0, 0, 0, 0, 0, 1, 'x'}, "2"))
+        assertThatThrownBy(() -> new FrameSerializer(null).fromBinary(new byte[] {0, 0, 0, 0, 0, 1, 'x'}, "3"))
                 .isInstanceOf(NotSerializableException.class);
     }
 

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import dev.bowline.actors.Health;
 import dev.bowline.actors.Intervention;
 import dev.bowline.actors.Quiescence;
 import dev.bowline.actors.Receipt;
@@ -13,6 +14,8 @@ import dev.bowline.actors.internal.Operation;
 import dev.bowline.core.Bookmark;
 import dev.bowline.core.DefinitionId;
 import dev.bowline.core.Emission;
+import dev.bowline.core.internal.log.Forward;
+import dev.bowline.core.internal.log.Lineage;
 import dev.bowline.core.internal.log.Submission;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonArray;
@@ -64,6 +67,18 @@ class WireTest {
             List.of(FAILURE),
             true);
 
+    private static final List<Reply> REPLIES = List.of(
+            new Receipt(1L << 40, 2),
+            new Reply.Refused("too deep"),
+            Operation.WriteBatch.POSTPONED,
+            new Reply.Unknown("the disk is full"));
+
+    private static Operation.WriteBatch batchOf(Operation.Write... writes) {
+        return new Operation.WriteBatch(
+                "node",
+                Stream.of(writes).map(write -> new Operation.Taken(TIME, write)).toList());
+    }
+
     record Exchange<R>(Operation<R> operation, R result) {}
 
     static Stream<Exchange<?>> exchanges() {
@@ -72,22 +87,27 @@ class WireTest {
                 DefinitionId.bind("ship"), EXACT, true, 3, Entry.NONE, Map.of(Waiting.Kind.REQUEST, 1), 2);
         return Stream.of(
                 new Exchange<>(
-                        new Operation.AppendEach(List.of(
-                                new Submission.Emissions(emissions, "id", MARK),
-                                new Submission.Emissions(List.of(), null, null))),
-                        List.of(new Receipt(1L << 40, 2), new Reply.Refused("too deep"))),
+                        batchOf(
+                                new Operation.Append(new Submission.Emissions(emissions, "id", MARK)),
+                                new Operation.Append(new Submission.Emissions(List.of(), null, null)),
+                                new Operation.Intervene("id", new Intervention.Respond("a", "ask#1", EXACT)),
+                                new Operation.Intervene(null, new Intervention.Respond(null, "ask#1", JsonNull.NULL)),
+                                new Operation.Intervene(null, new Intervention.Cancel(null)),
+                                new Operation.Intervene("id", new Intervention.Retry("a", "ship#1")),
+                                new Operation.Intervene(null, new Intervention.Dismiss("a", 1L << 40))),
+                        REPLIES),
                 new Exchange<>(
-                        new Operation.Intervene("id", new Intervention.Respond("a", "ask#1", EXACT)),
-                        new Receipt(3, 1)),
+                        new Operation.Deliver(
+                                3,
+                                9,
+                                List.of(new Forward(
+                                        1, 8, 1L << 40, null, emissions.get(0), -5, new Lineage(-7, 1, 2, 3)))),
+                        1),
+                new Exchange<>(new Operation.AwaitForwarded("a", Long.MAX_VALUE), new Operation.Forwarded(7, 2)),
+                new Exchange<>(new Operation.CheckId("id", Long.MIN_VALUE), ""),
                 new Exchange<>(
-                        new Operation.Intervene(null, new Intervention.Respond(null, "ask#1", JsonNull.NULL)),
-                        new Reply.Refused("not open")),
-                new Exchange<>(new Operation.Intervene(null, new Intervention.Cancel(null)), new Reply.Overloaded()),
-                new Exchange<>(
-                        new Operation.Intervene("id", new Intervention.Retry("a", "ship#1")),
-                        new Reply.Unknown("the disk is full")),
-                new Exchange<>(
-                        new Operation.Intervene(null, new Intervention.Dismiss("a", 1L << 40)), new Receipt(3, 1)),
+                        new Operation.ReadHealth(),
+                        new Health(List.of(new Health.Log("m~1", Health.Status.READY, null)))),
                 new Exchange<>(new Operation.ReadState("a"), STATE),
                 new Exchange<>(new Operation.AwaitQuiescence(null), new Quiescence(List.of("no credential"))),
                 new Exchange<>(
@@ -128,7 +148,7 @@ class WireTest {
     @MethodSource("exchanges")
     void anOperationAndItsResultArriveAsTheyLeft(Exchange<?> exchange) {
         Operation<?> operation = Wire.operation(asText(Wire.write(exchange.operation())));
-        Verdict verdict = Verdict.fromJson(asText(new Verdict.Done(Wire.writeResult(exchange.result())).toJson("1")));
+        Verdict verdict = Verdict.fromJson(asText(new Verdict.Done(Wire.writeResult(exchange.result())).toJson(1)));
         Object result = Wire.result(operation, ((Verdict.Done) verdict).value());
 
         assertThat(result)
@@ -147,10 +167,13 @@ class WireTest {
     void thoseExchangesHaveEveryOperationReplyAndDetail() {
         assertThat(exchanges().<Class<?>>map(exchange -> exchange.operation().getClass()))
                 .hasSameElementsAs(recordsOf(Operation.class)
-                        // It travels in an AppendEach.
-                        .filter(type -> type != Operation.Append.class)
+                        // Writes travel in a batch, and the last two never leave their node.
+                        .filter(type -> !Operation.Write.class.isAssignableFrom(type)
+                                && type != Operation.AppendEach.class
+                                && type != Operation.ReportProgress.class
+                                && type != Operation.ReconsiderProgramme.class)
                         .toList());
-        assertThat(exchanges().<Class<?>>map(exchange -> exchange.result().getClass()))
+        assertThat(REPLIES.stream().<Class<?>>map(Object::getClass))
                 .containsAll(recordsOf(Reply.class).toList());
         assertThat(PAGE.items().stream().<Class<?>>map(item -> item.detail().getClass()))
                 .hasSameElementsAs(recordsOf(Waiting.Detail.class).toList());
@@ -166,14 +189,12 @@ class WireTest {
     void aPartitionThatHasEndedHereInvitesAnotherTry() {
         Json reply = Wire.writeResult(new Reply.Refused("it is stopping", true));
 
-        assertThat(Wire.result(new Operation.Intervene(null, new Intervention.Cancel("a")), reply))
-                .isEqualTo(new Reply.Overloaded());
+        assertThat(Wire.result(batchOf(), JsonArray.of(reply))).containsExactly(new Reply.Overloaded());
     }
 
     @Test
     void aRowThatIsCutShortIsRefused() {
-        assertThatThrownBy(() -> Wire.result(
-                        new Operation.Intervene(null, new Intervention.Cancel("a")), JsonArray.of("receipt", 7)))
+        assertThatThrownBy(() -> Wire.result(batchOf(), Json.parse("[[\"receipt\", 7]]")))
                 .isInstanceOf(IllegalArgumentException.class)
                 .hasMessage("expected at least 3 values but found 2");
     }

@@ -42,22 +42,6 @@ public final class Catalogue {
         }
     }
 
-    /**
-     * Enters a clustered machine, and gives the rank of its programme: the same for a digest that has been here before,
-     * and otherwise higher than any before.
-     */
-    public static long join(Postgres database, String machineId, int partitions, String programmeDigest) {
-        return database.transact(sql -> {
-            enter(sql, machineId, partitions);
-            sql.execute(
-                    "INSERT INTO bowline_release (machine, digest) VALUES (?, ?) ON CONFLICT DO NOTHING",
-                    machineId,
-                    programmeDigest);
-            return sql.number(
-                    "SELECT rank FROM bowline_release WHERE machine = ? AND digest = ?", machineId, programmeDigest);
-        });
-    }
-
     static void requireUsable(String machineId) {
         if (machineId.isEmpty()
                 || machineId.length() > ID_LENGTH_MAX

@@ -1,0 +1,106 @@
+package dev.bowline.core.internal.read;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.bowline.core.HeapShare;
+import dev.bowline.core.internal.log.Arrived;
+import dev.bowline.core.reading.CauseFinder;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.IntFunction;
+
+/** Follows a chain of causes from each {@code sys.arrived} into the partition that forwarded the fact. */
+public final class CausesAcross {
+    /** The logs of one machine. */
+    public interface Partitions {
+        /** As {@link Causes#chain}, within one of them. */
+        List<CauseFinder.Step> chain(int partition, long offset, int stepsMax);
+    }
+
+    private record Place(int partition, long offset) {}
+
+    /** What has been found and not yet put in order, by partition and offset. */
+    private final Map<Integer, TreeMap<Long, CauseFinder.Step>> found = new LinkedHashMap<>();
+
+    private CausesAcross() {}
+
+    /**
+     * The tuple and all that led to it, each after its causes. With a {@code stepsMax}, those that are fewest crossings away are
+     * kept.
+     *
+     * @param logIds names each partition
+     */
+    public static List<CauseFinder.Step> chain(
+            int partition, long offset, int stepsMax, Partitions partitions, IntFunction<String> logIds) {
+        CausesAcross across = new CausesAcross();
+        long bytesLeft = stepsMax == Integer.MAX_VALUE ? Long.MAX_VALUE : HeapShare.READING.bytes() / 2;
+        Deque<Place> due = new ArrayDeque<>(List.of(new Place(partition, offset)));
+        for (int steps = 0; !due.isEmpty() && steps < stepsMax && bytesLeft > 0; ) {
+            Place place = due.remove();
+            List<CauseFinder.Step> chain = across.has(place)
+                    ? List.of()
+                    : partitions.chain(
+                            place.partition(),
+                            place.offset(),
+                            stepsMax == Integer.MAX_VALUE ? stepsMax : stepsMax - steps);
+            String log = place.partition() == partition ? null : logIds.apply(place.partition());
+            for (int i = chain.size() - 1; i >= 0; i--) {
+                CauseFinder.Step step = chain.get(i);
+                if (across.add(
+                        place.partition(),
+                        new CauseFinder.Step(step.tuple(), step.label(), step.causes(), step.by(), log))) {
+                    steps++;
+                    bytesLeft -= step.tuple().payload().footprint();
+                    sourceOf(step).ifPresent(due::add);
+                }
+            }
+        }
+        return across.inOrder();
+    }
+
+    private static Optional<Place> sourceOf(CauseFinder.Step step) {
+        return Arrived.in(step.tuple()).map(arrived -> new Place(arrived.partition(), arrived.offset()));
+    }
+
+    private boolean has(Place place) {
+        return found.containsKey(place.partition())
+                && found.get(place.partition()).containsKey(place.offset());
+    }
+
+    private boolean add(int partition, CauseFinder.Step step) {
+        return found.computeIfAbsent(partition, unused -> new TreeMap<>())
+                        .putIfAbsent(step.tuple().offset(), step)
+                == null;
+    }
+
+    /** Each log's steps keep their order, and before an arrival comes all of its sender's up to the one that it came from. */
+    private List<CauseFinder.Step> inOrder() {
+        List<CauseFinder.Step> ordered = new ArrayList<>();
+        Set<Place> entered = new HashSet<>();
+        Deque<Place> upTo = new ArrayDeque<>();
+        found.keySet().forEach(partition -> upTo.add(new Place(partition, Long.MAX_VALUE)));
+        while (!upTo.isEmpty()) {
+            Place goal = upTo.getFirst();
+            TreeMap<Long, CauseFinder.Step> left = requireNonNull(found.get(goal.partition()));
+            if (left.isEmpty() || left.firstKey() > goal.offset()) {
+                upTo.removeFirst();
+                continue;
+            }
+            // Logs that do not belong together could make a circle, so each source is gone to only once.
+            sourceOf(left.firstEntry().getValue())
+                    .filter(source -> has(source) && entered.add(source))
+                    .ifPresentOrElse(
+                            upTo::addFirst,
+                            () -> ordered.add(left.pollFirstEntry().getValue()));
+        }
+        return ordered;
+    }
+}

@@ -1,0 +1,136 @@
+package dev.bowline.cluster.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.bowline.actors.MachineException;
+import dev.bowline.actors.internal.Blueprint;
+import dev.bowline.actors.internal.Failures;
+import dev.bowline.actors.internal.OneLog;
+import dev.bowline.actors.internal.Patience;
+import dev.bowline.config.Programme;
+import dev.bowline.core.Emission;
+import dev.bowline.core.JournalInUseException;
+import dev.bowline.core.json.JsonArray;
+import dev.bowline.membrane.Stages;
+import dev.bowline.persistence.internal.Digests;
+import dev.bowline.persistence.internal.JournalReader;
+import dev.bowline.persistence.internal.Storage;
+import dev.bowline.persistence.internal.WriteAccess;
+import dev.bowline.postgres.internal.ClusterRecords;
+import dev.bowline.postgres.internal.MachineLock;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import org.apache.pekko.Done;
+
+/**
+ * What a node must pass before it may run a partition. Its cluster must be the only one on the machine, and its programme must
+ * load. One that is refused has written nothing, so the others run on as they were.
+ */
+final class NodeStart {
+    /** Holders of the lock that this node does not know may be members of which it has yet to hear. This is about 10 s. */
+    private static final int STRANGER_RETRIES = 7;
+
+    private final ClusterClient client;
+    private final Blueprint blueprint;
+    private final ClusterRecords records;
+    private final MachineLock lock;
+    private final List<Storage> storages;
+
+    NodeStart(ClusterClient client, ClusterRecords records, MachineLock lock, List<Storage> storages) {
+        this.client = client;
+        this.blueprint = client.blueprint;
+        this.records = records;
+        this.lock = lock;
+        this.storages = storages;
+    }
+
+    void begin() {
+        joined().thenCompose(done -> patience(0).read(() -> records.joined(client.network.self())))
+                .thenCompose(nodesLock -> {
+                    client.onEnd(nodesLock::close);
+                    return patience(STRANGER_RETRIES).read(() -> requireOneCluster(nodesLock));
+                })
+                .thenCompose(done -> patience(0).read(this::admitProgramme))
+                .thenAccept(ranks -> client.host(
+                        new Deployment(ranks.own(), ranks.latest(), client.nodes, client::isStarting), storages))
+                .exceptionally(problem -> {
+                    client.refuse(refusalFor(Stages.causeOf(problem)));
+                    return null;
+                });
+    }
+
+    /** Completes once the node has its share of the lock, has joined its cluster, and knows what the others run. */
+    private CompletionStage<Done> joined() {
+        CompletableFuture<Done> joined = new CompletableFuture<>();
+        Runnable cancel = client.every(client.settings.statusEvery(), () -> {
+            WriteAccess.State access = lock.state();
+            if (access instanceof WriteAccess.Refused refused) {
+                joined.completeExceptionally(refused.cause());
+            } else if (access instanceof WriteAccess.Taken taken) {
+                joined.completeExceptionally(new JournalInUseException(taken.reason()));
+            } else if (access instanceof WriteAccess.Held && client.statuses.knowsAll()) {
+                joined.complete(Done.done());
+            }
+        });
+        return joined.whenComplete((done, problem) -> cancel.run());
+    }
+
+    private Patience patience(int retriesMax) {
+        return new Patience(
+                blueprint.system(),
+                blueprint.settings(),
+                OneLog.readingThreads(blueprint.system()),
+                () -> client.termination().toCompletableFuture().isDone(),
+                retriesMax);
+    }
+
+    /** Two clusters would each start every partition, and fence each other out for ever. */
+    private Done requireOneCluster(MachineLock nodesLock) {
+        List<String> others = nodesLock.otherHolders();
+        if (!others.isEmpty()
+                && client.network.members().stream().map(MachineLock::label).noneMatch(others::contains)) {
+            throw new JournalInUseException("it is being run by another cluster, with the nodes " + others
+                    + "; check pekko.cluster.seed-nodes");
+        }
+        return Done.done();
+    }
+
+    /** A programme that the cluster has already is not tried again, nor one that would wait for a later one to go. */
+    private ClusterRecords.Ranks admitProgramme() {
+        String digest = digest();
+        ClusterRecords.Ranks before = records.ranksOf(digest);
+        long own = before.own();
+        if (own == 0 || (own < before.latest() && !client.nodes.anyRuns(other -> other >= own))) {
+            storages.stream().map(Storage::journal).forEach(this::rehearse);
+        }
+        return records.register(digest);
+    }
+
+    private void rehearse(JournalReader journal) {
+        try {
+            blueprint.rehearse(journal);
+        } catch (MachineException e) {
+            throw new MachineException(e.problem(), "in " + journal.machineId() + ", " + e.getMessage(), null);
+        }
+    }
+
+    private String digest() {
+        JsonArray definitions =
+                JsonArray.copyOf(blueprint.programme().map(Programme::definitions).orElse(List.of()).stream()
+                        .map(Emission::payload)
+                        .toList());
+        return Digests.of(
+                JsonArray.of(client.settings.release(), definitions).toString().getBytes(UTF_8));
+    }
+
+    private MachineException refusalFor(Throwable cause) {
+        MachineException.Problem problem = cause instanceof JournalInUseException
+                ? MachineException.Problem.FENCED
+                : Verdict.of(cause).problem();
+        return new MachineException(
+                problem,
+                "the machine " + blueprint.id() + " cannot start on this node: " + Failures.describe(cause),
+                cause);
+    }
+}
