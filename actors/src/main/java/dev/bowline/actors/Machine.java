@@ -193,7 +193,7 @@ public interface Machine extends AutoCloseable {
      */
     CompletionStage<Overview> overview(@Nullable String key, long offset);
 
-    /** The tuple at this offset and all that led to it, in log order. */
+    /** The tuple at this offset and all that led to it, in log order. What led to it in other partitions comes before. */
     default CompletionStage<List<CauseFinder.Step>> causes(long offset) {
         return causes(offset, Integer.MAX_VALUE);
     }

@@ -1,5 +1,7 @@
 package dev.bowline.server;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.bowline.core.DefinitionId;
 import dev.bowline.core.Kind;
 import dev.bowline.core.Tuple;
@@ -75,16 +77,25 @@ final class StudioJson {
 
     /** A row for each step, with those of its causes that are among the steps. */
     static JsonObject causes(List<CauseFinder.Step> steps) {
-        Set<Long> shown = steps.stream().map(step -> step.tuple().offset()).collect(Collectors.toSet());
+        Set<CauseFinder.Place> shown =
+                steps.stream().map(step -> placeOf(step, step.tuple().offset())).collect(Collectors.toSet());
         Stream<JsonObject> chain = steps.stream()
                 .map(step -> row(step.tuple(), step.by()).toBuilder()
                         .put(
                                 "causes",
-                                step.causes().stream().filter(shown::contains).toList())
+                                step.causes().stream()
+                                        .filter(cause -> shown.contains(placeOf(step, cause)))
+                                        .toList())
+                        .putIfPresent("log", step.log())
+                        .putIfPresent("source", shown.contains(step.source()) ? step.source() : null)
                         .build());
-        return JsonObject.builder()
-                .put("chain", chain.toList())
-                .put("complete", steps.stream().allMatch(step -> shown.containsAll(step.causes())))
-                .build();
+        boolean complete = steps.stream()
+                .allMatch(step -> step.causes().stream().allMatch(cause -> shown.contains(placeOf(step, cause)))
+                        && (step.source() == null || shown.contains(step.source())));
+        return JsonObject.of("chain", chain.toList(), "complete", complete);
+    }
+
+    private static CauseFinder.Place placeOf(CauseFinder.Step step, long offset) {
+        return new CauseFinder.Place(requireNonNullElse(step.log(), ""), offset);
     }
 }

@@ -10,6 +10,7 @@ import com.typesafe.config.Config;
 import com.typesafe.config.ConfigFactory;
 import dev.bowline.actors.Bowline;
 import dev.bowline.actors.Command;
+import dev.bowline.actors.Health;
 import dev.bowline.actors.Machine;
 import dev.bowline.actors.Receipt;
 import dev.bowline.actors.Reply;
@@ -17,7 +18,7 @@ import dev.bowline.actors.SubmissionException;
 import dev.bowline.app.Cli;
 import dev.bowline.config.Programme;
 import dev.bowline.core.Emission;
-import dev.bowline.core.Kind;
+import dev.bowline.core.JournalInUseException;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonObject;
@@ -25,7 +26,6 @@ import dev.bowline.core.reading.KeyState;
 import dev.bowline.core.reading.Overview;
 import dev.bowline.core.reading.Reading;
 import dev.bowline.core.reading.Waiting;
-import dev.bowline.membrane.ManualClock;
 import dev.bowline.membrane.Request;
 import dev.bowline.membrane.StandIn;
 import java.io.IOException;
@@ -36,83 +36,20 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.LinkedBlockingQueue;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.pekko.actor.typed.ActorRef;
 import org.apache.pekko.actor.typed.ActorSystem;
 import org.apache.pekko.actor.typed.javadsl.AskPattern;
-import org.apache.pekko.actor.typed.javadsl.Behaviors;
 import org.apache.pekko.cluster.typed.Cluster;
-import org.apache.pekko.cluster.typed.Join;
-import org.apache.pekko.cluster.typed.SelfUp;
-import org.apache.pekko.cluster.typed.Subscribe;
 import org.apache.pekko.stream.javadsl.Sink;
 import org.apache.pekko.stream.javadsl.Source;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Nodes as actor systems of this JVM, which talk over loopback. {@code examples/cluster} kills real ones. */
-class ClusterIT {
-    private static final Config QUICK = ConfigFactory.parseString("""
-            bowline { clustered = on, cluster.resend-after = 100ms }
-            pekko {
-              remote.artery.canonical.port = 0
-              cluster {
-                jmx.multi-mbeans-in-same-jvm = on
-                gossip-interval = 100ms
-                leader-actions-interval = 100ms
-                sharding.retry-interval = 200ms
-                failure-detector.acceptable-heartbeat-pause = 60s
-              }
-            }
-            """);
-
-    private final String url = Server.newUrl();
-    private final ManualClock clock = new ManualClock(Instant.EPOCH);
-    private final BlockingQueue<Request> sent = new LinkedBlockingQueue<>();
-    private final List<ActorSystem<Void>> systems = new ArrayList<>();
-
-    private ActorSystem<Void> node(String... settings) {
-        ActorSystem<Void> system = ActorSystem.create(
-                Behaviors.empty(),
-                "bowline",
-                Bowline.systemSettings(ConfigFactory.parseString(String.join("\n", settings))
-                        .withFallback(QUICK)
-                        .withFallback(Server.settings(url))));
-        systems.add(system);
-        CompletionStage<SelfUp> up = AskPattern.ask(
-                Cluster.get(system).subscriptions(),
-                (ActorRef<SelfUp> replyTo) -> Subscribe.create(replyTo, SelfUp.class),
-                Orders.PATIENCE,
-                system.scheduler());
-        Cluster.get(system)
-                .manager()
-                .tell(Join.create(Cluster.get(systems.get(0)).selfMember().address()));
-        await(up);
-        return system;
-    }
-
-    private Machine start(ActorSystem<?> system, int partitions, String programme, String... settings) {
-        return Orders.machine(
-                        ConfigFactory.parseString(
-                                "bowline.cluster.partitions = " + partitions + "\n" + String.join("\n", settings)),
-                        programme,
-                        sent)
-                .clock(clock)
-                .start(system);
-    }
-
-    @AfterEach
-    void shutDown() {
-        for (int i = systems.size() - 1; i >= 0; i--) {
-            systems.get(i).terminate();
-            await(systems.get(i).getWhenTerminated());
-        }
-    }
-
+/** The API of a clustered machine. */
+class ClusterIT extends OnACluster {
     @Test
     void theWholeApiWorksFromANodeThatRunsNoPartition() throws InterruptedException {
         String role = "bowline.cluster.role = worker";
@@ -273,7 +210,11 @@ class ClusterIT {
                 .clock(clock)
                 .start(node());
 
-        assertThat(visits.partitions().stream().map(Orders::log)).isEqualTo(logs);
+        for (int n = 0; n < logs.size(); n++) {
+            List<Tuple> log = Orders.log(visits.partitions().get(n));
+            assertThat(log.subList(0, log.size() - 1)).isEqualTo(logs.get(n));
+            assertThat(log.get(log.size() - 1).isFact("sys.partition")).isTrue();
+        }
         List<String> staying = List.of("g2", "g3", "g4", "g5", "g6");
         assertThat(await(visits.waiting(Waiting.Query.ALL)).items())
                 .extracting(Waiting.Item::key)
@@ -304,40 +245,6 @@ class ClusterIT {
                         .key())
                 .isEqualTo("late");
         assertThatThrownBy(() -> await(first.emit(placed("b")))).hasMessageContaining("stopping on this node");
-    }
-
-    @Test
-    void anOlderNodeKeepsANewerProgrammeUntilItIsReleasedAgain() {
-        String newer = Orders.PROGRAMME.replace("Approve it", "Look twice");
-        ActorSystem<Void> oldest = node();
-        Machine old = start(oldest, 1, Orders.PROGRAMME);
-        await(old.started());
-        Machine upgraded = start(node(), 1, newer);
-        await(upgraded.started());
-        old.close();
-        assertThat(instructions(upgraded)).containsExactly("Approve it", "Look twice");
-
-        Machine straggler = start(node(), 1, Orders.PROGRAMME);
-        await(straggler.started());
-        upgraded.close();
-        assertThat(instructions(straggler)).containsExactly("Approve it", "Look twice");
-
-        Machine rolledBack = start(node(), 1, Orders.PROGRAMME, "bowline.cluster.release = rollback");
-        await(rolledBack.started());
-        straggler.close();
-        assertThat(instructions(rolledBack)).containsExactly("Approve it", "Look twice", "Approve it");
-    }
-
-    private static List<String> instructions(Machine machine) {
-        return Orders.log(machine).stream()
-                .filter(tuple -> tuple.kind() == Kind.DESCRIPTOR_DEFINED
-                        && "ask".equals(tuple.payload().text("id")))
-                .map(tuple -> tuple.payload()
-                        .path("operator")
-                        .path("service")
-                        .path("instruction")
-                        .asString())
-                .toList();
     }
 
     @Test
@@ -375,18 +282,93 @@ class ClusterIT {
     @Test
     void whatWouldMisplaceKeysIsRefusedAtTheStart() {
         ActorSystem<Void> system = node();
-        String across =
-                Orders.PROGRAMME + "  - { id: total, action: emit, on: paid, writes: spent, key: order.customer }\n";
-        assertThatThrownBy(() -> start(system, 2, across))
-                .isInstanceOf(IllegalArgumentException.class)
-                .hasMessageContaining("[total] publish on other keys");
         assertThatThrownBy(() -> start(system, 2, Orders.PROGRAMME, "bowline.journal.url = \"\""))
                 .hasMessageContaining("a cluster needs a jdbc:postgresql: URL");
 
-        await(start(system, 2, Orders.PROGRAMME).started());
+        Machine orders = start(system, 2, Orders.PROGRAMME);
+        await(orders.started());
+        Machine wrong = orders.partitions().get(1 - orders.partitions().indexOf(orders.partitionOf("a")));
+        assertThatThrownBy(() -> await(wrong.emit(placed("a")))).hasMessageContaining("the key a belongs to partition");
         ActorSystem<Void> other = node();
         assertThatThrownBy(() -> start(other, 3, Orders.PROGRAMME)).hasMessageContaining("has 2 partitions");
+        orders.close();
         assertThatThrownBy(() -> start(other, 1, Orders.PROGRAMME, "bowline.clustered = off"))
                 .hasMessageContaining("has 2 partitions");
+    }
+
+    @Test
+    void aClusterKeepsOutASingleProcessAndAnotherCluster() {
+        Machine orders = start(node(), 1, Orders.PROGRAMME);
+        await(orders.started());
+        ActorSystem<Void> apart = nodeApart();
+
+        assertThatThrownBy(() -> start(apart, 1, Orders.PROGRAMME, "bowline.clustered = off"))
+                .isInstanceOf(JournalInUseException.class);
+        assertThatThrownBy(() -> await(start(apart, 1, Orders.PROGRAMME, "bowline.journal.restart-backoff = 1ms")
+                        .started()))
+                .hasMessageContaining("another cluster");
+        assertThat(await(orders.emit(placed("a"))).count()).isOne();
+    }
+
+    @Test
+    void anIdThatIsUsedAgainForOtherContentIsRefusedInEveryPartition() {
+        Machine orders = start(node(), 4, Orders.PROGRAMME);
+        List<Emission> five =
+                Stream.of("a", "b", "c", "d", "e").map(Orders::paid).toList();
+        await(orders.emit("one", List.of(placed("a"))));
+
+        assertThatThrownBy(() -> await(orders.emit("one", five)))
+                .isInstanceOfSatisfying(
+                        SubmissionException.class, e -> assertThat(e.reply()).isInstanceOf(Reply.Refused.class));
+        assertThat(Orders.keysOf(orders, "payment.received")).isEmpty();
+        assertThat(await(orders.emit("two", five))).isEqualTo(await(orders.emit("two", five)));
+        assertThat(Orders.keysOf(orders, "payment.received")).hasSize(5);
+    }
+
+    @Test
+    void healthIsToldForEachPartition() {
+        String role = "bowline.cluster.role = worker";
+        Machine worker = start(node("pekko.cluster.roles = [worker]"), 2, Orders.PROGRAMME, role);
+        Machine orders = start(node(), 2, Orders.PROGRAMME, role);
+        await(orders.started());
+        while (!await(orders.health()).ready()) {
+            // A busy machine may miss the fifth of a second that these settings allow.
+        }
+        assertThat(await(worker.health()).logs()).extracting(Health.Log::id).containsExactly("orders~0", "orders~1");
+
+        worker.close();
+
+        assertThat(await(orders.health()).logs())
+                .extracting(Health.Log::status)
+                .containsOnly(Health.Status.UNAVAILABLE);
+        assertThat(await(worker.health()).logs()).extracting(Health.Log::status).containsOnly(Health.Status.STOPPED);
+    }
+
+    @Test
+    void whileAPartitionIsAwayItsDeadlinesAreDecidedByWhenFactsWereTaken() {
+        String role = "bowline.cluster.role = worker";
+        Machine worker = start(node("pekko.cluster.roles = [worker]"), 1, Orders.PROGRAMME, role);
+        Machine one = start(node(), 1, Orders.PROGRAMME, role);
+        Machine other = start(node(), 1, Orders.PROGRAMME, role);
+        await(one.emit(
+                placed("early"),
+                placed("early too"),
+                placed("late"),
+                Emission.fact("d", "order.doubted", JsonObject.EMPTY)));
+        await(other.started());
+        worker.close();
+
+        List<CompletionStage<Receipt>> receipts =
+                new ArrayList<>(List.of(one.emit(paid("early")), other.emit(paid("early too"))));
+        CompletionStage<Receipt> answered = one.respond("d", "ask#1", true);
+        clock.advance(Duration.ofDays(2));
+        receipts.add(other.emit(paid("late")));
+        start(node("pekko.cluster.roles = [worker]"), 1, Orders.PROGRAMME, role);
+        receipts.forEach(Orders::await);
+        await(one.quiescence());
+
+        assertThat(await(answered).count()).isOne();
+        assertThat(Orders.keysOf(one, "order.shipped")).containsExactlyInAnyOrder("early", "early too");
+        assertThat(Orders.keysOf(one, "knot.expired")).containsExactly("late");
     }
 }

@@ -20,15 +20,19 @@ public final class CauseFinder {
      *
      * @param causes the offsets of the tuples that led directly to it: none if it was submitted
      * @param by as {@link Entry#by}
-     * @param log the id of the partition that has the tuple and its causes, if that is not the one that was asked. A {@code
-     *     sys.arrived} has no causes in its own log; its data says which tuple of another led to it
+     * @param log in a partitioned machine, the id of the partition that has the tuple and those causes
+     * @param source for a {@code sys.arrived} there, the {@code sys.forwarded} in another partition that led to it
      */
     public record Step(
             Tuple tuple,
             String label,
             List<Long> causes,
             @Nullable DefinitionId by,
-            @Nullable String log) {}
+            @Nullable String log,
+            @Nullable Place source) {}
+
+    /** An offset in one partition. */
+    public record Place(String log, long offset) {}
 
     private final long target;
     private final List<Entry> entries = new ArrayList<>();

@@ -63,7 +63,7 @@ public final class Causes {
                 causes.due.put(cause.offset(), cause);
             }
             chain.push(new CauseFinder.Step(
-                    entry.tuple(), Labels.of(entry.tuple().emission()), List.copyOf(offsets), entry.by(), null));
+                    entry.tuple(), Labels.of(entry.tuple().emission()), List.copyOf(offsets), entry.by(), null, null));
         }
         return List.copyOf(chain);
     }

@@ -51,12 +51,15 @@ public final class CausesAcross {
                             place.partition(),
                             place.offset(),
                             stepsMax == Integer.MAX_VALUE ? stepsMax : stepsMax - steps);
-            String log = place.partition() == partition ? null : logIds.apply(place.partition());
+            String log = logIds.apply(place.partition());
             for (int i = chain.size() - 1; i >= 0; i--) {
                 CauseFinder.Step step = chain.get(i);
+                CauseFinder.Place source = sourceOf(step)
+                        .map(from -> new CauseFinder.Place(logIds.apply(from.partition()), from.offset()))
+                        .orElse(null);
                 if (across.add(
                         place.partition(),
-                        new CauseFinder.Step(step.tuple(), step.label(), step.causes(), step.by(), log))) {
+                        new CauseFinder.Step(step.tuple(), step.label(), step.causes(), step.by(), log, source))) {
                     steps++;
                     bytesLeft -= step.tuple().payload().footprint();
                     sourceOf(step).ifPresent(due::add);

@@ -129,6 +129,9 @@ final class RemoteLog extends OneLog {
 
     @Override
     protected List<CauseFinder.Step> causesIn(StoredHistory own, long offset, int stepsMax) {
+        if (storages.size() == 1) {
+            return own.causes(offset, stepsMax);
+        }
         Map<Integer, StoredHistory> histories = new HashMap<>(Map.of(partition, own));
         IntFunction<StoredHistory> historyOf = index -> histories.computeIfAbsent(index, other -> {
             JournalReader journal = storages.get(other).journal();

@@ -11,8 +11,10 @@ import java.util.concurrent.CompletionStage;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.StreamSupport;
+import org.apache.pekko.Done;
 import org.apache.pekko.actor.ActorIdentity;
 import org.apache.pekko.actor.ActorSelection;
+import org.apache.pekko.actor.CoordinatedShutdown;
 import org.apache.pekko.actor.Identify;
 import org.apache.pekko.actor.InvalidActorNameException;
 import org.apache.pekko.actor.typed.ActorRef;
@@ -128,6 +130,10 @@ final class ShardedNetwork implements Network {
         if (hasLeft) {
             return;
         }
+        CoordinatedShutdown.get(system).addTask(CoordinatedShutdown.PhaseBeforeClusterShutdown(), name, () -> {
+            stopSending();
+            return CompletableFuture.completedFuture(Done.done());
+        });
         Entity<PartitionActor.Command, Frame> entity = Entity.of(
                         EntityTypeKey.create(PartitionActor.Command.class, name),
                         context -> partitions.apply(Integer.parseInt(context.getEntityId())))
@@ -142,16 +148,20 @@ final class ShardedNetwork implements Network {
 
     @Override
     public synchronized CompletionStage<?> leave() {
-        hasLeft = true;
         ActorRef<Frame> hosting = region;
+        stopSending();
         CompletionStage<Boolean> handedOver = hosting == null
                 ? CompletableFuture.completedStage(true)
                 : Patterns.gracefulStop(
                         Adapter.toClassic(hosting), HANDOVER_MAX, ShardRegion.gracefulShutdownInstance());
-        return handedOver.whenComplete((done, problem) -> {
-            region = null;
-            Optional.ofNullable(receiver).map(Adapter::toClassic).ifPresent(system.classicSystem()::stop);
-        });
+        return handedOver.whenComplete((done, problem) ->
+                Optional.ofNullable(receiver).map(Adapter::toClassic).ifPresent(system.classicSystem()::stop));
+    }
+
+    /** A region does not stop while it holds frames, and on the last node they would have nowhere to go. */
+    private synchronized void stopSending() {
+        hasLeft = true;
+        region = null;
     }
 
     private static final class ByPartition extends ShardingMessageExtractor<Frame, PartitionActor.Command> {

@@ -24,6 +24,16 @@ class MergingTest {
             List.of("2/0", "0/0", "0/1", "2/1", "0/2", "2/2", "2/3", "2/4", "2/5", "2/6", "0/3", "3/0");
 
     @Test
+    void aPartThatIsRefusedIsFinalAndSaysThatOthersMayBeWritten() {
+        Reply refused = new Reply.Refused("the key is too large");
+
+        assertThat(Merging.replies(List.of(new Reply.Overloaded(), refused))).isEqualTo(refused);
+        assertThat(Merging.replies(List.of(new Receipt(1, 1), refused)))
+                .isEqualTo(
+                        new Reply.Refused("the key is too large; its facts for other partitions may be on their logs"));
+    }
+
+    @Test
     void aSubmissionThatOnlySomePartitionsTookIsNeitherReceiptNorRefusal() {
         assertThat(Merging.replies(List.of(new Receipt(7, 2), new Receipt(3, 1))))
                 .isEqualTo(new Receipt(7, 3));

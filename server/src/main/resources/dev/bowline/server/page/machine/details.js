@@ -6,7 +6,7 @@ import { jsonView } from '../shell/json-view.js';
 import { button, empty, iconButton, loading, notice } from '../shell/widgets.js';
 import { retry } from './interventions.js';
 import { picture, picturesIn } from './pictures.js';
-import { rowCells, typeLabel } from './row.js';
+import { causesOf, placeOf, rowCells, typeLabel } from './row.js';
 import { topology } from './topology.js';
 import { waitingItem } from './waiting.js';
 
@@ -20,15 +20,17 @@ function causes([tuple, ...earlier], complete, watch) {
   if (earlier.length === 0 && complete) {
     return h('p.muted', {}, 'Nothing on the log led to it: it was submitted.');
   }
-  const direct = new Set(tuple.causes);
+  const direct = new Set(causesOf(tuple));
+  const elsewhere = (row) => row.log !== tuple.log;
   const line = (row) =>
     h(
       'button.tuple',
       {
         type: 'button',
-        'data-direct': direct.has(row.offset),
-        title: direct.has(row.offset) ? 'A direct cause' : null,
-        onclick: () => watch.select({ offset: row.offset }),
+        'data-direct': direct.has(placeOf(row)),
+        title: elsewhere(row) ? `In ${row.log}; go to its key there` : direct.has(placeOf(row)) ? 'A direct cause' : null,
+        onclick: () =>
+          elsewhere(row) ? watch.choose({ log: row.log, key: row.key }) : watch.select({ offset: row.offset }),
       },
       rowCells(row),
     );

@@ -26,6 +26,13 @@ export function typeLabel(row) {
   );
 }
 
+/** Tells a row of a chain of causes from all others, also from those of other partitions. */
+export const placeOf = ({ log, offset }) => `${log ?? ''} ${offset}`;
+
+/** The places of a row's direct causes. */
+export const causesOf = (row) =>
+  [...row.causes.map((offset) => ({ log: row.log, offset })), ...(row.source ? [row.source] : [])].map(placeOf);
+
 export function rowCells(row) {
   return [
     h('span.offset', {}, row.offset),

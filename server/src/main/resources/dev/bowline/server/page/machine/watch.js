@@ -3,6 +3,7 @@ import { coalesced, pause } from '../shell/dom.js';
 import { parseExactly } from '../shell/format.js';
 import { arranged, URGENT } from './overview.js';
 import { picturesIn } from './pictures.js';
+import { causesOf, placeOf } from './row.js';
 
 const ROWS_PAGE = 100;
 const ROWS_MAX = 1000;
@@ -128,8 +129,10 @@ export class Watch extends EventTarget {
   /** Marks the knots, binds and sources that the selected tuple and its causes come from, and the steps between. */
   trace(chain) {
     if (chain[0].offset === this.selection?.offset) {
-      const nodes = new Map(chain.map((row) => [row.offset, row.part ?? `type:${row.type}`]));
-      const steps = chain.flatMap((row) => row.causes.map((cause) => `${nodes.get(cause)} ${nodes.get(row.offset)}`));
+      const nodes = new Map(chain.map((row) => [placeOf(row), row.part ?? `type:${row.type}`]));
+      const steps = chain.flatMap((row) =>
+        causesOf(row).map((cause) => `${nodes.get(cause)} ${nodes.get(placeOf(row))}`),
+      );
       this.#announce({ traced: new Set([...nodes.values(), ...steps]) });
     }
   }
