@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 public record Forward(
         int to, long sequence, long offset, @Nullable String sender, Emission fact, long origin, Lineage lineage) {
     /** A forward and its places in the queues, without its fact. */
-    private static final int BYTES_MIN = 200;
+    private static final int BYTES_MIN = 400;
 
     long footprint() {
         return BYTES_MIN

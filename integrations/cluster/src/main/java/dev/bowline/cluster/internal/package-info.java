@@ -1,12 +1,6 @@
 /**
  * Machines as sharded entities. It is chosen by settings, and has no API of its own.
  *
- * <pre>
- * any node:  Machine ─► Outbox ─► Caller ──frames──► shard region ─► PartitionActor ─► a local machine
- *               │                    ◄─────frames───────────────────────┘                   │ commits
- *               └─ tuples, explain ◄───────────────── PostgreSQL ◄──────────────────────────┘
- * </pre>
- *
  * <p>Pekko delivers a message at most once, so every call is sent until it is answered, and submissions carry ids. Logs
  * are read from the database, never through the cluster.
  */
