@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.pekko.stream.javadsl.Sink;
 import org.junit.jupiter.api.Test;
@@ -34,6 +35,7 @@ class OutageTest {
     private static final Set<String> ALL = Set.of("append", "read", "highest", "loadSnapshot", "saveSnapshot");
 
     private final Rig rig = new Rig();
+    private final AtomicBoolean failsOnce = new AtomicBoolean();
     private volatile Outage outage = new Outage(Set.of());
 
     /** These methods of the store fail. It is {@code felt} once they have done so several times. */
@@ -53,12 +55,13 @@ class OutageTest {
     }
 
     private MachineBuilder machine() {
-        return machine(CompletableFuture.completedFuture(1));
-    }
-
-    private MachineBuilder machine(CompletionStage<Integer> answer) {
         return rig.machine(WORK, "journal.restarts-max = 0")
-                .function("work", JsonObject.class, scope -> answer)
+                .function("work", JsonObject.class, scope -> {
+                    if (failsOnce.getAndSet(false)) {
+                        throw new IllegalStateException("no van");
+                    }
+                    return 1;
+                })
                 .stores(folder -> {
                     CommitStore store = rig.disk.open();
                     return (CommitStore) Proxy.newProxyInstance(
@@ -130,6 +133,20 @@ class OutageTest {
 
             assertThat(await(read)).isEqualTo(rig.disk.tuples());
         }
+    }
+
+    /** A retry does not keep its request's data. */
+    @Test
+    void aRequestIsReadBackOnceTheJournalIsThere() {
+        failsOnce.set(true);
+        try (Machine machine = machine().start(SYSTEM)) {
+            feed(machine, "a", "go");
+            outage = new Outage(Set.of("read"));
+            await(machine.retry("a", "work#1"));
+            endOnceFelt();
+            await(machine.quiescence());
+        }
+        assertThat(rig.facts("done")).hasSize(1);
     }
 
     @Test

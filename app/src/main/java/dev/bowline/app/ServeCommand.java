@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.typesafe.config.Config;
 import dev.bowline.actors.Bowline;
+import dev.bowline.actors.Health;
 import dev.bowline.actors.Machine;
 import dev.bowline.actors.MachineBuilder;
 import dev.bowline.config.Programme;
@@ -24,7 +25,9 @@ import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -40,6 +43,7 @@ import picocli.CommandLine.Spec;
         sortOptions = false)
 final class ServeCommand implements Callable<Integer> {
     private static final int TOKEN_FILE_BYTES_MAX = 4096;
+    private static final long LOOK_EVERY_MILLIS = 100;
 
     @Spec
     private CommandSpec spec;
@@ -108,7 +112,7 @@ final class ServeCommand implements Callable<Integer> {
             } else {
                 start(programmePath, controllerOptions.controllers(settings, report -> {}), settings, folder);
             }
-            machines.forEach(machine -> machine.started().toCompletableFuture().join());
+            machines.forEach(ServeCommand::awaitStart);
             server.composer(folder.resolve("graphs"), examples.graphs(programmePath));
             try (Server running = listen()) {
                 announce(running, settings.getString("bowline.journal.url").isEmpty() ? folder : "the database");
@@ -121,6 +125,26 @@ final class ServeCommand implements Callable<Integer> {
                     .forEach(CompletableFuture::join);
         }
         return Main.OK;
+    }
+
+    /** Returns once the machine is ready, or is waiting for something that may take any time. Probes must reach it meanwhile. */
+    private static void awaitStart(Machine machine) {
+        CompletableFuture<Boolean> started =
+                machine.started().toCompletableFuture().thenApply(done -> true);
+        while (!started.copy()
+                .completeOnTimeout(false, LOOK_EVERY_MILLIS, TimeUnit.MILLISECONDS)
+                .join()) {
+            CompletionStage<Boolean> waits =
+                    machine.health().handle((health, problem) -> health != null && waits(health));
+            if (started.applyToEither(waits, either -> either).join()) {
+                return;
+            }
+        }
+    }
+
+    private static boolean waits(Health health) {
+        return health.logs().stream()
+                .allMatch(log -> log.status() == Health.Status.STANDBY || log.status() == Health.Status.UNAVAILABLE);
     }
 
     private void setAddress() {

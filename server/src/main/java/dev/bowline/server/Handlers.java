@@ -51,6 +51,10 @@ final class Handlers extends AllDirectives {
         return get(() -> serve("body-bytes", handler.andThen(CompletableFuture::completedStage)));
     }
 
+    Route respond(Function<ApiRequest, CompletionStage<HttpResponse>> handler) {
+        return serve("body-bytes", handler);
+    }
+
     Route json(Function<ApiRequest, CompletionStage<? extends Json>> handler) {
         return serve("body-bytes", request -> handler.apply(request).thenApply(responses::json));
     }

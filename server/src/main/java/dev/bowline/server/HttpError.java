@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.bowline.actors.MachineException;
 import dev.bowline.actors.Reply;
 import dev.bowline.actors.SubmissionException;
+import dev.bowline.core.StorageUnavailableException;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.files.BadInput;
 import dev.bowline.gpu.GraphException;
@@ -64,7 +65,7 @@ final class HttpError extends RuntimeException {
             return new HttpError(429, thrown.getMessage());
         } else if (thrown instanceof BadInput) {
             return new HttpError(422, thrown.getMessage());
-        } else if (thrown instanceof MachineException) {
+        } else if (thrown instanceof MachineException || thrown instanceof StorageUnavailableException) {
             return new HttpError(503, thrown.getMessage());
         }
         // Asked first by name, since the graph's classes may be absent.

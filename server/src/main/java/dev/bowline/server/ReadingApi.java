@@ -7,10 +7,10 @@ import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.core.reading.Reading;
 import dev.bowline.core.reading.Waiting;
+import java.io.FileNotFoundException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.LongFunction;
@@ -25,7 +25,7 @@ import org.apache.pekko.http.javadsl.server.Route;
 import org.apache.pekko.stream.javadsl.Source;
 import org.apache.pekko.util.ByteString;
 
-/** The endpoints that read the machines' health, state, logs and blobs. */
+/** The endpoints that read the machines' state, logs and blobs. */
 final class ReadingApi extends AllDirectives {
     private static final int EXPLAINED_MAX = 1000;
 
@@ -37,7 +37,6 @@ final class ReadingApi extends AllDirectives {
     private static final ContentType JSONL = ContentTypes.parse("application/x-ndjson");
 
     private final ServedMachines machines;
-    private final CompletableFuture<Object> firstEnd;
     private final int streamsMax;
     private final AtomicInteger streams = new AtomicInteger();
     private final Handlers on;
@@ -46,9 +45,6 @@ final class ReadingApi extends AllDirectives {
         this.on = on;
         this.machines = machines;
         this.streamsMax = streamsMax;
-        this.firstEnd = CompletableFuture.anyOf(machines.all().stream()
-                .map(served -> served.machine().termination().toCompletableFuture())
-                .toArray(CompletableFuture<?>[]::new));
     }
 
     /** Under {@code /api/machines/ID}. */
@@ -67,13 +63,6 @@ final class ReadingApi extends AllDirectives {
     HttpResponse machines() {
         return on.responses()
                 .json(Json.of(machines.all().stream().map(ServedMachine::toJson).toList()));
-    }
-
-    HttpResponse health() {
-        if (firstEnd.isDone()) {
-            throw new HttpError(503, "a machine has stopped");
-        }
-        return Responses.small(JsonObject.of("status", "ok"));
     }
 
     private HttpResponse tuples(String id, ApiRequest request) {
@@ -149,7 +138,7 @@ final class ReadingApi extends AllDirectives {
         try {
             content = machines.named(id).blobs().get(digest);
         } catch (UncheckedIOException e) {
-            throw new HttpError(404, e.getMessage());
+            throw new HttpError(e.getCause() instanceof FileNotFoundException ? 404 : 503, e.getMessage());
         }
         String draw = request.query("draw").orElse(null);
         if (draw == null) {

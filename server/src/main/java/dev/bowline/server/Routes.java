@@ -3,6 +3,7 @@ package dev.bowline.server;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.pekko.http.javadsl.model.ContentType;
@@ -40,12 +41,22 @@ final class Routes extends AllDirectives {
         this.settings = settings;
     }
 
-    Route of(ServedMachines machines, StudioApi studio, @Nullable ComposerApi composer, Supplier<String> scrape) {
+    /** {@code gates} has one for each machine that needs it, by id. */
+    Route of(
+            ServedMachines machines,
+            Map<String, OutageGate> gates,
+            StudioApi studio,
+            @Nullable ComposerApi composer,
+            Supplier<String> scrape) {
         SubmissionApi submissions = new SubmissionApi(machines, settings.facts());
         ReadingApi readings = new ReadingApi(machines, settings.streams(), on);
-        Route machineApi = concat(
-                pathEnd(() -> on.onGet(request -> readings.machines())),
-                pathPrefix(id -> concat(submissions.routes(id, on), readings.routes(id), studio.routes(id, on))));
+        Route machineApi = concat(pathEnd(() -> on.onGet(request -> readings.machines())), pathPrefix(id -> {
+            Supplier<Route> paths =
+                    () -> concat(submissions.routes(id, on), readings.routes(id), studio.routes(id, on));
+            OutageGate gate = gates.get(id);
+            return gate == null ? paths.get() : gate.guard(paths);
+        }));
+        Route health = new HealthApi(machines).routes(on);
         Route composerApi = composer == null
                 ? failWith(new HttpError(404, "this server was started without the composer"))
                 : composer.routes();
@@ -55,7 +66,7 @@ final class Routes extends AllDirectives {
         return guard(concat(
                 pathPrefix("api", () -> withToken(api)),
                 path("metrics", () -> withToken(metrics)),
-                path("health", () -> on.onGet(request -> readings.health())),
+                pathPrefix("health", () -> health),
                 new Page().routes(on)));
     }
 

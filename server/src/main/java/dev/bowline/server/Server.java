@@ -15,8 +15,10 @@ import java.net.URI;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletionException;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.pekko.actor.typed.ActorSystem;
 import org.apache.pekko.actor.typed.javadsl.Behaviors;
@@ -113,7 +115,12 @@ public final class Server implements AutoCloseable {
             Path folder = options.savedGraphs;
             composer = folder == null ? null : new ComposerApi(settings, folder, options.examples, on, system);
             Route routes = new Routes(options.access, on, settings)
-                    .of(machines, new StudioApi(machines, system), composer, options.metrics);
+                    .of(
+                            machines,
+                            gates(machines, settings),
+                            new StudioApi(machines, system),
+                            composer,
+                            options.metrics);
             InetSocketAddress address = new InetSocketAddress(options.access.address(), options.port);
             listener = new Listener(system, address, bodies, settings.connections(), routes.handler(system));
         } catch (CompletionException e) {
@@ -126,6 +133,17 @@ public final class Server implements AutoCloseable {
             system.terminate();
             throw e;
         }
+    }
+
+    /** A node of a cluster has none. It takes facts for a partition that is away, and has its own limit on how long they wait. */
+    private Map<String, OutageGate> gates(ServedMachines machines, ServeSettings settings) {
+        String clustered = "bowline.clustered";
+        return machines.all().stream()
+                .map(ServedMachine::machine)
+                .filter(machine -> machine.partitions().size() == 1
+                        && !settings.root().getBoolean(clustered)
+                        && !machine.system().settings().config().getBoolean(clustered))
+                .collect(Collectors.toMap(Machine::id, machine -> new OutageGate(machine, system)));
     }
 
     /** Where a browser on this computer finds it. */

@@ -94,7 +94,7 @@ class OpenApiTest {
                 assertThat(response.isNull())
                         .as("%s %s lacks %s", method, described, status)
                         .isFalse();
-                Json content = (status == 200
+                Json content = (response.path("$ref").isNull()
                                 ? response
                                 : FILE.path("components").path("responses").path("" + status))
                         .path("content");

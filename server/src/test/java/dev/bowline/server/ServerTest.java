@@ -9,6 +9,7 @@ import dev.bowline.actors.Bowline;
 import dev.bowline.actors.Machine;
 import dev.bowline.config.Programme;
 import dev.bowline.core.Emission;
+import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonObject;
 import java.io.File;
 import java.io.UncheckedIOException;
@@ -131,7 +132,7 @@ public class ServerTest {
             assertThat(server.get("/api/machines", "Authorization", "Bearer " + TOKEN)
                             .body())
                     .isEqualTo("[]\n");
-            assertThat(List.of("/", "/health", "/openapi.json", "/page/shell/main.js"))
+            assertThat(List.of("/", "/health", "/health/live", "/openapi.json", "/page/shell/main.js"))
                     .allMatch(path -> server.get(path).status() == 200);
         }
     }
@@ -170,6 +171,35 @@ public class ServerTest {
                 server.get("/api/machines/orders/" + question).isRefused(503, "stopped");
             }
             server.get("/health").isRefused(503, "stopped");
+            server.get("/health/live").isRefused(503, "stopped");
+        }
+    }
+
+    @Test
+    void aStandbyIsAliveButNotReadyUntilItTakesOver() {
+        Machine first = orders(ConfigFactory.empty());
+        try (Machine second = orders(ConfigFactory.parseString("bowline.journal.when-locked = standby"));
+                Client server = new Client(Server.of(second).port(0).start())) {
+            Client.Answer health = server.get("/health");
+            health.isRefused(503, "standby");
+            assertThat(Json.parse(health.body()).path("machines")).isEqualTo(Json.parse("""
+                    [{"id": "orders", "status": "STANDBY", "partitions": [{"id": "orders", "status": "STANDBY"}]}]"""));
+            assertThat(health.body()).doesNotContain(folder.toString());
+            server.get("/health/live").json();
+            for (Client.Answer answer : List.of(
+                    server.post(FACTS, ORDER),
+                    server.get("/api/machines/orders/state?key=a"),
+                    server.get("/api/machines/orders/tuples"),
+                    server.get("/api/machines/orders/blobs/" + "0".repeat(64)))) {
+                answer.isRefused(503, "is a standby");
+                assertThat(answer.headers().firstValue("Retry-After")).contains("1");
+            }
+
+            first.close();
+            second.started().toCompletableFuture().join();
+
+            server.post(FACTS, ORDER).json();
+            assertThat(server.get("/health").json().text("status")).isEqualTo("ok");
         }
     }
 

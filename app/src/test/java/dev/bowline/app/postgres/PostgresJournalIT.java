@@ -5,13 +5,11 @@ import static dev.bowline.app.postgres.Orders.paid;
 import static dev.bowline.app.postgres.Orders.placed;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigFactory;
 import dev.bowline.actors.Bowline;
 import dev.bowline.actors.Machine;
-import dev.bowline.actors.MachineException;
 import dev.bowline.actors.Receipt;
 import dev.bowline.actors.SubmissionException;
 import dev.bowline.app.Cli;
@@ -93,23 +91,27 @@ class PostgresJournalIT extends JournalContract {
                 .hasMessageContaining("no schema has been selected");
     }
 
+    /** The plugin's own default would put the commits that wait at one moment into one transaction. */
     @Test
-    void aWriterThatLostItsLockIsFencedByTheNext() {
-        try (Machine old = start()) {
-            await(old.emit(placed("a")));
-            Server.dropLocks(url);
-            try (Machine next = start()) {
-                await(next.started());
+    void oneMachinesFailedWritesFailNoOthers() {
+        try (Machine healthy = start("journal.restarts-max = 0");
+                Machine failing = Bowline.machine("failing")
+                        .settings(ConfigFactory.parseString(
+                                        "bowline.journal { restarts-max = 1000, restart-backoff = 0ms }")
+                                .withFallback(settings()))
+                        .start(healthy.system())) {
+            await(failing.started());
+            Server.execute(url, "ALTER TABLE bowline_journal ADD CHECK (persistence_id <> 'failing') NOT VALID");
 
-                assertThatThrownBy(() -> await(old.emit(paid("a")))).isInstanceOf(SubmissionException.class);
-                assertThat(assertThrows(MachineException.class, () -> await(old.termination()))
-                                .problem())
-                        .isEqualTo(MachineException.Problem.FENCED);
-                await(next.emit(placed("b")));
-                assertThat(Orders.keysOf(next, "order.placed")).containsExactly("a", "b");
-                assertThat(Orders.keysOf(next, "payment.received")).isEmpty();
-                assertThat(sent).isEmpty();
+            for (int round = 0; round < 30; round++) {
+                await(failing.bookmarks());
+                CompletionStage<Receipt> lost = failing.emit(placed("a"));
+                await(healthy.emit(placed("order-" + round)));
+                assertThatThrownBy(() -> await(lost))
+                        .isInstanceOf(SubmissionException.class)
+                        .hasMessageContaining("violates check constraint");
             }
+            assertThat(Orders.keysOf(healthy, "order.placed")).hasSize(30);
         }
     }
 

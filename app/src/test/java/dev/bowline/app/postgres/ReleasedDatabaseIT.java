@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigFactory;
 import dev.bowline.actors.Bowline;
+import dev.bowline.actors.Health;
 import dev.bowline.actors.Machine;
 import dev.bowline.app.Cli;
 import dev.bowline.persistence.internal.JournalReader;
@@ -88,7 +89,14 @@ class ReleasedDatabaseIT {
                 CREATE TRIGGER cut_off AFTER UPDATE ON bowline_journal
                   FOR EACH ROW WHEN (NEW.sequence_number = 9) EXECUTE FUNCTION cut_off()""");
 
-        assertThatThrownBy(() -> startAndStop(url, "orders")).hasMessageContaining("terminating connection");
+        try (Machine machine =
+                Bowline.machine("orders").settings(Server.settings(url)).start()) {
+            Health.Log log;
+            do {
+                log = await(machine.health()).logs().get(0);
+            } while (log.status() == Health.Status.STARTING);
+            assertThat(log.reason()).contains("terminating connection");
+        }
 
         assertThat(areOld("orders")).containsOnly(true);
         assertIsReadable("orders");

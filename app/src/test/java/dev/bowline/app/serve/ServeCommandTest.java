@@ -53,6 +53,21 @@ class ServeCommandTest {
     }
 
     @Test
+    void aSecondServerIsRefusedUnlessItIsAStandbyWhichListensMeanwhile() throws IOException {
+        Path standby = Files.writeString(folder.resolve("standby.conf"), "bowline.journal.when-locked = standby");
+        try (Serving first = new Serving(folder, ORDERS, "--config", standby);
+                Serving second = new Serving(folder, ORDERS, "--config", standby)) {
+            first.get("/health").json();
+            second.get("/health").isRefused(503, "standby");
+            second.post("/api/machines/orders/facts", ORDER).isRefused(503, "is a standby");
+
+            Serving.Exit third = Serving.command("serve", ORDERS, "--data", folder, "--port", 0);
+            assertThat(third.status()).isEqualTo(1);
+            assertThat(third.output()).contains("is being written by");
+        }
+    }
+
+    @Test
     void withNoProgrammeItServesTheExamplesAndTheirSamplesWork() {
         try (Serving server = new Serving(folder)) {
             JsonArray machines = Json.parse(server.get("/api/machines").body()).asArray();

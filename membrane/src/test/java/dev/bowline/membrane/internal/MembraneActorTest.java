@@ -3,10 +3,12 @@ package dev.bowline.membrane.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.typesafe.config.ConfigFactory;
+import dev.bowline.core.BlobStore;
 import dev.bowline.core.Cause;
 import dev.bowline.core.DamagedJournalException;
 import dev.bowline.core.Emission;
 import dev.bowline.core.Fact;
+import dev.bowline.core.StorageUnavailableException;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.Limits;
 import dev.bowline.core.internal.log.Change;
@@ -63,6 +65,7 @@ class MembraneActorTest {
     private final AtomicInteger readBack = new AtomicInteger();
     private final AtomicInteger calls = new AtomicInteger();
     private final CompletableFuture<Void> turn = new CompletableFuture<>();
+    private final BlobWaits blobWaits = new BlobWaits(clock);
     private AlarmClock steady = clock;
 
     /** Reading a request back waits for this. */
@@ -118,7 +121,7 @@ class MembraneActorTest {
                     }
                     return log.get((int) request.offset()).fact().data();
                 })),
-                new BlobWaits(steady),
+                blobWaits,
                 new Limits(4 << 20, 10, 100, 100, 8 << 20, 64 << 20),
                 100,
                 100,
@@ -349,6 +352,51 @@ class MembraneActorTest {
         controller.receiveMessage();
         clock.advance(Duration.ofSeconds(10));
         assertThat(commit(inbox.receiveMessage()).data().text("uid")).isEqualTo("b#1");
+    }
+
+    @Test
+    void anOutageOfTheBlobStoreIsWaitedOutAndIsNoTimeout() {
+        start(Policy.DEFAULT.withTimeout(Duration.ofSeconds(10)));
+        commit(request(1));
+        Call call = controller.receiveMessage();
+        AtomicInteger tries = new AtomicInteger();
+        BlobStore store = new BlobStore() {
+            @Override
+            public String put(byte[] content) {
+                if (tries.incrementAndGet() < 3) {
+                    clock.advance(Duration.ofHours(1));
+                    throw new StorageUnavailableException("the database is away", new IOException());
+                }
+                return "digest";
+            }
+
+            @Override
+            public byte[] get(String digest) {
+                throw new UnsupportedOperationException();
+            }
+        };
+
+        call.answer().complete(Answer.result(blobWaits.watch("probe", store).put(new byte[0])));
+
+        assertThat(commit(inbox.receiveMessage()).type()).isEqualTo("done");
+    }
+
+    @Test
+    void aControllerThatThrowsAnOutageIsCalledAgainThoughItHasNoRetries() {
+        start(Policy.DEFAULT.withInFlightMax(1));
+        commit(request(1), request(2));
+
+        controller
+                .receiveMessage()
+                .answer()
+                .completeExceptionally(new StorageUnavailableException("the database is away", new IOException()));
+        controller.receiveMessage().answer().complete(Answer.result(2));
+        commit(inbox.receiveMessage());
+        clock.advance(Duration.ofSeconds(1));
+
+        commit(inbox.expectMessageClass(Submission.Redelivery.class));
+        controller.receiveMessage().answer().complete(Answer.result(1));
+        assertThat(commit(inbox.receiveMessage()).type()).isEqualTo("done");
     }
 
     @Test

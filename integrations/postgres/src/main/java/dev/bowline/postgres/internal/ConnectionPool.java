@@ -17,6 +17,7 @@ final class ConnectionPool implements Sql.Pool, AutoCloseable {
         this.database = database;
         connections.setJdbcUrl(database.url());
         connections.setDataSourceProperties(database.properties());
+        PoolSockets.propertiesFor(database).forEach(connections::addDataSourceProperty);
         connections.setConnectionInitSql(database.pooledSessionSql());
         connections.setMaximumPoolSize(size);
         connections.setMinimumIdle(0);

@@ -1,10 +1,7 @@
 package dev.bowline.postgres.internal;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigFactory;
-import dev.bowline.persistence.internal.Digests;
 import dev.bowline.persistence.internal.Plugins;
 import java.util.HashMap;
 import java.util.Map;
@@ -17,8 +14,7 @@ final class JdbcPlugins {
     private JdbcPlugins() {}
 
     static Plugins of(Postgres database, Config settings, String logId) {
-        String id =
-                "bowline-postgres-" + Digests.of(database.url().getBytes(UTF_8)).substring(0, 12);
+        String id = "bowline-postgres-" + database.id();
         Map<String, Object> common = Map.of(
                 "tables.event_journal.tableName",
                 "bowline_journal",
@@ -62,7 +58,7 @@ final class JdbcPlugins {
                 "maxConnections",
                 connections,
                 "minConnections",
-                1,
+                0,
                 "connectionTimeout",
                 settings.getDuration("connection-timeout").toMillis(),
                 "connectionInitSql",
@@ -74,6 +70,7 @@ final class JdbcPlugins {
                 "false"));
         // A plugin that fails as it starts is never started again.
         pool.put("initializationFailTimeout", -1);
+        PoolSockets.propertiesFor(database).forEach((name, value) -> pool.put("properties." + name, value));
         database.password().ifPresent(password -> pool.put("password", password));
         return ConfigFactory.parseMap(Map.of("profile", "slick.jdbc.PostgresProfile$"))
                 .withFallback(ConfigFactory.parseMap(pool).atKey("db"))

@@ -8,18 +8,22 @@ import dev.bowline.persistence.internal.Digests;
 import dev.bowline.persistence.internal.Sql;
 import dev.bowline.persistence.internal.WriteAccess;
 import java.io.UncheckedIOException;
+import java.net.SocketTimeoutException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The connection on which a {@link MachineLock} is held, and its statements. The server ends it, and so frees the lock, when it
- * has heard nothing for {@code lock-timeout}. One thread at a time may call it, but any may ask for {@link #otherHolders}.
+ * has heard nothing for {@code lock-timeout}. One thread at a time may call it, but any may call {@link #otherHolders} and
+ * {@link #endCallsIfSilent}.
  */
 final class LockSession {
     private static final int LABEL_LENGTH_MAX = 63;
@@ -45,6 +49,7 @@ final class LockSession {
     private @Nullable Connection connection;
     private volatile long key;
     private String identity = "";
+    private volatile boolean isSilent;
 
     /** The session that last had the lock for this process. The server may keep it for a while after it has been dropped. */
     private volatile String lastHolder = "";
@@ -69,6 +74,7 @@ final class LockSession {
     void beat() {
         if (connection == null) {
             connect();
+            isSilent = false;
         }
         if (sql().number("SELECT current_setting('transaction_read_only')::boolean::int") == 1) {
             throw new StorageUnavailableException(
@@ -176,8 +182,22 @@ final class LockSession {
         }
     }
 
-    /** Gives the connection up. The next {@link #beat} makes another. */
-    void drop() {
+    /** Gives the connection up after this fault. The next {@link #beat} makes another. */
+    void abandon(StorageUnavailableException fault) {
+        drop();
+        isSilent = Stream.<Throwable>iterate(fault, Objects::nonNull, Throwable::getCause)
+                .anyMatch(SocketTimeoutException.class::isInstance);
+        endCallsIfSilent();
+    }
+
+    /** A server that did not answer here will not answer the pools' calls either. */
+    void endCallsIfSilent() {
+        if (isSilent) {
+            PoolSockets.closeAll(database);
+        }
+    }
+
+    private void drop() {
         try {
             if (connection != null) {
                 sql().close();

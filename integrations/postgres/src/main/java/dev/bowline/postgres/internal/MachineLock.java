@@ -139,7 +139,7 @@ public final class MachineLock implements WriteAccess, AutoCloseable {
             session.beat();
             return isHeld() ? HELD : tryToTake();
         } catch (StorageUnavailableException e) {
-            session.drop();
+            session.abandon(e);
             wasAway = true;
             return new Unreachable(String.valueOf(e.getMessage()));
         } catch (RuntimeException e) {
@@ -171,6 +171,7 @@ public final class MachineLock implements WriteAccess, AutoCloseable {
     /** Frees the lock before it returns, unless the server does not answer; that then frees it by itself. */
     @Override
     public void close() {
+        session.endCallsIfSilent();
         closing.countDown();
         try {
             keeper.join(CLOSING_MAX.toMillis());

@@ -1,9 +1,12 @@
 package dev.bowline.postgres.internal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigException;
 import com.typesafe.config.ConfigFactory;
 import dev.bowline.core.StorageUnavailableException;
+import dev.bowline.persistence.internal.Digests;
 import dev.bowline.persistence.internal.Outages;
 import dev.bowline.persistence.internal.Sql;
 import java.io.IOException;
@@ -70,6 +73,16 @@ public final class Postgres {
 
     String url() {
         return url;
+    }
+
+    /** A short name for the URL. */
+    String id() {
+        return Digests.of(url.getBytes(UTF_8)).substring(0, 12);
+    }
+
+    /** Whether the URL itself says where the tables are. */
+    boolean namesOneSchema() {
+        return url.matches("(?s).*[?&]currentSchema=((?!%2[cC])[^,&])+(&.*)?");
     }
 
     Duration lockTimeout() {

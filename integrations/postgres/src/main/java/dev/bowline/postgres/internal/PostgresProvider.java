@@ -2,6 +2,7 @@ package dev.bowline.postgres.internal;
 
 import com.typesafe.config.Config;
 import dev.bowline.persistence.internal.Archive;
+import dev.bowline.persistence.internal.Sql;
 import dev.bowline.persistence.internal.Storage;
 import dev.bowline.persistence.internal.StorageProvider;
 import java.nio.file.Path;
@@ -38,6 +39,10 @@ public final class PostgresProvider implements StorageProvider {
 
     @Override
     public Archive archive(Config journal) {
-        return new PostgresLogs(Postgres.of(journal));
+        Postgres database = Postgres.of(journal);
+        try (Sql sql = database.connect()) {
+            Grants.requireToRead(sql, database);
+        }
+        return new PostgresLogs(database);
     }
 }

@@ -14,6 +14,18 @@ import java.util.Optional;
 final class Schema {
     static final int VERSION = 2;
 
+    /** The server leaves a schema that the role may not use out of the path in silence, so this reads the setting itself. */
+    private static final String PLACES = """
+            SELECT schemaname, has_schema_privilege(schemaname, 'USAGE'), current_user
+            FROM regexp_matches(current_setting('search_path'), '"((?:[^"]|"")*)"|([^\\s,]+)', 'g')
+                WITH ORDINALITY AS path (spelling, place),
+              coalesce(replace(spelling[1], '""', '"'), lower(spelling[2])) AS name,
+              pg_tables
+            WHERE tablename = 'bowline_schema' AND schemaname = CASE name WHEN '$user' THEN current_user ELSE name END
+            ORDER BY place""";
+
+    private record Place(String schema, boolean isUsable, String role) {}
+
     private Schema() {}
 
     /** Creates those that are missing. Call it in a transaction; any number of processes may do so at once. */
@@ -46,13 +58,16 @@ final class Schema {
 
     /** It reads the catalogue as a table, and so sees what another process has made since this transaction began. */
     private static Optional<String> found(Sql sql) {
-        return sql
-                .query(
-                        "SELECT schemaname FROM pg_tables JOIN unnest(current_schemas(false)) WITH ORDINALITY AS path (name, place)"
-                                + " ON name = schemaname WHERE tablename = 'bowline_schema' ORDER BY place",
-                        row -> row.getString(1))
-                .stream()
-                .findFirst();
+        Optional<Place> first =
+                sql.query(PLACES, row -> new Place(row.getString(1), row.getBoolean(2), row.getString(3))).stream()
+                        .findFirst();
+        if (first.isPresent() && !first.get().isUsable()) {
+            String message = "permission denied: the role " + first.get().role() + " lacks USAGE ON SCHEMA "
+                    + first.get().schema() + ", which has Bowline's tables. Grant that, or name another schema with"
+                    + " currentSchema=NAME in bowline.journal.url";
+            throw new UncheckedIOException(message, new IOException(message));
+        }
+        return first.map(Place::schema);
     }
 
     private static String script() {
