@@ -46,6 +46,9 @@ public interface Archive {
      */
     Verification receive(MachineCut source, NamedBlobs named, Function<MachineCut, Verification> accept);
 
+    /** Throws an {@link IllegalArgumentException} if no copy can have this id here. */
+    default void requireUsable(String machineId) {}
+
     /** A name that tells it from all others, which {@code toString} need not. */
     String place();
 

@@ -34,6 +34,7 @@ public record Transfer(
      * names the target, which alone can say whether a move that was killed got that far.
      */
     public Verification move() {
+        to.requireUsable(machineId);
         List<MachineFolder> folders =
                 from.locate(machineId).stream().map(FolderLogs.Location::folder).toList();
         List<WriterLock> locks = new ArrayList<>();

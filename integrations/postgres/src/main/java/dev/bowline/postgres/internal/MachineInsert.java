@@ -28,15 +28,6 @@ final class MachineInsert {
         this.sql = sql;
     }
 
-    static void requireWhole(MachineCut source) {
-        LogIds.parse(source.machineId()).ifPresent(partition -> {
-            throw new IllegalArgumentException(
-                    source.machineId() + " is one partition, and they go into a database only"
-                            + " together. Name the machine " + partition.machineId());
-        });
-        Catalogue.requireUsable(source.machineId());
-    }
-
     /** The copy, which can be read only until the transaction ends. */
     MachineCut of(MachineCut source, NamedBlobs named) {
         requireAbsent(source);

@@ -1,5 +1,6 @@
 package dev.bowline.postgres.internal;
 
+import dev.bowline.persistence.internal.LogIds;
 import dev.bowline.core.BlobStore;
 import dev.bowline.core.DamagedJournalException;
 import dev.bowline.persistence.Verification;
@@ -89,8 +90,17 @@ record PostgresLogs(Postgres database) implements Archive {
     }
 
     @Override
+    public void requireUsable(String machineId) {
+        LogIds.parse(machineId).ifPresent(partition -> {
+            throw new IllegalArgumentException(machineId + " is one partition, and they go into a database only"
+                    + " together. Name the machine " + partition.machineId());
+        });
+        Catalogue.requireUsable(machineId);
+    }
+
+    @Override
     public Verification receive(MachineCut source, NamedBlobs named, Function<MachineCut, Verification> accept) {
-        MachineInsert.requireWhole(source);
+        requireUsable(source.machineId());
         try (MachineLock lock = MachineLock.exclusive(database, source.machineId())) {
             // Apart, since other machines would wait for the tables until the copy was done.
             database.transact(sql -> {
