@@ -1,5 +1,7 @@
 package dev.bowline.app.postgres;
 
+import dev.bowline.postgres.internal.ClusterRecords;
+import dev.bowline.postgres.internal.Postgres;
 import static dev.bowline.app.postgres.Orders.await;
 import static dev.bowline.app.postgres.Orders.placed;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -54,6 +56,20 @@ class BackupIT {
         List<String> left = commits(target, id);
         restore().failed(2, "has a machine " + id + " already");
         assertThat(commits(target, id)).isEqualTo(left);
+    }
+
+    @Test
+    void aProgrammeThatComesAfterARestoreOutranksTheOneInTheLogs() {
+        backUp("visits").succeeded();
+        start(target).close();
+        Server.execute(target, "ALTER SEQUENCE bowline_release_rank_seq MINVALUE -9 RESTART -9");
+
+        restore().succeeded();
+
+        Postgres database = Postgres.of(ConfigFactory.load(Server.settings(target)).getConfig("bowline.journal"));
+        assertThat(new ClusterRecords(database, "visits").register("next").own())
+                .isGreaterThan(Long.parseLong(Server.query(source, "SELECT rank FROM bowline_release")
+                        .get(0)));
     }
 
     @Test

@@ -101,24 +101,32 @@ final class PartitionCheck {
     }
 
     private void requireKeysInPlace() {
+        BitSet common = commonCounts();
         for (int index = 0; index < logs.size(); index++) {
             Evidence log = logs.get(index);
             if (log.declared == null && !log.counts.isEmpty() && !log.counts.get(logs.size())) {
-                int count = log.counts.nextSetBit(0);
+                BitSet counts = common.isEmpty() ? log.counts : common;
+                int greater = counts.nextSetBit(logs.size());
+                int count = greater < 0 ? counts.previousSetBit(logs.size()) : greater;
                 requireCount(count, "the keys in " + idOf(index) + " are those of a machine with " + count);
             }
         }
     }
 
+    private BitSet commonCounts() {
+        BitSet common = new BitSet();
+        common.set(2, Partition.COUNT_MAX + 1);
+        logs.stream().filter(log -> !log.counts.isEmpty()).forEach(log -> common.and(log.counts));
+        return common;
+    }
+
     /** The first half of a machine's partitions have keys that would also suit a machine of half its size. */
     private void requireNoGreaterCount() {
-        BitSet greater = new BitSet();
-        greater.set(logs.size() + 1, Partition.COUNT_MAX + 1);
-        logs.stream().filter(log -> !log.counts.isEmpty()).forEach(log -> greater.and(log.counts));
-        if (!greater.isEmpty()) {
+        int greater = commonCounts().nextSetBit(logs.size() + 1);
+        if (greater >= 0) {
             throw new DamagedJournalException("the machine " + machineId + " may lack " + idOf(logs.size())
                     + " and more: its partitions were backed up one at a time, and their keys would also suit a machine with "
-                    + greater.nextSetBit(0) + ". If it had only " + logs.size()
+                    + greater + ". If it had only " + logs.size()
                     + ", give settings with bowline.cluster.partitions = " + logs.size());
         }
     }

@@ -122,6 +122,7 @@ class PartitionedBackupTest {
                 "true  | 3 | 0 1 | lacks the partitions [m~2]: m~0 is partition 0 of 3",
                 "true  | 2 | 0   | lacks the partitions [m~1]",
                 "false | 3 | 0 1 | lacks the partitions [m~2]: the keys in m~0",
+                "false | 4 | 0 1 2 | lacks the partitions [m~3]",
                 "false | 4 | 0 1 | may lack m~2 and more"
             })
     void anIncompleteSetIsRefusedByName(boolean declares, int count, String present, String message) {
