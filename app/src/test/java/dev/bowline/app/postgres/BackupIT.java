@@ -1,7 +1,5 @@
 package dev.bowline.app.postgres;
 
-import dev.bowline.postgres.internal.ClusterRecords;
-import dev.bowline.postgres.internal.Postgres;
 import static dev.bowline.app.postgres.Orders.await;
 import static dev.bowline.app.postgres.Orders.placed;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -12,6 +10,8 @@ import dev.bowline.actors.Bowline;
 import dev.bowline.actors.Machine;
 import dev.bowline.app.Cli;
 import dev.bowline.persistence.internal.KeyIndex;
+import dev.bowline.postgres.internal.ClusterRecords;
+import dev.bowline.postgres.internal.Postgres;
 import dev.bowline.postgres.internal.PostgresProvider;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -66,10 +66,11 @@ class BackupIT {
 
         restore().succeeded();
 
-        Postgres database = Postgres.of(ConfigFactory.load(Server.settings(target)).getConfig("bowline.journal"));
+        Postgres database =
+                Postgres.of(ConfigFactory.load(Server.settings(target)).getConfig("bowline.journal"));
         assertThat(new ClusterRecords(database, "visits").register("next").own())
-                .isGreaterThan(Long.parseLong(Server.query(source, "SELECT rank FROM bowline_release")
-                        .get(0)));
+                .isGreaterThan(Long.parseLong(
+                        Server.query(source, "SELECT rank FROM bowline_release").get(0)));
     }
 
     @Test

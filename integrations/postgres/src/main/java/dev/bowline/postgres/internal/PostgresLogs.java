@@ -1,11 +1,11 @@
 package dev.bowline.postgres.internal;
 
-import dev.bowline.persistence.internal.LogIds;
 import dev.bowline.core.BlobStore;
 import dev.bowline.core.DamagedJournalException;
 import dev.bowline.persistence.Verification;
 import dev.bowline.persistence.internal.Archive;
 import dev.bowline.persistence.internal.JournalReader;
+import dev.bowline.persistence.internal.LogIds;
 import dev.bowline.persistence.internal.MachineCut;
 import dev.bowline.persistence.internal.NamedBlobs;
 import dev.bowline.persistence.internal.Sql;
