@@ -126,7 +126,7 @@ class PartitionedBackupTest {
                 "false | 4 | 0 1 | may lack m~2 and more"
             })
     void anIncompleteSetIsRefusedByName(boolean declares, int count, String present, String message) {
-        for (String index : present.split(" ")) {
+        for (String index : present.split(" ", -1)) {
             record(Integer.parseInt(index), count, declares);
         }
 
