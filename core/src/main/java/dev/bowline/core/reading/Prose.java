@@ -31,6 +31,9 @@ final class Prose {
                 omitted.getOrDefault("unanswered", 0));
         add(lines, reading.timers(), Prose::timer, "running deadlines", linesMax, omitted.getOrDefault("timers", 0));
         add(lines, reading.failures(), Prose::failure, "failures", linesMax, omitted.getOrDefault("failures", 0));
+        if (omitted.containsKey("forwarded")) {
+            lines.add("facts on their way to other partitions: " + omitted.get("forwarded"));
+        }
         add(
                 lines,
                 reading.notes(),

@@ -25,7 +25,8 @@ import org.jspecify.annotations.Nullable;
  * @param failures failed requests that were not retried, failed knots and halted waves: the latest 1,000, and all that are
  *     unhandled
  * @param notes the latest 1,000 of: superseded unfolds, facts on closed keys, and places where the log differs from its replay
- * @param omitted for each of the five lists from {@code clews} to {@code failures} that was cut short, how many it leaves out
+ * @param omitted for each of the five lists from {@code clews} to {@code failures} that was cut short, how many it leaves out;
+ *     and as {@code forwarded}, how many facts are on their way to other partitions
  */
 public record Reading(
         long tuples,

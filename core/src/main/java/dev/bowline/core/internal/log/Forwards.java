@@ -54,6 +54,13 @@ public final class Forwards {
         return bytes;
     }
 
+    /** How many facts from this key, or with null from any, are not yet known to be delivered. */
+    public int undeliveredFrom(@Nullable String key) {
+        return (int) undelivered()
+                .filter(forward -> key == null || key.equals(forward.sender()))
+                .count();
+    }
+
     Stream<Forward> undelivered() {
         return links.values().stream().flatMap(link -> link.undelivered.stream());
     }

@@ -166,6 +166,10 @@ public final class ReadModel {
                 .limit(itemsMax)
                 .toList();
         omitted.put("timers", (key == null ? running.size() : running.on(key).size()) - itemsMax);
+        // A bare log has no record of deliveries.
+        omitted.put(
+                "forwarded",
+                log.lastCommit().imported() ? 0 : log.ledger().forwards().undeliveredFrom(key));
         omitted.values().removeIf(count -> count <= 0);
         Deferred<Tallies> counted = tallies(key);
         List<Reading.Note> ofMachine = log.tallies().notes().stream()

@@ -96,8 +96,11 @@ class ForwardingTest {
         Bench second = partition(1, PASS);
 
         assertThat(first.fact(HERE, "go", "{'to':'" + THERE + "'}")).containsExactly("ready go", "sys.forwarded");
+        assertThat(first.reading().finished()).isFalse();
+        assertThat(first.reading().describe(9)).containsExactly("facts on their way to other partitions: 1");
+        assertThat(undelivered(first.restored())).isEqualTo(undelivered(first));
+        assertThat(carry(first, second)).isOne();
         first.assertReplaysAlike();
-        assertThat(carry(first.restored(), second)).isOne();
 
         assertThat(first.all("passed")).isEmpty();
         assertThat(second.all("passed")).extracting(Tuple::key).containsExactly(THERE);
@@ -181,6 +184,7 @@ class ForwardingTest {
                 .extracting(Forward::fact)
                 .containsExactly(Emission.fact(THERE, "ask.done", data));
         assertThat(first.entries.get(first.entries.size() - 1).cause()).isEqualTo(request.offset());
+        first.step(new Submission.Delivery(1, 1));
         first.assertReplaysAlike();
     }
 
