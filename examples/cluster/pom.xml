@@ -10,7 +10,7 @@
     <relativePath>../../pom.xml</relativePath>
   </parent>
   <artifactId>bowline-example-cluster</artifactId>
-  <description>Three nodes on one database, and what happens when one is killed.</description>
+  <description>The orders example on several nodes, and what happens when one of them fails.</description>
 
   <dependencies>
     <dependency>

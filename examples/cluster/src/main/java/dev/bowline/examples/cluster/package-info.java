@@ -1,4 +1,7 @@
-/** A trial of a cluster: {@code Node} is the application, and {@code Trial} runs three of it and strikes one. */
+/**
+ * Trials of failover. {@code Node} is the application, and {@code Client} sends it orders. {@code Trial} runs several nodes and
+ * strikes one, and {@code Audit} then checks the books.
+ */
 @NullMarked
 package dev.bowline.examples.cluster;
 
