@@ -91,7 +91,7 @@ class PostgresJournalIT extends JournalContract {
                 .hasMessageContaining("no schema has been selected");
     }
 
-    /** The plugin's own default would put the commits that wait at one moment into one transaction. */
+    /** The plugin merges only commits that queue behind others. The next test shows that none does. */
     @Test
     void oneMachinesFailedWritesFailNoOthers() {
         try (Machine healthy = start("journal.restarts-max = 0");
