@@ -18,6 +18,7 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -150,12 +151,22 @@ final class ExplainCommand implements Callable<Integer> {
     private void print(List<CauseFinder.Step> chain, PrintWriter out) {
         if (json) {
             List<JsonObject> steps = chain.stream()
-                    .map(step -> step.tuple().toJson().with("causes", JsonArray.copyOf(step.causes())))
+                    .map(step -> step.tuple().toJson().toBuilder()
+                            .put("causes", step.causes())
+                            .putIfPresent("log", step.log())
+                            .putIfPresent("source", step.source())
+                            .build())
                     .toList();
             out.println(JsonObject.of("offset", offset, "chain", JsonArray.copyOf(steps)));
             return;
         }
+        String log = null;
         for (CauseFinder.Step step : chain) {
+            if (!Objects.equals(log, step.log())) {
+                log = step.log();
+                line(out, log + ":");
+            }
+            CauseFinder.Place source = step.source();
             String keyLabel =
                     step.tuple().key() == null ? "" : "[" + step.tuple().key() + "] ";
             line(
@@ -166,7 +177,7 @@ final class ExplainCommand implements Callable<Integer> {
                             step.tuple().offset(),
                             keyLabel,
                             step.label(),
-                            causes(step.causes())));
+                            source == null ? causes(step.causes()) : source.offset() + " in " + source.log()));
         }
     }
 

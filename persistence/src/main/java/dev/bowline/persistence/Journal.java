@@ -10,6 +10,7 @@ import dev.bowline.persistence.internal.MachineCheck;
 import dev.bowline.persistence.internal.MachineCut;
 import dev.bowline.persistence.internal.NamedBlobs;
 import dev.bowline.persistence.internal.Rebuild;
+import dev.bowline.persistence.internal.StoredCauses;
 import dev.bowline.persistence.internal.StoredHistory;
 import java.util.List;
 import java.util.OptionalInt;
@@ -64,9 +65,11 @@ public final class Journal implements AutoCloseable {
                 .complete(offset -> false, new StoredHistory(reader, strategies, last));
     }
 
-    /** The tuple at this offset and all that led to it, in log order; an {@link IllegalArgumentException} if there is none. */
+    /** The tuple at this offset and all that led to it, in log order; an {@link IllegalArgumentException} if there is none. What led to it in other partitions comes before, if they are here too. */
     public List<CauseFinder.Step> causes(long offset) {
-        return new StoredHistory(reader, strategies, reader.source().highest()).causes(offset, Integer.MAX_VALUE);
+        try (StoredCauses causes = new StoredCauses(archive, reader, strategies)) {
+            return causes.chain(offset);
+        }
     }
 
     public Verification verify() {

@@ -108,6 +108,18 @@ class ForwardingIT extends OnACluster {
                         "orders~2 sys.forwarded",
                         "orders~0 sys.arrived",
                         "orders~0 home");
+        assertThat(Cli.run("explain", "--data", url, "--key", home, "--offset", last.offset())
+                        .succeeded()
+                        .out())
+                .containsSubsequence(
+                        "orders~0:",
+                        "start",
+                        "orders~1:",
+                        " in orders~0",
+                        "orders~2:",
+                        "orders~0:",
+                        " in orders~2",
+                        "home");
         CauseFinder.Step arrival = chain.get(chain.size() - 2);
         assertThat(arrival.source())
                 .isEqualTo(new CauseFinder.Place(
