@@ -92,7 +92,12 @@ final class Launcher implements Blueprint {
             Config settings,
             BlobStore blobs,
             Executor blocking)
-            implements ControllerContext {}
+            implements ControllerContext {
+        @Override
+        public long spareHeapBytes() {
+            return Math.max(0, StateRoom.spare());
+        }
+    }
 
     private static final AtomicLong NAMES = new AtomicLong();
 

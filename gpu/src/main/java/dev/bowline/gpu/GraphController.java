@@ -7,6 +7,7 @@ import com.typesafe.config.ConfigFactory;
 import dev.bowline.core.BlobStore;
 import dev.bowline.core.Cause;
 import dev.bowline.core.json.JsonObject;
+import dev.bowline.gpu.internal.Sizes;
 import dev.bowline.membrane.Answer;
 import dev.bowline.membrane.Controller;
 import dev.bowline.membrane.ControllerContext;
@@ -87,7 +88,8 @@ public final class GraphController implements Controller {
         Config settings = context.settings();
         host = new Host(
                 context,
-                GraphSettings.from(settings.hasPath("graph") ? settings.getConfig("graph") : ConfigFactory.empty()),
+                GraphSettings.from(settings.hasPath("graph") ? settings.getConfig("graph") : ConfigFactory.empty())
+                        .withLoan(() -> context.spareHeapBytes() / 2),
                 Counter.builder("bowline.graph.fallbacks")
                         .description("Nodes that were meant for the device and ran on the CPU")
                         .tag("machine", context.machineId())
@@ -127,12 +129,23 @@ public final class GraphController implements Controller {
                                                             .fallbacks()
                                                             .size());
                                             reports.accept(result.report());
+                                            requireRoomToStore(
+                                                    result, started.settings().heapBytesMax());
                                             return service.answer(result, blobs);
                                         },
                                         context.blocking()),
                         context.blocking())
                 .whenComplete((result, failure) -> complete(answer, result, failure));
         return answer;
+    }
+
+    /** Results are copied in order to be stored, so only a run's working space may be borrowed. */
+    static void requireRoomToStore(Result result, long bytesMax) {
+        long bytes = result.bytes();
+        if (bytes > bytesMax) {
+            throw new GraphException("its results and state take " + Sizes.bytes(bytes) + " of heap, but may use "
+                    + Sizes.bytes(bytesMax) + "; make them smaller, or raise -Xmx");
+        }
     }
 
     private synchronized CompletableFuture<?> takeTurn(CompletableFuture<Answer> answer) {

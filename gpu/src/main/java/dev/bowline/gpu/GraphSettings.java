@@ -5,6 +5,7 @@ import com.typesafe.config.ConfigException;
 import com.typesafe.config.ConfigFactory;
 import dev.bowline.core.HeapShare;
 import java.util.Arrays;
+import java.util.function.LongSupplier;
 
 /** How an executor runs graphs. Immutable. Each setting is explained under {@code bowline.graph} in reference.conf. */
 public final class GraphSettings {
@@ -14,9 +15,16 @@ public final class GraphSettings {
     private final long deviceBytesMax;
     private final int queueMax;
     private final long heapBytesMax;
+    private final LongSupplier loan;
 
     private GraphSettings(
-            DeviceChoice device, int tier, long cacheBytes, long deviceBytesMax, int queueMax, long heapBytesMax) {
+            DeviceChoice device,
+            int tier,
+            long cacheBytes,
+            long deviceBytesMax,
+            int queueMax,
+            long heapBytesMax,
+            LongSupplier loan) {
         require(tier == 1 || tier == 2, "tier must be 1 or 2");
         require(cacheBytes >= 0, "cache-size must not be negative");
         require(deviceBytesMax > 0, "device-memory-max must be positive");
@@ -27,6 +35,7 @@ public final class GraphSettings {
         this.deviceBytesMax = deviceBytesMax;
         this.queueMax = queueMax;
         this.heapBytesMax = heapBytesMax;
+        this.loan = loan;
     }
 
     /** Those of reference.conf: the best device there is, Tier 2, and no cache. A run may take 80% of the heap. */
@@ -57,36 +66,42 @@ public final class GraphSettings {
                 config.getBytes("cache-size"),
                 unlimited ? Long.MAX_VALUE : config.getBytes("device-memory-max"),
                 config.getInt("queue-max"),
-                HeapShare.GRAPHS.bytes());
+                HeapShare.GRAPHS.bytes(),
+                () -> 0);
     }
 
     public GraphSettings withDevice(DeviceChoice choice) {
-        return new GraphSettings(choice, tier, cacheBytes, deviceBytesMax, queueMax, heapBytesMax);
+        return new GraphSettings(choice, tier, cacheBytes, deviceBytesMax, queueMax, heapBytesMax, loan);
     }
 
     /** 2 keeps buffers on the device; 1 runs each kernel through Aparapi, copying in and out. */
     public GraphSettings withTier(int number) {
-        return new GraphSettings(device, number, cacheBytes, deviceBytesMax, queueMax, heapBytesMax);
+        return new GraphSettings(device, number, cacheBytes, deviceBytesMax, queueMax, heapBytesMax, loan);
     }
 
     /** How much of what it computes the executor keeps for later pulls; 0 for nothing. */
     public GraphSettings withCacheBytes(long bytes) {
-        return new GraphSettings(device, tier, bytes, deviceBytesMax, queueMax, heapBytesMax);
+        return new GraphSettings(device, tier, bytes, deviceBytesMax, queueMax, heapBytesMax, loan);
     }
 
     /** The most device memory to use, if the device has more. */
     public GraphSettings withDeviceBytesMax(long bytes) {
-        return new GraphSettings(device, tier, cacheBytes, bytes, queueMax, heapBytesMax);
+        return new GraphSettings(device, tier, cacheBytes, bytes, queueMax, heapBytesMax, loan);
     }
 
     /** How many jobs may wait behind the one that runs. */
     public GraphSettings withQueueMax(int jobs) {
-        return new GraphSettings(device, tier, cacheBytes, deviceBytesMax, jobs, heapBytesMax);
+        return new GraphSettings(device, tier, cacheBytes, deviceBytesMax, jobs, heapBytesMax, loan);
     }
 
     /** The most heap that a run and the cache may take together. Waiting jobs may hold a quarter as much. */
     public GraphSettings withHeapBytesMax(long bytes) {
-        return new GraphSettings(device, tier, cacheBytes, deviceBytesMax, queueMax, bytes);
+        return new GraphSettings(device, tier, cacheBytes, deviceBytesMax, queueMax, bytes, loan);
+    }
+
+    /** Each run may also borrow as much heap as this gives when the run begins. */
+    GraphSettings withLoan(LongSupplier bytes) {
+        return new GraphSettings(device, tier, cacheBytes, deviceBytesMax, queueMax, heapBytesMax, bytes);
     }
 
     public DeviceChoice device() {
@@ -111,6 +126,11 @@ public final class GraphSettings {
 
     public long heapBytesMax() {
         return heapBytesMax;
+    }
+
+    /** The most heap that a run may take if it begins now: {@link #heapBytesMax}, and in a machine what it may borrow. */
+    public long heapBytesForRun() {
+        return heapBytesMax + Math.max(0, loan.getAsLong());
     }
 
     private static void require(boolean condition, String message) {

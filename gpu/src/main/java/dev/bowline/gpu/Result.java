@@ -1,7 +1,10 @@
 package dev.bowline.gpu;
 
+import dev.bowline.gpu.internal.Tensor;
 import dev.bowline.gpu.internal.plan.TickState;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What a job gave. Immutable. */
@@ -37,6 +40,15 @@ public final class Result {
             throw new IllegalStateException("the job kept no state; start it with from(new State())");
         }
         return new State(state);
+    }
+
+    /** The heap that its values and its state take. */
+    long bytes() {
+        Stream<Tensor> held = state == null
+                ? Stream.empty()
+                : state.histories().values().stream().flatMap(List::stream);
+        return values.values().stream().mapToLong(Value::bytes).sum()
+                + held.mapToLong(Tensor::bytes).sum();
     }
 
     public Report report() {

@@ -125,6 +125,20 @@ class HeapTest {
         assertThat(run(Way.CPU, large).values()).hasSize(1);
     }
 
+    @Test
+    void aRunMayBorrowItsWorkingSpaceButNotRoomForItsResults() {
+        Job both = Job.of(graph.grayScottSeed(600, 600).u());
+        assertThatThrownBy(() -> run(Way.CPU, both)).hasMessageContaining("but may use 1.0 MiB");
+
+        try (Engine lent = engine(Way.CPU.settings().withLoan(() -> 3 * LIMIT))) {
+            Result result = WatchedDevice.run(lent, both);
+
+            GraphController.requireRoomToStore(result, 2 * LIMIT);
+            assertThatThrownBy(() -> GraphController.requireRoomToStore(result, LIMIT))
+                    .hasMessageStartingWith("its results and state take 1.4 MiB of heap, but may use 1.0 MiB");
+        }
+    }
+
     private static void assertRefused(Way way, Job job, String node) {
         assertThatThrownBy(() -> run(way, job))
                 .isInstanceOf(GraphException.class)

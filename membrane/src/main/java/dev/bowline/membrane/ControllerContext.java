@@ -22,4 +22,9 @@ public interface ControllerContext {
 
     /** Threads that may block. */
     Executor blocking();
+
+    /** What the machines of this JVM leave unused just now of the heap that their state may take. Short work may borrow some. */
+    default long spareHeapBytes() {
+        return 0;
+    }
 }

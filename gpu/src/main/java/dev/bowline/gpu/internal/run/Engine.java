@@ -71,7 +71,7 @@ public final class Engine implements AutoCloseable {
     public RunOutcome run(RunRequest request, RunMonitor monitor) {
         Set<String> borrowed = new HashSet<>();
         try (HeapBudget heap =
-                new HeapBudget(settings.heapBytesMax(), monitor, room -> cache.shrinkHeap(room, borrowed))) {
+                new HeapBudget(settings.heapBytesForRun(), monitor, room -> cache.shrinkHeap(room, borrowed))) {
             return new Attempts(new Schedule(request), monitor, heap, borrowed).run();
         } catch (OutOfMemoryError e) {
             // The application holds more of the heap than the budget allows for, or an op did not reserve its scratch.
