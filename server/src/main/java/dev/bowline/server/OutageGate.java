@@ -67,6 +67,7 @@ final class OutageGate extends AllDirectives {
         }
     }
 
+    @SuppressWarnings("CollectionUndefinedEquality")
     private <T> CompletionStage<T> abandonInOutage(CompletionStage<T> work) {
         CompletableFuture<T> answer = new CompletableFuture<>();
         underWay.add(answer);
