@@ -22,11 +22,13 @@ import org.apache.pekko.actor.typed.ActorSystem;
 import org.apache.pekko.actor.typed.Behavior;
 import org.apache.pekko.actor.typed.Props;
 import org.apache.pekko.actor.typed.javadsl.Adapter;
+import org.apache.pekko.actor.typed.javadsl.Behaviors;
 import org.apache.pekko.cluster.Cluster;
 import org.apache.pekko.cluster.Member;
 import org.apache.pekko.cluster.MemberStatus;
 import org.apache.pekko.cluster.sharding.ShardRegion;
 import org.apache.pekko.cluster.sharding.typed.ClusterShardingSettings;
+import org.apache.pekko.cluster.sharding.typed.ShardingEnvelope;
 import org.apache.pekko.cluster.sharding.typed.ShardingMessageExtractor;
 import org.apache.pekko.cluster.sharding.typed.javadsl.ClusterSharding;
 import org.apache.pekko.cluster.sharding.typed.javadsl.Entity;
@@ -62,6 +64,12 @@ final class ShardedNetwork implements Network {
                 .contains(name)) {
             throw startedBefore();
         }
+        // The coordinator needs an answer from every member's replicator, which starts with a node's first region. This
+        // node
+        // may wait long before it hosts, so it starts an empty region now.
+        Entity<Void, ShardingEnvelope<Void>> empty =
+                Entity.of(EntityTypeKey.create(Void.class, name + "-member"), context -> Behaviors.empty());
+        ClusterSharding.get(system).init(settings.role().map(empty::withRole).orElse(empty));
     }
 
     private IllegalArgumentException startedBefore() {
