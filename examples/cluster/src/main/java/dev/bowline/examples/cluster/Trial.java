@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /** {@code SERVER ORDERS STRIKE}: starts the nodes, sends orders, strikes the oldest node a third of the way in, and audits. */
 public final class Trial {
-    private static final Duration STALL_MAX = Duration.ofMinutes(2);
+    private static final Duration STALL_MAX = Duration.ofMinutes(3);
     private static final Duration BRIEF_CUT = Duration.ofSeconds(10);
     private static final int PARTITIONS = 8;
 
