@@ -255,6 +255,7 @@ final class ClusterClient {
         }
         leaving.set(true);
         caller.end(cause);
+        outboxes.forEach(Outbox::end);
         releases.forEach(Runnable::run);
         boolean unused = cause.problem() == MachineException.Problem.STOPPED
                 ? ended.complete(Done.done())

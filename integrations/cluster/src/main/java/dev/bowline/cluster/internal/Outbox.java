@@ -57,6 +57,7 @@ final class Outbox {
     private List<Queued> underWay = List.of();
     private long waitingBytes;
     private long added;
+    private boolean hasEnded;
 
     /** The ids that it gives are made from {@code name}, which must be random. */
     Outbox(
@@ -126,6 +127,14 @@ final class Outbox {
         sendNext(true);
     }
 
+    /** No more ticks will come, and every call fails. So what is put off goes at once, to get a reply. */
+    void end() {
+        synchronized (this) {
+            hasEnded = true;
+        }
+        sendNext(true);
+    }
+
     private void sendNext(boolean evenIfAllWerePostponed) {
         List<Runnable> completions = new ArrayList<>(0);
         List<Queued> batch = takeBatch(evenIfAllWerePostponed, completions);
@@ -155,7 +164,7 @@ final class Outbox {
                     .ifPresentOrElse(
                             refusal -> completions.add(() -> next.reply.complete(refusal)), () -> batch.add(next));
         }
-        if (evenIfAllWerePostponed || batch.stream().anyMatch(queued -> !queued.wasPostponed)) {
+        if (evenIfAllWerePostponed || hasEnded || batch.stream().anyMatch(queued -> !queued.wasPostponed)) {
             underWay = batch;
         } else {
             putBack(batch);

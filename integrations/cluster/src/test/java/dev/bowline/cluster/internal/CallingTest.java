@@ -90,6 +90,17 @@ class CallingTest {
     }
 
     @Test
+    void aWriteThatIsPutOffGetsAReplyWhenItsNodeEnds() {
+        CompletableFuture<Reply> late = submit("a");
+        reply(0, Operation.WriteBatch.POSTPONED);
+
+        caller.end(new MachineException(MachineException.Problem.STOPPED, "stopped", null));
+        outbox.end();
+
+        assertThat(late).isCompletedWithValue(new Reply.Unknown("stopped"));
+    }
+
+    @Test
     void aBatchIsResentOnlyWhenItsPartitionLacksItAndTheNextWaitsForIt() {
         CompletableFuture<Reply> first = submit("a");
         List<CompletableFuture<Reply>> later = List.of(submit("b"), submit("c"), submit("d"));
