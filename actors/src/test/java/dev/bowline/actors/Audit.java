@@ -28,7 +28,7 @@ import java.util.function.BiConsumer;
 import java.util.stream.LongStream;
 
 /** What must hold of a disk once its machine has stopped. Requests are followed here without the ledger's help. */
-final class Audit {
+public final class Audit {
     private static final MachineState.Writer ONE_WAVE =
             new MachineState.Writer("pure", List.of(), PureCore.DEFAULTS.limits(), 1, 1, 1 << 30);
 
@@ -36,13 +36,13 @@ final class Audit {
     private final List<Commit> commits;
     private final List<CommitStore.Stored> snapshots;
 
-    Audit(MemoryDisk disk) {
+    public Audit(MemoryDisk disk) {
         this.log = disk.tuples();
         this.commits = disk.commits();
         this.snapshots = disk.snapshots();
     }
 
-    void offsetsAreDense() {
+    public void offsetsAreDense() {
         assertThat(log.stream().map(Tuple::offset).toList())
                 .isEqualTo(LongStream.range(0, log.size()).boxed().toList());
     }
@@ -83,7 +83,7 @@ final class Audit {
                 .allMatch(request -> "caller".equals(request.fact().data().text("via")));
     }
 
-    void eachTimerEndsOnce() {
+    public void eachTimerEndsOnce() {
         Set<String> running = new HashSet<>();
         for (Tuple tuple : log) {
             if (typeOf(tuple).startsWith("timer.")) {
@@ -180,8 +180,20 @@ final class Audit {
                 .orElse(new Submission.Emissions(submitted, null, null));
     }
 
+    /** Replay from the first commit derives what the log holds. It gives the state at the end. */
+    public MachineState replaysExactly() {
+        MachineState state = PureCore.emptyState();
+        for (Commit commit : commits) {
+            state.replay(commit, change -> {}, difference -> {
+                throw new AssertionError(difference);
+            });
+        }
+        assertThat(state.diverged()).as("diverged").isEmpty();
+        return state;
+    }
+
     /** Every snapshot holds the state that replay has at its commit, and one of them is followed to the log's end. */
-    void snapshotsEqualReplay() {
+    public void snapshotsEqualReplay() {
         MachineState whole = PureCore.emptyState();
         for (Commit commit : commits) {
             whole.replay(commit, change -> {}, difference -> {});
@@ -226,12 +238,12 @@ final class Audit {
                 .count();
     }
 
-    static JsonObject dataOf(Tuple tuple) {
+    public static JsonObject dataOf(Tuple tuple) {
         return tuple.kind() == Kind.FACT ? tuple.fact().data() : tuple.payload();
     }
 
     /** The key and uid of the request or timer that it is about. */
-    static String handleOf(Tuple tuple) {
+    public static String handleOf(Tuple tuple) {
         JsonObject data = dataOf(tuple);
         return (data.has("requestKey") ? data.text("requestKey") : tuple.key()) + "/"
                 + data.text(tuple.kind() == Kind.FACT ? "uid" : "emittedBy");
@@ -244,7 +256,7 @@ final class Audit {
                 || (tuple.kind() == Kind.DESCRIPTOR_DEFINED && dataOf(tuple).has("emittedBy"));
     }
 
-    static String typeOf(Tuple tuple) {
+    public static String typeOf(Tuple tuple) {
         return tuple.kind() == Kind.FACT ? tuple.fact().type() : tuple.kind().wireName();
     }
 }

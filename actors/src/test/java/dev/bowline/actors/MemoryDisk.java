@@ -14,8 +14,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 
 /** A journal in memory that outlives the machines that open it, and fails or stalls when told to. Thread-safe. */
-final class MemoryDisk {
-    enum Fault {
+public final class MemoryDisk {
+    public enum Fault {
         WRITE_LOST,
         WRITE_LANDED,
         READ,
@@ -32,17 +32,24 @@ final class MemoryDisk {
     private final List<Fault> struck = new ArrayList<>();
     private Optional<Stored> snapshot = Optional.empty();
     private CompletableFuture<Stored> nextSnapshot = new CompletableFuture<>();
+    private Optional<Runnable> refusal = Optional.empty();
     private int commitsDecoded;
     private long lowestRead;
     private int snapshotsLoaded;
     private volatile CompletableFuture<Void> stall = CompletableFuture.completedFuture(null);
 
     /** The next so many operations that can fail in this way do. */
-    synchronized void arm(Fault fault, int times) {
+    public synchronized void arm(Fault fault, int times) {
         armed.put(fault, times);
     }
 
-    synchronized void mend() {
+    /** Every write is lost until the disk is mended. This is run at each. */
+    public synchronized void refuseWrites(Runnable refused) {
+        refusal = Optional.of(refused);
+    }
+
+    public synchronized void mend() {
+        refusal = Optional.empty();
         armed.clear();
     }
 
@@ -53,15 +60,15 @@ final class MemoryDisk {
         return () -> until.complete(null);
     }
 
-    synchronized List<Fault> struck() {
+    public synchronized List<Fault> struck() {
         return List.copyOf(struck);
     }
 
-    synchronized List<Tuple> tuples() {
+    public synchronized List<Tuple> tuples() {
         return List.copyOf(decoded());
     }
 
-    synchronized int size() {
+    public synchronized int size() {
         return decoded().size();
     }
 
@@ -73,18 +80,18 @@ final class MemoryDisk {
         return tuples;
     }
 
-    synchronized List<Commit> commits() {
+    public synchronized List<Commit> commits() {
         return commits.stream()
                 .map(stored -> CommitCodec.decode(stored.bytes()))
                 .toList();
     }
 
-    synchronized List<Stored> stored() {
+    public synchronized List<Stored> stored() {
         return List.copyOf(commits);
     }
 
     /** Every snapshot that was ever saved. */
-    synchronized List<Stored> snapshots() {
+    public synchronized List<Stored> snapshots() {
         return List.copyOf(snapshots);
     }
 
@@ -102,7 +109,7 @@ final class MemoryDisk {
         return lowestRead;
     }
 
-    synchronized CommitStore open() {
+    public synchronized CommitStore open() {
         lowestRead = Long.MAX_VALUE;
         snapshotsLoaded += snapshot.isPresent() ? 1 : 0;
         return new Connection();
@@ -138,6 +145,10 @@ final class MemoryDisk {
         @Override
         public void append(long sequence, byte[] bytes) {
             access(() -> {
+                if (refusal.isPresent()) {
+                    refusal.get().run();
+                    throw new IllegalStateException("the disk is out");
+                }
                 failIf(Fault.WRITE_LOST);
                 if (sequence != commits.size() + 1) {
                     throw new IllegalStateException("commit " + sequence + " does not follow " + commits.size());

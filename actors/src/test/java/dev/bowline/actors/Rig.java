@@ -20,7 +20,7 @@ import org.apache.pekko.actor.typed.javadsl.Adapter;
 import org.apache.pekko.actor.typed.javadsl.Behaviors;
 
 /** A disk and a clock, on which one machine after another can be started. */
-final class Rig {
+public final class Rig {
     /** Only a hang takes this long. */
     static final long PATIENCE_SECONDS = 60;
 
@@ -34,11 +34,11 @@ final class Rig {
                     bowline.journal.restart-backoff = 1ms
                     """).withFallback(ConfigFactory.load()));
 
-    final MemoryDisk disk = new MemoryDisk();
+    public final MemoryDisk disk = new MemoryDisk();
     final ManualClock clock = new ManualClock(Instant.EPOCH);
 
     /** The settings are those under {@code bowline}. */
-    MachineBuilder machine(Programme programme, String... settings) {
+    public MachineBuilder machine(Programme programme, String... settings) {
         return Bowline.machine("rig")
                 .programme(programme)
                 .stores(folder -> disk.open())
@@ -92,7 +92,7 @@ final class Rig {
     }
 
     /** What became of a submission, receipt or not. */
-    static CompletionStage<Reply> reply(CompletionStage<Receipt> submitted) {
+    public static CompletionStage<Reply> reply(CompletionStage<Receipt> submitted) {
         return submitted.handle(
                 (receipt, problem) -> problem == null ? receipt : ((SubmissionException) problem).reply());
     }

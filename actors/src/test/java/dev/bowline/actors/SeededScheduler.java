@@ -64,6 +64,11 @@ public final class SeededScheduler extends AbstractScheduler {
         tasks.add(new Due(now + lag * TASK_NANOS, added++, dispatcher, task));
     }
 
+    /** The virtual time, which only differences give a meaning. */
+    synchronized long nanos() {
+        return now;
+    }
+
     synchronized void hold(String dispatcher, boolean holds) {
         if (holds) {
             held.add(dispatcher);

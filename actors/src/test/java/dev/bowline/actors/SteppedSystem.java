@@ -19,9 +19,9 @@ import org.apache.pekko.actor.typed.javadsl.Behaviors;
  * An actor system that runs on the test's own thread, one task at a time, and only when it is told to. A seed decides the order.
  * Once it is idle, what has not happened will not happen. Nothing may block in it, so a test stops machines and never closes them.
  */
-final class SteppedSystem {
+public final class SteppedSystem {
     /** The dispatcher that writes commits and snapshots. */
-    static final String DISK = "bowline.sqlite.dispatcher";
+    public static final String DISK = "bowline.sqlite.dispatcher";
     /** The dispatcher that reads journals, finishes answers and encodes snapshots. */
     static final String READING = "bowline.reading-dispatcher";
 
@@ -38,11 +38,11 @@ final class SteppedSystem {
             "pekko.persistence.dispatchers.default-replay-dispatcher");
     private static final ThreadLocal<SteppedSystem> OF_THREAD = ThreadLocal.withInitial(SteppedSystem::new);
 
-    final ActorSystem<Void> system;
+    public final ActorSystem<Void> system;
     private final SeededScheduler scheduler;
 
     /** This thread's system, with nothing left to do from its last use. */
-    static SteppedSystem seeded(long seed) {
+    public static SteppedSystem seeded(long seed) {
         SteppedSystem stepped = OF_THREAD.get();
         DISPATCHERS.forEach(stepped::release);
         stepped.runUntilIdle();
@@ -79,6 +79,8 @@ final class SteppedSystem {
                 pekko.scheduler.implementation = "%s"
                 pekko.loglevel = off
                 pekko.coordinated-shutdown.run-by-jvm-shutdown-hook = off
+                # Leaves 1 KiB for each frame of a simulated cluster, so that many of its messages have several.
+                pekko.remote.artery.advanced.maximum-frame-size = 9KiB
                 bowline.stop-grace = 1ms
                 bowline.journal.restart-backoff = 1ms
                 %s
@@ -96,7 +98,7 @@ final class SteppedSystem {
     }
 
     /** Runs so many tasks, or as many as there are. */
-    void run(int tasks) {
+    public void run(int tasks) {
         int left = tasks;
         while (left > 0 && scheduler.runOne()) {
             left--;
@@ -104,19 +106,20 @@ final class SteppedSystem {
     }
 
     /** Runs until nothing is runnable but what is held. */
-    void runUntilIdle() {
+    public void runUntilIdle() {
         runUntil(() -> false);
     }
 
     /** As {@link Rig#await}. It runs no longer than the stage needs, and fails if that never completes. */
-    <T> T await(CompletionStage<T> stage) {
+    public <T> T await(CompletionStage<T> stage) {
         CompletableFuture<T> future = stage.toCompletableFuture();
         runUntil(future::isDone);
         assertThat(future).as("a stage, with nothing left to run").isDone();
         return Rig.await(future);
     }
 
-    private void runUntil(BooleanSupplier done) {
+    /** Runs until this holds, or nothing is runnable. */
+    public void runUntil(BooleanSupplier done) {
         for (int tasks = 0; !done.getAsBoolean() && scheduler.runOne(); tasks++) {
             if (tasks == TASKS_MAX) {
                 throw new AssertionError("still busy after " + tasks + " tasks");
@@ -125,11 +128,11 @@ final class SteppedSystem {
     }
 
     /** None of this dispatcher's tasks runs until it is released. */
-    void hold(String dispatcher) {
+    public void hold(String dispatcher) {
         scheduler.hold(dispatcher, true);
     }
 
-    void release(String dispatcher) {
+    public void release(String dispatcher) {
         scheduler.hold(dispatcher, false);
     }
 
@@ -147,7 +150,7 @@ final class SteppedSystem {
     }
 
     /** As {@link Rig#kill}. */
-    void kill(Machine machine) {
+    public void kill(Machine machine) {
         Adapter.toClassic(system).stop(Adapter.toClassic(machine.ref()));
         await(machine.termination().exceptionally(failure -> null));
     }

@@ -1,0 +1,46 @@
+package dev.bowline.actors;
+
+import com.typesafe.config.Config;
+import dev.bowline.actors.internal.Blueprint;
+import dev.bowline.config.Programme;
+import dev.bowline.core.Strategies;
+import dev.bowline.membrane.AlarmClock;
+import dev.bowline.membrane.Controller;
+import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.random.RandomGenerator;
+import org.apache.pekko.actor.typed.ActorSystem;
+
+/** What a placement is given, for a test that assembles a node itself. */
+public final class Blueprints {
+    private Blueprints() {}
+
+    public static Blueprint of(
+            ActorSystem<?> system,
+            Programme programme,
+            Controller controller,
+            Config settings,
+            AlarmClock clock,
+            RandomGenerator random) {
+        return new Launcher(
+                new Launcher.Recipe(
+                        "simulated",
+                        Optional.of(programme),
+                        Optional.of(programme.definitions()),
+                        Strategies.standard(),
+                        List.of(controller),
+                        settings,
+                        Optional.empty(),
+                        Optional.of(clock),
+                        new CompositeMeterRegistry(),
+                        false,
+                        Set.of(),
+                        random,
+                        folder -> {
+                            throw new AssertionError("a node is given its storage");
+                        }),
+                system);
+    }
+}

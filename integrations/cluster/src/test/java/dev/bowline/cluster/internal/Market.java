@@ -1,0 +1,122 @@
+package dev.bowline.cluster.internal;
+
+import dev.bowline.actors.Audit;
+import dev.bowline.actors.VirtualTime;
+import dev.bowline.config.Programme;
+import dev.bowline.core.Emission;
+import dev.bowline.core.Tuple;
+import dev.bowline.core.json.Json;
+import dev.bowline.core.json.JsonObject;
+import dev.bowline.membrane.Answer;
+import dev.bowline.membrane.Controller;
+import dev.bowline.membrane.Request;
+import java.time.Duration;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+
+/**
+ * The programme that simulated clusters run, and its facts. Each has a {@code serial} of its own, which all that follows from it
+ * carries too.
+ *
+ * <ul>
+ *   <li>A <em>tour</em> goes from an account through three others and back, by three emit binds and an operator.
+ *   <li>An <em>order</em> has a deadline. It is paid on its own key, or by a remittance from an account.
+ *   <li>A <em>question</em> on a desk waits for a caller, whose answer closes a file. A partition that is
+ *       full takes that fact, and no other.
+ * </ul>
+ */
+final class Market {
+    static final Duration DEADLINE = Duration.ofSeconds(8);
+    static final List<String> ACCOUNTS = List.of("ann", "bob", "cy", "di", "eve", "flo");
+    static final List<String> DESKS = List.of("north", "south");
+
+    static final Programme PROGRAMME = Programme.parse("""
+            pipeline: market
+            closes_on: [decided]
+            knots:
+              - {id: leg0, strategy: deterministic, condition: it != null, wind: {collect: [{as: it, match: in.tour}]}}
+              - {id: leg1, strategy: deterministic, condition: it != null, wind: {collect: [{as: it, match: hop.1, field: understanding}]}}
+              - {id: leg2, strategy: deterministic, condition: it != null, wind: {collect: [{as: it, match: hop.2, field: carried}]}}
+              - {id: leg3, strategy: deterministic, condition: it != null, wind: {collect: [{as: it, match: hop.3, field: understanding}]}}
+              - id: totals
+                strategy: deterministic
+                condition: never != null
+                wind:
+                  collect:
+                    - {as: never, match: never}
+                    - {as: fees, match: hop.2, field: result, reduce: sum}
+                    - {as: tours, match: hop.4, reduce: count}
+              - {id: remitting, strategy: deterministic, condition: it != null, wind: {collect: [{as: it, match: in.remit}]}}
+              - id: paid
+                strategy: deterministic
+                condition: order != null && payment != null
+                wind: {timeout: 8s, collect: [{as: order, match: in.order}, {as: payment, match: in.payment}]}
+              - id: remitted
+                strategy: deterministic
+                condition: order != null && payment != null
+                wind: {timeout: 8s, collect: [{as: order, match: in.invoice}, {as: payment, match: hop.remittance}]}
+              - {id: asked, strategy: deterministic, condition: it != null, wind: {collect: [{as: it, match: in.question}]}}
+            descriptors:
+              - {id: first, action: emit, on: leg0, writes: hop.1, key: it.first}
+              - id: second
+                action: operator
+                on: leg1
+                service: {instruction: fee, emit: {writes: hop.2, key: activation.it.it.second, carry: {it: activation.it.it}}}
+              - {id: third, action: emit, on: leg2, writes: hop.3, key: it.it.third}
+              - {id: back, action: emit, on: leg3, writes: hop.4, key: it.it.it.home}
+              - {id: remit, action: emit, on: remitting, writes: hop.remittance, key: it.order}
+              - id: ask
+                action: operator
+                on: asked
+                service: {instruction: decide, via: caller, emit: {writes: decided, key: activation.it.file}}
+            """);
+
+    private Market() {}
+
+    /** The controller, which names a tour's fee. Now and then it takes seconds. */
+    static Controller fees(VirtualTime time, SplittableRandom random) {
+        return new Controller() {
+            @Override
+            public String name() {
+                return "fees";
+            }
+
+            @Override
+            public boolean claims(Request request) {
+                return request.isForDefaultModel();
+            }
+
+            @Override
+            public CompletionStage<Answer> discharge(Request request) {
+                CompletableFuture<Answer> answer = new CompletableFuture<>();
+                time.after(
+                        Duration.ofMillis(random.nextInt(random.nextInt(4) == 0 ? 3000 : 3)),
+                        () -> answer.complete(Answer.result(serialIn(request.scope()))));
+                return answer;
+            }
+        };
+    }
+
+    /** That of the caller's fact which this is or follows from; 0 if it has none. */
+    static long serialOf(Tuple tuple) {
+        return serialIn(Audit.dataOf(tuple));
+    }
+
+    static long serialOf(Emission fact) {
+        return serialIn(fact.payload());
+    }
+
+    private static long serialIn(Json value) {
+        if (!(value instanceof JsonObject object)) {
+            return 0;
+        } else if (object.has("serial")) {
+            return object.path("serial").asLong();
+        }
+        return object.toMap().values().stream()
+                .mapToLong(Market::serialIn)
+                .max()
+                .orElse(0);
+    }
+}
