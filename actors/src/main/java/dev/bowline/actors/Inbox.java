@@ -180,10 +180,18 @@ final class Inbox {
                 count(pending, -1);
                 pending.reply().accept(new Reply.Unknown(reason));
             } else {
-                waiting.add(pending);
+                waiting.add(heldAgain(pending));
                 waitingBytes += pending.bytes();
             }
         }
+    }
+
+    /** A hold that ran out while the log was failing to write must not let a deadline fire ahead of the backlogs that come again. */
+    private Pending heldAgain(Pending pending) {
+        MachineState.Stamped old = pending.stamped();
+        MachineState.Stamped held =
+                new MachineState.Stamped(old.submission(), old.time(), holds.horizon(old.time()), old.taken());
+        return new Pending(held, pending.bytes(), pending.footprint(), pending.reply(), pending.settled());
     }
 
     /** Gives this reply to each caller whose submission the log does not have. */
