@@ -1,5 +1,6 @@
 package dev.bowline.cluster.internal;
 
+import dev.bowline.actors.MachineException;
 import dev.bowline.core.json.JsonObject;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -13,10 +14,13 @@ import org.jspecify.annotations.Nullable;
  * what the node was told had been turned away. Any other call can be carried out again at no harm. Not thread-safe.
  */
 final class CallBook {
+    private static final Verdict LET_GO = new Verdict.Failed(
+            MachineException.Problem.DEFECT, "this node was taken to have left, and its replies were not kept");
+
     private record Id(String node, long number) {}
 
-    /** A node's latest batch, and its replies once it has them. */
-    private record Batch(long number, Verdict.@Nullable Done done) {}
+    /** A node's latest batch, and its answer once it has one. */
+    private record Batch(long number, @Nullable Verdict answer) {}
 
     private final String life;
     private final Set<Id> working = new HashSet<>();
@@ -33,8 +37,8 @@ final class CallBook {
         JsonObject operation = call.operation();
         if (working.contains(id)) {
             return Optional.of(new Verdict.Working());
-        } else if (last.number() == call.number() && last.done() != null) {
-            return Optional.of(last.done());
+        } else if (last.number() == call.number() && last.answer() != null) {
+            return Optional.of(last.answer());
         } else if (operation == null) {
             return Optional.of(new Verdict.Lacking(life));
         } else if (Wire.isBatch(operation)) {
@@ -54,8 +58,8 @@ final class CallBook {
         }
     }
 
-    /** Lets go of the replies for a node that has left. */
+    /** Lets go of the replies for a node that has left. Its number stays, since a copy of its batch may still be on the way. */
     void left(String node) {
-        batches.remove(node);
+        batches.computeIfPresent(node, (name, last) -> last.answer() == null ? last : new Batch(last.number(), LET_GO));
     }
 }

@@ -149,6 +149,18 @@ class CallingTest {
     }
 
     @Test
+    void aLateCopyOfABatchIsNotCarriedOutWhenItsNodeHasLeft() {
+        assertThat(submit("a")).isNotDone();
+        CallBook book = new CallBook("");
+        assertThat(book.receive(sent.get(0))).isEmpty();
+        book.finished(sent.get(0), new Verdict.Done(JsonObject.EMPTY));
+
+        book.left("node");
+
+        assertThat(book.receive(sent.get(0))).containsInstanceOf(Verdict.Failed.class);
+    }
+
+    @Test
     void aWriteWaitsForItsPartitionWithTheTimeThatItWasTakenAndAQuestionIsGivenUp() {
         CompletableFuture<Reply> cancelled = outbox.add(
                         new Operation.Intervene(null, new Intervention.Cancel("a")), false, Outbox.CLEAR)
