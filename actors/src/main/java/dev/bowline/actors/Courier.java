@@ -120,7 +120,7 @@ final class Courier {
             if (problem == null) {
                 delivered(to, route, batch.subList(0, taken));
             } else if (Stages.causeOf(problem) instanceof IllegalArgumentException mismatch) {
-                broken(to, mismatch);
+                refused(to, mismatch);
             }
         }));
     }
@@ -139,7 +139,27 @@ final class Courier {
         waiters.removeIf(this::answer);
     }
 
-    /** The route stays busy, so nothing more is sent on it. */
+    /**
+     * The route stays busy, so nothing more is sent on it. If another writer has taken this log over, the other partition is
+     * rightly ahead of what is known here, and this writer will soon be stopped.
+     */
+    private void refused(int to, IllegalArgumentException mismatch) {
+        CompletionStage<Boolean> superseded = CompletableFuture.supplyAsync(this::isSuperseded, setup.reading());
+        superseded.whenComplete((byAnother, problem) -> machineThread.execute(() -> {
+            if (problem != null || !byAnother) {
+                broken(to, mismatch);
+            }
+        }));
+    }
+
+    /** It blocks. */
+    private boolean isSuperseded() {
+        long last = setup.journal().source().highest();
+        return setup.journal()
+                .commits(last, last)
+                .anyMatch(commit -> !setup.epoch().wrote(commit.header().stamp()));
+    }
+
     private void broken(int to, IllegalArgumentException mismatch) {
         defect = "partition " + to + " refuses the facts that " + setup.id() + " forwards: " + mismatch.getMessage()
                 + ". The two logs are not from one moment; restore the whole machine from one backup";
