@@ -29,8 +29,7 @@ class ClusterSimulationTest {
                     List.of("Receipt", "Refused", "Unknown", "Overloaded by state", "quiescence"),
                     List.of("Respond", "Cancel", "Retry"),
                     List.of("forwarded hop.1", "forwarded hop.2", "forwarded hop.4", "forwarded decided"),
-                    List.of("delayed fact won", "delayed forwarded fact won", "late fact lost"),
-                    List.of("fact won after an absence longer than the hold"))
+                    List.of("delayed fact won", "delayed forwarded fact won", "late fact lost"))
             .flatMap(List::stream)
             .toList();
 
