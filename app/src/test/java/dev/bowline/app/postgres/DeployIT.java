@@ -11,6 +11,7 @@ import dev.bowline.actors.Machine;
 import dev.bowline.actors.MachineException;
 import dev.bowline.core.Kind;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** Which programme a cluster runs while its nodes come and go. */
@@ -92,6 +93,22 @@ class DeployIT extends OnACluster {
         assertThat(await(old.emitAndAwait(paid("a"), Orders.PATIENCE, "order.shipped"))
                         .type())
                 .isEqualTo("order.shipped");
+    }
+
+    @Test
+    void theOldestNodeIsGivenNoPartitionWhileItCannotStartAndHoldsUpNoOther() {
+        Server.execute(
+                url,
+                "CREATE ROLE shut_out LOGIN CONNECTION LIMIT 0 PASSWORD '" + System.getenv("BOWLINE_DB_PASSWORD")
+                        + "'");
+        String shutOut = url.replaceFirst("user=\\w+", "user=shut_out");
+        Machine waiting = start(node(), 4, Orders.PROGRAMME, "bowline.journal.url = \"" + shutOut + "\"");
+        Machine orders = start(node(), 4, Orders.PROGRAMME);
+
+        await(orders.emit(IntStream.range(0, 20).mapToObj(n -> placed("k" + n)).toList()));
+
+        assertThat(Orders.keysOf(orders, "order.placed")).hasSize(20);
+        assertThat(waiting.started()).isNotDone();
     }
 
     @Test

@@ -34,7 +34,7 @@ public final class ClusterPlacement implements Placement {
         Postgres database = Postgres.of(journal);
         ClusterRecords records = new ClusterRecords(database, blueprint.id());
         List<String> logIds = Catalogue.logIds(blueprint.id(), settings.partitions());
-        Network network = new ShardedNetwork(system, blueprint.id(), settings);
+        ShardedNetwork network = new ShardedNetwork(system, blueprint.id(), settings);
         ClusterClient client = new ClusterClient(blueprint, ownsSystem, settings, logIds, network);
         try {
             MachineLock lock = records.enter(network.self(), settings.partitions(), blueprint.dataDirectory());
@@ -43,6 +43,7 @@ public final class ClusterPlacement implements Placement {
                     .map(id -> PostgresStorage.of(system, database, id, lock, () -> {}))
                     .toList();
             client.onEnd(blueprint.startControllers(storages.get(0).journal().blobs()));
+            network.startRegion();
             new NodeStart(client, records, lock, storages).begin();
             return machineOf(client, storages);
         } catch (RuntimeException e) {

@@ -21,13 +21,18 @@ import dev.bowline.postgres.internal.MachineLock;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.pekko.Done;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * What a node must pass before it may run a partition. Its cluster must be the only one on the machine, and its programme must
  * load. One that is refused has written nothing, so the others run on as they were.
  */
 final class NodeStart {
+    private static final Logger LOG = LoggerFactory.getLogger(NodeStart.class);
+
     /** Holders of the lock that this node does not know may be members of which it has yet to hear. This is about 10 s. */
     private static final int STRANGER_RETRIES = 7;
 
@@ -63,6 +68,7 @@ final class NodeStart {
     /** Completes once the node has its share of the lock, has joined its cluster, and knows what the others run. */
     private CompletionStage<Done> joined() {
         CompletableFuture<Done> joined = new CompletableFuture<>();
+        AtomicBoolean hasWarned = new AtomicBoolean();
         Runnable cancel = client.every(client.settings.statusEvery(), () -> {
             WriteAccess.State access = lock.state();
             if (access instanceof WriteAccess.Refused refused) {
@@ -71,6 +77,8 @@ final class NodeStart {
                 joined.completeExceptionally(new JournalInUseException(taken.reason()));
             } else if (access instanceof WriteAccess.Held && client.statuses.knowsAll()) {
                 joined.complete(Done.done());
+            } else if (access instanceof WriteAccess.Unreachable away && !hasWarned.getAndSet(true)) {
+                LOG.warn("machine {}: waiting for its storage: {}", blueprint.id(), away.reason());
             }
         });
         return joined.whenComplete((done, problem) -> cancel.run());

@@ -1,6 +1,7 @@
 package dev.bowline.cluster.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.bowline.persistence.internal.Digests;
 import java.time.Duration;
@@ -28,7 +29,6 @@ import org.apache.pekko.cluster.Member;
 import org.apache.pekko.cluster.MemberStatus;
 import org.apache.pekko.cluster.sharding.ShardRegion;
 import org.apache.pekko.cluster.sharding.typed.ClusterShardingSettings;
-import org.apache.pekko.cluster.sharding.typed.ShardingEnvelope;
 import org.apache.pekko.cluster.sharding.typed.ShardingMessageExtractor;
 import org.apache.pekko.cluster.sharding.typed.javadsl.ClusterSharding;
 import org.apache.pekko.cluster.sharding.typed.javadsl.Entity;
@@ -45,12 +45,12 @@ final class ShardedNetwork implements Network {
     private final ClusterSettings settings;
     private final String machineId;
 
-    /** That of the shard region, and with a suffix that of each node's receiver. */
+    /** That of the shard region, and with suffixes those of a node's receiver and of its {@linkplain HostsOnly mark}. */
     private final String name;
 
     private volatile @Nullable ActorRef<Frame> receiver;
     private volatile @Nullable ActorRef<Frame> region;
-    private boolean hasLeft;
+    private volatile @Nullable IntFunction<Behavior<PartitionActor.Command>> partitions;
 
     ShardedNetwork(ActorSystem<?> system, String machineId, ClusterSettings settings) {
         this.system = system;
@@ -64,12 +64,6 @@ final class ShardedNetwork implements Network {
                 .contains(name)) {
             throw startedBefore();
         }
-        // The coordinator needs an answer from every member's replicator, which starts with a node's first region. This
-        // node
-        // may wait long before it hosts, so it starts an empty region now.
-        Entity<Void, ShardingEnvelope<Void>> empty =
-                Entity.of(EntityTypeKey.create(Void.class, name + "-member"), context -> Behaviors.empty());
-        ClusterSharding.get(system).init(settings.role().map(empty::withRole).orElse(empty));
     }
 
     private IllegalArgumentException startedBefore() {
@@ -130,28 +124,40 @@ final class ShardedNetwork implements Network {
 
     @Override
     public void toPartition(Frame frame) {
-        Optional.ofNullable(region).ifPresent(ref -> ref.tell(frame));
+        ActorRef<Frame> own = region;
+        if (own != null && partitions != null) {
+            own.tell(frame);
+        }
     }
 
-    @Override
-    public synchronized void host(IntFunction<Behavior<PartitionActor.Command>> partitions) {
-        if (hasLeft) {
-            return;
-        }
+    /**
+     * Starts this node's region, long before it may {@link #host}. Sharding needs one on every member: its coordinator runs on the
+     * oldest, and waits for the others to store each decision.
+     */
+    synchronized void startRegion() {
         CoordinatedShutdown.get(system).addTask(CoordinatedShutdown.PhaseBeforeClusterShutdown(), name, () -> {
             stopSending();
             return CompletableFuture.completedFuture(Done.done());
         });
         Entity<PartitionActor.Command, Frame> entity = Entity.of(
                         EntityTypeKey.create(PartitionActor.Command.class, name),
-                        context -> partitions.apply(Integer.parseInt(context.getEntityId())))
+                        context -> requireNonNull(partitions).apply(Integer.parseInt(context.getEntityId())))
                 .withSettings(ClusterShardingSettings.create(system)
                         .withNoPassivationStrategy()
                         .withRememberEntities(false))
+                .withAllocationStrategy(new HostsOnly(system.classicSystem(), name + "-host", settings.resendAfter()))
                 .withStopMessage(PartitionActor.Signal.HAND_OVER)
                 .withMessageExtractor(new ByPartition());
         region = ClusterSharding.get(system)
                 .init(settings.role().map(entity::withRole).orElse(entity));
+    }
+
+    @Override
+    public synchronized void host(IntFunction<Behavior<PartitionActor.Command>> behaviors) {
+        if (region != null) {
+            partitions = behaviors;
+            system.systemActorOf(Behaviors.ignore(), name + "-host", Props.empty());
+        }
     }
 
     @Override
@@ -168,7 +174,6 @@ final class ShardedNetwork implements Network {
 
     /** A region does not stop while it holds frames, and on the last node they would have nowhere to go. */
     private synchronized void stopSending() {
-        hasLeft = true;
         region = null;
     }
 
