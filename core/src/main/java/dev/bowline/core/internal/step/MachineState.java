@@ -169,7 +169,10 @@ public final class MachineState {
 
     /** A log is told which partition it is as soon as its start has been taken, and so before any fact. */
     private Outcome take(Stamped next, CommitDraft draft, Writer writer) {
-        Outcome outcome = draft.take(decide(next.submission(), writer), next);
+        LogState.Decision decision = decide(next.submission(), writer);
+        Outcome outcome = next.taken() == null
+                ? draft.take(decision, next)
+                : postponements.inTurn(next.submission(), decision, () -> draft.take(decision, next));
         if (partition().count() < writer.partition().count() && outcome instanceof Outcome.Appended) {
             draft.wind(new LogState.Append(List.of(writer.partition().toFact().on(null)), null, 0, 0), next.time());
         }

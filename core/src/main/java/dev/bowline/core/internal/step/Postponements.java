@@ -1,21 +1,28 @@
 package dev.bowline.core.internal.step;
 
 import dev.bowline.core.Bookmark;
+import dev.bowline.core.internal.log.LogState;
+import dev.bowline.core.internal.log.Outcome;
 import dev.bowline.core.internal.log.Submission;
 import dev.bowline.core.internal.log.Timers;
 import java.time.Instant;
 import java.util.HashSet;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps a late submission from beating a deadline only because that is being held back for another source. It is put off until
  * the deadline may fire, and so is whatever follows it on its keys in the same batch.
+ *
+ * <p>It also keeps a batch in order if its replies are lost. A submission that was turned away has left no trace, so it is judged
+ * afresh when the batch comes again. Nothing may therefore be written behind it on its keys until its source has heard.
  */
 final class Postponements {
     private final Timers timers;
     private final Set<@Nullable String> keys = new HashSet<>();
+    private final Set<@Nullable String> keysTurnedAway = new HashSet<>();
     private final Set<String> bookmarkSources = new HashSet<>();
     private long batch;
 
@@ -28,6 +35,7 @@ final class Postponements {
         if (taken.batch() != batch) {
             batch = taken.batch();
             keys.clear();
+            keysTurnedAway.clear();
             bookmarkSources.clear();
         }
         if (keys.isEmpty() && !timers.hasDueBy(taken.time())) {
@@ -37,10 +45,29 @@ final class Postponements {
         boolean waits = (bookmark != null && bookmarkSources.contains(bookmark.source()))
                 || submission.keys().anyMatch(key -> keys.contains(key) || isLate(key, taken.time()));
         if (waits) {
-            submission.keys().forEach(keys::add);
-            Optional.ofNullable(bookmark).map(Bookmark::source).ifPresent(bookmarkSources::add);
+            holdUpFollowersOf(submission);
         }
         return waits;
+    }
+
+    /** For one that is not {@link #putOff}: what {@code take} makes of it, unless it would be written behind a refusal. */
+    Outcome inTurn(Submission submission, LogState.Decision decision, Supplier<Outcome> take) {
+        if (!keysTurnedAway.isEmpty()
+                && !(decision instanceof LogState.Settle)
+                && submission.keys().anyMatch(keysTurnedAway::contains)) {
+            holdUpFollowersOf(submission);
+            return new Outcome.Postponed();
+        }
+        Outcome outcome = take.get();
+        if (!(outcome instanceof Outcome.Appended)) {
+            submission.keys().forEach(keysTurnedAway::add);
+        }
+        return outcome;
+    }
+
+    private void holdUpFollowersOf(Submission submission) {
+        submission.keys().forEach(keys::add);
+        Optional.ofNullable(submission.bookmark()).map(Bookmark::source).ifPresent(bookmarkSources::add);
     }
 
     private boolean isLate(@Nullable String key, Instant taken) {

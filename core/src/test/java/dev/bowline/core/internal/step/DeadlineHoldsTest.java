@@ -82,6 +82,24 @@ class DeadlineHoldsTest {
     }
 
     @Test
+    void nothingIsWrittenBehindARefusalOnItsKeyInTheSameBatch() {
+        MachineState.Stamped refused = new MachineState.Stamped(
+                new Submission.Dismissal("new", 0), at(2), at(1), new MachineState.Taken(at(1), 2));
+
+        MachineState.Stepped first =
+                step(refused, refused, from("a", 1, 2, "note", "new"), from("a", 1, 2, "note", "k"));
+        MachineState.Stepped next = step(from("a", 1, 3, "note", "new"));
+
+        assertThat(first.outcomes())
+                .hasExactlyElementsOfTypes(
+                        Outcome.Rejected.class,
+                        Outcome.Rejected.class,
+                        Outcome.Postponed.class,
+                        Outcome.Appended.class);
+        assertThat(next.outcomes()).hasExactlyElementsOfTypes(Outcome.Appended.class);
+    }
+
+    @Test
     void aSourceThatNeverCatchesUpHoldsADeadlineForABoundedTime() {
         holds.up(at(50));
 

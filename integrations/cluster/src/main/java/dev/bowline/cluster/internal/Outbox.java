@@ -2,6 +2,7 @@ package dev.bowline.cluster.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.bowline.actors.Receipt;
 import dev.bowline.actors.Reply;
 import dev.bowline.actors.internal.Ingress;
 import dev.bowline.actors.internal.Operation;
@@ -204,7 +205,8 @@ final class Outbox {
                 waitingBytes = 0;
             }
         }
-        sendNext(false);
+        // What was put off behind a refusal waited only for this reply.
+        sendNext(replies.stream().filter(reply -> !(reply instanceof Receipt)).count() > postponed.size());
         for (int i = 0; i < batch.size(); i++) {
             if (!replies.get(i).equals(Operation.WriteBatch.POSTPONED)) {
                 batch.get(i).reply.complete(replies.get(i));
