@@ -134,7 +134,7 @@ public sealed interface Operation<R> {
      * own reply. If one is {@code Unknown}, so are all after it. The source bounds what it has under way.
      */
     record WriteBatch(String source, List<Taken> writes) implements Operation<List<Reply>> {
-        /** The reply to one that was taken too late for a deadline which is being held back, or follows a refusal on its key. It must be sent again, first. */
+        /** The reply to one that is {@linkplain dev.bowline.core.internal.log.Outcome.Postponed put off}. It must be sent again, first. */
         public static final Reply POSTPONED = new Reply.Overloaded("a deadline on its key waits for another source");
     }
 

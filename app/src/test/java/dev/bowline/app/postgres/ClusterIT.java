@@ -311,6 +311,23 @@ class ClusterIT extends OnACluster {
     }
 
     @Test
+    void aNodeThatTheDatabaseNoLongerLetsInEnds() {
+        Server.execute(
+                url,
+                "CREATE ROLE expiring LOGIN PASSWORD '" + System.getenv("BOWLINE_DB_PASSWORD")
+                        + "'; GRANT ALL ON SCHEMA "
+                        + Server.query(url, "SELECT current_schema()").get(0) + " TO expiring");
+        String own = url.replace("user=bowline", "user=expiring");
+        Machine orders = start(node(), 2, Orders.PROGRAMME, "bowline.journal.url = \"" + own + "\"");
+        await(orders.started());
+
+        Server.execute(url, "ALTER ROLE expiring NOLOGIN");
+        Server.query(url, "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE usename = 'expiring'");
+
+        assertThatThrownBy(() -> await(orders.termination())).hasMessageContainingAll("cannot go on", "expiring");
+    }
+
+    @Test
     void anIdThatIsUsedAgainForOtherContentIsRefusedInEveryPartition() {
         Machine orders = start(node(), 4, Orders.PROGRAMME);
         List<Emission> five =

@@ -15,7 +15,10 @@ public sealed interface Outcome {
     /** The machine has no room for it now. It left no trace. */
     record Full(String reason) implements Outcome {}
 
-    /** Its source took it after a deadline on its key, which is being held back, or has yet to hear of a refusal before it. It left no trace, and must come again. */
+    /**
+     * Its source took it after a deadline on its key that is being held back, or has yet to hear of a refusal before it. It left no
+     * trace, and must come again.
+     */
     record Postponed() implements Outcome {}
 
     /** The answer to a {@link Submission.Question}. */

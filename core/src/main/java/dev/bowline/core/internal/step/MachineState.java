@@ -145,7 +145,8 @@ public final class MachineState {
         boolean cuts = false;
         while (outcomes.size() < group.size() && !draft.isFull() && !cuts) {
             Stamped next = group.get(outcomes.size());
-            LogState.Append firing = waitsForTimers(next.submission()) ? log.firingBy(next.horizon()) : null;
+            LogState.Append firing =
+                    waitsForTimers(next.submission()) ? log.firingBy(postponements.horizonOf(next)) : null;
             if (firing != null) {
                 draft.wind(firing, next.time());
             } else if (next.submission() instanceof Submission.Snapshot) {
@@ -172,7 +173,7 @@ public final class MachineState {
         LogState.Decision decision = decide(next.submission(), writer);
         Outcome outcome = next.taken() == null
                 ? draft.take(decision, next)
-                : postponements.inTurn(next.submission(), decision, () -> draft.take(decision, next));
+                : postponements.inTurn(next.submission(), next.taken(), decision, () -> draft.take(decision, next));
         if (partition().count() < writer.partition().count() && outcome instanceof Outcome.Appended) {
             draft.wind(new LogState.Append(List.of(writer.partition().toFact().on(null)), null, 0, 0), next.time());
         }

@@ -26,14 +26,25 @@ final class Postponements {
     private final Set<String> bookmarkSources = new HashSet<>();
     private long batch;
 
+    /** When the first of the batch that was put off had been taken. */
+    private Instant firstPutOff = Instant.MAX;
+
     Postponements(Timers timers) {
         this.timers = timers;
+    }
+
+    /** The latest due time that may fire before it. What has been put off is still to come, and may be in time for its own. */
+    Instant horizonOf(MachineState.Stamped next) {
+        return next.taken() != null && next.taken().batch() == batch && firstPutOff.isBefore(next.horizon())
+                ? firstPutOff
+                : next.horizon();
     }
 
     /** Whether it is put off. Call it once the timers that may fire before it have. */
     boolean putOff(Submission submission, MachineState.Taken taken) {
         if (taken.batch() != batch) {
             batch = taken.batch();
+            firstPutOff = Instant.MAX;
             keys.clear();
             keysTurnedAway.clear();
             bookmarkSources.clear();
@@ -45,17 +56,18 @@ final class Postponements {
         boolean waits = (bookmark != null && bookmarkSources.contains(bookmark.source()))
                 || submission.keys().anyMatch(key -> keys.contains(key) || isLate(key, taken.time()));
         if (waits) {
-            holdUpFollowersOf(submission);
+            holdUpFollowersOf(submission, taken);
         }
         return waits;
     }
 
     /** For one that is not {@link #putOff}: what {@code take} makes of it, unless it would be written behind a refusal. */
-    Outcome inTurn(Submission submission, LogState.Decision decision, Supplier<Outcome> take) {
+    Outcome inTurn(
+            Submission submission, MachineState.Taken taken, LogState.Decision decision, Supplier<Outcome> take) {
         if (!keysTurnedAway.isEmpty()
                 && !(decision instanceof LogState.Settle)
                 && submission.keys().anyMatch(keysTurnedAway::contains)) {
-            holdUpFollowersOf(submission);
+            holdUpFollowersOf(submission, taken);
             return new Outcome.Postponed();
         }
         Outcome outcome = take.get();
@@ -65,7 +77,8 @@ final class Postponements {
         return outcome;
     }
 
-    private void holdUpFollowersOf(Submission submission) {
+    private void holdUpFollowersOf(Submission submission, MachineState.Taken taken) {
+        firstPutOff = keys.isEmpty() ? taken.time() : firstPutOff;
         submission.keys().forEach(keys::add);
         Optional.ofNullable(submission.bookmark()).map(Bookmark::source).ifPresent(bookmarkSources::add);
     }

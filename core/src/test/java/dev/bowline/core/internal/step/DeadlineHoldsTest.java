@@ -100,6 +100,19 @@ class DeadlineHoldsTest {
     }
 
     @Test
+    void aTimelyFactThatWaitsBehindARefusalKeepsItsDeadlineFromFiring() {
+        holds.report("b", Instant.MAX);
+        MachineState.Stamped refused = new MachineState.Stamped(
+                new Submission.Dismissal("k", 0), at(30), at(4), new MachineState.Taken(at(4), 30));
+
+        MachineState.Stepped first = step(refused, from("a", 5, 30, "pay", "k"), from("a", 20, 30, "note", "third"));
+
+        assertThat(first.outcomes()).map(Outcome.Postponed.class::isInstance).containsExactly(false, true, false);
+        assertThat(results(first)).isEmpty();
+        assertThat(results(step(from("a", 5, 31, "pay", "k")))).containsExactly("k paid");
+    }
+
+    @Test
     void aSourceThatNeverCatchesUpHoldsADeadlineForABoundedTime() {
         holds.up(at(50));
 

@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 import org.apache.pekko.Done;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -51,9 +52,11 @@ final class NodeStart {
     }
 
     void begin() {
+        leaveOnLossOf(lock);
         joined().thenCompose(done -> patience(0).read(() -> records.joined(client.network.self())))
                 .thenCompose(nodesLock -> {
                     client.onEnd(nodesLock::close);
+                    leaveOnLossOf(nodesLock);
                     return patience(STRANGER_RETRIES).read(() -> requireOneCluster(nodesLock));
                 })
                 .thenCompose(done -> patience(0).read(this::admitProgramme))
@@ -65,17 +68,26 @@ final class NodeStart {
                 });
     }
 
+    /** A lock that is out of reach comes back by itself. One that is refused, or that a single process has taken, does not. */
+    private void leaveOnLossOf(MachineLock share) {
+        Consumer<WriteAccess.State> judge = access -> {
+            if (access instanceof WriteAccess.Refused refused) {
+                client.refuse(refusalFor(refused.cause()));
+            } else if (access instanceof WriteAccess.Taken taken) {
+                client.refuse(refusalFor(new JournalInUseException(taken.reason())));
+            }
+        };
+        client.onEnd(share.watch(access -> blueprint.system().executionContext().execute(() -> judge.accept(access))));
+        judge.accept(share.state());
+    }
+
     /** Completes once the node has its share of the lock, has joined its cluster, and knows what the others run. */
     private CompletionStage<Done> joined() {
         CompletableFuture<Done> joined = new CompletableFuture<>();
         AtomicBoolean hasWarned = new AtomicBoolean();
         Runnable cancel = client.every(client.settings.statusEvery(), () -> {
             WriteAccess.State access = lock.state();
-            if (access instanceof WriteAccess.Refused refused) {
-                joined.completeExceptionally(refused.cause());
-            } else if (access instanceof WriteAccess.Taken taken) {
-                joined.completeExceptionally(new JournalInUseException(taken.reason()));
-            } else if (access instanceof WriteAccess.Held && client.statuses.knowsAll()) {
+            if (access instanceof WriteAccess.Held && client.statuses.knowsAll()) {
                 joined.complete(Done.done());
             } else if (access instanceof WriteAccess.Unreachable away && !hasWarned.getAndSet(true)) {
                 LOG.warn("machine {}: waiting for its storage: {}", blueprint.id(), away.reason());
@@ -138,7 +150,8 @@ final class NodeStart {
                 : Verdict.of(cause).problem();
         return new MachineException(
                 problem,
-                "the machine " + blueprint.id() + " cannot start on this node: " + Failures.describe(cause),
+                "the machine " + blueprint.id() + (client.isStarting() ? " cannot start" : " cannot go on")
+                        + " on this node: " + Failures.describe(cause),
                 cause);
     }
 }
