@@ -56,8 +56,7 @@ record Recovery(MachineState state, Position position) {
         }
         journal.commits(heard + 1, last)
                 .forEach(commit -> setup.epoch().requireOwn(commit.header().stamp()));
-        Rebuild rebuild = new Rebuild(
-                journal, setup.recipe().strategies(), setup.settings().idWindow(), stored.snapshot(), heard);
+        Rebuild rebuild = new Rebuild(journal, setup.recipe().strategies(), setup.idWindow(), stored.snapshot(), heard);
         rebuild.snapshotProblem().ifPresent(problem -> warnOfSnapshot(setup, problem));
         List<Change> unheard = new ArrayList<>();
         rebuild.replayTo(heard, change -> {});

@@ -58,6 +58,9 @@ record Setup(
     static final Props MACHINE_PROPS = DISPATCHER.withMailboxFromConfig("bowline.mailbox");
     static final DispatcherSelector ENGINE_DISPATCHER = DispatcherSelector.fromConfig("bowline.engine-dispatcher");
 
+    /** More than can have been written with no reply when a node dies. */
+    private static final int PARTITION_IDS_MIN = 10_000;
+
     JournalReader journal() {
         return storage.journal();
     }
@@ -72,6 +75,11 @@ record Setup(
                 settings.groupBytes(),
                 room.limit(),
                 partition());
+    }
+
+    /** The partitions share the machine's window, so that more of them take no more heap. */
+    int idWindow() {
+        return Math.max(settings.idWindow() / partition().count(), Math.min(settings.idWindow(), PARTITION_IDS_MIN));
     }
 
     Partition partition() {

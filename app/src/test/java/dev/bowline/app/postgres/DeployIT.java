@@ -96,6 +96,19 @@ class DeployIT extends OnACluster {
     }
 
     @Test
+    void aProgrammeThatComesAgainAfterARollbackIsTriedAgain() {
+        for (String programme : List.of(Orders.PROGRAMME, REWORDED)) {
+            running(programme);
+            shutDown();
+        }
+        await(running(Orders.PROGRAMME).emit(placed("a")));
+
+        assertThatThrownBy(() -> running(REWORDED)).hasMessageContaining("would drop state");
+        shutDown();
+        assertThatThrownBy(() -> running(REWORDED)).hasMessageContaining("would drop state");
+    }
+
+    @Test
     void theOldestNodeIsGivenNoPartitionWhileItCannotStartAndHoldsUpNoOther() {
         Server.execute(
                 url,

@@ -8,13 +8,13 @@ import dev.bowline.core.internal.FactTypes;
 import dev.bowline.core.internal.Row;
 import dev.bowline.core.internal.Rows;
 import dev.bowline.core.internal.StateSize;
+import dev.bowline.core.internal.log.RecentIds.Seen;
 import dev.bowline.core.internal.waiting.Wait;
 import dev.bowline.core.internal.waiting.WaitIndex;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.core.reading.Entry;
 import java.time.Instant;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 public final class LogState {
     public static final int BOOKMARKS_MAX = 100_000;
 
-    /** What it takes to remember an id or bookmark, beside its text. */
+    /** What it takes to remember a bookmark, beside its text. */
     private static final int ENTRY_BYTES = 80;
 
     /** The source of the bookmarks that are {@linkplain Remember notes of ids}. */
@@ -47,13 +47,10 @@ public final class LogState {
     /** Append nothing, but store with the commit this note of an id or a delivery, which has no wave to be stored with. */
     public record Remember(Outcome outcome, Bookmark note) implements Decision {}
 
-    private record Seen(long fingerprint, long firstOffset, int count) {}
-
-    private final int idWindow;
     private final StateSize size;
     private final Ledger ledger;
     private final Tallies tallies = new Tallies();
-    private final Map<String, Seen> ids = new LinkedHashMap<>();
+    private final RecentIds ids;
     private final Map<String, Bookmark> bookmarks = new HashMap<>();
     private long nextOffset;
     private CommitStamp lastCommit = new CommitStamp(0, "", false);
@@ -66,8 +63,8 @@ public final class LogState {
 
     /** For an empty log. It remembers the last {@code idWindow} submission ids. */
     public LogState(WaitIndex waits, int idWindow) {
-        this.idWindow = idWindow;
         this.size = waits.stateSize();
+        this.ids = new RecentIds(idWindow, size);
         this.ledger = new Ledger(waits);
     }
 
@@ -261,7 +258,7 @@ public final class LogState {
     /** Enters a wave that the processor has finished. It gives answers their causes, in the wave's own list of entries. */
     public void enter(Wave wave, List<@Nullable String> closedKeys, CommitStamp commit, Consumer<Change> changes) {
         if (wave.id() != null) {
-            remember(wave.id(), new Seen(wave.fingerprint(), nextOffset, wave.submitted()));
+            ids.add(wave.id(), new Seen(wave.fingerprint(), nextOffset, wave.submitted()));
         }
         ledger.beginWave(commit, wave.origin());
         List<Entry> entries = wave.entries();
@@ -276,7 +273,7 @@ public final class LogState {
     public void enter(Bookmark bookmark) {
         if (bookmark.source().equals(ID_NOTES)) {
             JsonObject note = bookmark.place();
-            remember(
+            ids.add(
                     note.path("id").asString(),
                     new Seen(
                             note.path("fingerprint").asLong(),
@@ -301,13 +298,8 @@ public final class LogState {
         checkpoint = itsCheckpoint;
     }
 
-    private void remember(String id, Seen seen) {
-        size.add(ids.put(id, seen) == null ? ENTRY_BYTES + StateSize.of(id) : 0);
-        if (ids.size() > idWindow) {
-            String oldest = ids.keySet().iterator().next();
-            ids.remove(oldest);
-            size.add(-ENTRY_BYTES - StateSize.of(oldest));
-        }
+    public RecentIds ids() {
+        return ids;
     }
 
     public Ledger ledger() {
@@ -350,7 +342,7 @@ public final class LogState {
         Row end = Row.of("end", nextOffset, lastCommit.toJson(), rules, checkpoint, journal);
         return Rows.concat(List.of(
                 sink -> sink.accept(end),
-                Rows.of(ids, (id, seen) -> Row.of("id", id, seen.fingerprint(), seen.firstOffset(), seen.count())),
+                ids.cut(),
                 Rows.of(bookmarks, (source, mark) -> Row.of("bookmark", source, mark.sequence(), mark.place())),
                 ledger.cut()));
     }
@@ -362,7 +354,7 @@ public final class LogState {
                 journal = row.text(5);
                 endCommit(CommitStamp.fromJson(row.get(2)), (int) row.number(3), row.number(4));
             }
-            case "id" -> remember(row.text(1), new Seen(row.number(2), row.number(3), (int) row.number(4)));
+            case "id" -> ids.restore(row);
             case "bookmark" ->
                 enter(new Bookmark(row.text(1), row.number(2), row.get(3).asObject()));
             default -> ledger.restore(row);

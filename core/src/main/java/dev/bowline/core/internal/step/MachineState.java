@@ -170,6 +170,7 @@ public final class MachineState {
 
     /** A log is told which partition it is as soon as its start has been taken, and so before any fact. */
     private Outcome take(Stamped next, CommitDraft draft, Writer writer) {
+        log.ids().sourcesAreAt(postponements.horizonOf(next), next.time(), log.nextOffset());
         LogState.Decision decision = decide(next.submission(), writer);
         Outcome outcome = next.taken() == null
                 ? draft.take(decision, next)

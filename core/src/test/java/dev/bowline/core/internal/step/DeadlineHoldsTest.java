@@ -13,6 +13,8 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiFunction;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -110,6 +112,30 @@ class DeadlineHoldsTest {
         assertThat(first.outcomes()).map(Outcome.Postponed.class::isInstance).containsExactly(false, true, false);
         assertThat(results(first)).isEmpty();
         assertThat(results(step(from("a", 5, 31, "pay", "k")))).containsExactly("k paid");
+    }
+
+    @Test
+    void idsBeyondTheWindowAreKeptUntilEverySourceHasHadItsReplies() {
+        BiFunction<String, Integer, Outcome> send = (id, now) -> step(new MachineState.Stamped(
+                        new Submission.Emissions(List.of(Emission.fact("x", "note", Map.of())), id, null),
+                        at(now),
+                        holds.horizon(at(now)),
+                        null))
+                .outcomes()
+                .get(0);
+        Outcome first = send.apply("unanswered", 1);
+        IntStream.range(0, 300).forEach(n -> send.apply("other " + n, 2));
+        long held = bench.state.footprint();
+
+        assertThat(send.apply("unanswered", 3)).isEqualTo(first);
+
+        for (int now = 4; now < 7; now++) {
+            holds.report("a", at(now - 1));
+            holds.report("b", at(now - 1).plusMillis(1));
+            send.apply("later " + now, now);
+        }
+        assertThat(bench.state.footprint()).isLessThan(held);
+        assertThat(send.apply("unanswered", 7)).isNotEqualTo(first);
     }
 
     @Test

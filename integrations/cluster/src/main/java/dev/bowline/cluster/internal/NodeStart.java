@@ -116,12 +116,16 @@ final class NodeStart {
         return Done.done();
     }
 
-    /** A programme that the cluster has already is not tried again, nor one that would wait for a later one to go. */
+    /**
+     * A programme is not tried if another node runs it or a later one. Nor is the latest if no node runs any: this node's own
+     * partitions then try it as they start.
+     */
     private ClusterRecords.Ranks admitProgramme() {
         String digest = digest();
         ClusterRecords.Ranks before = records.ranksOf(digest);
         long own = before.own();
-        if (own == 0 || (own < before.latest() && !client.nodes.anyRuns(other -> other >= own))) {
+        boolean isPlainRestart = own == before.latest() && !client.nodes.anyRuns(other -> other > 0);
+        if (own == 0 || !(isPlainRestart || client.nodes.anyRuns(other -> other >= own))) {
             storages.stream().map(Storage::journal).forEach(this::rehearse);
         }
         return records.register(digest);

@@ -1,0 +1,80 @@
+package dev.bowline.core.internal.log;
+
+import dev.bowline.core.internal.Row;
+import dev.bowline.core.internal.Rows;
+import dev.bowline.core.internal.StateSize;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The latest submission ids of a log. It keeps more than its window while a source is behind, since that may send again what it
+ * has had no reply to, however much others have written meanwhile.
+ */
+public final class RecentIds {
+    /** What it takes to remember an id, beside its text. */
+    private static final int ENTRY_BYTES = 80;
+
+    record Seen(long fingerprint, long firstOffset, int count) {}
+
+    private final int window;
+    private final StateSize size;
+    private final Map<String, Seen> ids = new LinkedHashMap<>();
+
+    /** Every source has had its replies for what is before this offset. */
+    private long answeredBefore = Long.MAX_VALUE;
+
+    /** Where the log ended at a time that the sources have yet to pass; null if they are not behind. */
+    private @Nullable Instant markTime;
+
+    private long markOffset;
+
+    RecentIds(int window, StateSize size) {
+        this.window = window;
+        this.size = size;
+    }
+
+    /** Call before a submission is judged, with its time, its horizon, and where the log ends. */
+    public void sourcesAreAt(Instant horizon, Instant now, long nextOffset) {
+        if (!horizon.isBefore(now)) {
+            answeredBefore = Long.MAX_VALUE;
+            markTime = null;
+        } else if (markTime == null || horizon.isAfter(markTime)) {
+            answeredBefore = markTime == null ? 0 : markOffset;
+            markTime = now;
+            markOffset = nextOffset;
+        }
+        trim();
+    }
+
+    @Nullable
+    Seen get(String id) {
+        return ids.get(id);
+    }
+
+    void add(String id, Seen seen) {
+        size.add(ids.put(id, seen) == null ? ENTRY_BYTES + StateSize.of(id) : 0);
+        trim();
+    }
+
+    /** Forgets what is beyond the window, and no source may send again. */
+    private void trim() {
+        while (ids.size() > window) {
+            Map.Entry<String, Seen> oldest = ids.entrySet().iterator().next();
+            if (oldest.getValue().firstOffset() >= answeredBefore) {
+                return;
+            }
+            ids.remove(oldest.getKey());
+            size.add(-ENTRY_BYTES - StateSize.of(oldest.getKey()));
+        }
+    }
+
+    Rows cut() {
+        return Rows.of(ids, (id, seen) -> Row.of("id", id, seen.fingerprint(), seen.firstOffset(), seen.count()));
+    }
+
+    void restore(Row row) {
+        add(row.text(1), new Seen(row.number(2), row.number(3), (int) row.number(4)));
+    }
+}
