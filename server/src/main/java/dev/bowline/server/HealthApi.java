@@ -9,6 +9,7 @@ import java.util.Locale;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
 import org.apache.pekko.http.javadsl.model.HttpResponse;
 import org.apache.pekko.http.javadsl.model.headers.RawHeader;
 import org.apache.pekko.http.javadsl.server.AllDirectives;
@@ -38,9 +39,11 @@ final class HealthApi extends AllDirectives {
     }
 
     private final List<Machine> machines;
+    private final Predicate<Machine> isClustered;
     private final CompletableFuture<Object> firstEnd;
 
-    HealthApi(ServedMachines served) {
+    HealthApi(ServedMachines served, Predicate<Machine> isClustered) {
+        this.isClustered = isClustered;
         this.machines = served.all().stream().map(ServedMachine::machine).toList();
         this.firstEnd = CompletableFuture.anyOf(machines.stream()
                 .map(machine -> machine.termination().toCompletableFuture())
@@ -50,7 +53,8 @@ final class HealthApi extends AllDirectives {
     /** Under {@code /health}. */
     Route routes(Handlers on) {
         return concat(
-                pathEnd(() -> get(() -> on.respond(request -> ready()))),
+                pathEnd(() -> get(() -> on.respond(request -> report(machines)))),
+                path("ready", () -> get(() -> on.respond(request -> ready()))),
                 path("live", () -> on.onGet(request -> live())));
     }
 
@@ -61,7 +65,16 @@ final class HealthApi extends AllDirectives {
         return Responses.small(JsonObject.of("status", "ok"));
     }
 
+    /** A node of a cluster takes facts also for partitions that are away, so it is ready from its start to its end. */
     private CompletionStage<HttpResponse> ready() {
+        return report(machines.stream()
+                .filter(machine -> !isClustered.test(machine)
+                        || !machine.started().toCompletableFuture().isDone()
+                        || machine.termination().toCompletableFuture().isDone())
+                .toList());
+    }
+
+    private static CompletionStage<HttpResponse> report(List<Machine> machines) {
         List<CompletableFuture<Report>> asked =
                 machines.stream().map(HealthApi::reportOn).toList();
         return CompletableFuture.allOf(asked.toArray(CompletableFuture<?>[]::new))

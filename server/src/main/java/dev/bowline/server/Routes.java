@@ -56,7 +56,7 @@ final class Routes extends AllDirectives {
             OutageGate gate = gates.get(id);
             return gate == null ? paths.get() : gate.guard(paths);
         }));
-        Route health = new HealthApi(machines).routes(on);
+        Route health = new HealthApi(machines, machine -> !gates.containsKey(machine.id())).routes(on);
         Route composerApi = composer == null
                 ? failWith(new HttpError(404, "this server was started without the composer"))
                 : composer.routes();

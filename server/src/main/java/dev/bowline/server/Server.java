@@ -135,7 +135,7 @@ public final class Server implements AutoCloseable {
         }
     }
 
-    /** A node of a cluster has none. It takes facts for a partition that is away, and has its own limit on how long they wait. */
+    /** A node of a cluster has none. It goes on taking facts for a partition that is away, so that they beat their deadlines. */
     private Map<String, OutageGate> gates(ServedMachines machines, ServeSettings settings) {
         String clustered = "bowline.clustered";
         return machines.all().stream()

@@ -29,6 +29,9 @@ import dev.bowline.core.reading.Waiting;
 import dev.bowline.membrane.Request;
 import dev.bowline.membrane.StandIn;
 import java.io.IOException;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -358,6 +361,16 @@ class ClusterIT extends OnACluster {
         assertThat(await(orders.health()).logs())
                 .extracting(Health.Log::status)
                 .containsOnly(Health.Status.UNAVAILABLE);
+        try (var http = dev.bowline.server.Server.of(orders).port(0).start()) {
+            assertThat(Stream.of("health", "health/ready"))
+                    .map(path -> await(HttpClient.newHttpClient()
+                                    .sendAsync(
+                                            HttpRequest.newBuilder(http.uri().resolve(path))
+                                                    .build(),
+                                            HttpResponse.BodyHandlers.discarding()))
+                            .statusCode())
+                    .containsExactly(503, 200);
+        }
         assertThat(await(worker.health()).logs()).extracting(Health.Log::status).containsOnly(Health.Status.STOPPED);
     }
 

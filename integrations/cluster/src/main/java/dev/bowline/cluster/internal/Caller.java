@@ -92,7 +92,12 @@ final class Caller {
         Pending made = new Pending(partition, Wire.write(operation), persistence);
         CompletableFuture<R> result = made.value.thenApply(value -> Wire.result(operation, value));
         CompletionStage<R> unused = result.whenComplete((value, problem) -> forget(made));
-        begin(made);
+        // These are bounded by the number of partitions, and the rest would never end without them.
+        begin(
+                made,
+                operation instanceof Operation.WriteBatch
+                        || operation instanceof Operation.Deliver
+                        || operation instanceof Operation.AwaitHeadAfter);
         return result;
     }
 
@@ -100,10 +105,10 @@ final class Caller {
         pending.remove(call.number);
     }
 
-    private synchronized void begin(Pending call) {
+    private synchronized void begin(Pending call, boolean alwaysHasRoom) {
         if (ended != null) {
             fail(call, ended);
-        } else if (pending.size() >= PENDING_MAX && call.persistence.compareTo(Persistence.PATIENT) < 0) {
+        } else if (pending.size() >= PENDING_MAX && !alwaysHasRoom) {
             fail(
                     call,
                     new MachineException(

@@ -230,7 +230,7 @@ final class ClusterClient {
     private CompletionStage<Done> flush() {
         leaving.set(true);
         CompletableFuture<Done> flushed = new CompletableFuture<>();
-        Gathering.inOrder(outboxes.stream().map(outbox -> outbox.flushed(null)))
+        Gathering.inOrder(outboxes.stream().map(outbox -> outbox.flushed(null, Integer.MAX_VALUE)))
                 .thenRun(() -> flushed.complete(Done.done()));
         system.scheduler()
                 .scheduleOnce(

@@ -35,6 +35,10 @@ record ClusterSettings(
         return resendAfter.dividedBy(STATUSES_PER_RESEND);
     }
 
+    int statusesUntilGivingUp() {
+        return (int) Math.min(Integer.MAX_VALUE, giveUpAfter.dividedBy(statusEvery()));
+    }
+
     private static ConfigException bad(Config config, String key, String problem) {
         return new ConfigException.BadValue(config.getValue(key).origin(), "bowline.cluster." + key, problem);
     }

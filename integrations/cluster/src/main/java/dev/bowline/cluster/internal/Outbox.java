@@ -2,6 +2,7 @@ package dev.bowline.cluster.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.bowline.actors.MachineException;
 import dev.bowline.actors.Receipt;
 import dev.bowline.actors.Reply;
 import dev.bowline.actors.internal.Ingress;
@@ -46,8 +47,8 @@ final class Outbox {
         }
     }
 
-    /** Someone who waits for the writes up to this one. */
-    private record Flush(long number, @Nullable String key, CompletableFuture<Done> done) {}
+    /** Someone who waits for the writes up to this one, until that tick. */
+    private record Flush(long number, @Nullable String key, long lastTick, CompletableFuture<Done> done) {}
 
     private final Settings limits;
     private final AlarmClock clock;
@@ -58,6 +59,7 @@ final class Outbox {
     private List<Queued> underWay = List.of();
     private long waitingBytes;
     private long added;
+    private long ticks;
     private boolean hasEnded;
 
     /** The ids that it gives are made from {@code name}, which must be random. */
@@ -94,11 +96,16 @@ final class Outbox {
         return queued.reply;
     }
 
-    /** Completes when all that is here now has its reply. With a key, it does not wait for what is put off on other keys. */
-    synchronized CompletionStage<Done> flushed(@Nullable String key) {
-        Flush flush = new Flush(added, key, new CompletableFuture<>());
+    /** Completes when all that is here now has its reply. With a key, it does not wait for what is put off on other keys. It fails after so many {@link #tick}s, or at once if too many are waiting. */
+    synchronized CompletionStage<Done> flushed(@Nullable String key, int ticksMax) {
+        Flush flush = new Flush(added, key, ticks + ticksMax, new CompletableFuture<>());
         if (isOver(flush)) {
             return CompletableFuture.completedStage(Done.done());
+        } else if (flushes.size() >= limits.inboxSubmissions()) {
+            return CompletableFuture.failedStage(new MachineException(
+                    MachineException.Problem.DEFECT,
+                    "too many callers are waiting (bowline.limits.inbox-submissions)",
+                    null));
         }
         flushes.add(flush);
         return flush.done();
@@ -125,6 +132,16 @@ final class Outbox {
 
     /** What the partition has put off goes again now, and otherwise only with the next write. */
     void tick() {
+        List<Flush> late = new ArrayList<>(0);
+        synchronized (this) {
+            ticks++;
+            flushes.removeIf(flush -> flush.lastTick() < ticks && late.add(flush));
+        }
+        late.forEach(flush -> flush.done()
+                .completeExceptionally(new MachineException(
+                        MachineException.Problem.FAILED,
+                        "the partition is away (bowline.cluster.give-up-after): it has not answered this node's earlier writes",
+                        null)));
         sendNext(true);
     }
 

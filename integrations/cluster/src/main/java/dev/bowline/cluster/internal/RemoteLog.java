@@ -79,11 +79,13 @@ final class RemoteLog extends OneLog {
                     .handle((told, problem) -> problem == null ? seenFromHere(told) : healthAfter(Verdict.of(problem)));
         }
         // A stream begins by reading the head, and must outlast whatever its reading does.
-        Caller.Persistence persistence =
-                operation instanceof Operation.ReadHead ? Caller.Persistence.PATIENT : Caller.Persistence.BOUNDED;
+        boolean isPatient = operation instanceof Operation.ReadHead;
         return client.outbox(partition)
-                .flushed(operation instanceof Operation.OnKey<?> onKey ? onKey.key() : null)
-                .thenCompose(done -> client.call(partition, operation, persistence));
+                .flushed(
+                        operation instanceof Operation.OnKey<?> onKey ? onKey.key() : null,
+                        isPatient ? Integer.MAX_VALUE : client.settings.statusesUntilGivingUp())
+                .thenCompose(done -> client.call(
+                        partition, operation, isPatient ? Caller.Persistence.PATIENT : Caller.Persistence.BOUNDED));
     }
 
     private CompletionStage<Reply> submit(Operation.Write write, boolean paced) {

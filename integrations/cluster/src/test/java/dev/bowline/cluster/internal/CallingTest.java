@@ -180,6 +180,19 @@ class CallingTest {
     }
 
     @Test
+    void aQuestionBehindAWriteIsGivenUpThoughTheWriteIsNot() {
+        CompletableFuture<Reply> write = submit("a");
+        CompletableFuture<?> turn = outbox.flushed("b", 2).toCompletableFuture();
+        IntStream.range(0, 2).forEach(n -> outbox.tick());
+        assertThat(turn).isNotDone();
+
+        outbox.tick();
+
+        assertThatThrownBy(turn::join).hasMessageContaining("give-up-after");
+        assertThat(write).isNotDone();
+    }
+
+    @Test
     void aDamagedPartitionLeavesWhatWasSentUnknownAndTheRestUnsent() {
         CompletableFuture<Reply> first = submit("a");
         CompletableFuture<Reply> second = submit("b");
@@ -196,8 +209,8 @@ class CallingTest {
         reply(0, Operation.WriteBatch.POSTPONED);
         assertThat(sent).hasSize(1);
         CompletableFuture<Reply> other = submit("other");
-        CompletionStage<?> onOther = outbox.flushed("other");
-        CompletionStage<?> onLate = outbox.flushed("late");
+        CompletionStage<?> onOther = outbox.flushed("other", 9);
+        CompletionStage<?> onLate = outbox.flushed("late", 9);
         reply(1, Operation.WriteBatch.POSTPONED, new Receipt(1, 1));
 
         assertThat(keys(1)).containsExactly("late", "other");
