@@ -28,7 +28,11 @@ function causes([tuple, ...earlier], complete, watch) {
       {
         type: 'button',
         'data-direct': direct.has(placeOf(row)),
-        title: elsewhere(row) ? `In ${row.log}; go to its key there` : direct.has(placeOf(row)) ? 'A direct cause' : null,
+        title: elsewhere(row)
+          ? `In ${row.log}; go to its key there`
+          : direct.has(placeOf(row))
+            ? 'A direct cause'
+            : null,
         onclick: () =>
           elsewhere(row) ? watch.choose({ log: row.log, key: row.key }) : watch.select({ offset: row.offset }),
       },

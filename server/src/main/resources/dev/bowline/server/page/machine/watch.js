@@ -129,7 +129,11 @@ export class Watch extends EventTarget {
   /** Marks the knots, binds and sources that the selected tuple and its causes come from, and the steps between. */
   trace(chain) {
     if (chain[0].offset === this.selection?.offset) {
-      const nodes = new Map(chain.map((row) => [placeOf(row), row.part ?? `type:${row.type}`]));
+      const nodes = new Map();
+      for (const row of chain.toReversed()) {
+        // What has come from another partition names no bind, and stands for the one that forwarded it.
+        nodes.set(placeOf(row), row.part ?? nodes.get(row.log && causesOf(row)[0]) ?? `type:${row.type}`);
+      }
       const steps = chain.flatMap((row) =>
         causesOf(row).map((cause) => `${nodes.get(cause)} ${nodes.get(placeOf(row))}`),
       );
