@@ -103,10 +103,12 @@ final class Courier {
         if (route.underWay != null || route.undelivered.isEmpty() || stopped) {
             return;
         }
+        // A partition that comes back gets a batch from every other at once.
+        long bytesMax = Ingress.BATCH_BYTES_MAX / setup.partition().count();
         List<Forward> batch = new ArrayList<>();
         long bytes = 0;
         for (Iterator<Forward> next = route.undelivered.iterator();
-                next.hasNext() && batch.size() < Ingress.BATCH_SUBMISSIONS_MAX && bytes < Ingress.BATCH_BYTES_MAX; ) {
+                next.hasNext() && batch.size() < Ingress.BATCH_SUBMISSIONS_MAX && bytes < bytesMax; ) {
             Forward forward = next.next();
             batch.add(forward);
             bytes += forward.fact().payload().weight();

@@ -38,12 +38,7 @@ final class SubmissionMailbox implements MailboxType {
     /** The heap that a caller's submission or intervention takes; negative for any other message. */
     private static long footprintOf(Object message) {
         Operation.Write write = writeIn(message);
-        if (write instanceof Operation.Intervene intervene) {
-            return intervene.intervention() instanceof Intervention.Respond respond
-                    ? respond.result().footprint()
-                    : 0;
-        }
-        return write instanceof Operation.Append append ? append.submission().footprint() : -1;
+        return write == null ? -1 : write.footprint();
     }
 
     private static Operation.@Nullable Write writeIn(Object message) {

@@ -6,6 +6,7 @@ import java.util.Comparator;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
@@ -18,7 +19,6 @@ import org.apache.pekko.http.javadsl.model.HttpRequest;
 import org.apache.pekko.http.javadsl.model.HttpResponse;
 import org.apache.pekko.http.javadsl.settings.ServerSettings;
 import org.apache.pekko.japi.function.Function;
-import org.apache.pekko.pattern.Patterns;
 import org.apache.pekko.stream.KillSwitches;
 import org.apache.pekko.stream.SharedKillSwitch;
 import org.apache.pekko.stream.TLSProtocol.SessionBytes;
@@ -28,6 +28,7 @@ import org.apache.pekko.stream.javadsl.BidiFlow;
 import org.apache.pekko.stream.javadsl.Flow;
 import org.apache.pekko.stream.javadsl.Keep;
 import org.apache.pekko.stream.javadsl.Sink;
+import org.apache.pekko.stream.javadsl.Source;
 import org.apache.pekko.stream.javadsl.TLSPlacebo;
 import org.apache.pekko.stream.javadsl.Tcp;
 import org.apache.pekko.util.ByteString;
@@ -93,13 +94,22 @@ final class Listener {
         return binding.localAddress();
     }
 
-    private CompletionStage<Done> accept(Tcp.IncomingConnection incoming) {
+    /** It tries until there is room. Chaining a stage for each try would overflow the stack after a long wait. */
+    private CompletionStage<Tcp.IncomingConnection> accept(Tcp.IncomingConnection incoming) {
+        return tryToAccept(incoming)
+                ? CompletableFuture.completedStage(incoming)
+                : Source.tick(PLACE_RETRY, PLACE_RETRY, incoming)
+                        .filter(this::tryToAccept)
+                        .runWith(Sink.head(), system);
+    }
+
+    private boolean tryToAccept(Tcp.IncomingConnection incoming) {
         if (open.size() >= connectionsMax) {
             Optional<Connection> quietest = open.keySet().stream()
                     .max(Comparator.comparing(Connection::quiet))
                     .filter(connection -> connection.quiet().compareTo(QUIET_MIN) >= 0);
             if (quietest.isEmpty()) {
-                return Patterns.after(PLACE_RETRY, system, () -> accept(incoming));
+                return false;
             }
             quietest.get().abort();
             open.remove(quietest.get());
@@ -112,7 +122,7 @@ final class Listener {
             open.remove(connection);
             connection.ended();
         });
-        return CompletableFuture.completedStage(Done.done());
+        return true;
     }
 
     /** From the bytes that a client sends to those that it is sent, and their end. */

@@ -2,11 +2,7 @@ package dev.bowline.server;
 
 import dev.bowline.actors.Health;
 import dev.bowline.actors.Machine;
-import java.time.Duration;
-import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
@@ -18,14 +14,12 @@ import org.apache.pekko.http.javadsl.server.Route;
  * Answers 503 for a machine of this process that is a standby or has no storage. Such a machine would keep a request waiting for
  * as long as that lasts. Its health is polled, so that a request to one that is ready costs no further message.
  */
-final class OutageGate extends AllDirectives {
-    private static final Duration POLL_EVERY = Duration.ofMillis(250);
-
+final class OutageGate extends AllDirectives implements Gate {
     /** For how many polls in a row the requests that an outage has caught go on waiting. */
     private static final int POLLS_WAITED = 8;
 
     private final Machine machine;
-    private final Set<CompletableFuture<?>> underWay = ConcurrentHashMap.newKeySet();
+    private final HeldRequests held = new HeldRequests();
     private final AtomicBoolean isPolling = new AtomicBoolean();
     private final AtomicInteger pollsAway = new AtomicInteger();
     private volatile boolean wasOpen;
@@ -36,12 +30,16 @@ final class OutageGate extends AllDirectives {
         system.scheduler().scheduleWithFixedDelay(POLL_EVERY, POLL_EVERY, this::poll, system.executionContext());
     }
 
-    Route guard(Supplier<Route> inner) {
-        Supplier<Route> admitted = () -> mapRouteResultFuture(this::abandonInOutage, inner);
+    @Override
+    public Route guard(Supplier<Route> inner) {
+        Supplier<Route> admitted = () -> mapRouteResultFuture(held::hold, inner);
         return wasOpen
                 ? admitted.get()
                 : onSuccess(
-                        look(), log -> isAway(log) ? failWith(refusal(log, "Nothing was written")) : admitted.get());
+                        look(),
+                        log -> isAway(log)
+                                ? failWith(new HttpError(503, refusal(log, "Nothing was written")))
+                                : admitted.get());
     }
 
     private CompletionStage<Health.Log> look() {
@@ -58,31 +56,19 @@ final class OutageGate extends AllDirectives {
                 if (!isAway(log)) {
                     pollsAway.set(0);
                 } else if (pollsAway.incrementAndGet() > POLLS_WAITED) {
-                    HttpError refusal =
-                            refusal(log, "A submission may yet be written, so send it again under the same id");
-                    underWay.forEach(answer -> answer.completeExceptionally(refusal));
+                    held.giveUpAllBut(0, refusal(log, SEND_AGAIN));
                 }
                 isPolling.set(false);
             });
         }
     }
 
-    @SuppressWarnings("CollectionUndefinedEquality")
-    private <T> CompletionStage<T> abandonInOutage(CompletionStage<T> work) {
-        CompletableFuture<T> answer = new CompletableFuture<>();
-        underWay.add(answer);
-        work.whenComplete((value, problem) -> {
-            boolean unused = problem == null ? answer.complete(value) : answer.completeExceptionally(problem);
-        });
-        return answer.whenComplete((value, problem) -> underWay.remove(answer));
-    }
-
     private static boolean isAway(Health.Log log) {
         return log.status() == Health.Status.STANDBY || log.status() == Health.Status.UNAVAILABLE;
     }
 
-    private HttpError refusal(Health.Log log, String consequence) {
+    private String refusal(Health.Log log, String consequence) {
         String state = log.status() == Health.Status.STANDBY ? " is a standby. " : " is waiting for its storage. ";
-        return new HttpError(503, "the machine " + machine.id() + state + consequence + ". The cause: " + log.reason());
+        return "the machine " + machine.id() + state + consequence + ". The cause: " + log.reason();
     }
 }

@@ -1,6 +1,7 @@
 package dev.bowline.server;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import java.util.List;
 import java.util.Map;
@@ -41,10 +42,10 @@ final class Routes extends AllDirectives {
         this.settings = settings;
     }
 
-    /** {@code gates} has one for each machine that needs it, by id. */
+    /** {@code gates} has one for each machine, by id. */
     Route of(
             ServedMachines machines,
-            Map<String, OutageGate> gates,
+            Map<String, Gate> gates,
             StudioApi studio,
             @Nullable ComposerApi composer,
             Supplier<String> scrape) {
@@ -53,10 +54,11 @@ final class Routes extends AllDirectives {
         Route machineApi = concat(pathEnd(() -> on.onGet(request -> readings.machines())), pathPrefix(id -> {
             Supplier<Route> paths =
                     () -> concat(submissions.routes(id, on), readings.routes(id), studio.routes(id, on));
-            OutageGate gate = gates.get(id);
-            return gate == null ? paths.get() : gate.guard(paths);
+            return machines.holding(id)
+                    .map(served -> requireNonNull(gates.get(served.id())).guard(paths))
+                    .orElseGet(paths);
         }));
-        Route health = new HealthApi(machines, machine -> !gates.containsKey(machine.id())).routes(on);
+        Route health = new HealthApi(machines, machine -> gates.get(machine.id()) instanceof NodeGate).routes(on);
         Route composerApi = composer == null
                 ? failWith(new HttpError(404, "this server was started without the composer"))
                 : composer.routes();

@@ -2,14 +2,20 @@ package dev.bowline.server;
 
 import dev.bowline.actors.Machine;
 import java.util.List;
+import java.util.Optional;
 
 /** The machines of a server, by the id in a request's path. */
 record ServedMachines(List<ServedMachine> all) {
     /** The machine with this id, or the one that has a partition with it. */
-    ServedMachine whole(String id) {
+    Optional<ServedMachine> holding(String id) {
         return all.stream()
                 .filter(served -> served.id().equals(id) || served.partition(id).isPresent())
-                .findFirst()
+                .findFirst();
+    }
+
+    /** As {@link #holding}, or a 404. */
+    ServedMachine whole(String id) {
+        return holding(id)
                 .orElseThrow(() -> new HttpError(
                         404,
                         "there is no machine " + id + "; there are "

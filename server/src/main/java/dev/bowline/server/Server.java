@@ -135,15 +135,16 @@ public final class Server implements AutoCloseable {
         }
     }
 
-    /** A node of a cluster has none. It goes on taking facts for a partition that is away, so that they beat their deadlines. */
-    private Map<String, OutageGate> gates(ServedMachines machines, ServeSettings settings) {
-        String clustered = "bowline.clustered";
-        return machines.all().stream()
-                .map(ServedMachine::machine)
-                .filter(machine -> machine.partitions().size() == 1
-                        && !settings.root().getBoolean(clustered)
-                        && !machine.system().settings().config().getBoolean(clustered))
-                .collect(Collectors.toMap(Machine::id, machine -> new OutageGate(machine, system)));
+    /** Half the connections stay free of requests that wait for a partition. */
+    private Map<String, Gate> gates(ServedMachines machines, ServeSettings settings) {
+        String setting = "bowline.clustered";
+        int heldMax = settings.connections() / 2 / Math.max(1, machines.all().size());
+        return machines.all().stream().map(ServedMachine::machine).collect(Collectors.toMap(Machine::id, machine -> {
+            boolean isClustered = machine.partitions().size() > 1
+                    || settings.root().getBoolean(setting)
+                    || machine.system().settings().config().getBoolean(setting);
+            return isClustered ? new NodeGate(machine, heldMax, system) : new OutageGate(machine, system);
+        }));
     }
 
     /** Where a browser on this computer finds it. */

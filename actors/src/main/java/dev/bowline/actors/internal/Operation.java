@@ -45,6 +45,9 @@ public sealed interface Operation<R> {
         /** About how many bytes it holds, as JSON. */
         long weight();
 
+        /** About how much heap its content takes. */
+        long footprint();
+
         boolean isOn(String key);
     }
 
@@ -63,6 +66,11 @@ public sealed interface Operation<R> {
         @Override
         public long weight() {
             return submission.weight();
+        }
+
+        @Override
+        public long footprint() {
+            return submission.footprint();
         }
 
         @Override
@@ -89,6 +97,13 @@ public sealed interface Operation<R> {
         public long weight() {
             return intervention instanceof Intervention.Respond respond
                     ? respond.result().weight()
+                    : 0;
+        }
+
+        @Override
+        public long footprint() {
+            return intervention instanceof Intervention.Respond respond
+                    ? respond.result().footprint()
                     : 0;
         }
 

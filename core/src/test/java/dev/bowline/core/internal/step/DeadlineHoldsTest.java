@@ -124,7 +124,8 @@ class DeadlineHoldsTest {
                 .outcomes()
                 .get(0);
         Outcome first = send.apply("unanswered", 1);
-        IntStream.range(0, 300).forEach(n -> send.apply("other " + n, 2));
+        assertThat(IntStream.range(0, 300).mapToObj(n -> send.apply("other " + n, 2)))
+                .doesNotHaveDuplicates();
         long held = bench.state.footprint();
 
         assertThat(send.apply("unanswered", 3)).isEqualTo(first);
@@ -132,7 +133,7 @@ class DeadlineHoldsTest {
         for (int now = 4; now < 7; now++) {
             holds.report("a", at(now - 1));
             holds.report("b", at(now - 1).plusMillis(1));
-            send.apply("later " + now, now);
+            assertThat(send.apply("later " + now, now)).isInstanceOf(Outcome.Appended.class);
         }
         assertThat(bench.state.footprint()).isLessThan(held);
         assertThat(send.apply("unanswered", 7)).isNotEqualTo(first);

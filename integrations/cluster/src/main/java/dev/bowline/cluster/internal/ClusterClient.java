@@ -4,6 +4,7 @@ import dev.bowline.actors.MachineException;
 import dev.bowline.actors.Reply;
 import dev.bowline.actors.internal.Blueprint;
 import dev.bowline.actors.internal.Operation;
+import dev.bowline.core.HeapShare;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.membrane.Stages;
 import dev.bowline.persistence.internal.Storage;
@@ -71,9 +72,11 @@ final class ClusterClient {
                 settings,
                 (partition, message) -> frames(partition, message).forEach(network::toPartition),
                 system.executionContext());
+        OutboxRoom room = new OutboxRoom(HeapShare.SUBMISSIONS.bytes(), logIds.size());
         this.outboxes = IntStream.range(0, logIds.size())
                 .mapToObj(partition -> new Outbox(
                         blueprint.settings(),
+                        room,
                         blueprint.clock(),
                         blueprint.random().nextLong(),
                         batch -> call(partition, new Operation.WriteBatch(self, batch), Caller.Persistence.PATIENT)))

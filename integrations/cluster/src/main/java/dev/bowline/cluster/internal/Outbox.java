@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import org.apache.pekko.Done;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +31,9 @@ import org.jspecify.annotations.Nullable;
 final class Outbox {
     /** For a write that nothing has to clear. */
     static final CompletableFuture<Optional<Reply>> CLEAR = CompletableFuture.completedFuture(Optional.empty());
+
+    /** The heap that a write takes here beside its content: its id, its place, and its caller's stages. */
+    private static final int WRITE_BYTES = 500;
 
     private static final class Queued {
         final long number;
@@ -51,6 +55,8 @@ final class Outbox {
     private record Flush(long number, @Nullable String key, long lastTick, CompletableFuture<Done> done) {}
 
     private final Settings limits;
+    private final OutboxRoom room;
+    private final AtomicLong footprint = new AtomicLong();
     private final AlarmClock clock;
     private final Function<List<Operation.Taken>, CompletionStage<List<Reply>>> partition;
     private final String idPrefix;
@@ -65,10 +71,12 @@ final class Outbox {
     /** The ids that it gives are made from {@code name}, which must be random. */
     Outbox(
             Settings limits,
+            OutboxRoom room,
             AlarmClock clock,
             long name,
             Function<List<Operation.Taken>, CompletionStage<List<Reply>>> partition) {
         this.limits = limits;
+        this.room = room;
         this.clock = clock;
         this.partition = partition;
         this.idPrefix = Admission.OWN + Long.toString(name >>> 1, Character.MAX_RADIX) + "/";
@@ -82,7 +90,10 @@ final class Outbox {
     CompletionStage<Reply> add(Operation.Write write, boolean paced, CompletableFuture<Optional<Reply>> clearance) {
         Queued queued;
         synchronized (this) {
-            if (!paced && (waiting.size() >= limits.inboxSubmissions() || waitingBytes >= limits.inboxBytes())) {
+            if (!paced
+                    && (waiting.size() >= limits.inboxSubmissions()
+                            || waitingBytes >= limits.inboxBytes()
+                            || room.isFull(footprint.get()))) {
                 return CompletableFuture.completedStage(new Reply.Overloaded());
             }
             added++;
@@ -92,8 +103,16 @@ final class Outbox {
             waiting.add(queued);
             waitingBytes += queued.bytes;
         }
+        long bytes = WRITE_BYTES + write.footprint();
+        count(bytes);
+        CompletionStage<Reply> reply = queued.reply.whenComplete((given, problem) -> count(-bytes));
         CompletionStage<Void> unused = clearance.thenRun(() -> sendNext(false));
-        return queued.reply;
+        return reply;
+    }
+
+    private void count(long bytes) {
+        footprint.addAndGet(bytes);
+        room.add(bytes);
     }
 
     /** Completes when all that is here now has its reply. With a key, it does not wait for what is put off on other keys. It fails after so many {@link #tick}s, or at once if too many are waiting. */

@@ -49,9 +49,11 @@ class CallingTest {
                     .filter(call -> call.operation() != null)
                     .ifPresent(sent::add),
             Runnable::run);
+    private final OutboxRoom room = new OutboxRoom(10_000, 10);
     private final Outbox outbox = new Outbox(
             Settings.of(ConfigFactory.parseString("bowline.limits.inbox-submissions = 2")
                     .withFallback(ConfigFactory.load())),
+            room,
             clock,
             7,
             batch -> caller.call(0, new Operation.WriteBatch("node", batch), Caller.Persistence.PATIENT));
@@ -190,6 +192,17 @@ class CallingTest {
 
         assertThatThrownBy(turn::join).hasMessageContaining("give-up-after");
         assertThat(write).isNotDone();
+    }
+
+    @Test
+    void whenOtherOutboxesHaveTakenTheHeapThisOneStillHasItsPart() {
+        room.add(1_000_000);
+        List<CompletableFuture<Reply>> replies = List.of(submit("a"), submit("b"), submit("c"));
+        assertThat(replies).map(reply -> reply.getNow(null)).containsExactly(null, null, new Reply.Overloaded());
+
+        reply(0, new Receipt(1, 1));
+
+        assertThat(submit("d")).isNotDone();
     }
 
     @Test
