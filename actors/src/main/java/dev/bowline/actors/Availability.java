@@ -59,13 +59,13 @@ final class Availability {
                             : MachineException.Problem.FAILED,
                     Failures.describe(refused.cause()),
                     refused.cause()));
-        } else if (next instanceof WriteAccess.Taken taken) {
+        } else if (next instanceof WriteAccess.HeldByAnother taken) {
             if (hasStarted || !settings.standsBy()) {
                 return Optional.of(new GiveUp(
                         MachineException.Problem.FENCED,
                         (hasStarted ? "another writer has taken over its journal: " : "") + taken.reason(),
                         null));
-            } else if (!(was instanceof WriteAccess.Taken)) {
+            } else if (!(was instanceof WriteAccess.HeldByAnother)) {
                 hasWarned = true;
                 LOG.warn("machine {}: standing by, since {}", id, taken.reason());
             }
@@ -137,7 +137,7 @@ final class Availability {
 
     /** The reply to every submission, if this is a standby. */
     Optional<Reply> refusal() {
-        return access instanceof WriteAccess.Taken
+        return access instanceof WriteAccess.HeldByAnother
                 ? Optional.of(
                         new Reply.Overloaded("the machine " + id + " is a standby, and another process is its writer"))
                 : Optional.empty();
@@ -147,7 +147,7 @@ final class Availability {
     Health health(boolean isStopping, Duration underWay) {
         if (isStopping) {
             return health(id, Health.Status.STOPPED, "it is stopping");
-        } else if (access instanceof WriteAccess.Taken taken) {
+        } else if (access instanceof WriteAccess.HeldByAnother taken) {
             return health(id, Health.Status.STANDBY, taken.reason());
         } else if (access instanceof WriteAccess.Unreachable away) {
             return health(id, Health.Status.UNAVAILABLE, away.reason());

@@ -86,7 +86,7 @@ final class Inbox {
     }
 
     /** Admits a submission from the backlog of a source. */
-    void offer(Submission submission, String source, MachineState.Taken taken, Instant now, Consumer<Reply> reply) {
+    void offer(Submission submission, String source, MachineState.Intake taken, Instant now, Consumer<Reply> reply) {
         offer(new MachineState.Stamped(submission, now, holds.horizon(now, source, taken.time()), taken), reply);
     }
 

@@ -184,7 +184,7 @@ final class OperationHandler {
         Instant now = setup.clock().now();
         gather(batch.writes(), asked::complete, (next, reply) -> {
             // A source's clock may be ahead.
-            MachineState.Taken taken = new MachineState.Taken(next.time().isAfter(now) ? now : next.time(), number);
+            MachineState.Intake taken = new MachineState.Intake(next.time().isAfter(now) ? now : next.time(), number);
             admit(next.write(), true, reply, submission -> inbox.offer(submission, batch.source(), taken, now, reply));
         });
     }

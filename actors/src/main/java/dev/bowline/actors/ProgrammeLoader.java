@@ -25,11 +25,10 @@ import org.slf4j.LoggerFactory;
  */
 final class ProgrammeLoader {
     private static final Logger LOG = LoggerFactory.getLogger(ProgrammeLoader.class);
-    private static final String CLAIMS = Admission.OWN + "writer";
 
     private final Setup setup;
     private final Optional<Release> release;
-    private Bookmark claim = new Bookmark(CLAIMS, 0, JsonObject.of("release", 0));
+    private Bookmark claim = new Bookmark(Admission.CLAIMS, 0, JsonObject.of("release", 0));
     private Set<DefinitionId> diverged = Set.of();
     private @Nullable Submission underWay;
     private @Nullable String refusal;
@@ -41,7 +40,7 @@ final class ProgrammeLoader {
 
     /** What to write before anything else. */
     Submission opening(Recovery.Position found) {
-        claim = found.bookmarks().getOrDefault(CLAIMS, claim);
+        claim = found.bookmarks().getOrDefault(Admission.CLAIMS, claim);
         diverged = found.diverged();
         return begin(load().orElseGet(this::claimAlone));
     }
@@ -114,7 +113,7 @@ final class ProgrammeLoader {
 
     private @Nullable Bookmark nextClaim(long rank) {
         return setup.epoch().claims()
-                ? new Bookmark(CLAIMS, claim.sequence() + 1, JsonObject.of("release", rank))
+                ? new Bookmark(Admission.CLAIMS, claim.sequence() + 1, JsonObject.of("release", rank))
                 : null;
     }
 }

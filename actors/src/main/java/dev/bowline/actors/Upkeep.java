@@ -9,6 +9,7 @@ import dev.bowline.core.internal.step.MachineState;
 import dev.bowline.membrane.Stages;
 import dev.bowline.persistence.internal.CommitStore;
 import dev.bowline.persistence.internal.KeyIndex;
+import dev.bowline.persistence.internal.Outages;
 import dev.bowline.persistence.internal.Snapshot;
 import dev.bowline.persistence.internal.SnapshotKeeper;
 import dev.bowline.persistence.internal.Stores;
@@ -135,8 +136,9 @@ final class Upkeep {
         }));
     }
 
+    /** An outage has its own warning. */
     private void warnOf(@Nullable Throwable problem, String what) {
-        if (problem != null) {
+        if (problem != null && !Outages.isOutage(problem)) {
             LOG.warn("machine {}: {}", setup.id(), what, Stages.causeOf(problem));
         }
     }

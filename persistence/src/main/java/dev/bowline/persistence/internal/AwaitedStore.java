@@ -20,7 +20,7 @@ final class AwaitedStore implements CommitStore, SqlCommits {
     private AwaitedStore(MachineFolder folder, Function<MachineFolder, CommitStore> opener, String reason) {
         this.folder = folder;
         this.opener = opener;
-        this.access = new ChangingAccess(new WriteAccess.Taken(reason));
+        this.access = new ChangingAccess(new WriteAccess.HeldByAnother(reason));
     }
 
     /** Begins to wait, unless the refusal is of a folder that will never be free. */

@@ -3,21 +3,16 @@ package dev.bowline.persistence.internal;
 import dev.bowline.core.Strategies;
 import dev.bowline.core.internal.read.CausesAcross;
 import dev.bowline.core.reading.CauseFinder;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
-import java.util.function.IntFunction;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
-/** Follows causes through a log at rest, and on into those of its machine's other partitions that are in the same archive. */
+/** Follows causes through a log at rest, and on into its machine's other partitions if they are all in the same archive. */
 public final class StoredCauses implements AutoCloseable {
-    /** Each takes a file or a connection. */
-    private static final int OPEN_MAX = 32;
-
     private final Archive archive;
     private final JournalReader own;
     private final Strategies strategies;
-    private final Map<String, JournalReader> others = new HashMap<>();
+    private @Nullable MachineCut machine;
 
     public StoredCauses(Archive archive, JournalReader own, Strategies strategies) {
         this.archive = archive;
@@ -30,23 +25,24 @@ public final class StoredCauses implements AutoCloseable {
         if (partition == null) {
             return within(own, offset);
         }
-        Set<String> here = Set.copyOf(archive.logsOf(partition.machineId()));
-        IntFunction<String> idOf = index -> LogIds.ofPartition(partition.machineId(), index);
+        String machineId = partition.machineId();
+        List<String> here = archive.logsOf(machineId);
+        int count = here.equals(LogIds.of(machineId, here.size())) ? here.size() : 0;
         return CausesAcross.chain(
                 partition.index(),
                 offset,
                 Integer.MAX_VALUE,
                 (index, at, stepsMax) -> index == partition.index()
                         ? within(own, at)
-                        : here.contains(idOf.apply(index)) ? within(other(idOf.apply(index)), at) : List.of(),
-                idOf);
+                        : index < count ? within(other(machineId, index), at) : List.of(),
+                index -> LogIds.ofPartition(machineId, index));
     }
 
-    private JournalReader other(String logId) {
-        if (others.size() == OPEN_MAX && !others.containsKey(logId)) {
-            close();
+    private JournalReader other(String machineId, int index) {
+        if (machine == null) {
+            machine = archive.cut(machineId);
         }
-        return others.computeIfAbsent(logId, archive::read);
+        return machine.logs().get(index).reader();
     }
 
     private List<CauseFinder.Step> within(JournalReader log, long offset) {
@@ -56,7 +52,6 @@ public final class StoredCauses implements AutoCloseable {
     /** It leaves open the log that it was given. */
     @Override
     public void close() {
-        others.values().forEach(JournalReader::close);
-        others.clear();
+        Optional.ofNullable(machine).ifPresent(MachineCut::close);
     }
 }

@@ -25,7 +25,7 @@ public interface WriteAccess {
     record Held() implements State {}
 
     /** Another process has the lock. The reason names it. */
-    record Taken(String reason) implements State {}
+    record HeldByAnother(String reason) implements State {}
 
     /** The storage does not answer, so nobody is known to have the lock. */
     record Unreachable(String reason) implements State {}

@@ -26,6 +26,9 @@ public record Admission(Limits limits, Strategies strategies, Function<Fact, Opt
     /** How the bookmark sources and submission ids start that a machine makes for itself. */
     public static final String OWN = "bowline:";
 
+    /** The source of the bookmark by which a start claims its journal. Its {@code release} is the rank of the programme in force. */
+    public static final String CLAIMS = OWN + "writer";
+
     private static final int BOOKMARK_BYTES_MAX = 16 * 1024;
 
     /** Why this cannot be a submission id, if it cannot. */

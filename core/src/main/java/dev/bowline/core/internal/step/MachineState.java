@@ -66,7 +66,7 @@ public final class MachineState {
             Submission submission,
             Instant time,
             Instant horizon,
-            @Nullable Taken taken) {
+            @Nullable Intake taken) {
         public Stamped {
             time = Instant.ofEpochMilli(time.toEpochMilli());
         }
@@ -78,7 +78,7 @@ public final class MachineState {
     }
 
     /** When a source took a submission, and a number that those which it sent together share. */
-    public record Taken(Instant time, long batch) {}
+    public record Intake(Instant time, long batch) {}
 
     /**
      * Who writes, and within what bounds. A commit ends once it has reached {@code commitTuples} or {@code commitBytes}.

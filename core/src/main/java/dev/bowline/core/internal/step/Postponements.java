@@ -41,7 +41,7 @@ final class Postponements {
     }
 
     /** Whether it is put off. Call it once the timers that may fire before it have. */
-    boolean putOff(Submission submission, MachineState.Taken taken) {
+    boolean putOff(Submission submission, MachineState.Intake taken) {
         if (taken.batch() != batch) {
             batch = taken.batch();
             firstPutOff = Instant.MAX;
@@ -63,7 +63,7 @@ final class Postponements {
 
     /** For one that is not {@link #putOff}: what {@code take} makes of it, unless it would be written behind a refusal. */
     Outcome inTurn(
-            Submission submission, MachineState.Taken taken, LogState.Decision decision, Supplier<Outcome> take) {
+            Submission submission, MachineState.Intake taken, LogState.Decision decision, Supplier<Outcome> take) {
         if (!keysTurnedAway.isEmpty()
                 && !(decision instanceof LogState.Settle)
                 && submission.keys().anyMatch(keysTurnedAway::contains)) {
@@ -77,7 +77,7 @@ final class Postponements {
         return outcome;
     }
 
-    private void holdUpFollowersOf(Submission submission, MachineState.Taken taken) {
+    private void holdUpFollowersOf(Submission submission, MachineState.Intake taken) {
         firstPutOff = keys.isEmpty() ? taken.time() : firstPutOff;
         submission.keys().forEach(keys::add);
         Optional.ofNullable(submission.bookmark()).map(Bookmark::source).ifPresent(bookmarkSources::add);

@@ -44,7 +44,7 @@ class DeadlineHoldsTest {
                 new Submission.Emissions(facts, null, null),
                 at(now),
                 holds.horizon(at(now), source, at(taken)),
-                new MachineState.Taken(at(taken), now));
+                new MachineState.Intake(at(taken), now));
     }
 
     private MachineState.Stepped step(MachineState.Stamped... group) {
@@ -86,7 +86,7 @@ class DeadlineHoldsTest {
     @Test
     void nothingIsWrittenBehindARefusalOnItsKeyInTheSameBatch() {
         MachineState.Stamped refused = new MachineState.Stamped(
-                new Submission.Dismissal("new", 0), at(2), at(1), new MachineState.Taken(at(1), 2));
+                new Submission.Dismissal("new", 0), at(2), at(1), new MachineState.Intake(at(1), 2));
 
         MachineState.Stepped first =
                 step(refused, refused, from("a", 1, 2, "note", "new"), from("a", 1, 2, "note", "k"));
@@ -105,7 +105,7 @@ class DeadlineHoldsTest {
     void aTimelyFactThatWaitsBehindARefusalKeepsItsDeadlineFromFiring() {
         holds.report("b", Instant.MAX);
         MachineState.Stamped refused = new MachineState.Stamped(
-                new Submission.Dismissal("k", 0), at(30), at(4), new MachineState.Taken(at(4), 30));
+                new Submission.Dismissal("k", 0), at(30), at(4), new MachineState.Intake(at(4), 30));
 
         MachineState.Stepped first = step(refused, from("a", 5, 30, "pay", "k"), from("a", 20, 30, "note", "third"));
 

@@ -8,8 +8,8 @@ import dev.bowline.actors.MachineException;
 import dev.bowline.actors.internal.Blueprint;
 import dev.bowline.actors.internal.Failures;
 import dev.bowline.actors.internal.Placement;
+import dev.bowline.persistence.internal.LogIds;
 import dev.bowline.persistence.internal.Storage;
-import dev.bowline.postgres.internal.Catalogue;
 import dev.bowline.postgres.internal.ClusterRecords;
 import dev.bowline.postgres.internal.MachineLock;
 import dev.bowline.postgres.internal.Postgres;
@@ -33,7 +33,7 @@ public final class ClusterPlacement implements Placement {
         check(blueprint, journal);
         Postgres database = Postgres.of(journal);
         ClusterRecords records = new ClusterRecords(database, blueprint.id());
-        List<String> logIds = Catalogue.logIds(blueprint.id(), settings.partitions());
+        List<String> logIds = LogIds.of(blueprint.id(), settings.partitions());
         ShardedNetwork network = new ShardedNetwork(system, blueprint.id(), settings);
         ClusterClient client = new ClusterClient(blueprint, ownsSystem, settings, logIds, network);
         try {

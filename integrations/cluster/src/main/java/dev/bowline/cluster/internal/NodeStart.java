@@ -73,7 +73,7 @@ final class NodeStart {
         Consumer<WriteAccess.State> judge = access -> {
             if (access instanceof WriteAccess.Refused refused) {
                 client.refuse(refusalFor(refused.cause()));
-            } else if (access instanceof WriteAccess.Taken taken) {
+            } else if (access instanceof WriteAccess.HeldByAnother taken) {
                 client.refuse(refusalFor(new JournalInUseException(taken.reason())));
             }
         };

@@ -163,11 +163,8 @@ final class RemoteLog extends OneLog {
             }
         });
         CompletionStage<Fact> delivered = client.partitioning.forwards()
-                ? found.thenCompose(fact -> client.call(
-                                partition,
-                                new Operation.AwaitForwarded(emission.key(), Long.MAX_VALUE),
-                                Caller.Persistence.PATIENT)
-                        .thenApply(forwarded -> fact))
+                ? found.thenCompose(
+                        fact -> forwardedFrom(emission.key(), outcome).thenApply(forwarded -> fact))
                 : found;
         delivered.whenComplete((fact, problem) -> {
             boolean unused =
@@ -175,6 +172,14 @@ final class RemoteLog extends OneLog {
         });
         CompletionStage<Fact> unused = outcome.whenComplete((fact, problem) -> found.cancel(false));
         return outcome;
+    }
+
+    /** The call is given up once the outcome is no longer awaited. */
+    private CompletionStage<?> forwardedFrom(@Nullable String key, CompletionStage<?> outcome) {
+        CompletableFuture<?> call =
+                client.call(partition, new Operation.AwaitForwarded(key, Long.MAX_VALUE), Caller.Persistence.PATIENT);
+        outcome.whenComplete((fact, problem) -> call.cancel(false));
+        return call;
     }
 
     @Override

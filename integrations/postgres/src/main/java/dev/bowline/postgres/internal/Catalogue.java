@@ -7,15 +7,10 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /** What a database knows of its machines, apart from their logs. */
-public final class Catalogue {
+final class Catalogue {
     private static final int ID_LENGTH_MAX = 200;
 
     private Catalogue() {}
-
-    /** The ids of a machine's logs: its own, or {@code id~0} and so on if it has several. */
-    public static List<String> logIds(String machineId, int partitions) {
-        return LogIds.of(machineId, partitions);
-    }
 
     /** The ids of each machine's logs. */
     static Map<String, List<String>> machines(Postgres database) {
@@ -26,7 +21,7 @@ public final class Catalogue {
                                 "SELECT id, partitions FROM bowline_machine",
                                 row -> Map.entry(row.getString(1), row.getInt(2)))
                         .forEach(machine ->
-                                machines.put(machine.getKey(), logIds(machine.getKey(), machine.getValue())));
+                                machines.put(machine.getKey(), LogIds.of(machine.getKey(), machine.getValue())));
             }
         }
         return machines;

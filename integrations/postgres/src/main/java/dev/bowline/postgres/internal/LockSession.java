@@ -121,7 +121,7 @@ final class LockSession {
             return Optional.of(
                     new WriteAccess.Unreachable(database + " has yet to end the lost connection that holds its lock"));
         }
-        return Optional.of(new WriteAccess.Taken("the machine " + machineId + " in " + database
+        return Optional.of(new WriteAccess.HeldByAnother("the machine " + machineId + " in " + database
                 + " is being written by " + (holders.get(0).shares() ? "a cluster: " : "")
                 + holders.stream().map(Holder::description).collect(Collectors.joining("; "))));
     }

@@ -16,9 +16,6 @@ final class MachineInsert {
     /** The id of Pekko's serializer for byte arrays, which stores them as they are. */
     private static final int BYTES_SERIALIZER = 4;
 
-    /** The source of the bookmark in which a log keeps the rank of its programme. */
-    private static final String CLAIMS = Admission.OWN + "writer";
-
     private final Postgres database;
     private final Sql sql;
     private long highestRank;
@@ -78,7 +75,7 @@ final class MachineInsert {
                 BYTES_SERIALIZER,
                 commit.bytes());
         for (Bookmark bookmark : commit.header().bookmarks()) {
-            if (bookmark.source().equals(CLAIMS)) {
+            if (bookmark.source().equals(Admission.CLAIMS)) {
                 highestRank =
                         Math.max(highestRank, bookmark.place().path("release").asLong());
             }

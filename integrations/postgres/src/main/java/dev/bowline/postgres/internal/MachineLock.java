@@ -91,7 +91,7 @@ public final class MachineLock implements WriteAccess, AutoCloseable {
 
     /** If another has the lock, closes this and throws a {@link JournalInUseException} that names it. */
     public void refuseIfTaken() {
-        if (state() instanceof Taken taken) {
+        if (state() instanceof HeldByAnother taken) {
             close();
             throw new JournalInUseException(taken.reason());
         }

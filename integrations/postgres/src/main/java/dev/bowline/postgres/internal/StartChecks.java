@@ -1,6 +1,7 @@
 package dev.bowline.postgres.internal;
 
 import dev.bowline.persistence.internal.LeftBehind;
+import dev.bowline.persistence.internal.LogIds;
 import dev.bowline.persistence.internal.Sql;
 import java.nio.file.Path;
 import java.util.List;
@@ -44,6 +45,6 @@ public final class StartChecks {
 
     private static boolean hasCommits(Sql sql, String machineId) {
         int partitions = (int) sql.number("SELECT partitions FROM bowline_machine WHERE id = ?", machineId);
-        return Catalogue.logIds(machineId, partitions).stream().anyMatch(id -> PostgresCommits.highest(sql, id) > 0);
+        return LogIds.of(machineId, partitions).stream().anyMatch(id -> PostgresCommits.highest(sql, id) > 0);
     }
 }
