@@ -156,9 +156,7 @@ final class OperationHandler {
 
     /** Either replies at once, or passes the write on as a submission. A {@code paced} one is taken by a full inbox too. */
     private void admit(Operation.Write write, boolean paced, Consumer<Reply> reply, Consumer<Submission> admitted) {
-        Optional<String> problem = write instanceof Operation.Append append
-                ? admission.problemWith(append.submission())
-                : ((Operation.Intervene) write).problem();
+        Optional<String> problem = write.problem(admission);
         Optional<Reply> refusal = refusalOfAll();
         if (refusal.isPresent()) {
             reply.accept(refusal.get());

@@ -42,6 +42,9 @@ public sealed interface Operation<R> {
 
         Write withId(String id);
 
+        /** Why it is refused before the log sees it, if it is. */
+        Optional<String> problem(Admission admission);
+
         /** About how many bytes it holds, as JSON. */
         long weight();
 
@@ -56,6 +59,11 @@ public sealed interface Operation<R> {
         @Override
         public @Nullable String id() {
             return submission.id();
+        }
+
+        @Override
+        public Optional<String> problem(Admission admission) {
+            return admission.problemWith(submission);
         }
 
         @Override
@@ -112,8 +120,8 @@ public sealed interface Operation<R> {
             return key.equals(key());
         }
 
-        /** Why it is refused before the log sees it, if it is. */
-        public Optional<String> problem() {
+        @Override
+        public Optional<String> problem(Admission admission) {
             try {
                 return id != null && asked().depth() > Limits.DERIVED_DEPTH_MAX
                         ? Optional.of("the result nests over " + Limits.DERIVED_DEPTH_MAX + " deep")

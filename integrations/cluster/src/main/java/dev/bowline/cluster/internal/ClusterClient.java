@@ -182,10 +182,7 @@ final class ClusterClient {
         if (leaving.get()) {
             return Optional.of(new Reply.Refused("the machine " + blueprint.id() + " is stopping on this node", true));
         }
-        return (write instanceof Operation.Append append
-                        ? blueprint.admission().problemWith(append.submission())
-                        : ((Operation.Intervene) write).problem())
-                .map(Reply.Refused::new);
+        return write.problem(blueprint.admission()).map(Reply.Refused::new);
     }
 
     Outbox outbox(int partition) {
