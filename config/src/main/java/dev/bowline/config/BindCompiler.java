@@ -6,7 +6,8 @@ import static java.util.Objects.requireNonNullElse;
 import dev.bowline.core.internal.definition.Definition;
 import dev.bowline.core.json.JsonArray;
 import dev.bowline.core.json.JsonObject;
-import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Compiles descriptors to the payloads of {@code sys.descriptor.defined}. */
@@ -23,67 +24,101 @@ final class BindCompiler {
         this.unfolds = new UnfoldCompiler(knots, ids, services);
     }
 
-    JsonObject compile(Node bind) {
-        Node action = bind.get("action");
-        if (action.is("emit")) {
-            return emitDescriptor(bind);
-        } else if (action.is("operator")) {
-            return operator(bind);
-        }
-        bind.allow("id", "action", "on", "writes", "key", "on_as", "demands", "gates", "once", "service", "on_branch");
-        ids.declare(bind.require("id"));
-        String name = bind.require("action").name();
-        if (name != null && (name.equals("unfold") || Node.isReserved(name))) {
-            String instead = name.equals("unfold") ? "; an operator unfolds with service.emit.unfold" : "";
-            action.error(quote(name) + " is reserved and not supported" + instead);
-        } else {
-            action.oneOf("action", List.of("emit", "operator"));
-        }
-        return JsonObject.EMPTY;
-    }
-
-    private JsonObject emitDescriptor(Node bind) {
-        bind.allow("id", "action", "on", "writes", "key", "on_branch");
-        bind.get("on_branch").only("main");
-        String knot = knots.ids().refer(bind.require("on"));
-        JsonObject action = JsonObject.builder()
-                .put("writes", bind.require("writes").writableType())
-                .putIfPresent("key", Expressions.read(bind.get("key"), knots.understandingOf(knot)))
-                .build();
-        return JsonObject.builder()
-                .put("id", ids.declare(bind.require("id")))
-                .put("subscribesTo", knot)
-                .put("actionConfig", action)
-                .build();
-    }
-
-    private JsonObject operator(Node bind) {
-        bind.allow("id", "action", "on", "on_as", "demands", "gates", "once", "service", "on_branch");
-        bind.get("on_branch").only("main");
+    /** Nothing if the bind is only a knot that expires. */
+    Optional<JsonObject> compile(Node bind) {
         String id = ids.declare(bind.require("id"));
+        if (!bind.isMapping() || !BindKeys.checkAction(bind)) {
+            return Optional.empty();
+        }
+        BindKeys.checkPlaces(bind);
+        if (BindKeys.onlyExpires(bind)) {
+            return Optional.empty();
+        }
+        return Optional.of(bind.means("when") || !bind.means("service") ? overFields(id, bind) : overKnots(id, bind));
+    }
+
+    /** A bind whose scope has each knot's understanding under a name. */
+    private JsonObject overKnots(@Nullable String id, Node bind) {
         DeclaredNames scope = new DeclaredNames("scope name");
         JsonObject.Builder operator = JsonObject.builder()
                 .putIfPresent("on", knots.ids().refer(bind.get("on")))
                 .putIfPresent("on_as", activation(bind, scope));
-        JsonArray demands = bind.get("demands").each(demand -> demand(demand, scope));
+        operator.put("demands", demands(bind, scope));
         checkWaits(bind, scope);
-        operator.put("demands", requireNonNullElse(demands, JsonArray.EMPTY))
-                .putIfPresent("gates", bind.get("gates").each(gate -> gate(gate, scope)))
-                .putIfPresent("once", bind.get("once").truth())
-                .put("service", services.compile(bind.require("service"), scope, unfolds));
+        addGates(operator, bind, scope, scope);
+        addService(operator, bind, scope);
         return JsonObject.of("id", id, "operator", operator.build());
+    }
+
+    /** A bind whose scope is the fields of one knot's understanding, and its demands. */
+    private JsonObject overFields(@Nullable String id, Node bind) {
+        boolean ownsKnot = bind.means("when");
+        if (!ownsKnot && !bind.means("on")) {
+            bind.error("a bind with no \"service\" needs \"when\" or \"on\"");
+        }
+        String knot = ownsKnot ? id : knots.ids().refer(bind.get("on"));
+        DeclaredNames fields = ownsKnot ? knots.slotsOf(bind) : knots.understandingOf(knot);
+        Boolean slots = ownsKnot ? true : null;
+        if (Stream.of("service", "demands", "gates", "once").noneMatch(bind::means)) {
+            JsonObject action = emit(bind, fields).putIfPresent("slots", slots).build();
+            return JsonObject.builder()
+                    .put("id", id)
+                    .put("subscribesTo", knot)
+                    .put("actionConfig", action)
+                    .build();
+        }
+        DeclaredNames scope = fields.and("scope name");
+        JsonObject.Builder operator = JsonObject.builder()
+                .put("on", knot)
+                .putIfPresent("slots", slots)
+                .put("demands", demands(bind, scope));
+        for (Node demand : bind.get("demands").items()) {
+            if (demand.get("as").is("when")) {
+                demand.get("as").error("the name \"when\" is kept for the bind's first knot");
+            }
+        }
+        addGates(operator, bind, scope, scope.own("demand"));
+        if (bind.means("service")) {
+            addService(operator, bind, scope);
+        } else {
+            operator.put("emit", emit(bind, scope).build());
+        }
+        return JsonObject.of("id", id, "operator", operator.build());
+    }
+
+    private static JsonObject.Builder emit(Node bind, DeclaredNames scope) {
+        return JsonObject.builder()
+                .put("writes", bind.require("writes").writableType())
+                .putIfPresent("key", Expressions.readValue(bind.get("key"), scope))
+                .putIfPresent("data", Expressions.readAll(bind.get("data"), scope));
+    }
+
+    private static void addGates(JsonObject.Builder operator, Node bind, DeclaredNames scope, DeclaredNames graded) {
+        operator.putIfPresent("gates", bind.get("gates").each(gate -> gate(gate, scope, graded)))
+                .putIfPresent("once", bind.get("once").truth());
+    }
+
+    private void addService(JsonObject.Builder operator, Node bind, DeclaredNames scope) {
+        operator.putIfPresent("serial", bind.get("serial").truth())
+                .putIfPresent("cancel_on", bind.get("cancel_on").factTypes())
+                .putIfPresent("fails_as", bind.get("fails_as").writableType())
+                .put("service", services.compile(bind, scope, unfolds));
     }
 
     private static @Nullable String activation(Node bind, DeclaredNames scope) {
         if (bind.has("on_as")) {
-            if (!bind.has("on") && !bind.hasMisspelt("on")) {
-                bind.errorAtKey("on_as", "\"on_as\" needs \"on\"");
-            }
             return scope.declare(bind.get("on_as"));
         } else if (bind.has("on")) {
             scope.declare(Definition.ACTIVATION, bind.get("on"));
         }
         return null;
+    }
+
+    private JsonArray demands(Node bind, DeclaredNames scope) {
+        if (bind.hasMisspelt("demands") || bind.get("demands").isMapping()) {
+            scope.markIncomplete();
+        }
+        return requireNonNullElse(bind.get("demands").each(demand -> demand(demand, scope)), JsonArray.EMPTY);
     }
 
     private JsonObject demand(Node demand, DeclaredNames scope) {
@@ -101,7 +136,7 @@ final class BindCompiler {
             scope.markIncomplete();
         } else if (!bind.has("on") && demands.items().isEmpty()) {
             scope.markIncomplete();
-            bind.error("the bind waits on nothing; give it \"on\" or \"demands\"");
+            bind.error("the bind waits on nothing; give it \"when\", \"on\" or \"demands\"");
         } else if (!bind.has("on")
                 && demands.items().stream()
                         .allMatch(demand -> demand.get("standing").is(true))) {
@@ -109,19 +144,20 @@ final class BindCompiler {
         }
     }
 
-    static JsonObject gate(Node gate, DeclaredNames scope) {
+    /** {@code graded} has the names in the scope that stand for a whole understanding. */
+    static JsonObject gate(Node gate, DeclaredNames scope, DeclaredNames graded) {
         gate.allow("scope", "min_grade", "if");
         String form = gate.exactlyOne("if", "min_grade");
         if (!"if".equals(form)) {
             Node entry = form == null ? gate.get("scope") : gate.require("scope");
             return JsonObject.of(
                     "scope",
-                    scope.refer(entry),
+                    graded.refer(entry),
                     "min_grade",
                     gate.get("min_grade").grade());
-        } else if (gate.has("scope") && !gate.has("min_grade")) {
-            gate.errorAtKey("scope", "\"scope\" cannot go with \"if\", which sees the whole scope");
+        } else if (!gate.has("min_grade")) {
+            gate.refuse("cannot go with " + quote("if") + ", which sees the whole scope", "scope");
         }
-        return JsonObject.of("if", Expressions.read(gate.get("if"), scope));
+        return JsonObject.of("if", Expressions.readTest(gate.get("if"), scope));
     }
 }

@@ -5,31 +5,38 @@ import static dev.bowline.core.internal.definition.Definition.CLOSES_ON;
 import static dev.bowline.core.internal.knot.BuiltIns.DETERMINISTIC;
 import static dev.bowline.core.internal.knot.BuiltIns.SEMANTIC;
 
+import dev.bowline.core.internal.expression.Expression;
 import dev.bowline.core.internal.knot.Reducer;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonArray;
 import dev.bowline.core.json.JsonObject;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.StringJoiner;
 import java.util.TreeSet;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Compiles knots to the payloads of {@code sys.knot.defined}, and remembers what binds may ask about them. */
 final class KnotCompiler {
+    /** A slot that {@code slot != null} can name. */
+    private static final Pattern TESTABLE = Pattern.compile("[A-Za-z_][\\w-]*");
 
     private final Host host;
     private final DeclaredNames ids = new DeclaredNames("knot");
     private final Map<String, DeclaredNames> understandings = new HashMap<>();
+    private final Map<String, DeclaredNames> slotsByBindPath = new HashMap<>();
 
     KnotCompiler(Host host) {
         this.host = host;
     }
 
-    /** The programme's knots in order, then the one that stands for {@code closes_on}. */
+    /** The programme's knots in order, then those of its {@code when} binds, then the one for {@code closes_on}. */
     List<JsonObject> compileAll(Node root) {
         Node list = root.get("knots");
         if (root.hasMisspelt("knots") || list.isMapping()) {
@@ -39,7 +46,15 @@ final class KnotCompiler {
         for (Node knot : list.items()) {
             knots.add(compile(knot, false));
         }
-        JsonArray closers = root.get(CLOSES_ON).each(new DeclaredNames("fact type")::declare);
+        Set<String> owners = new HashSet<>();
+        for (Node bind : root.get("descriptors").items()) {
+            if (bind.has("when")) {
+                knots.add(compileOwn(bind, owners));
+            } else if (bind.hasMisspelt("when")) {
+                ids.markIncomplete();
+            }
+        }
+        JsonArray closers = root.get(CLOSES_ON).factTypes();
         if (closers != null && !closers.isEmpty()) {
             knots.add(definition(CLOSES_ON, CLOSES_ON, JsonObject.of("types", closers)));
         }
@@ -60,14 +75,60 @@ final class KnotCompiler {
         return understandings.getOrDefault(id, DeclaredNames.unknown());
     }
 
+    /** The slots of a bind's own knot. */
+    DeclaredNames slotsOf(Node bind) {
+        return slotsByBindPath.getOrDefault(bind.path(), DeclaredNames.unknown());
+    }
+
+    /** The knot of a {@code when} bind. An id that two binds share is {@link BindCompiler}'s to report. */
+    private JsonObject compileOwn(Node bind, Set<String> owners) {
+        WindCompiler winds = new WindCompiler(false, false);
+        JsonObject wind = winds.compileOwn(bind);
+        slotsByBindPath.put(bind.path(), winds.slots());
+        String id = bind.get("id").name();
+        checkNotKept(bind.get("id"));
+        if (id == null) {
+            ids.markIncomplete();
+        } else if (owners.add(id) && ids.checkFree(id, bind.get("id"), "the knot that \"when\" makes")) {
+            ids.declare(id, bind.get("id"));
+            understandings.put(id, winds.slots());
+        }
+        String condition = bind.means("condition")
+                ? Expressions.readTest(bind.get("condition"), winds.slots())
+                : BindKeys.onlyExpires(bind) ? "false" : allFilled(bind.get("when"), winds.slots());
+        return definition(id, DETERMINISTIC, JsonObject.of("wind", wind, "condition", condition));
+    }
+
+    private static String allFilled(Node when, DeclaredNames slots) {
+        StringJoiner condition = new StringJoiner(" && ");
+        for (String slot : slots.all()) {
+            if (!TESTABLE.matcher(slot).matches()) {
+                when.errorAtKey(
+                        slot, "a slot's name has only ASCII letters, digits, _ and -, and starts with a letter or _");
+            }
+            condition.add(slot + " != null");
+        }
+        if (condition.length() > Expression.LENGTH_MAX) {
+            when.error("the test that every slot is filled would have over " + Expression.LENGTH_MAX
+                    + " characters; give the bind a \"condition\"");
+        }
+        return condition.toString();
+    }
+
+    private static void checkNotKept(Node id) {
+        if (id.is(CLOSES_ON)) {
+            id.error("the id " + quote(CLOSES_ON) + " is kept for the programme's own closes_on");
+        }
+    }
+
     private JsonObject compile(Node knot, boolean isTemplate) {
         knot.allow("id", "strategy", "wind", "condition", "listen_on");
         knot.get("listen_on").only("main");
         String id = isTemplate ? knot.require("id").name() : ids.declare(knot.require("id"));
-        if (CLOSES_ON.equals(id)) {
-            knot.get("id").error("the id " + quote(CLOSES_ON) + " is kept for the programme's own closes_on");
-        }
-        String strategy = strategy(knot.require("strategy"), isTemplate);
+        checkNotKept(knot.get("id"));
+        String strategy = isTemplate || knot.means("strategy")
+                ? strategy(knot.require("strategy"), isTemplate)
+                : defaultStrategy(knot);
         boolean isSemantic = SEMANTIC.equals(strategy);
         if (!isSemantic && !DETERMINISTIC.equals(strategy)) {
             return definition(id, strategy, customConfig(knot));
@@ -81,8 +142,16 @@ final class KnotCompiler {
         }
         Json compiled = isSemantic
                 ? semanticCondition(condition, isTemplate)
-                : Json.of(Expressions.read(condition, winds.slots()));
+                : Json.of(Expressions.readTest(condition, winds.slots()));
         return definition(id, strategy, JsonObject.of("wind", wind, "condition", compiled));
+    }
+
+    private static @Nullable String defaultStrategy(Node knot) {
+        if (knot.get("condition").has("questions")) {
+            knot.error("a knot with questions needs strategy: " + SEMANTIC);
+            return null;
+        }
+        return DETERMINISTIC;
     }
 
     private @Nullable String strategy(Node place, boolean isTemplate) {
@@ -155,7 +224,7 @@ final class KnotCompiler {
                 .build();
     }
 
-    private static JsonObject definition(@Nullable String id, @Nullable String strategy, JsonObject config) {
+    static JsonObject definition(@Nullable String id, @Nullable String strategy, JsonObject config) {
         return JsonObject.builder()
                 .put("id", id)
                 .put("strategy", strategy)

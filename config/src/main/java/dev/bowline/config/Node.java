@@ -98,6 +98,21 @@ final class Node {
         return get(key).isPresent();
     }
 
+    /** Whether it has the key, or one that was probably meant as it. */
+    boolean means(String key) {
+        return has(key) || hasMisspelt(key);
+    }
+
+    /** The key itself, as text at its own place. */
+    Node nameOf(String key) {
+        return field(key, Json.of(key), marks.key(key));
+    }
+
+    /** Reports each of these keys that it has. The message is the key, then {@code why}. */
+    void refuse(String why, String... keys) {
+        Stream.of(keys).filter(this::has).forEach(key -> errorAtKey(key, quote(key) + " " + why));
+    }
+
     /** The field, which must be there. If it is merely misspelt, {@link #allow} says so instead. */
     Node require(String key) {
         if (value instanceof JsonObject object && !object.has(key) && !hasMisspelt(key)) {
@@ -109,11 +124,18 @@ final class Node {
     /** Which of these keys it has; it must have one and no more. */
     @Nullable
     String exactlyOne(String... keys) {
+        if (isMapping() && Stream.of(keys).noneMatch(this::means)) {
+            error("needs one of " + String.join(", ", keys));
+        }
+        return atMostOne(keys);
+    }
+
+    /** Which of these keys it has, if any; it may not have two. */
+    @Nullable
+    String atMostOne(String... keys) {
         List<String> found = Stream.of(keys).filter(this::has).toList();
         if (found.size() > 1) {
-            errorAtKey(found.get(1), quote(found.get(1)) + " cannot go with " + quote(found.get(0)));
-        } else if (found.isEmpty() && isMapping() && Stream.of(keys).noneMatch(this::hasMisspelt)) {
-            error("needs one of " + String.join(", ", keys));
+            refuse("cannot go with " + quote(found.get(0)), found.get(1));
         }
         return found.isEmpty() ? null : found.get(0);
     }
@@ -200,6 +222,12 @@ final class Node {
             return null;
         }
         return name;
+    }
+
+    /** A list of fact types, each named once. */
+    @Nullable
+    JsonArray factTypes() {
+        return each(new DeclaredNames("fact type")::declare);
     }
 
     /** A fact type that the programme writes. */

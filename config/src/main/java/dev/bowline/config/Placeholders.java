@@ -30,6 +30,10 @@ final class Placeholders {
         return KNOWN.matcher(text).find();
     }
 
+    static boolean occurIn(Node place) {
+        return place.value() instanceof JsonString text && occurIn(text.value());
+    }
+
     /** Whether the value is one placeholder and nothing else, and so may become a value of any type. */
     static boolean isOne(Node place) {
         return place.value() instanceof JsonString text
@@ -37,7 +41,7 @@ final class Placeholders {
     }
 
     static void refuse(Node place) {
-        if (place.value() instanceof JsonString text && occurIn(text.value())) {
+        if (occurIn(place)) {
             place.error("placeholders are filled in only in the knot, head.data and demands_from_items");
         }
     }

@@ -24,8 +24,23 @@ public final class Programme {
      *
      * @param ends the type of the fact that follows the last row of a file
      * @param schema the JSON Schema that the data of each fact fed from the command line must fit
+     * @param schedule when the machine itself writes such a fact, on the key that is the input's id
      */
-    public record Input(String id, String writes, String field, Optional<String> ends, Optional<Json> schema) {}
+    public record Input(
+            String id,
+            String writes,
+            String field,
+            Optional<String> ends,
+            Optional<Json> schema,
+            Optional<Schedule> schedule) {
+        /** An input with no schedule. */
+        public Input(String id, String writes, String field, Optional<String> ends, Optional<Json> schema) {
+            this(id, writes, field, ends, schema, Optional.empty());
+        }
+    }
+
+    /** An input's {@code cron} and {@code zone}, as they were written. The zone is {@code UTC} if none was. */
+    public record Schedule(String cron, String zone) {}
 
     private final String id;
     private final @Nullable String title;
@@ -110,7 +125,7 @@ public final class Programme {
         return inputs;
     }
 
-    /** One submission: the knots, {@code closes_on}, then the descriptors, all on key null. */
+    /** One submission: the knots, {@code closes_on}, the schedules, then the descriptors, all on key null. */
     public List<Emission> definitions() {
         return definitions;
     }

@@ -1,16 +1,12 @@
 package dev.bowline.config;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.bowline.core.Emission;
 import dev.bowline.core.Kind;
-import dev.bowline.core.internal.definition.Definition;
-import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonObject;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 
 /** Compiles the top level of one programme. */
 final class ProgrammeCompiler {
@@ -32,25 +28,28 @@ final class ProgrammeCompiler {
         String id = root.require("pipeline").name();
         String title = root.get("title").text();
         checkRuntime(root);
-        List<Programme.Input> inputs = inputs(root.get("inputs"));
+        List<Node> descriptors = root.get("descriptors").items();
+        descriptors.forEach(BindKeys::checkSpelling);
 
         KnotCompiler knotCompiler = new KnotCompiler(host);
         List<JsonObject> knots = knotCompiler.compileAll(root);
+        InputCompiler inputCompiler = new InputCompiler(root.get("inputs"), folder, knotCompiler.ids());
         BindCompiler bindCompiler = new BindCompiler(knotCompiler, new ServiceCompiler(folder, host));
-        List<Emission> binds = root.get("descriptors").items().stream()
-                .map(bind -> new Emission(Kind.DESCRIPTOR_DEFINED, null, bindCompiler.compile(bind)))
+        List<Emission> binds = descriptors.stream()
+                .flatMap(bind -> bindCompiler.compile(bind).stream())
+                .map(bind -> new Emission(Kind.DESCRIPTOR_DEFINED, null, bind))
                 .toList();
         root.diagnostics().throwIfErrors();
 
-        new Warnings(root, inputs, host)
-                .report(binds.stream().map(Definition::parse).toList());
+        new Warnings(root, inputCompiler, knots, host).report(binds);
         List<Emission> definitions = new ArrayList<>();
         knots.forEach(knot -> definitions.add(new Emission(Kind.KNOT_DEFINED, null, knot)));
+        inputCompiler.schedules().forEach(schedule -> definitions.add(new Emission(Kind.KNOT_DEFINED, null, schedule)));
         definitions.addAll(binds);
         return new Programme(
                 requireNonNull(id),
                 title,
-                inputs,
+                inputCompiler.inputs(),
                 definitions,
                 root.diagnostics().warnings());
     }
@@ -64,23 +63,5 @@ final class ProgrammeCompiler {
             branch.allow("id", "role").require("id").only("main");
             branch.get("role").text();
         }
-    }
-
-    private List<Programme.Input> inputs(Node list) {
-        List<Programme.Input> inputs = new ArrayList<>();
-        DeclaredNames ids = new DeclaredNames("input");
-        for (Node input : list.items()) {
-            input.allow("id", "writes", "field", "ends", "schema");
-            String id = ids.declare(input.require("id"));
-            String writes = input.require("writes").writableType();
-            String field = requireNonNullElse(input.get("field").name(), "value");
-            String ends = input.get("ends").writableType();
-            Optional<Json> schema = Optional.ofNullable(JsonSchema.read(input.get("schema"), folder))
-                    .map(JsonSchema::json);
-            if (id != null && writes != null) {
-                inputs.add(new Programme.Input(id, writes, field, Optional.ofNullable(ends), schema));
-            }
-        }
-        return inputs;
     }
 }

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Compiles a bind's {@code service}: what is asked, of whom, and how the result is published. */
 final class ServiceCompiler {
+    private static final String ITEM = "item";
 
     private final ProgrammeFolder folder;
     private final Host host;
@@ -19,45 +20,66 @@ final class ServiceCompiler {
         this.host = host;
     }
 
-    /** With no {@code unfolds}, this is the service of a closing bind, which may not unfold. */
-    JsonObject compile(Node service, DeclaredNames scope, @Nullable UnfoldCompiler unfolds) {
-        service.allow(Stream.concat(Work.FIELDS.stream(), Stream.of("via", "schema", "emit"))
+    /** The bind's service. With no {@code unfolds}, it is a closing bind, which may not unfold. */
+    JsonObject compile(Node bind, DeclaredNames scope, @Nullable UnfoldCompiler unfolds) {
+        Node service = bind.require("service");
+        service.allow(Stream.concat(Work.FIELDS.stream(), Stream.of("via", "schema", "each", "emit"))
                 .toArray(String[]::new));
         String work = service.exactlyOne(Work.FIELDS.toArray(String[]::new));
         if (service.has("via") && work != null && !work.equals("instruction")) {
             service.errorAtKey("via", "\"via\" names the controller for an instruction, not for " + quote(work));
         }
         JsonSchema schema = JsonSchema.read(service.get("schema"), folder);
+        if (service.has("each")) {
+            scope.checkFree(ITEM, service.nameOf("each"), quote("each"));
+        }
+        DeclaredNames requestScope = service.means("each") ? scope.and("scope name", ITEM) : scope;
         return JsonObject.builder()
                 .putIfPresent("instruction", service.get("instruction").text())
                 .putIfPresent("function", service.get("function").name())
-                .putIfPresent("compute", Expressions.read(service.get("compute"), scope))
-                .putIfPresent("graph", service.has("graph") ? graph(service.get("graph"), scope) : null)
+                .putIfPresent("compute", Expressions.read(service.get("compute"), requestScope))
+                .putIfPresent("graph", service.has("graph") ? graph(service.get("graph"), requestScope) : null)
                 .putIfPresent("via", service.get("via").name())
                 .putIfPresent("schema", schema == null ? null : schema.json())
-                .put("emit", emit(service, schema, scope, unfolds))
+                .putIfPresent("each", Expressions.read(service.get("each"), scope))
+                .put("emit", emit(bind, schema, scope, unfolds))
                 .build();
     }
 
     private static JsonObject emit(
-            Node service, @Nullable JsonSchema schema, DeclaredNames scope, @Nullable UnfoldCompiler unfolds) {
-        Node emit = service.require("emit").allow("writes", "unfold", "key", "carry");
+            Node bind, @Nullable JsonSchema schema, DeclaredNames scope, @Nullable UnfoldCompiler unfolds) {
+        Node service = bind.get("service");
+        Node emit = service.get("emit").allow("writes", "unfold", "key", "carry");
+        boolean isShort = unfolds != null && bind.means("when");
+        Node publishing = isShort ? bind : emit;
+        boolean isUnfold = emit.has("unfold");
+        if (!isShort) {
+            if (!bind.has("writes")) {
+                service.require("emit").exactlyOne("writes", "unfold");
+            }
+        } else {
+            emit.refuse("stands at the top of a bind that has \"when\"", "writes", "key", "carry");
+            if (isUnfold) {
+                bind.refuse("cannot go with \"unfold\", whose head names the fact type", "writes");
+            } else if (!emit.means("writes") && !emit.means("unfold") && !service.hasMisspelt("emit")) {
+                bind.require("writes");
+            }
+        }
         JsonObject.Builder wire = JsonObject.builder();
-        if (!"unfold".equals(emit.exactlyOne("writes", "unfold"))) {
-            wire.put("writes", emit.get("writes").writableType())
-                    .putIfPresent("key", Expressions.read(emit.get("key"), scope));
+        if (!isUnfold) {
+            wire.put("writes", publishing.get("writes").writableType())
+                    .putIfPresent("key", Expressions.readValue(publishing.get("key"), scope));
         } else if (unfolds == null) {
             emit.errorAtKey("unfold", "the bind that closes an unfold cannot unfold again");
-        } else {
-            if (!service.has("schema") && !service.hasMisspelt("schema")) {
+        } else if (isShort || !emit.has("writes")) {
+            if (!service.means("schema")) {
                 emit.errorAtKey("unfold", "an unfold needs its service to have a \"schema\"");
             }
-            if (emit.has("key")) {
-                emit.errorAtKey("key", "\"key\" cannot go with \"unfold\", which stays on the request's key");
-            }
+            publishing.refuse("cannot go with \"unfold\", which stays on the request's key", "key");
+            service.refuse("cannot go with \"unfold\", which needs one result", "each");
             wire.put("unfold", unfolds.compile(emit.get("unfold"), schema, scope));
         }
-        return wire.putIfPresent("carry", emit.has("carry") ? Expressions.readAll(emit.get("carry"), scope) : null)
+        return wire.putIfPresent("carry", Expressions.readAll(publishing.get("carry"), scope))
                 .build();
     }
 
@@ -67,7 +89,7 @@ final class ServiceCompiler {
         DeclaredNames results = new DeclaredNames("result");
         JsonObject wire = JsonObject.builder()
                 .put("definition", definition(graph))
-                .put("inputs", Expressions.readAll(graph.get("inputs"), scope))
+                .put("inputs", inputs(graph.get("inputs"), scope))
                 .put("outputs", sinks(graph.get("outputs"), results))
                 .putIfPresent("pictures", graph.has("pictures") ? sinks(graph.get("pictures"), results) : null)
                 .putIfPresent("steps", graph.get("steps").count())
@@ -93,6 +115,12 @@ final class ServiceCompiler {
             place.error("a graph is an object with \"nodes\", not " + definition.describe());
         }
         return definition;
+    }
+
+    private static JsonObject inputs(Node place, DeclaredNames scope) {
+        JsonObject.Builder inputs = JsonObject.builder();
+        place.fields().forEach((node, expression) -> inputs.put(node, Expressions.read(expression, scope)));
+        return inputs.build();
     }
 
     private static JsonObject sinks(Node place, DeclaredNames results) {

@@ -101,6 +101,11 @@ final class SignalGraph {
         return given;
     }
 
+    /** Whether some part waits for it. */
+    boolean isTaken(Signal signal) {
+        return takers.containsKey(signal);
+    }
+
     boolean canCome(Signal signal) {
         return reached.contains(signal) || fromOutside.test(signal);
     }

@@ -1,18 +1,20 @@
 package dev.bowline.config;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
+
 import dev.bowline.config.SignalGraph.Need;
 import dev.bowline.config.SignalGraph.Part;
 import dev.bowline.config.SignalGraph.Signal;
 import dev.bowline.core.internal.FactTypes;
 import dev.bowline.core.internal.definition.Work;
 import dev.bowline.core.internal.expression.Expression;
-import dev.bowline.core.internal.knot.BuiltIns;
 import dev.bowline.core.json.Json;
-import dev.bowline.core.json.JsonNumber;
-import java.math.BigDecimal;
+import dev.bowline.core.json.JsonObject;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -25,6 +27,7 @@ final class SignalParts {
             FactTypes.INFERENCE_FAILED);
     private static final List<String> OF_SERVICES = List.of(
             FactTypes.SERVICE_REQUEST, FactTypes.SERVICE_REASONING, FactTypes.SERVICE_FAILED, FactTypes.BIND_REJECTED);
+    private static final List<String> OF_EACH = List.of("service.each", "service.answered");
     private static final List<String> OF_DEADLINES =
             List.of(FactTypes.TIMER_SET, FactTypes.TIMER_CANCELLED, FactTypes.TIMER_FIRED, FactTypes.KNOT_EXPIRED);
     private static final List<String> OF_ANY_MACHINE =
@@ -32,24 +35,33 @@ final class SignalParts {
 
     private final List<Part> all = new ArrayList<>();
     private final List<Part> askers = new ArrayList<>();
-    private final List<Node> knots = new ArrayList<>();
-    private final List<String> worldKnots;
+    private final List<WrittenKnot> knots = new ArrayList<>();
+    private final Set<String> worldKnots = new LinkedHashSet<>();
 
-    SignalParts(Node root) {
+    /** {@code compiled} has the payloads of the programme's knots. */
+    SignalParts(Node root, List<JsonObject> compiled) {
+        Map<Json, JsonObject> byId = compiled.stream().collect(toMap(knot -> knot.path("id"), knot -> knot));
         List<Node> binds = root.get("descriptors").items();
-        List<Node> declared = root.get("knots").items();
-        List<Node> templates = binds.stream()
-                .map(bind -> unfoldOf(bind).get("knot"))
-                .filter(Node::isPresent)
-                .toList();
-        this.worldKnots = Stream.concat(declared.stream(), templates.stream())
-                .filter(SignalParts::asksTheWorld)
-                .map(SignalParts::id)
-                .toList();
-        all.add(new Part(root, "", Need.NOTHING, Need.IMPOSSIBLE, facts(OF_ANY_MACHINE)));
-        declared.forEach(knot -> addKnot(knot, false));
-        templates.forEach(knot -> addKnot(knot, true));
-        binds.forEach(this::addBind);
+        Stream.concat(root.get("knots").items().stream(), binds.stream().filter(bind -> bind.has("when")))
+                .forEach(knot -> knots.add(new WrittenKnot(
+                        knot, requireNonNull(byId.get(knot.get("id").value())))));
+        int declared = knots.size();
+        for (Node bind : binds) {
+            Node template = unfoldOf(bind).get("knot");
+            if (template.value() instanceof JsonObject written) {
+                knots.add(new WrittenKnot(template, written));
+            }
+        }
+        knots.stream().filter(WrittenKnot::asksTheWorld).forEach(knot -> worldKnots.add(knot.id));
+        Set<Signal> unasked = facts(OF_ANY_MACHINE);
+        if (root.get("inputs").items().stream().anyMatch(input -> input.has("cron"))) {
+            unasked.add(Signal.fact(FactTypes.TIMER_FIRED));
+        }
+        all.add(new Part(root, "", Need.NOTHING, Need.IMPOSSIBLE, unasked));
+        for (int i = 0; i < knots.size(); i++) {
+            addKnot(knots.get(i), i >= declared);
+        }
+        binds.stream().filter(bind -> !BindKeys.onlyExpires(bind)).forEach(this::addBind);
     }
 
     List<Part> all() {
@@ -61,8 +73,8 @@ final class SignalParts {
         return askers;
     }
 
-    /** The knots with a built-in strategy, those of unfolds included. */
-    List<Node> builtInKnots() {
+    /** Those of binds and unfolds included. */
+    List<WrittenKnot> knots() {
         return knots;
     }
 
@@ -74,99 +86,72 @@ final class SignalParts {
         return text(knotOrBind.get("id"));
     }
 
-    static List<Node> rules(Node knot) {
-        return knot.get("wind").get("collect").items();
-    }
-
     static Node unfoldOf(Node bind) {
         return bind.get("service").get("emit").get("unfold");
     }
 
-    static boolean asksTheWorld(Node knot) {
-        return knot.get("strategy").is(BuiltIns.SEMANTIC)
-                && knot.get("wind").get("integrate").is("through_world");
+    /** Where a bind that does not unfold has its {@code writes}. */
+    static Node writesOf(Node bind) {
+        return bind.has("writes")
+                ? bind.get("writes")
+                : bind.get("service").get("emit").get("writes");
     }
 
-    /** The null guards of a knot's condition; none if it is anything else. */
-    static List<Expression.Guard> guards(Node knot) {
-        return knot.get("strategy").is(BuiltIns.DETERMINISTIC)
-                ? Expression.compile(text(knot.get("condition"))).guards()
-                : List.of();
-    }
-
-    /** The rules whose slots the condition wants filled. */
-    static List<Node> requiredRules(Node knot) {
-        List<Expression.Guard> guards = guards(knot);
-        return rules(knot).stream()
-                .filter(rule -> guards.contains(new Expression.Guard(text(rule.get("as")), false)))
-                .toList();
-    }
-
-    static boolean contradictsItself(Node knot) {
-        List<Expression.Guard> guards = guards(knot);
-        return guards.stream()
-                .anyMatch(guard -> guards.contains(new Expression.Guard(guard.name(), !guard.wantsEmpty())));
-    }
-
-    static boolean wantsTooHighAGrade(Node knot) {
-        return knot.get("condition").get("threshold_grade").value() instanceof JsonNumber grade
-                && grade.asDecimal().compareTo(BigDecimal.ONE) > 0;
-    }
-
-    private void addKnot(Node knot, boolean isTemplate) {
-        String id = id(knot);
+    private void addKnot(WrittenKnot knot, boolean isTemplate) {
+        String id = knot.id;
         Set<Signal> ready = Set.of(Signal.ready(id));
-        boolean isSemantic = knot.get("strategy").is(BuiltIns.SEMANTIC);
-        if (!isSemantic && !knot.get("strategy").is(BuiltIns.DETERMINISTIC)) {
+        if (!knot.isBuiltIn()) {
             // A custom strategy may listen to anything, and ask for anything.
             Set<Signal> anything = facts(OF_INFERENCE, OF_SERVICES, OF_DEADLINES);
             anything.addAll(ready);
-            all.add(new Part(knot, id, Need.NOTHING, Need.IMPOSSIBLE, anything));
+            all.add(new Part(knot.place, id, Need.NOTHING, Need.IMPOSSIBLE, anything));
             return;
         }
-        knots.add(knot);
-        Node wind = knot.get("wind");
-        Need wound = anyOf(rules(knot), id, isTemplate).and(isTemplate ? Need.anyOf(Set.of(sown(id))) : Need.NOTHING);
+        Node wind = knot.wind;
+        Need wound = anyOf(knot.rules, id, isTemplate).and(isTemplate ? Need.anyOf(Set.of(sown(id))) : Need.NOTHING);
         Need woundAgain =
-                anyOf(rules(knot).stream().filter(SignalParts::takesAll).toList(), id, isTemplate);
-        Need first = contradictsItself(knot) || wantsTooHighAGrade(knot) ? Need.IMPOSSIBLE : wound;
+                anyOf(knot.rules.stream().filter(SignalParts::takesAll).toList(), id, isTemplate);
+        Need first =
+                knot.isNeverReady() || knot.contradictsItself() || knot.wantsTooHighAGrade() ? Need.IMPOSSIBLE : wound;
         Need again = woundAgain;
-        for (Node rule : requiredRules(knot)) {
+        for (WrittenRule rule : knot.requiredRules()) {
             Need filled = anyOf(List.of(rule), id, false);
             first = first.and(filled);
-            if (!wind.get("reset").is("never")) {
+            if (!wind.get("reset").is("never") && !rule.keys().get("standing").is(true)) {
                 again = again.and(takesAll(rule) ? filled : Need.IMPOSSIBLE);
             }
         }
-        List<Expression.Guard> guards = guards(knot);
-        boolean hasBrake = isSemantic
-                ? asksTheWorld(knot) && wind.has("budget")
-                : guards.isEmpty() || guards.stream().anyMatch(Expression.Guard::wantsEmpty);
-        all.add(new Part(knot, id, first, hasBrake ? Need.IMPOSSIBLE : again, ready));
-        if (asksTheWorld(knot)) {
+        boolean hasBrake = knot.isSemantic()
+                ? knot.asksTheWorld() && wind.has("budget")
+                : knot.guards.isEmpty() || knot.guards.stream().anyMatch(Expression.Guard::wantsEmpty);
+        all.add(new Part(knot.place, id, first, hasBrake ? Need.IMPOSSIBLE : again, ready));
+        if (knot.asksTheWorld()) {
             Set<Signal> gives = facts(OF_INFERENCE);
             gives.add(new Signal(Signal.Sort.RESPONSE, id));
-            addAsker(new Part(knot, id, wound, hasBrake ? Need.IMPOSSIBLE : woundAgain, gives));
+            addAsker(new Part(knot.place, id, wound, hasBrake ? Need.IMPOSSIBLE : woundAgain, gives));
         }
-        if (wind.has("timeout")) {
-            all.add(new Part(knot, id, wound, Need.IMPOSSIBLE, facts(OF_DEADLINES)));
+        if (WindCompiler.hasDeadline(wind)) {
+            // The clock paces a loop through a deadline.
+            Set<Signal> gives = facts(OF_DEADLINES, typeAt(wind.get("expires_as")));
+            all.add(new Part(knot.place, id, wound, Need.IMPOSSIBLE, gives));
         }
     }
 
     /** Whether it accepts whatever a loop may send. Choosing responses by lane or knot lets the rest through. */
-    private static boolean takesAll(Node rule) {
-        return !rule.has("if")
-                && rule.get("where").items().stream()
+    private static boolean takesAll(WrittenRule rule) {
+        return !rule.keys().has("if")
+                && !rule.keys().has("unique_by")
+                && rule.keys().get("where").items().stream()
                         .map(clause -> clause.get("field"))
-                        .allMatch(field -> rule.get("match").is(FactTypes.INFERENCE_RESPONSE)
+                        .allMatch(field -> rule.match().is(FactTypes.INFERENCE_RESPONSE)
                                 && (field.is("lane") || field.is("knotId")));
     }
 
     /** A fact for any of these rules. The knots of one template hear each other, but no knot hears itself. */
-    private Need anyOf(List<Node> rules, String knotId, boolean isTemplate) {
+    private Need anyOf(List<WrittenRule> rules, String knotId, boolean isTemplate) {
         Set<Signal> signals = new LinkedHashSet<>();
-        for (Node rule : rules) {
-            String type = text(rule.get("match"));
+        for (Node match : rules.stream().flatMap(rule -> rule.types().stream()).toList()) {
+            String type = text(match);
             if (isTemplate && Placeholders.occurIn(type)) {
                 signals.add(sown(knotId));
             } else if (type.equals(FactTypes.INFERENCE_RESPONSE) && worldKnots.contains(knotId)) {
@@ -181,14 +166,16 @@ final class SignalParts {
     }
 
     private void addBind(Node bind) {
-        Need again = bind.has("on") ? readiness(bind.get("on")) : Need.NOTHING;
+        Node on = bind.get(bind.has("when") ? "id" : "on");
+        Need again = on.isPresent() ? readiness(on) : Need.NOTHING;
         Need first = again;
         for (Node demand : bind.get("demands").items()) {
             first = first.and(readiness(demand.get("knot")));
             again = demand.get("standing").is(true) ? again : again.and(readiness(demand.get("knot")));
         }
-        if (bind.get("action").is("emit")) {
-            all.add(new Part(bind, id(bind), first, again, Set.of(Signal.fact(text(bind.get("writes"))))));
+        if (!bind.has("service")) {
+            Set<Signal> gives = facts(List.of(FactTypes.BIND_REJECTED), typeAt(bind.get("writes")));
+            all.add(new Part(bind, id(bind), first, hasBrake(bind) ? Need.IMPOSSIBLE : again, gives));
             return;
         }
         addOperator(bind, first, again);
@@ -201,18 +188,26 @@ final class SignalParts {
     }
 
     private void addOperator(Node bind, Need first, Need again) {
-        Set<Signal> gives = facts(OF_SERVICES);
         Node unfold = unfoldOf(bind);
-        Node publisher =
-                unfold.isPresent() ? unfold.get("head") : bind.get("service").get("emit");
-        gives.add(Signal.fact(text(publisher.get("writes"))));
+        Set<Signal> gives = facts(
+                OF_SERVICES,
+                bind.get("service").has("each") ? OF_EACH : List.of(),
+                typeAt(unfold.isPresent() ? unfold.get("head").get("writes") : writesOf(bind)),
+                typeAt(bind.get("fails_as")));
         if (unfold.isPresent()) {
             gives.add(sown(id(unfold.get("knot"))));
         }
-        boolean hasBrake = bind.get("once").is(true)
+        addAsker(new Part(bind, id(bind), first, hasBrake(bind) ? Need.IMPOSSIBLE : again, gives));
+    }
+
+    private static boolean hasBrake(Node bind) {
+        return bind.get("once").is(true)
                 || !bind.get("gates").items().isEmpty()
                 || bind.get("service").get("via").is(Work.CALLER);
-        addAsker(new Part(bind, id(bind), first, hasBrake ? Need.IMPOSSIBLE : again, gives));
+    }
+
+    private static List<String> typeAt(Node place) {
+        return place.isPresent() ? List.of(text(place)) : List.of();
     }
 
     private void addAsker(Part part) {

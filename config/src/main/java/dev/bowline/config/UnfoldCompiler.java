@@ -97,8 +97,8 @@ final class UnfoldCompiler {
         return JsonObject.builder()
                 .put("id", bindIds.declare(close.require("id")))
                 .put("demands_from_items", JsonObject.of("as", name, "knot", knot))
-                .putIfPresent("gates", close.get("gates").each(gate -> BindCompiler.gate(gate, scope)))
-                .put("service", services.compile(close.require("service"), scope, null))
+                .putIfPresent("gates", close.get("gates").each(gate -> BindCompiler.gate(gate, scope, scope)))
+                .put("service", services.compile(close, scope, null))
                 .build();
     }
 }

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.bowline.config.SignalGraph.Part;
 import dev.bowline.config.SignalGraph.Signal;
+import dev.bowline.core.Emission;
 import dev.bowline.core.Fact;
 import dev.bowline.core.internal.FactTypes;
 import dev.bowline.core.internal.definition.Definition;
@@ -13,10 +14,12 @@ import dev.bowline.core.internal.definition.Service;
 import dev.bowline.core.json.JsonArray;
 import dev.bowline.core.json.JsonObject;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.IntStream;
 
 /** Finds what a programme without errors probably does not mean. */
 final class Warnings {
@@ -24,12 +27,14 @@ final class Warnings {
 
     private final Node root;
     private final Host host;
+    private final InputCompiler declared;
     private final SignalParts parts;
     private final SignalGraph wiring;
     private final boolean takesAnyFact;
     private final Set<String> written = new TreeSet<>();
 
-    Warnings(Node root, List<Programme.Input> inputs, Host host) {
+    Warnings(Node root, InputCompiler declared, List<JsonObject> knots, Host host) {
+        List<Programme.Input> inputs = declared.inputs();
         Set<String> fed = new HashSet<>();
         for (Programme.Input input : inputs) {
             fed.add(input.writes());
@@ -37,8 +42,9 @@ final class Warnings {
         }
         this.root = root;
         this.host = host;
+        this.declared = declared;
         this.takesAnyFact = inputs.isEmpty();
-        this.parts = new SignalParts(root);
+        this.parts = new SignalParts(root, knots);
         this.wiring = new SignalGraph(
                 parts.all(),
                 signal -> signal.sort() == Signal.Sort.FACT
@@ -49,29 +55,55 @@ final class Warnings {
                 .forEach(signal -> written.add(signal.name()));
     }
 
-    /** Reports them all. The definitions of the binds are in the order of the programme's descriptors. */
-    void report(List<Definition> definitions) {
+    /** Reports them all, given the programme's compiled descriptors. */
+    void report(List<Emission> descriptors) {
         List<Node> closers = root.get("closes_on").items();
         closers.forEach(this::checkWritten);
-        for (Node knot : parts.builtInKnots()) {
-            SignalParts.rules(knot).forEach(rule -> checkWritten(rule.get("match")));
-            knot.get("wind").get("reset_on").items().forEach(this::checkWritten);
-            checkCanBeReady(knot);
-            if (SignalParts.asksTheWorld(knot)) {
-                checkInferenceClaimed(knot);
-            }
-        }
-        List<Node> binds = root.get("descriptors").items();
-        for (int i = 0; i < binds.size(); i++) {
-            Node bind = binds.get(i);
-            for (Map.Entry<String, Service> service : definitions.get(i).services()) {
-                checkServiceClaimed(bind.get("service"), service.getKey(), service.getValue());
-                bind = SignalParts.unfoldOf(bind).get("close");
+        parts.knots().stream().filter(WrittenKnot::isBuiltIn).forEach(this::checkKnot);
+        Iterator<Emission> compiled = descriptors.iterator();
+        for (Node bind : root.get("descriptors").items()) {
+            if (!BindKeys.onlyExpires(bind)) {
+                checkBind(bind, compiled.next());
             }
         }
         // A programme that closes its own keys has a brake on every loop.
         if (closers.stream().noneMatch(type -> wiring.given().contains(Signal.fact(text(type))))) {
             checkLoops();
+        }
+    }
+
+    private void checkKnot(WrittenKnot knot) {
+        for (WrittenRule rule : knot.rules) {
+            rule.types().forEach(this::checkWritten);
+            checkField(rule, rule.keys().get("field"), "value");
+            rule.keys().get("where").items().forEach(clause -> checkField(rule, clause.get("field"), "if"));
+        }
+        knot.wind.get("reset_on").items().forEach(this::checkWritten);
+        checkCanBeReady(knot);
+        if (knot.asksTheWorld()) {
+            checkInferenceClaimed(knot.place);
+        }
+    }
+
+    private void checkBind(Node bind, Emission compiled) {
+        if (!bind.has("service")) {
+            return;
+        }
+        bind.get("cancel_on").items().forEach(this::checkWritten);
+        Node asker = bind;
+        for (Map.Entry<String, Service> service : Definition.parse(compiled).services()) {
+            checkServiceClaimed(asker.get("service"), service.getKey(), service.getValue());
+            asker = SignalParts.unfoldOf(asker).get("close");
+        }
+    }
+
+    private void checkField(WrittenRule rule, Node place, String instead) {
+        String field = place.isPresent() ? text(place) : "";
+        if (field.contains(".")
+                && !Placeholders.occurIn(field)
+                && rule.types().stream().noneMatch(type -> declared.declares(text(type), field))) {
+            place.warn(quote(field) + " is read as one name, dot and all; for a field within a field, use "
+                    + quote(instead) + " with " + quote("data." + field));
         }
     }
 
@@ -83,22 +115,29 @@ final class Warnings {
         }
     }
 
-    private void checkCanBeReady(Node knot) {
-        if (!wiring.canCome(Signal.ready(SignalParts.id(knot)))) {
-            knot.get("condition")
-                    .warn("nothing can make " + quote(SignalParts.id(knot)) + " ready: " + whyNeverReady(knot));
+    private void checkCanBeReady(WrittenKnot knot) {
+        Signal ready = Signal.ready(knot.id);
+        if (!wiring.canCome(ready) && (!knot.isNeverReady() || wiring.isTaken(ready))) {
+            knot.place
+                    .get(knot.place.has("condition") ? "condition" : "when")
+                    .warn("nothing can make " + quote(knot.id) + " ready: " + whyNeverReady(knot));
         }
     }
 
-    private String whyNeverReady(Node knot) {
-        if (SignalParts.contradictsItself(knot)) {
+    private String whyNeverReady(WrittenKnot knot) {
+        if (knot.isNeverReady()) {
+            return knot.place.has("condition")
+                    ? "its condition is false"
+                    : "with no writes, service or condition it only expires, yet a bind waits for it";
+        } else if (knot.contradictsItself()) {
             return "it wants a slot both filled and empty";
-        } else if (SignalParts.wantsTooHighAGrade(knot)) {
+        } else if (knot.wantsTooHighAGrade()) {
             return "no grade is above 1";
         }
-        return SignalParts.requiredRules(knot).stream()
-                .filter(rule -> !wiring.canCome(Signal.fact(text(rule.get("match")))))
-                .map(rule -> "the slot " + quote(text(rule.get("as"))) + " needs " + quote(text(rule.get("match")))
+        return knot.requiredRules().stream()
+                .filter(rule -> rule.types().stream().noneMatch(type -> wiring.canCome(Signal.fact(text(type)))))
+                .map(rule -> "the slot " + quote(text(rule.slot())) + " needs "
+                        + rule.types().stream().map(type -> quote(text(type))).collect(joining(" or "))
                         + ", which never comes")
                 .findFirst()
                 .orElse("no fact that it collects ever reaches it");
@@ -132,21 +171,31 @@ final class Warnings {
         host.whyUnclaimed(specimen).ifPresent(place::warn);
     }
 
+    private static boolean ownsKnot(Part bind, Part knot) {
+        return bind.place.has("when")
+                && bind.place.path().equals(knot.place.path())
+                && knot.gives.contains(Signal.ready(bind.id));
+    }
+
     private void checkLoops() {
         Set<Part> reported = new HashSet<>();
         for (Part asker : parts.askers()) {
             List<Part> loop = reported.contains(asker) ? List.of() : wiring.loopThrough(asker);
             if (!loop.isEmpty()) {
                 reported.addAll(loop);
-                String way =
-                        loop.stream().limit(LOOP_SHOWN_MAX).map(part -> part.id).collect(joining(" -> "));
-                String remedy = asker.place.has("wind")
+                // A when bind and its knot are one step.
+                List<String> steps = IntStream.range(0, loop.size())
+                        .filter(i -> !ownsKnot(loop.get((i + 1) % loop.size()), loop.get(i)))
+                        .mapToObj(i -> loop.get(i).id)
+                        .toList();
+                String way = steps.stream().limit(LOOP_SHOWN_MAX).collect(joining(" -> "));
+                String remedy = asker.place.has("strategy")
                         ? "give the knot a wind.budget"
                         : "bound it with once, a gate, or a condition on a count";
                 asker.place
                         .get("id")
                         .warn("a loop through the world has no budget: " + way
-                                + (loop.size() > LOOP_SHOWN_MAX ? " -> ... -> " : " -> ") + asker.id + "; " + remedy);
+                                + (steps.size() > LOOP_SHOWN_MAX ? " -> ... -> " : " -> ") + asker.id + "; " + remedy);
             }
         }
     }

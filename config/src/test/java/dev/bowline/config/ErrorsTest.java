@@ -53,7 +53,7 @@ class ErrorsTest {
             reduce: append, keep | keep | knots[0].wind.collect[0].keep | needs reduce: append
             reduce: append, keep | reduce: apend, keep | knots[0].wind.collect[0].reduce | did you mean "append"?
             keep: 50 | keep: 0.5 | knots[0].wind.collect[0].keep | expected a whole number from 1
-            if: data.price | if: price | knots[0].wind.collect[0].if | unknown variable "price"; expected data
+            if: data.price | if: price | knots[0].wind.collect[0].if | unknown variable "price"; expected one of data, factType, lines
             sum, field: price | sum | knots[0].wind.collect[1].reduce | a sum needs the "field"
             not_equals: true | not_equals: [1] | knots[0].wind.collect[1].where[0].not_equals | for more, use "if"
             not_equals: true | equals: 1, not_equals: 2 | knots[0].wind.collect[1].where[0].not_equals | cannot go with "equals"
@@ -63,6 +63,12 @@ class ErrorsTest {
             ends > 0 && total | ends > 0 && totl | knots[0].condition | unknown slot "totl"; did you mean "total"?
             ends > 0 && total | ends > 0 and total | knots[0].condition | not a valid expression
             reduce: overwrite | reduce: count | knots[1].wind.collect[0].reduce | only for a deterministic knot
+            reduce: overwrite | standing: true | knots[1].wind.collect[0].standing | only for a deterministic knot
+            reduce: overwrite | unique_by: data.id | knots[1].wind.collect[0].unique_by | only for a deterministic knot
+            reduce: overwrite | by: data.at | knots[1].wind.collect[0].by | only for a deterministic knot
+            reduce: overwrite | if: said == null | knots[1].wind.collect[0].if | unknown variable "said"
+            lane: shop | until: said | knots[1].wind.until | only for a deterministic knot
+            via: planner | each: activation.state | descriptors[4].service.each | cannot go with "unfold"
             [Is it a gift?] | [] | knots[1].condition.questions | the list is empty
             grade: 0.90 | grade: high | knots[1].condition.threshold_grade | expected a number but found "high"
             action: emit | action: unfold | descriptors[0].action | "unfold" is reserved and not supported
@@ -103,6 +109,8 @@ class ErrorsTest {
             scope.activation | scope.brief | head.data.mood | unknown scope name "brief"
             n: "{index}" | n: {index} | head.data.n | YAML reads a bare placeholder as a mapping
             == {index} | == '{item.text}' | knot.wind.collect[0].if | {index} is the only placeholder
+            if: "data.n == {index}" | value: "{item.text}" | knot.wind.collect[0].value | {index} is the only placeholder
+            budget: "{item.tries}" | idle: 1s\\n              expires_as: "{item.text}" | knot.wind.expires_as | may hold no placeholder
             writes: step.seeded | writes: "step.{index}" | head.writes | placeholders are filled in only
             as: "s{index}" | as: s | close.demands_from_items.as | needs {index}
             knot: "step.{index}" | knot: "cell.{index}" | close.demands_from_items.knot | expected the id of the unfold's knot
@@ -110,7 +118,7 @@ class ErrorsTest {
             { writes: basket.wrapped } | { unfold: {} } | close.service.emit.unfold | cannot unfold again
             """)
     void oneMistakeInAnUnfoldGivesOneError(String from, String to, String path, String message) throws IOException {
-        oneMistakeGivesOneError(from, to, "descriptors[4].service.emit.unfold." + path, message);
+        oneMistakeGivesOneError(from, to.translateEscapes(), "descriptors[4].service.emit.unfold." + path, message);
     }
 
     @Test

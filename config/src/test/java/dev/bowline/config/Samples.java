@@ -10,9 +10,10 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.function.Executable;
 
-/** The programme that uses every key, and ways to spoil it. */
+/** The programmes that between them use every key, and ways to spoil them. */
 final class Samples {
     static final Path EVERYTHING = Path.of(System.getProperty("bowline.root"), "config/src/test/resources/everything");
+    static final Path SHORT = EVERYTHING.resolveSibling("short");
 
     private Samples() {}
 
