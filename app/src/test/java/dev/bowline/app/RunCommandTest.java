@@ -301,6 +301,7 @@ class RunCommandTest {
     void validateWarnsOfRequestsThatNothingWouldClaim() {
         assertThat(Cli.run("validate", ORDER_JOIN).succeeded().out()).contains("warning", "--stand-in");
         assertThat(Cli.run("validate", ORDER_JOIN, "--stand-in").succeeded().out())
-                .contains("0 warnings");
+                .contains("nothing handles a failure of \"ship\"")
+                .doesNotContain("--stand-in");
     }
 }

@@ -30,6 +30,7 @@ final class Warnings {
     private final InputCompiler declared;
     private final SignalParts parts;
     private final SignalGraph wiring;
+    private final FailureHandlers handlers;
     private final boolean takesAnyFact;
     private final Set<String> written = new TreeSet<>();
 
@@ -45,6 +46,7 @@ final class Warnings {
         this.declared = declared;
         this.takesAnyFact = inputs.isEmpty();
         this.parts = new SignalParts(root, knots);
+        this.handlers = new FailureHandlers(parts.knots(), root.get("closes_on").items());
         this.wiring = new SignalGraph(
                 parts.all(),
                 signal -> signal.sort() == Signal.Sort.FACT
@@ -93,6 +95,7 @@ final class Warnings {
         Node asker = bind;
         for (Map.Entry<String, Service> service : Definition.parse(compiled).services()) {
             checkServiceClaimed(asker.get("service"), service.getKey(), service.getValue());
+            handlers.check(asker);
             asker = SignalParts.unfoldOf(asker).get("close");
         }
     }

@@ -15,10 +15,26 @@ import org.junit.jupiter.params.provider.ValueSource;
 class ConformanceTest {
     static final Path FOLDERS = Path.of(System.getProperty("bowline.root"), "actors/src/test/resources/conformance");
 
+    private static final Path RELEASED =
+            Path.of(System.getProperty("bowline.root"), "app/src/test/resources/dev/bowline/app/durability/released");
+
     @ParameterizedTest
     @ValueSource(strings = {"nest-demo", "order-join", "unfold"})
     void compilesToTheDefinitionsThatOpenItsLog(String name) throws IOException {
-        List<Emission> opening = Files.readAllLines(FOLDERS.resolve(name).resolve("expected.jsonl")).stream()
+        Programme programme = Programme.load(FOLDERS.resolve(name));
+
+        assertOpens(FOLDERS.resolve(name).resolve("expected.jsonl"), programme);
+        assertThat(Samples.wiringWarnings(programme)).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"orders", "old-rules"})
+    void aProgrammeOfTheFirstReleaseCompilesAsItDidThen(String name) throws IOException {
+        assertOpens(RELEASED.resolve(name).resolve("log.jsonl"), Programme.load(RELEASED.resolve(name)));
+    }
+
+    private static void assertOpens(Path log, Programme programme) throws IOException {
+        List<Emission> opening = Files.readAllLines(log).stream()
                 .map(line -> Json.parse(line).asObject())
                 .map(tuple -> new Emission(
                         Kind.named(tuple.text("kind")),
@@ -27,10 +43,7 @@ class ConformanceTest {
                 .takeWhile(emission -> emission.kind().isDefinition())
                 .toList();
 
-        Programme programme = Programme.load(FOLDERS.resolve(name));
-
         assertThat(programme.definitions()).isNotEmpty().isEqualTo(opening);
         assertThat(programme.definitions()).as("key order and digits").hasToString(opening.toString());
-        assertThat(programme.warnings()).isEmpty();
     }
 }

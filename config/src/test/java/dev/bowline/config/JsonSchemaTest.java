@@ -48,12 +48,12 @@ class JsonSchemaTest {
                 "{$schema: 'http://json-schema.org/draft-07/schema#', items: [{type: string}], definitions: {}}"
             })
     void accepts(String schema) {
-        assertThat(compile(schema).warnings()).isEmpty();
+        assertThat(Samples.wiringWarnings(compile(schema))).isEmpty();
     }
 
     @Test
     void warnsOfAKeywordThatWouldBeIgnored() {
-        assertThat(Samples.brief(compile("{requried: [a]}").warnings()))
+        assertThat(Samples.brief(Samples.wiringWarnings(compile("{requried: [a]}"))))
                 .containsExactly(AT + ".requried: JSON Schema ignores \"requried\"; did you mean \"required\"?");
     }
 

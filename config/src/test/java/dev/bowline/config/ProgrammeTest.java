@@ -24,7 +24,10 @@ class ProgrammeTest {
                 .containsExactly(
                         new Programme.Input("line", "line.added", "sku", Optional.of("basket.ended"), Optional.empty()),
                         new Programme.Input("close", "order.closed", "value", Optional.empty(), Optional.empty()));
-        assertThat(PROGRAMME.warnings()).isEmpty();
+        assertThat(PROGRAMME.warnings())
+                .allMatch(warning -> warning.message().startsWith(Samples.UNHANDLED))
+                .extracting(Diagnostic::path)
+                .containsExactly("descriptors[1].service", "descriptors[3].service", "descriptors[4].service");
     }
 
     @Test

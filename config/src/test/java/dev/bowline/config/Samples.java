@@ -14,6 +14,7 @@ import org.junit.jupiter.api.function.Executable;
 final class Samples {
     static final Path EVERYTHING = Path.of(System.getProperty("bowline.root"), "config/src/test/resources/everything");
     static final Path SHORT = EVERYTHING.resolveSibling("short");
+    static final String UNHANDLED = "nothing handles a failure";
 
     private Samples() {}
 
@@ -43,6 +44,13 @@ final class Samples {
         List<Diagnostic> errors = errors(compile);
         assertThat(errors).hasSize(1);
         return errors.get(0);
+    }
+
+    /** Its warnings, but for those of unhandled failures. */
+    static List<Diagnostic> wiringWarnings(Programme programme) {
+        return programme.warnings().stream()
+                .filter(warning -> !warning.message().startsWith(UNHANDLED))
+                .toList();
     }
 
     static List<String> brief(List<Diagnostic> diagnostics) {

@@ -46,7 +46,8 @@ class TutorialTest {
         List<CauseFinder.Step> causes =
                 claims.machine().causes(paid).toCompletableFuture().join();
 
-        assertThat(programme.warnings()).isEmpty();
+        assertThat(programme.warnings())
+                .allMatch(warning -> warning.message().startsWith("nothing handles a failure of \"pay\""));
         assertThat(claims.reading().describe(10)).hasSize(2);
         assertThat(TUTORIAL)
                 .contains(claims.reading().describe(10))
