@@ -2,6 +2,7 @@ package dev.bowline.config;
 
 import dev.bowline.core.internal.knot.BuiltIns;
 import java.time.Duration;
+import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -24,8 +25,22 @@ public abstract sealed class KnotBuilder<B extends KnotBuilder<B>> {
 
     /** Fills a slot from the facts of this type, as the rule says. */
     public B collect(String slot, String factType, Consumer<Rule> rule) {
+        return slot(slot, factType, rule);
+    }
+
+    /** Fills a slot with the data of the latest fact of any of these types. */
+    public B collect(String slot, List<String> factTypes) {
+        return collect(slot, factTypes, rule -> {});
+    }
+
+    /** Fills a slot from the facts of any of these types, as the rule says. */
+    public B collect(String slot, List<String> factTypes, Consumer<Rule> rule) {
+        return slot(slot, factTypes, rule);
+    }
+
+    private B slot(String slot, Object match, Consumer<Rule> rule) {
         rule.accept(new Rule(
-                knot.mapping("wind").addMapping("collect").put("as", slot).put("match", factType)));
+                knot.mapping("wind").addMapping("collect").put("as", slot).put("match", match)));
         return self();
     }
 
@@ -47,20 +62,39 @@ public abstract sealed class KnotBuilder<B extends KnotBuilder<B>> {
 
     /** A deadline from the clew's first fact, in whole milliseconds. If it passes, {@code knot.expired} is written. */
     public B timeout(Duration span) {
-        if (span.isNegative() || span.isZero() || span.toNanosPart() % 1_000_000 != 0) {
-            // For the compiler to refuse.
-            return timeout(span.toString());
-        }
-        return timeout(part(span.toDaysPart(), "d")
-                + part(span.toHoursPart(), "h")
-                + part(span.toMinutesPart(), "m")
-                + part(span.toSecondsPart(), "s")
-                + part(span.toMillisPart(), "ms"));
+        return timeout(written(span));
     }
 
     /** As {@link #timeout(Duration)}, written as {@code 1h30m} or, in an unfold, with placeholders. */
     public B timeout(String span) {
         return putWind("timeout", span);
+    }
+
+    /** A deadline from the clew's latest fact, in whole milliseconds. */
+    public B idle(Duration span) {
+        return idle(written(span));
+    }
+
+    /** As {@link #idle(Duration)}, written as {@code 1h30m} or, in an unfold, with placeholders. */
+    public B idle(String span) {
+        return putWind("idle", span);
+    }
+
+    /** When the deadline passes, also writes a fact of this type, whose data is the filled slots. */
+    public B expiresAs(String factType) {
+        return putWind("expires_as", factType);
+    }
+
+    /** The span as YAML has it. One that YAML cannot have is left for the compiler to refuse. */
+    static String written(Duration span) {
+        if (span.isNegative() || span.isZero() || span.toNanosPart() % 1_000_000 != 0) {
+            return span.toString();
+        }
+        return part(span.toDaysPart(), "d")
+                + part(span.toHoursPart(), "h")
+                + part(span.toMinutesPart(), "m")
+                + part(span.toSecondsPart(), "s")
+                + part(span.toMillisPart(), "ms");
     }
 
     private static String part(long count, String unit) {
@@ -77,7 +111,7 @@ public abstract sealed class KnotBuilder<B extends KnotBuilder<B>> {
     /** A knot whose understanding is the object of its filled slots. */
     public static final class Deterministic extends KnotBuilder<Deterministic> {
         Deterministic(MappingBuilder knot) {
-            super(knot.put("strategy", BuiltIns.DETERMINISTIC));
+            super(knot);
             knot.mapping("wind");
         }
 
@@ -85,6 +119,11 @@ public abstract sealed class KnotBuilder<B extends KnotBuilder<B>> {
         public Deterministic condition(String expression) {
             knot.put("condition", expression);
             return this;
+        }
+
+        /** A deadline at the time that this expression over the slots gives, which is evaluated after each fact. */
+        public Deterministic until(String expression) {
+            return putWind("until", expression);
         }
 
         @Override
@@ -184,13 +223,18 @@ public abstract sealed class KnotBuilder<B extends KnotBuilder<B>> {
     public static final class Rule {
         private final MappingBuilder rule;
 
-        private Rule(MappingBuilder rule) {
+        Rule(MappingBuilder rule) {
             this.rule = rule;
         }
 
         /** Takes this field of the data, not the whole. */
         public Rule field(String name) {
             return put("field", name);
+        }
+
+        /** Takes the value of this expression. Like the rule's others, it sees {@code data}, {@code factType} and the slots. */
+        public Rule value(String expression) {
+            return put("value", expression);
         }
 
         /** Holds the latest value, which is the default. */
@@ -220,7 +264,37 @@ public abstract sealed class KnotBuilder<B extends KnotBuilder<B>> {
 
         /** Holds the total of this field. Only for a deterministic knot. */
         public Rule sum(String field) {
-            return put("reduce", "sum").field(field);
+            return sum().field(field);
+        }
+
+        /** Holds the total of what {@link #value} gives. Only for a deterministic knot. */
+        public Rule sum() {
+            return put("reduce", "sum");
+        }
+
+        /** Keeps the slot through a readiness and an expiry. Only for a deterministic knot. */
+        public Rule standing() {
+            return put("standing", true);
+        }
+
+        /** Passes over a fact for which this expression gives a value that the slot has seen. Only for a deterministic knot. */
+        public Rule uniqueBy(String expression) {
+            return put("unique_by", expression);
+        }
+
+        /** With {@link #append}, orders the list by the time that this expression gives. Only for a deterministic knot. */
+        public Rule by(String expression) {
+            return put("by", expression);
+        }
+
+        /** With {@link #by}, holds only what is at most this much older than the newest. */
+        public Rule within(Duration span) {
+            return within(written(span));
+        }
+
+        /** As {@link #within(Duration)}, written as {@code 1h30m}. */
+        public Rule within(String span) {
+            return put("within", span);
         }
 
         /** Accepts only facts whose field equals this text, number, boolean or null. */
@@ -235,7 +309,7 @@ public abstract sealed class KnotBuilder<B extends KnotBuilder<B>> {
             return this;
         }
 
-        /** YAML's {@code if}: accepts only facts for which this CEL expression over {@code data} holds. */
+        /** YAML's {@code if}: accepts only facts for which this CEL expression holds. */
         public Rule when(String expression) {
             return put("if", expression);
         }

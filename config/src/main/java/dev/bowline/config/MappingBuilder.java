@@ -65,6 +65,15 @@ final class MappingBuilder {
         return part(key, MappingBuilder.class, () -> new MappingBuilder(repeats));
     }
 
+    /** A mapping under a key that may be given once. */
+    MappingBuilder newMapping(String key) {
+        if (fields.containsKey(key)) {
+            put(key, null);
+            return new MappingBuilder(repeats);
+        }
+        return mapping(key);
+    }
+
     /** Adds a mapping to the list under this key. */
     MappingBuilder addMapping(String key) {
         MappingBuilder item = new MappingBuilder(repeats);

@@ -1,5 +1,6 @@
 package dev.bowline.config;
 
+import dev.bowline.core.internal.knot.BuiltIns;
 import dev.bowline.core.json.Json;
 import java.nio.file.Path;
 import java.util.function.Consumer;
@@ -12,11 +13,12 @@ import org.jspecify.annotations.Nullable;
  *
  * <pre>{@code
  * Programme orders = Programme.builder("orders")
- *         .deterministic("paid", knot -> knot
- *                 .collect("order", "order.placed")
- *                 .collect("amount", "payment.received", rule -> rule.sum("amount"))
- *                 .condition("order != null && amount >= order.total"))
- *         .operator("ship", bind -> bind.on("paid").once().function("ship").writes("order.shipped"))
+ *         .bind("ship", bind -> bind
+ *                 .when("order", "order.placed")
+ *                 .when("paid", "payment.received", rule -> rule.sum("amount").uniqueBy("data.id"))
+ *                 .condition("order != null && paid >= order.total")
+ *                 .function("ship")
+ *                 .writes("order.shipped"))
  *         .build();
  * }</pre>
  */
@@ -56,9 +58,16 @@ public final class ProgrammeBuilder {
         return this;
     }
 
+    /** Adds a bind in the short form, which says with {@code when} what it waits for. Its knot has the same id. */
+    public ProgrammeBuilder bind(String id, Consumer<WhenBuilder> bind) {
+        bind.accept(new WhenBuilder(root.addMapping("descriptors").put("id", id)));
+        return this;
+    }
+
     /** Adds a knot that fills slots until a condition holds. */
     public ProgrammeBuilder deterministic(String id, Consumer<KnotBuilder.Deterministic> knot) {
-        knot.accept(new KnotBuilder.Deterministic(root.addMapping("knots").put("id", id)));
+        knot.accept(new KnotBuilder.Deterministic(
+                root.addMapping("knots").put("id", id).put("strategy", BuiltIns.DETERMINISTIC)));
         return this;
     }
 
@@ -99,10 +108,15 @@ public final class ProgrammeBuilder {
     /** As {@link #build()}, and checks the programme against what the host offers. */
     public Programme build(Host host) {
         ProgrammeFolder files = folder == null ? ProgrammeFolder.none() : ProgrammeFolder.at(folder);
-        return new ProgrammeCompiler(files, host).compile(root.toRoot(start));
+        return new ProgrammeCompiler(files, host).compile(document());
     }
 
-    /** How the command line feeds an input. */
+    /** What a YAML file would hold. */
+    Node document() {
+        return root.toRoot(start);
+    }
+
+    /** How an input is fed: from the command line, or on a schedule. */
     public static final class Input {
         private final MappingBuilder input;
 
@@ -119,6 +133,18 @@ public final class ProgrammeBuilder {
         /** The type of the fact that follows the last row of a file. */
         public Input ends(String factType) {
             input.put("ends", factType);
+            return this;
+        }
+
+        /** Writes {@code {due, missed}} at these times, on the key that is the input's id; {@code 0 2 * * *} is daily at 02:00. */
+        public Input cron(String schedule) {
+            input.put("cron", schedule);
+            return this;
+        }
+
+        /** The time zone of its {@link #cron}, such as {@code Europe/Paris}. By default it is UTC. */
+        public Input zone(String name) {
+            input.put("zone", name);
             return this;
         }
 

@@ -1,5 +1,6 @@
 package dev.bowline.config;
 
+import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
@@ -9,7 +10,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -28,8 +28,7 @@ class ProgrammeBuilderTest {
                 Arguments.of("actors/src/test/resources/conformance/nest-demo", Twins.nestDemo()),
                 Arguments.of("actors/src/test/resources/conformance/order-join", Twins.orderJoin()),
                 Arguments.of("actors/src/test/resources/conformance/unfold", Twins.unfold()),
-                Arguments.of("examples/outbreak", Twins.outbreak()),
-                Arguments.of("examples/review", Twins.review()));
+                Arguments.of("config/src/test/resources/twin", ShortTwin.programme()));
     }
 
     @ParameterizedTest(name = "{0}")
@@ -47,43 +46,55 @@ class ProgrammeBuilderTest {
                         .toString()
                         .replace(":0.90}", ":0.9}")
                         .replace("overwrite", "latest"));
-        assertThat(Samples.brief(built.warnings())).isEqualTo(Samples.brief(loaded.warnings()));
+        assertThat(built.warnings())
+                .extracting(Diagnostic::message)
+                .containsExactlyInAnyOrderElementsOf(
+                        loaded.warnings().stream().map(Diagnostic::message).toList());
+    }
+
+    /** {@link ProgrammeSchemaTest} shows that the schema's keys are the compiler's. */
+    @Test
+    void theTwinsWriteEveryKeyButThoseThatChangeNothing() {
+        List<Json> documents = Stream.concat(
+                        twins().map(twin -> (ProgrammeBuilder) twin.get()[1]), Stream.of(Twins.rest()))
+                .map(twin -> requireNonNull(twin.document().value()))
+                .toList();
+
+        assertThat(ProgrammeSchema.keysUnusedBy(documents))
+                .containsExactlyInAnyOrder(
+                        "top.runtime",
+                        "runtime.mode",
+                        "runtime.isolation",
+                        "top.branches",
+                        "branch.id",
+                        "branch.role",
+                        "knot.listen_on",
+                        "bind.on_branch",
+                        "semanticCondition.evaluate_understanding");
+    }
+
+    @Test
+    void saysWhatIsWrongWithABindInTheShortForm() {
+        assertThat(Samples.onlyError(Programme.builder("p")
+                                .bind(
+                                        "b",
+                                        bind -> bind.when("a", "x")
+                                                .when("a", "y")
+                                                .writes("z"))::build)
+                        .message())
+                .startsWith("the key \"a\" is already on line");
+        assertThat(Samples.onlyError(Programme.builder("p").bind("b", bind -> bind.writes("z"))::build)
+                        .path())
+                .isEqualTo("descriptors[0].when");
+
+        Diagnostic error = Samples.onlyError(Programme.builder("p")
+                .bind("b", bind -> bind.when("a", "x").idle(Duration.ZERO).writes("z"))::build);
+        assertThat(error.toString()).matches("ProgrammeBuilderTest.java:\\d+: error: descriptors\\[0].wind.idle: .*");
     }
 
     @Test
     void coversWhatNoSampleUses() {
-        Programme built = Programme.builder("rest")
-                .custom(
-                        "odd",
-                        "parity",
-                        knot -> knot.collect("n", "seen").wind("modulus", 2).condition(Map.of("is", 1)))
-                .operator(
-                        "draw",
-                        bind -> bind.on("odd")
-                                .graph(graph -> graph.definition(Json.parse("{\"nodes\": []}"))
-                                        .output("z", "z"))
-                                .schema(Json.parse("{\"properties\": {\"all\": {\"type\": \"array\"}}}"))
-                                .unfold(
-                                        "all",
-                                        unfold -> unfold.close(
-                                                        "end",
-                                                        "k{index}",
-                                                        close -> close.compute("1")
-                                                                .writes("ended"))
-                                                .head("sown")
-                                                .knot(
-                                                        "k{index}",
-                                                        knot -> knot.integrateLocally()
-                                                                .resetOnReady()
-                                                                .timeout("{scope.activation.t}")
-                                                                .collect(
-                                                                        "a",
-                                                                        "sown",
-                                                                        rule -> rule.append()
-                                                                                .keep("{scope.activation.n}"))
-                                                                .questionsFrom("{item}")
-                                                                .thresholdGrade("{scope.activation.g}"))))
-                .build();
+        Programme built = Twins.rest().build();
 
         assertThat(built.definitions()).isEqualTo(Programme.parse("""
                 pipeline: rest
@@ -159,10 +170,9 @@ class ProgrammeBuilderTest {
                 Twins.orderJoin().emit("late", bind -> bind.on("nothing").writes("x"));
 
         assertThat(Samples.onlyError(builder::build).file()).isEqualTo("ProgrammeBuilderTest.java");
-        assertThat(Samples.errors(Twins.outbreak()::build))
+        assertThat(Samples.errors(Twins.everything()::build))
                 .extracting(Diagnostic::file, Diagnostic::message)
-                .containsExactly(
-                        tuple("Twins.java", "this programme has no folder to read \"graphs/hotspots.json\" from"));
+                .contains(tuple("Twins.java", "this programme has no folder to read \"graphs/density.json\" from"));
     }
 
     @Test

@@ -3,7 +3,7 @@ package dev.bowline.config;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonObject;
 import java.time.Duration;
-import java.util.function.Consumer;
+import java.util.Map;
 
 /** Programmes of this repository, written again in Java. */
 final class Twins {
@@ -192,113 +192,38 @@ final class Twins {
                         bind -> bind.instruction("Merge the answers.").writes("report.ready"));
     }
 
-    static ProgrammeBuilder outbreak() {
-        Json place = Json.parse("""
-                {"type": "object", "required": ["x", "y"], "properties": {"x": {"type": "number"}, "y": {"type": "number"}}}""");
-        Json message = Json.parse("""
-                {"type": "object", "required": ["message"], "properties": {"message": {"type": "string"}}}""");
-        return Programme.builder("outbreak")
-                .title("Cholera in Soho, 1854")
-                .input(
-                        "death",
-                        "death.reported",
-                        input -> input.ends("deaths.ended").schema(place))
-                .deterministic(
-                        "deaths",
-                        knot -> knot.resetNever()
-                                .collect("places", "death.reported", rule -> rule.append())
-                                .collect("ended", "deaths.ended")
-                                .condition("size(places) % 50 == 0 || ended != null"))
-                .deterministic(
-                        "hotspot",
-                        knot -> knot.collect(
-                                        "map",
-                                        "hotspots.mapped",
-                                        rule -> rule.when("data.carried.deaths >= 350 && data.result.peak.value > 33"))
-                                .condition("map != null"))
+    /** What no file of the repository has. */
+    static ProgrammeBuilder rest() {
+        return Programme.builder("rest")
+                .custom(
+                        "odd",
+                        "parity",
+                        knot -> knot.collect("n", "seen").wind("modulus", 2).condition(Map.of("is", 1)))
                 .operator(
-                        "map",
-                        bind -> bind.on("deaths", "deaths")
-                                .graph(graph -> graph.file("graphs/hotspots.json")
-                                        .input("pts", "deaths.places")
-                                        .output("peak", "top")
-                                        .picture("map", "z"))
-                                .writes("hotspots.mapped")
-                                .carry("deaths", "size(deaths.places)"))
-                .operator(
-                        "alert",
-                        bind -> bind.on("hotspot", "hotspot")
-                                .once()
-                                .instruction(
-                                        "Write two sentences that warn the parish board of a cluster of cholera deaths at this position.")
-                                .schema(message)
-                                .writes("alert.raised")
-                                .carry("deaths", "hotspot.map.carried.deaths")
-                                .carry("z", "hotspot.map.result.peak.value")
-                                .carry("x", "hotspot.map.result.peak.x")
-                                .carry("y", "hotspot.map.result.peak.y"));
-    }
-
-    static ProgrammeBuilder review() {
-        Json text = JsonObject.of("type", "string");
-        Json critique = Json.parse("""
-                {"type": "object", "required": ["score", "advice"],
-                 "properties": {"score": {"type": "number", "minimum": 0, "maximum": 10}, "advice": {"type": "string"}}}""");
-        return Programme.builder("review")
-                .title("Draft, critique and revise, until the score is 8 or three rounds are over")
-                .input("brief", "brief.received", input -> input.field("text"))
-                .deterministic(
-                        "brief",
-                        knot -> knot.resetNever()
-                                .collect("text", "brief.received", rule -> rule.field("text"))
-                                .collect("edition", "brief.received", rule -> rule.count())
-                                .condition("text != null"))
-                .deterministic("drafted", answered("text", "draft.written"))
-                .deterministic("critiqued", answered("critique", "draft.critiqued"))
-                .operator(
-                        "draft",
-                        bind -> bind.on("brief", "brief")
-                                .instruction("Write the text that the brief asks for. Reply with that text alone.")
-                                .schema(text)
-                                .writes("draft.written")
-                                .carry("edition", "brief.edition")
-                                .carry("round", "1"))
-                .operator(
-                        "critique",
-                        bind -> current(bind, "drafted")
-                                .instruction(
-                                        "Score the work's text against the brief, from 0 to 10, and say what would improve it.")
-                                .schema(critique)
-                                .writes("draft.critiqued")
-                                .carry("edition", "work.of.edition")
-                                .carry("round", "work.of.round")
-                                .carry("text", "work.text"))
-                .operator(
-                        "revise",
-                        bind -> current(bind, "critiqued")
-                                .gate("work.critique.score < 8 && work.of.round < 3")
-                                .instruction(
-                                        "Rewrite the work's text as its critique advises. Reply with the new text alone.")
-                                .schema(text)
-                                .writes("draft.written")
-                                .carry("edition", "work.of.edition")
-                                .carry("round", "work.of.round + 1"))
-                .operator(
-                        "finish",
-                        bind -> current(bind, "critiqued")
-                                .gate("work.critique.score >= 8 || work.of.round >= 3")
-                                .compute(
-                                        "{'text': work.of.text, 'score': work.critique.score, 'rounds': work.of.round}")
-                                .writes("review.finished"));
-    }
-
-    private static Consumer<KnotBuilder.Deterministic> answered(String slot, String factType) {
-        return knot -> knot.collect(slot, factType, rule -> rule.field("result"))
-                .collect("of", factType, rule -> rule.field("carried"))
-                .condition("of != null");
-    }
-
-    private static BindBuilder.Operator current(BindBuilder.Operator bind, String knot) {
-        return bind.on(knot, "work").standingDemand("brief", "brief").gate("work.of.edition == brief.edition");
+                        "draw",
+                        bind -> bind.on("odd")
+                                .graph(graph -> graph.definition(Json.parse("{\"nodes\": []}"))
+                                        .output("z", "z"))
+                                .schema(Json.parse("{\"properties\": {\"all\": {\"type\": \"array\"}}}"))
+                                .unfold(
+                                        "all",
+                                        unfold -> unfold.close(
+                                                        "end",
+                                                        "k{index}",
+                                                        close -> close.compute("1")
+                                                                .writes("ended"))
+                                                .head("sown")
+                                                .knot(
+                                                        "k{index}",
+                                                        knot -> knot.integrateLocally()
+                                                                .resetOnReady()
+                                                                .timeout("{scope.activation.t}")
+                                                                .collect(
+                                                                        "a",
+                                                                        "sown",
+                                                                        rule -> rule.append()
+                                                                                .keep("{scope.activation.n}"))
+                                                                .questionsFrom("{item}")
+                                                                .thresholdGrade("{scope.activation.g}"))));
     }
 }
