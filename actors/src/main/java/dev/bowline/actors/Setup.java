@@ -97,7 +97,6 @@ record Setup(
                 launcher.blobWaits(),
                 settings.limits(),
                 settings.chainDepth(),
-                settings.chainSize(),
                 settings.lockstep());
     }
 

@@ -128,7 +128,8 @@ class QuestionsTest {
     void stateFollowsAKeyFromItsFirstFactToItsClose() {
         try (Machine machine = shop()) {
             assertThat(await(machine.state("a")))
-                    .isEqualTo(new KeyState(Map.of(), Map.of(), List.of(), List.of(), List.of(), false));
+                    .isEqualTo(new KeyState(
+                            Map.of(), Map.of(), Map.of(), List.of(), List.of(), List.of(), List.of(), false));
             rig.clock.advance(Duration.ofMinutes(5));
 
             machine.emit(placed("a"));

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.bowline.core.BlobStore;
+import dev.bowline.core.internal.definition.Scope;
 import dev.bowline.core.internal.expression.Expression;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonObject;
@@ -90,7 +91,7 @@ final class GraphService {
         for (Map.Entry<Field, Expression> input : inputs.entrySet()) {
             Field field = input.getKey();
             try {
-                Json given = input.getValue().evaluate(request.scope());
+                Json given = Scope.ofRequest(request.key(), request.data()).evaluate(input.getValue());
                 bound = bound.bind(
                         field.node(), ValueJson.read(given, field.shape().kind(), blobs));
             } catch (IllegalArgumentException e) {

@@ -22,7 +22,6 @@ public record Settings(
         int restartsMax,
         boolean standsBy,
         int chainDepth,
-        int chainSize,
         int inboxSubmissions,
         long inboxBytes,
         int idWindow,
@@ -42,7 +41,8 @@ public record Settings(
                         count(config, "limits.submission-tuples"),
                         count(config, "limits.wave-tuples"),
                         bytes(config, "limits.wave-bytes"),
-                        HeapShare.WAVE.bytes()),
+                        HeapShare.WAVE.bytes(),
+                        count(config, "limits.chain-size")),
                 config.getString("limits.state-bytes").equals("auto")
                         ? OptionalLong.empty()
                         : OptionalLong.of(config.getBytes("limits.state-bytes")),
@@ -53,7 +53,6 @@ public record Settings(
                 config.getInt("journal.restarts-max"),
                 standsBy(config),
                 count(config, "limits.chain-depth"),
-                count(config, "limits.chain-size"),
                 count(config, "limits.inbox-submissions"),
                 bytes(config, "limits.inbox-bytes"),
                 count(config, "limits.submission-ids"),

@@ -131,7 +131,8 @@ public final class Cron {
         for (LocalDate day = start.toLocalDate(); day.isBefore(end.toLocalDate()); day = day.plusDays(1)) {
             dueDays += isDueOn(day) ? 1 : 0;
         }
-        return dueDays * Long.bitCount(hours) * Long.bitCount(minutes) - countSinceMidnight(start)
+        return dueDays * Long.bitCount(hours) * Long.bitCount(minutes)
+                - countSinceMidnight(start)
                 + countSinceMidnight(end);
     }
 

@@ -5,6 +5,8 @@ import java.util.List;
 /** The fact types that the machine itself writes. */
 public final class FactTypes {
     public static final String SERVICE_REQUEST = "service.request";
+    public static final String SERVICE_EACH = "service.each";
+    public static final String SERVICE_ANSWERED = "service.answered";
     public static final String SERVICE_REASONING = "service.reasoning";
     public static final String SERVICE_FAILED = "service.failed";
     public static final String INFERENCE_REQUEST = "inference.request";

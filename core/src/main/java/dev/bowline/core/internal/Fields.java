@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNullElse;
 import dev.bowline.core.internal.expression.Expression;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonObject;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -69,6 +71,20 @@ public record Fields(JsonObject object) {
             throw new IllegalArgumentException(name + ": only the machine may write \"" + factType + "\"");
         }
         return factType;
+    }
+
+    public @Nullable String writableOrNull(String name) {
+        return object.path(name).isNull() ? null : writable(name);
+    }
+
+    /** A mapping of names to expressions, in its order; null if it is missing. */
+    public @Nullable Map<String, Expression> expressions(String name) {
+        return optional(name, json -> {
+            Fields sources = of(json);
+            Map<String, Expression> expressions = new LinkedHashMap<>();
+            sources.object.names().forEach(field -> expressions.put(field, Expression.compile(sources.text(field))));
+            return expressions;
+        });
     }
 
     public @Nullable Expression expression(String name) {

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A {@code wave.halted} fact, which stops a wave on its key alone: the key's tuples before it are still wound, but nothing
- * is derived from them except for timers. Knots may collect it, so the key goes on after it with fresh limits; if that too runs away, the second
+ * is derived from them except for timers and cancellations. Knots may collect it, so the key goes on after it with fresh limits; if that too runs away, the second
  * halt is final. No knot sees that one, and nothing more is derived on the key.
  *
  * @param from the tuple whose consequence was the first to be left out
@@ -17,6 +17,9 @@ import org.jspecify.annotations.Nullable;
  *     what it left out means that
  */
 public record Halt(long offset, long from, boolean isFinal, boolean hidesAll) {
+    /** The field of a {@code service.failed} that {@code cancel_on} derived. It has the type of the fact that cancelled. */
+    public static final String CANCELLED_BY = "cancelledBy";
+
     public static Fact fact(long from, String leftOut, String reason, boolean isFinal) {
         JsonObject.Builder data = JsonObject.builder().put("from", from).put("leftOut", Reasons.of(leftOut));
         data.put("reason", Reasons.of(reason)).putIfPresent("final", isFinal ? true : null);
@@ -46,9 +49,12 @@ public record Halt(long offset, long from, boolean isFinal, boolean hidesAll) {
         return next > offset && (cause < offset || isFinal);
     }
 
-    /** A clew that is kept must keep its deadline, and one that goes must lose it. */
+    /** A clew that is kept must keep its deadline, and one that goes must lose it. A cancelled request must not be sent. */
     public boolean spares(Emission emission) {
         String type = emission.payload().text("factType");
-        return !isFinal && (FactTypes.TIMER_SET.equals(type) || FactTypes.TIMER_CANCELLED.equals(type));
+        return !isFinal
+                && (FactTypes.TIMER_SET.equals(type)
+                        || FactTypes.TIMER_CANCELLED.equals(type)
+                        || FactTypes.SERVICE_FAILED.equals(type));
     }
 }

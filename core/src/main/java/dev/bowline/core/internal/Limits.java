@@ -14,9 +14,16 @@ import java.util.Optional;
  * @param waveTuples tuples derived on one key from one submission
  * @param waveBytes of one submission, and again of all that is derived from it on one key
  * @param waveMemory the heap that one submission may take, and again what is derived from it when the state is full
+ * @param chainSize the requests and overdue timers that may descend from one, over all branches
  */
 public record Limits(
-        long payloadBytes, int payloadDepth, int submissionTuples, int waveTuples, long waveBytes, long waveMemory) {
+        long payloadBytes,
+        int payloadDepth,
+        int submissionTuples,
+        int waveTuples,
+        long waveBytes,
+        long waveMemory,
+        int chainSize) {
     /** Derived tuples wrap submitted ones, so they may nest deeper. */
     public static final int DERIVED_DEPTH_MAX = 200;
 

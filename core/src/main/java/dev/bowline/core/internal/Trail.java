@@ -3,20 +3,17 @@ package dev.bowline.core.internal;
 import static java.util.Objects.requireNonNull;
 
 import dev.bowline.core.json.Json;
-import java.util.AbstractList;
 import java.util.List;
 import java.util.Objects;
-import java.util.RandomAccess;
 import org.jspecify.annotations.Nullable;
 
 /**
  * An immutable list of values that grows at the end in amortised constant time, so that a clew can gather a million facts.
- * It keeps its sizes up to date, so a {@link JsonArray} of it is made in constant time and shares its items.
  *
  * <p>Successive trails share one array. Only the newest writes to it, and only past the end of the older ones; any other
  * copies first. One thread may extend trails while others read those that were handed to them.
  */
-public final class Trail extends AbstractList<Json> implements RandomAccess {
+public final class Trail extends MeasuredList {
     public static final Trail EMPTY = new Trail(new Json[0], 0, 0, 0, 0, 0, 0);
 
     private final @Nullable Json[] shared;
@@ -113,17 +110,17 @@ public final class Trail extends AbstractList<Json> implements RandomAccess {
                 : 0;
     }
 
-    /** The greatest {@link Json#depth} of its items. */
+    @Override
     public int depth() {
         return depth;
     }
 
-    /** The sum of its items' weights. */
+    @Override
     public long weight() {
         return weight;
     }
 
-    /** The sum of its items' footprints. */
+    @Override
     public long footprint() {
         return footprint;
     }

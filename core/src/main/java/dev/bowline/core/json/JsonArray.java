@@ -1,7 +1,7 @@
 package dev.bowline.core.json;
 
 import com.fasterxml.jackson.annotation.JsonValue;
-import dev.bowline.core.internal.Trail;
+import dev.bowline.core.internal.MeasuredList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Iterator;
@@ -32,8 +32,8 @@ public final class JsonArray implements Json, Iterable<Json> {
 
     /** A list of these values, each converted by {@link Json#of}. */
     public static JsonArray copyOf(Collection<? extends @Nullable Object> values) {
-        if (values instanceof Trail trail) {
-            return new JsonArray(trail, trail.depth(), trail.weight(), trail.footprint());
+        if (values instanceof MeasuredList list) {
+            return new JsonArray(list, list.depth(), list.weight(), list.footprint());
         }
         Json[] items = new Json[values.size()];
         int next = 0;

@@ -30,6 +30,14 @@ final class Prose {
                 linesMax,
                 omitted.getOrDefault("unanswered", 0));
         add(lines, reading.timers(), Prose::timer, "running deadlines", linesMax, omitted.getOrDefault("timers", 0));
+        add(lines, reading.schedules(), Prose::schedule, "schedules", linesMax, 0);
+        add(
+                lines,
+                reading.activity().stream().filter(did -> did.replaced() > 0).toList(),
+                Prose::replaced,
+                "binds that lost readinesses",
+                linesMax,
+                0);
         add(lines, reading.failures(), Prose::failure, "failures", linesMax, omitted.getOrDefault("failures", 0));
         if (omitted.containsKey("forwarded")) {
             lines.add("facts on their way to other partitions: " + omitted.get("forwarded"));
@@ -82,6 +90,7 @@ final class Prose {
             case OPEN -> " is open, for " + request.asksFor();
             case UNCLAIMED -> " is unclaimed: it needs " + request.asksFor();
             case AWAITS_CALLER -> " awaits a caller's answer";
+            case QUEUED -> " waits for an earlier request of its bind";
         };
         String attempts = request.attempts() > 1 ? ", attempt " + request.attempts() : "";
         return on(request.key()) + "request " + request.uid() + status + " (offset " + request.offset() + attempts
@@ -89,8 +98,18 @@ final class Prose {
     }
 
     private static String timer(Reading.Deadline timer) {
-        return on(timer.key()) + "knot " + timer.knotId() + " expires " + timer.after() + " after offset "
-                + timer.offset();
+        String when = timer.at() == null ? timer.after() + " after offset " + timer.offset() : "at " + timer.at();
+        return on(timer.key()) + "knot " + timer.knotId() + " expires " + when;
+    }
+
+    private static String schedule(Reading.Schedule schedule) {
+        return on(schedule.key()) + schedule.writes() + " is written at \"" + schedule.cron() + "\" in "
+                + schedule.zone() + (schedule.due() == null ? "" : ", next at " + schedule.due());
+    }
+
+    private static String replaced(Reading.Activity bind) {
+        return "bind " + bind.id() + " lost " + bind.replaced() + (bind.replaced() == 1 ? " readiness" : " readinesses")
+                + " that a later one replaced in its barrier";
     }
 
     private static String failure(Reading.Failure failure) {

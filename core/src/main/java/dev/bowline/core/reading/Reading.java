@@ -8,6 +8,7 @@ import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.FactTypes;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonObject;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -22,9 +23,10 @@ import org.jspecify.annotations.Nullable;
  * @param barriers those that hold some of what their bind needs
  * @param unanswered requests with no final answer
  * @param timers deadlines that are running
+ * @param schedules the inputs with {@code cron}. They leave no log unfinished
  * @param failures failed requests that were not retried, failed knots and halted waves: the latest 1,000, and all that are
  *     unhandled
- * @param notes the latest 1,000 of: superseded unfolds, facts on closed keys, and places where the log differs from its replay
+ * @param notes the latest 1,000 of: superseded unfolds, facts on closed keys, facts that came twice, and places where the log differs from its replay
  * @param omitted for each of the five lists from {@code clews} to {@code failures} that was cut short, how many it leaves out;
  *     and as {@code forwarded}, how many facts are on their way to other partitions
  */
@@ -35,6 +37,7 @@ public record Reading(
         List<Barrier> barriers,
         List<Unanswered> unanswered,
         List<Deadline> timers,
+        List<Schedule> schedules,
         List<Failure> failures,
         List<Note> notes,
         Map<String, Integer> omitted) {
@@ -81,6 +84,7 @@ public record Reading(
      * @param heard facts that the knot wound, or readiness that the bind gathered
      * @param acted times that the knot was ready, or that the bind wrote or asked
      * @param lastRejection why the bind was last rejected
+     * @param replaced readinesses that were lost, since a later one took their place in the bind's barrier
      */
     public record Activity(
             String id,
@@ -88,7 +92,8 @@ public record Reading(
             long heard,
             long acted,
             long rejected,
-            @Nullable String lastRejection) {}
+            @Nullable String lastRejection,
+            long replaced) {}
 
     /**
      * A half-filled knot on one key.
@@ -124,11 +129,31 @@ public record Reading(
         /** No controller claims it. Only a running machine can know that; a log alone shows it as open. */
         UNCLAIMED,
         /** It is {@code via: caller}. */
-        AWAITS_CALLER
+        AWAITS_CALLER,
+        /** Its bind is serial, and an earlier request on its key has no answer yet. */
+        QUEUED
     }
 
-    /** A running timer, set at this offset for this long. */
-    public record Deadline(String knotId, @Nullable String key, long offset, String after) {}
+    /** A running timer, set at this offset: either for the span {@code after}, or for the time {@code at}. */
+    public record Deadline(
+            String knotId,
+            @Nullable String key,
+            long offset,
+            @Nullable String after,
+            @Nullable Instant at) {}
+
+    /**
+     * An input with {@code cron}.
+     *
+     * @param key the input's id, on which it writes
+     * @param due its next time; null in a bare log, which has no times
+     */
+    public record Schedule(
+            String key,
+            String writes,
+            String cron,
+            String zone,
+            @Nullable Instant due) {}
 
     /**
      * A {@code *.failed} or {@code wave.halted} fact.
@@ -156,7 +181,7 @@ public record Reading(
         /** What a retry names; null if what failed was no request. */
         @JsonProperty(access = JsonProperty.Access.READ_ONLY)
         public @Nullable String uid() {
-            return factType.equals(FactTypes.KNOT_FAILED) ? null : subject;
+            return factType.equals(FactTypes.KNOT_FAILED) || factType.equals(FactTypes.WAVE_HALTED) ? null : subject;
         }
 
         public Failure asUnhandled() {

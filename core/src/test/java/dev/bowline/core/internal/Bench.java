@@ -9,6 +9,7 @@ import dev.bowline.core.Strategies;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.definition.Unfold;
 import dev.bowline.core.internal.log.Admission;
+import dev.bowline.core.internal.log.Change;
 import dev.bowline.core.internal.log.Commit;
 import dev.bowline.core.internal.log.Ledger;
 import dev.bowline.core.internal.log.OpenRequest;
@@ -39,7 +40,7 @@ import java.util.Set;
 public final class Bench {
     public static final Instant START = Instant.parse("2030-01-01T00:00:00Z");
     public static final int WAVE_TUPLES = 50;
-    public static final Limits LIMITS = new Limits(10_000, 64, 100, WAVE_TUPLES, 100_000, 64 << 20);
+    public static final Limits LIMITS = new Limits(10_000, 64, 100, WAVE_TUPLES, 100_000, 64 << 20, 10_000);
 
     public static final MachineState.Writer WRITER =
             new MachineState.Writer("epoch", List.of(), LIMITS, 1000, 1_000_000, 64 << 20);
@@ -50,6 +51,10 @@ public final class Bench {
     public final List<Entry> entries = new ArrayList<>();
     public final List<Tuple> log = new ArrayList<>();
     public MachineState.Writer writer = WRITER;
+
+    /** Those of the last step. */
+    public List<Change> changes = List.of();
+
     private final Strategies strategies;
     private Duration skipped = Duration.ZERO;
 
@@ -155,6 +160,7 @@ public final class Bench {
         submitted.add(stamped);
         MachineState.Stepped stepped = state.step(List.of(stamped), writer);
         stepped.commit().ifPresent(this::store);
+        changes = stepped.changes();
         return stepped.outcomes().get(0);
     }
 

@@ -141,7 +141,10 @@ class CronTest {
                 Instant justBefore = due.get(i).minusNanos(1);
                 Instant meanwhile = before.plusSeconds(
                         random.nextLong(Duration.between(before, due.get(i)).toSeconds()));
-                assertThat(Stream.of(before, meanwhile, justBefore).map(cron::after).distinct().toList())
+                assertThat(Stream.of(before, meanwhile, justBefore)
+                                .map(cron::after)
+                                .distinct()
+                                .toList())
                         .as(text)
                         .isEqualTo(List.of(due.get(i)));
                 int from = random.nextInt(i + 1);

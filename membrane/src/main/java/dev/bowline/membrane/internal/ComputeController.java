@@ -2,6 +2,7 @@ package dev.bowline.membrane.internal;
 
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
+import dev.bowline.core.internal.definition.Scope;
 import dev.bowline.core.internal.expression.Expression;
 import dev.bowline.membrane.Answer;
 import dev.bowline.membrane.Controller;
@@ -31,6 +32,7 @@ final class ComputeController implements Controller {
     @Override
     public CompletionStage<Answer> discharge(Request request) {
         Expression expression = compiled.get(request.data().path("compute").asString());
-        return CompletableFuture.completedFuture(Answer.result(expression.evaluate(request.scope())));
+        return CompletableFuture.completedFuture(
+                Answer.result(Scope.ofRequest(request.key(), request.data()).evaluate(expression)));
     }
 }

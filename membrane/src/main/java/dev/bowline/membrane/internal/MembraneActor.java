@@ -96,7 +96,9 @@ public final class MembraneActor extends AbstractBehavior<MembraneActor.Command>
     public Receive<Command> createReceive() {
         return newReceiveBuilder()
                 .onMessage(
-                        Durable.class, durable -> after(() -> durable.changes().forEach(this::apply)))
+                        Durable.class,
+                        durable -> after(
+                                () -> Change.withoutOvertaken(durable.changes()).forEach(this::apply)))
                 .onMessage(Await.class, await -> after(() -> outstanding.await(await.waiter())))
                 .onMessage(Loaded.class, loaded -> after(() -> onLoaded(loaded)))
                 .onMessage(

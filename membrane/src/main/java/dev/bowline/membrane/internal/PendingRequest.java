@@ -81,7 +81,7 @@ public record PendingRequest(
                 request.offset(),
                 request.key(),
                 request.isInference() ? FactTypes.INFERENCE_REQUEST : FactTypes.SERVICE_REQUEST,
-                requireNonNull(data),
+                request.withWholeScope(requireNonNull(data)),
                 request.idempotencyKey(),
                 request.attempt(),
                 resume);

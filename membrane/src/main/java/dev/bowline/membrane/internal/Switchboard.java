@@ -132,7 +132,8 @@ final class Switchboard {
     private void route(PendingRequest pending) {
         Lineage lineage = pending.request().lineage();
         double overrun = Math.max(
-                (double) lineage.depth() / wiring.chainDepthMax(), (double) lineage.ordinal() / wiring.chainSizeMax());
+                (double) lineage.depth() / wiring.chainDepthMax(),
+                (double) lineage.ordinal() / wiring.limits().chainSize());
         if (overrun > 2) {
             // Failing it has not helped: the programme answers failures with new requests.
             defect(pending.request(), runaway(lineage));
@@ -153,7 +154,7 @@ final class Switchboard {
     private String runaway(Lineage lineage) {
         String limit = lineage.depth() > wiring.chainDepthMax()
                 ? wiring.chainDepthMax() + " in a row (bowline.limits.chain-depth)"
-                : wiring.chainSizeMax() + " in all (bowline.limits.chain-size)";
+                : wiring.limits().chainSize() + " in all (bowline.limits.chain-size)";
         return "the chain of requests and answers that began at offset " + lineage.root() + " has passed " + limit;
     }
 

@@ -19,7 +19,6 @@ import java.util.random.RandomGenerator;
  * @param inbox takes submissions, from any thread, and never refuses one for being full
  * @param reader reads requests' data back from the journal
  * @param chainDepthMax how many requests may follow from one another's answers
- * @param chainSizeMax how many may descend from one request, over all branches
  * @param lockstep whether requests go out one at a time, oldest first
  */
 public record Wiring(
@@ -32,5 +31,4 @@ public record Wiring(
         BlobWaits blobWaits,
         Limits limits,
         int chainDepthMax,
-        int chainSizeMax,
         boolean lockstep) {}

@@ -34,7 +34,7 @@ final class Recorder implements AutoCloseable {
         writer = new MachineState.Writer(
                 UUID.randomUUID().toString(),
                 List.of(),
-                new Limits(4 << 20, 50, 1000, 1000, 8 << 20, 64 << 20),
+                new Limits(4 << 20, 50, 1000, 1000, 8 << 20, 64 << 20, 10_000),
                 1000,
                 8 << 20,
                 64 << 20,

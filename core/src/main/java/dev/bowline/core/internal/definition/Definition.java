@@ -8,10 +8,9 @@ import dev.bowline.core.Emission;
 import dev.bowline.core.Kind;
 import dev.bowline.core.Knot;
 import dev.bowline.core.Strategies;
-import dev.bowline.core.internal.Durations;
+import dev.bowline.core.internal.Cron;
 import dev.bowline.core.internal.Fields;
 import dev.bowline.core.internal.Reasons;
-import dev.bowline.core.internal.expression.Expression;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonBoolean;
 import dev.bowline.core.json.JsonObject;
@@ -32,8 +31,13 @@ public record Definition(
     /** The strategy of a definition that is no knot, but names the fact types that end a key. */
     public static final String CLOSES_ON = "closes_on";
 
+    private static final String CRON = "cron";
+
     /** What the understanding of {@code on} is called unless {@code on_as} says otherwise. */
     public static final String ACTIVATION = "activation";
+
+    /** What stands for {@code on} in the barrier of a bind whose scope has that knot's fields. */
+    public static final String WHEN = "when";
 
     /** What is defined. */
     public sealed interface Body {}
@@ -44,22 +48,33 @@ public record Definition(
     /** The fact types that end a key. */
     public record ClosesOn(Set<String> factTypes) implements Body {}
 
+    /** Writes a fact on one key whenever its time has come. It is no knot, though it is defined as one. */
+    public record Schedule(Cron cron, String key, String writes) implements Body {}
+
     /** A knot: what every strategy gets alike, and the {@code config} that its own strategy reads. */
     public record Listen(
             String strategy,
             JsonObject config,
             Set<String> resetOn,
             boolean resetsWhenReady,
-            @Nullable String timeout) implements Body {}
+            @Nullable Expiry expiry) implements Body {}
 
-    /** What a bind does. */
-    public sealed interface Action extends Body {}
-
-    /** Answers each readiness of a knot with a fact. */
-    public record Emit(String knot, String writes, @Nullable Expression key) implements Action {}
-
-    /** Gathers a scope, checks its gates and asks for a service. {@code on} is the first of the demands. */
-    public record Operate(List<Demand> demands, List<Gate> gates, boolean once, Service service) implements Action {}
+    /**
+     * A bind: it gathers a scope, checks its gates and does its deed. {@code on} is the first of the demands.
+     *
+     * @param spreads whether the scope has the fields of that one's understanding, in place of its name
+     * @param cancelOn the fact types that cancel its open requests
+     * @param failsAs the type of the fact that it writes beside each {@code service.failed}
+     */
+    public record Act(
+            List<Demand> demands,
+            boolean spreads,
+            List<Gate> gates,
+            boolean once,
+            Set<String> cancelOn,
+            @Nullable String failsAs,
+            Deed deed)
+            implements Body {}
 
     /** A name in a scope, and the knot that fills it. */
     public record Demand(String name, String knot, boolean standing) {}
@@ -85,30 +100,54 @@ public record Definition(
     private static Body knot(String strategy, Fields config) {
         if (strategy.equals(CLOSES_ON)) {
             return new ClosesOn(Set.copyOf(config.list("types", Json::asString)));
+        } else if (isSchedule(strategy, config.object())) {
+            Cron cron = Cron.parse(config.text(CRON), requireNonNullElse(config.textOrNull("zone"), "UTC"));
+            return new Schedule(cron, config.text("key"), config.writable("writes"));
         }
         Fields wind = new Fields(config.object().get("wind") instanceof JsonObject object ? object : JsonObject.EMPTY);
-        String timeout = wind.textOrNull("timeout");
-        if (timeout != null) {
-            Durations.parse(timeout);
-        }
         return new Listen(
                 strategy,
                 config.object(),
                 Set.copyOf(wind.list("reset_on", Json::asString)),
                 wind.choice("reset", "on_ready", "never").equals("on_ready"),
-                timeout);
+                Expiry.parse(strategy, wind));
     }
 
-    private static Emit emit(Fields payload) {
+    /** A host may have a strategy of the same name, whose config has no such field. */
+    private static boolean isSchedule(@Nullable String strategy, Json config) {
+        return CRON.equals(strategy) && !config.path(CRON).isNull();
+    }
+
+    /** The schedule that this defines, if it defines one that can take effect. */
+    public static Optional<Schedule> scheduleIn(Emission source) {
+        try {
+            return isSchedule(
+                                    source.payload().text("strategy"),
+                                    source.payload().path("config"))
+                            && parse(source).body() instanceof Schedule schedule
+                    ? Optional.of(schedule)
+                    : Optional.empty();
+        } catch (IllegalArgumentException e) {
+            return Optional.empty();
+        }
+    }
+
+    private static Act emit(Fields payload) {
         Fields action = payload.child("actionConfig");
-        return new Emit(payload.text("subscribesTo"), action.writable("writes"), action.expression("key"));
+        String knot = payload.text("subscribesTo");
+        Write write = Write.parse(action, knot, action.flag("slots"));
+        return new Act(List.of(new Demand(WHEN, knot, false)), true, List.of(), false, Set.of(), null, write);
     }
 
-    private static Operate operate(Fields operator) {
+    private static Act operate(Fields operator) {
+        boolean slots = operator.flag("slots");
+        boolean writes = operator.object().has("emit") && !operator.object().has("service");
+        boolean spreads = slots || writes;
         List<Demand> demands = new ArrayList<>();
-        String on = operator.textOrNull("on");
+        String on = spreads ? operator.text("on") : operator.textOrNull("on");
         if (on != null) {
-            demands.add(new Demand(requireNonNullElse(operator.textOrNull("on_as"), ACTIVATION), on, false));
+            String name = spreads ? WHEN : requireNonNullElse(operator.textOrNull("on_as"), ACTIVATION);
+            demands.add(new Demand(name, on, false));
         }
         for (Fields demand : operator.list("demands", Fields::of)) {
             demands.add(new Demand(demand.text("as"), demand.text("knot"), demand.flag("standing")));
@@ -118,11 +157,17 @@ public record Definition(
         } else if (demands.stream().map(Demand::name).distinct().count() < demands.size()) {
             throw new IllegalArgumentException("a name in its scope is repeated");
         }
-        return new Operate(
+        return new Act(
                 List.copyOf(demands),
+                spreads,
                 operator.list("gates", Gate::parse),
                 operator.flag("once"),
-                operator.required("service", service -> Service.parse(Fields.of(service))));
+                Set.copyOf(operator.list("cancel_on", Json::asString)),
+                operator.writableOrNull("fails_as"),
+                writes
+                        ? Write.parse(operator.child("emit"), demands.get(0).knot(), slots)
+                        : operator.required(
+                                "service", service -> Service.parse(Fields.of(service), operator.flag("serial"))));
     }
 
     /** Why this definition cannot take effect, if it cannot. */
@@ -164,18 +209,16 @@ public record Definition(
 
     /** What it may ask for, by bind id: an operator's service, and that of the closing bind of its unfold. */
     public List<Map.Entry<String, Service>> services() {
-        if (!(body instanceof Operate operate)) {
+        if (!(body instanceof Act act && act.deed() instanceof Service service)) {
             return List.of();
         }
-        Unfold unfold = operate.service().unfold();
-        Map.Entry<String, Service> own = Map.entry(id.id(), operate.service());
+        Unfold unfold = service.unfold();
+        Map.Entry<String, Service> own = Map.entry(id.id(), service);
         return unfold == null ? List.of(own) : List.of(own, Map.entry(unfold.closeId(), unfold.closeService()));
     }
 
     /** Whether it may write on another key than the one that it acts on. */
     public boolean publishesAcrossKeys() {
-        return body instanceof Emit emit
-                ? emit.key() != null
-                : body instanceof Operate operate && operate.service().publishesAcrossKeys();
+        return body instanceof Act act && act.deed().publishesAcrossKeys();
     }
 }

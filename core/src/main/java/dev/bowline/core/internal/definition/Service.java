@@ -3,35 +3,34 @@ package dev.bowline.core.internal.definition;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.bowline.core.Fact;
-import dev.bowline.core.internal.Decimals;
 import dev.bowline.core.internal.FactTypes;
 import dev.bowline.core.internal.Fields;
-import dev.bowline.core.internal.Limits;
 import dev.bowline.core.internal.expression.Expression;
 import dev.bowline.core.internal.expression.ExpressionException;
-import dev.bowline.core.json.Json;
-import dev.bowline.core.json.JsonNumber;
+import dev.bowline.core.json.JsonArray;
 import dev.bowline.core.json.JsonObject;
-import dev.bowline.core.json.JsonString;
-import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What an operator bind asks for, and how the result is published.
+ * What a bind asks for, and how the result is published.
  *
  * @param declared the fields that each of its requests repeats
  * @param unfold null if the result is written as a fact
  * @param key chooses the key of the answer
+ * @param each gives the list for whose items it asks
  */
 public record Service(
         JsonObject declared,
         Work work,
+        @Nullable String writes,
         @Nullable Unfold unfold,
         @Nullable Expression key,
-        Map<String, Expression> carry) {
-
-    static Service parse(Fields service) {
+        Map<String, Expression> carry,
+        @Nullable Expression each)
+        implements Deed {
+    static Service parse(Fields service, boolean serial) {
         // So that no stray field of the service can stand in for a request's own.
         JsonObject declared = service.object().without("bindId").without("uid");
         if (Work.FIELDS.stream().filter(declared::has).count() != 1) {
@@ -39,47 +38,57 @@ public record Service(
         }
         Fields emit = service.child("emit");
         Unfold unfold = emit.optional("unfold", Unfold::parse);
-        if (unfold == null) {
-            emit.writable("writes");
+        Expression each = service.expression("each");
+        if (each != null && unfold != null) {
+            throw new IllegalArgumentException("a service with each cannot unfold");
         }
-        Fields carried = requireNonNullElse(emit.optional("carry", Fields::of), new Fields(JsonObject.EMPTY));
-        Map<String, Expression> carry = new LinkedHashMap<>();
-        carried.object().names().forEach(name -> carry.put(name, Expression.compile(carried.text(name))));
-        return new Service(declared, Work.of(declared), unfold, emit.expression("key"), carry);
+        return new Service(
+                serial ? declared.with("serial", true) : declared,
+                Work.of(declared),
+                unfold == null ? emit.writable("writes") : null,
+                unfold,
+                emit.expression("key"),
+                requireNonNullElse(emit.expressions("carry"), Map.of()),
+                each);
     }
 
-    boolean publishesAcrossKeys() {
+    @Override
+    public boolean publishesAcrossKeys() {
         return key != null || (unfold != null && unfold.closeService().publishesAcrossKeys());
     }
 
     /**
-     * The request for this scope. {@code key} and {@code carry} are evaluated now, so that a mistake in them is found
-     * before the effect and cannot lose its result.
+     * What asks for it with this scope: one request, or what {@link Items#requests} gives. {@code key} and {@code carry} are
+     * evaluated now, so that a mistake in them is found before the effect and cannot lose its result.
      */
-    public Fact request(String bindId, String uid, JsonObject scope) {
+    public List<Fact> requests(String bindId, String uid, Scope scope) {
         JsonObject.Builder data = JsonObject.builder().put("bindId", bindId).put("uid", uid);
-        data.put("scope", scope).putAll(declared);
+        data.put("scope", scope.entries());
+        if (each == null) {
+            data.putAll(declared).putAll(forExpressions(scope));
+        }
         if (key != null) {
-            data.put("answerKey", chooseKey(key, scope));
+            data.put("answerKey", scope.chooseKey(key));
         }
         if (!carry.isEmpty()) {
-            JsonObject.Builder carried = JsonObject.builder();
-            carry.forEach((name, expression) -> carried.put(name, expression.evaluate(scope)));
-            data.put("carried", carried.build());
+            data.put("carried", scope.evaluate(carry));
         }
-        return new Fact(FactTypes.SERVICE_REQUEST, data.build());
+        if (each == null) {
+            return List.of(new Fact(FactTypes.SERVICE_REQUEST, data.build()));
+        } else if (!(scope.evaluate(each) instanceof JsonArray items)) {
+            throw new ExpressionException("each: `" + each + "` gave no list");
+        } else {
+            JsonObject repeated = declared.without("each").toBuilder()
+                    .putAll(forExpressions(scope))
+                    .build();
+            return Items.requests(data.put("writes", writes).build(), repeated, items);
+        }
     }
 
-    /** The key that a bind's {@code key} expression chooses. Equal numbers choose the same. */
-    public static String chooseKey(Expression key, JsonObject variables) {
-        Json chosen = key.evaluate(variables);
-        if (!(chosen instanceof JsonString) && !(chosen instanceof JsonNumber)) {
-            throw new ExpressionException("the key `" + key + "` is " + chosen.describe() + ", not a string or number");
-        }
-        String text = chosen instanceof JsonString string ? string.value() : Decimals.plain(chosen.asDecimal());
-        if (text.length() > Limits.KEY_LENGTH_MAX) {
-            throw new ExpressionException("the key `" + key + "` has over " + Limits.KEY_LENGTH_MAX + " characters");
-        }
-        return text;
+    /** What a controller that evaluates expressions needs beside the scope; see {@link Scope#ofRequest}. */
+    private JsonObject forExpressions(Scope scope) {
+        return scope.empty().isEmpty() || !(work instanceof Work.Compute || work instanceof Work.Graph)
+                ? JsonObject.EMPTY
+                : JsonObject.of("empty", scope.empty());
     }
 }

@@ -46,7 +46,7 @@ public record Unfold(
                 close.text("id"),
                 close.child("demands_from_items").object(),
                 close.object().get("gates"),
-                Service.parse(close.child("service")));
+                Service.parse(close.child("service"), false));
     }
 
     /**

@@ -1,8 +1,11 @@
 package dev.bowline.core.internal.expression;
 
+import dev.bowline.core.internal.Instants;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonBoolean;
 import dev.bowline.core.json.JsonObject;
+import dev.bowline.core.json.JsonString;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashSet;
@@ -67,26 +70,45 @@ public final class Expression {
         return evaluate(Variables.of(fields));
     }
 
-    private Json evaluate(Variables variables) {
+    public Json evaluate(Variables variables) {
         return program == null ? JsonBoolean.of(guardsHold(variables)) : program.evaluate(variables);
     }
 
     /**
-     * Whether it is true. An error while a variable that it names is empty counts as false, since that one has yet to come.
-     * A spent budget is always an error.
+     * Its value. An error while a variable that it names is empty gives {@code meanwhile}, since that one has yet to come. A
+     * spent budget is always an error.
      */
-    public boolean holds(Variables variables) {
+    public Json evaluate(Variables variables, Json meanwhile) {
         try {
-            Json value = evaluate(variables);
-            if (value instanceof JsonBoolean truth) {
-                return truth.asBoolean();
-            }
-            throw new ExpressionException("`" + source + "` gave " + value.describe() + ", not true or false");
+            return evaluate(variables);
         } catch (ExpressionException e) {
             if (!(e.getCause() instanceof Budget.Spent) && names.stream().anyMatch(variables::isEmpty)) {
-                return false;
+                return meanwhile;
             }
             throw e;
+        }
+    }
+
+    /** Whether it is true. While a variable that it names is empty, an error or another value counts as false. */
+    public boolean holds(Variables variables) {
+        Json value = evaluate(variables, JsonBoolean.FALSE);
+        if (value instanceof JsonBoolean truth) {
+            return truth.asBoolean();
+        } else if (names.stream().anyMatch(variables::isEmpty)) {
+            return false;
+        }
+        throw new ExpressionException("`" + source + "` gave " + value.describe() + ", not true or false");
+    }
+
+    /** A value that it gave, as a time. */
+    public Instant timeIn(Json value) {
+        if (!(value instanceof JsonString text)) {
+            throw new ExpressionException("`" + source + "` gave " + value.describe() + ", not a time");
+        }
+        try {
+            return Instants.parse(text.value());
+        } catch (IllegalArgumentException e) {
+            throw new ExpressionException("`" + source + "` gave no time: " + e.getMessage());
         }
     }
 

@@ -2,10 +2,29 @@ package dev.bowline.core.internal.knot;
 
 import dev.bowline.core.Fact;
 import dev.bowline.core.Knot;
+import dev.bowline.core.internal.expression.Variables;
+import dev.bowline.core.json.JsonObject;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
-/** A knot that can also say what a clew is waiting for, and go into a snapshot. */
+/**
+ * A knot that knows its clew's key, can say what a clew is waiting for, and can go into a snapshot. Through the operations of a
+ * plain {@link Knot} it works as on no key.
+ */
 public interface BuiltInKnot<C> extends Knot<C>, Knot.ClewCodec<C> {
+    /**
+     * Where a fact is wound.
+     *
+     * @param notes takes what a reader of the log should be told about the fact
+     */
+    record Occasion(@Nullable String key, Requests requests, Consumer<String> notes) {}
+
+    /** The clew after this fact; null if the fact means nothing to it, and so cannot make it ready. */
+    @Nullable
+    C take(C clew, Fact fact, Occasion occasion);
+
     Progress progress(C clew);
 
     /** About how much heap the clew takes. Takes constant time. */
@@ -14,23 +33,53 @@ public interface BuiltInKnot<C> extends Knot<C>, Knot.ClewCodec<C> {
     /** Whether each fact of this type may add to a clew, rather than replace a part of it. */
     boolean gathers(String factType);
 
+    default boolean test(C clew, @Nullable String key) {
+        return test(clew);
+    }
+
+    /** What its expressions see. */
+    default Variables variables(C clew, @Nullable String key) {
+        return Variables.of(JsonObject.EMPTY, JsonObject.EMPTY, key);
+    }
+
+    /** What each slot reads as while it is empty. */
+    default JsonObject emptySlots() {
+        return JsonObject.EMPTY;
+    }
+
+    /** Whether the clew has anything that a readiness would announce. */
+    default boolean holdsFacts(C clew) {
+        return !clew.equals(emptyClew());
+    }
+
+    /** Whether all that the clew has would survive a readiness, so that it waits for nothing. */
+    default boolean rests(C clew) {
+        return false;
+    }
+
+    /** For each slot with {@code unique_by}, how many values it remembers, if any. */
+    default Map<String, Integer> seen(C clew) {
+        return Map.of();
+    }
+
     default boolean usesStandardIntegrator() {
         return false;
     }
 
-    /** Whether the fact, though it matches, means nothing to this clew and so cannot make it ready. */
-    default boolean ignores(C clew, Fact fact) {
-        return false;
-    }
-
-    /** The clew after this fact, in a replay whose log lacks what {@link #wind} asked for. */
-    default C windWithoutAsking(C clew, Fact fact) {
+    /** The clew after this fact, in a replay whose log lacks what {@link #take} asked for. */
+    default C takeWithoutAsking(C clew, Fact fact, @Nullable String key) {
         throw new UnsupportedOperationException("this knot asks for nothing");
     }
 
     /** The clew once the log has this {@code inference.request}, which replay did not give as it is. */
     default C asked(C clew, String uid, int number) {
         return clew;
+    }
+
+    @Override
+    default C wind(C clew, Fact fact, Requests requests) {
+        C next = take(clew, fact, new Occasion(null, requests, note -> {}));
+        return next == null ? clew : next;
     }
 
     @Override

@@ -18,7 +18,7 @@ public final class BuiltIns {
     public static Stream<String> fieldsRead(JsonObject config, String factType) {
         try {
             return Rule.parseAll(new Fields(config).child("wind")).stream()
-                    .filter(rule -> rule.factType().equals(factType))
+                    .filter(rule -> rule.factTypes().contains(factType))
                     .flatMap(Rule::fieldsRead);
         } catch (IllegalArgumentException e) {
             return Stream.empty();

@@ -4,10 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.bowline.core.Fact;
 import dev.bowline.core.internal.Fields;
+import dev.bowline.core.internal.Window;
 import dev.bowline.core.internal.expression.Expression;
 import dev.bowline.core.internal.expression.Variables;
 import dev.bowline.core.json.Json;
-import dev.bowline.core.json.JsonNull;
+import dev.bowline.core.json.JsonArray;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.core.reading.Reading;
 import java.util.HashMap;
@@ -15,6 +16,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** The {@code deterministic} strategy: facts fill slots, and a condition over the slots says when that is enough. */
@@ -22,6 +24,8 @@ final class DeterministicKnot implements BuiltInKnot<Slots> {
     private final List<Rule> rules;
     private final Map<String, Rule> bySlot = new HashMap<>();
     private final Expression condition;
+    private final JsonObject emptySlots;
+    private final boolean hasStanding;
 
     DeterministicKnot(Fields config) {
         rules = Rule.parseAll(config.child("wind"));
@@ -32,10 +36,14 @@ final class DeterministicKnot implements BuiltInKnot<Slots> {
             }
         }
         for (String name : condition.names()) {
-            if (!bySlot.containsKey(name)) {
+            if (!bySlot.containsKey(name) && !name.equals(Variables.KEY)) {
                 throw new IllegalArgumentException("condition: there is no slot " + name);
             }
         }
+        JsonObject.Builder empty = JsonObject.builder();
+        rules.forEach(rule -> empty.put(rule.slot(), rule.reducer().keepsMany() ? JsonArray.EMPTY : rule.empty()));
+        emptySlots = empty.build();
+        hasStanding = rules.stream().anyMatch(Rule::standing);
     }
 
     @Override
@@ -50,52 +58,81 @@ final class DeterministicKnot implements BuiltInKnot<Slots> {
 
     @Override
     public boolean matches(Fact fact) {
-        return Rule.anyAccepts(rules, fact);
+        return Rule.anyMayAccept(rules, fact);
     }
 
     @Override
-    public Slots wind(Slots clew, Fact fact, Requests requests) {
-        // All that can fail comes first, since a list's shared array would keep the item of a fact that was not taken.
-        @Nullable Object[] next = new Object[rules.size()];
-        for (int i = 0; i < next.length; i++) {
-            Rule rule = rules.get(i);
-            if (rule.accepts(fact)) {
-                next[i] = rule.reducer().keepsMany() ? rule : reduce(clew, rule, fact);
-            }
+    public @Nullable Slots take(Slots clew, Fact fact, Occasion occasion) {
+        SlotFilling filling = new SlotFilling(this, clew, fact, occasion);
+        for (int i = 0; i < rules.size(); i++) {
+            filling.offerTo(rules.get(i));
         }
-        Slots slots = clew;
-        for (int i = 0; i < next.length; i++) {
-            Object value = next[i] instanceof Rule rule ? reduce(clew, rule, fact) : next[i];
-            String slot = rules.get(i).slot();
-            if (value != null) {
-                slots = value instanceof JsonNull ? slots.without(slot) : slots.with(slot, value);
-            }
-        }
-        return slots;
-    }
-
-    private static Object reduce(Slots clew, Rule rule, Fact fact) {
-        return rule.reducer().reduce(valueOf(clew, rule), rule.value(fact), rule);
-    }
-
-    private static Object valueOf(Slots slots, Rule rule) {
-        Object value = slots.get(rule.slot());
-        return value == null ? rule.reducer().empty() : value;
+        return filling.finish();
     }
 
     @Override
     public boolean test(Slots clew) {
-        return condition.holds(new Variables() {
+        return test(clew, null);
+    }
+
+    @Override
+    public boolean test(Slots clew, @Nullable String key) {
+        return condition.holds(variables(clew, key));
+    }
+
+    @Override
+    public Variables variables(Slots clew, @Nullable String key) {
+        return new Variables() {
             @Override
             public Object value(String name) {
-                return valueOf(clew, rule(name));
+                Object value = clew.get(name);
+                return value != null ? value : isKey(name) ? Json.of(key) : emptySlots.path(name);
             }
 
             @Override
             public boolean isEmpty(String name) {
-                return clew.get(name) == null;
+                return clew.get(name) == null && (key == null || !isKey(name));
             }
-        });
+
+            private boolean isKey(String name) {
+                return name.equals(KEY) && !emptySlots.has(name);
+            }
+        };
+    }
+
+    @Override
+    public JsonObject emptySlots() {
+        return emptySlots;
+    }
+
+    /** What stands and what has been seen. */
+    @Override
+    public Slots reset(Slots clew) {
+        if (!hasStanding && clew.seen().isEmpty()) {
+            return Slots.EMPTY;
+        }
+        Slots kept = clew;
+        for (Rule rule : rules) {
+            kept = rule.standing() ? kept : kept.without(rule.slot());
+        }
+        return kept;
+    }
+
+    @Override
+    public boolean holdsFacts(Slots clew) {
+        return clew.size() > 0;
+    }
+
+    @Override
+    public boolean rests(Slots clew) {
+        return hasStanding ? clew.names().stream().allMatch(slot -> rule(slot).standing()) : !holdsFacts(clew);
+    }
+
+    @Override
+    public Map<String, Integer> seen(Slots clew) {
+        Map<String, Integer> counts = new TreeMap<>();
+        clew.seen().forEach((slot, values) -> counts.put(slot, values.size()));
+        return counts;
     }
 
     @Override
@@ -111,12 +148,13 @@ final class DeterministicKnot implements BuiltInKnot<Slots> {
                 .filter(rule -> wanted.contains(rule.slot()) && clew.get(rule.slot()) == null)
                 .map(Rule::lack)
                 .toList();
-        return new Progress(clew.names(), lacking, condition.toString(), false);
+        String source = condition.toString();
+        return new Progress(clew.names(), lacking, source.equals("false") ? "its deadline" : source, false);
     }
 
     @Override
     public boolean gathers(String factType) {
-        return Rule.anyAppends(rules, factType);
+        return Rule.anyGathers(rules, factType);
     }
 
     @Override
@@ -124,17 +162,32 @@ final class DeterministicKnot implements BuiltInKnot<Slots> {
         return clew.footprint();
     }
 
+    /** The slots; or if they have seen anything, a list of the slots and that. */
     @Override
     public Json save(Slots clew) {
-        return clew.toJson();
+        JsonObject slots = clew.toJson();
+        JsonObject.Builder seen = JsonObject.builder();
+        for (Rule rule : rules) {
+            slots = clew.get(rule.slot()) instanceof Window window ? slots.with(rule.slot(), window.save()) : slots;
+            if (clew.seen().containsKey(rule.slot())) {
+                seen.put(rule.slot(), clew.seenBy(rule.slot()).save());
+            }
+        }
+        return seen.size() == 0 ? slots : JsonArray.of(slots, seen.build());
     }
 
     @Override
     public Slots load(Json saved) {
+        JsonArray parts = saved instanceof JsonArray both ? both : JsonArray.of(saved, JsonObject.EMPTY);
         Slots slots = Slots.EMPTY;
-        for (String name : saved.asObject().names()) {
+        for (String name : parts.get(0).asObject().names()) {
             Rule rule = rule(name);
-            slots = slots.with(rule.slot(), rule.reducer().load(saved.path(name)));
+            Json value = parts.get(0).path(name);
+            slots = slots.with(rule.slot(), rule.by() == null ? rule.reducer().load(value) : Window.load(value));
+        }
+        for (String name : parts.get(1).asObject().names()) {
+            slots = slots.withSeen(
+                    rule(name).slot(), SeenValues.load(parts.get(1).path(name)));
         }
         return slots;
     }

@@ -5,6 +5,7 @@ import dev.bowline.core.Integrator;
 import dev.bowline.core.internal.Fields;
 import dev.bowline.core.internal.StateSize;
 import dev.bowline.core.internal.Trail;
+import dev.bowline.core.internal.expression.Variables;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonArray;
 import dev.bowline.core.json.JsonNumber;
@@ -60,18 +61,22 @@ final class LocalKnot implements BuiltInKnot<LocalKnot.Clew> {
 
     @Override
     public boolean matches(Fact fact) {
-        return Rule.anyAccepts(rules, fact);
+        return Rule.anyMayAccept(rules, fact);
     }
 
     @Override
-    public Clew wind(Clew clew, Fact fact, Requests requests) {
+    public @Nullable Clew take(Clew clew, Fact fact, Occasion occasion) {
+        Variables variables = Rule.variables(fact, occasion.key());
+        List<Rule> accepting =
+                rules.stream().filter(rule -> rule.accepts(fact, variables)).toList();
+        if (accepting.isEmpty()) {
+            return null;
+        }
         Map<String, Trail> deltas = new LinkedHashMap<>(clew.deltas());
-        for (Rule rule : rules) {
-            if (rule.accepts(fact)) {
-                int keep = rule.reducer().keepsMany() ? rule.keep() : 1;
-                Trail before = deltas.getOrDefault(rule.slot(), Trail.EMPTY);
-                deltas.put(rule.slot(), before.plus(rule.delta(fact, rules.size()), keep));
-            }
+        for (Rule rule : accepting) {
+            int keep = rule.reducer().keepsMany() ? rule.keep() : 1;
+            Trail before = deltas.getOrDefault(rule.slot(), Trail.EMPTY);
+            deltas.put(rule.slot(), before.plus(rule.delta(fact, variables, rules.size()), keep));
         }
         if (usesStandardIntegrator()) {
             // Its grade depends only on which slots are filled.
@@ -123,7 +128,7 @@ final class LocalKnot implements BuiltInKnot<LocalKnot.Clew> {
 
     @Override
     public boolean gathers(String factType) {
-        return Rule.anyAppends(rules, factType);
+        return Rule.anyGathers(rules, factType);
     }
 
     @Override

@@ -80,7 +80,8 @@ public enum Reducer {
             String what = value instanceof JsonNumber
                     ? "a number with over " + ADDEND_DIGITS_MAX + " digits on one side of its point"
                     : value.isNull() ? "missing" : value.describe();
-            throw new ExpressionException("the slot " + rule.slot() + " sums " + rule.field() + ", which is " + what);
+            String addend = rule.value() == null ? rule.field() : "`" + rule.value() + "`";
+            throw new ExpressionException("the slot " + rule.slot() + " sums " + addend + ", which is " + what);
         }
 
         private boolean isAddend(JsonNumber number) {

@@ -1,26 +1,49 @@
 package dev.bowline.core.internal.knot;
 
-import dev.bowline.core.internal.Trail;
+import dev.bowline.core.internal.MeasuredList;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonArray;
 import dev.bowline.core.json.JsonObject;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The clew of a deterministic knot: its filled slots, in the order they were filled. A slot holds a {@link Json} value,
- * or a {@link Trail} of them.
+ * The clew of a deterministic knot: its filled slots, in the order they were filled, and what they have seen. A slot holds a
+ * {@link Json} value, or a {@link MeasuredList} of them.
  */
 final class Slots {
-    static final Slots EMPTY = new Slots(new Object[0]);
+    static final Slots EMPTY = new Slots(new Object[0], Map.of());
 
     /** Name, value, name, value. */
     private final Object[] entries;
 
-    private Slots(Object[] entries) {
+    private final Map<String, SeenValues> seen;
+
+    private Slots(Object[] entries, Map<String, SeenValues> seen) {
         this.entries = entries;
+        this.seen = seen;
+    }
+
+    Map<String, SeenValues> seen() {
+        return seen;
+    }
+
+    SeenValues seenBy(String name) {
+        return seen.getOrDefault(name, SeenValues.NONE);
+    }
+
+    Slots withSeen(String name, SeenValues values) {
+        Map<String, SeenValues> next = new HashMap<>(seen);
+        next.put(name, values);
+        return new Slots(entries, Map.copyOf(next));
+    }
+
+    int size() {
+        return entries.length / 2;
     }
 
     @Nullable
@@ -34,7 +57,7 @@ final class Slots {
         Object[] next = Arrays.copyOf(entries, Math.max(entries.length, index + 2));
         next[index] = name;
         next[index + 1] = value;
-        return new Slots(next);
+        return new Slots(next, seen);
     }
 
     Slots without(String name) {
@@ -44,7 +67,7 @@ final class Slots {
         }
         Object[] next = Arrays.copyOf(entries, entries.length - 2);
         System.arraycopy(entries, index + 2, next, index, next.length - index);
-        return new Slots(next);
+        return new Slots(next, seen);
     }
 
     List<String> names() {
@@ -57,17 +80,20 @@ final class Slots {
         JsonObject.Builder object = JsonObject.builder();
         for (int i = 0; i < entries.length; i += 2) {
             Object value = entries[i + 1];
-            object.put((String) entries[i], value instanceof Trail items ? JsonArray.copyOf(items) : value);
+            object.put((String) entries[i], value instanceof MeasuredList items ? JsonArray.copyOf(items) : value);
         }
         return object.build();
     }
 
     long footprint() {
-        long bytes = 32 + 4L * entries.length;
+        long bytes = 40 + 4L * entries.length;
         for (int i = 1; i < entries.length; i += 2) {
-            bytes += entries[i] instanceof Trail items
+            bytes += entries[i] instanceof MeasuredList items
                     ? JsonArray.copyOf(items).footprint()
                     : ((Json) entries[i]).footprint();
+        }
+        for (SeenValues values : seen.values()) {
+            bytes += values.footprint();
         }
         return bytes;
     }
@@ -82,7 +108,7 @@ final class Slots {
 
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof Slots slots && Arrays.equals(entries, slots.entries);
+        return other instanceof Slots slots && Arrays.equals(entries, slots.entries) && seen.equals(slots.seen);
     }
 
     @Override

@@ -7,6 +7,7 @@ import dev.bowline.core.internal.FactTypes;
 import dev.bowline.core.internal.Fields;
 import dev.bowline.core.internal.StateSize;
 import dev.bowline.core.internal.Trail;
+import dev.bowline.core.internal.expression.Variables;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonArray;
 import dev.bowline.core.json.JsonNumber;
@@ -70,7 +71,7 @@ final class WorldKnot implements BuiltInKnot<WorldKnot.Clew> {
 
     @Override
     public boolean matches(Fact fact) {
-        return answersThisKnot(fact) || Rule.anyAccepts(rules, fact);
+        return answersThisKnot(fact) || Rule.anyMayAccept(rules, fact);
     }
 
     private boolean answersThisKnot(Fact fact) {
@@ -78,21 +79,21 @@ final class WorldKnot implements BuiltInKnot<WorldKnot.Clew> {
     }
 
     @Override
-    public boolean ignores(Clew clew, Fact fact) {
-        return answersThisKnot(fact)
-                && (clew.awaited() == null || !clew.awaited().equals(fact.data().text("uid")));
-    }
-
-    @Override
-    public Clew wind(Clew clew, Fact fact, Requests requests) {
-        Clew next = windWithoutAsking(clew, fact);
+    public @Nullable Clew take(Clew clew, Fact fact, Occasion occasion) {
+        Variables variables = Rule.variables(fact, occasion.key());
+        if (answersThisKnot(fact)
+                ? clew.awaited() == null || !clew.awaited().equals(fact.data().text("uid"))
+                : rules.stream().noneMatch(rule -> rule.accepts(fact, variables))) {
+            return null;
+        }
+        Clew next = takeWithoutAsking(clew, fact, occasion.key());
         boolean mayAsk = next.awaited() == null && !next.queued().isEmpty() && next.spent() < budget;
-        return mayAsk ? ask(next, requests) : next;
+        return mayAsk ? ask(next, occasion.requests()) : next;
     }
 
     @Override
-    public Clew windWithoutAsking(Clew clew, Fact fact) {
-        return answersThisKnot(fact) ? answered(clew, fact) : queued(clew, fact);
+    public Clew takeWithoutAsking(Clew clew, Fact fact, @Nullable String key) {
+        return answersThisKnot(fact) ? answered(clew, fact) : queued(clew, fact, Rule.variables(fact, key));
     }
 
     @Override
@@ -116,11 +117,11 @@ final class WorldKnot implements BuiltInKnot<WorldKnot.Clew> {
         return new Clew(data.text("state"), grade, clew.queued(), clew.number(), clew.spent(), null, null);
     }
 
-    private Clew queued(Clew clew, Fact fact) {
+    private Clew queued(Clew clew, Fact fact, Variables variables) {
         Trail queued = clew.queued();
         for (Rule rule : rules) {
-            if (rule.accepts(fact)) {
-                queued = queued.plus(rule.delta(fact, rules.size()));
+            if (rule.accepts(fact, variables)) {
+                queued = queued.plus(rule.delta(fact, variables, rules.size()));
             }
         }
         return new Clew(

@@ -13,18 +13,45 @@ final class Chains {
     /** Chains of more than one request that are still going, by root. */
     private final Map<Long, Size> tallies = new HashMap<>();
 
-    /** The request whose answer began this wave, or the forwarded fact that did. */
+    /** The request whose answer began this wave, or the forwarded fact or overdue timer that did. */
     private @Nullable Lineage parent;
 
     /** The lineage of a request made in this wave. */
     Lineage next(long offset) {
+        return link(offset, 1);
+    }
+
+    /** The lineage of a timer that this wave sets in the past. It adds to the size of its chain, and not to the depth. */
+    Lineage overdue(long offset) {
+        return link(offset, 0);
+    }
+
+    private Lineage link(long offset, int deeper) {
         if (parent == null) {
-            return new Lineage(offset, 1, 1);
+            return new Lineage(offset, deeper, 1);
         }
         Size before = tallies.getOrDefault(parent.root(), new Size(0, 0));
         int ordinal = Math.max(before.requests(), parent.ordinal()) + 1;
         tallies.put(parent.root(), new Size(ordinal, before.open() + 1));
-        return new Lineage(parent.root(), parent.depth() + 1, ordinal, parent.crossings());
+        return new Lineage(parent.root(), parent.depth() + deeper, ordinal, parent.crossings());
+    }
+
+    /** The lineage of a further item of a list. Together they are one link, since one fact comes of them. */
+    Lineage beside(Lineage first, long offset) {
+        Size before = tallies.get(first.root());
+        if (before == null) {
+            return new Lineage(offset, first.depth(), first.ordinal());
+        }
+        tallies.put(first.root(), new Size(before.requests(), before.open() + 1));
+        return first;
+    }
+
+    /** A request or timer is cancelled in the middle of this wave. */
+    void dropped(Lineage lineage) {
+        boolean isOwn = parent != null && parent.root() == lineage.root();
+        tallies.computeIfPresent(
+                lineage.root(),
+                (root, tally) -> tally.open() > 1 || isOwn ? new Size(tally.requests(), tally.open() - 1) : null);
     }
 
     /** The lineage of a fact that this wave forwards. */

@@ -1,6 +1,11 @@
 package dev.bowline.core.internal.log;
 
 import dev.bowline.core.json.JsonObject;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What a tuple did to the open work, to be acted on once it is durable. */
@@ -21,4 +26,24 @@ public sealed interface Change {
 
     /** A fact may be sent to its partition. */
     record Forwarded(Forward forward) implements Change {}
+
+    /** One commit's changes, less those that would send a request which a later one closes. */
+    static List<Change> withoutOvertaken(List<Change> changes) {
+        Set<Long> closed = new HashSet<>();
+        List<Change> kept = new ArrayList<>(changes.size());
+        for (int i = changes.size() - 1; i >= 0; i--) {
+            Change change = changes.get(i);
+            OpenRequest sent = change instanceof Opened opened
+                    ? opened.request()
+                    : change instanceof SendRecorded recorded ? recorded.request() : null;
+            if (change instanceof Closed end) {
+                closed.add(end.request().offset());
+            }
+            if (sent == null || !closed.contains(sent.offset())) {
+                kept.add(change);
+            }
+        }
+        Collections.reverse(kept);
+        return kept;
+    }
 }

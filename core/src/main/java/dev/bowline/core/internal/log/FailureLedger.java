@@ -63,7 +63,10 @@ public final class FailureLedger {
 
     private long handledBytes;
 
-    FailureLedger(WaitIndex waits) {
+    private final SharedScopes scopes;
+
+    FailureLedger(WaitIndex waits, SharedScopes scopes) {
+        this.scopes = scopes;
         this.waits = waits;
         this.byKey = new KeyedTable<>(waits.stateSize(), wait -> wait.value().footprint());
     }
@@ -90,6 +93,7 @@ public final class FailureLedger {
         Map<Long, Wait<Failed>> kept = wait.rests() ? handled : unhandled;
         byKey.add(wait.key(), wait.value().uid(), wait);
         kept.put(wait.offset(), wait);
+        scopes.hold(wait.value().request());
         handledBytes += wait.rests() ? wait.value().footprint() : 0;
         while (kept.size() > KEPT_MAX || handledBytes > HANDLED_BYTES_MAX) {
             Wait<Failed> oldest = kept.values().iterator().next();
@@ -102,6 +106,7 @@ public final class FailureLedger {
         if (wait != null) {
             (wait.rests() ? handled : unhandled).remove(wait.offset());
             handledBytes -= wait.rests() ? wait.value().footprint() : 0;
+            scopes.release(wait.value().request());
             waits.end(Waiting.Kind.FAILURE, wait);
         }
     }
@@ -149,7 +154,8 @@ public final class FailureLedger {
     void restore(Row row, Repeats repeats) {
         JsonArray saved = row.get(1).asArray();
         Failed failed = new Failed(
-                Tallies.load(saved.get(0)), saved.get(1).isNull() ? null : OpenRequest.fromJson(saved.get(1), repeats));
+                Tallies.load(saved.get(0)),
+                saved.get(1).isNull() ? null : OpenRequest.fromJson(saved.get(1), repeats, scopes));
         keep(waits.restore(Waiting.Kind.FAILURE, failed.owner(), row, failed));
     }
 }

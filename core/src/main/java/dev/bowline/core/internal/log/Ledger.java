@@ -8,11 +8,14 @@ import dev.bowline.core.Fact;
 import dev.bowline.core.Kind;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.CorrelationId;
+import dev.bowline.core.internal.Digest;
 import dev.bowline.core.internal.Durations;
 import dev.bowline.core.internal.FactTypes;
 import dev.bowline.core.internal.Partition;
 import dev.bowline.core.internal.Row;
 import dev.bowline.core.internal.Rows;
+import dev.bowline.core.internal.definition.Items;
+import dev.bowline.core.internal.definition.Scope;
 import dev.bowline.core.internal.waiting.Wait;
 import dev.bowline.core.internal.waiting.WaitIndex;
 import dev.bowline.core.json.Json;
@@ -24,7 +27,9 @@ import dev.bowline.core.reading.Waiting;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -32,7 +37,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The open work of a machine, as its log shows it: requests with no final answer, failures, running timers and facts for other
+ * The open work of a machine, as its log shows it: requests with no final answer, failures, running timers and schedules, and facts for other
  * partitions. It alone joins answers to requests, by key and uid and never by position. Not thread-safe.
  */
 public final class Ledger {
@@ -44,6 +49,8 @@ public final class Ledger {
     private final FailureLedger failures;
     private final SerialRequests serial;
     private final Forwards forwards;
+    private final SharedScopes scopes;
+    private final Schedules schedules = new Schedules();
     private final Chains chains = new Chains();
     private final Repeats repeats = new Repeats();
     final Origins origins = new Origins();
@@ -51,14 +58,23 @@ public final class Ledger {
     /** The unfold that this wave answers. The first tuple that it sowed closed it. */
     private @Nullable OpenRequest unfolded;
 
-    /** The offset of the last {@code sys.arrived}, which is the cause of the fact after it. */
-    private long arrival = Entry.NONE;
+    /** The last header of a list in this wave, and the lineage of its first item. */
+    private @Nullable SharedScope header;
+
+    private @Nullable Lineage firstItem;
+
+    /** The lists of the items that this wave has closed, by the offset of the tuple that closed each. */
+    private final Map<Long, SharedScope> closedItems = new HashMap<>();
+
+    /** The offset of the last {@code sys.arrived} or firing of a schedule, which is the cause of the fact after it. */
+    private long lead = Entry.NONE;
 
     Ledger(WaitIndex waits) {
         this.waits = waits;
         this.open = new KeyedTable<>(waits.stateSize(), wait -> wait.value().footprint());
         this.timers = new Timers(waits.stateSize());
-        this.failures = new FailureLedger(waits);
+        this.scopes = new SharedScopes(waits.stateSize());
+        this.failures = new FailureLedger(waits, scopes);
         this.serial = new SerialRequests(waits.stateSize());
         this.forwards = new Forwards(waits.stateSize());
     }
@@ -70,6 +86,11 @@ public final class Ledger {
     Entry read(Entry entry, CommitStamp commit, Consumer<Change> changes) {
         Tuple tuple = entry.tuple();
         Fact fact = tuple.kind() == Kind.FACT ? tuple.fact() : null;
+        if (tuple.kind() == Kind.KNOT_DEFINED && tuple.key() == null) {
+            schedules.define(entry);
+        } else if (fact != null && entry.by() != null && !FactTypes.isReserved(fact.type())) {
+            return readWritten(entry);
+        }
         // Whatever an unfold sows answers it. Other implementations put only its head facts on the request's key.
         String sower = sowerOf(tuple.kind(), tuple.payload());
         if (sower != null) {
@@ -87,8 +108,37 @@ public final class Ledger {
             return readForwarded(entry, commit, changes);
         }
         String uid = fact.data().text("uid");
-        Entry read = uid == null ? readWithoutUid(entry, fact) : readWithUid(entry, fact, uid, commit, changes);
-        return arrival != Entry.NONE && arrival == entry.offset() - 1 ? about(read, null, arrival) : read;
+        Entry read = uid == null ? readWithoutUid(entry, fact, commit) : readWithUid(entry, fact, uid, commit, changes);
+        return lead != Entry.NONE && lead == entry.offset() - 1 ? about(read, null, lead) : read;
+    }
+
+    /**
+     * A fact that a knot or bind wrote answers nothing, whatever its fields. If it tells of failures and a knot collects it, they
+     * are handled.
+     */
+    private Entry readWritten(Entry entry) {
+        Tuple tuple = entry.tuple();
+        SharedScope list = closedItems.isEmpty() ? null : closedItems.get(entry.cause());
+        boolean endsList = list != null && Partition.unwrap(tuple).fact().data().has("results");
+        if (list != null && endsList) {
+            origins.goOnFrom(list.origin());
+        }
+        if (failures.unhandledCount() > 0 && !entry.heardBy().isEmpty()) {
+            JsonObject data = tuple.fact().data();
+            String key = endsList && data.has("requestKey") ? data.text("requestKey") : tuple.key();
+            if (list != null && endsList) {
+                failures.unhandledOn(key)
+                        .filter(wait -> wait.value().request() != null
+                                && wait.value().request().isItemOf(list))
+                        .forEach(failures::dismiss);
+            } else {
+                failures.unhandledAt(key, entry.cause())
+                        .filter(wait ->
+                                !wait.owner().namesKnot() && wait.owner().equals(entry.by()))
+                        .ifPresent(failures::dismiss);
+            }
+        }
+        return entry;
     }
 
     /** The fact within may be an answer, which closes its request here. */
@@ -96,7 +146,11 @@ public final class Ledger {
         Tuple held = Partition.unwrap(entry.tuple());
         Fact fact = held.fact();
         String uid = fact.data().text("uid");
-        OpenRequest request = uid == null
+        boolean isWritten = entry.by() != null;
+        if (isWritten) {
+            readWritten(entry);
+        }
+        OpenRequest request = uid == null || isWritten
                 ? null
                 : close(resultOf(held.key(), fact, uid), fact.data().path("result"), changes);
         Partition.indexIn(entry.tuple().fact().data().path("partition")).ifPresent(to -> {
@@ -106,7 +160,7 @@ public final class Ledger {
                     entry.offset(),
                     entry.tuple().key(),
                     held.emission(),
-                    origins.ofForward(held, commit),
+                    origins.ofSequel(held, commit),
                     chains.crossing(entry.offset()));
             forwards.add(forward);
             changes.accept(new Change.Forwarded(forward));
@@ -139,12 +193,24 @@ public final class Ledger {
                 : resultOf(emission.key(), emission.fact(), uid);
     }
 
-    private Entry readWithoutUid(Entry entry, Fact fact) {
+    private Entry readWithoutUid(Entry entry, Fact fact, CommitStamp commit) {
         if (fact.type().equals(FactTypes.KNOT_FAILED) || fact.type().equals(FactTypes.WAVE_HALTED)) {
             failures.add(entry, null);
+            Optional.ofNullable(fact.data().text(Timer.HALTED))
+                    .ifPresent(uid -> endTimer(entry.tuple().key(), uid, false));
+        } else if (fact.type().equals(FactTypes.PARTITION)) {
+            Partition.in(fact.data()).ifPresent(schedules::keepOnlyThoseOf);
+        } else if (fact.type().equals(FactTypes.TIMER_FIRED)) {
+            Optional<Schedules.Running> fired = schedules.fired(entry, commit.imported());
+            lead = fired.isPresent() ? entry.offset() : lead;
+            return fired.map(running -> about(
+                            entry,
+                            DefinitionId.knot(running.id()),
+                            running.definition().offset()))
+                    .orElse(entry);
         } else if (fact.type().equals(FactTypes.ARRIVED)) {
             Arrived.in(entry.tuple()).ifPresent(arrived -> {
-                arrival = entry.offset();
+                lead = entry.offset();
                 forwards.arrived(arrived);
                 chains.arrived(arrived.chain());
             });
@@ -170,22 +236,28 @@ public final class Ledger {
                 DefinitionId asker = entry.by() != null && entry.by().namesKnot() == ofKnot
                         ? entry.by()
                         : askerNamedIn(data, ofKnot);
+                SharedScope shared = ofKnot || Items.placeOf(uid) == null ? null : header;
+                Lineage lineage = shared == null || firstItem == null
+                        ? chains.next(entry.offset())
+                        : chains.beside(firstItem, entry.offset());
+                firstItem = shared == null ? null : lineage;
+                Digest name = origins.keyOf(entry.tuple());
                 enter(
-                        OpenRequest.of(
-                                entry.tuple(),
-                                asker,
-                                commit,
-                                chains.next(entry.offset()),
-                                origins.keyOf(entry.tuple()),
-                                repeats),
+                        OpenRequest.of(entry.tuple(), asker, commit, lineage, name, shared, repeats),
                         entry.time(),
                         data,
                         changes);
             }
+            case FactTypes.SERVICE_EACH -> {
+                long origin = origins.ofSequel(entry.tuple(), commit);
+                header = new SharedScope(
+                        entry.offset(), Scope.ofRequest(key, data).entries(), origin);
+                firstItem = null;
+            }
             case FactTypes.SERVICE_REASONING, FactTypes.INFERENCE_REASONING -> request = find(key, uid, ofKnot);
             case FactTypes.INFERENCE_RESPONSE -> request = close(find(key, uid, true), JsonNull.NULL, changes);
             case FactTypes.SERVICE_FAILED, FactTypes.INFERENCE_FAILED -> {
-                request = close(find(key, uid, ofKnot), JsonNull.NULL, changes);
+                request = close(find(key, uid, ofKnot), JsonNull.NULL, entry.by() != null, changes);
                 if (request != null) {
                     failures.add(entry, request);
                 }
@@ -203,13 +275,16 @@ public final class Ledger {
             }
             case FactTypes.TIMER_SET -> setTimer(entry, new CorrelationId(key, uid), data, commit);
             case FactTypes.TIMER_FIRED, FactTypes.TIMER_CANCELLED -> {
-                Timer timer = timers.remove(key, uid);
+                Timer timer = endTimer(key, uid, fact.type().equals(FactTypes.TIMER_FIRED));
                 if (timer != null) {
 
                     return about(entry, DefinitionId.knot(timer.knotId()), timer.offset());
                 }
             }
             default -> request = close(resultOf(key, fact, uid), data.path("result"), changes);
+        }
+        if (request != null && request.shared() != null) {
+            closedItems.put(entry.offset(), request.shared());
         }
         return request == null ? entry : about(entry, request);
     }
@@ -237,6 +312,8 @@ public final class Ledger {
 
     void endWave(List<@Nullable String> closedKeys) {
         chains.endWave();
+        header = null;
+        closedItems.clear();
         for (String key : closedKeys) {
             failures.closed(key);
             serial.closed(key);
@@ -270,6 +347,7 @@ public final class Ledger {
     private void keep(Wait<OpenRequest> wait) {
         open.add(wait.key(), Uid.of(wait.value()), wait);
         serial.join(wait.value());
+        scopes.hold(wait.value());
     }
 
     private void offer(OpenRequest request, @Nullable JsonObject data, Consumer<Change> changes) {
@@ -279,10 +357,21 @@ public final class Ledger {
     }
 
     private @Nullable OpenRequest close(@Nullable OpenRequest request, Json result, Consumer<Change> changes) {
+        return close(request, result, false, changes);
+    }
+
+    /** What is derived comes in the middle of a wave, and so leaves that wave in the chain that it is in. */
+    private @Nullable OpenRequest close(
+            @Nullable OpenRequest request, Json result, boolean isDerived, Consumer<Change> changes) {
         if (request != null) {
             waits.end(Waiting.Kind.REQUEST, requireNonNull(open.remove(request.key(), Uid.of(request))));
 
-            chains.closed(request.lineage(), !request.work().awaitsCaller());
+            scopes.release(request);
+            if (isDerived) {
+                chains.dropped(request.lineage());
+            } else {
+                chains.closed(request.lineage(), !request.work().awaitsCaller());
+            }
             changes.accept(new Change.Closed(request));
             CorrelationId next = serial.leave(request, result);
             if (next != null) {
@@ -314,16 +403,34 @@ public final class Ledger {
     }
 
     private void setTimer(Entry entry, CorrelationId id, JsonObject data, CommitStamp commit) {
-        String after = String.valueOf(data.text("after"));
-        Instant due;
+        Instant due = Timer.timeIn(data);
+        String after = due == null ? String.valueOf(data.text("after")) : null;
         try {
-            due = entry.time().plus(Durations.parse(after));
+            due = after == null ? requireNonNull(due) : entry.time().plus(Durations.parse(after));
         } catch (IllegalArgumentException e) {
             // It is from another implementation's log, and is no deadline of ours.
             return;
         }
+        endTimer(id.key(), id.uid(), false);
         String knotId = String.valueOf(data.text("knotId"));
-        timers.add(new Timer(id, knotId, entry.offset(), after, due, origins.ofTimer(entry.tuple(), knotId, commit)));
+        long origin = origins.ofTimer(entry.tuple(), knotId, commit);
+        Lineage lineage = due.isAfter(entry.time()) ? null : chains.overdue(entry.offset());
+        timers.add(new Timer(id, knotId, entry.offset(), after, due, origin, lineage));
+    }
+
+    private @Nullable Timer endTimer(@Nullable String key, String uid, boolean fires) {
+        Timer timer = timers.remove(key, uid);
+        if (timer != null && timer.lineage() != null && fires) {
+            chains.closed(timer.lineage(), true);
+        } else if (timer != null && timer.lineage() != null) {
+            chains.dropped(timer.lineage());
+        }
+        return timer;
+    }
+
+    /** Whether an earlier request of its serial bind has yet to be answered. */
+    public boolean isQueued(OpenRequest request) {
+        return !serial.mayGo(request);
     }
 
     /** The request as it stands now, if it is still open. */
@@ -332,7 +439,7 @@ public final class Ledger {
                 .filter(found -> found.offset() == request.offset());
     }
 
-    Stream<OpenRequest> openOrFailed(CorrelationId id) {
+    public Stream<OpenRequest> openOrFailed(CorrelationId id) {
         return Stream.of(
                         find(id.key(), id.uid(), false),
                         find(id.key(), id.uid(), true),
@@ -343,7 +450,7 @@ public final class Ledger {
 
     /** About how much heap the key's open requests and failures take. */
     public long footprintOn(@Nullable String key) {
-        return open.footprintOn(key) + failures.footprintOn(key);
+        return open.footprintOn(key) + failures.footprintOn(key) + scopes.footprintOn(key);
     }
 
     /** The key's open requests, oldest first. */
@@ -353,6 +460,10 @@ public final class Ledger {
 
     public Timers timers() {
         return timers;
+    }
+
+    public Schedules schedules() {
+        return schedules;
     }
 
     public FailureLedger failures() {
@@ -371,7 +482,10 @@ public final class Ledger {
                 open.size(),
                 oldest,
                 failures.unhandledCount(),
-                Optional.ofNullable(timers.next()).map(Timer::due),
+                Stream.concat(
+                                Stream.ofNullable(timers.next()).map(Timer::due),
+                                Stream.ofNullable(schedules.next()).map(Schedules.Running::due))
+                        .min(Comparator.naturalOrder()),
                 waits.stateSize().bytes());
     }
 
@@ -395,6 +509,8 @@ public final class Ledger {
 
     Rows cut() {
         return Rows.concat(List.of(
+                scopes.cut(),
+                schedules.cut(),
                 Wait.cut("open", open.sorted(OLDEST_FIRST), OpenRequest::toJson),
                 failures.cut(),
                 timers.cut(),
@@ -406,9 +522,11 @@ public final class Ledger {
     void restore(Row row) {
         switch (row.tag()) {
             case "open" -> {
-                OpenRequest request = OpenRequest.fromJson(row.get(1), repeats);
+                OpenRequest request = OpenRequest.fromJson(row.get(1), repeats, scopes);
                 keep(waits.restore(Waiting.Kind.REQUEST, request.asker(), row, request));
             }
+            case "scope" -> scopes.restore(row);
+            case "schedule", "schedules" -> schedules.restore(row);
             case "failed" -> failures.restore(row, repeats);
             case "timer" -> timers.add(Timer.fromRow(row, repeats));
             case "graph" -> serial.restore(row);

@@ -6,11 +6,11 @@ import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonArray;
 
 /**
- * A place in a chain of requests, answers and forwarded facts that no caller or timer has interrupted.
+ * A place in a chain of requests, answers, forwarded facts and overdue timers that no caller or other timer has interrupted.
  *
  * @param root the offset of the chain's first link; a negative name for it once it has left that link's partition
  * @param depth how many requests lead to it, itself included
- * @param ordinal how many requests the chain had made by then, on all its branches
+ * @param ordinal how many requests and overdue timers the chain had by then, on all its branches
  * @param crossings how many forwarded facts lead to it, itself included
  */
 public record Lineage(long root, int depth, int ordinal, int crossings) {

@@ -5,6 +5,7 @@ import dev.bowline.core.Cause;
 import dev.bowline.core.Emission;
 import dev.bowline.core.internal.CorrelationId;
 import dev.bowline.core.internal.FactTypes;
+import dev.bowline.core.internal.Limits;
 import dev.bowline.core.internal.Row;
 import dev.bowline.core.internal.Rows;
 import dev.bowline.core.internal.StateSize;
@@ -122,6 +123,9 @@ public final class LogState {
         OpenRequest request = ledger.find(id.key(), id.uid(), false);
         if (request == null || !request.work().awaitsCaller()) {
             return reject("no request " + id.uid() + " awaits a caller on key " + id.key());
+        } else if (ledger.isQueued(request)) {
+            return reject("the request " + id.uid() + " on key " + id.key()
+                    + " is serial, and an earlier one has no answer yet");
         }
         try {
             return answer(request, response.publish().apply(request));
@@ -136,12 +140,23 @@ public final class LogState {
         return new Append(emissions, null, 0, ledger.origins.ofAnswer(request, failed));
     }
 
-    /** What fires the first timer that is due by this time, if any is. */
-    public @Nullable Append firingBy(Instant time) {
+    /** What fires the first timer or schedule that is due by this time, if any is. */
+    public @Nullable Append firingBy(Instant time, Limits limits) {
         Timer timer = ledger.timers().next();
+        Schedules.Running schedule = ledger.schedules().next();
+        if (schedule != null
+                && !schedule.due().isAfter(time)
+                && (timer == null || schedule.due().isBefore(timer.due()))) {
+            List<Emission> fired = schedule.firedBy(time);
+            return new Append(
+                    fired,
+                    null,
+                    0,
+                    Origins.ofId(journal, Admission.OWN + fired.get(0).payload()));
+        }
         return timer == null || timer.due().isAfter(time)
                 ? null
-                : new Append(List.of(timer.fired()), null, 0, timer.origin());
+                : new Append(List.of(timer.fired(limits.chainSize())), null, 0, timer.origin());
     }
 
     /** Judges the definitions that a load would append, by the state that they would drop. */

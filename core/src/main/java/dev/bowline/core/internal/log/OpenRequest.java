@@ -14,13 +14,14 @@ import dev.bowline.core.internal.StateSize;
 import dev.bowline.core.internal.definition.Work;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonArray;
+import dev.bowline.core.json.JsonBoolean;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.core.json.JsonString;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A request that has no final answer. It holds no scope, however large that is: a controller's request can be read back from its
+ * A request that has no final answer. It holds no scope of its own, however large that is: a controller's request can be read back from its
  * commit.
  *
  * @param asker its knot or bind
@@ -30,6 +31,8 @@ import org.jspecify.annotations.Nullable;
  *     reads nothing back; otherwise empty
  * @param attempt how many sends are on record, counting the first
  * @param derivedKey its idempotency key, if its wave had an {@linkplain Origins origin}
+ * @param serial whether it waits for its bind's earlier requests on its key
+ * @param shared the rest of its scope, if it is for an item of a list
  */
 public record OpenRequest(
         long offset,
@@ -43,7 +46,9 @@ public record OpenRequest(
         Lineage lineage,
         int attempt,
         Standing standing,
-        @Nullable Digest derivedKey) {
+        @Nullable Digest derivedKey,
+        boolean serial,
+        @Nullable SharedScope shared) {
     /** A request, its places in the ledger, and its place in the membrane. */
     public static final int BYTES_MIN = 560;
 
@@ -67,6 +72,7 @@ public record OpenRequest(
             CommitStamp commit,
             Lineage lineage,
             @Nullable Digest derivedKey,
+            @Nullable SharedScope shared,
             Repeats repeats) {
         Fact fact = tuple.fact();
         Work work = asker.namesKnot() ? new Work.Inference() : Work.of(fact.data());
@@ -82,7 +88,9 @@ public record OpenRequest(
                 lineage,
                 1,
                 commit.imported() ? Standing.HELD : Standing.NEW,
-                derivedKey);
+                derivedKey,
+                work instanceof Work.Graph || fact.data().path("serial") == JsonBoolean.TRUE,
+                shared);
     }
 
     /** Only an unfold's templates can use the scope. */
@@ -108,6 +116,10 @@ public record OpenRequest(
 
     public boolean isInference() {
         return work instanceof Work.Inference;
+    }
+
+    boolean isItemOf(SharedScope list) {
+        return shared != null && shared.offset() == list.offset();
     }
 
     public String idempotencyKey() {
@@ -146,7 +158,9 @@ public record OpenRequest(
                 nextLineage,
                 nextAttempt,
                 nextStanding,
-                derivedKey);
+                derivedKey,
+                serial,
+                shared);
     }
 
     /** The fields that join a fact to this request. */
@@ -157,12 +171,25 @@ public record OpenRequest(
     }
 
     public Emission failure(Cause cause, String reason) {
-        JsonObject data = correlation()
+        JsonObject data = failure(correlation().build(), cause, reason, Json.of(carried));
+        return Emission.fact(key(), isInference() ? FactTypes.INFERENCE_FAILED : FactTypes.SERVICE_FAILED, data);
+    }
+
+    /** The data of a failure. */
+    public static JsonObject failure(JsonObject correlation, Cause cause, String reason, Json carried) {
+        return correlation.toBuilder()
                 .put("reason", Reasons.of(reason))
                 .put("cause", cause.wireName())
-                .putIfPresent("carried", carried)
+                .putIfPresent("carried", carried.isNull() ? null : carried)
                 .build();
-        return Emission.fact(key(), isInference() ? FactTypes.INFERENCE_FAILED : FactTypes.SERVICE_FAILED, data);
+    }
+
+    /** Its data as a controller gets it, from that on the log. */
+    public JsonObject withWholeScope(JsonObject data) {
+        return shared == null
+                ? data
+                : data.with(
+                        "scope", shared.scope().with("item", data.path("scope").path("item")));
     }
 
     Emission firstSend() {
@@ -195,11 +222,14 @@ public record OpenRequest(
                 attempt,
                 standing.name(),
                 derivedKey == null ? null : JsonArray.of(derivedKey.high(), derivedKey.low()),
-                terms);
+                terms,
+                serial,
+                shared == null ? null : shared.offset());
     }
 
-    static OpenRequest fromJson(Json json, Repeats repeats) {
+    static OpenRequest fromJson(Json json, Repeats repeats, SharedScopes scopes) {
         Row row = new Row(json.asArray());
+        boolean isWhole = row.cells().size() > 13;
         DefinitionId asker = repeats.once(new DefinitionId(row.text(4)));
         return new OpenRequest(
                 row.number(0),
@@ -218,6 +248,8 @@ public record OpenRequest(
                 Standing.valueOf(row.text(10)),
                 row.get(11) instanceof JsonArray key
                         ? new Digest(key.get(0).asLong(), key.get(1).asLong())
-                        : null);
+                        : null,
+                isWhole ? row.get(13).asBoolean() : row.get(5).asObject().has("graph"),
+                isWhole && !row.get(14).isNull() ? scopes.at(row.number(14)) : null);
     }
 }

@@ -7,7 +7,7 @@ import java.util.Optional;
  * What a machine's gauges show, and when it must next wake.
  *
  * @param oldestRequest since when the oldest of the open requests has been open
- * @param nextDeadline when the first of the running timers falls due
+ * @param nextDeadline when the first of the running timers and schedules falls due
  * @param stateBytes about how much heap the machine's state takes
  */
 public record OpenWork(

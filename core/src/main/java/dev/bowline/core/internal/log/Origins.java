@@ -57,6 +57,11 @@ final class Origins {
         repeats = Map.of();
     }
 
+    /** The rest of the wave follows from something with this origin. */
+    void goOnFrom(long another) {
+        origin = another;
+    }
+
     /** The idempotency key of the wave's next request, if the wave has an origin.  */
     @Nullable
     Digest keyOf(Tuple request) {
@@ -70,8 +75,8 @@ final class Origins {
         return count == 1 ? first : Digest.of(request.key(), origin, content, count);
     }
 
-    /** The origin of the wave that a fact which this wave forwards will begin in its own partition. */
-    long ofForward(Tuple fact, CommitStamp commit) {
+    /** The origin of what will follow from a tuple of this wave: a forwarded fact in its own partition, or a list once it is answered. */
+    long ofSequel(Tuple fact, CommitStamp commit) {
         Digest name = keyOf(fact);
         return name == null ? placeOf(commit, fact.offset()) : name.high();
     }

@@ -7,13 +7,13 @@ import dev.bowline.core.internal.StateSize;
 import dev.bowline.core.internal.definition.Work;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonObject;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Lines up each bind's graph requests on each key, and remembers the state that the next one starts from. */
+/** Lines up each serial bind's requests on each key, and remembers the state that a graph's next one starts from. */
 final class SerialRequests {
     private record Id(@Nullable String key, String bindId) {}
 
@@ -23,7 +23,7 @@ final class SerialRequests {
         }
     }
 
-    private final Map<Id, Deque<CorrelationId>> lines = new HashMap<>();
+    private final Map<Id, Set<CorrelationId>> lines = new HashMap<>();
     private final KeyedTable<String, Saved> states;
 
     SerialRequests(StateSize size) {
@@ -35,25 +35,27 @@ final class SerialRequests {
     }
 
     void join(OpenRequest request) {
-        if (request.work() instanceof Work.Graph) {
-            lines.computeIfAbsent(idOf(request), id -> new ArrayDeque<>()).add(request.id());
+        if (request.serial()) {
+            lines.computeIfAbsent(idOf(request), id -> new LinkedHashSet<>()).add(request.id());
         }
     }
 
     /** Whether nothing is ahead of it. */
     boolean mayGo(OpenRequest request) {
-        Deque<CorrelationId> line = request.work() instanceof Work.Graph ? lines.get(idOf(request)) : null;
-        return line == null || line.getFirst().equals(request.id());
+        Set<CorrelationId> line = request.serial() ? lines.get(idOf(request)) : null;
+        return line == null || line.iterator().next().equals(request.id());
     }
 
     /** Takes an answered request out of its line, and returns the one that may go in its place. */
     @Nullable
     CorrelationId leave(OpenRequest request, Json result) {
-        Deque<CorrelationId> line = request.work() instanceof Work.Graph ? lines.get(idOf(request)) : null;
+        Set<CorrelationId> line = request.serial() ? lines.get(idOf(request)) : null;
         if (line == null) {
             return null;
         }
-        if (!result.path("tick").isNull() && !result.path("state").isNull()) {
+        if (request.work() instanceof Work.Graph
+                && !result.path("tick").isNull()
+                && !result.path("state").isNull()) {
             save(idOf(request), JsonObject.of("tick", result.path("tick"), "state", result.path("state")));
         }
         boolean wasFirst = mayGo(request);
@@ -61,7 +63,7 @@ final class SerialRequests {
         if (line.isEmpty()) {
             lines.remove(idOf(request));
         }
-        return wasFirst ? line.peekFirst() : null;
+        return wasFirst && !line.isEmpty() ? line.iterator().next() : null;
     }
 
     private void save(Id id, JsonObject state) {

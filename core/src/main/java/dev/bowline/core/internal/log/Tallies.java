@@ -5,6 +5,7 @@ import dev.bowline.core.Fact;
 import dev.bowline.core.Kind;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.FactTypes;
+import dev.bowline.core.internal.Halt;
 import dev.bowline.core.internal.Partition;
 import dev.bowline.core.internal.Row;
 import dev.bowline.core.internal.Rows;
@@ -38,7 +39,11 @@ public final class Tallies {
         long heard;
         long acted;
         long rejected;
+        long replaced;
         long lastResult = Entry.NONE;
+
+        /** It matters only within its wave, so it is not saved. */
+        long lastFailure = Entry.NONE;
 
         @Nullable
         String lastRejection;
@@ -70,13 +75,24 @@ public final class Tallies {
         return sown;
     }
 
+    /** The note on a readiness that has taken the place of another in a barrier. These are counted, and not listed. */
+    public static String noteOfReplacement(DefinitionId bind) {
+        return "it replaces an earlier readiness in the barrier of " + bind;
+    }
+
     void count(Entry entry) {
         Tuple tuple = entry.tuple();
         for (int i = 0; i < entry.heardBy().size(); i++) {
             tally(entry.heardBy().get(i)).heard++;
         }
         for (int i = 0; i < entry.notes().size(); i++) {
-            note(new Reading.Note(tuple.key(), tuple.offset(), entry.notes().get(i)));
+            String text = entry.notes().get(i);
+            entry.heardBy().stream()
+                    .filter(bind -> text.equals(noteOfReplacement(bind)))
+                    .findAny()
+                    .ifPresentOrElse(
+                            bind -> tally(bind).replaced++,
+                            () -> note(new Reading.Note(tuple.key(), tuple.offset(), text)));
         }
         Fact fact = tuple.kind() == Kind.FACT ? tuple.fact() : null;
         String type = fact == null ? tuple.kind().wireName() : fact.type();
@@ -96,7 +112,12 @@ public final class Tallies {
     private void count(Entry entry, Fact fact) {
         switch (fact.type()) {
             case FactTypes.SERVICE_FAILED, FactTypes.INFERENCE_FAILED, FactTypes.KNOT_FAILED, FactTypes.WAVE_HALTED -> {
-                boolean ofRequest = fact.data().has("uid") && entry.cause() != Entry.NONE;
+                boolean ofRequest = fact.data().has("uid")
+                        && entry.cause() != Entry.NONE
+                        && !fact.data().has(Halt.CANCELLED_BY);
+                if (entry.by() != null) {
+                    tally(entry.by()).lastFailure = entry.offset();
+                }
                 failures.put(ofRequest ? entry.cause() : entry.offset(), Reading.Failure.of(entry.tuple()));
                 if (failures.size() > LISTED_MAX) {
                     failures.remove(failures.keySet().iterator().next());
@@ -107,21 +128,25 @@ public final class Tallies {
                 if (entry.by() != null && !entry.by().namesKnot()) {
                     count(
                             tally(entry.by()),
-                            entry.offset(),
+                            entry,
                             Partition.unwrap(entry.tuple()).fact());
                 }
             }
         }
     }
 
-    private static void count(Tally bind, long offset, Fact fact) {
+    private static void count(Tally bind, Entry entry, Fact fact) {
+        JsonObject data = fact.data();
+        boolean isOwn = !FactTypes.isReserved(fact.type());
         if (fact.type().equals(FactTypes.BIND_REJECTED)) {
             bind.rejected++;
-            bind.lastRejection = fact.data().text("reason");
-        } else if (fact.type().equals(FactTypes.SERVICE_REQUEST) || fact.data().has("triggeredBy")) {
+            bind.lastRejection = data.text("reason");
+        } else if (isOwn && data.has("bindId") && (data.has("result") || data.has("results"))) {
+            bind.lastResult = entry.offset();
+        } else if (fact.type().equals(FactTypes.SERVICE_REQUEST)
+                || (isOwn && !data.has("emittedBy") && entry.cause() > bind.lastFailure)) {
+            // What follows from its failure is no act of its own.
             bind.acted++;
-        } else if (fact.data().has("result")) {
-            bind.lastResult = offset;
         }
     }
 
@@ -151,7 +176,7 @@ public final class Tallies {
     public Reading.Activity activityOf(DefinitionId id) {
         Tally tally = tallies.getOrDefault(id, new Tally());
         return new Reading.Activity(
-                id.id(), id.namesKnot(), tally.heard, tally.acted, tally.rejected, tally.lastRejection);
+                id.id(), id.namesKnot(), tally.heard, tally.acted, tally.rejected, tally.lastRejection, tally.replaced);
     }
 
     public long lastResultOf(DefinitionId id) {
@@ -182,7 +207,14 @@ public final class Tallies {
     public Rows cut() {
         List<Row> rows = new ArrayList<>();
         tallies.forEach((id, tally) -> rows.add(Row.of(
-                "tally", id.name(), tally.heard, tally.acted, tally.rejected, tally.lastResult, tally.lastRejection)));
+                "tally",
+                id.name(),
+                tally.heard,
+                tally.acted,
+                tally.rejected,
+                tally.lastResult,
+                tally.lastRejection,
+                tally.replaced)));
         types.forEach((type, count) -> rows.add(Row.of("type", type, count[0])));
         failures.forEach((offset, failure) -> rows.add(Row.of("failure", offset, save(failure))));
         notes.forEach(note -> rows.add(Row.of("note", note.key(), note.offset(), note.text())));
@@ -198,6 +230,7 @@ public final class Tallies {
                 tally.rejected = row.number(4);
                 tally.lastResult = row.number(5);
                 tally.lastRejection = row.textOrNull(6);
+                tally.replaced = row.cells().size() > 7 ? row.number(7) : 0;
             }
             case "type" -> types.put(row.text(1), new long[] {row.number(2)});
             case "failure" -> failures.put(row.number(1), load(row.get(2)));

@@ -4,21 +4,60 @@ import dev.bowline.core.Emission;
 import dev.bowline.core.internal.CorrelationId;
 import dev.bowline.core.internal.FactTypes;
 import dev.bowline.core.internal.Row;
+import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonObject;
+import dev.bowline.core.json.JsonString;
 import java.time.Instant;
+import java.time.format.DateTimeParseException;
+import org.jspecify.annotations.Nullable;
 
 /**
- * A running deadline, which was set at this offset for the span {@code after}.
+ * A running deadline, which was set at this offset.
  *
+ * @param after its span; null if it was set for a time
  * @param origin that of the wave which fires it; see {@link Origins}
+ * @param lineage its place in a chain, if it was due already when it was set
  */
-public record Timer(CorrelationId id, String knotId, long offset, String after, Instant due, long origin) {
-    Emission fired() {
-        return Emission.fact(id.key(), FactTypes.TIMER_FIRED, JsonObject.of("knotId", knotId, "uid", id.uid()));
+public record Timer(
+        CorrelationId id,
+        String knotId,
+        long offset,
+        @Nullable String after,
+        Instant due,
+        long origin,
+        @Nullable Lineage lineage) {
+    /** The field of a {@code wave.halted} that has the uid of the timer which it ends. */
+    public static final String HALTED = "timer";
+
+    /** The time that a {@code timer.set} names, if it names one. */
+    public static @Nullable Instant timeIn(JsonObject set) {
+        try {
+            return set.get("at") instanceof JsonString at
+                    ? Instant.ofEpochMilli(Instant.parse(at.value()).toEpochMilli())
+                    : null;
+        } catch (DateTimeParseException | ArithmeticException e) {
+            return null;
+        }
+    }
+
+    /** Its {@code timer.fired}; or if its chain has run away, a final halt, which no knot sees and so none can answer. */
+    Emission fired(int chainSize) {
+        JsonObject data = JsonObject.of("knotId", knotId);
+        if (lineage == null || lineage.ordinal() <= chainSize) {
+            return Emission.fact(id.key(), FactTypes.TIMER_FIRED, data.with("uid", id.uid()));
+        }
+        String reason = "the deadline of knot " + knotId
+                + " was dropped: the chain of deadlines in the past that led to it has passed " + chainSize
+                + " (bowline.limits.chain-size)";
+        return Emission.fact(
+                id.key(),
+                FactTypes.WAVE_HALTED,
+                data.with(HALTED, id.uid()).with("reason", reason).with("final", true));
     }
 
     Row toRow() {
-        return Row.of("timer", id.key(), id.uid(), knotId, offset, after, due.toEpochMilli(), origin);
+        Json chain = lineage == null ? null : lineage.toJson();
+        return Row.of("timer", id.key(), id.uid(), knotId, offset, after, due.toEpochMilli(), origin, chain);
     }
 
     static Timer fromRow(Row row, Repeats repeats) {
@@ -26,8 +65,9 @@ public record Timer(CorrelationId id, String knotId, long offset, String after, 
                 new CorrelationId(row.textOrNull(1), row.text(2)),
                 repeats.once(row.text(3)),
                 row.number(4),
-                repeats.once(row.text(5)),
+                row.get(5).isNull() ? null : repeats.once(row.text(5)),
                 Instant.ofEpochMilli(row.number(6)),
-                row.number(7));
+                row.number(7),
+                row.cells().size() > 8 && !row.get(8).isNull() ? Lineage.fromJson(row.get(8)) : null);
     }
 }

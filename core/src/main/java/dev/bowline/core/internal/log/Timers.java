@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /** The running timers of a log, by key and by when they fall due. */
 public final class Timers {
     /** A timer, its places here, and its knot's note of it. */
-    private static final int TIMER_BYTES = 380;
+    private static final int TIMER_BYTES = 400;
 
     private final KeyedTable<String, Timer> byKey;
     private final TreeSet<Timer> byDue = new TreeSet<>((one, other) -> {
@@ -24,9 +24,8 @@ public final class Timers {
         this.byKey = new KeyedTable<>(size, timer -> TIMER_BYTES);
     }
 
-    /** Starts it, in place of any with its key and uid. */
+    /** No other may have its key and uid. */
     void add(Timer timer) {
-        remove(timer.id().key(), timer.id().uid());
         byKey.add(timer.id().key(), timer.id().uid(), timer);
         byDue.add(timer);
     }

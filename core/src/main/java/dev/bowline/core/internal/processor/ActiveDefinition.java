@@ -13,7 +13,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** A definition in force, with the state that it keeps. */
-public abstract sealed class ActiveDefinition permits KnotCell, Closer, Bind {
+public abstract sealed class ActiveDefinition permits KnotCell, Marker, Bind {
     private final Definition definition;
 
     /** Its id as tuples give it. */

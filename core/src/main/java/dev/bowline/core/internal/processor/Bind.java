@@ -1,28 +1,317 @@
 package dev.bowline.core.internal.processor;
 
+import dev.bowline.core.Cause;
+import dev.bowline.core.Emission;
 import dev.bowline.core.Fact;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.FactTypes;
+import dev.bowline.core.internal.Halt;
+import dev.bowline.core.internal.Partition;
 import dev.bowline.core.internal.Reasons;
+import dev.bowline.core.internal.Row;
+import dev.bowline.core.internal.Rows;
 import dev.bowline.core.internal.definition.Definition;
+import dev.bowline.core.internal.definition.Gate;
+import dev.bowline.core.internal.definition.Scope;
+import dev.bowline.core.internal.definition.Service;
+import dev.bowline.core.internal.definition.Write;
+import dev.bowline.core.internal.expression.ExpressionException;
+import dev.bowline.core.internal.log.OpenRequest;
+import dev.bowline.core.internal.log.Tallies;
+import dev.bowline.core.internal.waiting.Wait;
+import dev.bowline.core.internal.waiting.WaitIndex;
+import dev.bowline.core.json.Json;
+import dev.bowline.core.json.JsonException;
 import dev.bowline.core.json.JsonObject;
+import dev.bowline.core.reading.Entry;
+import dev.bowline.core.reading.Waiting;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** A doer: it hears of readiness, and writes a fact or asks for a service. */
-abstract sealed class Bind extends ActiveDefinition permits EmitBind, OperatorBind {
-    Bind(Definition definition) {
+/** A doer. A barrier per key gathers understandings, and when it is full the bind writes a fact or asks for its service. */
+public final class Bind extends ActiveDefinition {
+    /** What a bind needs of its machine. */
+    interface Surroundings {
+        Partition partition();
+
+        /** What each slot of this knot reads as while it is empty. */
+        JsonObject emptySlots(String knotId, @Nullable String key);
+    }
+
+    /** A fact of this type cancelled a key's requests, when the tuples before this offset had been derived. */
+    private record Cancellation(String factType, long offset) {}
+
+    private final Definition.Act act;
+    private final Map<String, List<Definition.Demand>> demandsByKnot;
+    private final Surroundings surroundings;
+
+    /** How many requests each bind id has made. Sown binds with one id share their count. */
+    private final Map<String, Long> requestCounts;
+
+    /** Those of this wave, by key. */
+    private Map<@Nullable String, Cancellation> cancellations = new HashMap<>();
+
+    /** The scope gathered so far on each key. One with only standing demands rests. */
+    private Holdings<JsonObject> barriers;
+
+    /** The keys on which a {@code once} bind has acted. */
+    private KeySet spent;
+
+    Bind(
+            Definition definition,
+            Definition.Act act,
+            WaitIndex waits,
+            Map<String, Long> requestCounts,
+            Surroundings surroundings) {
         super(definition);
+        this.act = act;
+        this.demandsByKnot = act.demands().stream().collect(Collectors.groupingBy(Definition.Demand::knot));
+        this.requestCounts = requestCounts;
+        this.surroundings = surroundings;
+        this.barriers = new Holdings<>(waits, Waiting.Kind.BARRIER, definition.id(), JsonObject::footprint);
+        this.spent = new KeySet(waits.stateSize());
+    }
+
+    @Override
+    Set<String> listensTo() {
+        return demandsByKnot.keySet();
+    }
+
+    Definition.Act act() {
+        return act;
     }
 
     /** Hears one readiness of a knot that it names, and says whether it acted. */
-    abstract boolean hear(Tuple ready, String knotId, Effects effects);
+    boolean hear(Tuple ready, String knotId, Effects effects) {
+        String key = ready.key();
+        if (isSpent(key)) {
+            return false;
+        }
+        effects.heard(id());
+        Wait<JsonObject> held = demands().size() == 1 ? null : barriers.get(key);
+        long since = held == null ? ready.offset() : held.offset();
+        boolean rests = held == null || held.rests();
+        boolean replaces = false;
+        JsonObject.Builder gathering = (held == null ? JsonObject.EMPTY : held.value()).toBuilder();
+        for (Definition.Demand demand : demandsByKnot.getOrDefault(knotId, List.of())) {
+            replaces |= held != null && !demand.standing() && held.value().has(demand.name());
+            gathering.put(demand.name(), ready.payload().path("understanding"));
+            rests &= demand.standing();
+        }
+        if (replaces) {
+            effects.note(Tallies.noteOfReplacement(id()));
+        }
+        JsonObject gathered = gathering.build();
+        if (gathered.size() < demands().size()) {
+            barriers.put(key, gathered, since, rests, effects.time());
+            return false;
+        }
+        if (!effects.isHalted()) {
+            act(ready, scopeOf(key, gathered), since, effects);
+        }
+        if (demands().size() > 1) {
+            rearm(key, gathered, since, effects);
+        }
+        return true;
+    }
 
-    /** The type of the fact that comes of it; nothing for an unfold. */
-    abstract Optional<String> writes();
+    private boolean isSpent(@Nullable String key) {
+        return act.once() && spent.contains(key);
+    }
 
-    final void reject(@Nullable String key, String reason, long since, Effects effects) {
+    private Scope scopeOf(@Nullable String key, JsonObject gathered) {
+        if (!act.spreads()) {
+            return new Scope(key, gathered, JsonObject.EMPTY);
+        }
+        JsonObject slots = gathered.get(Definition.WHEN) instanceof JsonObject object ? object : JsonObject.EMPTY;
+        JsonObject empty = surroundings.emptySlots(demands().get(0).knot(), key);
+        return new Scope(
+                key,
+                gathered.size() == 1
+                        ? slots
+                        : slots.toBuilder()
+                                .putAll(gathered.without(Definition.WHEN))
+                                .build(),
+                empty.size() == slots.size() ? JsonObject.EMPTY : empty);
+    }
+
+    private void act(Tuple ready, Scope scope, long since, Effects effects) {
+        String key = scope.key();
+        try {
+            Optional<String> refusal = refusal(ready, scope);
+            if (refusal.isPresent()) {
+                reject(key, refusal.get(), since, effects);
+            } else if (act.deed() instanceof Service service) {
+                ask(service, scope, since, effects);
+            } else if (effects.emit(
+                    id(), since, surroundings.partition().route(key, ((Write) act.deed()).fact(scope)))) {
+                spend(key);
+            }
+        } catch (ExpressionException | JsonException e) {
+            reject(key, Reasons.of(e), since, effects);
+        }
+    }
+
+    private Optional<String> refusal(Tuple ready, Scope scope) {
+        Cancellation cancellation = cancellations.isEmpty() ? null : cancellations.get(scope.key());
+        if (cancellation != null && ready.offset() < cancellation.offset()) {
+            return Optional.of("cancelled by " + cancellation.factType());
+        }
+        for (Gate gate : act.gates()) {
+            Optional<String> refusal = gate.refusal(scope);
+            if (refusal.isPresent()) {
+                return refusal;
+            }
+        }
+        return Optional.empty();
+    }
+
+    private void ask(Service service, Scope scope, long since, Effects effects) {
+        long number = requestCounts.getOrDefault(name, 0L) + 1;
+        List<Fact> facts = service.requests(name, name + "#" + number, scope);
+        if (effects.emit(id(), since, facts.get(0).on(scope.key()))) {
+            asked(scope.key(), number);
+            facts.subList(1, facts.size()).forEach(item -> effects.emit(id(), since, item.on(scope.key())));
+        }
+    }
+
+    private void asked(@Nullable String key, long number) {
+        requestCounts.merge(name, number, Math::max);
+        spend(key);
+    }
+
+    private void spend(@Nullable String key) {
+        if (act.once()) {
+            spent.add(key);
+        }
+    }
+
+    private void reject(@Nullable String key, String reason, long since, Effects effects) {
         JsonObject data = JsonObject.of("bindId", name, "reason", Reasons.of(reason));
         effects.emit(id(), since, new Fact(FactTypes.BIND_REJECTED, data).on(key));
+    }
+
+    /** Fails its open requests on a key, and until {@link #endWave} rejects the readiness that is already on its way. */
+    void cancel(@Nullable String key, String factType, Effects effects) {
+        cancellations.put(key, new Cancellation(factType, effects.nextOffset()));
+        effects.openRequests(id(), key).forEach((uid, carried) -> {
+            JsonObject correlation = JsonObject.of("bindId", name, "uid", uid);
+            JsonObject data = OpenRequest.failure(correlation, Cause.CANCELLED, "cancelled by " + factType, carried);
+            effects.emit(
+                    id(),
+                    Entry.NONE,
+                    Emission.fact(key, FactTypes.SERVICE_FAILED, data.with(Halt.CANCELLED_BY, factType)));
+        });
+    }
+
+    void endWave() {
+        cancellations = cancellations.isEmpty() ? cancellations : new HashMap<>();
+    }
+
+    /** Hears the {@code service.failed} of one of its requests. If that was an item's, {@code extra} has what else is known. */
+    void hearFailure(@Nullable String key, JsonObject failure, JsonObject extra, Effects effects) {
+        if (act.failsAs() != null) {
+            JsonObject.Builder data =
+                    JsonObject.of("cause", failure.path("cause"), "reason", failure.path("reason")).toBuilder();
+            data.putIfPresent("carried", failure.get("carried")).putAll(extra);
+            effects.emit(id(), Entry.NONE, Emission.fact(key, act.failsAs(), data.build()));
+        }
+    }
+
+    private void rearm(@Nullable String key, JsonObject scope, long since, Effects effects) {
+        JsonObject.Builder standing = JsonObject.builder();
+        for (Definition.Demand demand : demands()) {
+            standing.putIfPresent(demand.name(), demand.standing() ? scope.get(demand.name()) : null);
+        }
+        if (standing.size() == 0 || isSpent(key)) {
+            barriers.remove(key);
+        } else {
+            barriers.put(key, standing.build(), since, true, effects.time());
+        }
+    }
+
+    @Override
+    void follow(Tuple logged, boolean acted, Effects effects) {
+        boolean isRejection = logged.isFact(FactTypes.BIND_REJECTED);
+        if (logged.isFact(FactTypes.SERVICE_REQUEST) || logged.isFact(FactTypes.SERVICE_EACH)) {
+            asked(logged.key(), numberIn(logged, '#').orElse(0));
+        } else if (!isRejection && act.deed() instanceof Service) {
+            // It follows from a request, and not from the barrier.
+            return;
+        } else if (!isRejection) {
+            spend(logged.key());
+        }
+        Wait<JsonObject> held = barriers.get(logged.key());
+        if (held != null && !acted) {
+            rearm(logged.key(), held.value(), held.offset(), effects);
+        }
+    }
+
+    @Override
+    void forget(@Nullable String key, Effects effects) {
+        barriers.remove(key);
+        spent.remove(key);
+    }
+
+    public List<Definition.Demand> demands() {
+        return act.demands();
+    }
+
+    @Override
+    public @Nullable Wait<JsonObject> heldOn(@Nullable String key) {
+        return barriers.get(key);
+    }
+
+    @Override
+    long footprintOn(@Nullable String key) {
+        return barriers.footprintOn(key);
+    }
+
+    private boolean keepsBarriersUnder(Definition.Body successor) {
+        return successor instanceof Definition.Act next && next.demands().equals(demands());
+    }
+
+    @Override
+    Optional<String> lossUnder(Definition.Body successor) {
+        if (!barriers.keys().isEmpty() && !keepsBarriersUnder(successor)) {
+            return Optional.of(id() + " has a half-filled barrier on " + describeKeys(barriers.keys()));
+        } else if (spent.size() > 0 && !(successor instanceof Definition.Act)) {
+            return Optional.of(
+                    id() + " remembers acting once on " + spent.size() + (spent.size() == 1 ? " key" : " keys"));
+        }
+        return Optional.empty();
+    }
+
+    @Override
+    void retire(@Nullable ActiveDefinition successor, Effects effects) {
+        if (successor instanceof Bind next) {
+            next.spent = spent;
+            if (keepsBarriersUnder(next.act)) {
+                next.barriers = barriers;
+                return;
+            }
+        } else {
+            spent.clear();
+        }
+        barriers.clear();
+    }
+
+    @Override
+    Optional<Rows> cut() {
+        return Optional.of(Rows.concat(List.of(barriers.cut(scope -> scope), spent.cut("spent"))));
+    }
+
+    @Override
+    void restore(Row row) {
+        switch (row.tag()) {
+            case "held" -> barriers.restore(row, Json::asObject);
+            case "spent" -> spent.restore(row);
+            default -> throw row.unknown();
+        }
     }
 }

@@ -2,7 +2,10 @@ package dev.bowline.core.internal.processor;
 
 import dev.bowline.core.DefinitionId;
 import dev.bowline.core.Emission;
+import dev.bowline.core.json.Json;
+import dev.bowline.core.reading.Entry;
 import java.time.Instant;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Receives what the processor makes of one tuple. */
@@ -22,6 +25,12 @@ public interface Effects {
     default boolean isHalted() {
         return false;
     }
+
+    /** Where the next tuple that is derived belongs. */
+    long nextOffset();
+
+    /** A bind's requests on a key that have no final answer by now, oldest first: each uid, with what it carries or JSON null. */
+    Map<String, Json> openRequests(DefinitionId bind, @Nullable String key);
 
     /** The knot wound the tuple, or the bind took it up. */
     void heard(DefinitionId by);

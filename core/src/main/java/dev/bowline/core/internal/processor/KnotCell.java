@@ -13,15 +13,17 @@ import dev.bowline.core.internal.Reasons;
 import dev.bowline.core.internal.Row;
 import dev.bowline.core.internal.Rows;
 import dev.bowline.core.internal.definition.Definition;
+import dev.bowline.core.internal.definition.Expiry;
 import dev.bowline.core.internal.expression.ExpressionException;
 import dev.bowline.core.internal.knot.BuiltInKnot;
 import dev.bowline.core.internal.knot.Progress;
 import dev.bowline.core.internal.waiting.Wait;
 import dev.bowline.core.internal.waiting.WaitIndex;
+import dev.bowline.core.json.Json;
+import dev.bowline.core.json.JsonNull;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.core.reading.Entry;
 import dev.bowline.core.reading.Waiting;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -44,11 +46,10 @@ public final class KnotCell<C> extends ActiveDefinition {
     private final C empty;
     private final Set<String> factTypes;
 
-    /** A clew that is ready and never reset rests. */
+    /** A clew rests if it is ready and never reset, or has only what survives a reset. */
     private final Holdings<C> clews;
 
-    /** For each key with a running timer, the offset of the fact that started it. That makes its uid unique. */
-    private final Map<@Nullable String, Long> deadlines = new HashMap<>();
+    private final Deadlines deadlines = new Deadlines(name);
 
     KnotCell(Definition definition, Definition.Listen listen, Knot<C> knot, WaitIndex waits) {
         super(definition);
@@ -73,9 +74,10 @@ public final class KnotCell<C> extends ActiveDefinition {
     void offer(Tuple tuple, Fact fact, Set<CorrelationId> openInferences, Effects effects) {
         try {
             if (listen.resetOn().contains(fact.type())) {
-                reset(tuple.key(), clewOn(tuple.key()), tuple.offset(), effects);
+                cancelDeadline(tuple.key(), effects);
+                reset(tuple.key(), knot instanceof BuiltInKnot ? empty : clewOn(tuple.key()), tuple.offset(), effects);
             }
-            if (factTypes.contains(fact.type()) && knot.matches(fact)) {
+            if (factTypes.contains(fact.type())) {
                 wind(tuple, fact, openInferences, effects);
             }
         } catch (RuntimeException | StackOverflowError e) {
@@ -88,41 +90,76 @@ public final class KnotCell<C> extends ActiveDefinition {
         Wait<C> held = clews.get(key);
         C before = held == null ? empty : held.value();
         long since = held == null ? tuple.offset() : held.offset();
-        if (knot instanceof BuiltInKnot<C> builtIn && builtIn.ignores(before, fact)) {
+        KnotRequests requests = new KnotRequests(name, key, openInferences);
+        C clew = take(before, key, fact, requests, effects);
+        if (clew == null) {
             return;
         }
-        KnotRequests requests = new KnotRequests(name, key, openInferences);
-        C clew = requireNonNull(knot.wind(before, fact, requests), "wind returned null");
         effects.heard(id());
         if (!requests.release(request -> effects.emit(id(), since, request))
                 && knot instanceof BuiltInKnot<C> builtIn) {
-            clew = builtIn.windWithoutAsking(before, fact);
+            clew = builtIn.takeWithoutAsking(before, fact, key);
         }
-        if (effects.isHalted()
-                || !test(key, clew, effects)
-                || !effects.emit(id(), since, new Emission(Kind.KNOT_READY, key, about(clew)))) {
+        boolean isReady = !effects.isHalted()
+                && test(key, clew, effects)
+                && effects.emit(id(), since, new Emission(Kind.KNOT_READY, key, about(clew)));
+        // The deadline comes first, while the clew still shows where it began.
+        C left = isReady && listen.resetsWhenReady() ? afterReset(clew) : clew;
+        if (!isReady) {
             store(key, clew, since, false, effects);
-            if (listen.timeout() != null
-                    && !deadlines.containsKey(key)
-                    && emit(key, FactTypes.TIMER_SET, timer(tuple.offset()).with("after", listen.timeout()), effects)) {
-                deadlines.put(key, tuple.offset());
-            }
-        } else if (listen.resetsWhenReady()) {
-            reset(key, clew, tuple.offset() + 1, effects);
-        } else {
-            cancelDeadline(key, effects);
-            store(key, clew, since, true, effects);
         }
+        updateDeadline(tuple, left, isReady, effects);
+        if (isReady) {
+            boolean goesOn = !listen.resetsWhenReady() || holdsFacts(left);
+            store(key, left, goesOn ? since : tuple.offset() + 1, !listen.resetsWhenReady(), effects);
+        }
+    }
+
+    private @Nullable C take(C clew, @Nullable String key, Fact fact, KnotRequests requests, Effects effects) {
+        if (knot instanceof BuiltInKnot<C> builtIn) {
+            return builtIn.take(
+                    clew, fact, new BuiltInKnot.Occasion(key, requests, note -> effects.note(id() + " " + note)));
+        }
+        return knot.matches(fact) ? requireNonNull(knot.wind(clew, fact, requests), "wind returned null") : null;
     }
 
     /** A condition that errs is reported and counts as false, so the clew's deadline still runs. */
     private boolean test(@Nullable String key, C clew, Effects effects) {
         try {
-            return knot.test(clew);
+            return knot instanceof BuiltInKnot<C> builtIn ? builtIn.test(clew, key) : knot.test(clew);
         } catch (ExpressionException e) {
             fail(key, e, effects);
             return false;
         }
+    }
+
+    /** A readiness ends a timeout. Other deadlines go on while something is left; one whose {@code until} errs stays as it is. */
+    private void updateDeadline(Tuple wound, C left, boolean wasReady, Effects effects) {
+        String key = wound.key();
+        Expiry expiry = listen.expiry();
+        if (wasReady && (expiry == null || !expiry.restarts() || !holdsFacts(left))) {
+            cancelDeadline(key, effects);
+        } else if (expiry != null && expiry.span() != null) {
+            if (expiry.restarts() || !deadlines.runsOn(key)) {
+                deadlines.setAfter(key, expiry.span(), wound.offset(), logOf(key, effects));
+            }
+        } else if (expiry != null && expiry.until() != null && knot instanceof BuiltInKnot<C> builtIn) {
+            try {
+                Json time = expiry.until().evaluate(builtIn.variables(left, key), JsonNull.NULL);
+                if (time.isNull()) {
+                    cancelDeadline(key, effects);
+                } else {
+                    deadlines.setAt(key, expiry.until().timeIn(time), wound.offset(), logOf(key, effects));
+                }
+            } catch (ExpressionException e) {
+                fail(key, e, effects);
+            }
+        }
+    }
+
+    /** What a strategy of the host's keeps at a reset is its own affair. */
+    private boolean holdsFacts(C clew) {
+        return knot instanceof BuiltInKnot<C> builtIn && builtIn.holdsFacts(clew);
     }
 
     private JsonObject about(C clew) {
@@ -133,15 +170,17 @@ public final class KnotCell<C> extends ActiveDefinition {
     /** Expires the clew, if this {@code timer.fired} is the one that it awaits. */
     void expire(Tuple fired, Effects effects) {
         String key = fired.key();
-        Long startedAt = deadlines.get(key);
-        if (startedAt == null
-                || !timer(startedAt).path("uid").equals(fired.fact().data().get("uid"))) {
+        if (!deadlines.end(key, fired.fact().data().path("uid"))) {
             return;
         }
-        deadlines.remove(key);
         try {
+            JsonObject about = about(clewOn(key));
+            boolean isAnnounced = emit(key, FactTypes.KNOT_EXPIRED, about, effects);
+            if (listen.expiry() != null && listen.expiry().writes() != null) {
+                emit(key, listen.expiry().writes(), about.path("understanding").asObject(), effects);
+            }
             // One that is too large to be announced goes all the same, or nothing would ever end it.
-            if (emit(key, FactTypes.KNOT_EXPIRED, about(clewOn(key)), effects) || effects.isHalted()) {
+            if (isAnnounced || effects.isHalted()) {
                 reset(key, clewOn(key), fired.offset() + 1, effects);
             }
         } catch (RuntimeException | StackOverflowError e) {
@@ -149,14 +188,18 @@ public final class KnotCell<C> extends ActiveDefinition {
         }
     }
 
+    /** The timer with this uid will not fire. The clew stays. */
+    void loseDeadline(@Nullable String key, Json uid) {
+        deadlines.end(key, uid);
+    }
+
     private void reset(@Nullable String key, C clew, long since, Effects effects) {
-        cancelDeadline(key, effects);
-        store(
-                key,
-                clew.equals(empty) ? empty : requireNonNull(knot.reset(clew), "reset returned null"),
-                since,
-                false,
-                effects);
+        C left = afterReset(clew);
+        store(key, left, holdsFacts(left) ? clews.since(key, since) : since, false, effects);
+    }
+
+    private C afterReset(C clew) {
+        return clew.equals(empty) ? empty : requireNonNull(knot.reset(clew), "reset returned null");
     }
 
     /** A fact that a built-in knot cannot take says nothing against its clew, which is kept. The host's own code may have spoilt one. */
@@ -177,10 +220,8 @@ public final class KnotCell<C> extends ActiveDefinition {
     void follow(Tuple logged, boolean acted, Effects effects) {
         String key = logged.key();
         boolean isReady = logged.kind() == Kind.KNOT_READY;
-        if (logged.isFact(FactTypes.TIMER_SET)) {
-            numberIn(logged, '@').ifPresent(startedAt -> deadlines.put(key, startedAt));
-        } else if (logged.isFact(FactTypes.TIMER_CANCELLED)) {
-            numberIn(logged, '@').ifPresent(startedAt -> deadlines.remove(key, startedAt));
+        if (logged.isFact(FactTypes.TIMER_SET) || logged.isFact(FactTypes.TIMER_CANCELLED)) {
+            deadlines.follow(logged);
         } else if (logged.isFact(FactTypes.INFERENCE_REQUEST) && knot instanceof BuiltInKnot<C> builtIn) {
             String uid = CorrelationId.in(key, logged.fact()).uid();
             C clew = builtIn.asked(clewOn(key), uid, (int) numberIn(logged, '#').orElse(0));
@@ -189,6 +230,7 @@ public final class KnotCell<C> extends ActiveDefinition {
             store(key, clewOn(key), clews.since(key, logged.offset()), true, effects);
         } else if (!acted && (isReady || logged.isFact(FactTypes.KNOT_EXPIRED))) {
             try {
+                cancelDeadline(key, effects);
                 reset(key, clewOn(key), logged.offset(), effects);
             } catch (RuntimeException | StackOverflowError e) {
                 fail(key, e, effects);
@@ -205,19 +247,17 @@ public final class KnotCell<C> extends ActiveDefinition {
         if (clew.equals(empty)) {
             clews.remove(key);
         } else {
-            clews.put(key, clew, since, rests, effects.time());
+            boolean isAtRest = rests || (knot instanceof BuiltInKnot<C> builtIn && builtIn.rests(clew));
+            clews.put(key, clew, since, isAtRest, effects.time());
         }
     }
 
     private void cancelDeadline(@Nullable String key, Effects effects) {
-        Long startedAt = deadlines.get(key);
-        if (startedAt != null && emit(key, FactTypes.TIMER_CANCELLED, timer(startedAt), effects)) {
-            deadlines.remove(key);
-        }
+        deadlines.cancel(key, logOf(key, effects));
     }
 
-    private JsonObject timer(long startedAt) {
-        return JsonObject.of("knotId", name, "uid", name + "@" + startedAt);
+    private Deadlines.Log logOf(@Nullable String key, Effects effects) {
+        return (factType, data) -> emit(key, factType, data, effects);
     }
 
     private boolean emit(@Nullable String key, String factType, JsonObject data, Effects effects) {
@@ -256,6 +296,15 @@ public final class KnotCell<C> extends ActiveDefinition {
         }
     }
 
+    /** How many values of {@code unique_by} each of the key's slots remembers. */
+    public Map<String, Integer> seenOn(@Nullable String key) {
+        return knot instanceof BuiltInKnot<C> builtIn ? builtIn.seen(clewOn(key)) : Map.of();
+    }
+
+    JsonObject emptySlots() {
+        return knot instanceof BuiltInKnot<C> builtIn ? builtIn.emptySlots() : JsonObject.EMPTY;
+    }
+
     /** How far the key's clew has come by now. The result may be taken later, on any thread. */
     public Supplier<Progress> progressOn(@Nullable String key) {
         C clew = clewOn(key);
@@ -274,26 +323,19 @@ public final class KnotCell<C> extends ActiveDefinition {
     @Override
     void retire(@Nullable ActiveDefinition successor, Effects effects) {
         clews.clear();
-        // In the order they were set: a hash map's order would differ after a snapshot.
-        deadlines.entrySet().stream()
-                .sorted(Map.Entry.comparingByValue())
-                .forEachOrdered(
-                        entry -> emit(entry.getKey(), FactTypes.TIMER_CANCELLED, timer(entry.getValue()), effects));
+        deadlines.keys().forEach(key -> cancelDeadline(key, effects));
     }
 
     @Override
     Optional<Rows> cut() {
-        return knot.codec()
-                .map(codec -> Rows.concat(List.of(
-                        clews.cut(codec::save),
-                        Rows.of(deadlines, (key, startedAt) -> Row.of("deadline", key, startedAt)))));
+        return knot.codec().map(codec -> Rows.concat(List.of(clews.cut(codec::save), deadlines.cut())));
     }
 
     @Override
     void restore(Row row) {
         switch (row.tag()) {
             case "held" -> clews.restore(row, knot.codec().orElseThrow()::load);
-            case "deadline" -> deadlines.put(row.textOrNull(1), row.number(2));
+            case "deadline" -> deadlines.restore(row);
             default -> throw row.unknown();
         }
     }

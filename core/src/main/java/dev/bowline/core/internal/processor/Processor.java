@@ -14,6 +14,7 @@ import dev.bowline.core.internal.Partition;
 import dev.bowline.core.internal.Row;
 import dev.bowline.core.internal.Rows;
 import dev.bowline.core.internal.definition.Definition;
+import dev.bowline.core.internal.log.Timer;
 import dev.bowline.core.internal.waiting.WaitIndex;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.core.reading.Entry;
@@ -35,7 +36,7 @@ import org.jspecify.annotations.Nullable;
  * Owns every knot and bind, and says what follows from each tuple. Its output depends only on the tuples that it was
  * given. Not thread-safe.
  */
-public final class Processor {
+public final class Processor implements Bind.Surroundings {
     private final Strategies strategies;
     private final WaitIndex waits;
     private final Topology machineWide;
@@ -44,6 +45,10 @@ public final class Processor {
     private final Map<String, Long> requestCounts = new HashMap<>();
     private final Set<CorrelationId> openInferences = new HashSet<>();
     private final KeySet closedKeys;
+    private final ItemResults itemResults;
+
+    /** The binds that have been cancelled in this wave. */
+    private final List<Bind> cancelled = new ArrayList<>();
 
     /** Keys closed in this wave. Their barriers still hear the readiness that is already on its way. */
     private final List<@Nullable String> closing = new ArrayList<>();
@@ -56,6 +61,7 @@ public final class Processor {
         this.machineWide = new Topology(waits.stateSize());
         this.machineWideAlone = List.of(machineWide);
         this.closedKeys = new KeySet(waits.stateSize());
+        this.itemResults = new ItemResults(waits.stateSize(), this::partition);
     }
 
     public void process(Tuple tuple, Effects effects) {
@@ -74,22 +80,33 @@ public final class Processor {
             effects.closed(key);
         }
         closing.clear();
+        cancelled.forEach(Bind::endWave);
+        cancelled.clear();
+        itemResults.endWave();
     }
 
     private void wind(Tuple tuple, Fact fact, Effects effects) {
         if (Halt.isFinal(fact)) {
+            knotsNamedIn(fact, tuple.key())
+                    .forEach(cell -> cell.loseDeadline(tuple.key(), fact.data().path(Timer.HALTED)));
             return;
         } else if (fact.type().equals(FactTypes.PARTITION)) {
             partition = Partition.in(fact.data()).orElse(partition);
         }
-        followInference(tuple.key(), fact);
+        List<Topology> topologies = topologiesOn(tuple.key());
+        followRequests(tuple.key(), fact, effects);
+        for (Topology topology : topologies) {
+            for (Bind bind : topology.binds.cancelledBy(fact.type())) {
+                cancelled.add(bind);
+                bind.cancel(tuple.key(), fact.type(), effects);
+            }
+        }
         if (closedKeys.contains(tuple.key())) {
             if (!FactTypes.isReserved(fact.type())) {
                 effects.note(fact.type() + " came after the key was closed, and was not wound");
             }
             return;
         }
-        List<Topology> topologies = topologiesOn(tuple.key());
         boolean closes = false;
         for (Topology topology : topologies) {
             if (fact.type().equals(FactTypes.TIMER_FIRED)
@@ -102,7 +119,7 @@ public final class Processor {
                 if (active instanceof KnotCell<?> cell) {
                     cell.offer(tuple, fact, openInferences, effects);
                 }
-                closes |= active instanceof Closer;
+                closes |= active instanceof Marker;
             }
         }
         if (closes) {
@@ -112,14 +129,29 @@ public final class Processor {
         }
     }
 
-    /** Keeps track of open inferences, which may outlive the clew that asked, so that no uid is open twice. */
-    private void followInference(@Nullable String key, Fact fact) {
+    private Stream<KnotCell<?>> knotsNamedIn(Fact fact, @Nullable String key) {
+        return named(DefinitionId.knot(String.valueOf(fact.data().text("knotId"))), key).stream()
+                .flatMap(active -> active instanceof KnotCell<?> cell ? Stream.of(cell) : Stream.empty());
+    }
+
+    /** Requests may outlive the clew that asked, and their key. Open inferences are kept so that no uid is open twice. */
+    private void followRequests(@Nullable String key, Fact fact, Effects effects) {
         switch (fact.type()) {
+            case FactTypes.SERVICE_EACH -> itemResults.begin(key, fact.data(), effects);
+            case FactTypes.SERVICE_REQUEST, FactTypes.SERVICE_ANSWERED -> itemResults.hear(key, fact, effects);
+            case FactTypes.SERVICE_FAILED -> {
+                JsonObject ofItem = itemResults.hear(key, fact, effects);
+                named(DefinitionId.bind(String.valueOf(fact.data().text("bindId"))), key).stream()
+                        .limit(1)
+                        .forEach(bind -> ((Bind) bind).hearFailure(key, fact.data(), ofItem, effects));
+            }
             case FactTypes.INFERENCE_RESPONSE, FactTypes.INFERENCE_FAILED ->
                 openInferences.remove(CorrelationId.in(key, fact));
             case FactTypes.RETRY -> {
                 if (fact.data().has("knotId")) {
                     openInferences.add(CorrelationId.in(key, fact));
+                } else {
+                    itemResults.hear(key, fact, effects);
                 }
             }
             default -> {}
@@ -178,21 +210,17 @@ public final class Processor {
             Knot<?> knot =
                     strategies.named(listen.strategy()).create(definition.id().id(), listen.config());
             return Optional.of(new KnotCell<>(definition, listen, knot, waits));
-        } else if (definition.body() instanceof Definition.Operate operate) {
-            return Optional.of(new OperatorBind(definition, operate, waits, requestCounts));
-        } else if (definition.body() instanceof Definition.Emit emit) {
-            return Optional.of(new EmitBind(definition, emit, this::partition));
+        } else if (definition.body() instanceof Definition.Act act) {
+            return Optional.of(new Bind(definition, act, waits, requestCounts, this));
         }
-        return definition.body() instanceof Definition.ClosesOn closesOn
-                ? Optional.of(new Closer(definition, closesOn))
-                : Optional.empty();
+        return definition.body() instanceof Definition.Removal ? Optional.empty() : Optional.of(new Marker(definition));
     }
 
     /** Lets the log win over a replay that did not give this tuple as it is; see {@link ActiveDefinition#follow}. */
     public void follow(Tuple logged, DefinitionId by, boolean acted, Effects effects) {
         if (logged.isFact(FactTypes.INFERENCE_REQUEST)) {
             openInferences.add(CorrelationId.in(logged.key(), logged.fact()));
-        } else if (logged.isFact(FactTypes.SERVICE_REQUEST)) {
+        } else if (logged.isFact(FactTypes.SERVICE_REQUEST) || logged.isFact(FactTypes.SERVICE_EACH)) {
             // Its bind may be gone, if it was sown.
             requestCounts.merge(by.id(), ActiveDefinition.numberIn(logged, '#').orElse(0), Math::max);
         }
@@ -242,8 +270,15 @@ public final class Processor {
     }
 
     /** Which of its machine's logs this is. */
+    @Override
     public Partition partition() {
         return partition;
+    }
+
+    @Override
+    public JsonObject emptySlots(String knotId, @Nullable String key) {
+        List<ActiveDefinition> knots = named(DefinitionId.knot(knotId), key);
+        return !knots.isEmpty() && knots.get(0) instanceof KnotCell<?> cell ? cell.emptySlots() : JsonObject.EMPTY;
     }
 
     public boolean isClosed(@Nullable String key) {
@@ -252,7 +287,7 @@ public final class Processor {
 
     /** Whether the emission is a fact that closes its key. */
     public boolean isClosedBy(Emission emission) {
-        return listeningTo(emission).anyMatch(Closer.class::isInstance);
+        return listeningTo(emission).anyMatch(Marker.class::isInstance);
     }
 
     /** Whether each emission like this one may add to what its key holds: a definition, or a fact that a knot appends. */
@@ -271,7 +306,7 @@ public final class Processor {
             for (ActiveDefinition knot : machineWide.knots.listeningTo(types.remove())) {
                 for (ActiveDefinition bind : machineWide.binds.listeningTo(knot.name)) {
                     if (reached.add(bind.id())) {
-                        ((Bind) bind).writes().ifPresent(types::add);
+                        Optional.ofNullable(((Bind) bind).act().deed().writes()).ifPresent(types::add);
                     }
                 }
             }
@@ -287,12 +322,13 @@ public final class Processor {
                 : Stream.empty();
     }
 
-    /** About how much heap the key's clews, barriers and own definitions take. */
+    /** About how much heap the key's clews, barriers, lists and own definitions take. */
     public long footprintOn(@Nullable String key) {
         Topology own = byKey.get(key);
         return inForceOn(key).stream()
                         .mapToLong(active -> active.footprintOn(key))
                         .sum()
+                + itemResults.footprintOn(key)
                 + (own == null ? 0 : own.knots.footprint() + own.binds.footprint());
     }
 
@@ -301,7 +337,8 @@ public final class Processor {
         List<Rows> parts = new ArrayList<>(List.of(
                 Rows.of(requestCounts, (bindId, count) -> Row.of("requests", bindId, count)),
                 Rows.of(openInferences, open -> Row.of("inference", open.key(), open.uid())),
-                closedKeys.cut("closed")));
+                closedKeys.cut("closed"),
+                itemResults.cut()));
         if (partition.count() > 1) {
             parts.add(Rows.of(List.of(partition), own -> Row.of("partition", own.index(), own.count())));
         }
@@ -332,6 +369,7 @@ public final class Processor {
                 case "requests" -> requestCounts.put(row.text(1), row.number(2));
                 case "inference" -> openInferences.add(new CorrelationId(row.textOrNull(1), row.text(2)));
                 case "closed" -> closedKeys.restore(row);
+                case "list", "item" -> itemResults.restore(row);
                 case "partition" -> partition = new Partition((int) row.number(1), (int) row.number(2));
                 case "definition" -> {
                     current.clear();

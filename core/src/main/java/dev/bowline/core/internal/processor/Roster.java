@@ -23,6 +23,8 @@ final class Roster {
     /** Built when first needed after a change, so that loading n definitions takes time in n. */
     private @Nullable Map<String, List<ActiveDefinition>> index;
 
+    private @Nullable Map<String, List<Bind>> cancelled;
+
     private long footprint;
 
     Roster(StateSize size) {
@@ -38,6 +40,7 @@ final class Roster {
     @Nullable
     ActiveDefinition put(ActiveDefinition active) {
         index = null;
+        cancelled = null;
         count(active, 1);
         return count(byId.put(active.id(), active), -1);
     }
@@ -45,6 +48,7 @@ final class Roster {
     @Nullable
     ActiveDefinition remove(DefinitionId id) {
         index = null;
+        cancelled = null;
         return count(byId.remove(id), -1);
     }
 
@@ -78,5 +82,22 @@ final class Roster {
             }
         }
         return index.getOrDefault(name, List.of());
+    }
+
+    /** The binds whose requests a fact of this type cancels. */
+    List<Bind> cancelledBy(String factType) {
+        if (cancelled == null) {
+            cancelled = new HashMap<>();
+            for (ActiveDefinition active : byId.values()) {
+                if (active instanceof Bind bind) {
+                    for (String type : bind.act().cancelOn()) {
+                        cancelled
+                                .computeIfAbsent(type, unused -> new ArrayList<>())
+                                .add(bind);
+                    }
+                }
+            }
+        }
+        return cancelled.getOrDefault(factType, List.of());
     }
 }

@@ -3,10 +3,11 @@ package dev.bowline.core.internal.read;
 import dev.bowline.core.DefinitionId;
 import dev.bowline.core.internal.knot.Progress;
 import dev.bowline.core.internal.log.FailureLedger;
+import dev.bowline.core.internal.log.Ledger;
 import dev.bowline.core.internal.log.OpenRequest;
 import dev.bowline.core.internal.processor.ActiveDefinition;
+import dev.bowline.core.internal.processor.Bind;
 import dev.bowline.core.internal.processor.KnotCell;
-import dev.bowline.core.internal.processor.OperatorBind;
 import dev.bowline.core.internal.processor.Processor;
 import dev.bowline.core.internal.waiting.Wait;
 import dev.bowline.core.json.JsonObject;
@@ -26,13 +27,17 @@ final class Details {
 
     private final Processor processor;
 
-    Details(Processor processor) {
+    private final Ledger ledger;
+
+    Details(Processor processor, Ledger ledger) {
+        this.ledger = ledger;
         this.processor = processor;
     }
 
     Pending of(Wait<?> wait) {
         if (wait.value() instanceof OpenRequest request) {
-            return unclaimed -> unanswered(request, unclaimed);
+            boolean isQueued = ledger.isQueued(request);
+            return unclaimed -> unanswered(request, isQueued, unclaimed);
         } else if (wait.value() instanceof FailureLedger.Failed failed) {
             return unclaimed -> failed.failure().asUnhandled();
         }
@@ -44,11 +49,11 @@ final class Details {
             Supplier<Progress> progress = cell.progressOn(wait.key());
             return unclaimed -> clew(wait, progress.get());
         }
-        Reading.Barrier barrier = barrier((OperatorBind) holder, wait.key(), (JsonObject) wait.value());
+        Reading.Barrier barrier = barrier((Bind) holder, wait.key(), (JsonObject) wait.value());
         return unclaimed -> barrier;
     }
 
-    private static Reading.Unanswered unanswered(OpenRequest request, LongPredicate unclaimed) {
+    private static Reading.Unanswered unanswered(OpenRequest request, boolean isQueued, LongPredicate unclaimed) {
         Reading.Status status = unclaimed.test(request.offset()) ? Reading.Status.UNCLAIMED : Reading.Status.OPEN;
         return new Reading.Unanswered(
                 request.key(),
@@ -56,7 +61,9 @@ final class Details {
                 request.offset(),
                 request.work().answerer(),
                 request.attempt(),
-                request.work().awaitsCaller() ? Reading.Status.AWAITS_CALLER : status);
+                isQueued
+                        ? Reading.Status.QUEUED
+                        : request.work().awaitsCaller() ? Reading.Status.AWAITS_CALLER : status);
     }
 
     private static Reading.Clew clew(Wait<?> wait, Progress progress) {
@@ -69,7 +76,7 @@ final class Details {
                 progress.stalled());
     }
 
-    private Reading.Barrier barrier(OperatorBind bind, @Nullable String key, JsonObject scope) {
+    private Reading.Barrier barrier(Bind bind, @Nullable String key, JsonObject scope) {
         List<Reading.Awaited> awaits = bind.demands().stream()
                 .filter(demand -> !scope.has(demand.name()))
                 .map(demand -> new Reading.Awaited(demand.name(), demand.knot(), lackedBy(demand.knot(), key)))

@@ -3,6 +3,7 @@ package dev.bowline.core.internal.read;
 import dev.bowline.core.Bookmark;
 import dev.bowline.core.DefinitionId;
 import dev.bowline.core.internal.definition.Definition;
+import dev.bowline.core.internal.definition.Write;
 import dev.bowline.core.internal.log.Admission;
 import dev.bowline.core.internal.log.LogState;
 import dev.bowline.core.internal.log.Tallies;
@@ -13,7 +14,9 @@ import dev.bowline.core.internal.processor.KnotCell;
 import dev.bowline.core.internal.processor.Processor;
 import dev.bowline.core.internal.waiting.Wait;
 import dev.bowline.core.internal.waiting.WaitIndex;
+import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonObject;
+import dev.bowline.core.json.JsonString;
 import dev.bowline.core.reading.Entry;
 import dev.bowline.core.reading.KeyState;
 import dev.bowline.core.reading.Overview;
@@ -51,7 +54,7 @@ public final class ReadModel {
         this.processor = processor;
         this.log = log;
         this.waits = waits;
-        this.details = new Details(processor);
+        this.details = new Details(processor, log.ledger());
     }
 
     /** The last bookmark of each source that a caller has used. */
@@ -70,11 +73,19 @@ public final class ReadModel {
 
     public Deferred<KeyState> state(@Nullable String key) {
         Map<String, JsonObject> clews = new LinkedHashMap<>();
+        Map<String, Map<String, Integer>> seen = new LinkedHashMap<>();
         Map<String, JsonObject> barriers = new LinkedHashMap<>();
         for (ActiveDefinition active : processor.inForceOn(key)) {
             Wait<?> held = active.heldOn(key);
             if (held != null && active instanceof KnotCell<?> cell) {
-                clews.put(active.id().id(), cell.contentOn(key));
+                JsonObject content = cell.contentOn(key);
+                Map<String, Integer> remembered = cell.seenOn(key);
+                if (!content.isEmpty() || remembered.isEmpty()) {
+                    clews.put(active.id().id(), content);
+                }
+                if (!remembered.isEmpty()) {
+                    seen.put(active.id().id(), remembered);
+                }
             } else if (held != null) {
                 barriers.put(active.id().id(), (JsonObject) held.value());
             }
@@ -83,17 +94,38 @@ public final class ReadModel {
                 .map(timer -> new KeyState.Timer(timer.knotId(), timer.due()))
                 .toList();
         Function<LongPredicate, List<Waiting.Detail>> open = describe(inLedgerOn(key));
+        List<Reading.Schedule> schedules = key == null ? List.of() : schedulesOn(key);
         boolean closed = processor.isClosed(key);
         return (unclaimed, past) -> {
             List<Waiting.Detail> described = open.apply(unclaimed);
             return new KeyState(
                     Collections.unmodifiableMap(clews),
+                    Collections.unmodifiableMap(seen),
                     Collections.unmodifiableMap(barriers),
                     timers,
+                    schedules,
                     Details.ofType(Reading.Unanswered.class, described),
                     Details.ofType(Reading.Failure.class, described),
                     closed);
         };
+    }
+
+    /** On one key, or with null on all. */
+    private List<Reading.Schedule> schedulesOn(@Nullable String key) {
+        boolean hasTimes = !log.lastCommit().imported();
+        return log.ledger().schedules().all().stream()
+                .filter(running -> key == null || key.equals(running.schedule().key()))
+                .map(running -> {
+                    Json config = running.definition().payload().path("config");
+                    return new Reading.Schedule(
+                            running.schedule().key(),
+                            running.schedule().writes(),
+                            config.path("cron").asString(),
+                            config.path("zone") instanceof JsonString zone ? zone.value() : "UTC",
+                            hasTimes ? running.due() : null);
+                })
+                .sorted(Comparator.comparing(Reading.Schedule::key))
+                .toList();
     }
 
     /** The place in the order that a cursor stands for, or an {@link IllegalArgumentException}. */
@@ -171,6 +203,7 @@ public final class ReadModel {
                 "forwarded",
                 log.lastCommit().imported() ? 0 : log.ledger().forwards().undeliveredFrom(key));
         omitted.values().removeIf(count -> count <= 0);
+        List<Reading.Schedule> schedules = schedulesOn(key);
         Deferred<Tallies> counted = tallies(key);
         List<Reading.Note> ofMachine = log.tallies().notes().stream()
                 .filter(note -> key != null && note.key() == null)
@@ -194,8 +227,13 @@ public final class ReadModel {
                     Details.ofType(Reading.Unanswered.class, described),
                     timers.stream()
                             .map(timer -> new Reading.Deadline(
-                                    timer.knotId(), timer.id().key(), timer.offset(), timer.after()))
+                                    timer.knotId(),
+                                    timer.id().key(),
+                                    timer.offset(),
+                                    timer.after(),
+                                    timer.after() == null ? timer.due() : null))
                             .toList(),
+                    schedules,
                     List.copyOf(failures.values()),
                     Stream.concat(ofMachine.stream(), tallies.notes().stream())
                             .sorted(Comparator.comparingLong(Reading.Note::offset))
@@ -220,7 +258,10 @@ public final class ReadModel {
         Map<DefinitionId, Reading.Activity> lines = new LinkedHashMap<>();
         for (Definition definition : inForce) {
             Reading.Activity did = tallies.activityOf(definition.id());
-            if (onOneKey && definition.body() instanceof Definition.Emit) {
+            if (onOneKey
+                    && definition.body() instanceof Definition.Act act
+                    && act.deed() instanceof Write
+                    && act.demands().size() == 1) {
                 // It acts on each readiness that it hears, though its fact may be on another key.
                 did = new Reading.Activity(
                         did.id(),
@@ -228,9 +269,10 @@ public final class ReadModel {
                         did.heard(),
                         Math.max(0, did.heard() - did.rejected()),
                         did.rejected(),
-                        did.lastRejection());
+                        did.lastRejection(),
+                        did.replaced());
             }
-            if (!(definition.body() instanceof Definition.ClosesOn)) {
+            if (definition.body() instanceof Definition.Listen || definition.body() instanceof Definition.Act) {
                 lines.put(definition.id(), did);
             }
         }

@@ -80,7 +80,7 @@ final class CommitDraft {
         List<Emission> emissions = append.emissions();
         Outcome outcome = new Outcome.Appended(log.nextOffset(), emissions.size());
         WaveBudget budget = new WaveBudget(writer.limits(), StateLimit.roomForAWave(stateSize, writer), emissions);
-        Winding winding = new Winding(processor, log.nextOffset(), emissions, time, budget);
+        Winding winding = new Winding(processor, log.ledger(), log.nextOffset(), emissions, time, budget);
         long origin = append.origin() != 0 && opensWork(winding.entries) ? append.origin() : 0;
         Wave wave = new Wave(winding.entries, emissions.size(), append.id(), append.fingerprint(), origin);
         log.enter(wave, winding.closedKeys, stamp, changed);
@@ -94,6 +94,7 @@ final class CommitDraft {
         for (Entry entry : entries) {
             String type = entry.tuple().payload().text("factType");
             if (FactTypes.SERVICE_REQUEST.equals(type)
+                    || FactTypes.SERVICE_EACH.equals(type)
                     || FactTypes.INFERENCE_REQUEST.equals(type)
                     || FactTypes.TIMER_SET.equals(type)
                     || FactTypes.FORWARDED.equals(type)) {

@@ -118,6 +118,8 @@ public final class MachineState {
     public record Stepped(
             Optional<Commit> commit, List<Outcome> outcomes, List<Change> changes, long weight, OpenWork openWork) {}
 
+    private record Moment(Instant time, Instant horizon) {}
+
     private final WaitIndex waits = new WaitIndex();
     private final Processor processor;
     private final LogState log;
@@ -125,6 +127,9 @@ public final class MachineState {
     private final Arrivals arrivals;
     private final Postponements postponements;
     private final Map<DefinitionId, Long> diverged = new LinkedHashMap<>();
+
+    /** That of the last submission, if it waited for timers. What it has made due fires as of then, wherever a commit ends. */
+    private @Nullable Moment last;
 
     /** The state of an empty log, which remembers the last {@code idWindow} submission ids. */
     public MachineState(Strategies strategies, int idWindow) {
@@ -137,16 +142,24 @@ public final class MachineState {
 
     /**
      * Judges and winds submissions from the front of the group, each after the timers that are due by its horizon, until one
-     * commit is full. The first commit under new rules is a checkpoint.
+     * commit is full. A timer that one sets in the past fires right after it. The first commit under new rules is a checkpoint.
      */
     public Stepped step(List<Stamped> group, Writer writer) {
         CommitDraft draft = new CommitDraft(processor, log, waits.stateSize(), writer);
         List<Outcome> outcomes = new ArrayList<>();
         boolean cuts = false;
-        while (outcomes.size() < group.size() && !draft.isFull() && !cuts) {
+        while (!draft.isFull() && !cuts) {
+            LogState.Append overdue = last == null ? null : log.firingBy(last.horizon(), writer.limits());
+            if (last != null && overdue != null) {
+                draft.wind(overdue, last.time());
+                continue;
+            } else if (outcomes.size() == group.size()) {
+                break;
+            }
             Stamped next = group.get(outcomes.size());
-            LogState.Append firing =
-                    waitsForTimers(next.submission()) ? log.firingBy(postponements.horizonOf(next)) : null;
+            LogState.Append firing = waitsForTimers(next.submission())
+                    ? log.firingBy(postponements.horizonOf(next), writer.limits())
+                    : null;
             if (firing != null) {
                 draft.wind(firing, next.time());
             } else if (next.submission() instanceof Submission.Snapshot) {
@@ -170,7 +183,9 @@ public final class MachineState {
 
     /** A log is told which partition it is as soon as its start has been taken, and so before any fact. */
     private Outcome take(Stamped next, CommitDraft draft, Writer writer) {
-        log.ids().sourcesAreAt(postponements.horizonOf(next), next.time(), log.nextOffset());
+        Instant horizon = postponements.horizonOf(next);
+        last = waitsForTimers(next.submission()) ? new Moment(next.time(), horizon) : null;
+        log.ids().sourcesAreAt(horizon, next.time(), log.nextOffset());
         LogState.Decision decision = decide(next.submission(), writer);
         Outcome outcome = next.taken() == null
                 ? draft.take(decision, next)
@@ -302,8 +317,8 @@ public final class MachineState {
                         .filter(emission -> emission.kind().isDefinition() && emission.key() == null)
                         .forEach(definition -> diverged.remove(DefinitionId.definedBy(definition)));
             }
-            Replaying replaying =
-                    new Replaying(processor, logged, commit.stamp().imported(), difference -> {
+            Replaying replaying = new Replaying(
+                    processor, log.ledger(), logged, commit.stamp().imported(), difference -> {
                         if (commit.rules() != Rules.TODAY && !lacksHostCode(difference, commit.stamp())) {
                             overruled.accept(difference);
                         } else if (difference.by() != null) {
@@ -333,13 +348,13 @@ public final class MachineState {
      * whose offsets it must keep; the state cannot {@link #step} afterwards.
      */
     public List<Tuple> derive(long firstOffset, List<Emission> submission, Limits limits) {
-        return new Winding(
-                        processor,
-                        firstOffset,
-                        submission,
-                        Instant.EPOCH,
-                        new WaveBudget(limits, Long.MAX_VALUE / 2, submission))
-                .entries.stream().skip(submission.size()).map(Entry::tuple).toList();
+        WaveBudget budget = new WaveBudget(limits, Long.MAX_VALUE / 2, submission);
+        Winding winding = new Winding(processor, log.ledger(), firstOffset, submission, Instant.EPOCH, budget);
+        log.enter(new Wave(winding.entries, submission.size()), winding.closedKeys, log.lastCommit(), change -> {});
+        return winding.entries.stream()
+                .skip(submission.size())
+                .map(Entry::tuple)
+                .toList();
     }
 
     /** The knots and binds that no longer give what the log holds, each with the offset where that starts. */

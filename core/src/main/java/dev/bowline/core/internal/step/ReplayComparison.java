@@ -5,6 +5,7 @@ import dev.bowline.core.Emission;
 import dev.bowline.core.Kind;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.FactTypes;
+import dev.bowline.core.internal.Halt;
 import dev.bowline.core.internal.Partition;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.core.json.JsonString;
@@ -17,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 final class ReplayComparison {
     private static final Set<String> DERIVED_TYPES = Set.of(
             FactTypes.SERVICE_REQUEST,
+            FactTypes.SERVICE_EACH,
             FactTypes.INFERENCE_REQUEST,
             FactTypes.BIND_REJECTED,
             FactTypes.KNOT_FAILED,
@@ -31,6 +33,8 @@ final class ReplayComparison {
         return tuple.kind() == Kind.KNOT_READY
                 || (tuple.kind() == Kind.FACT
                         && (DERIVED_TYPES.contains(tuple.fact().type())
+                                || (tuple.isFact(FactTypes.SERVICE_FAILED)
+                                        && tuple.fact().data().has(Halt.CANCELLED_BY))
                                 || Partition.unwrap(tuple).fact().data().has("triggeredBy")));
     }
 

@@ -5,6 +5,7 @@ import dev.bowline.core.Emission;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.Halt;
 import dev.bowline.core.internal.Labels;
+import dev.bowline.core.internal.log.Ledger;
 import dev.bowline.core.internal.log.Wave;
 import dev.bowline.core.internal.processor.Processor;
 import dev.bowline.core.reading.Entry;
@@ -46,8 +47,8 @@ final class Replaying extends WaveInProgress {
      * @param imported whether the wave is from another log. A tuple of the same sort but other content then does not stand
      *     in for a derived one, since it may follow from a later fact
      */
-    Replaying(Processor processor, Wave logged, boolean imported, Consumer<Difference> differences) {
-        super(processor, logged.time());
+    Replaying(Processor processor, Ledger ledger, Wave logged, boolean imported, Consumer<Difference> differences) {
+        super(processor, ledger, logged.time());
         this.differences = differences;
         this.logged = logged;
         this.imported = imported;
@@ -90,7 +91,7 @@ final class Replaying extends WaveInProgress {
 
     /** The search starts where the last one ended, since no entry is ever unmatched again. */
     @Override
-    long nextOffset() {
+    public long nextOffset() {
         firstUnmatched = matched.nextClearBit(Math.max(firstUnmatched, current));
         return logged.firstOffset() + firstUnmatched;
     }

@@ -17,6 +17,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
@@ -164,6 +165,17 @@ public final class WaveFinder implements Effects {
     @Override
     public Instant time() {
         return time;
+    }
+
+    @Override
+    public long nextOffset() {
+        return nextOffset - 1 + expected.size();
+    }
+
+    /** It has no ledger, and knows a cancellation by its look. */
+    @Override
+    public Map<String, Json> openRequests(DefinitionId bind, @Nullable String key) {
+        return Map.of();
     }
 
     @Override

@@ -3,13 +3,16 @@ package dev.bowline.core.internal.step;
 import dev.bowline.core.DefinitionId;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.Reasons;
+import dev.bowline.core.internal.log.Ledger;
 import dev.bowline.core.internal.log.Tallies;
 import dev.bowline.core.internal.processor.Effects;
 import dev.bowline.core.internal.processor.Processor;
+import dev.bowline.core.json.Json;
 import dev.bowline.core.reading.Entry;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -25,13 +28,23 @@ abstract sealed class WaveInProgress implements Effects permits Winding, Replayi
     /** The index of the entry that the processor has now. */
     int current;
 
-    WaveInProgress(Processor processor, Instant time) {
+    private final Ledger ledger;
+
+    /** Made when a bind first asks. */
+    private @Nullable RequestsInWave requests;
+
+    WaveInProgress(Processor processor, Ledger ledger, Instant time) {
         this.processor = processor;
+        this.ledger = ledger;
         this.time = time;
     }
 
-    /** Where the next tuple that is derived belongs. */
-    abstract long nextOffset();
+    @Override
+    public final Map<String, Json> openRequests(DefinitionId bind, @Nullable String key) {
+        requests = requests == null ? new RequestsInWave(ledger) : requests;
+        return requests.of(
+                bind, key, entries, (int) (nextOffset() - entries.get(0).offset()));
+    }
 
     @Override
     public final boolean isHalted() {

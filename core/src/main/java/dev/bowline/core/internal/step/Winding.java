@@ -8,6 +8,7 @@ import dev.bowline.core.Kind;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.Halt;
 import dev.bowline.core.internal.expression.Effort;
+import dev.bowline.core.internal.log.Ledger;
 import dev.bowline.core.internal.processor.Processor;
 import dev.bowline.core.reading.Entry;
 import java.time.Instant;
@@ -22,8 +23,14 @@ final class Winding extends WaveInProgress {
     final WaveBudget budget;
     private final long firstOffset;
 
-    Winding(Processor processor, long firstOffset, List<Emission> submission, Instant time, WaveBudget budget) {
-        super(processor, time);
+    Winding(
+            Processor processor,
+            Ledger ledger,
+            long firstOffset,
+            List<Emission> submission,
+            Instant time,
+            WaveBudget budget) {
+        super(processor, ledger, time);
         this.firstOffset = firstOffset;
         this.budget = budget;
         for (Emission emission : submission) {
@@ -41,7 +48,7 @@ final class Winding extends WaveInProgress {
     }
 
     @Override
-    long nextOffset() {
+    public long nextOffset() {
         return firstOffset + entries.size();
     }
 

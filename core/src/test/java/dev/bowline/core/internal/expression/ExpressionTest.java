@@ -3,7 +3,7 @@ package dev.bowline.core.internal.expression;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.bowline.core.internal.definition.Service;
+import dev.bowline.core.internal.definition.Scope;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonBoolean;
 import dev.bowline.core.json.JsonObject;
@@ -70,7 +70,8 @@ class ExpressionTest {
     @ParameterizedTest
     @CsvSource({"1002, 1002", "1002.00, 1002", "1.002e3, 1002", "0.50, 0.5", "-0.0, 0", "1e20, 100000000000000000000"})
     void equalNumbersChooseOneKey(String number, String key) {
-        assertThat(Service.chooseKey(Expression.compile("n"), JsonObject.of("n", Json.parse(number))))
+        assertThat(new Scope(null, JsonObject.of("n", Json.parse(number)), JsonObject.EMPTY)
+                        .chooseKey(Expression.compile("n")))
                 .isEqualTo(key);
     }
 

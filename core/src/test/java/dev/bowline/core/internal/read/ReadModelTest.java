@@ -72,7 +72,8 @@ class ReadModelTest {
                 .containsExactly("ask#2");
         bench.fact("x", "end");
         assertThat(bench.stateOf("x"))
-                .isEqualTo(new KeyState(Map.of(), Map.of(), List.of(), List.of(), List.of(), true));
+                .isEqualTo(
+                        new KeyState(Map.of(), Map.of(), Map.of(), List.of(), List.of(), List.of(), List.of(), true));
         assertThat(bench.waiting()).containsExactly("y request ask");
     }
 

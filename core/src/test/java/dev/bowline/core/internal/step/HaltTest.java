@@ -12,6 +12,8 @@ import dev.bowline.core.Strategies;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.Bench;
 import dev.bowline.core.internal.Limits;
+import dev.bowline.core.internal.log.Ledger;
+import dev.bowline.core.internal.log.LogState;
 import dev.bowline.core.internal.processor.Processor;
 import dev.bowline.core.internal.waiting.WaitIndex;
 import dev.bowline.core.json.JsonObject;
@@ -27,6 +29,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** A key that passes a limit of the wave is halted, and no other is. */
 class HaltTest {
+    private static final Ledger NO_WORK = new LogState(new WaitIndex(), 1).ledger();
+
     private static final Emission HISTORY = knot(
             "history", "'reset':'never','collect':[{'as':'xs','match_type':'note','reduce':'append'}]", "xs != null");
 
@@ -37,7 +41,7 @@ class HaltTest {
             operator("ship", "'on':'paid','once':true"));
 
     private void limit(int tuples, long bytes, long memory) {
-        Limits limits = new Limits(10_000, 64, 1000, tuples, bytes, memory);
+        Limits limits = new Limits(10_000, 64, 1000, tuples, bytes, memory, 10_000);
         bench.writer = new MachineState.Writer("epoch", List.of(), limits, 100_000, 1 << 30, 1 << 30);
     }
 
@@ -140,7 +144,7 @@ class HaltTest {
     void manyKeysTogetherAreHeldToTheWavesMemory() {
         List<Emission> notes = facts(100, "k#", "note").toList();
         WaveBudget budget = new WaveBudget(Bench.LIMITS, 20_000, notes);
-        Winding winding = new Winding(processorOf(HISTORY), 1, notes, Bench.START, budget);
+        Winding winding = new Winding(processorOf(HISTORY), NO_WORK, 1, notes, Bench.START, budget);
 
         assertThat(budget.memory()).isBetween(15_000L, 25_000L);
         assertThat(winding.entries)
@@ -152,14 +156,15 @@ class HaltTest {
     void aListThatGrowsIsChargedForItsNewItemsOnly() {
         // A hundred readinesses of 30 kB on average would not fit.
         List<Emission> notes = facts(100, "hot", "note").toList();
-        Limits small = new Limits(10_000, 64, 1000, 1000, 1 << 30, 0);
-        Winding winding =
-                new Winding(processorOf(HISTORY), 1, notes, Bench.START, new WaveBudget(small, 300_000, notes));
+        Limits small = new Limits(10_000, 64, 1000, 1000, 1 << 30, 0, 10_000);
+        Winding winding = new Winding(
+                processorOf(HISTORY), NO_WORK, 1, notes, Bench.START, new WaveBudget(small, 300_000, notes));
         assertThat(winding.entries)
                 .hasSize(200)
                 .noneMatch(entry -> entry.tuple().isFact("wave.halted"));
 
-        Winding tight = new Winding(processorOf(HISTORY), 1, notes, Bench.START, new WaveBudget(small, 30_000, notes));
+        Winding tight =
+                new Winding(processorOf(HISTORY), NO_WORK, 1, notes, Bench.START, new WaveBudget(small, 30_000, notes));
         assertThat(tight.entries
                         .get(tight.entries.size() - 1)
                         .tuple()
@@ -172,7 +177,7 @@ class HaltTest {
     private static Processor processorOf(Emission definition) {
         var processor = new Processor(Strategies.standard(), new WaitIndex());
         List<Emission> one = List.of(definition);
-        var unused = new Winding(processor, 0, one, Bench.START, new WaveBudget(Bench.LIMITS, 1 << 20, one));
+        var unused = new Winding(processor, NO_WORK, 0, one, Bench.START, new WaveBudget(Bench.LIMITS, 1 << 20, one));
         return processor;
     }
 

@@ -104,6 +104,7 @@ final class Merging {
                 cut("barriers", both(first.barriers(), second.barriers()), itemsMax, omitted),
                 cut("unanswered", both(first.unanswered(), second.unanswered()), itemsMax, omitted),
                 cut("timers", both(first.timers(), second.timers()), itemsMax, omitted),
+                both(first.schedules(), second.schedules()),
                 failures(both(first.failures(), second.failures()), itemsMax, omitted),
                 both(first.notes(), second.notes()),
                 Collections.unmodifiableMap(omitted));
@@ -135,7 +136,8 @@ final class Merging {
                 a.heard() + b.heard(),
                 a.acted() + b.acted(),
                 a.rejected() + b.rejected(),
-                b.lastRejection() == null ? a.lastRejection() : b.lastRejection());
+                b.lastRejection() == null ? a.lastRejection() : b.lastRejection(),
+                a.replaced() + b.replaced());
     }
 
     private static <T> List<T> both(List<T> first, List<T> second) {

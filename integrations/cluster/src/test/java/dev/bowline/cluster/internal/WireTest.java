@@ -61,8 +61,10 @@ class WireTest {
             "4");
     private static final KeyState STATE = new KeyState(
             Map.of("paid", EXACT),
+            Map.of("paid", Map.of("received", 3)),
             Map.of("ship", EXACT),
             List.of(new KeyState.Timer("paid", TIME)),
+            List.of(new Reading.Schedule("a", "due", "0 2 * * *", "UTC", TIME)),
             List.of(REQUEST),
             List.of(FAILURE),
             true);
@@ -114,11 +116,14 @@ class WireTest {
                         new Operation.Explain("a", 9),
                         new Reading(
                                 12,
-                                List.of(new Reading.Activity("ship", false, 3, 2, 1, null)),
+                                List.of(new Reading.Activity("ship", false, 3, 2, 1, null, 4)),
                                 List.of(CLEW),
                                 List.of(BARRIER),
                                 List.of(REQUEST),
-                                List.of(new Reading.Deadline("paid", "a", 4, "1h")),
+                                List.of(
+                                        new Reading.Deadline("paid", "a", 4, "1h", null),
+                                        new Reading.Deadline("due", "a", 5, null, TIME)),
+                                List.of(new Reading.Schedule("a", "due", "0 2 * * *", "UTC", null)),
                                 List.of(FAILURE),
                                 List.of(new Reading.Note(null, 5, "a note")),
                                 Map.of("clews", 7))),
