@@ -77,9 +77,9 @@ class ExpiryTest {
     @Test
     void timesInThePastFireAtOnceAndInTheirOrder() {
         bench = new Bench(knot("k", RENEWALS.formatted("due"), "false"));
-        bench.fact("a", "start", "{'at':'2029-12-31','step':10}");
+        bench.fact("a", "start", "{'at':'2029-12-31T00:00:00Z','step':10}");
         assertThat(bench.all("due")).hasSize(2);
-        bench.fact("b", "start", "{'at':'2030-01-01','step':9}");
+        bench.fact("b", "start", "{'at':'2030-01-01T00:00:00Z','step':9}");
         bench.advance(Duration.ofHours(20));
         assertThat(bench.all("due")).extracting(Tuple::key).containsExactly("a", "a", "a", "b", "a", "b");
     }
@@ -89,7 +89,7 @@ class ExpiryTest {
         bench = new Bench(knot("k", RENEWALS.formatted("due"), "false"));
         Limits limits = new Limits(10_000, 64, 100, 50, 100_000, 64 << 20, 20);
         bench.writer = new MachineState.Writer("epoch", List.of(), limits, 1000, 1_000_000, 64 << 20);
-        bench.fact("a", "start", "{'at':'2029-12-31','step':0}");
+        bench.fact("a", "start", "{'at':'2029-12-31T00:00:00Z','step':0}");
 
         assertThat(bench.all("due")).hasSize(20);
         assertThat(bench.reading().failures()).singleElement().satisfies(failure -> {
@@ -98,7 +98,7 @@ class ExpiryTest {
         });
         assertThat(bench.stateOf("a").timers()).isEmpty();
         assertThat(Bench.rows(bench.state)).noneMatch(row -> row.tag().equals("chain"));
-        assertThat(bench.fact("a", "start", "{'at':'2031-01-01','step':0}")).hasSize(1);
+        assertThat(bench.fact("a", "start", "{'at':'2031-01-01T00:00:00Z','step':0}")).hasSize(1);
     }
 
     @Test
@@ -107,7 +107,7 @@ class ExpiryTest {
                 knot("k", RENEWALS.formatted("charge.done"), "false"),
                 knot("due", "due"),
                 Bench.operator("charge", "'on':'due'"));
-        bench.fact("a", "start", "{'at':'2029-12-31','step':0}");
+        bench.fact("a", "start", "{'at':'2029-12-31T00:00:00Z','step':0}");
         bench.serve("a", "charge#1", "{}");
         bench.serve("a", "charge#2", "{}");
         assertThat(bench.open("a", "charge#3").lineage().depth()).isEqualTo(3);
