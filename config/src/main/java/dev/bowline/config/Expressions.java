@@ -65,7 +65,7 @@ final class Expressions {
             return null;
         }
         try {
-            Expression.compile(source).names().stream()
+            Expression.check(source).names().stream()
                     .filter(name -> !name.equals(KEY))
                     .forEach(name -> variables.check(name, place, advice));
         } catch (ExpressionException e) {

@@ -62,6 +62,11 @@ final class Budget {
         read(characters);
     }
 
+    void allocateList(long items) {
+        allocate(48 + Values.ITEM_BYTES * items);
+        spend(items);
+    }
+
     long allocated() {
         return bytes;
     }

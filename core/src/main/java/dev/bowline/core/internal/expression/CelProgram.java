@@ -7,6 +7,7 @@ import dev.cel.common.CelAbstractSyntaxTree;
 import dev.cel.common.CelIssue;
 import dev.cel.common.CelOptions;
 import dev.cel.common.CelValidationException;
+import dev.cel.common.CelVarDecl;
 import dev.cel.common.types.SimpleType;
 import dev.cel.compiler.CelCompiler;
 import dev.cel.compiler.CelCompilerBuilder;
@@ -18,10 +19,20 @@ import java.util.Set;
 /** One expression that CEL has parsed and type-checked, after {@link Rewrite}, and that {@link TermBuilder} has made runnable. */
 final class CelProgram {
     private static final CelCompiler COMPILER = CelCompilerFactory.standardCelCompilerBuilder()
-            .setOptions(CelOptions.current().maxParseRecursionDepth(64).build())
-            .setStandardMacros(CelStandardMacro.STANDARD_MACROS)
+            .setOptions(CelOptions.current()
+                    .maxParseRecursionDepth(64)
+                    .enableOptionalSyntax(true)
+                    .build())
+            .setStandardMacros(CelStandardMacro.values())
+            .addMacros(CelExtensions.math().macros())
+            .addMacros(CelExtensions.lists().macros())
+            .addMacros(CelExtensions.optional().macros())
             .addLibraries(CelExtensions.strings(), CelExtensions.bindings())
             .addFunctionDeclarations(Operators.declarations())
+            .addFunctionDeclarations(Functions.declarations())
+            .addVarDeclarations(TypeNames.TYPES.keySet().stream()
+                    .map(name -> CelVarDecl.newVarDeclaration(Rewrite.TYPE + name, SimpleType.DYN))
+                    .toList())
             .build();
 
     private final String source;
@@ -37,7 +48,7 @@ final class CelProgram {
         this.locals = terms.localsNeeded();
     }
 
-    static CelProgram compile(String source) {
+    static CelProgram compile(String source, boolean checksLiterals) {
         try {
             Rewrite rewrite = new Rewrite();
             CelAbstractSyntaxTree rewritten =
@@ -46,8 +57,11 @@ final class CelProgram {
             for (String name : rewrite.names()) {
                 checker.addVar(Rewrite.VALUE + name, SimpleType.DYN).addVar(Rewrite.EMPTY + name, SimpleType.BOOL);
             }
-            return new CelProgram(
-                    source, rewrite.names(), checker.build().check(rewritten).getAst());
+            CelAbstractSyntaxTree checked = checker.build().check(rewritten).getAst();
+            if (checksLiterals) {
+                Literals.check(checked, source);
+            }
+            return new CelProgram(source, rewrite.names(), checked);
         } catch (CelValidationException e) {
             CelIssue first = e.getErrors().get(0);
             int column = first.getSourceLocation().getColumn();

@@ -38,6 +38,15 @@ public final class Expression {
 
     /** Compiles it, or throws {@link ExpressionException} with the column and cause. */
     public static Expression compile(String source) {
+        return compile(source, false);
+    }
+
+    /** As {@link #compile}, for a new programme: it also refuses a literal that cannot be read, which a stored one may hold. */
+    public static Expression check(String source) {
+        return compile(source, true);
+    }
+
+    private static Expression compile(String source, boolean checksLiterals) {
         if (source.length() > LENGTH_MAX) {
             throw new ExpressionException("an expression may have " + LENGTH_MAX + " characters at most");
         }
@@ -46,7 +55,7 @@ public final class Expression {
         for (String clause : source.split("&&", -1)) {
             Matcher guard = NULL_GUARD.matcher(clause);
             if (!guard.matches()) {
-                CelProgram program = CelProgram.compile(source);
+                CelProgram program = CelProgram.compile(source, checksLiterals);
                 return new Expression(source, program.names(), List.of(), program);
             }
             guards.add(new Guard(guard.group(1), guard.group(2).equals("=")));

@@ -10,6 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +29,10 @@ final class Formatting {
             budget.spend(2 + Values.digits(number));
             budget.allocateText(Values.digits(number));
             return Decimals.plain(number);
-        } else if (value instanceof List || value instanceof Map || value instanceof CelByteString) {
+        } else if (value instanceof List
+                || value instanceof Map
+                || value instanceof CelByteString
+                || value instanceof Optional) {
             throw EvaluationFailure.expected("a string", value);
         }
         return value.toString();
@@ -83,7 +87,9 @@ final class Formatting {
     private static Object withNumbersAsText(Object value, Budget budget) {
         budget.spend(2);
         budget.allocate(128);
-        if (value instanceof List<?> items) {
+        if (value instanceof Optional) {
+            throw EvaluationFailure.expected("a value to format", value);
+        } else if (value instanceof List<?> items) {
             return items.stream().map(item -> nested(item, budget)).toList();
         } else if (value instanceof Map<?, ?> map) {
             Map<Object, Object> copy = new LinkedHashMap<>();

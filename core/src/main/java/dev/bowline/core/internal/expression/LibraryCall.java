@@ -18,7 +18,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /** One call of a function of CEL's, on text, time or a type. The worst that it can cost is paid before it runs. */
 final class LibraryCall {
@@ -38,8 +37,7 @@ final class LibraryCall {
         Map<Long, CelReference> references = new HashMap<>(Map.of(node.id(), tree.getReferenceOrThrow(node.id())));
         Map<Long, CelType> types = new HashMap<>(Map.of(node.id(), SimpleType.DYN));
         List<CelExpr> operands = new ArrayList<>();
-        for (CelExpr operand :
-                Stream.concat(call.target().stream(), call.args().stream()).toList()) {
+        for (CelExpr operand : TermBuilder.operands(call)) {
             String name = String.valueOf(operands.size());
             operands.add(CelExpr.ofIdent(operand.id(), name));
             references.put(operand.id(), CelReference.newBuilder().setName(name).build());
@@ -114,14 +112,7 @@ final class LibraryCall {
                 operands.set(1, arguments);
                 arguments.forEach(argument -> build(2 * Values.length(argument), budget));
             }
-            case "timestamp" -> {
-                // A ZonedDateTime is written with its zone after the offset.
-                if (subject instanceof String text && text.endsWith("]") && text.contains("[")) {
-                    operands.set(0, text.substring(0, text.indexOf('[')));
-                }
-                budget.spend(20);
-            }
-            case "duration", "double" -> budget.spend(Values.length(subject) * Values.length(subject) / 256);
+            case "double" -> budget.spend(Values.length(subject) * Values.length(subject) / 256);
             default -> {}
         }
         operands.replaceAll(operand -> Values.toLibrary(operand, budget));

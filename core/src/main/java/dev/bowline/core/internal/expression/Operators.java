@@ -12,9 +12,11 @@ import java.math.RoundingMode;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BinaryOperator;
 import java.util.stream.Stream;
@@ -96,9 +98,14 @@ final class Operators {
             budget.spend(size);
             budget.allocate(48 + Values.ITEM_BYTES * size);
             return Stream.concat(left.stream(), right.stream()).toList();
+        } else if (a instanceof CelByteString left && b instanceof CelByteString right) {
+            budget.allocateText((long) left.size() + right.size());
+            return left.concat(right);
         }
         try {
             if (a instanceof Instant time && b instanceof Duration span) {
+                return time.plus(span);
+            } else if (a instanceof Duration span && b instanceof Instant time) {
                 return time.plus(span);
             } else if (a instanceof Duration left && b instanceof Duration right) {
                 return left.plus(right);
@@ -147,7 +154,7 @@ final class Operators {
         return exact(total, budget);
     }
 
-    private static Object extreme(Object list, String name, int sign, Budget budget) {
+    static Object extreme(Object list, String name, int sign, Budget budget) {
         budget.spend(items(list).size());
         return items(list).stream()
                 .map(Object.class::cast)
@@ -155,7 +162,7 @@ final class Operators {
                 .orElseThrow(() -> new EvaluationFailure(name + " of an empty list"));
     }
 
-    private static int compare(Object a, Object b, Budget budget) {
+    static int compare(Object a, Object b, Budget budget) {
         if (a instanceof Long left && b instanceof Long right) {
             return left.compareTo(right);
         } else if (a instanceof Number && b instanceof Number) {
@@ -167,13 +174,27 @@ final class Operators {
             return left.compareTo(right);
         } else if (a instanceof Duration left && b instanceof Duration right) {
             return left.compareTo(right);
+        } else if (a instanceof Boolean left && b instanceof Boolean right) {
+            return left.compareTo(right);
+        } else if (a instanceof CelByteString left && b instanceof CelByteString right) {
+            budget.read((long) left.size() + right.size());
+            return Arrays.compareUnsigned(left.toByteArray(), right.toByteArray());
         }
-        throw new EvaluationFailure("cannot compare " + Values.describe(a) + " with " + Values.describe(b));
+        throw cannotCompare(a, b);
+    }
+
+    private static EvaluationFailure cannotCompare(Object a, Object b) {
+        String hint = a instanceof Optional || b instanceof Optional ? "; use orValue or hasValue" : "";
+        return new EvaluationFailure("cannot compare " + Values.describe(a) + " with " + Values.describe(b) + hint);
     }
 
     private static boolean same(Object a, Object b, Budget budget) {
         if (a instanceof Number && b instanceof Number) {
             return compare(a, b, budget) == 0;
+        } else if (a instanceof Optional<?> left && b instanceof Optional<?> right) {
+            return left.isPresent() && right.isPresent() ? same(left.get(), right.get(), budget) : left.equals(right);
+        } else if (a instanceof Optional || b instanceof Optional) {
+            throw cannotCompare(a, b);
         } else if (a instanceof String || a instanceof CelByteString) {
             budget.read(Math.min(Values.length(a), Values.length(b)));
         } else if (a instanceof List<?> left && b instanceof List<?> right) {
@@ -220,18 +241,26 @@ final class Operators {
                 throw new EvaluationFailure("key '" + index + "' is not present in map.");
             }
             return field;
+        } else if (container instanceof Optional) {
+            return Optionals.lookUp(container, index, budget);
         }
         List<?> list = items(container);
-        if (!(Values.key(index, budget) instanceof Long position)) {
-            throw EvaluationFailure.expected("a whole number as an index", index);
-        } else if (position < 0 || position >= list.size()) {
+        long position = position(index, budget);
+        if (position < 0 || position >= list.size()) {
             throw new EvaluationFailure("Index out of bounds: " + position);
         }
-        return list.get(position.intValue());
+        return list.get((int) position);
+    }
+
+    static long position(Object index, Budget budget) {
+        if (Values.key(index, budget) instanceof Long position) {
+            return position;
+        }
+        throw EvaluationFailure.expected("a whole number as an index", index);
     }
 
     /** A large object is searched by halves. */
-    private static @Nullable Object find(Map<?, ?> map, Object key, Budget budget) {
+    static @Nullable Object find(Map<?, ?> map, Object key, Budget budget) {
         if (map.size() > 16) {
             budget.spend((1 + Values.length(key) / 64) * (Integer.SIZE - Integer.numberOfLeadingZeros(map.size())) / 2);
         }

@@ -17,14 +17,18 @@ import java.util.stream.IntStream;
 /**
  * Turns a parsed expression into one that CEL's type checker takes as Bowline means it. Operators become {@link Operators},
  * which take numbers of any kind. A null guard on a variable becomes a question about its emptiness, and variables get a
- * prefix so that {@code list} or {@code type} may name a slot.
+ * prefix so that {@code list} or {@code type} may name a slot. Such a name is a type only where it is compared with a
+ * call of {@code type}, which no variable can equal.
  */
 final class Rewrite {
     static final String VALUE = "@value:";
     static final String EMPTY = "@empty:";
+    static final String TYPE = "@type:";
 
     /** What CEL's macros gather their result in. No programme can spell it. */
     static final String ACCUMULATOR = "@result";
+
+    private static final Set<String> COMPARISONS = Set.of("_==_", "_!=_", "@in");
 
     private final Set<String> names = new LinkedHashSet<>();
 
@@ -45,7 +49,7 @@ final class Rewrite {
     private void visit(CelMutableExpr node, Set<String> bound) {
         switch (node.getKind()) {
             case IDENT -> {
-                if (isFree(node, bound)) {
+                if (isFree(node, bound) && !node.ident().name().startsWith(TYPE)) {
                     node.setIdent(variable(VALUE, node));
                 }
             }
@@ -78,9 +82,17 @@ final class Rewrite {
     }
 
     private void visitCall(CelMutableExpr node, Set<String> bound) {
+        joinNamespace(node);
         CelMutableCall call = node.call();
         if (rewriteNullGuard(node, bound)) {
             return;
+        }
+        if (COMPARISONS.contains(call.function())) {
+            for (int side = 0; side < 2; side++) {
+                if (givesType(call.args().get(side))) {
+                    nameTypes(call.args().get(1 - side), bound);
+                }
+            }
         }
         call.target().ifPresent(target -> visit(target, bound));
         call.args().forEach(argument -> visit(argument, bound));
@@ -97,6 +109,39 @@ final class Rewrite {
                 }
             }
         }
+    }
+
+    /** Makes one name of {@code math.abs}. With one argument, {@code sets.contains} is about a variable's text. */
+    private static void joinNamespace(CelMutableExpr node) {
+        CelMutableCall call = node.call();
+        String namespace = call.target().map(Rewrite::dotted).orElse("");
+        String name = namespace + "." + call.function();
+        if ((Functions.BY_NAME.containsKey(name) || name.equals("strings.quote"))
+                && !(name.equals("sets.contains") && call.args().size() == 1)) {
+            node.setCall(CelMutableCall.create(name, call.args()));
+        }
+    }
+
+    private static boolean givesType(CelMutableExpr node) {
+        return node.getKind() == Kind.CALL && node.call().function().equals("type");
+    }
+
+    private static void nameTypes(CelMutableExpr node, Set<String> bound) {
+        String name = dotted(node);
+        if (node.getKind() == Kind.LIST) {
+            node.list().elements().forEach(element -> nameTypes(element, bound));
+        } else if (TypeNames.TYPES.containsKey(name) && !bound.contains(name)) {
+            node.setIdent(CelMutableIdent.create(TYPE + name));
+        }
+    }
+
+    /** As it is written, if it is names with dots between. */
+    private static String dotted(CelMutableExpr node) {
+        return switch (node.getKind()) {
+            case IDENT -> node.ident().name();
+            case SELECT -> dotted(node.select().operand()) + "." + node.select().field();
+            default -> "?";
+        };
     }
 
     /** Whether it is the step of a macro such as {@code map}, which appends in place. */

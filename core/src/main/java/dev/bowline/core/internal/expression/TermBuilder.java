@@ -16,6 +16,8 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -58,11 +60,12 @@ final class TermBuilder {
                         node.select().field(),
                         node.select().testOnly());
             case CALL -> call(node);
-            case LIST -> list(planAll(node.list().elements()));
+            case LIST ->
+                list(planAll(node.list().elements()), Set.copyOf(node.list().optionalIndices()));
             case MAP ->
-                map(planAll(node.map().entries().stream()
-                        .flatMap(entry -> Stream.of(entry.key(), entry.value()))
-                        .toList()));
+                map(node.map().entries().stream()
+                        .map(entry -> new Entry(plan(entry.key()), plan(entry.value()), entry.optionalEntry()))
+                        .toList());
             case COMPREHENSION -> loop(node.comprehension());
             default ->
                 frame -> {
@@ -109,6 +112,9 @@ final class TermBuilder {
         } else if (name.startsWith(Rewrite.EMPTY)) {
             String free = name.substring(Rewrite.EMPTY.length());
             return frame -> frame.variables().isEmpty(free);
+        } else if (name.startsWith(Rewrite.TYPE)) {
+            Object type = requireNonNull(TypeNames.TYPES.get(name.substring(Rewrite.TYPE.length())));
+            return frame -> type;
         }
         int place = bound.lastIndexOf(name);
         return new Local(place);
@@ -131,6 +137,10 @@ final class TermBuilder {
     private static Term select(Term operand, String field, boolean asksIfPresent) {
         return frame -> {
             Object value = operand.evaluate(frame);
+            if (value instanceof Optional) {
+                Optional<Object> found = Optionals.lookUp(value, field, frame.budget());
+                return asksIfPresent ? (Object) found.isPresent() : found;
+            }
             if (!(value instanceof Map<?, ?> map)) {
                 throw EvaluationFailure.expected("an object with the field " + field, value);
             }
@@ -140,10 +150,20 @@ final class TermBuilder {
         };
     }
 
-    private static Term list(List<Term> items) {
+    /** An item that is written {@code ?item} is left out if it has no value. */
+    private static Term list(List<Term> items, Set<Integer> optional) {
         return frame -> {
             frame.budget().allocate(48 + Values.ITEM_BYTES * items.size());
-            return evaluateAll(items, frame);
+            List<Object> list = new ArrayList<>(items.size());
+            for (int i = 0; i < items.size(); i++) {
+                Object item = items.get(i).evaluate(frame);
+                if (!optional.isEmpty() && optional.contains(i)) {
+                    Optionals.cast(item).ifPresent(list::add);
+                } else {
+                    list.add(item);
+                }
+            }
+            return list;
         };
     }
 
@@ -155,13 +175,17 @@ final class TermBuilder {
         return values;
     }
 
-    private static Term map(List<Term> keysAndValues) {
+    private record Entry(Term key, Term value, boolean isOptional) {}
+
+    private static Term map(List<Entry> entries) {
         return frame -> {
-            frame.budget().allocate(80 + 24L * keysAndValues.size());
-            Map<Object, Object> map = new LinkedHashMap<>(keysAndValues.size());
-            for (int i = 0; i < keysAndValues.size(); i += 2) {
-                Object key = Values.key(keysAndValues.get(i).evaluate(frame), frame.budget());
-                if (map.put(key, keysAndValues.get(i + 1).evaluate(frame)) != null) {
+            frame.budget().allocate(80 + 48L * entries.size());
+            Map<Object, Object> map = new LinkedHashMap<>(2 * entries.size());
+            for (Entry entry : entries) {
+                Object key = Values.key(entry.key().evaluate(frame), frame.budget());
+                Object written = entry.value().evaluate(frame);
+                Object value = entry.isOptional() ? Optionals.cast(written).orElse(null) : written;
+                if (value != null && map.put(key, value) != null) {
                     throw new EvaluationFailure("duplicate map key [" + key + "]");
                 }
             }
@@ -169,17 +193,28 @@ final class TermBuilder {
         };
     }
 
+    static List<CelExpr> operands(CelCall call) {
+        return Stream.concat(call.target().stream(), call.args().stream()).toList();
+    }
+
     private Term call(CelExpr node) {
         CelCall call = node.call();
-        List<CelExpr> operands =
-                Stream.concat(call.target().stream(), call.args().stream()).toList();
+        List<CelExpr> operands = operands(call);
         if (call.function().equals("_+_") && operands.get(1).getKind() == CelExpr.ExprKind.Kind.LIST) {
             return append(
                     plan(operands.get(0)),
                     plan(operands.get(1).list().elements().get(0)));
         }
-        List<Term> terms = planAll(operands);
-        String function = call.function().replace(Operators.PREFIX, "");
+        return call(node, planAll(operands));
+    }
+
+    /** The call at this node, on these operands. */
+    Term call(CelExpr node, List<Term> terms) {
+        String function = node.call().function().replace(Operators.PREFIX, "");
+        Function own = Functions.BY_NAME.get(function);
+        if (own != null) {
+            return frame -> own.body().apply(new Arguments(terms, frame));
+        }
         Term first = terms.get(0);
         Term last = terms.get(terms.size() - 1);
         Operators.Unary unary = Operators.UNARY.get(function);
@@ -195,7 +230,7 @@ final class TermBuilder {
             case "_||_" -> logical(first, last, true);
             case "_?_:_" -> frame -> ((Boolean) Term.orThrow(first.test(frame)) ? terms.get(1) : last).evaluate(frame);
             case "@not_strictly_false" -> frame -> !Boolean.FALSE.equals(first.attempt(frame));
-            case "matches" -> matches(first, last, operands.get(1));
+            case "matches" -> matches(first, last, operands(node.call()).get(1));
             default -> {
                 LibraryCall library = new LibraryCall(tree, node);
                 yield frame -> library.apply(evaluateAll(terms, frame), frame.budget());

@@ -17,11 +17,12 @@ import java.time.Instant;
 import java.util.AbstractList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.RandomAccess;
 
 /**
  * The values of an evaluation. A number is a {@code Long} or a {@code BigDecimal}; the rest are {@code String}, {@code Boolean},
- * {@link JsonNull}, {@code List}, {@code Map}, {@code Instant}, {@code Duration}, and CEL's bytes and types. JSON lists and
+ * {@link JsonNull}, {@code List}, {@code Map}, {@code Instant}, {@code Duration}, {@code Optional}, and CEL's bytes and types. JSON lists and
  * objects are seen through views, with no copying.
  */
 final class Values {
@@ -77,7 +78,7 @@ final class Values {
             return Decimals.canonical(decimal);
         } else if (value instanceof CelByteString bytes) {
             budget.read(bytes.size());
-        } else if (value instanceof List || value instanceof Map) {
+        } else if (value instanceof List || value instanceof Map || value instanceof Optional) {
             throw new EvaluationFailure(describe(value) + " cannot be a key or an index");
         }
         return value;
@@ -115,6 +116,8 @@ final class Values {
             return new JsonString(value.toString());
         } else if (value instanceof JsonNull) {
             return JsonNull.NULL;
+        } else if (value instanceof Optional<?> optional) {
+            return optional.isPresent() ? toJson(optional.get(), budget) : JsonNull.NULL;
         }
         throw new EvaluationFailure("bytes and types have no JSON form");
     }
@@ -157,6 +160,8 @@ final class Values {
             return value instanceof List ? "a list" : "an object";
         } else if (value instanceof Instant || value instanceof Duration) {
             return value instanceof Instant ? "a timestamp" : "a duration";
+        } else if (value instanceof Optional) {
+            return "an optional";
         }
         return value instanceof JsonNull ? "null" : value instanceof CelByteString ? "bytes" : "a type";
     }

@@ -34,7 +34,11 @@ class BudgetTest {
             strings = {
                 "sum(numbers.filter(n, n % 2 == 0).map(n, n * 1.5)) == 3749925000",
                 "prices.all(sku, prices[sku] >= 0 && sku.startsWith('sku'))",
-                "numbers.all(n, size([n, n, n, n, n, n, n, n, n, n, n, n, n, n, n, n]) == 16)"
+                "numbers.all(n, size([n, n, n, n, n, n, n, n, n, n, n, n, n, n, n, n]) == 16)",
+                "numbers.reverse().sort() == numbers && numbers.sortBy(n, -n)[0] == 99999",
+                "sets.equivalent(numbers, lists.range(100000)) && size(prices.map(sku, sku).distinct()) == 100000",
+                "size(numbers.map(n, [n % 300, n - n % 300]).distinct()) == 100000",
+                "numbers.all(n, numbers[n] < size(numbers) && numbers.last().hasValue() && numbers.slice(n, n + 1) == [n])"
             })
     void aPassOverALargeValueIsWithinTheLimit(String source) {
         assertThat(Expression.compile(source).holds(LARGE)).isTrue();
@@ -50,6 +54,17 @@ class BudgetTest {
             text.matches('a{1000}b');                             10000000 steps
             text.contains(text.substring(500000) + 'b');          10000000 steps
             numbers.map(n, prices);                               10000000 steps
+            numbers.all(n, size(numbers.sort()) > 0);             10000000 steps
+            size(numbers.map(n, text).sort()) > 0;                10000000 steps
+            size(numbers.map(n, numbers).distinct()) > 0;         10000000 steps
+            numbers.all(n, sets.contains(numbers, [n]));          10000000 steps
+            numbers.all(n, size(numbers.reverse()) > 0);          10000000 steps
+            numbers.all(n, math.greatest(numbers) > 0);           10000000 steps
+            numbers.all(n, math.sqrt(huge + n) > 0);              10000000 steps
+            size(lists.range(2000000000)) > 0;                    48 MiB
+            size(lists.range(9223372036854775807)) > 0;           48 MiB
+            size(numbers.map(n, numbers).flatten()) > 0;          48 MiB
+            size(numbers.map(n, numbers.slice(0, 100))) > 0;      48 MiB
             size(numbers.map(n, text + 'a')) > 0;                 48 MiB
             size(numbers.map(n, numbers + numbers)) > 0;          48 MiB
             size(numbers.map(n, 'x').join(text)) > 0;             48 MiB
@@ -61,6 +76,15 @@ class BudgetTest {
         assertThatThrownBy(() -> Expression.compile(source).holds(LARGE))
                 .isInstanceOf(ExpressionException.class)
                 .hasMessageContainingAll(source, limit);
+    }
+
+    @Test
+    void itemsThatShareAHashPayForEachComparison() {
+        String colliding = "['']" + ".map(s, [s + 'Aa', s + 'BB']).flatten()".repeat(13);
+
+        assertThatThrownBy(() ->
+                        Expression.compile(colliding + ".distinct() == []").holds(LARGE))
+                .hasMessageContaining("steps");
     }
 
     @Test

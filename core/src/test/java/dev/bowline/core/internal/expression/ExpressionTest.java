@@ -53,10 +53,31 @@ class ExpressionTest {
                 "order.all(field, field in order) && list.map(x, x > 1, list.map(x, x)[0] + x) == [3, 4.5]",
                 "timestamp('2026-01-01T01:00:00+01:00[Europe/Stockholm]') == timestamp(at)",
                 "cel.bind(twice, price * 2, twice > 39)",
-                "timestamp(at) + duration('1h') - timestamp(at) > duration('59m')"
+                "timestamp(at) + duration('1h') - timestamp(at) > duration('59m')",
+                "duration('1h') + timestamp('2026-01-01') == timestamp(at) + duration('PT1H')",
+                "duration('-1.5d2h') == duration('PT-38H') && duration('.5s1ms1us1.9ns') == duration('501001001ns')",
+                "duration('-0') == duration('0s') && timestamp(60.0) == timestamp('1970-01-01T00:01:00Z')",
+                "addMonths('2028-01-31', 1) == timestamp('2028-02-29') && addMonths(at, -1.0) == timestamp('2025-12-01')",
+                "addMonths('2026-02-28T23:30:00Z', 1, '01:00') == timestamp('2026-03-31T23:30:00Z')",
+                "addDays('2026-03-28T01:30:00Z', 1, 'Europe/Stockholm') == timestamp('2026-03-29T03:30:00+02:00')",
+                "type(whole) == int && double == type(price) && type(list) == list && type(order) in [string, map]",
+                "type(none) == null_type && type(true) == bool && type(b'') == bytes && type(type(1)) == type",
+                "type(order.?total) == optional_type && type(duration('1s')) == google.protobuf.Duration",
+                "false < true && max([true, false]) && b'a' + b'b' == b'ab' && b'a' < b'\\xff'",
+                "math.greatest(1.00000000000000000001, 1) > 1 && math.least(big, big + 1, 1e99) == big && math.least(1) == 1",
+                "math.floor(big + 0.5) == big && math.ceil(big - 0.5) == big && math.round(big - 0.5) == big",
+                "math.sqrt(0.0144) == 0.12 && cel.bind(x, big * big * big, math.sqrt(x * x) == x)",
+                "math.bitShiftLeft(1, 64) == 0 && math.bitShiftRight(-1, 60) == 15 && math.bitAnd(list[1], 3) == 2",
+                "[1, 1.0, '1', [1], [1.0], {'a': 1, 'b': 2}, {'b': 2.0, 'a': 1}, null, none].distinct().size() == 5",
+                "sets.equivalent([order, 2], [list[1], order, order]) && !sets.contains(['Aa'], ['BB'])",
+                "['bb', 'a', 'cc', 'b'].sortBy(x, size(x) * 1.5) == ['a', 'b', 'bb', 'cc'] && [].sort() == []",
+                "[1, [2, [3]]].flatten() == [1, 2, [3]] && lists.range(-1) == [] && 'a😀'.reverse() == '😀a'",
+                "none.?a.b[0].orValue(1) == 1 && order.?note.orValue(1) == null && order.?total.orValue(1 / 0) == price",
+                "has(order.?lines[0].n) && !has(order.?absent.n) && !list[?-1].hasValue() && list[?1] == optional.of(2)",
+                "[0, 0.0, '', [], {}, null, false, duration('0')].all(x, !optional.ofNonZeroValue(x).hasValue())"
             })
     void holds(String source) {
-        assertThat(Expression.compile(source).evaluate(FIELDS)).isEqualTo(JsonBoolean.TRUE);
+        assertThat(Expression.check(source).evaluate(FIELDS)).isEqualTo(JsonBoolean.TRUE);
     }
 
     @Test
@@ -92,6 +113,46 @@ class ExpressionTest {
     }
 
     @Test
+    void aVariableMayHaveTheNameOfATypeOrAnExtension() {
+        Expression expression = Expression.check(
+                "type(int) == string && int == 'a' && sets.contains(int) && math.abs(math.abs) == 1 && map == null");
+
+        JsonObject fields = Json.parse("""
+                {"int": "a", "sets": "cat", "math": {"abs": -1}}""").asObject();
+
+        assertThat(expression.names()).containsExactly("int", "sets", "math", "map");
+        assertThat(expression.evaluate(fields)).isEqualTo(JsonBoolean.TRUE);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = ';', quoteCharacter = '`', textBlock = """
+            timestamp('x');                          "x" is not a timestamp
+            timestamp('2026-01-01T10:00:00');        no offset
+            timestamp(1700000000000);                years 1 to 9999
+            list.map(x, duration('3 days'));         in the call at character 21
+            duration('P1M');                         not a duration
+            duration('1h-3m');                       not a duration
+            duration('100000000h');                  10,000 years
+            addDays('2026-02-30', whole);            FEBRUARY 30
+            addMonths(at, 1.5);                      whole number
+            addMonths(at, whole, 'Mars/Olympus');    not a time zone
+            timestamp(at).getHours('Mars/Olympus');  Mars/Olympus
+            name.matches('(');                       missing closing )
+            int('1.5');                              1.5
+            round(price, -1);                        0 to 100
+            '%z'.format(list);                       "z"
+            '%s %s'.format([name]);                  out of range
+            """)
+    void aLiteralThatCannotBeReadIsRefusedWhenNewAndFailsWhenStored(String source, String cause) {
+        Expression stored = Expression.compile(source);
+
+        assertThatThrownBy(() -> Expression.check(source))
+                .isInstanceOf(ExpressionException.class)
+                .hasMessageContainingAll(cause, "at character");
+        assertThatThrownBy(() -> stored.evaluate(FIELDS)).isInstanceOf(ExpressionException.class);
+    }
+
+    @Test
     void anErrorWhileANamedVariableIsEmptyIsFalse() {
         assertThat(Expression.compile("none.total > 10").holds(Variables.of(FIELDS)))
                 .isFalse();
@@ -108,6 +169,17 @@ class ExpressionTest {
                 "[0, 1].all(x, 1 / x == 1); division by zero",
                 "{2: 1, 2.0: 2} == {}; duplicate map key",
                 "name.matches('((a{1000}){1000}){1000}'); repetitions written out",
+                "order.?total == 1; use orValue",
+                "order.total.orValue(1); expected an optional",
+                "order.?absent.value(); has no value",
+                "[order.?total, 1].join(); an optional",
+                "[1, name].sort(); cannot compare a number with a string",
+                "list.slice(2, 4); size is 3",
+                "list.flatten(-1); depth of -1",
+                "math.sqrt(-price); no square root",
+                "math.bitShiftLeft(1, -1); -1 places",
+                "addDays(at, big); out of range",
+                "addDays(whole, 1); expected a timestamp",
                 "whole + 1; not true or false"
             })
     void anyOtherErrorNamesTheExpressionAndCause(String source, String cause) {
@@ -119,7 +191,13 @@ class ExpressionTest {
     @ParameterizedTest
     @CsvSource(
             delimiter = ';',
-            value = {"a > ; at character", "a && sizes(b); 'sizes' at character 11", "round(1); 'round'"})
+            value = {
+                "a > ; at character",
+                "a && sizes(b); 'sizes' at character 11",
+                "round(1); 'round'",
+                "math.floor(1, 2); 'math.floor'",
+                "addDays(a); 'addDays'"
+            })
     void refusesWhatDoesNotCompile(String source, String cause) {
         assertThatThrownBy(() -> Expression.compile(source))
                 .isInstanceOf(ExpressionException.class)
