@@ -108,7 +108,8 @@ final class RunCommand implements Callable<Integer> {
                 String url = settings.getString("bowline.journal.url");
                 String journal = url.isEmpty() ? folder.toString() : "'" + url + "'";
                 return finish(
-                        machine, new Summary(programme, journal, pictures, machine.blobs(), positions, graphRuns));
+                        machine,
+                        new Summary(programme, facts, journal, pictures, machine.blobs(), positions, graphRuns));
             }
         }
     }
@@ -137,15 +138,14 @@ final class RunCommand implements Callable<Integer> {
         CompletableFuture<Done> quiet = machine.quiescence().toCompletableFuture();
         quiet.exceptionally(defect -> Done.done()).join();
         PrintWriter out = spec.commandLine().getOut();
-        machine.history(0)
-                .runForeach(
-                        tuple -> {
-                            summary.accept(tuple);
-                            if (jsonl) {
-                                out.println(tuple);
-                            }
-                        },
-                        machine.system())
+        if (jsonl) {
+            machine.history(0)
+                    .runForeach(out::println, machine.system())
+                    .toCompletableFuture()
+                    .join();
+        }
+        machine.backwards(Long.MAX_VALUE, null)
+                .runForeach(summary::accept, machine.system())
                 .toCompletableFuture()
                 .join();
         summary.print(

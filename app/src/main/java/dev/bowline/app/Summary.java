@@ -1,14 +1,16 @@
 package dev.bowline.app;
 
+import dev.bowline.actors.FactCheck;
 import dev.bowline.config.Programme;
 import dev.bowline.core.BlobStore;
-import dev.bowline.core.Fact;
+import dev.bowline.core.Emission;
 import dev.bowline.core.Kind;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonArray;
 import dev.bowline.core.json.JsonNumber;
 import dev.bowline.core.json.JsonObject;
+import dev.bowline.core.reading.Entry;
 import dev.bowline.core.reading.Reading;
 import dev.bowline.files.StagedFiles;
 import java.io.IOException;
@@ -17,9 +19,11 @@ import java.io.UncheckedIOException;
 import java.math.RoundingMode;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.LinkedHashMap;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -31,10 +35,12 @@ final class Summary {
 
     private static final int OPEN_LINES_MAX = 5;
     private static final int VALUE_LENGTH_MAX = 200;
+    private static final String EXPIRED = "knot.expired";
 
-    private record Written(long count, Tuple last) {}
+    private record Written(long count, long firstOffset, Tuple last) {}
 
     private final Programme programme;
+    private final FactCheck facts;
     private final Path pictures;
     private final BlobStore blobs;
     /** What to give the other commands as {@code --data}. */
@@ -43,13 +49,16 @@ final class Summary {
     private final List<FeedPosition> positions;
     private final GraphRuns graphRuns;
 
-    /** The facts that binds wrote, by type, in order of first appearance. */
-    private final Map<String, Written> written = new LinkedHashMap<>();
+    /** The facts that binds, deadlines and schedules wrote, by type. */
+    private final Map<String, Written> written = new HashMap<>();
 
-    private final Map<String, Path> lastPictures = new TreeMap<>();
+    private final Map<String, Boolean> outcomes = new HashMap<>();
+
+    private final Map<String, Optional<Path>> lastPictures = new TreeMap<>();
 
     Summary(
             Programme programme,
+            FactCheck facts,
             String journal,
             Path pictures,
             BlobStore blobs,
@@ -58,42 +67,60 @@ final class Summary {
         this.journal = journal;
         this.blobs = blobs;
         this.programme = programme;
+        this.facts = facts;
         this.pictures = pictures;
         this.positions = positions;
         this.graphRuns = graphRuns;
     }
 
-    /** Takes the next tuple of the log, and gives any picture in it a file of its own. */
-    void accept(Tuple tuple) {
-        if (tuple.kind() != Kind.FACT) {
+    /** Takes the log's entries, newest first, and gives any picture in them a file of its own. */
+    void accept(Entry entry) {
+        Tuple tuple = entry.tuple();
+        if (tuple.kind() != Kind.FACT
+                || entry.by() == null
+                || !isOutcome(tuple.fact().type())) {
             return;
         }
-        Fact fact = tuple.fact();
-        JsonObject data = fact.data();
-        if ((data.has("bindId") && data.has("result"))
-                || data.has("triggeredBy")
-                || fact.type().equals("knot.expired")) {
-            written.merge(fact.type(), new Written(1, tuple), (before, next) -> new Written(before.count() + 1, tuple));
-            BlobStore.forEachReference("result", data.path("result"), (name, blob) -> {
-                if ("png".equals(blob.text("kind"))) {
-                    export(name, tuple.offset(), blob.path("blob").asString());
-                }
-            });
+        written.merge(
+                tuple.fact().type(),
+                new Written(1, tuple.offset(), tuple),
+                (later, next) -> new Written(later.count() + 1, tuple.offset(), later.last()));
+        JsonObject data = tuple.fact().data();
+        if (data.has("bindId")) {
+            List<Json> results =
+                    data.get("results") instanceof JsonArray each ? each.items() : List.of(data.path("result"));
+            for (int i = results.size() - 1; i >= 0; i--) {
+                String place = tuple.offset() + (data.has("results") ? "." + (i + 1) : "");
+                BlobStore.forEachReference("result", results.get(i), (name, blob) -> {
+                    if ("png".equals(blob.text("kind"))) {
+                        export(name, place, blob.path("blob").asString());
+                    }
+                });
+            }
         }
     }
 
-    private void export(String name, long offset, String digest) {
-        Path file = pictures.resolve(name.replaceAll("[^\\w-]", "_") + "-" + offset + ".png");
+    /** The types that only the machine may write are its bookkeeping, apart from an expiry. */
+    private boolean isOutcome(String factType) {
+        return outcomes.computeIfAbsent(
+                factType,
+                type -> type.equals(EXPIRED)
+                        || facts.refusal(null, List.of(Emission.fact("any", type, JsonObject.EMPTY)))
+                                .isEmpty());
+    }
+
+    private void export(String name, String place, String digest) {
+        Path file = pictures.resolve(name.replaceAll("[^\\w-]", "_") + "-" + place + ".png");
         try {
             if (!Files.exists(file)) {
                 StagedFiles.replace(file, blobs.get(digest));
             }
-            lastPictures.put(name, file);
+            lastPictures.putIfAbsent(name, Optional.of(file));
         } catch (IOException e) {
             throw new UncheckedIOException("cannot write " + file + ": " + e, e);
         } catch (UncheckedIOException e) {
             // An imported log may name blobs that did not come with it; verify lists them.
-            lastPictures.remove(name);
+            lastPictures.putIfAbsent(name, Optional.empty());
         }
     }
 
@@ -104,13 +131,18 @@ final class Summary {
                 out,
                 "Wrote",
                 written.entrySet().stream()
+                        .sorted(Comparator.comparingLong(
+                                entry -> entry.getValue().firstOffset()))
                         .flatMap(entry -> wrote(entry.getKey(), entry.getValue()))
                         .toList());
         section(out, "Graphs", graphRuns.lines());
         section(
                 out,
                 "Picture",
-                lastPictures.values().stream().map(Path::toString).toList());
+                lastPictures.values().stream()
+                        .flatMap(Optional::stream)
+                        .map(Path::toString)
+                        .toList());
         section(out, "Notice", reading.describe(OPEN_LINES_MAX));
         section(
                 out,
@@ -135,8 +167,18 @@ final class Summary {
         String key = tally.last().key() == null ? "" : " [" + tally.last().key() + "]";
         String heading = tally.count() + " x " + factType + (tally.count() == 1 ? "" : ", the last") + key + ": ";
         return Stream.concat(
-                Stream.of(heading + brief(data.has("result") ? data.path("result") : data.path("understanding"))),
+                Stream.of(heading + brief(gist(factType, data))),
                 Stream.ofNullable(data.get("carried")).map(carried -> "    carried " + brief(carried)));
+    }
+
+    /** The data without what says where it came from. */
+    private static Json gist(String factType, JsonObject data) {
+        if (data.has("bindId") && data.has("result")) {
+            return data.path("result");
+        } else if (data.has("understanding") && (data.has("triggeredBy") || factType.equals(EXPIRED))) {
+            return data.path("understanding");
+        }
+        return data.without("bindId").without("uid").without("carried");
     }
 
     private static String brief(Json value) {

@@ -133,7 +133,7 @@ class CronTest {
                 boolean named = weekday.has(time.getDayOfWeek().getValue() % 7);
                 return minute.has(time.getMinute())
                         && hour.has(time.getHour())
-                        && (day.isAny() || weekday.isAny() ? date && named : date || named);
+                        && ((day.isAny() || weekday.isAny()) ? (date && named) : (date || named));
             });
             Cron cron = Cron.parse(text, name);
             for (int i = 0; i < due.size(); i++, checked++) {
