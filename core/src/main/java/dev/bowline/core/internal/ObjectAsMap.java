@@ -8,7 +8,6 @@ import java.util.Iterator;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Shows a JSON object as a map, with no copying. A field is converted each time that it is read. */
@@ -42,9 +41,19 @@ public class ObjectAsMap<V> extends AbstractMap<String, V> {
         return new AbstractSet<>() {
             @Override
             public Iterator<Map.Entry<String, V>> iterator() {
-                return IntStream.range(0, size())
-                        .mapToObj(i -> Map.entry(object.name(i), convert.apply(object.value(i))))
-                        .iterator();
+                return new Iterator<>() {
+                    private int next;
+
+                    @Override
+                    public boolean hasNext() {
+                        return next < object.size();
+                    }
+
+                    @Override
+                    public Map.Entry<String, V> next() {
+                        return Map.entry(object.name(next), convert.apply(object.value(next++)));
+                    }
+                };
             }
 
             @Override

@@ -2,6 +2,7 @@ package dev.bowline.core.internal.binding;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.databind.BeanDescription;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JavaType;
@@ -71,9 +72,8 @@ public final class JavaBinding {
     }
 
     public static <T> T read(Json value, Class<T> type) throws IOException {
-        try (TokenBuffer tokens = new TokenBuffer(MAPPER, false)) {
-            JsonTokens.write(value, tokens);
-            T result = READERS.get(type).readValue(tokens.asParser());
+        try (JsonParser tokens = TreeView.of(value).traverse(MAPPER)) {
+            T result = READERS.get(type).readValue(tokens);
             if (result == null) {
                 throw new JsonException("expected a " + type.getSimpleName() + " but found null");
             }

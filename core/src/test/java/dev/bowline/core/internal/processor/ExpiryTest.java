@@ -98,7 +98,8 @@ class ExpiryTest {
         });
         assertThat(bench.stateOf("a").timers()).isEmpty();
         assertThat(Bench.rows(bench.state)).noneMatch(row -> row.tag().equals("chain"));
-        assertThat(bench.fact("a", "start", "{'at':'2031-01-01T00:00:00Z','step':0}")).hasSize(1);
+        assertThat(bench.fact("a", "start", "{'at':'2031-01-01T00:00:00Z','step':0}"))
+                .hasSize(1);
     }
 
     @Test
