@@ -30,14 +30,16 @@ public final class Main {
                 main.speed();
                 main.scale();
                 main.questions();
+                main.growth();
                 main.postgres();
             }
             case "speed" -> main.speed();
             case "scale" -> main.scale();
             case "questions" -> main.questions();
+            case "growth" -> main.growth();
             case "postgres" -> main.postgres();
             default -> {
-                System.err.println("usage: benchmarks/run machine [speed | scale | questions | postgres]");
+                System.err.println("usage: benchmarks/run machine [speed | scale | questions | growth | postgres]");
                 System.exit(2);
             }
         }
@@ -108,6 +110,15 @@ public final class Main {
                     figure(Trial.QUESTIONS_LONG, i),
                     "900,000 tuples",
                     figure(Trial.QUESTIONS_SHORT, i));
+        }
+    }
+
+    private void growth() {
+        for (Growth growth : Growth.values()) {
+            Trial trial = Trial.valueOf(growth.name());
+            String name = growth.name().toLowerCase(Locale.ROOT) + ", " + number(growth.size);
+            atMost(1.5, name + ": microseconds for one", figure(trial, 0), "a tenth as many", figure(trial, 2));
+            atMost(1.5, name + ": bytes stored for one", figure(trial, 1), "a tenth as many", figure(trial, 3));
         }
     }
 
@@ -195,7 +206,7 @@ public final class Main {
         }
     }
 
-    private static void delete(Path folder) throws IOException {
+    static void delete(Path folder) throws IOException {
         try (Stream<Path> files = Files.walk(folder)) {
             for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
                 Files.delete(file);

@@ -36,7 +36,10 @@ enum Trial {
     RESTART_SHORT(data -> restartMillis(data, 1_000_000)),
     RESTART_LONG(data -> restartMillis(data, 10_000_000)),
     QUESTIONS_SHORT("256m", data -> Questions.millisAndHeap(data, 150_000)),
-    QUESTIONS_LONG("256m", data -> Questions.millisAndHeap(data, 3_000_000));
+    QUESTIONS_LONG("256m", data -> Questions.millisAndHeap(data, 3_000_000)),
+    EACH(Growth.EACH::microsAndBytes),
+    WINDOW(Growth.WINDOW::microsAndBytes),
+    DEADLINES("3g", Growth.DEADLINES::microsAndBytes);
 
     private static final int OPEN_KEYS = 100_000;
     /** Keys that stay open are numbered from here. */
@@ -175,8 +178,12 @@ enum Trial {
             join.join(0, ROUND_KEYS, Shop.WINDOW);
             join.check(0, ROUND_KEYS);
         }
-        try (Stream<Path> files = Files.walk(data)) {
-            return files.mapToLong(file -> file.toFile().length()).sum() / (double) ROUND_KEYS;
+        return bytesIn(data) / ROUND_KEYS;
+    }
+
+    static double bytesIn(Path folder) throws IOException {
+        try (Stream<Path> files = Files.walk(folder)) {
+            return (double) files.mapToLong(file -> file.toFile().length()).sum();
         }
     }
 
