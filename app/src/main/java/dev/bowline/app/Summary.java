@@ -77,7 +77,7 @@ final class Summary {
     void accept(Entry entry) {
         Tuple tuple = entry.tuple();
         if (tuple.kind() != Kind.FACT
-                || entry.by() == null
+                || entry.cause() == Entry.NONE
                 || !isOutcome(tuple.fact().type())) {
             return;
         }
