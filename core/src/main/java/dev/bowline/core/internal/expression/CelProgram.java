@@ -13,25 +13,37 @@ import dev.cel.compiler.CelCompiler;
 import dev.cel.compiler.CelCompilerBuilder;
 import dev.cel.compiler.CelCompilerFactory;
 import dev.cel.extensions.CelExtensions;
+import dev.cel.parser.CelMacro;
 import dev.cel.parser.CelStandardMacro;
+import java.util.Collection;
+import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** One expression that CEL has parsed and type-checked, after {@link Rewrite}, and that {@link TermBuilder} has made runnable. */
 final class CelProgram {
+    static final List<CelMacro> MACROS = Stream.of(
+                    Stream.of(CelStandardMacro.values())
+                            .map(CelStandardMacro::getDefinition)
+                            .toList(),
+                    CelExtensions.bindings().macros(),
+                    CelExtensions.math().macros(),
+                    CelExtensions.lists().macros(),
+                    CelExtensions.optional().macros())
+            .flatMap(Collection::stream)
+            .toList();
+
     private static final CelCompiler COMPILER = CelCompilerFactory.standardCelCompilerBuilder()
             .setOptions(CelOptions.current()
                     .maxParseRecursionDepth(64)
                     .enableOptionalSyntax(true)
                     .build())
-            .setStandardMacros(CelStandardMacro.values())
-            .addMacros(CelExtensions.math().macros())
-            .addMacros(CelExtensions.lists().macros())
-            .addMacros(CelExtensions.optional().macros())
-            .addLibraries(CelExtensions.strings(), CelExtensions.bindings())
+            .addMacros(MACROS)
+            .addLibraries(CelExtensions.strings())
             .addFunctionDeclarations(Operators.declarations())
             .addFunctionDeclarations(Functions.declarations())
-            .addVarDeclarations(TypeNames.TYPES.keySet().stream()
-                    .map(name -> CelVarDecl.newVarDeclaration(Rewrite.TYPE + name, SimpleType.DYN))
+            .addVarDeclarations(Types.NAMED.stream()
+                    .map(type -> CelVarDecl.newVarDeclaration(Rewrite.TYPE + type.name(), SimpleType.DYN))
                     .toList())
             .build();
 

@@ -29,10 +29,7 @@ final class Formatting {
             budget.spend(2 + Values.digits(number));
             budget.allocateText(Values.digits(number));
             return Decimals.plain(number);
-        } else if (value instanceof List
-                || value instanceof Map
-                || value instanceof CelByteString
-                || value instanceof Optional) {
+        } else if (Values.isContainer(value) || value instanceof CelByteString) {
             throw EvaluationFailure.expected("a string", value);
         }
         return value.toString();
@@ -43,7 +40,9 @@ final class Formatting {
         return CLAUSE.matcher(template).replaceAll(clause -> {
             budget.spend(10);
             String verb = clause.group(2);
-            if (verb != null && ready.size() < arguments.size()) {
+            if (verb != null && ready.size() == arguments.size()) {
+                throw new EvaluationFailure("format has more clauses than values");
+            } else if (verb != null) {
                 Object argument = arguments.get(ready.size());
                 if (argument instanceof Number && "dfe".contains(verb)) {
                     ready.add(
@@ -51,6 +50,8 @@ final class Formatting {
                                     ? text(argument, budget)
                                     : rounded(argument, verb, places(clause.group(1)), budget));
                     return "%s";
+                } else if (!verb.equals("s") && Values.isContainer(argument)) {
+                    throw new EvaluationFailure("%" + verb + " cannot write " + Values.describe(argument));
                 }
                 budget.allocate(256);
                 ready.add(

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /**
- * A function of CEL's extensions, or on time, that Bowline computes itself: CEL's own would round its numbers, and count no work.
+ * A function that Bowline computes itself: CEL's own would round its numbers, and count no work.
  *
  * @param overloads what the type checker needs beyond CEL's declarations
  */

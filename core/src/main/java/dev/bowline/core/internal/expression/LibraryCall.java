@@ -2,6 +2,7 @@ package dev.bowline.core.internal.expression;
 
 import dev.bowline.core.internal.Reasons;
 import dev.cel.common.CelAbstractSyntaxTree;
+import dev.cel.common.CelErrorCode;
 import dev.cel.common.CelOptions;
 import dev.cel.common.ast.CelExpr;
 import dev.cel.common.ast.CelReference;
@@ -19,7 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** One call of a function of CEL's, on text, time or a type. The worst that it can cost is paid before it runs. */
+/** One call of a function of CEL's, on text or time, or a conversion. The worst that it can cost is paid before it runs. */
 final class LibraryCall {
     // This interpreter takes lists and maps as they are, where the other would copy them.
     @SuppressWarnings("deprecation")
@@ -94,7 +95,8 @@ final class LibraryCall {
                         Values.length(subject) + occurrences(operands, 3, budget) * Values.length(operands.get(2)),
                         budget);
             case "join" -> {
-                long separator = operands.size() > 1 ? Values.length(operands.get(1)) : 0;
+                long separator =
+                        operands.size() > 1 ? Operators.text(operands.get(1)).length() : 0;
                 List<String> pieces = new ArrayList<>();
                 for (Object item : Operators.items(subject)) {
                     String piece = Formatting.text(item, budget);
@@ -114,6 +116,12 @@ final class LibraryCall {
             }
             case "double" -> budget.spend(Values.length(subject) * Values.length(subject) / 256);
             default -> {}
+        }
+        // CEL would walk a list before it found that the function takes none.
+        if (!function.equals("join")
+                && !function.equals("format")
+                && operands.stream().anyMatch(Values::isContainer)) {
+            throw doesNotTake(operands);
         }
         operands.replaceAll(operand -> Values.toLibrary(operand, budget));
     }
@@ -144,8 +152,16 @@ final class LibraryCall {
             return Values.fromLibrary(program.eval(resolver));
         } catch (CelEvaluationException e) {
             budget.spend(2000);
-            throw new EvaluationFailure(
-                    Reasons.of(String.valueOf(e.getMessage()).replaceFirst("^evaluation error[^ ]*( at \\S+)? ", "")));
+            throw e.getErrorCode() == CelErrorCode.OVERLOAD_NOT_FOUND
+                    ? doesNotTake(operands)
+                    : new EvaluationFailure(Reasons.of(String.valueOf(e.getMessage())
+                            .replaceFirst("^evaluation error[^ ]*( at \\S+)? ", "")
+                            .replaceFirst("^For input string:", function + " cannot read")));
         }
+    }
+
+    private EvaluationFailure doesNotTake(List<Object> operands) {
+        return new EvaluationFailure(function + " does not take "
+                + String.join(" with ", operands.stream().map(Values::describe).toList()));
     }
 }

@@ -192,7 +192,7 @@ final class Operators {
         if (a instanceof Number && b instanceof Number) {
             return compare(a, b, budget) == 0;
         } else if (a instanceof Optional<?> left && b instanceof Optional<?> right) {
-            return left.isPresent() && right.isPresent() ? same(left.get(), right.get(), budget) : left.equals(right);
+            return (left.isPresent() && right.isPresent()) ? same(left.get(), right.get(), budget) : left.equals(right);
         } else if (a instanceof Optional || b instanceof Optional) {
             throw cannotCompare(a, b);
         } else if (a instanceof String || a instanceof CelByteString) {

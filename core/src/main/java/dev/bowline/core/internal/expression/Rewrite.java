@@ -130,7 +130,7 @@ final class Rewrite {
         String name = dotted(node);
         if (node.getKind() == Kind.LIST) {
             node.list().elements().forEach(element -> nameTypes(element, bound));
-        } else if (TypeNames.TYPES.containsKey(name) && !bound.contains(name)) {
+        } else if (Types.named(name) != null && !bound.contains(name)) {
             node.setIdent(CelMutableIdent.create(TYPE + name));
         }
     }

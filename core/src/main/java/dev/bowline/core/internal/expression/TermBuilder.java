@@ -113,7 +113,7 @@ final class TermBuilder {
             String free = name.substring(Rewrite.EMPTY.length());
             return frame -> frame.variables().isEmpty(free);
         } else if (name.startsWith(Rewrite.TYPE)) {
-            Object type = requireNonNull(TypeNames.TYPES.get(name.substring(Rewrite.TYPE.length())));
+            Object type = requireNonNull(Types.named(name.substring(Rewrite.TYPE.length())));
             return frame -> type;
         }
         int place = bound.lastIndexOf(name);

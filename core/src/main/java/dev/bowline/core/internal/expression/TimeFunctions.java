@@ -25,7 +25,7 @@ final class TimeFunctions {
             Function.global("addMonths", call -> add(call, ChronoUnit.MONTHS), 2, 3));
 
     /** CEL's limit, of 10,000 years. */
-    private static final Duration LONGEST = Duration.ofSeconds(315_576_000_000L);
+    private static final Duration LONGEST = Duration.ofDays(3_652_500);
 
     private static final long SECOND = 1_000_000_000;
     private static final Pattern PART = Pattern.compile("(\\d++(?:\\.\\d*+)?|\\.\\d++)([num\u00b5\u03bc]?s|[mhd])");

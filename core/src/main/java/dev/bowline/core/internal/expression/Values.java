@@ -78,10 +78,14 @@ final class Values {
             return Decimals.canonical(decimal);
         } else if (value instanceof CelByteString bytes) {
             budget.read(bytes.size());
-        } else if (value instanceof List || value instanceof Map || value instanceof Optional) {
+        } else if (isContainer(value)) {
             throw new EvaluationFailure(describe(value) + " cannot be a key or an index");
         }
         return value;
+    }
+
+    static boolean isContainer(Object value) {
+        return value instanceof List || value instanceof Map || value instanceof Optional;
     }
 
     /** About how many it takes to write the number with no exponent. */
@@ -163,7 +167,9 @@ final class Values {
         } else if (value instanceof Optional) {
             return "an optional";
         }
-        return value instanceof JsonNull ? "null" : value instanceof CelByteString ? "bytes" : "a type";
+        return value instanceof JsonNull || value instanceof NullValue
+                ? "null"
+                : value instanceof CelByteString ? "bytes" : "a type";
     }
 
     private static final class ListView extends AbstractList<Object> implements RandomAccess {

@@ -38,7 +38,8 @@ class BudgetTest {
                 "numbers.reverse().sort() == numbers && numbers.sortBy(n, -n)[0] == 99999",
                 "sets.equivalent(numbers, lists.range(100000)) && size(prices.map(sku, sku).distinct()) == 100000",
                 "size(numbers.map(n, [n % 300, n - n % 300]).distinct()) == 100000",
-                "numbers.all(n, numbers[n] < size(numbers) && numbers.last().hasValue() && numbers.slice(n, n + 1) == [n])"
+                "numbers.all(n, numbers[n] < size(numbers) && numbers.last().hasValue() && numbers.slice(n, n + 1) == [n])",
+                "numbers.all(n, type(numbers) == list && type(prices) == map)"
             })
     void aPassOverALargeValueIsWithinTheLimit(String source) {
         assertThat(Expression.compile(source).holds(LARGE)).isTrue();

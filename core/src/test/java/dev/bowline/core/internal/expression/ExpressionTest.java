@@ -138,10 +138,10 @@ class ExpressionTest {
             addMonths(at, whole, 'Mars/Olympus');    not a time zone
             timestamp(at).getHours('Mars/Olympus');  Mars/Olympus
             name.matches('(');                       missing closing )
-            int('1.5');                              1.5
+            int('1.5');                              int cannot read "1.5"
             round(price, -1);                        0 to 100
             '%z'.format(list);                       "z"
-            '%s %s'.format([name]);                  out of range
+            '%s %s'.format([name]);                  more clauses than values
             """)
     void aLiteralThatCannotBeReadIsRefusedWhenNewAndFailsWhenStored(String source, String cause) {
         Expression stored = Expression.compile(source);
@@ -180,6 +180,9 @@ class ExpressionTest {
                 "math.bitShiftLeft(1, -1); -1 places",
                 "addDays(at, big); out of range",
                 "addDays(whole, 1); expected a timestamp",
+                "at.getHours(); getHours does not take a string",
+                "int(list); int does not take a list",
+                "'%d'.format([list]); %d cannot write a list",
                 "whole + 1; not true or false"
             })
     void anyOtherErrorNamesTheExpressionAndCause(String source, String cause) {
