@@ -73,7 +73,7 @@ final class BindCompiler {
                 .putIfPresent("slots", slots)
                 .put("demands", demands(bind, scope));
         for (Node demand : bind.get("demands").items()) {
-            if (demand.get("as").is("when")) {
+            if (demand.get("as").is(Definition.WHEN)) {
                 demand.get("as").error("the name \"when\" is kept for the bind's first knot");
             }
         }

@@ -117,8 +117,8 @@ final class RuleCompiler {
             place.error(quote(reduce) + " " + ONLY_DETERMINISTIC);
         } else if (reducer == Reducer.COUNT) {
             rule.refuse("cannot go with reduce: count, which counts facts; to add values up, use sum", "value");
-        } else if (reducer == Reducer.SUM && !rule.means("field") && !rule.means("value")) {
-            place.error("a sum needs the \"field\" or \"value\" to add up");
+        } else if (!rule.means("field") && !rule.means("value")) {
+            reducer.whyItNeedsAField().ifPresent(why -> place.error(why + ", or a \"value\""));
         }
         boolean isKnown = written != null || !rule.means("reduce");
         if (isKnown && !reducer.keepsMany()) {

@@ -27,7 +27,7 @@ final class SignalParts {
             FactTypes.INFERENCE_FAILED);
     private static final List<String> OF_SERVICES = List.of(
             FactTypes.SERVICE_REQUEST, FactTypes.SERVICE_REASONING, FactTypes.SERVICE_FAILED, FactTypes.BIND_REJECTED);
-    private static final List<String> OF_EACH = List.of("service.each", "service.answered");
+    private static final List<String> OF_EACH = List.of(FactTypes.SERVICE_EACH, FactTypes.SERVICE_ANSWERED);
     private static final List<String> OF_DEADLINES =
             List.of(FactTypes.TIMER_SET, FactTypes.TIMER_CANCELLED, FactTypes.TIMER_FIRED, FactTypes.KNOT_EXPIRED);
     private static final List<String> OF_ANY_MACHINE =

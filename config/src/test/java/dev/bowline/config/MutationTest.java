@@ -61,6 +61,7 @@ class MutationTest {
         List<String> samples = new ArrayList<>();
         for (Path folder : List.of(
                 Samples.EVERYTHING,
+                Samples.SHORT,
                 ConformanceTest.FOLDERS.resolve("unfold"),
                 ConformanceTest.FOLDERS.resolve("order-join"))) {
             samples.add(Files.readString(folder.resolve("pipeline.yaml")));

@@ -92,6 +92,12 @@ class ShortFormTest {
     }
 
     @Test
+    void knowsTheFieldsThatExpressionsRead() {
+        assertThat(PROGRAMME.fieldsOf(PROGRAMME.inputs().get(1))).containsExactly("at", "cents", "id");
+        assertThat(PROGRAMME.fieldsOf(PROGRAMME.inputs().get(2))).containsExactly("cents", "id");
+    }
+
+    @Test
     void aWhenBindMayUnfold() {
         Programme programme = Programme.parse("""
                 pipeline: p
@@ -180,7 +186,7 @@ class ShortFormTest {
             standing: true } | by: data.at } | descriptors[1].when.order.by | needs reduce: append
             [card.paid, cash.paid], | [], | descriptors[1].when.received.match | the list is empty
             [card.paid, cash.paid], | [a, a], | descriptors[1].when.received.match[1] | already declared
-            value: data.cents / 100, | `` | descriptors[1].when.received.reduce | needs the "field" or "value"
+            value: data.cents / 100, | `` | descriptors[1].when.received.reduce | needs the "field" to add up, or a "value"
             reduce: sum, | reduce: sum, field: f, | descriptors[1].when.received.value | cannot go with "field"
             reduce: sum, | reduce: count, | descriptors[1].when.received.value | to add values up, use sum
             unique_by: data.id | unique_by: id | descriptors[1].when.received.unique_by | unknown variable "id"

@@ -241,7 +241,8 @@ class WarningsTest {
                 .containsExactly(
                         "descriptors[0].fails_as: nothing handles a failure of \"ship\": no knot collects \"stuck\"");
         assertThat(allWarnings(SHIP.replace("function: ship", "function: ship, each: o.lines")))
-                .containsExactly("nothing handles a failure of \"ship\"; collect \"shipped\", which lists the failures");
+                .containsExactly(
+                        "nothing handles a failure of \"ship\"; collect \"shipped\", which lists the failures");
     }
 
     @ParameterizedTest(name = "{0}, {1}")
