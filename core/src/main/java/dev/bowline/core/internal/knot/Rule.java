@@ -108,10 +108,11 @@ record Rule(
     /** Whether some rule accepts the fact on some clew. */
     static boolean anyMayAccept(List<Rule> rules, Fact fact) {
         return rules.stream()
-                .anyMatch(rule ->
-                        rule.condition == null || Set.of(DATA, FACT_TYPE).containsAll(rule.condition.names())
-                                ? rule.accepts(fact, variables(fact, null))
-                                : rule.fits(fact));
+                .anyMatch(rule -> rule.looksOnlyAtFact() ? rule.accepts(fact, variables(fact, null)) : rule.fits(fact));
+    }
+
+    private boolean looksOnlyAtFact() {
+        return condition == null || Set.of(DATA, FACT_TYPE).containsAll(condition.names());
     }
 
     /** What the rules of a knot with no slots to read see. */
