@@ -157,8 +157,9 @@ final class RuleCompiler {
             // A result would be pasted into the expression, and run as code.
             place.error("{index} is the only placeholder that " + quote(key) + " may hold; "
                     + (key.equals("if") ? "compare with the others in \"where\"" : "put the others in head.data"));
-        } else {
-            read.apply(place.holding(Json.of(specimen)), variables);
+            return null;
+        } else if (read.apply(place.holding(Json.of(specimen)), variables) == null) {
+            return null;
         }
         // A placeholder alone would be filled in as a number, and an expression is text.
         return Placeholders.isOne(place) && key.equals("value") ? "(" + source + ")" : source;
