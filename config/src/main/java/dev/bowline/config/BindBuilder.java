@@ -79,7 +79,7 @@ public abstract sealed class BindBuilder<B extends BindBuilder<B>> {
         return put(publishing(), "key", expression);
     }
 
-    /** Copies the value of an expression into the {@code carried} of the answer or the failure. */
+    /** Copies the value of an expression into the {@code carried} of the fact that it writes, and of a failure. */
     public B carry(String name, String expression) {
         return put(publishing().mapping("carry"), name, expression);
     }

@@ -90,7 +90,8 @@ final class BindCompiler {
         return JsonObject.builder()
                 .put("writes", bind.require("writes").writableType())
                 .putIfPresent("key", Expressions.readValue(bind.get("key"), scope))
-                .putIfPresent("data", Expressions.readAll(bind.get("data"), scope));
+                .putIfPresent("data", Expressions.readAll(bind.get("data"), scope))
+                .putIfPresent("carry", Expressions.readAll(bind.get("carry"), scope));
     }
 
     private static void addGates(JsonObject.Builder operator, Node bind, DeclaredNames scope, DeclaredNames graded) {

@@ -80,10 +80,12 @@ final class BindKeys {
             return;
         }
         bind.refuse("is about requests, so it needs a \"service\"", "serial", "cancel_on", "fails_as");
-        bind.refuse("needs a \"service\"; without one, put the values in \"data\"", "carry");
+        if (!bind.means("when")) {
+            bind.refuse("needs \"when\" or a \"service\"; put the values in \"data\"", "carry");
+        }
         if (onlyExpires(bind)) {
             if (bind.get("wind").means("expires_as")) {
-                bind.refuse("has no effect without \"writes\"", "key", "data", "demands", "gates", "once");
+                bind.refuse("has no effect without \"writes\"", "key", "data", "carry", "demands", "gates", "once");
             } else if (!bind.hasMisspelt("wind")) {
                 bind.error("the bind does nothing; give it \"writes\", a \"service\" or wind.expires_as");
             }

@@ -28,7 +28,11 @@ public record Write(String writes, @Nullable Expression key, Function<Scope, Jso
         } else {
             data = scope -> JsonObject.of("triggeredBy", triggeredBy, "understanding", scope.entries());
         }
-        return new Write(write.writable("writes"), write.expression("key"), data);
+        Map<String, Expression> carry = write.expressions("carry");
+        return new Write(
+                write.writable("writes"),
+                write.expression("key"),
+                carry == null ? data : scope -> data.apply(scope).with("carried", scope.evaluate(carry)));
     }
 
     public Emission fact(Scope scope) {

@@ -40,6 +40,14 @@ class ShortFormTest {
     }
 
     @Test
+    void carryAddsToTheFact() {
+        bench = new Bench(
+                SALE, bind("'subscribesTo':'sale','actionConfig':{'writes':'sold','slots':true,'carry':{'n':'key'}}"));
+        bench.fact("a", "order");
+        assertThat(bench.last("sold")).isEqualTo(json("{'order':{},'carried':{'n':'a'}}"));
+    }
+
+    @Test
     void dataReadsAnEmptySlotAsAConditionDoes() {
         bench = new Bench(
                 SALE,
