@@ -19,6 +19,7 @@ import dev.bowline.core.internal.log.Admission;
 import dev.bowline.membrane.AlarmClock;
 import dev.bowline.membrane.Controller;
 import dev.bowline.membrane.ControllerContext;
+import dev.bowline.membrane.HeldClock;
 import dev.bowline.membrane.Policy;
 import dev.bowline.membrane.internal.BlobWaits;
 import dev.bowline.membrane.internal.ControllerThreads;
@@ -126,8 +127,10 @@ final class Launcher implements Blueprint {
         this.router = new Router(recipe.controllers());
         this.blocking = system.dispatchers().lookup(DispatcherSelector.fromConfig("bowline.blocking-dispatcher"));
         this.clock = recipe.clock().orElseGet(() -> SystemClock.wall(system));
-        this.steadyClock =
-                recipe.clock().<AlarmClock>map(SteadyClock::new).orElseGet(() -> SystemClock.monotonic(system));
+        this.steadyClock = recipe.clock()
+                .filter(given -> !(given instanceof HeldClock))
+                .<AlarmClock>map(SteadyClock::new)
+                .orElseGet(() -> SystemClock.monotonic(system));
         this.blobWaits = new BlobWaits(steadyClock);
         router.controllers()
                 .forEach(controller -> policies.put(controller.name(), Policies.of(controller, settings.config())));

@@ -61,6 +61,9 @@ final class RunCommand implements Callable<Integer> {
     @Mixin
     private Interventions interventions;
 
+    @Mixin
+    private TimeOption time;
+
     @Option(
             names = "--lockstep",
             description = "After each submission, answer requests one at a time: a reproducible log.")
@@ -88,24 +91,28 @@ final class RunCommand implements Callable<Integer> {
             List<Feed> feeds = options.open(programme);
             feeds.forEach(new FeedCheck(programme, facts)::check);
             programme.warnings().forEach(err()::println);
-            err().flush();
             Path folder = dataFolder(settings);
             String id = machineIn(folder, programme);
             Path pictures =
                     BadInput.ifRefused(() -> Journals.folderOf(folder, id)).resolve("pictures");
             MachineBuilder builder =
                     Bowline.machine(id).settings(settings).programme(programme).dataDirectory(folder);
+            String url = settings.getString("bowline.journal.url");
+            time.apply(builder, url.isEmpty() ? Journals.in(folder) : Journals.at(settings), id, err());
+            err().flush();
             try (Machine machine = controllerOptions.start(builder, programmePath, controllers, dropState)) {
                 machine.started().toCompletableFuture().join();
+                time.catchUp(machine);
                 List<FeedPosition> positions = new Feeder(machine, programme, settings).feed(feeds);
+                time.catchUp(machine);
                 for (Consumer<Machine> step : steps) {
                     machine.quiescence()
                             .exceptionally(defect -> Done.done())
                             .toCompletableFuture()
                             .join();
                     step.accept(machine);
+                    time.catchUp(machine);
                 }
-                String url = settings.getString("bowline.journal.url");
                 String journal = url.isEmpty() ? folder.toString() : "'" + url + "'";
                 return finish(
                         machine,

@@ -3,6 +3,7 @@ package dev.bowline.persistence;
 import dev.bowline.core.Strategies;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.reading.CauseFinder;
+import dev.bowline.core.reading.Entry;
 import dev.bowline.core.reading.Reading;
 import dev.bowline.persistence.internal.Archive;
 import dev.bowline.persistence.internal.JournalReader;
@@ -12,7 +13,9 @@ import dev.bowline.persistence.internal.NamedBlobs;
 import dev.bowline.persistence.internal.Rebuild;
 import dev.bowline.persistence.internal.StoredCauses;
 import dev.bowline.persistence.internal.StoredHistory;
+import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -53,6 +56,14 @@ public final class Journal implements AutoCloseable {
             end = known;
         }
         return Math.max(from, known.offset());
+    }
+
+    /** When the submission behind the log's last tuple was accepted; nothing if the log is empty. */
+    public Optional<Instant> lastTime() {
+        long last = reader.source().highest();
+        return last == 0
+                ? Optional.empty()
+                : reader.backwards(null, Long.MAX_VALUE, last).findFirst().map(Entry::time);
     }
 
     /** What the machine has done and is waiting for, on one key or with null on all. */
