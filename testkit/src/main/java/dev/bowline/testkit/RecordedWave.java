@@ -4,6 +4,7 @@ import dev.bowline.core.Emission;
 import dev.bowline.core.Kind;
 import dev.bowline.core.Strategies;
 import dev.bowline.core.Tuple;
+import dev.bowline.core.internal.FactTypes;
 import dev.bowline.core.internal.Limits;
 import dev.bowline.core.internal.step.MachineState;
 import dev.bowline.core.internal.step.WaveFinder;
@@ -47,8 +48,9 @@ record RecordedWave(List<Tuple> submitted, List<Tuple> derived) {
                 .findFirst();
     }
 
+    /** Only the machine's own facts have a reason that it words. In any other, that field is the programme's. */
     private static Emission gist(Tuple tuple) {
-        return tuple.kind() == Kind.FACT
+        return tuple.kind() == Kind.FACT && FactTypes.isReserved(tuple.fact().type())
                 ? Emission.fact(
                         tuple.key(), tuple.fact().type(), tuple.fact().data().without("reason"))
                 : tuple.emission();

@@ -7,6 +7,8 @@ import dev.bowline.core.Emission;
 import dev.bowline.core.Fact;
 import dev.bowline.core.Kind;
 import dev.bowline.core.Tuple;
+import dev.bowline.core.internal.FactTypes;
+import dev.bowline.core.internal.definition.Items;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.core.reading.KeyState;
 import dev.bowline.core.reading.Reading;
@@ -244,9 +246,25 @@ public final class TestMachine {
         return Optional.of(log()).filter(now -> now.size() > tuples);
     }
 
+    /** As a controller gets it: an item's with the rest of its scope, from the {@code service.each} before the first item. */
     private Request requestOf(Reading.Unanswered open) {
-        Fact fact = log().get((int) open.offset()).fact();
-        return new Request(open.offset(), open.key(), fact.type(), fact.data(), "", open.attempts(), JsonObject.EMPTY);
+        Fact fact = factAt(open.offset());
+        JsonObject data = fact.data();
+        Items.Place place = fact.type().equals(FactTypes.SERVICE_REQUEST) ? Items.placeOf(open.uid()) : null;
+        if (place != null) {
+            JsonObject shared = factAt(open.offset() - place.index() - 1)
+                    .data()
+                    .path("scope")
+                    .asObject();
+            data = data.with("scope", shared.with("item", data.path("scope").path("item")));
+        }
+        return new Request(open.offset(), open.key(), fact.type(), data, "", open.attempts(), JsonObject.EMPTY);
+    }
+
+    private Fact factAt(long offset) {
+        synchronized (log) {
+            return log.get((int) offset).fact();
+        }
     }
 
     /** What it is waiting for, what is broken, and the end of its log. */
