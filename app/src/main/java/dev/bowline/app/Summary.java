@@ -56,6 +56,9 @@ final class Summary {
 
     private final Map<String, Optional<Path>> lastPictures = new TreeMap<>();
 
+    /** That of the fact that was counted last. An expiry shares it with its {@code expires_as}, which counts in its place. */
+    private long lastCause = Entry.NONE;
+
     Summary(
             Programme programme,
             FactCheck facts,
@@ -78,9 +81,11 @@ final class Summary {
         Tuple tuple = entry.tuple();
         if (tuple.kind() != Kind.FACT
                 || entry.cause() == Entry.NONE
-                || !isOutcome(tuple.fact().type())) {
+                || !isOutcome(tuple.fact().type())
+                || (tuple.isFact(EXPIRED) && entry.cause() == lastCause)) {
             return;
         }
+        lastCause = entry.cause();
         written.merge(
                 tuple.fact().type(),
                 new Written(1, tuple.offset(), tuple),
