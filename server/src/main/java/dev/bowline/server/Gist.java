@@ -1,5 +1,6 @@
 package dev.bowline.server;
 
+import dev.bowline.core.Fact;
 import dev.bowline.core.Kind;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.json.Json;
@@ -11,7 +12,8 @@ import java.util.Set;
 /** One short line of a tuple's content. It costs no more for a large payload than for a small one. */
 final class Gist {
     private static final int LENGTH_MAX = 140;
-    private static final Set<String> LEFT_OUT = Set.of("uid", "bindId", "knotId", "triggeredBy", "emit", "schema");
+    private static final Set<String> LEFT_OUT =
+            Set.of("uid", "bindId", "knotId", "triggeredBy", "emit", "schema", "empty", "serial", "cancelledBy");
 
     private final StringBuilder line = new StringBuilder();
 
@@ -20,17 +22,34 @@ final class Gist {
     static String of(Tuple tuple) {
         Gist gist = new Gist();
         if (tuple.kind() == Kind.FACT) {
-            JsonObject data = tuple.fact().data();
-            if (data.get("uid") instanceof JsonString uid) {
-                gist.text(uid.value() + " ");
-            }
-            gist.fields(data, data.has("uid") || data.has("triggeredBy") ? LEFT_OUT : Set.of());
+            gist.fact(tuple.fact());
         } else if (tuple.payload().get("understanding") instanceof JsonObject understanding) {
             gist.fields(understanding, Set.of());
         } else {
             gist.fields(tuple.payload(), Set.of("id"));
         }
         return gist.isFull() ? gist.cut() : gist.line.toString();
+    }
+
+    /** A list's size and failures come first, since its scope or its results would fill the line. */
+    private void fact(Fact fact) {
+        JsonObject data = fact.data();
+        boolean isOwn = data.has("triggeredBy")
+                || (data.has("uid") && (data.has("bindId") || data.has("knotId") || data.has("request")));
+        if (isOwn && data.get("uid") instanceof JsonString uid) {
+            text(uid.value() + " ");
+        }
+        if (fact.type().equals("service.each")) {
+            text("count: " + data.path("count") + ", scope: ");
+            value(data.path("scope"));
+        } else if (data.has("bindId")
+                && data.get("results") instanceof JsonArray results
+                && data.get("failures") instanceof JsonArray failures) {
+            text(failures.isEmpty() ? "" : failures.size() + " of " + results.size() + " failed, ");
+            fields(data, failures.isEmpty() ? Set.of("bindId", "failures") : Set.of("bindId"));
+        } else {
+            fields(data, isOwn ? LEFT_OUT : Set.of());
+        }
     }
 
     /** It never ends in half of a surrogate pair. */

@@ -34,6 +34,7 @@ record ServedMachine(Machine machine, List<Emission> sample) {
                         .put("field", input.field())
                         .putIfPresent("ends", input.ends().orElse(null))
                         .putIfPresent("schema", input.schema().orElse(null))
+                        .putIfPresent("schedule", input.schedule().orElse(null))
                         .build());
         Stream<Diagnostic> warnings = machine.programme().stream().flatMap(known -> known.warnings().stream());
         Stream<JsonObject> facts = sample.stream()

@@ -69,12 +69,20 @@ final class StudioApi extends AllDirectives {
         String home = (key == null ? log : machines.whole(id).machine().partitionOf(key)).id();
         long offset = request.count("offset", Entry.NONE);
         return (offset == Entry.NONE
-                        ? on.inTurn(Handlers.aboutHistory(id).apply(request), request, () -> log.overview(key))
+                        ? on.inTurn(Handlers.aboutHistory(id).apply(request), request, () -> present(log, key))
                         : Handlers.limited(
                                 replays,
                                 REPLAYS_MAX + " past moments are being replayed",
-                                () -> HttpError.onBadArgument(413, log.overview(key, offset))))
-                .thenApply(overview -> StudioJson.overview(overview).with("partition", home));
+                                () -> HttpError.onBadArgument(413, log.overview(key, offset))
+                                        .thenApply(past -> StudioJson.overview(past, null))))
+                .thenApply(overview -> overview.with("partition", home));
+    }
+
+    private static CompletionStage<JsonObject> present(Machine log, @Nullable String key) {
+        return log.overview(key)
+                .thenCompose(overview -> StudioJson.needsReading(overview)
+                        ? log.explain(key, 1).thenApply(reading -> StudioJson.overview(overview, reading))
+                        : CompletableFuture.completedFuture(StudioJson.overview(overview, null)));
     }
 
     private CompletionStage<JsonObject> rows(Machine log, ApiRequest request) {

@@ -5,13 +5,16 @@ import static java.util.Objects.requireNonNullElse;
 import dev.bowline.core.DefinitionId;
 import dev.bowline.core.Kind;
 import dev.bowline.core.Tuple;
+import dev.bowline.core.json.JsonArray;
 import dev.bowline.core.json.JsonNumber;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.core.reading.CauseFinder;
 import dev.bowline.core.reading.Entry;
 import dev.bowline.core.reading.KeyState;
 import dev.bowline.core.reading.Overview;
+import dev.bowline.core.reading.Reading;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -21,20 +24,40 @@ import org.jspecify.annotations.Nullable;
 final class StudioJson {
     private StudioJson() {}
 
-    static JsonObject overview(Overview overview) {
+    /** Whether it has a schedule or a barrier, of which only a {@link Reading} tells all. */
+    static boolean needsReading(Overview overview) {
+        return overview.definitions().stream()
+                .map(Overview.Defined::payload)
+                .anyMatch(payload -> "cron".equals(payload.text("strategy"))
+                        || (payload.path("operator").path("demands") instanceof JsonArray demands
+                                && demands.size()
+                                        > (payload.path("operator").path("on").isNull() ? 1 : 0)));
+    }
+
+    static JsonObject overview(Overview overview, @Nullable Reading reading) {
         KeyState state = overview.state();
-        Stream<JsonObject> parts = overview.definitions().stream().map(defined -> part(defined, state));
+        Map<DefinitionId, Long> replaced = Stream.ofNullable(reading)
+                .flatMap(known -> known.activity().stream())
+                .filter(did -> did.replaced() > 0)
+                .collect(Collectors.toMap(did -> DefinitionId.bind(did.id()), Reading.Activity::replaced));
+        Stream<JsonObject> parts = overview.definitions().stream()
+                .map(defined -> part(defined, state)
+                        .putIfPresent("replaced", replaced.get(defined.id()))
+                        .build());
+        List<Reading.Schedule> schedules =
+                reading != null ? reading.schedules() : state != null ? state.schedules() : List.of();
         return JsonObject.builder()
                 .put("tuples", overview.tuples())
                 .put("parts", parts.toList())
                 .put("types", overview.types())
                 .put("waiting", overview.waiting().toJson())
                 .put("timers", state == null ? List.of() : state.timers())
+                .put("schedules", schedules)
                 .put("closed", state != null && state.closed())
                 .build();
     }
 
-    private static JsonObject part(Overview.Defined defined, @Nullable KeyState state) {
+    private static JsonObject.Builder part(Overview.Defined defined, @Nullable KeyState state) {
         DefinitionId id = defined.id();
         JsonObject.Builder waiting = JsonObject.builder().put("timer", defined.timers());
         defined.waiting().forEach((kind, count) -> waiting.put(kind.toString(), count));
@@ -47,7 +70,9 @@ final class StudioJson {
                 .put("waiting", waiting.build())
                 .putIfPresent("lastResult", defined.lastResult() == Entry.NONE ? null : defined.lastResult())
                 .putIfPresent("holding", held == null ? null : holding(held))
-                .build();
+                .putIfPresent(
+                        "seen",
+                        state == null || !id.namesKnot() ? null : state.seen().get(id.id()));
     }
 
     private static JsonObject holding(JsonObject slots) {

@@ -114,7 +114,7 @@ class StateApiTest {
         assertThat(first(state("broken").path("failures")).text("reason")).contains("missing");
         assertThat(state("unknown"))
                 .hasToString(
-                        "{\"clews\":{},\"barriers\":{},\"timers\":[],\"requests\":[],\"failures\":[],\"closed\":false}");
+                        "{\"clews\":{},\"seen\":{},\"barriers\":{},\"timers\":[],\"schedules\":[],\"requests\":[],\"failures\":[],\"closed\":false}");
     }
 
     @Test

@@ -121,6 +121,21 @@ class StudioApiTest {
     }
 
     @Test
+    void aGistBeginsWithAListsSizeOrFailuresAndKeepsAllOfAProgrammesOwnData() {
+        assertThat(gist("service.each", "{'bindId':'b','uid':'b#1','scope':{'a':1},'writes':'w','count':2}"))
+                .isEqualTo("b#1 count: 2, scope: {a: 1}");
+        assertThat(gist("w", "{'bindId':'b','results':[1,2],'failures':[]}")).isEqualTo("results: [1, 2]");
+        assertThat(gist("w", "{'bindId':'b','results':[1,null],'failures':[{'item':7}]}"))
+                .isEqualTo("1 of 2 failed, results: [1, null], failures: [{item: 7}]");
+        assertThat(gist("w", "{'uid':'u1','serial':5}")).isEqualTo("uid: u1, serial: 5");
+    }
+
+    private static String gist(String type, String data) {
+        return Gist.of(
+                Emission.fact("k", type, Json.parse(data.replace('\'', '"'))).at(0));
+    }
+
+    @Test
     void aSearchGivesUpAtItsBoundAndSaysSoButAKeyIsStillFound() {
         long buried = emit("buried", "rare", 1);
         assertThat(ask("keys?containing=urie").path("keys")).hasToString("[\"buried\"]");

@@ -1,13 +1,18 @@
-// What a knot, bind or source shows of itself in the diagram.
+// What a knot, bind, schedule or source shows of itself in the diagram.
 
 import { h } from '../shell/dom.js';
-import { count, whole } from '../shell/format.js';
+import { clock, count, whole } from '../shell/format.js';
 import { icon } from '../shell/icons.js';
 
 const PILLS_MAX = 3;
 
+export const ICONS = { knot: 'knot', bind: 'bind', when: 'bind', schedule: 'clock' };
+
+/** Whether what it writes, and how, takes a third line. */
+const hasOutcome = (node) => node.sort === 'when' || Boolean(node.expiry?.writes || node.each || node.serial);
+
 export function sizeOf(node) {
-  return node.sort === 'source' ? { width: 184, height: 26 } : { width: 198, height: 48 };
+  return node.sort === 'source' ? { width: 184, height: 26 } : { width: 198, height: hasOutcome(node) ? 66 : 48 };
 }
 
 export function statusOf({ waiting = {}, acted }) {
@@ -21,17 +26,21 @@ export function statusOf({ waiting = {}, acted }) {
   return acted > 0 ? 'fired' : 'idle';
 }
 
-function slots({ slots: names, holding }) {
-  const filled = new Set(holding?.filled);
+function slots({ slots: names, standing = [], ...node }) {
+  const filled = new Set(names.filter((name) => node.filled.includes(name)));
   if (names.length > PILLS_MAX) {
     return [meter(filled.size / names.length), `${filled.size} of ${names.length}`];
   }
-  return names.map((name) => h('span.slot', { 'data-filled': filled.has(name), title: name }, name));
+  return names.map((name) =>
+    h('span.slot', { 'data-filled': filled.has(name), 'data-standing': standing.includes(name) }, name),
+  );
 }
 
 function meter(value) {
   return h('progress', { max: 1, value: Math.min(1, value) || 0 });
 }
+
+const writes = (type) => h('span.writes', {}, `→ ${type}`);
 
 /** How full it is on the chosen key; or over all keys, how many are waiting. */
 function fullness(node, onKey) {
@@ -39,10 +48,12 @@ function fullness(node, onKey) {
   const keys = (waiting.clew ?? 0) + (waiting.barrier ?? 0);
   if (waiting.failure) {
     return h('span.state', {}, `${whole(waiting.failure)} failed`);
-  } else if (waiting.request && (node.sort === 'bind' || !onKey)) {
-    return h('span.state', {}, `${count(waiting.request, 'request')} out`);
+  } else if (waiting.request && (node.sort !== 'knot' || !onKey)) {
+    return h('span.state', {}, `${count(waiting.request, 'request')} open`);
   } else if (!onKey && keys > 0) {
     return h('span.state', {}, `${count(keys, 'key')} waiting`);
+  } else if (node.sort === 'schedule') {
+    return h('span.writes', {}, node.due ? `next ${clock(node.due)}` : `${node.cron} in ${node.zone}`);
   } else if (node.ended) {
     return `sown by ${node.definition.emittedBy}, now gone`;
   } else if (node.threshold !== undefined) {
@@ -51,10 +62,17 @@ function fullness(node, onKey) {
       meter(grade / node.threshold),
       holding ? `${grade.toFixed(2)} of ${node.threshold}` : `needs ${node.threshold}`,
     ];
-  } else if (node.sort === 'bind' && node.slots.length < 2) {
-    return h('span.writes', {}, `→ ${node.writes}`);
+  } else if (node.sort === 'bind' && node.slots.length < 2 && !hasOutcome(node)) {
+    return writes(node.writes);
   }
   return slots(node);
+}
+
+function outcome({ writes: type, expiry, each, serial }) {
+  return [
+    writes(type ?? `${expiry.writes}, on expiry`),
+    h('span.manner', {}, [each && 'each', serial && 'serial'].filter(Boolean).join(', ')),
+  ];
 }
 
 export function cardContent(node, onKey) {
@@ -66,13 +84,13 @@ export function cardContent(node, onKey) {
     h(
       'span.line',
       {},
-      icon(node.sort),
+      icon(ICONS[node.sort]),
       h('span.name', {}, node.name),
       node.service && h('span.service', {}, node.service),
-      node.waiting.timer > 0 &&
-        h('span.deadline', { title: `A deadline of ${node.timeout} is running` }, icon('clock')),
+      node.waiting.timer > 0 && h('span.deadline', { title: 'A deadline is running' }, icon('clock')),
       tally,
     ),
     h('span.line.fullness', {}, fullness(node, onKey)),
+    hasOutcome(node) && h('span.line.fullness', {}, outcome(node)),
   ];
 }

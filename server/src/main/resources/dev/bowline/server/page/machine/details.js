@@ -4,10 +4,12 @@ import { count } from '../shell/format.js';
 import { icon } from '../shell/icons.js';
 import { jsonView } from '../shell/json-view.js';
 import { button, empty, iconButton, loading, notice } from '../shell/widgets.js';
+import { ICONS } from './card.js';
+import { description } from './description.js';
 import { retry } from './interventions.js';
+import { keptBy, keptList } from './kept.js';
 import { picture, picturesIn } from './pictures.js';
-import { causesOf, placeOf, rowCells, typeLabel } from './row.js';
-import { topology } from './topology.js';
+import { causesOf, listOffset, placeOf, rowCells, typeLabel } from './row.js';
 import { waitingItem } from './waiting.js';
 
 const RUN_MIN = 5;
@@ -70,6 +72,7 @@ async function tupleDetails(watch, offset) {
   const chain = led.chain.toReversed();
   watch.trace(chain);
   const content = tuple.kind === 'domain.fact' ? tuple.payload.data : tuple.payload;
+  const list = chain[0].type === 'service.request' ? listOffset(content.uid, offset) : null;
   return [
     h(
       'header',
@@ -89,7 +92,22 @@ async function tupleDetails(watch, offset) {
     heading('Payload'),
     picturesIn(content).map((blob) => picture(watch, blob)),
     jsonView(content),
+    list !== null &&
+      h(
+        'button.link',
+        { type: 'button', onclick: () => watch.select({ offset: list }) },
+        `The rest of its scope is at offset ${list}`,
+      ),
   ];
+}
+
+function record({ template, sort, acted, ready }) {
+  if (template) {
+    return 'an unfold sows this on each key';
+  } else if (sort === 'when') {
+    return `was ready ${count(ready, 'time')}, and acted ${count(acted, 'time')}`;
+  }
+  return sort === 'schedule' ? 'a schedule' : `${sort === 'knot' ? 'was ready' : 'acted'} ${count(acted, 'time')}`;
 }
 
 function partDetails(watch, node, waiting) {
@@ -97,18 +115,13 @@ function partDetails(watch, node, waiting) {
     h(
       'header',
       {},
-      icon(node.sort),
+      icon(ICONS[node.sort]),
       h('strong', {}, node.name),
-      h(
-        'span.muted',
-        {},
-        node.template
-          ? 'an unfold sows this on each key'
-          : `${node.sort === 'knot' ? 'was ready' : 'acted'} ${count(node.acted, 'time')}`,
-      ),
+      h('span.muted', {}, record(node)),
       h('span.grow'),
       iconButton('close', 'Close (Esc)', () => watch.select(null)),
     ),
+    description(node),
     waiting.length > 0 && [
       heading('Waiting'),
       h(
@@ -117,8 +130,11 @@ function partDetails(watch, node, waiting) {
         waiting.map((item) => waitingItem(item, watch)),
       ),
     ],
-    heading('Definition'),
-    jsonView(node.definition.config ?? node.definition.operator ?? node.definition),
+    node.sort !== 'schedule' && keptList(keptBy([node])),
+    node.parts.map(({ definition }) => [
+      heading(node.sort === 'when' ? `Definition of its ${definition.config ? 'knot' : 'bind'}` : 'Definition'),
+      jsonView(definition.config ?? definition.operator ?? definition),
+    ]),
   ];
 }
 
@@ -154,7 +170,7 @@ export function detailsPanel(watch) {
     }
     if (selection?.part) {
       const { state, past } = watch.view;
-      const node = topology(state, []).nodes.find(({ id }) => id === selection.part);
+      const node = state.nodes.find(({ id }) => id === selection.part);
       const waiting = state.waiting.filter(({ part }) => part === selection.part);
       showChanged(body, [node, waiting, past], () =>
         node ? partDetails(watch, node, waiting) : empty('search', 'It is not defined here'),

@@ -41,13 +41,31 @@ function anchored(routes, boxes) {
   });
 }
 
+const edgeAttributes = ({ from, to, aside }) => ({
+  class: aside ? 'edge aside' : 'edge',
+  'data-from': from,
+  'data-to': to,
+});
+
+/** An edge from a box to itself, on its right. */
+function loop(edge, { x, y, width, height }) {
+  const [right, middle] = [x + width, y + height / 2];
+  return svg(
+    'g',
+    edgeAttributes(edge),
+    svg('title', {}, edge.labels.join(', ')),
+    svg('path', { d: `M${right},${middle + 9}h${ARROW + 3}a9,9 0 0 0 0,-18h-3` }),
+    svg('path', { class: 'tip', d: `M${right + ARROW},${middle - 12.5}v7l${-ARROW},-3.5z` }),
+  );
+}
+
 function arrow({ edge, points, back }) {
   const [x, y] = points.at(-1);
   const tip = back ? -ARROW : ARROW;
   return svg(
     'g',
-    { class: edge.aside ? 'edge aside' : 'edge' },
-    svg('title', {}, edge.label),
+    edgeAttributes(edge),
+    svg('title', {}, edge.labels.join(', ')),
     svg('path', { d: d3.line().curve(d3.curveBumpY)(points) }),
     svg('path', { class: 'tip', d: `M${x - 3.5},${y}h7l-3.5,${tip}z` }),
   );
@@ -60,7 +78,7 @@ export class Diagram {
   #watch;
   #shape = '';
   #cards = new Map();
-  #arrows = [];
+  #arrows = new Map();
   #last = { key: null, acted: new Map() };
   #overlay = h('div.overlay', {}, loading('Reading the log'));
   #flags = h('div.flags');
@@ -81,8 +99,11 @@ export class Diagram {
   }
 
   #update({ key, offset, state, past }) {
-    const { nodes, edges } = topology(state, this.#watch.machine.inputs);
-    const shape = JSON.stringify([nodes.map((node) => node.id), edges]);
+    const { nodes, edges, idOf } = topology(state, this.#watch.machine.inputs);
+    const shape = JSON.stringify([
+      nodes.map((node) => [node.id, sizeOf(node)]),
+      edges.map(({ from, to, labels, aside }) => [from, to, labels, aside]),
+    ]);
     if (shape !== this.#shape) {
       this.#shape = shape;
       this.#layOut(nodes, edges);
@@ -96,25 +117,30 @@ export class Diagram {
       state.closed && h('span.badge', {}, 'This key is closed'),
     );
     const { traced } = this.#watch;
+    const tracedIds = traced && new Set(traced.parts.map(idOf));
+    const tracedEdges = new Set(
+      traced?.steps
+        .filter(({ from, to, isFact }) => isFact || idOf(from) !== idOf(to))
+        .map(({ from, to }) => `${idOf(from)} ${idOf(to)}`),
+    );
     const selected = this.#watch.selection?.part;
     for (const node of nodes) {
       const card = this.#cards.get(node.id);
       card.dataset.status = statusOf(node);
-      card.classList.toggle('faded', traced?.has(node.id) === false);
+      card.classList.toggle('faded', tracedIds?.has(node.id) === false);
       card.classList.toggle('template', Boolean(node.template));
       card.ariaPressed = node.sort === 'source' ? this.#watch.type === node.name : node.id === selected;
-      showChanged(card, [node.acted, node.waiting, node.holding, node.ended, node.slots, node.writes, key], () =>
-        cardContent(node, key !== null),
-      );
+      showChanged(card, [node, key], () => cardContent(node, key !== null));
       if (key === this.#last.key && node.acted > this.#last.acted.get(node.id)) {
         flash(card);
       }
     }
-    for (const { edge, element } of this.#arrows) {
-      element.classList.toggle('used', !traced && nodes.some((node) => node.id === edge.from && node.acted > 0));
+    for (const edge of edges) {
+      const element = this.#arrows.get(`${edge.from} ${edge.to}`);
+      element.classList.toggle('used', !traced && edge.used);
       element.classList.toggle(
         'selected',
-        traced ? traced.has(`${edge.from} ${edge.to}`) : edge.from === selected || edge.to === selected,
+        traced ? tracedEdges.has(`${edge.from} ${edge.to}`) : edge.from === selected || edge.to === selected,
       );
     }
     this.#last = { key, acted: new Map(nodes.map((node) => [node.id, node.acted])) };
@@ -143,12 +169,13 @@ export class Diagram {
           return [node.id, place(card, box)];
         }),
     );
-    this.#arrows = anchored(routes, boxes).map((route) => ({ edge: route.edge, element: arrow(route) }));
+    const drawn = [
+      ...anchored(routes, boxes).map((route) => [route.edge, arrow(route)]),
+      ...edges.filter(({ from, to }) => from === to).map((edge) => [edge, loop(edge, boxes.get(edge.from))]),
+    ];
+    this.#arrows = new Map(drawn.map(([{ from, to }, element]) => [`${from} ${to}`, element]));
     show(this.viewport.nodes, [...this.#cards.values()]);
-    show(
-      this.viewport.wires,
-      this.#arrows.map(({ element }) => element),
-    );
+    show(this.viewport.wires, [...this.#arrows.values()]);
     this.viewport.refit();
   }
 

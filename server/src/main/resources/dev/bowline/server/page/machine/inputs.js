@@ -1,5 +1,5 @@
 import { h, pause } from '../shell/dom.js';
-import { count } from '../shell/format.js';
+import { code, count } from '../shell/format.js';
 import { icon } from '../shell/icons.js';
 import { button, form, labelled, reporting } from '../shell/widgets.js';
 import { schemaForm } from './schema-form.js';
@@ -15,7 +15,8 @@ function dataForm(input, sample) {
     const read = () => (/^-?(0|[1-9]\d*)(\.\d+)?$/.test(text.read()) ? Number(text.read()) : text.read());
     return { element: text.element, read: () => ({ [field]: read() }) };
   }
-  const example = sample.find((fact) => fact.factType === input.writes)?.data ?? { [field]: '' };
+  const blank = input.schedule ? { due: new Date().toISOString(), missed: 0 } : { [field]: '' };
+  const example = sample.find((fact) => fact.factType === input.writes)?.data ?? blank;
   return schemaForm(schema, { name: 'data', example: JSON.stringify(example, null, 1).replaceAll(/\n */g, ' ') });
 }
 
@@ -26,10 +27,11 @@ function inputForm(input, watch, key) {
 
   async function submit(factType, read) {
     sent.textContent = '';
-    if (key.reportValidity()) {
-      const receipt = await watch.submit('facts', { key: key.value, factType, data: read() });
+    if (input.schedule || key.reportValidity()) {
+      const on = input.schedule ? input.id : key.value;
+      const receipt = await watch.submit('facts', { key: on, factType, data: read() });
       sent.textContent = `Sent, at offset ${receipt.firstOffset}`;
-      watch.choose({ log: receipt.partition ?? watch.log, key: key.value, offset: null });
+      watch.choose({ log: receipt.partition ?? watch.log, key: on, offset: null });
     }
   }
 
@@ -37,6 +39,16 @@ function inputForm(input, watch, key) {
     'section.input',
     { 'data-input': input.id },
     h('h3', {}, input.id, input.writes && h('code', {}, input.writes)),
+    input.schedule &&
+      h(
+        'p.hint',
+        {},
+        'The schedule ',
+        code(input.schedule.cron),
+        ' writes it on the key ',
+        code(input.id),
+        ', and so does Send.',
+      ),
     form(
       () => submit(input.writes ?? type.value, data.read),
       type && labelled('type', type),

@@ -1,15 +1,22 @@
 // What a person can do about a request or a failure.
 
 import { h } from '../shell/dom.js';
-import { count } from '../shell/format.js';
+import { count, whole } from '../shell/format.js';
 import { jsonView } from '../shell/json-view.js';
 import { dialog, reporting, toast } from '../shell/widgets.js';
+import { listOffset } from './row.js';
 import { schemaForm } from './schema-form.js';
 
 export const answer = reporting(async (watch, { key, uid, offset }) => {
   const { instruction, scope, schema } = (await watch.readTuple(offset)).payload.data;
   const result = schemaForm(schema, { name: 'result' });
-  await dialog(`Answer ${uid}`, [h('p', {}, instruction), jsonView({ key, ...scope }), result.element], {
+  const list = listOffset(uid, offset);
+  const rest = list !== null && (await watch.readTuple(list)).payload.data;
+  const shared = rest && [
+    h('p.muted', {}, `It is item ${whole(offset - list)} of ${whole(rest.count)}. They all have this scope too:`),
+    jsonView(rest.scope),
+  ];
+  await dialog(`Answer ${uid}`, [h('p', {}, instruction), jsonView({ key, ...scope }), shared, result.element], {
     verb: 'Answer',
     action: () => watch.submit('answers', { key, uid, result: result.read() }),
   });

@@ -1,5 +1,7 @@
 // Arranges the server's overview of a log for the panels.
 
+import { byPart, nodesOf } from './nodes.js';
+
 /** The kinds of waiting that a person can act on. */
 export const URGENT = ['failure', 'request'];
 
@@ -21,11 +23,13 @@ function deadlines({ timers, parts }, key) {
     : timers.map(({ knotId, due }) => ({ kind: 'timer', id: knotId, key, due }));
 }
 
-/** The overview with one list of what waits, the most urgent kind first. `more` are items beyond its own. */
+/** The overview with its nodes, and one list of what waits, the most urgent kind first. `more` are items beyond its own. */
 export function arranged(overview, key, more) {
   const items = new Map([...overview.waiting.items, ...more].map((item) => [item.cursor, item]));
+  const nodes = nodesOf(overview);
+  const owners = byPart(nodes);
   const waiting = d3
     .sort([...items.values(), ...deadlines(overview, key)], (item) => ORDER.indexOf(item.kind))
-    .map((item) => ({ ...item, part: partOf(item, overview.parts) }));
-  return { ...overview, waiting, moreWaiting: overview.waiting.next !== null };
+    .map((item) => ({ ...item, part: owners.get(partOf(item, overview.parts))?.id }));
+  return { ...overview, nodes, waiting, moreWaiting: overview.waiting.next !== null };
 }

@@ -1,14 +1,17 @@
 import { request } from '../shell/api.js';
 import { coalesced, h, show } from '../shell/dom.js';
 import { dialog, empty, loading, notice } from '../shell/widgets.js';
-import { nameOf } from './topology.js';
+import { nameOf } from './nodes.js';
 
 const DRAWN = ['png', 'grid', 'matrix', 'points'];
+export const PICTURES_MAX = 12;
 
-/** The blobs in an answer's result that can be drawn. */
-export function picturesIn(data) {
-  return Object.entries(data.result ?? {})
+/** The first blobs that can be drawn, in an answer's result or in the results of a list's items. */
+export function picturesIn({ result, results }) {
+  return (Array.isArray(results) ? results.map((one, i) => [one, ` ${i + 1}`]) : [[result, '']])
+    .flatMap(([one, number]) => Object.entries(one ?? {}).map(([name, value]) => [name + number, value]))
     .filter(([, value]) => DRAWN.includes(value?.kind) && typeof value.blob === 'string')
+    .slice(0, PICTURES_MAX)
     .map(([name, value]) => ({ ...value, name }));
 }
 

@@ -1,12 +1,12 @@
 import { h } from '../shell/dom.js';
-import { nameOf } from './topology.js';
+import { nameOf } from './nodes.js';
 
 const KINDS = { 'sys.knot.ready': 'ready', 'sys.knot.defined': 'knot', 'sys.descriptor.defined': 'bind' };
 
 function toneOf({ type, part }) {
   if (/^(service|inference|knot)\.failed$|^wave\.halted$/.test(type)) {
     return 'failed';
-  } else if (/^(service|inference)\.request$/.test(type)) {
+  } else if (/^(service|inference)\.request$|^service\.each$/.test(type)) {
     return 'asking';
   } else if (type === 'sys.knot.ready') {
     return 'fired';
@@ -32,6 +32,12 @@ export const placeOf = ({ log, offset }) => `${log ?? ''} ${offset}`;
 /** The places of a row's direct causes. */
 export const causesOf = (row) =>
   [...row.causes.map((offset) => ({ log: row.log, offset })), ...(row.source ? [row.source] : [])].map(placeOf);
+
+/** For the request of an item, the offset of the `service.each` that has the rest of its scope; otherwise null. */
+export function listOffset(uid, offset) {
+  const number = uid.match(/#\d+\.(\d+)$/)?.[1];
+  return number ? offset - Number(number) : null;
+}
 
 export function rowCells(row) {
   return [

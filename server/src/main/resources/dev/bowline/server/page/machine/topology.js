@@ -1,103 +1,72 @@
-// The nodes and edges of a programme, from the definitions on its log.
+// The edges of a programme, and the sources of the facts that come from outside.
 
-export const nameOf = (part) => part.slice(part.indexOf(':') + 1);
+import { byPart } from './nodes.js';
 
-const isKnot = (part) => part.startsWith('knot:');
+const named = (rule, field) => (rule.where ?? []).find((clause) => clause.field === field)?.equals;
 
-function answerer(service) {
-  if (service.function) {
-    return 'function';
-  } else if (service.via) {
-    return service.via;
+/** Whether the node can give rise to a fact of this type that the rule collects. */
+function givesRiseTo(node, type, rule) {
+  switch (type) {
+    case 'knot.expired':
+      return node.expiry && node.name === (named(rule, 'knotId') ?? node.name);
+    case 'service.answered':
+      return node.each && node.name === (named(rule, 'bindId') ?? node.name);
+    case 'service.failed':
+    case 'bind.rejected':
+      return node.service && node.name === named(rule, 'bindId');
+    default:
+      return [node.writes, node.failsAs, node.expiry?.writes].includes(type);
   }
-  return ['graph', 'compute'].find((name) => name in service) ?? 'model';
 }
 
-function knot(definition) {
-  const wind = definition.config?.wind ?? {};
-  const rules = Array.isArray(wind.collect) ? wind.collect : [];
-  return {
-    sort: 'knot',
-    rules,
-    slots: [...new Set(rules.map((rule) => rule.as))],
-    timeout: wind.timeout,
-    threshold: wind.integrate === 'through_world' ? definition.config.condition.threshold_grade : undefined,
-  };
-}
-
-function bind({ operator, subscribesTo, actionConfig }) {
-  if (!operator) {
-    return { sort: 'bind', service: 'emit', demands: [{ knot: subscribesTo }], slots: [], writes: actionConfig.writes };
-  }
-  const { on, on_as: as = 'activation', demands = [], service } = operator;
-  const all = [...(on ? [{ as, knot: on }] : []), ...demands];
-  return {
-    sort: 'bind',
-    service: answerer(service),
-    demands: all,
-    slots: all.map((demand) => demand.as),
-    writes: service.emit.writes ?? service.emit.unfold.head.writes,
-    unfold: service.emit.unfold,
-  };
-}
-
-function nodeOf(part) {
-  return { ...part, id: part.part, name: nameOf(part.part), ...(isKnot(part.part) ? knot : bind)(part.definition) };
-}
-
-/** What an unfold will sow, for as long as it has sown nothing here. */
-function templates({ name, unfold }, nodes) {
-  if (!unfold || nodes.some((node) => node.definition.emittedBy?.startsWith(`${name}#`))) {
-    return [];
-  }
-  const operator = { demands: [unfold.close.demands_from_items], service: unfold.close.service };
-  return [
-    { part: `knot:${unfold.knot.id}`, definition: unfold.knot },
-    { part: `bind:${unfold.close.id}`, definition: { id: unfold.close.id, operator } },
-  ].map((part) => nodeOf({ ...part, acted: 0, waiting: {}, template: true }));
-}
-
-/** The nodes that can give rise to the facts that a rule collects. */
-function writersOf(rule, nodes) {
-  const named = (rule.where ?? []).find((clause) => clause.field === 'bindId')?.equals;
-  return nodes.filter(
-    (node) =>
-      node.writes === rule.match_type ||
-      (rule.match_type === 'knot.expired' && node.timeout) ||
-      (['service.failed', 'bind.rejected'].includes(rule.match_type) && node.id === `bind:${named}`),
-  );
-}
-
+/** `idOf` gives the id of the node that stands for `knot:ID`, `bind:ID` or `type:TYPE`. */
 export function topology(state, inputs) {
-  const defined = state.parts.filter((part) => part.definition.strategy !== 'closes_on').map(nodeOf);
-  const parts = [...d3.index(defined, (node) => node.id).values()];
-  parts.push(
-    ...defined.flatMap((node) => templates(node, defined)).filter((one) => !parts.some(({ id }) => id === one.id)),
-  );
-  const declared = new Set(inputs.flatMap((input) => [input.writes, input.ends]));
+  const owners = byPart(state.nodes);
+  const counts = new Map(Object.entries(state.types));
+  const declared = new Set(inputs.filter((input) => !input.schedule).flatMap((input) => [input.writes, input.ends]));
   const sources = new Map();
   const edges = new Map();
-  const connect = (from, to, label, aside) => edges.set(JSON.stringify([from, to]), { from, to, label, aside });
-  for (const node of parts) {
-    for (const rule of node.rules ?? []) {
-      const type = rule.match_type;
-      const writers = writersOf(rule, parts);
-      writers.forEach((writer) => connect(writer.id, node.id, type, writer.writes !== type));
-      if (writers.length === 0 || declared.has(type)) {
-        sources.set(type, {
-          id: `type:${type}`,
-          sort: 'source',
-          name: type,
-          acted: new Map(Object.entries(state.types)).get(type) ?? 0,
-        });
-        connect(`type:${type}`, node.id, type, false);
-      }
+
+  // Two nodes have one edge, which is aside only if all that it stands for is.
+  function connect(from, to, label, aside, used) {
+    const id = JSON.stringify([from, to]);
+    const edge = edges.get(id) ?? { from, to, labels: [], aside: true, used: false };
+    const labels = [...new Set([...edge.labels, label])];
+    edges.set(id, { from, to, labels, aside: edge.aside && Boolean(aside), used: edge.used || used });
+  }
+
+  function listen(node, type, rule, label, aside) {
+    const acted = counts.get(type) ?? 0;
+    const writers = state.nodes.filter((writer) => givesRiseTo(writer, type, rule));
+    for (const writer of writers) {
+      const isResult = writer.writes === type;
+      const used = isResult && writer.sort !== 'schedule' ? writer.acted > 0 : acted > 0;
+      connect(writer.id, node.id, label, aside || !isResult, used);
     }
-    for (const demand of node.demands ?? []) {
-      connect(`knot:${demand.knot}`, node.id, demand.as ?? 'readiness', demand.standing);
+    if (writers.length === 0 || declared.has(type)) {
+      sources.set(type, { id: `type:${type}`, sort: 'source', name: type, acted });
+      connect(`type:${type}`, node.id, label, aside, acted > 0);
     }
   }
-  const nodes = [...sources.values(), ...parts];
-  const ids = new Set(nodes.map((node) => node.id));
-  return { nodes, edges: [...edges.values()].filter((edge) => ids.has(edge.from)) };
+
+  for (const node of state.nodes) {
+    node.rules?.forEach((rule) => rule.types.forEach((type) => listen(node, type, rule, type, rule.standing)));
+    node.cancelOn?.forEach((type) => listen(node, type, {}, `${type} cancels its requests`, true));
+    for (const demand of node.demands ?? []) {
+      const knot = owners.get(`knot:${demand.knot}`);
+      if (knot) {
+        connect(knot.id, node.id, demand.as ?? 'readiness', demand.standing, (knot.ready ?? knot.acted) > 0);
+      }
+    }
+  }
+
+  // A schedule stands for its type too, which a person may also send.
+  const schedules = state.nodes.filter(({ sort, writes }) => sort === 'schedule' && !sources.has(writes));
+  schedules.forEach((node) => owners.set(`type:${node.writes}`, node));
+  const tallied = (node) => (node.sort === 'schedule' ? { ...node, acted: counts.get(node.writes) ?? 0 } : node);
+  return {
+    nodes: [...sources.values(), ...state.nodes.map(tallied)],
+    edges: [...edges.values()],
+    idOf: (part) => owners.get(part)?.id ?? part,
+  };
 }

@@ -1,55 +1,62 @@
 import { h, showChanged } from '../shell/dom.js';
-import { count } from '../shell/format.js';
+import { clock, code, count, listed } from '../shell/format.js';
 import { icon } from '../shell/icons.js';
 import { button, empty, loading } from '../shell/widgets.js';
 import { answer, cancel, dismiss, retry } from './interventions.js';
+import { keptBy, keptList } from './kept.js';
+import { shownName } from './nodes.js';
 
-const code = (text) => h('code', {}, text);
-const clock = (time) => new Date(time).toLocaleString('en-GB', { dateStyle: 'medium', timeStyle: 'medium' });
-const listed = (items, between = ', ') => items.flatMap((item, i) => [i > 0 && between, item]);
+const ANSWERERS = new Map(Object.entries({ graph: 'its graph', compute: 'its expression', model: 'a model' }));
 
-function clew({ filled, lacking, waitsFor, stalled }) {
-  if (stalled || lacking.length === 0) {
+function clew({ filled, lacking, waitsFor, stalled }, node) {
+  if (node?.condition === 'false' && node.expiry) {
+    return ['has ', listed(filled.map(code)), ', and waits to expire'];
+  } else if (stalled || lacking.length === 0) {
     return [stalled ? 'is stalled: it needs ' : 'waits for ', code(waitsFor)];
   }
   return [
     filled.length > 0 && ['has ', listed(filled.map(code)), ' and '],
     'lacks ',
-    listed(lacking.map((lack) => code(lack.factType))),
+    listed([...new Set(lacking.map((lack) => lack.factType))].map(code)),
   ];
 }
 
-function request({ status, part }, parts) {
-  const service = parts.find((one) => one.part === part)?.definition.operator?.service ?? {};
-  const { via } = service;
+function barrier({ has, awaits }, node) {
+  const isOwn = (name) => name === 'when' && node?.hasWhen;
+  const own = (types) => (types.length > 0 ? listed(types.map(code)) : 'its condition');
+  return [
+    'has ',
+    listed(has.map((name) => (isOwn(name) ? 'its slots' : code(shownName(name, node))))),
+    ' and awaits ',
+    listed(awaits.map(({ name, knotId, factTypes }) => (isOwn(name) ? own(factTypes) : ['knot ', code(knotId)]))),
+  ];
+}
+
+function request({ status }, { service = 'model', asks } = {}) {
   if (status === 'AWAITS_CALLER') {
     return 'awaits a caller’s answer';
+  } else if (status === 'QUEUED') {
+    return 'is queued behind an earlier request';
   } else if (status === 'UNCLAIMED') {
     return 'is claimed by no controller';
-  } else if (via || service.function) {
-    return [via ? 'awaits the controller ' : 'awaits the function ', code(via ?? service.function)];
+  } else if (service === 'function') {
+    return ['awaits the function ', code(asks)];
   }
-  return `awaits ${service.graph ? 'its graph' : service.compute ? 'its expression' : 'a model'}`;
+  return ANSWERERS.has(service) ? `awaits ${ANSWERERS.get(service)}` : ['awaits the controller ', code(service)];
+}
+
+function timer({ due, running }, node) {
+  const writes = node?.expiry?.writes;
+  return due
+    ? [`expires at ${clock(due)}`, writes && [', and then writes ', code(writes)]]
+    : `has ${count(running, 'deadline')} running`;
 }
 
 const KINDS = {
   clew: { icon: 'knot', status: 'filling', says: clew },
-  barrier: {
-    icon: 'bind',
-    status: 'filling',
-    says: ({ has, awaits }) => [
-      'has ',
-      listed(has.map(code)),
-      ' and awaits ',
-      listed(awaits.map((one) => ['knot ', code(one.knotId)])),
-    ],
-  },
+  barrier: { icon: 'bind', status: 'filling', says: barrier },
   request: { icon: 'send', status: 'asking', says: request },
-  timer: {
-    icon: 'clock',
-    status: 'idle',
-    says: ({ due, running }) => (due ? `expires at ${clock(due)}` : `has ${count(running, 'deadline')} running`),
-  },
+  timer: { icon: 'clock', status: 'idle', says: timer },
   failure: { icon: 'warning', status: 'failed', says: ({ reason }) => `failed: ${reason}` },
 };
 
@@ -60,7 +67,9 @@ function actions(item, watch) {
   return h(
     'span.row',
     {},
-    open && item.status === 'AWAITS_CALLER' ? action('Answer', answer, 'primary') : item.uid && action('Retry', retry),
+    open && item.status === 'AWAITS_CALLER'
+      ? action('Answer', answer, 'primary')
+      : item.uid && item.status !== 'QUEUED' && action('Retry', retry),
     open && action('Cancel', cancel),
     item.kind === 'failure' && action('Dismiss', dismiss),
   );
@@ -73,7 +82,7 @@ export function waitingItem(item, watch) {
     h('button.link', { type: 'button', title, onclick, 'data-id': `${title} ${item.cursor ?? item.id}` }, text);
   return h(
     'li.waiting-item',
-    { 'data-status': item.stalled ? 'failed' : kind.status },
+    { 'data-status': item.status === 'QUEUED' ? 'idle' : item.stalled ? 'failed' : kind.status },
     h('span.sign', {}, icon(kind.icon)),
     h(
       'div',
@@ -83,7 +92,10 @@ export function waitingItem(item, watch) {
         {},
         h('strong', {}, item.uid ?? (item.factType === 'wave.halted' ? 'A wave' : item.id)),
         ' ',
-        kind.says(item, state.parts),
+        kind.says(
+          item,
+          state.nodes.find(({ id }) => id === item.part),
+        ),
       ),
       h(
         'p.muted',
@@ -111,25 +123,25 @@ export function waitingPanel(watch) {
       const {
         key,
         past,
-        state: { waiting, moreWaiting },
+        state: { waiting, moreWaiting, nodes },
       } = watch.view;
-      showChanged(element, [waiting, moreWaiting, key, past], () =>
+      const lines = keptBy(nodes);
+      showChanged(element, [waiting, moreWaiting, key, past, lines], () => [
         waiting.length === 0
           ? empty(
               'check',
               `Nothing ${past ? 'was' : 'is'} waiting${key === null ? '' : ' on this key'}`,
               h('p', {}, 'Half-filled knots and barriers, open requests, deadlines and failures are listed here.'),
             )
-          : [
-              h(
-                'ul',
-                {},
-                waiting.map((item) => waitingItem(item, watch)),
-              ),
-              moreWaiting &&
-                h('p.more', {}, 'More are waiting than these, which are the oldest. Choose a key to see its own.'),
-            ],
-      );
+          : h(
+              'ul',
+              {},
+              waiting.map((item) => waitingItem(item, watch)),
+            ),
+        moreWaiting &&
+          h('p.more', {}, 'More are waiting than these, which are the oldest. Choose a key to see its own.'),
+        keptList(lines),
+      ]);
     }
   });
   return element;

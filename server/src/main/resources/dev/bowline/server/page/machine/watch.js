@@ -2,16 +2,16 @@ import { get, path, request, send } from '../shell/api.js';
 import { coalesced, pause } from '../shell/dom.js';
 import { parseExactly } from '../shell/format.js';
 import { arranged, URGENT } from './overview.js';
-import { picturesIn } from './pictures.js';
+import { PICTURES_MAX, picturesIn } from './pictures.js';
 import { causesOf, placeOf } from './row.js';
 
 const ROWS_PAGE = 100;
 const ROWS_MAX = 1000;
 export const CHIPS_MAX = 6;
-const PICTURES_MAX = 12;
 const REFRESH_MILLIS = 100;
 const SLIDER_REST_MILLIS = 250;
 const RETRY_MILLIS = 1500;
+const OWN_TYPES = /^(sys|timer|service|inference|membrane)\./;
 
 /**
  * What is being looked at in one log, and what the server says of it. It keeps itself up to date, and announces each
@@ -131,13 +131,19 @@ export class Watch extends EventTarget {
     if (chain[0].offset === this.selection?.offset) {
       const nodes = new Map();
       for (const row of chain.toReversed()) {
-        // What has come from another partition names no bind, and stands for the one that forwarded it.
-        nodes.set(placeOf(row), row.part ?? nodes.get(row.log && causesOf(row)[0]) ?? `type:${row.type}`);
+        // A schedule's fact, or one from another partition, names no maker, and stands for that of its cause.
+        nodes.set(placeOf(row), row.part ?? nodes.get(causesOf(row)[0]) ?? `type:${row.type}`);
       }
+      // A knot or bind that hears its own fact has made a step; its timers and requests are none.
+      const facts = new Set(chain.filter((row) => !OWN_TYPES.test(row.type)).map(placeOf));
       const steps = chain.flatMap((row) =>
-        causesOf(row).map((cause) => `${nodes.get(cause)} ${nodes.get(placeOf(row))}`),
+        causesOf(row).map((cause) => ({
+          from: nodes.get(cause),
+          to: nodes.get(placeOf(row)),
+          isFact: facts.has(cause),
+        })),
       );
-      this.#announce({ traced: new Set([...nodes.values(), ...steps]) });
+      this.#announce({ traced: { parts: [...nodes.values()], steps } });
     }
   }
 
@@ -172,10 +178,14 @@ export class Watch extends EventTarget {
     // Among many that wait, the oldest may hold none of those that a person can act on.
     const kinds = offset === null && overview.waiting.next !== null ? URGENT : [];
     const urgent = await Promise.all(kinds.map((kind) => this.#get(['waiting'], { key, kind })));
-    const graphs = overview.parts.filter((part) => 'lastResult' in part && part.definition.operator?.service.graph);
+    const state = arranged(
+      overview,
+      key,
+      urgent.flatMap((page) => page.items),
+    );
+    const graphs = state.nodes.filter((node) => 'lastResult' in node && node.service === 'graph');
     const pictures = await Promise.all(graphs.slice(0, PICTURES_MAX).map((part) => this.#pictures(part)));
-    const more = urgent.flatMap((page) => page.items);
-    return { ...arranged(overview, key, more), pictures: pictures.flat().slice(0, PICTURES_MAX) };
+    return { ...state, pictures: pictures.flat().slice(0, PICTURES_MAX) };
   }
 
   #pictures({ part, lastResult: offset }) {

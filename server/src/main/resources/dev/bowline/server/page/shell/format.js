@@ -15,6 +15,12 @@ export function figure(number) {
 export const millis = (time) =>
   time >= 1000 ? `${(time / 1000).toFixed(1)} s` : `${time.toFixed(time < 10 ? 2 : 0)} ms`;
 
+export const clock = (time) => new Date(time).toLocaleString('en-GB', { dateStyle: 'medium', timeStyle: 'medium' });
+
+export const code = (text) => h('code', {}, text);
+
+export const listed = (items, between = ', ') => items.flatMap((item, i) => [i > 0 && between, item]);
+
 /** Text in which `backticks` mark code. */
 export const prose = (text) => text.split('`').map((piece, i) => (i % 2 ? h('code', {}, piece) : piece));
 

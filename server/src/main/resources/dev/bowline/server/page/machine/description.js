@@ -1,0 +1,65 @@
+// A knot, bind or schedule in words.
+
+import { h } from '../shell/dom.js';
+import { clock, code, listed } from '../shell/format.js';
+
+const EXPIRIES = {
+  timeout: (span) => [span, ' after its first fact'],
+  idle: (span) => [span, ' after its latest fact'],
+  until: (time) => ['at ', time],
+};
+
+const clauses = (...all) => listed(all.filter(Boolean));
+const optional = (label, value) => value !== undefined && [label, code(value)];
+
+function rule({ as, types, field, value, reduce, standing, unique_by: uniqueBy, within, by, if: only }) {
+  const taken = value ?? field;
+  return clauses(
+    [h('strong', {}, as), ': ', taken && [code(taken), ' of '], listed(types.map(code), ' or ')],
+    optional('if ', only),
+    reduce && reduce !== 'latest' && ['by ', code(reduce)],
+    optional('once for each ', uniqueBy),
+    optional('in order of ', by),
+    optional('within ', within),
+    standing && 'standing',
+  );
+}
+
+function request({ service, asks, each, serial }) {
+  return clauses(
+    [service, optional(' ', asks)],
+    optional('for each item of ', each),
+    serial && 'one at a time on a key',
+  );
+}
+
+/** Each term with its lines. One with none is left out. */
+function terms(node) {
+  const { cron, zone, due, rules = [], condition, demands = [], expiry, service, writes, key, data = {} } = node;
+  return {
+    Schedule: [cron && [code(cron), ` in ${zone}`]],
+    Next: [due && clock(due)],
+    Collects: rules.map(rule),
+    'Ready when': [condition && (condition === 'false' ? 'never' : code(condition))],
+    Expires: [expiry && clauses(EXPIRIES[expiry.sort](code(expiry.value)), optional('and writes ', expiry.writes))],
+    Needs: demands.map(({ knot, standing }) => clauses(['knot ', code(knot)], standing && 'standing')),
+    Asks: [service && service !== 'emit' && request(node)],
+    Writes: [
+      writes && clauses(code(writes), optional('on the key ', key), node.once && 'once on a key'),
+      ...Object.entries(data).map(([name, expression]) => [h('strong', {}, name), ': ', code(expression)]),
+    ],
+    'Cancelled by': [node.cancelOn && listed(node.cancelOn.map(code), ' or ')],
+    'Fails as': [node.failsAs && code(node.failsAs)],
+  };
+}
+
+export function description(node) {
+  return h(
+    'dl.description',
+    {},
+    Object.entries(terms(node)).map(([term, all]) => {
+      const lines = all.filter(Boolean).map((line) => h('dd', {}, line));
+      return lines.length > 0 && [h('dt', {}, term), lines];
+    }),
+  );
+}
