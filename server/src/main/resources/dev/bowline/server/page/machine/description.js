@@ -11,6 +11,7 @@ const EXPIRIES = {
 
 const clauses = (...all) => listed(all.filter(Boolean));
 const optional = (label, value) => value !== undefined && [label, code(value)];
+const fields = (named = {}) => Object.entries(named).map(([name, value]) => [h('strong', {}, name), ': ', code(value)]);
 
 function rule({ as, types, field, value, reduce, standing, unique_by: uniqueBy, within, by, if: only }) {
   const taken = value ?? field;
@@ -35,7 +36,7 @@ function request({ service, asks, each, serial }) {
 
 /** Each term with its lines. One with none is left out. */
 function terms(node) {
-  const { cron, zone, due, rules = [], condition, demands = [], expiry, service, writes, key, data = {} } = node;
+  const { cron, zone, due, rules = [], condition, demands = [], expiry, service, writes, key, data } = node;
   return {
     Schedule: [cron && [code(cron), ` in ${zone}`]],
     Next: [due && clock(due)],
@@ -46,8 +47,9 @@ function terms(node) {
     Asks: [service && service !== 'emit' && request(node)],
     Writes: [
       writes && clauses(code(writes), optional('on the key ', key), node.once && 'once on a key'),
-      ...Object.entries(data).map(([name, expression]) => [h('strong', {}, name), ': ', code(expression)]),
+      ...fields(data),
     ],
+    Carries: fields(node.carry),
     'Cancelled by': [node.cancelOn && listed(node.cancelOn.map(code), ' or ')],
     'Fails as': [node.failsAs && code(node.failsAs)],
   };

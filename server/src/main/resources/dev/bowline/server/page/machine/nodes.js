@@ -34,12 +34,12 @@ function knot({ strategy, config = {} }) {
 
 function bind({ operator, subscribesTo, actionConfig }) {
   if (!operator) {
-    const { writes, key, data, slots } = actionConfig;
+    const { writes, key, data, carry, slots } = actionConfig;
     const demands = slots ? [] : [{ knot: subscribesTo }];
-    return { sort: 'bind', service: 'emit', hasWhen: slots, demands, slots: [], writes, key, data };
+    return { sort: 'bind', service: 'emit', hasWhen: slots, demands, slots: [], writes, key, data, carry };
   }
-  const { on, on_as: as, slots, service, gates, once, serial } = operator;
-  const { writes, unfold, key, data } = service?.emit ?? operator.emit;
+  const { on, on_as: as, slots, service, once, serial } = operator;
+  const { writes, unfold, key, data, carry } = service?.emit ?? operator.emit;
   const first = on && !slots ? [{ as: service ? (as ?? 'activation') : on, knot: on }] : [];
   const demands = [...first, ...(operator.demands ?? [])];
   return {
@@ -55,7 +55,7 @@ function bind({ operator, subscribesTo, actionConfig }) {
     each: service?.each,
     cancelOn: operator.cancel_on,
     failsAs: operator.fails_as,
-    ...{ key, data, unfold, gates, once, serial },
+    ...{ key, data, carry, unfold, once, serial },
   };
 }
 

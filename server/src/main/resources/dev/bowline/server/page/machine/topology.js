@@ -2,21 +2,28 @@
 
 import { byPart } from './nodes.js';
 
-const named = (rule, field) => (rule.where ?? []).find((clause) => clause.field === field)?.equals;
+const OF_A_BIND = /^(service|bind|membrane)\./;
+const NAMING = /data\.(?:(?:bind|knot)Id\s*==\s*|uid\.startsWith\()['"]([^'"#]+)/g;
 
-/** Whether the node can give rise to a fact of this type that the rule collects. */
-function givesRiseTo(node, type, rule) {
-  switch (type) {
-    case 'knot.expired':
-      return node.expiry && node.name === (named(rule, 'knotId') ?? node.name);
-    case 'service.answered':
-      return node.each && node.name === (named(rule, 'bindId') ?? node.name);
-    case 'service.failed':
-    case 'bind.rejected':
-      return node.service && node.name === named(rule, 'bindId');
-    default:
-      return [node.writes, node.failsAs, node.expiry?.writes].includes(type);
+/** The knots or binds that a rule's `where` or `if` picks out. */
+function namedBy({ where = [], if: only = '' }) {
+  return [
+    ...where.filter(({ field }) => ['bindId', 'knotId'].includes(field)).map((clause) => clause.equals),
+    ...[...only.matchAll(NAMING)].map((found) => found[1]),
+  ];
+}
+
+/** Whether the node can give rise to a fact of this type, for a rule that picks out these. */
+function givesRiseTo(node, type, named) {
+  const mayBeMeant = named.length === 0 || named.includes(node.name);
+  if (type === 'knot.expired') {
+    return node.expiry && mayBeMeant;
+  } else if (type === 'service.answered') {
+    return node.each && mayBeMeant;
+  } else if (OF_A_BIND.test(type)) {
+    return node.service && named.includes(node.name);
   }
+  return [node.writes, node.failsAs, node.expiry?.writes].includes(type);
 }
 
 /** `idOf` gives the id of the node that stands for `knot:ID`, `bind:ID` or `type:TYPE`. */
@@ -37,7 +44,8 @@ export function topology(state, inputs) {
 
   function listen(node, type, rule, label, aside) {
     const acted = counts.get(type) ?? 0;
-    const writers = state.nodes.filter((writer) => givesRiseTo(writer, type, rule));
+    const named = namedBy(rule);
+    const writers = state.nodes.filter((writer) => givesRiseTo(writer, type, named));
     for (const writer of writers) {
       const isResult = writer.writes === type;
       const used = isResult && writer.sort !== 'schedule' ? writer.acted > 0 : acted > 0;
