@@ -1,5 +1,6 @@
 package dev.bowline.core.internal;
 
+import dev.bowline.core.Fact;
 import java.util.List;
 
 /** The fact types that the machine itself writes. */
@@ -32,6 +33,11 @@ public final class FactTypes {
             List.of("sys.", "inference.", "service.", "bind.", "knot.", "timer.", "wave.", "membrane.");
 
     private FactTypes() {}
+
+    /** Whether it is a {@code bind.rejected} for an expression that failed. */
+    public static boolean isFailedBind(Fact fact) {
+        return fact.type().equals(BIND_REJECTED) && fact.data().has("cause");
+    }
 
     /** Whether only the machine may write it. Programmes may still collect it. */
     public static boolean isReserved(String factType) {

@@ -56,12 +56,15 @@ public final class Window extends MeasuredList {
     /** With one more item, cut to its newest {@code keep}, and to those no more than {@code span} older than its newest. */
     public Window plus(Instant itsTime, Json added, @Nullable Duration span, int keep) {
         Window all = inserted(itsTime, added);
-        Instant oldest =
-                span == null ? Instant.MIN : all.nodeAt(all.size - 1).time.minus(span);
-        while (all.size > keep || (all.size > 0 && all.nodeAt(0).time.isBefore(oldest))) {
+        while (all.size > keep || (all.size > 0 && all.hasPassed(all.nodeAt(0).time, span))) {
             all = all.withoutFirst();
         }
         return all;
+    }
+
+    /** Whether a time is more than {@code span} before that of its newest item. */
+    public boolean hasPassed(Instant past, @Nullable Duration span) {
+        return span != null && size > 0 && past.isBefore(nodeAt(size - 1).time.minus(span));
     }
 
     private Window inserted(Instant itsTime, Json added) {

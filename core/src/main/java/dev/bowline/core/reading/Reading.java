@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * @param unanswered requests with no final answer
  * @param timers deadlines that are running
  * @param schedules the inputs with {@code cron}. They leave no log unfinished
- * @param failures failed requests that were not retried, failed knots and halted waves: the latest 1,000, and all that are
+ * @param failures failed requests that were not retried, failed knots and binds, and halted waves: the latest 1,000, and all that are
  *     unhandled
  * @param notes the latest 1,000 of: superseded unfolds, facts on closed keys, facts that came twice, and places where the log differs from its replay
  * @param omitted for each of the five lists from {@code clews} to {@code failures} that was cut short, how many it leaves out;
@@ -156,9 +156,9 @@ public record Reading(
             @Nullable Instant due) {}
 
     /**
-     * A {@code *.failed} or {@code wave.halted} fact.
+     * A {@code *.failed} or {@code wave.halted} fact, or a {@code bind.rejected} for an expression that failed.
      *
-     * @param subject the uid of its request, or else the id of its knot
+     * @param subject the uid of its request, or else the id of its knot or bind
      * @param unhandled whether it still needs someone: no knot collected it, it was not cancelled or dismissed, and its key has
      *     not closed since
      */
@@ -173,7 +173,7 @@ public record Reading(
         /** What such a fact says by itself. */
         public static Failure of(Tuple tuple) {
             JsonObject data = tuple.fact().data();
-            String subject = data.text(data.has("uid") ? "uid" : "knotId");
+            String subject = data.text(data.has("uid") ? "uid" : data.has("bindId") ? "bindId" : "knotId");
             String reason = requireNonNullElse(data.text("reason"), "no reason given");
             return new Failure(tuple.key(), tuple.offset(), tuple.fact().type(), subject, reason, false);
         }
@@ -181,7 +181,9 @@ public record Reading(
         /** What a retry names; null if what failed was no request. */
         @JsonProperty(access = JsonProperty.Access.READ_ONLY)
         public @Nullable String uid() {
-            return factType.equals(FactTypes.KNOT_FAILED) || factType.equals(FactTypes.WAVE_HALTED) ? null : subject;
+            return factType.equals(FactTypes.SERVICE_FAILED) || factType.equals(FactTypes.INFERENCE_FAILED)
+                    ? subject
+                    : null;
         }
 
         public Failure asUnhandled() {

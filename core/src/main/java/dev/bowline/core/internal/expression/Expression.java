@@ -11,6 +11,7 @@ import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -84,29 +85,48 @@ public final class Expression {
     }
 
     /**
-     * Its value. An error while a variable that it names is empty gives {@code meanwhile}, since that one has yet to come. A
-     * spent budget is always an error.
+     * Its value. An error after it has used the value of an empty variable gives {@code meanwhile}, since that one has yet to come.
+     * To ask whether a variable is empty is no such use, and a spent budget is always an error.
      */
     public Json evaluate(Variables variables, Json meanwhile) {
+        return evaluate(variables, meanwhile, value -> value);
+    }
+
+    /** Whether it is true. What is neither true nor false is an error, and false stands for one that must wait. */
+    public boolean holds(Variables variables) {
+        return program == null
+                ? guardsHold(variables)
+                : evaluate(variables, false, value -> {
+                    if (value instanceof JsonBoolean truth) {
+                        return truth.asBoolean();
+                    }
+                    throw new ExpressionException("`" + source + "` gave " + value.describe() + ", not true or false");
+                });
+    }
+
+    private <T> T evaluate(Variables variables, T meanwhile, Function<Json, T> reader) {
+        var watched = new Variables() {
+            boolean usedEmpty;
+
+            @Override
+            public Object value(String name) {
+                usedEmpty |= variables.isEmpty(name);
+                return variables.value(name);
+            }
+
+            @Override
+            public boolean isEmpty(String name) {
+                return variables.isEmpty(name);
+            }
+        };
         try {
-            return evaluate(variables);
+            return reader.apply(evaluate(watched));
         } catch (ExpressionException e) {
-            if (!(e.getCause() instanceof Budget.Spent) && names.stream().anyMatch(variables::isEmpty)) {
+            if (watched.usedEmpty && !(e.getCause() instanceof Budget.Spent)) {
                 return meanwhile;
             }
             throw e;
         }
-    }
-
-    /** Whether it is true. While a variable that it names is empty, an error or another value counts as false. */
-    public boolean holds(Variables variables) {
-        Json value = evaluate(variables, JsonBoolean.FALSE);
-        if (value instanceof JsonBoolean truth) {
-            return truth.asBoolean();
-        } else if (names.stream().anyMatch(variables::isEmpty)) {
-            return false;
-        }
-        throw new ExpressionException("`" + source + "` gave " + value.describe() + ", not true or false");
     }
 
     /** A value that it gave, as a time. */

@@ -50,7 +50,13 @@ final class SlotFilling implements Variables {
         Expression by = rule.by();
         if (by != null) {
             Instant time = by.timeIn(by.evaluate(variables));
-            slots = slots.with(rule.slot(), ((Window) held(rule)).plus(time, value, rule.within(), rule.keep()));
+            Window window = (Window) held(rule);
+            if (window.hasPassed(time, rule.within())) {
+                occasion.notes()
+                        .accept("left this " + fact.type() + " out of its slot " + rule.slot()
+                                + ", whose window has passed " + time);
+            }
+            slots = slots.with(rule.slot(), window.plus(time, value, rule.within(), rule.keep()));
         } else if (rule.reducer().keepsMany()) {
             appended.add(new Appended(rule, value));
         } else {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.bowline.core.Cause;
 import dev.bowline.core.DefinitionId;
+import dev.bowline.core.internal.FactTypes;
 import dev.bowline.core.internal.Row;
 import dev.bowline.core.internal.Rows;
 import dev.bowline.core.internal.StateSize;
@@ -25,8 +26,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The failures that still matter: those that nothing has handled, and failed requests that may be retried by hand. A knot
- * that keeps failing on a key has one, its latest.
+ * The failures that still matter: those that nothing has handled, and failed requests that may be retried by hand. A knot or
+ * bind that keeps failing on a key has one, its latest.
  */
 public final class FailureLedger {
     /** How many are kept that are unhandled, and again how many that are handled. The oldest go first. */
@@ -38,7 +39,10 @@ public final class FailureLedger {
     /** A failure, with its request if it had one. */
     public record Failed(Reading.Failure failure, @Nullable OpenRequest request) {
         private DefinitionId owner() {
-            return request == null ? DefinitionId.knot(uid().text()) : request.asker();
+            if (request != null) {
+                return request.asker();
+            }
+            return uid().ofKnot() ? DefinitionId.knot(uid().text()) : DefinitionId.bind(uid().text());
         }
 
         private long footprint() {
@@ -49,7 +53,9 @@ public final class FailureLedger {
 
         private Uid uid() {
             return request == null
-                    ? new Uid(requireNonNullElse(failure.subject(), failure.factType()), true)
+                    ? new Uid(
+                            requireNonNullElse(failure.subject(), failure.factType()),
+                            !failure.factType().equals(FactTypes.BIND_REJECTED))
                     : Uid.of(request);
         }
     }
@@ -71,7 +77,7 @@ public final class FailureLedger {
         this.byKey = new KeyedTable<>(waits.stateSize(), wait -> wait.value().footprint());
     }
 
-    /** Enters a {@code *.failed} or {@code wave.halted}. */
+    /** Enters a {@code *.failed}, a {@code wave.halted} or a bind's failure. */
     void add(Entry entry, @Nullable OpenRequest request) {
         // A knot winds the failure of its own inference only to learn that it is stalled.
         boolean collected = entry.heardBy().stream().anyMatch(knot -> request == null || !knot.equals(request.asker()));

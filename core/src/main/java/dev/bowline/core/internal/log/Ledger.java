@@ -194,7 +194,9 @@ public final class Ledger {
     }
 
     private Entry readWithoutUid(Entry entry, Fact fact, CommitStamp commit) {
-        if (fact.type().equals(FactTypes.KNOT_FAILED) || fact.type().equals(FactTypes.WAVE_HALTED)) {
+        if (fact.type().equals(FactTypes.KNOT_FAILED)
+                || fact.type().equals(FactTypes.WAVE_HALTED)
+                || FactTypes.isFailedBind(fact)) {
             failures.add(entry, null);
             Optional.ofNullable(fact.data().text(Timer.HALTED))
                     .ifPresent(uid -> endTimer(entry.tuple().key(), uid, false));

@@ -118,13 +118,13 @@ public final class Tallies {
                 if (entry.by() != null) {
                     tally(entry.by()).lastFailure = entry.offset();
                 }
-                failures.put(ofRequest ? entry.cause() : entry.offset(), Reading.Failure.of(entry.tuple()));
-                if (failures.size() > LISTED_MAX) {
-                    failures.remove(failures.keySet().iterator().next());
-                }
+                list(ofRequest ? entry.cause() : entry.offset(), entry);
             }
             case FactTypes.RETRY -> failures.remove(entry.cause());
             default -> {
+                if (FactTypes.isFailedBind(fact)) {
+                    list(entry.offset(), entry);
+                }
                 if (entry.by() != null && !entry.by().namesKnot()) {
                     count(
                             tally(entry.by()),
@@ -132,6 +132,13 @@ public final class Tallies {
                             Partition.unwrap(entry.tuple()).fact());
                 }
             }
+        }
+    }
+
+    private void list(long offset, Entry failure) {
+        failures.put(offset, Reading.Failure.of(failure.tuple()));
+        if (failures.size() > LISTED_MAX) {
+            failures.remove(failures.keySet().iterator().next());
         }
     }
 

@@ -145,7 +145,7 @@ public final class Bind extends ActiveDefinition {
         try {
             Optional<String> refusal = refusal(ready, scope);
             if (refusal.isPresent()) {
-                reject(key, refusal.get(), since, effects);
+                reject(key, JsonObject.of("reason", Reasons.of(refusal.get())), since, effects);
             } else if (act.deed() instanceof Service service) {
                 ask(service, scope, since, effects);
             } else if (effects.emit(
@@ -153,7 +153,7 @@ public final class Bind extends ActiveDefinition {
                 spend(key);
             }
         } catch (ExpressionException | JsonException e) {
-            reject(key, Reasons.of(e), since, effects);
+            reject(key, JsonObject.of("reason", Reasons.of(e), "cause", Cause.ERROR.wireName()), since, effects);
         }
     }
 
@@ -191,8 +191,9 @@ public final class Bind extends ActiveDefinition {
         }
     }
 
-    private void reject(@Nullable String key, String reason, long since, Effects effects) {
-        JsonObject data = JsonObject.of("bindId", name, "reason", Reasons.of(reason));
+    /** A rejection with a {@code cause} is a failure. One without is a gate or a cancellation doing its job. */
+    private void reject(@Nullable String key, JsonObject why, long since, Effects effects) {
+        JsonObject data = JsonObject.builder().put("bindId", name).putAll(why).build();
         effects.emit(id(), since, new Fact(FactTypes.BIND_REJECTED, data).on(key));
     }
 

@@ -124,6 +124,18 @@ class CollectRulesTest {
     }
 
     @Test
+    void anEmptySlotExcusesOnlyAnExpressionThatUsedIt() {
+        start(
+                "{'as':'stolen','match_type':'stolen'},{'as':'swipe','match_type':'swipe'}",
+                "",
+                "stolen != null || swipe.eur > 9");
+        assertThat(bench.fact("a", "swipe", "{'euro':10}")).containsExactly("knot.failed");
+        start("{'as':'limit','match_type':'limit'},{'as':'swipe','match_type':'swipe'}", "", "swipe.eur > limit.eur");
+        assertThat(bench.fact("a", "swipe", "{'eur':10}")).isEmpty();
+        assertThat(bench.fact("b", "limit", "{'eur':10}")).isEmpty();
+    }
+
+    @Test
     void aWindowGoesByTheFactsOwnTimes() {
         start("{'as':'w','match_type':'x','reduce':'append','field':'n','within':'10m','by':'data.at'}", "", "false");
         for (String minute : List.of("20", "15", "05", "10", "21")) {
@@ -131,6 +143,9 @@ class CollectRulesTest {
             bench = bench.restored();
         }
         assertThat(clew()).isEqualTo(json("{'w':['15','20','21']}"));
+        assertThat(bench.reading().notes())
+                .extracting(note -> note.text())
+                .containsExactly("knot k left this x out of its slot w, whose window has passed 2030-01-01T00:05:00Z");
         assertThat(bench.fact("a", "x", "{'n':0,'at':17}")).containsExactly("knot.failed");
         assertThat(bench.last("knot.failed").text("reason")).contains("`data.at` gave a number, not a time");
     }

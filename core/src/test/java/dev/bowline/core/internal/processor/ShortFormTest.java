@@ -10,6 +10,7 @@ import dev.bowline.core.Kind;
 import dev.bowline.core.internal.Bench;
 import dev.bowline.core.internal.definition.Scope;
 import dev.bowline.core.internal.expression.Expression;
+import dev.bowline.core.internal.log.Submission;
 import dev.bowline.core.json.JsonObject;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -57,6 +58,13 @@ class ShortFormTest {
         assertThat(bench.last("sold")).isEqualTo(json("{'net':5,'plain':true}"));
         assertThat(bench.all("sold").get(0).key()).isEqualTo("a!");
         assertThat(bench.fact("a", "order")).containsExactly("ready sale", "bind.rejected");
+        assertThat(bench.waiting()).containsExactly("a failure b");
+        assertThat(bench.reading().failures()).singleElement().satisfies(failure -> {
+            assertThat(failure.reason()).contains("order.eur - off");
+            assertThat(failure.uid()).isNull();
+            bench.submit(new Submission.Dismissal("a", failure.offset()));
+        });
+        assertThat(bench.reading().finished()).isTrue();
     }
 
     @Test
@@ -72,6 +80,7 @@ class ShortFormTest {
                 .contains("bind b lost 1 readiness that a later one replaced in its barrier");
         assertThat(bench.reading().notes()).isEmpty();
         assertThat(bench.fact("a", "stock")).contains("bind.rejected");
+        assertThat(bench.reading().failures()).isEmpty();
         for (int i = 0; i < 2; i++) {
             bench.fact("a", "order", "{'eur':2}");
             bench.fact("a", "stock");
