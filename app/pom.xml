@@ -61,6 +61,11 @@
       <scope>runtime</scope>
     </dependency>
     <dependency>
+      <groupId>dev.bowline</groupId>
+      <artifactId>bowline-testkit</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.seleniumhq.selenium</groupId>
       <artifactId>selenium-chrome-driver</artifactId>
       <version>${selenium.version}</version>
