@@ -5,19 +5,9 @@ inputs:
   - { id: topic, writes: topic.received, field: text }
   - { id: note, writes: note.added, field: text }
 
-knots:
-  - id: topic
-    strategy: deterministic
-    wind:
-      collect:
-        - { as: text, match: topic.received, field: text }
-    condition: text != null
-
 descriptors:
   - id: plan
-    action: operator
-    on: topic
-    on_as: topic
+    when: { topic: topic.received }
     service:
       instruction: Split the topic into the few questions that its text can best answer.
       schema:
@@ -49,3 +39,5 @@ descriptors:
             service:
               instruction: Write a short report from these findings.
               emit: { writes: report.written }
+
+  - { id: abandon, when: { failure: service.failed }, writes: research.failed }

@@ -66,8 +66,9 @@ public final class Scale {
 
     /** One order in twenty is never paid for. */
     private static String order(int number) {
-        String fact = "{\"key\": \"order-" + number + "\", \"factType\": \"%s\", \"data\": {\"customer\": \"c"
-                + number % 1000 + "\", \"amount\": 20}}";
+        String fact =
+                "{\"key\": \"order-" + number + "\", \"factType\": \"%s\", \"data\": {\"id\": \"p\", \"customer\": \"c"
+                        + number % 1000 + "\", \"amount\": 20}}";
         return fact.formatted("order.placed") + (number % 20 == 0 ? "" : "," + fact.formatted("payment.received"));
     }
 

@@ -12,6 +12,7 @@ import dev.bowline.actors.SubmissionException;
 import dev.bowline.config.Programme;
 import dev.bowline.core.Cause;
 import dev.bowline.core.Tuple;
+import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.core.reading.Reading;
 import dev.bowline.membrane.Answer;
@@ -31,12 +32,9 @@ import org.junit.jupiter.api.io.TempDir;
 class OrdersTest {
     private static final Path ORDERS = example("orders");
     private static final Duration DEADLINE = Duration.ofMinutes(30);
+    private static final String WARNING = "nothing handles a failure of \"refund\"";
 
-    record Terms(BigDecimal amount) {}
-
-    record Sale(Terms terms) {}
-
-    record Scope(Sale sale) {}
+    record Refund(BigDecimal amount) {}
 
     @TempDir
     Path data;
@@ -53,13 +51,12 @@ class OrdersTest {
                         .programme(Programme.load(ORDERS))
                         .settings(ConfigFactory.parseString(
                                 "bowline.controllers { ship.timeout = 1d, refund.timeout = 1d }"))
-                        .function("ship", Scope.class, (scope, request) -> {
+                        .function("ship", JsonObject.class, (scope, request) -> {
                             effects.add("ship " + request.key());
                             return depot;
                         })
-                        .function("refund", Scope.class, (scope, request) -> {
-                            effects.add("refund " + request.key() + " "
-                                    + scope.sale().terms().amount());
+                        .function("refund", Refund.class, (refund, request) -> {
+                            effects.add("refund " + request.key() + " " + refund.amount());
                             return bank;
                         }),
                 data.resolve("embedded"));
@@ -74,8 +71,13 @@ class OrdersTest {
         trial.post(key, "order.placed", Map.of("customer", customer, "amount", amount));
     }
 
+    /** Equal amounts on one key are one payment that has come again. */
     private void pay(String key, Number amount) {
-        trial.post(key, "payment.received", Map.of("amount", amount));
+        pay(key, "of " + amount, amount);
+    }
+
+    private void pay(String key, String id, Number amount) {
+        trial.post(key, "payment.received", Map.of("id", id, "amount", amount));
     }
 
     private void assertEffects(String... expected) {
@@ -93,7 +95,7 @@ class OrdersTest {
         pay("c", 500);
         assertEffects("ship a", "ship b", "ship c");
         assertThat(trial.all("customer.total"))
-                .extracting(Tuple::key, tuple -> tuple.fact().data().path("understanding"))
+                .extracting(Tuple::key, tuple -> tuple.fact().data())
                 .hasSize(3)
                 .contains(
                         tuple("customer/c1", JsonObject.of("orders", 2, "total", 39.99)),
@@ -117,8 +119,6 @@ class OrdersTest {
         assertEffects("ship punctual", "refund short 5", "refund stray 7");
 
         pay("unpaid", 20);
-        trial.clock.advance(DEADLINE);
-        trial.first("unpaid", "order.refunded");
         assertEffects("ship punctual", "refund short 5", "refund stray 7", "refund unpaid 20");
         assertThat(trial.reading().finished()).isTrue();
     }
@@ -152,8 +152,12 @@ class OrdersTest {
 
         place("a", "c1", 20);
         pay("a", 20);
-        assertThatThrownBy(() -> await(trial.machine.retry("a", "ship#1")))
-                .hasCauseInstanceOf(SubmissionException.class);
+        depot = CompletableFuture.completedStage("booked");
+        await(trial.machine.retry("a", "ship#1"));
+        assertEffects("ship a", "refund a 20");
+        stop();
+        start();
+        await(trial.machine.retry("a", "ship#1"));
         assertEffects("ship a", "refund a 20");
         assertThat(trial.all("customer.total")).isEmpty();
     }
@@ -177,11 +181,7 @@ class OrdersTest {
         place("a", "c1", 20);
         pay("a", 20);
         pay("a", 20);
-        pay("a", 1);
-        // Or else the clock would time out the request that decides to ship.
-        trial.first("a", "order.routed");
         trial.clock.advance(DEADLINE);
-        trial.first("a", "knot.expired");
         booking.complete("booked");
         trial.settle();
 
@@ -201,15 +201,69 @@ class OrdersTest {
         trial.first("a", "knot.expired");
         place("a", "c1", 20);
         pay("a", 20);
+        pay("a", "another", 20);
         transfer.complete("paid back");
-        assertEffects("refund a 20");
+        assertEffects("refund a 20", "refund a 20");
+    }
+
+    @Test
+    void partPaymentsAddUpAndEachCountsOnce() {
+        place("a", "c1", 20);
+        pay("a", "first", 10);
+        pay("a", "first", 10);
+        place("a", "c1", 10);
+        assertEffects();
+        pay("a", "second", 10);
+        assertEffects("ship a");
+    }
+
+    @Test
+    void whatIsPaidOverThePriceGoesBackWheneverItComes() {
+        place("a", "c1", 600);
+        pay("a", 601);
+        pay("a", "during approval", 2);
+        assertEffects();
+        await(trial.machine.respond("a", "approve#1", Map.of("approved", true)));
+        assertEffects("ship a", "refund a 3");
+        pay("a", "after shipping", 4);
+        assertEffects("ship a", "refund a 3", "refund a 4");
+        assertThat(trial.reading().finished()).isTrue();
+    }
+
+    @Test
+    void aRefundThatFailsWaitsForAPersonAndIsTheOnlyWarning() {
+        bank = CompletableFuture.completedStage(Answer.failed(Cause.ERROR, "closed"));
+        place("a", "c1", 20);
+        pay("a", 25);
+        assertEffects("ship a", "refund a 5");
+        assertThat(trial.reading().finished()).isFalse();
+        bank = CompletableFuture.completedStage("paid back");
+        await(trial.machine.retry("a", "refund#1"));
+        assertEffects("ship a", "refund a 5", "refund a 5");
+        assertThat(trial.reading().finished()).isTrue();
+        assertThat(Programme.load(ORDERS).warnings()).singleElement().asString().contains(WARNING);
+    }
+
+    @Test
+    void moneyThatCannotBeCountedIsRefused() {
+        for (String data : List.of(
+                "{\"amount\": 5}",
+                "{\"id\": \"p\", \"amount\": -5}",
+                "{\"id\": \"p\", \"amount\": \"5\"}",
+                "{\"id\": \"p\", \"amount\": 5.001}")) {
+            assertThatThrownBy(() -> trial.post("a", "payment.received", Json.parse(data)))
+                    .hasCauseInstanceOf(SubmissionException.class);
+        }
+        assertThatThrownBy(() -> trial.post("a", "order.placed", Map.of("amount", 5)))
+                .hasMessageContaining("customer");
     }
 
     @Test
     void theCommandsOfItsReadmeRun() {
         Path answers = ORDERS.resolve("answers.json");
         Path journal = data.resolve("command");
-        assertThat(Trial.command(
+        assertThat(Trial.commandWarning(
+                        WARNING,
                         "run",
                         ORDERS,
                         "--facts",
@@ -220,8 +274,10 @@ class OrdersTest {
                         journal))
                 .contains(
                         "[order-3] request approve#1 awaits a caller's answer",
-                        "[order-4] knot paid has order and lacks payment (payment.received)");
-        String log = Trial.command(
+                        "[order-4] knot paid has order and lacks received (payment.received)",
+                        "1 x order.refunded [order-2]");
+        String log = Trial.commandWarning(
+                WARNING,
                 "run",
                 ORDERS,
                 "--answers",

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.bowline.actors.Bowline;
 import dev.bowline.config.Programme;
+import dev.bowline.core.Cause;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.membrane.Answer;
@@ -32,13 +33,14 @@ class ReviewTest {
 
     /** The first draft is the brief, each revision adds a plus, and a text scores 4 for each of its pluses. */
     private static Answer write(Request request) {
-        Json work = request.scope().path("work");
+        Json scope = request.scope();
         return Answer.result(
                 switch (request.asker()) {
-                    case "draft" -> request.scope().path("brief").path("text");
-                    case "revise" -> work.path("of").path("text").asString() + "+";
+                    case "draft" -> scope.path("brief");
+                    case "revise" ->
+                        scope.path("critique").path("carried").path("text").asString() + "+";
                     default -> {
-                        String text = work.path("text").asString();
+                        String text = scope.path("draft").path("result").asString();
                         long score = text.startsWith("hopeless")
                                 ? 0
                                 : 4 * text.chars().filter(c -> c == '+').count();
@@ -51,13 +53,30 @@ class ReviewTest {
         return JsonObject.of("text", text, "score", score).with("rounds", rounds);
     }
 
+    private static List<JsonObject> reviews(Trial trial) {
+        return trial.all("review.finished").stream()
+                .map(tuple -> tuple.fact().data())
+                .toList();
+    }
+
+    @Test
+    void aRequestThatFailsEndsTheReviewWithItsReason() {
+        Model model = Model.answering(
+                request -> request.uid().equals("revise#1") ? Answer.failed(Cause.ERROR, "no model") : write(request));
+        try (Trial trial = start(model)) {
+            trial.send("k", "brief.received", Map.of("text", "poor"));
+            assertThat(trial.first("k", "review.failed")).isEqualTo(JsonObject.of("edition", 1, "reason", "no model"));
+            assertThat(reviews(trial)).isEmpty();
+        }
+    }
+
     @Test
     void itStopsAtTheScoreOrAfterThreeRoundsAndALaterBriefGetsThreeMore() {
         try (Trial trial = start(Model.answering(ReviewTest::write))) {
             for (String brief : List.of("good++", "fair+", "hopeless", "hopeless again")) {
                 trial.send("k", "brief.received", Map.of("text", brief));
             }
-            assertThat(trial.results("k", "review.finished"))
+            assertThat(reviews(trial))
                     .containsExactly(
                             finished("good++", 8, 1),
                             finished("fair++", 8, 2),
@@ -82,7 +101,7 @@ class ReviewTest {
             trial.post("k", "brief.received", Map.of("text", "second"));
             late.complete(stale);
             trial.settle();
-            assertThat(trial.results("k", "review.finished")).containsExactly(finished("second++", 8, 3));
+            assertThat(reviews(trial)).containsExactly(finished("second++", 8, 3));
         }
     }
 
@@ -100,7 +119,7 @@ class ReviewTest {
                 data,
                 "--jsonl");
         assertThat(Trial.factsIn(log, "review.finished"))
-                .extracting(fact -> fact.path("result").path("rounds").asLong())
+                .extracting(fact -> fact.path("rounds").asLong())
                 .containsExactly(3L, 3L);
     }
 }

@@ -40,6 +40,15 @@ final class Trial implements AutoCloseable {
 
     /** Runs a command that must succeed with no warning about its programme, and returns its standard output. */
     static String command(Object... arguments) {
+        return run(List.of(), arguments);
+    }
+
+    /** The same for a programme that has this one warning. */
+    static String commandWarning(String warning, Object... arguments) {
+        return run(List.of(warning), arguments);
+    }
+
+    private static String run(List<String> warnings, Object... arguments) {
         StringWriter out = new StringWriter();
         StringWriter err = new StringWriter();
         int status = Main.run(
@@ -47,7 +56,8 @@ final class Trial implements AutoCloseable {
                 new PrintWriter(err),
                 Stream.of(arguments).map(String::valueOf).toArray(String[]::new));
         assertThat(status).as(err.toString()).isZero();
-        assertThat(err.toString()).doesNotContain("warning");
+        assertThat(err.toString().lines().filter(line -> line.contains("warning")))
+                .zipSatisfy(warnings, (line, warning) -> assertThat(line).contains(warning));
         return out.toString();
     }
 

@@ -76,7 +76,7 @@ class ClusterBackupIT extends OnACluster {
         String customer = CUSTOMER.substring("customer/".length());
         return List.of(
                 Emission.fact(ORDERS.get(n), "order.placed", Map.of("customer", customer, "amount", amount)),
-                Emission.fact(ORDERS.get(n), "payment.received", Map.of("amount", amount)));
+                Emission.fact(ORDERS.get(n), "payment.received", Map.of("id", "p", "amount", amount)));
     }
 
     private static List<String> keysIn(int partition, String prefix) {

@@ -46,8 +46,8 @@ class ForwardingIT extends OnACluster {
 
     private static List<Emission> order(int n) {
         return List.of(
-                Emission.fact("order-" + n, "order.placed", Map.of("customer", "c" + n % 5, "amount", n)),
-                Emission.fact("order-" + n, "payment.received", Map.of("amount", n)));
+                Emission.fact("order-" + n, "order.placed", Map.of("customer", "c" + n % 5, "amount", n + 1)),
+                Emission.fact("order-" + n, "payment.received", Map.of("id", "p", "amount", n + 1)));
     }
 
     @Test
@@ -63,7 +63,10 @@ class ForwardingIT extends OnACluster {
 
         for (int customer = 0; customer < 5; customer++) {
             int own = customer;
-            int total = IntStream.range(0, 400).filter(n -> n % 5 == own).sum();
+            int total = IntStream.range(0, 400)
+                    .filter(n -> n % 5 == own)
+                    .map(n -> n + 1)
+                    .sum();
             assertThat(await(second.state("customer/c" + customer)).clews().get("account"))
                     .isEqualTo(JsonObject.of("orders", 80, "total", total));
         }

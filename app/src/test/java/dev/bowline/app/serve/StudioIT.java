@@ -78,7 +78,7 @@ class StudioIT {
         browser.find(".waiting-item", "lacks payment.received");
         browser.awaitCount(PAID + " .tally", 0);
 
-        send("payment", "fires", "{\"amount\": 20}");
+        send("payment", "fires", "{\"id\": \"p\", \"amount\": 20}");
         browser.find(PAID + "[data-status=fired] .tally", "1");
         browser.click(".log .tuple", "order.shipped");
         browser.find(".causes .tuple", "order.placed");
@@ -92,20 +92,20 @@ class StudioIT {
         browser.awaitCount(".log .tuple", 1);
         browser.click(".timeline button", "Back to live");
         browser.choose(".log select", "sys.knot.ready");
-        browser.awaitCount(".log .tuple", 5);
+        browser.awaitCount(".log .tuple", 4);
     }
 
     @Test
     void aWaitingRequestIsCancelledRetriedAndAnswered() {
         server.post("/api/machines/orders/facts", """
                 [{'key': 'large', 'factType': 'order.placed', 'data': {'customer': 'c8', 'amount': 900}},
-                 {'key': 'large', 'factType': 'payment.received', 'data': {'amount': 900}}]""").json();
+                 {'key': 'large', 'factType': 'payment.received', 'data': {'id': 'p', 'amount': 900}}]""").json();
         browser.open(server, "/machines/orders?key=large");
 
         browser.find(".waiting-item", "awaits a caller");
         browser.click(".waiting-item button", "Cancel");
         browser.click("dialog .primary");
-        browser.find(".waiting", "Nothing is waiting");
+        browser.awaitCount(".waiting-item", 1);
         browser.click(".log .tuple", "service.failed");
         browser.click(".details button", "Retry");
         browser.click("[role=tab]", "Waiting");
@@ -118,23 +118,32 @@ class StudioIT {
     }
 
     @Test
-    void aFailureIsOnTheDiagramAndTheMetersUntilItIsDismissed() {
-        server.post("/api/machines/orders/facts", """
-                [{'key': 'nameless', 'factType': 'order.placed', 'data': {'amount': 20}},
-                 {'key': 'nameless', 'factType': 'payment.received', 'data': {'amount': 20}}]""").json();
-        browser.open(server, "/machines/orders?key=nameless");
+    void aFailureIsOnTheDiagramAndTheMetersUntilItIsDismissed(@TempDir Path folder) throws IOException {
+        Path programme = Files.writeString(folder.resolve("greetings.yaml"), """
+                pipeline: greetings
+                descriptors:
+                  - { id: greet, when: { guest: arrived }, service: { compute: guest.name }, writes: greeted }""");
+        try (Serving greetings = new Serving(folder, programme)) {
+            greetings
+                    .post("/api/machines/greetings/facts", "{'key': 'nameless', 'factType': 'arrived', 'data': {}}")
+                    .json();
+            browser.open(greetings, "/machines/greetings?key=nameless");
 
-        browser.find("[data-id='bind:route'][data-status=failed]");
-        browser.find(".waiting-item button", "Retry");
-        assertThat(server.get("/metrics").body())
-                .contains(
-                        "bowline_failures_unhandled{machine=\"orders\"} 1.0",
-                        "bowline_requests_oldest_seconds{machine=\"orders\"}");
-        browser.click(".waiting-item button", "Dismiss");
+            browser.find("[data-id='bind:greet'][data-status=failed]");
+            browser.find(".waiting-item button", "Retry");
+            assertThat(greetings.get("/metrics").body())
+                    .contains(
+                            "bowline_failures_unhandled{machine=\"greetings\"} 1.0",
+                            "bowline_requests_oldest_seconds{machine=\"greetings\"}");
+            browser.click(".waiting-item button", "Dismiss");
 
-        browser.find(".waiting", "Nothing is waiting");
-        browser.find(".log .tuple", "membrane.dismissed");
-        assertThat(server.get("/metrics").body()).contains("bowline_failures_unhandled{machine=\"orders\"} 0.0");
+            browser.find(".waiting", "Nothing is waiting");
+            browser.find(".log .tuple", "membrane.dismissed");
+            assertThat(greetings.get("/metrics").body())
+                    .contains("bowline_failures_unhandled{machine=\"greetings\"} 0.0");
+            // Or else the page would report the server's end as an error.
+            browser.open(server, "/machines/orders");
+        }
     }
 
     @Test
@@ -183,7 +192,7 @@ class StudioIT {
         String markup = "<img src=x onerror=document.title=1><i>";
         browser.open(server, "/machines/orders");
 
-        send("order", key, "{\"<u>name</u>\": \"" + markup + "\", \"amount\": 1.50}");
+        send("order", key, "{\"<u>name</u>\": \"" + markup + "\", \"customer\": \"c\", \"amount\": 1.50}");
         browser.find(".chip[aria-pressed=true]", key);
         browser.find(".waiting-item", key);
         browser.click(".log .tuple", markup);
@@ -206,7 +215,7 @@ class StudioIT {
     void oneClickOnTheSampleEndsInAPictureAndAnAlert() {
         browser.open(server, "/machines/outbreak");
 
-        browser.find("[data-id='knot:deaths']");
+        browser.find("[data-id='knot:map']");
         browser.click(".sample");
 
         browser.find("[data-id='bind:alert'] .tally", "1");

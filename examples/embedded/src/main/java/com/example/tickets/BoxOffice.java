@@ -20,18 +20,21 @@ public final class BoxOffice {
 
     public record Payment(BigDecimal amount) {}
 
-    /** What the knot {@code paid} understands, and so what the function {@code issue} is given. */
+    /** The slots of the bind {@code issue}, which are what its function is given. */
     public record Sale(Hold hold, BigDecimal paid) {}
 
     public record Ticket(String code, String seat, LocalDate night) {}
 
+    /** It warns that nothing handles a failure of {@code issue}. That is left to {@link #payRest}, and to a person. */
     static final Programme PROGRAMME = Programme.builder("box-office")
-            .deterministic("paid", knot -> knot
-                    .collect("hold", "seat.held")
-                    .collect("paid", "payment.received", rule -> rule.sum("amount"))
+            .bind("issue", bind -> bind
+                    .when("hold", "seat.held")
+                    .when("paid", "payment.received", rule -> rule.sum("amount"))
                     .condition("hold != null && paid >= hold.price")
-                    .timeout(Duration.ofMinutes(15)))
-            .operator("issue", bind -> bind.on("paid").once().function("issue").writes("ticket.issued"))
+                    .timeout(Duration.ofMinutes(15))
+                    .once()
+                    .function("issue")
+                    .writes("ticket.issued"))
             .closesOn("ticket.issued")
             .build();
 

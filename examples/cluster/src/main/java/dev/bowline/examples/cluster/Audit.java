@@ -130,10 +130,10 @@ final class Audit {
         findings.requireOfAll("totals", customers, claim, customer -> {
             Total owed = owed(bought.getOrDefault(customer, List.of()));
             Total charged = Total.of(charges.getOrDefault(customer, List.of()).stream()
-                    .map(charge -> charge.data().path("result").asDecimal()));
+                    .map(charge -> charge.data().path("sale").path("amount").asDecimal()));
             Json lastTotal = totals.getOrDefault(customer, List.of()).stream()
                     .max(Comparator.comparingLong(Message.Logged::offset))
-                    .map(total -> total.data().path("understanding"))
+                    .<Json>map(Message.Logged::data)
                     .orElse(Json.of(null));
             Message.Account account = evidence.accounts.get(customer);
             return charged.orders() == owed.orders()

@@ -88,11 +88,11 @@ final class Client {
     private void place(Order order, long now) {
         String key = order.key();
         JsonObject terms = JsonObject.of("customer", order.customer(), "amount", order.amount());
-        JsonObject money = JsonObject.of("amount", order.amount());
+        JsonObject money = JsonObject.of("id", "payment " + key, "amount", order.amount());
         add(new Message.Emit("place " + key, key, "order.placed", terms), order, now);
         add(new Message.Emit("pay " + key, key, "payment.received", money), order, now + PAY_AFTER_MILLIS);
         if (order.paidTwice()) {
-            // It has an id of its own, so it is a second fact, and not a resend.
+            // It is a submission of its own, so only the programme can tell that the payment is the same.
             add(new Message.Emit("repay " + key, key, "payment.received", money), order, now + PAY_AGAIN_AFTER_MILLIS);
         }
     }

@@ -22,11 +22,9 @@ public final class Node {
     /** The depot and the bank take this long to answer, so a strike finds requests open. */
     private static final int EFFECT_MILLIS = 100;
 
-    record Terms(BigDecimal amount) {}
+    record Money(BigDecimal amount) {}
 
-    record Sale(Terms terms) {}
-
-    record Scope(Sale sale) {}
+    record Parcel(Money order) {}
 
     private Node() {}
 
@@ -35,8 +33,8 @@ public final class Node {
         MeterRegistry meters = new SimpleMeterRegistry();
         Machine orders = Bowline.machine("orders")
                 .programme(Programme.load(Path.of("examples/orders/pipeline.yaml")))
-                .function("ship", Scope.class, Node::callOut)
-                .function("refund", Scope.class, Node::callOut)
+                .function("ship", Parcel.class, (parcel, request) -> callOut(parcel.order(), request))
+                .function("refund", Money.class, Node::callOut)
                 .settings(ConfigFactory.parseFile(new File(arguments[0])))
                 .metrics(meters)
                 .start();
@@ -45,12 +43,9 @@ public final class Node {
     }
 
     /** The trial stands in for the depot and the bank, and keeps every call for the audit. */
-    private static CompletionStage<Object> callOut(Scope scope, Request request) {
+    private static CompletionStage<Object> callOut(Money money, Request request) {
         FrontDesk.say(new Message.Effect(
-                request.asker(),
-                Objects.requireNonNull(request.key()),
-                scope.sale().terms().amount(),
-                request.idempotencyKey()));
+                request.asker(), Objects.requireNonNull(request.key()), money.amount(), request.idempotencyKey()));
         return new CompletableFuture<>().completeOnTimeout(Map.of("done", true), EFFECT_MILLIS, TimeUnit.MILLISECONDS);
     }
 }
