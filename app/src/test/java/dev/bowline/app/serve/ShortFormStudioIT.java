@@ -74,21 +74,20 @@ class ShortFormStudioIT {
     void aBindWithWhenIsOneBoxWithAnEdgeForEachWayThatAFactReachesIt() {
         browser.open(server, "/machines/desk");
 
-        assertThat(edges(".edge:not(.aside)", 7))
+        assertThat(edges(".edge:not(.aside)", 9))
                 .containsExactlyInAnyOrder(
+                        "type:limit.set bind:tally",
                         "type:card.paid bind:tally",
                         "type:cash.paid bind:tally",
                         "type:card.paid knot:quiet",
                         "type:letter.written bind:send",
+                        "knot:quiet bind:chase",
                         "bind:chase bind:chase",
                         "knot:cron:nightly bind:report",
                         "bind:tally bind:report");
-        assertThat(edges(".edge.aside", 4))
+        assertThat(edges(".edge.aside", 2))
                 .containsExactlyInAnyOrder(
-                        "type:limit.set bind:tally",
-                        "type:letter.withdrawn bind:send",
-                        "bind:send bind:chase",
-                        "knot:quiet bind:chase");
+"type:letter.withdrawn bind:send", "bind:send bind:chase");
         browser.awaitCount(".card:not(.source)", 6);
         browser.find("[data-id='bind:send']", "each, serial");
         browser.click("[data-id='bind:tally']");

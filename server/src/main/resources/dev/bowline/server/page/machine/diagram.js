@@ -9,7 +9,7 @@ import { topology } from './topology.js';
 const LAYOUT = { nodesep: 26, ranksep: 26, edgesep: 14 };
 const SPREAD = 18;
 const ARROW = 5;
-const CLEARANCE = 20;
+const CORNER = 4;
 const LEGEND = { filling: 'filling', asking: 'asking', fired: 'has fired', failed: 'failed' };
 
 /** The points of each route. Edges that meet one side of a box fan out along it, in the order of their other ends. */
@@ -28,15 +28,22 @@ function anchored(routes, boxes) {
       end.point = [x + width / 2 + (i - (meeting.length - 1) / 2) * step, end.top ? y - end.gap : y + height + end.gap];
     });
   }
+  const layers = d3.rollup(
+    boxes.values(),
+    (all) => d3.max(all, (box) => box.height),
+    (box) => box.y + box.height / 2,
+  );
   return routes.map(({ edge, bends }, i) => {
     const [start, end] = ends[i];
     // Bends lie in turn between layers and within them. The latter keep an edge clear of the cards that it passes.
     const passing = bends.filter((bend, at) => at % 2 === 1);
-    const reach = start.top ? -CLEARANCE : CLEARANCE;
-    const beside = passing.flatMap(({ x, y }) => [
-      [x, y - reach],
-      [x, y + reach],
-    ]);
+    const beside = passing.flatMap(({ x, y }) => {
+      const reach = ((layers.get(y) ?? 0) / 2 - CORNER) * (start.top ? -1 : 1);
+      return [
+        [x, y - reach],
+        [x, y + reach],
+      ];
+    });
     return { edge, back: start.top, points: [start.point, ...beside, end.point] };
   });
 }

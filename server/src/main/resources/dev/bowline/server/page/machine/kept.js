@@ -21,7 +21,7 @@ export const keptBy = (nodes) =>
 export function keptList(all) {
   const item = ({ name, sign, text }) =>
     h(
-      'li.waiting-item.kept',
+      'li.kept',
       { 'data-status': 'idle' },
       h('span.sign', {}, icon(sign)),
       h('p', {}, h('strong', {}, name), ' ', prose(text)),

@@ -49,7 +49,7 @@ export function topology(state, inputs) {
     for (const writer of writers) {
       const isResult = writer.writes === type;
       const used = isResult && writer.sort !== 'schedule' ? writer.acted > 0 : acted > 0;
-      connect(writer.id, node.id, label, aside || !isResult, used);
+      connect(writer.id, node.id, label, aside || type !== (writer.writes ?? writer.expiry?.writes), used);
     }
     if (writers.length === 0 || declared.has(type)) {
       sources.set(type, { id: `type:${type}`, sort: 'source', name: type, acted });
@@ -58,7 +58,7 @@ export function topology(state, inputs) {
   }
 
   for (const node of state.nodes) {
-    node.rules?.forEach((rule) => rule.types.forEach((type) => listen(node, type, rule, type, rule.standing)));
+    node.rules?.forEach((rule) => rule.types.forEach((type) => listen(node, type, rule, type, false)));
     node.cancelOn?.forEach((type) => listen(node, type, {}, `${type} cancels its requests`, true));
     for (const demand of node.demands ?? []) {
       const knot = owners.get(`knot:${demand.knot}`);
