@@ -86,8 +86,7 @@ class ShortFormStudioIT {
                         "knot:cron:nightly bind:report",
                         "bind:tally bind:report");
         assertThat(edges(".edge.aside", 2))
-                .containsExactlyInAnyOrder(
-"type:letter.withdrawn bind:send", "bind:send bind:chase");
+                .containsExactlyInAnyOrder("type:letter.withdrawn bind:send", "bind:send bind:chase");
         browser.awaitCount(".card:not(.source)", 6);
         browser.find("[data-id='bind:send']", "each, serial");
         browser.click("[data-id='bind:tally']");

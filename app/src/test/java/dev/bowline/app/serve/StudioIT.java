@@ -16,7 +16,7 @@ import org.openqa.selenium.Keys;
 
 /** The page in a browser, on the examples. Each test has keys of its own. */
 class StudioIT {
-    private static final String PAID = "[data-id='knot:paid']";
+    private static final String PAID = "[data-id='bind:paid']";
     private static final String SETTLED = ".preview[aria-busy=false] ";
 
     @TempDir
@@ -45,9 +45,11 @@ class StudioIT {
         assertThat(browser.errors()).isEmpty();
     }
 
-    private static void send(String input, String key, String data) {
+    /** Fills an input's two fields, which are a text and the amount. */
+    private static void send(String input, String key, String text, String amount) {
         browser.type(".inputs [name=key]", key);
-        browser.type("[data-input=" + input + "] textarea", data);
+        browser.type("[data-input=" + input + "] textarea", text);
+        browser.type("[data-input=" + input + "] [name=amount]", amount);
         browser.click("[data-input=" + input + "] button", "Send");
     }
 
@@ -73,12 +75,12 @@ class StudioIT {
     void aFactFillsItsKnotAndTheNextFiresItAndTheSliderGoesBack() {
         browser.open(server, "/machines/orders");
 
-        send("order", "fires", "{\"customer\": \"c9\", \"amount\": 20}");
+        send("order", "fires", "c9", "20");
         browser.find(PAID + "[data-status=filling] .slot[data-filled]", "order");
         browser.find(".waiting-item", "lacks payment.received");
         browser.awaitCount(PAID + " .tally", 0);
 
-        send("payment", "fires", "{\"id\": \"p\", \"amount\": 20}");
+        send("payment", "fires", "p", "20");
         browser.find(PAID + "[data-status=fired] .tally", "1");
         browser.click(".log .tuple", "order.shipped");
         browser.find(".causes .tuple", "order.placed");
@@ -192,12 +194,16 @@ class StudioIT {
         String markup = "<img src=x onerror=document.title=1><i>";
         browser.open(server, "/machines/orders");
 
-        send("order", key, "{\"<u>name</u>\": \"" + markup + "\", \"customer\": \"c\", \"amount\": 1.50}");
+        send("order", key, markup, "1.50");
         browser.find(".chip[aria-pressed=true]", key);
         browser.find(".waiting-item", key);
         browser.click(".log .tuple", markup);
-        browser.find(".details .json", "<u>name</u>: \"" + markup + "\"");
+        browser.find(".details .json", "customer: \"" + markup + "\"");
         browser.find(".details .json", "amount: 1.50");
+        server.post("/api/machines/orders/facts", """
+                {'key': '<b>key</b>', 'factType': 'payment.received', 'data': {'<u>name</u>': 1, 'id': 'p', 'amount': 1}}""").json();
+        browser.click(".log .tuple", "<u>name</u>");
+        browser.find(".details .json", "<u>name</u>: 1");
 
         browser.awaitCount("main :is(b, i, u, img)", 0);
     }
@@ -206,16 +212,16 @@ class StudioIT {
     void aRefusedFactSaysWhyBesideItsForm() {
         browser.open(server, "/machines/orders");
 
-        send("order", "refused", "[1]");
+        send("order", "refused", "c1", "-5");
 
-        browser.find("[data-input=order] [role=alert]", "data: expected an object");
+        browser.find("[data-input=order] [role=alert]", "amount");
     }
 
     @Test
     void oneClickOnTheSampleEndsInAPictureAndAnAlert() {
         browser.open(server, "/machines/outbreak");
 
-        browser.find("[data-id='knot:map']");
+        browser.find("[data-id='bind:map']");
         browser.click(".sample");
 
         browser.find("[data-id='bind:alert'] .tally", "1");
@@ -356,7 +362,7 @@ class StudioIT {
             browser.type("dialog input", "wrong" + Keys.ENTER);
             browser.find("dialog", "That token was wrong");
             browser.type("dialog input", Files.readString(token) + Keys.ENTER);
-            browser.find(PAID);
+            browser.find("[data-id='knot:paid']");
             browser.find(".banners", "no model is set");
         }
         browser.find(".banners [role=alert]", "cannot be reached");
