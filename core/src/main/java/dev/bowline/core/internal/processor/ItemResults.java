@@ -6,6 +6,7 @@ import dev.bowline.core.Cause;
 import dev.bowline.core.DefinitionId;
 import dev.bowline.core.Emission;
 import dev.bowline.core.Fact;
+import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.CorrelationId;
 import dev.bowline.core.internal.FactTypes;
 import dev.bowline.core.internal.Partition;
@@ -18,7 +19,6 @@ import dev.bowline.core.json.JsonArray;
 import dev.bowline.core.json.JsonNull;
 import dev.bowline.core.json.JsonNumber;
 import dev.bowline.core.json.JsonObject;
-import dev.bowline.core.reading.Entry;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -100,12 +100,14 @@ final class ItemResults {
     }
 
     /** Takes a {@code service.each}. */
-    void begin(@Nullable String key, JsonObject header, Effects effects) {
+    void begin(Tuple tuple, Effects effects) {
+        JsonObject header = tuple.fact().data();
         if (header.get("count") instanceof JsonNumber count
                 && count.isLong()
                 && count.asLong() >= 0
                 && count.asLong() <= Items.COUNT_MAX) {
-            Pending list = new Pending(key, header.without("scope"), (int) count.asLong());
+            Pending list = new Pending(
+                    tuple.key(), header.without("scope").with("offset", tuple.offset()), (int) count.asLong());
             Optional.ofNullable(lists.put(list.id, list)).ifPresent(old -> old.grow(-old.footprint));
             begunInWave.add(list);
             if (list.items.length == 0) {
@@ -176,7 +178,10 @@ final class ItemResults {
         }
         Emission fact = Emission.fact(
                 answerKey == null ? key : answerKey, String.valueOf(list.header.text("writes")), data.build());
-        effects.emit(DefinitionId.bind(bindId), Entry.NONE, partition.get().route(key, fact));
+        effects.emit(
+                DefinitionId.bind(bindId),
+                list.header.path("offset").asLong(),
+                partition.get().route(key, fact));
     }
 
     private void drop(Pending list) {

@@ -94,7 +94,7 @@ public final class Processor implements Bind.Surroundings {
             partition = Partition.in(fact.data()).orElse(partition);
         }
         List<Topology> topologies = topologiesOn(tuple.key());
-        followRequests(tuple.key(), fact, effects);
+        followRequests(tuple, fact, effects);
         for (Topology topology : topologies) {
             for (Bind bind : topology.binds.cancelledBy(fact.type())) {
                 cancelled.add(bind);
@@ -135,9 +135,10 @@ public final class Processor implements Bind.Surroundings {
     }
 
     /** Requests may outlive the clew that asked, and their key. Open inferences are kept so that no uid is open twice. */
-    private void followRequests(@Nullable String key, Fact fact, Effects effects) {
+    private void followRequests(Tuple tuple, Fact fact, Effects effects) {
+        String key = tuple.key();
         switch (fact.type()) {
-            case FactTypes.SERVICE_EACH -> itemResults.begin(key, fact.data(), effects);
+            case FactTypes.SERVICE_EACH -> itemResults.begin(tuple, effects);
             case FactTypes.SERVICE_REQUEST, FactTypes.SERVICE_ANSWERED -> itemResults.hear(key, fact, effects);
             case FactTypes.SERVICE_FAILED -> {
                 JsonObject ofItem = itemResults.hear(key, fact, effects);

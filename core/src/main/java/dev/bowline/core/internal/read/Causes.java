@@ -2,9 +2,14 @@ package dev.bowline.core.internal.read;
 
 import dev.bowline.core.DefinitionId;
 import dev.bowline.core.HeapShare;
+import dev.bowline.core.Kind;
+import dev.bowline.core.Tuple;
+import dev.bowline.core.internal.FactTypes;
 import dev.bowline.core.internal.Labels;
+import dev.bowline.core.internal.definition.Items;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonNull;
+import dev.bowline.core.json.JsonObject;
 import dev.bowline.core.reading.CauseFinder;
 import dev.bowline.core.reading.Entry;
 import java.util.ArrayDeque;
@@ -20,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Follows the stored causes of a tuple back to what was submitted. */
 public final class Causes {
-    /** A clew or barrier, from where it began to gather. */
+    /** A clew, barrier or list, from where it began to gather. */
     private record Gathering(DefinitionId by, @Nullable String key, long since) {}
 
     private final History history;
@@ -83,21 +88,38 @@ public final class Causes {
             return List.of(trigger);
         }
         String key = trigger.tuple().key();
+        boolean endsList = !by.namesKnot() && trigger.tuple().kind() == Kind.FACT;
         List<Entry> gathered = heard.computeIfAbsent(
                 new Gathering(by, key, entry.since()),
                 unused -> latest(
                         by,
                         history.onKey(key, entry.since(), entry.offset())
-                                .filter(earlier -> earlier.heardBy().contains(by))));
-        // A clew holds all that it has wound, and a barrier only the latest readiness of each knot.
+                                .filter(earlier -> endsList
+                                        ? isOfList(earlier, trigger)
+                                        : earlier.heardBy().contains(by))));
+        // A clew or list holds all that it has taken, and a barrier only the latest readiness of each knot.
         Map<Object, Entry> held = new HashMap<>();
         Stream.concat(gathered.stream().takeWhile(earlier -> earlier.offset() < trigger.offset()), Stream.of(trigger))
                 .forEachOrdered(cause -> held.put(
-                        by.namesKnot()
+                        by.namesKnot() || endsList
                                 ? cause.offset()
                                 : cause.tuple().payload().path("knotId"),
                         cause));
         return List.copyOf(held.values());
+    }
+
+    /** Whether it is the header of the list whose last item had this outcome, or the outcome of another item. */
+    private static boolean isOfList(Entry entry, Entry last) {
+        Items.Place list = Items.placeOf(last.tuple().fact().data().text("uid"));
+        Tuple tuple = entry.tuple();
+        String uid = tuple.payload().path("data") instanceof JsonObject data ? data.text("uid") : null;
+        if (tuple.isFact(FactTypes.SERVICE_ANSWERED) || tuple.isFact(FactTypes.SERVICE_FAILED)) {
+            Items.Place place = Items.placeOf(uid);
+            return list != null && place != null && place.header().equals(list.header());
+        }
+        return list != null
+                && tuple.isFact(FactTypes.SERVICE_EACH)
+                && list.header().equals(uid);
     }
 
     /** As many as the chain can use. Of those before, it keeps the last; for a barrier, the last of each knot. */

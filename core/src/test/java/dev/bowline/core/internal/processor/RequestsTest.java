@@ -15,7 +15,10 @@ import dev.bowline.core.internal.definition.Items;
 import dev.bowline.core.internal.log.Change;
 import dev.bowline.core.internal.log.OpenRequest;
 import dev.bowline.core.internal.log.Submission;
+import dev.bowline.core.internal.read.Causes;
+import dev.bowline.core.internal.read.History;
 import dev.bowline.core.internal.step.MachineState;
+import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonArray;
 import dev.bowline.core.json.JsonObject;
 import java.util.Collections;
@@ -189,6 +192,21 @@ class RequestsTest {
                 .isEqualTo(json("{'cause':'error','reason':'down','carried':{'n':7},'item':1}"));
         bench.fail("a", "b#1.2");
         assertThat(bench.reading().finished()).isTrue();
+    }
+
+    @Test
+    void aListsFactFollowsFromAllItsOwnItems() {
+        bench = new Bench(GO, each(""));
+        bench.fact("a", "go", "{'n':7,'list':[1,2]}");
+        bench.fact("a", "go", "{'n':8,'list':[1,2]}");
+        bench.fail("a", "b#1.1");
+        bench.serve("a", "b#2.1", "{}");
+        bench.serve("a", "b#1.2", "{}");
+        assertThat(Causes.chain(History.of(bench.entries), bench.log.size() - 1, 100))
+                .extracting(step -> step.tuple().payload().path("data").path("uid"))
+                .filteredOn(uid -> !uid.isNull())
+                .extracting(Json::asString)
+                .containsExactly("b#1", "b#1.1", "b#1.2", "b#1.1", "b#1.2");
     }
 
     @Test
