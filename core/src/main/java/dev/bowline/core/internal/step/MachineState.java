@@ -128,7 +128,7 @@ public final class MachineState {
     private final Postponements postponements;
     private final Map<DefinitionId, Long> diverged = new LinkedHashMap<>();
 
-    /** That of the last submission, if it waited for timers. What it has made due fires as of then, wherever a commit ends. */
+    /** That of the last submission, if it waited for timers and no later one has. What it has made due fires as of then, wherever a commit ends. */
     private @Nullable Moment last;
 
     /** The state of an empty log, which remembers the last {@code idWindow} submission ids. */
@@ -161,6 +161,7 @@ public final class MachineState {
                     ? log.firingBy(postponements.horizonOf(next), writer.limits())
                     : null;
             if (firing != null) {
+                last = null;
                 draft.wind(firing, next.time());
             } else if (next.submission() instanceof Submission.Snapshot) {
                 cuts = true;

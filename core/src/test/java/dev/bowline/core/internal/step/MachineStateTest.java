@@ -104,6 +104,22 @@ class MachineStateTest {
     }
 
     @Test
+    void aDeadlineThatAFiringSetsInThePastFiresAtThatFiringsTime() {
+        Bench bench = new Bench(
+                knot(
+                        "first",
+                        "'timeout':'1m','expires_as':'lapsed','collect':[{'as':'at','match_type':'a','field':'at'}]",
+                        "false"),
+                knot("second", "'until':'at','collect':[{'as':'at','match_type':'lapsed','field':'at'}]", "false"));
+        bench.fact("x", "a", "{'at':'2020-01-01T00:00:00Z'}");
+
+        bench.advance(Duration.ofHours(1));
+
+        assertThat(bench.all("timer.fired")).hasSize(2);
+        assertThat(bench.entries).extracting(Entry::time).isSorted();
+    }
+
+    @Test
     void aCommitIsCutByWhatWasDerivedAndNeverWithinAWave() {
         Bench bench = new Bench(knot("k", "a"), emit("e", "k", "b"));
         List<MachineState.Stamped> group = Collections.nCopies(
