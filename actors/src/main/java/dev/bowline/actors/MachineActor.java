@@ -74,6 +74,8 @@ final class MachineActor extends AbstractBehavior<Command> {
     /** Whether a stop has given controllers their grace. */
     private boolean drained;
 
+    private boolean hasOverdue;
+
     private long loadStartNanos;
     private Internal.@Nullable Broken lastFailure;
 
@@ -175,7 +177,12 @@ final class MachineActor extends AbstractBehavior<Command> {
     private void onCommitted(Internal.Committed committed) {
         // The meters go first, since the membrane may report quiescence as soon as it is told.
         advance(committed, inbox.nanosUnderWay());
+        // The membrane must never have a commit's changes while it thinks that nothing more follows from them.
+        if (committed.step().leavesOverdue()) {
+            noteOverdue(true);
+        }
         announce(committed.step().changes());
+        noteOverdue(committed.step().leavesOverdue());
         upkeep.committed(committed.step(), committed.head());
         inbox.settle(committed.step().outcomes());
         alarm.nextIs(committed.step().openWork().nextDeadline());
@@ -196,6 +203,13 @@ final class MachineActor extends AbstractBehavior<Command> {
     private void note(OpenWork open) {
         setup.meters().openWork(open);
         setup.room().note(open.stateBytes());
+    }
+
+    private void noteOverdue(boolean now) {
+        if (now != hasOverdue) {
+            hasOverdue = now;
+            membrane.tell(new MembraneActor.Overdue(now));
+        }
     }
 
     private void announce(List<Change> changes) {

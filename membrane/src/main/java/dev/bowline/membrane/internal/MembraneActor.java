@@ -40,6 +40,9 @@ public final class MembraneActor extends AbstractBehavior<MembraneActor.Command>
     /** What one durable commit changed, or what was open at a restart. */
     public record Durable(List<Change> changes) implements Command {}
 
+    /** Whether a deadline that was set in the past has yet to fire. Until it has, there is no quiescence. */
+    public record Overdue(boolean remains) implements Command {}
+
     /** Waits for quiescence, as of the commits that were announced before this. */
     public record Await(QuiescenceWaiter waiter) implements Command {}
 
@@ -63,6 +66,7 @@ public final class MembraneActor extends AbstractBehavior<MembraneActor.Command>
 
     private final Outstanding outstanding = new Outstanding();
     private final Switchboard switchboard;
+    private boolean hasOverdue;
 
     /** A membrane over started controllers, with the policy of each by name. */
     public static Behavior<Command> create(Wiring wiring, Router router, Map<String, Policy> policies) {
@@ -99,6 +103,7 @@ public final class MembraneActor extends AbstractBehavior<MembraneActor.Command>
                         Durable.class,
                         durable -> after(
                                 () -> Change.withoutOvertaken(durable.changes()).forEach(this::apply)))
+                .onMessage(Overdue.class, overdue -> after(() -> hasOverdue = overdue.remains()))
                 .onMessage(Await.class, await -> after(() -> outstanding.await(await.waiter())))
                 .onMessage(Loaded.class, loaded -> after(() -> onLoaded(loaded)))
                 .onMessage(
@@ -119,7 +124,9 @@ public final class MembraneActor extends AbstractBehavior<MembraneActor.Command>
         }
         orders.forEach((name, batch) -> requireNonNull(controllers.get(name)).tell(new ControllerActor.Orders(batch)));
         orders.clear();
-        outstanding.release();
+        if (!hasOverdue) {
+            outstanding.release();
+        }
         return this;
     }
 

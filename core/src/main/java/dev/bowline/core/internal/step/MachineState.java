@@ -114,9 +114,15 @@ public final class MachineState {
      * @param commit nothing if there is nothing to store
      * @param outcomes one for each submission that was taken, from the front of the group; none if timers filled the commit
      * @param weight as {@link Commit#weight}
+     * @param leavesOverdue whether the commit was full before a timer that its last submission made due could fire
      */
     public record Stepped(
-            Optional<Commit> commit, List<Outcome> outcomes, List<Change> changes, long weight, OpenWork openWork) {}
+            Optional<Commit> commit,
+            List<Outcome> outcomes,
+            List<Change> changes,
+            long weight,
+            OpenWork openWork,
+            boolean leavesOverdue) {}
 
     private record Moment(Instant time, Instant horizon) {}
 
@@ -178,8 +184,9 @@ public final class MachineState {
         if (cuts) {
             outcomes.add(new Outcome.Cut(log.lastCommit(), cut()));
         }
+        boolean leavesOverdue = last != null && log.ledger().timers().hasDueBy(last.horizon());
         return new Stepped(
-                commit, outcomes, draft.changes, draft.weight, log.ledger().openWork());
+                commit, outcomes, draft.changes, draft.weight, log.ledger().openWork(), leavesOverdue);
     }
 
     /** A log is told which partition it is as soon as its start has been taken, and so before any fact. */
