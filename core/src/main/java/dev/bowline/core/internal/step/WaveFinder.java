@@ -6,11 +6,14 @@ import dev.bowline.core.Strategies;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.FactTypes;
 import dev.bowline.core.internal.Halt;
+import dev.bowline.core.internal.definition.Definition;
 import dev.bowline.core.internal.log.Wave;
+import dev.bowline.core.internal.processor.ActiveDefinition;
 import dev.bowline.core.internal.processor.Effects;
 import dev.bowline.core.internal.processor.Processor;
 import dev.bowline.core.internal.waiting.WaitIndex;
 import dev.bowline.core.json.Json;
+import dev.bowline.core.json.JsonObject;
 import dev.bowline.core.reading.Entry;
 import java.time.Instant;
 import java.util.ArrayDeque;
@@ -39,6 +42,7 @@ public final class WaveFinder implements Effects {
     private final Consumer<Wave> waves;
     private final Deque<Tuple> unprocessed = new ArrayDeque<>();
     private final Deque<Emission> expected = new ArrayDeque<>();
+    private final BareRequests requests = new BareRequests();
     private Halts halts = new Halts();
     private List<Entry> entries = new ArrayList<>();
     private @Nullable Tuple processing;
@@ -68,6 +72,7 @@ public final class WaveFinder implements Effects {
             submitted += submitted == entries.size() ? 1 : 0;
         }
         entries.add(Entry.bare(tuple, time));
+        requests.read(tuple, submitted == entries.size());
         unprocessed.add(tuple);
     }
 
@@ -88,7 +93,7 @@ public final class WaveFinder implements Effects {
         if (!expected.isEmpty() && ReplayComparison.covers(tuple, expected.element())) {
             expected.remove();
             return true;
-        } else if (!ReplayComparison.looksDerived(tuple)
+        } else if (!(ReplayComparison.looksDerived(tuple) || isOfTheSortExpected(tuple))
                 || (expected.isEmpty() && ReplayComparison.makerNamedIn(tuple) == null)) {
             return false;
         }
@@ -101,7 +106,27 @@ public final class WaveFinder implements Effects {
                 .reduce((first, later) -> ReplayComparison.covers(tuple, ahead.get(first)) ? first : later)
                 .orElse(isOnAnotherKey(tuple, ahead) ? 0 : -1);
         IntStream.rangeClosed(0, found).forEach(i -> expected.remove());
+        if (found < 0 && tuple.isFact(FactTypes.KNOT_EXPIRED)) {
+            expectFactOf(tuple.key(), tuple.fact().data());
+        }
         return true;
+    }
+
+    /** A halt that came to light too late may have kept a deadline, and its {@code expires_as} follows all the same. */
+    private void expectFactOf(@Nullable String key, JsonObject expired) {
+        for (ActiveDefinition knot : processor.named(DefinitionId.knot(String.valueOf(expired.text("knotId"))), key)) {
+            if (knot.definition().body() instanceof Definition.Listen listen
+                    && listen.expiry() != null
+                    && listen.expiry().writes() != null) {
+                expected.addFirst(Emission.fact(key, listen.expiry().writes(), JsonObject.EMPTY));
+            }
+        }
+    }
+
+    /** A fact that a knot or bind writes may have any data, so only its place shows that it was derived. */
+    private boolean isOfTheSortExpected(Tuple tuple) {
+        return !expected.isEmpty()
+                && ReplayComparison.sortOf(tuple.emission()).equals(ReplayComparison.sortOf(expected.element()));
     }
 
     /** Whether it is the next that is expected but for its key, which other rules may spell otherwise. */
@@ -172,10 +197,9 @@ public final class WaveFinder implements Effects {
         return nextOffset - 1 + expected.size();
     }
 
-    /** It has no ledger, and knows a cancellation by its look. */
     @Override
     public Map<String, Json> openRequests(DefinitionId bind, @Nullable String key) {
-        return Map.of();
+        return requests.of(bind, key);
     }
 
     @Override

@@ -128,6 +128,18 @@ class HaltTest {
     }
 
     @Test
+    void aBareLogExpectsTheExpiryOfAClewWhoseReadinessWasLeftOut() {
+        bench.submit(knot(
+                "slow", "'timeout':'1m','expires_as':'lapsed','collect':[{'as':'a','match_type':'a'}]", "a != null"));
+        limit(0, 1 << 30, 1 << 30);
+        append(facts(2, "x#", "a"), Stream.empty());
+        limit(9, 1 << 30, 1 << 30);
+
+        assertThat(bench.advance(Duration.ofMinutes(1))).contains("lapsed");
+        bench.assertReplaysAlike();
+    }
+
+    @Test
     void aKeyThatManyFeedIsHaltedAndTheyAreNot() {
         bench.submit(definition(
                 Kind.DESCRIPTOR_DEFINED,

@@ -120,6 +120,20 @@ class MachineStateTest {
     }
 
     @Test
+    void aBareLogKeepsACancellationInTheWaveOfItsFactThoughOthersFollowThat() {
+        Bench bench = new Bench(knot("go", "go"), operator("b", "'on':'go','cancel_on':['stop']"));
+        Emission[] facts = {Emission.fact("x", "stop", Map.of()), Emission.fact("y", "other", Map.of())};
+        bench.fact("x", "go");
+
+        assertThat(bench.submit(facts)).containsExactly("service.failed b#1");
+        bench.retry("x", "b#1");
+        assertThat(bench.submit(facts)).containsExactly("service.failed b#1");
+        assertThat(bench.submit(facts)).isEmpty();
+
+        bench.assertReplaysAlike();
+    }
+
+    @Test
     void aCommitIsCutByWhatWasDerivedAndNeverWithinAWave() {
         Bench bench = new Bench(knot("k", "a"), emit("e", "k", "b"));
         List<MachineState.Stamped> group = Collections.nCopies(
