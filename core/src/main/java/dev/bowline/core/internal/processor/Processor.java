@@ -14,6 +14,7 @@ import dev.bowline.core.internal.Partition;
 import dev.bowline.core.internal.Row;
 import dev.bowline.core.internal.Rows;
 import dev.bowline.core.internal.definition.Definition;
+import dev.bowline.core.internal.definition.Items;
 import dev.bowline.core.internal.log.Timer;
 import dev.bowline.core.internal.waiting.WaitIndex;
 import dev.bowline.core.json.JsonObject;
@@ -142,8 +143,10 @@ public final class Processor implements Bind.Surroundings {
             case FactTypes.SERVICE_REQUEST, FactTypes.SERVICE_ANSWERED -> itemResults.hear(key, fact, effects);
             case FactTypes.SERVICE_FAILED -> {
                 JsonObject ofItem = itemResults.hear(key, fact, effects);
+                // An item that was retried after its list had ended is known no more, so its failure is left unhandled.
+                boolean isKnown = !ofItem.isEmpty() || Items.placeOf(fact.data().text("uid")) == null;
                 named(DefinitionId.bind(String.valueOf(fact.data().text("bindId"))), key).stream()
-                        .limit(1)
+                        .limit(isKnown ? 1 : 0)
                         .forEach(bind -> ((Bind) bind).hearFailure(key, fact.data(), ofItem, effects));
             }
             case FactTypes.INFERENCE_RESPONSE, FactTypes.INFERENCE_FAILED ->

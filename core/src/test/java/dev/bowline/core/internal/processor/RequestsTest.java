@@ -210,6 +210,17 @@ class RequestsTest {
     }
 
     @Test
+    void anItemThatFailsAgainAfterItsListHasEndedWritesNoFactAndWaitsForSomeone() {
+        bench = new Bench(GO, knot("sorry", "b.failed"), each("'fails_as':'b.failed',"));
+        bench.fact("a", "go", "{'n':7,'list':[1]}");
+        bench.fail("a", "b#1.1");
+        bench.retry("a", "b#1.1");
+
+        assertThat(bench.fail("a", "b#1.1")).isEmpty();
+        assertThat(bench.waiting()).containsExactly("a failure b");
+    }
+
+    @Test
     void anEmptyListIsAnsweredAtOnceAndWhatIsNoListIsRejected() {
         bench = new Bench(GO, each(""));
         assertThat(bench.fact("a", "go", "{'n':7,'list':[]}")).endsWith("b.done");
