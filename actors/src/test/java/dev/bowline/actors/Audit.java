@@ -11,8 +11,10 @@ import dev.bowline.core.internal.log.Submission;
 import dev.bowline.core.internal.log.Wave;
 import dev.bowline.core.internal.read.ReadModel;
 import dev.bowline.core.internal.step.MachineState;
+import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.core.reading.Entry;
+import dev.bowline.core.reading.Reading;
 import dev.bowline.membrane.Request;
 import dev.bowline.persistence.internal.CommitStore;
 import dev.bowline.persistence.internal.Snapshot;
@@ -25,6 +27,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.stream.LongStream;
 
 /** What must hold of a disk once its machine has stopped. Requests are followed here without the ledger's help. */
@@ -32,14 +35,24 @@ public final class Audit {
     private static final MachineState.Writer ONE_WAVE =
             new MachineState.Writer("pure", List.of(), PureCore.DEFAULTS.limits(), 1, 1, 1 << 30);
 
+    private final WrittenLog written;
     private final List<Tuple> log;
     private final List<Commit> commits;
     private final List<CommitStore.Stored> snapshots;
 
     public Audit(MemoryDisk disk) {
-        this.log = disk.tuples();
-        this.commits = disk.commits();
-        this.snapshots = disk.snapshots();
+        this(disk.commits(), disk.snapshots());
+    }
+
+    Audit(List<Commit> commits) {
+        this(commits, List.of());
+    }
+
+    private Audit(List<Commit> commits, List<CommitStore.Stored> snapshots) {
+        this.written = new WrittenLog(commits);
+        this.log = written.entries.stream().map(Entry::tuple).toList();
+        this.commits = commits;
+        this.snapshots = snapshots;
     }
 
     public void offsetsAreDense() {
@@ -83,16 +96,21 @@ public final class Audit {
                 .allMatch(request -> "caller".equals(request.fact().data().text("via")));
     }
 
-    public void eachTimerEndsOnce() {
-        Set<String> running = new HashSet<>();
-        for (Tuple tuple : log) {
-            if (typeOf(tuple).startsWith("timer.")) {
-                String handle = tuple.key() + "/" + tuple.fact().data().text("uid");
-                boolean inTurn = tuple.isFact("timer.set") ? running.add(handle) : running.remove(handle);
-                assertThat(inTurn).as("%s is in turn", tuple).isTrue();
-            }
+    /** What each key of a {@link RandomProgramme} promises. {@code seen} is told of each that has had its effect. */
+    void randomProgrammeWasObeyed(List<UnreliableWorld.Send> sends, Consumer<String> seen) {
+        new SlotAudit(written, seen).eachUnderstandingHoldsWhatItsRulesGive();
+        new WriteAudit(written, seen).eachReadinessWritesWhatItShould();
+        new ListAudit(written, seen).eachListGivesOneFact();
+        RequestAudit requests = new RequestAudit(written, seen);
+        requests.eachIsAnsweredInTurnOrCancelled();
+        requests.noneIsSentOutOfTurnOrOnceCancelled(sends);
+        TimerAudit timers = new TimerAudit(written, seen);
+        timers.eachIsSetMovedAndEndedInTurn();
+        timers.eachFactMovesItsDeadline();
+        timers.nothingOvertakesADeadline();
+        if (written.knots.containsKey("cron:x")) {
+            timers.eachTimeIsCountedOnce("tick", RandomProgramme.TICKS);
         }
-        assertThat(running).as("timers left running").isEmpty();
     }
 
     void nothingIsSentTwiceInSilence(List<UnreliableWorld.Send> sends) {
@@ -102,8 +120,7 @@ public final class Audit {
             Request request = send.request();
             List<Tuple> durable = log.subList(0, send.durable());
             assertThat(request.offset()).as("sent before it was durable").isLessThan(durable.size());
-            assertThat(request.data())
-                    .isEqualTo(log.get((int) request.offset()).fact().data());
+            assertThat(request.data()).isEqualTo(ListAudit.wholeData(written.at(request.offset()), written));
             assertThat(attempts.add(request.offset() + "/" + request.attempt()))
                     .as("%s is sent once", request)
                     .isTrue();
@@ -127,7 +144,8 @@ public final class Audit {
         for (Tuple tuple : log) {
             if (tuple.isFact("membrane.sent") || tuple.isFact("membrane.redelivered")) {
                 recorded.add(handleOf(tuple));
-            } else if ("interrupted".equals(dataOf(tuple).text("cause"))) {
+            } else if (isFinalAnswer(tuple)
+                    && "interrupted".equals(dataOf(tuple).text("cause"))) {
                 assertThat(recorded).as("a send before %s", tuple).contains(handleOf(tuple));
             }
         }
@@ -139,23 +157,14 @@ public final class Audit {
         for (Wave wave :
                 commits.stream().flatMap(commit -> commit.waves().stream()).toList()) {
             Entry first = wave.entries().get(0);
-            boolean isLoad =
-                    first.tuple().kind().isDefinition() && first.tuple().key() == null;
-            // No timer fires ahead of a programme. Any other wave that comes while one is due will differ.
+            // Timers fire only where the log has them. TimerAudit judges that.
+            Instant horizon = first.tuple().isFact("timer.fired") ? wave.time() : Instant.ofEpochSecond(-3600);
             MachineState.Stamped stamped =
-                    new MachineState.Stamped(submissionOf(wave, state), isLoad ? Instant.EPOCH : wave.time());
+                    new MachineState.Stamped(submissionOf(wave, state), wave.time(), horizon, null);
             assertThat(state.step(List.of(stamped), ONE_WAVE)
                             .commit()
                             .orElseThrow()
                             .entries())
-                    .map(e -> new Entry(
-                            e.tuple(),
-                            isLoad ? wave.time() : e.time(),
-                            e.by(),
-                            e.cause(),
-                            e.since(),
-                            e.heardBy(),
-                            e.notes()))
                     .isEqualTo(wave.entries());
             afterEach.accept(wave, state.readModel());
         }
@@ -192,6 +201,26 @@ public final class Audit {
         return state;
     }
 
+    /** Replay, and a snapshot, give this state, and count the same size for it. */
+    void replayGives(MachineState live) {
+        MachineState restored = PureCore.emptyState();
+        restored.restore(live.cut().orElseThrow());
+        for (MachineState other : List.of(replaysExactly(), restored)) {
+            assertThat(stateOf(other)).isEqualTo(stateOf(live));
+            assertThat(other.footprint()).as("the counted size").isEqualTo(live.footprint());
+        }
+    }
+
+    /** With no waves, times or causes, as a JSONL file has it. When a timer or schedule is due is then unknown. */
+    void aBareLogReadsAlike() {
+        Reading whole = replaysExactly().readModel().explain(null).complete(request -> false, null);
+        Reading bare = Reading.of(log);
+        assertThat(bare.notes()).isEqualTo(whole.notes());
+        assertThat(bare.timers()).containsExactlyInAnyOrderElementsOf(whole.timers());
+        assertThat(Json.of(bare).asObject().without("timers").without("schedules"))
+                .isEqualTo(Json.of(whole).asObject().without("timers").without("schedules"));
+    }
+
     /** Every snapshot holds the state that replay has at its commit, and one of them is followed to the log's end. */
     public void snapshotsEqualReplay() {
         MachineState whole = PureCore.emptyState();
@@ -213,6 +242,7 @@ public final class Audit {
                     .forEach(commit -> resumed.replay(commit, change -> {}, difference -> {}));
             assertThat(resumed.diverged()).isEmpty();
             assertThat(stateOf(resumed)).isEqualTo(stateOf(whole));
+            assertThat(resumed.footprint()).as("the counted size").isEqualTo(whole.footprint());
         }
     }
 

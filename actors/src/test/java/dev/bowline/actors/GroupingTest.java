@@ -24,7 +24,7 @@ class GroupingTest {
         long derived = 0;
         for (int seed = 0; seed < SEEDS; seed++) {
             SplittableRandom random = new SplittableRandom(seed);
-            RandomProgramme source = new RandomProgramme(random.split());
+            RandomProgramme source = RandomProgramme.ending(random.split());
             // Nothing answers, because where an answer lands among the submissions is up to the world.
             Programme programme = Programme.parse(source.toString().replaceAll("compute: '.*?'", "instruction: wait"));
             List<List<Emission>> submissions =
@@ -66,6 +66,7 @@ class GroupingTest {
                 resume.run();
                 receipts.forEach(Rig::await);
             }
+            await(machine.quiescence());
         }
         return rig.disk;
     }

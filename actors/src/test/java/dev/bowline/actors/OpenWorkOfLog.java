@@ -3,7 +3,6 @@ package dev.bowline.actors;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.bowline.core.Tuple;
-import dev.bowline.core.internal.Durations;
 import dev.bowline.core.internal.log.Wave;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.core.reading.Entry;
@@ -14,6 +13,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -31,6 +31,7 @@ final class OpenWorkOfLog {
     private final Map<String, Open> open = new LinkedHashMap<>();
 
     private final Map<String, Running> timers = new LinkedHashMap<>();
+    private final Map<Long, String> handles = new HashMap<>();
     private final Set<String> closed = new HashSet<>();
     private boolean closesKeys;
 
@@ -71,27 +72,47 @@ final class OpenWorkOfLog {
             }
             case "knot.failed" ->
                 begin(tuple.key() + "/" + data.text("knotId"), entry, Waiting.Kind.FAILURE, entry.offset());
+            case "bind.rejected" -> {
+                if (data.has("cause")) {
+                    begin(tuple.key() + "/bind " + data.text("bindId"), entry, Waiting.Kind.FAILURE, entry.offset());
+                }
+            }
             case "membrane.dismissed" ->
                 assertThat(open.values()
                                 .removeIf(item ->
                                         item.offset() == data.path("failure").asLong()))
                         .as("%s dismisses what is unhandled", tuple)
                         .isTrue();
-            case "timer.set" ->
+            case "timer.set" -> {
+                timers.remove(handle);
                 timers.put(
                         handle,
-                        new Running(
-                                tuple.key(),
-                                new KeyState.Timer(
-                                        data.text("knotId"), entry.time().plus(Durations.parse(data.text("after"))))));
+                        new Running(tuple.key(), new KeyState.Timer(data.text("knotId"), TimerAudit.dueOf(entry))));
+            }
             case "timer.fired", "timer.cancelled" -> timers.remove(handle);
             default -> {
                 closesKeys = closesKeys || "closes_on".equals(data.text("id"));
                 if (Audit.isFinalAnswer(tuple)) {
                     open.remove(handle);
+                } else if (entry.by() != null && !entry.heardBy().isEmpty()) {
+                    handleFailuresIn(entry);
                 }
             }
         }
+        handles.put(entry.offset(), handle);
+    }
+
+    /** A knot has collected it. It may be a {@code fails_as}, or the fact of a list. */
+    private void handleFailuresIn(Entry written) {
+        String cause = handles.getOrDefault(written.cause(), "");
+        String list = cause.substring(0, cause.lastIndexOf('.') + 1);
+        boolean endsList = WrittenLog.data(written).has("results") && list.contains("#");
+        boolean isFailure = WrittenLog.type(written).endsWith(".sorry");
+        open.entrySet()
+                .removeIf(item -> item.getValue().kind() == Waiting.Kind.FAILURE
+                        && (endsList
+                                ? item.getKey().startsWith(list)
+                                : isFailure && item.getKey().equals(cause)));
     }
 
     private void begin(String handle, Entry entry, Waiting.Kind kind, long offset) {

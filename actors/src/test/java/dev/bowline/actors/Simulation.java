@@ -59,7 +59,7 @@ final class Simulation {
         this.random = new SplittableRandom(seed);
         this.stepped = SteppedSystem.seeded(random.nextLong());
         this.seen = seen;
-        this.source = new RandomProgramme(random.split());
+        this.source = RandomProgramme.ending(random.split());
         this.world = new UnreliableWorld(random.split(), rig.disk, seen);
         this.observations = new Observations(rig.disk, seen);
     }
@@ -93,7 +93,8 @@ final class Simulation {
                         programme,
                         "journal.restarts-max = 1000",
                         "journal.snapshot-every = " + random.nextInt(1, 2000),
-                        "journal.group-tuples = " + anyOf(List.of(5, 60, 1000)).orElseThrow(),
+                        "journal.group-tuples = "
+                                + anyOf(List.of(1, 5, 60, 1000)).orElseThrow(),
                         "lockstep = " + (random.nextInt(10) == 0))
                 .controller(world.model())
                 .controller(world.atMostOnce())
@@ -225,6 +226,9 @@ final class Simulation {
         Map<String, Receipt> receipts = new HashMap<>();
         Map<Receipt, List<Emission>> acknowledged = new HashMap<>();
         for (Sent submission : sent) {
+            if (submission.reply().join() instanceof Reply.Refused refused) {
+                assertThat(refused.machineEnded()).as("%s", refused).isTrue();
+            }
             if (submission.reply().join() instanceof Receipt receipt) {
                 assertThat(receipts.computeIfAbsent(submission.id(), id -> receipt))
                         .isEqualTo(receipt);
@@ -251,11 +255,12 @@ final class Simulation {
         audit.offsetsAreDense();
         audit.inputsAreExactly(acknowledged);
         audit.eachOpeningHasOneFinalAnswer();
-        audit.eachTimerEndsOnce();
+        audit.randomProgrammeWasObeyed(world.sends(), seen);
         audit.nothingIsSentTwiceInSilence(world.sends());
         audit.wavesAreThePureCores(observations::afterWave);
         observations.assertAllWereTrue();
         audit.snapshotsEqualReplay();
+        audit.aBareLogReadsAlike();
         audit.theLastSnapshotHasEverything();
 
         rig.disk.struck().forEach(fault -> seen.accept(fault.name()));

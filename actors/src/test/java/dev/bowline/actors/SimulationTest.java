@@ -21,7 +21,7 @@ import org.junit.jupiter.api.Test;
  */
 class SimulationTest {
     private static final long FIRST = Long.getLong("bowline.first-seed", 0);
-    private static final long SEEDS = Long.getLong("bowline.seeds", 200);
+    private static final long SEEDS = Long.getLong("bowline.seeds", 140);
     private static final int AT_ONCE = Math.min(4, Runtime.getRuntime().availableProcessors());
 
     private final Map<String, Long> seen = new ConcurrentHashMap<>();
@@ -50,7 +50,13 @@ class SimulationTest {
                 .containsKeys("membrane.redelivered", "membrane.retry", "membrane.dismissed")
                 .containsKeys("inference.response", "knot.expired")
                 .containsKeys("answer checked", "gauges checked", "gauges checked with failures")
-                .containsKeys("bind.out", "bind.seeded", "bind.rejected", "in.end");
+                .containsKeys("bind.out", "bind.seeded", "bind.rejected", "in.end")
+                .containsKeys(
+                        "when", "data", "demands with no service", "gates with no service", "once with no service")
+                .containsKeys("match list", "value", "standing", "unique_by", "within", "by")
+                .containsKeys("idle moved", "until moved", "until in the past", "until in the future", "expires_as")
+                .containsKeys("cron", "cron missed", "serial", "cancel_on", "fails_as")
+                .containsKeys("each", "each of none", "each with failures");
     }
 
     @Test

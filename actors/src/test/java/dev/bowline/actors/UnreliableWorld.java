@@ -71,7 +71,7 @@ final class UnreliableWorld {
         sends.add(new Send(request, disk.size()));
         Answer answer = request.isInference()
                 ? Answer.inference("state " + request.offset(), random.nextInt(1, 5) / 4.0)
-                : Answer.result(JsonObject.of("items", Collections.nCopies(random.nextInt(1, 3), "item")));
+                : Answer.result(JsonObject.of("items", Collections.nCopies(random.nextInt(1, 3), request.offset())));
         Echo stage = new Echo();
         switch (mended ? -1 : random.nextInt(12)) {
             case 0, 1, 2 -> delayed.add(() -> stage.complete(answer));
