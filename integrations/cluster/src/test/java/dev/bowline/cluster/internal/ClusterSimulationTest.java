@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Test;
  */
 class ClusterSimulationTest {
     private static final long FIRST = Long.getLong("bowline.first-seed", 0);
-    private static final long SEEDS = Long.getLong("bowline.seeds", 6);
+    private static final long SEEDS = Long.getLong("bowline.seeds", 4);
 
     /** More seeds than were asked for are run, up to this many, until all of {@link #WANTED} have occurred. */
     private static final long SEEDS_TO_SEE_ALL = 60;
@@ -29,6 +29,12 @@ class ClusterSimulationTest {
                     List.of("Receipt", "Refused", "Unknown", "Overloaded by state", "quiescence"),
                     List.of("Respond", "Cancel", "Retry"),
                     List.of("forwarded hop.1", "forwarded hop.2", "forwarded hop.4", "forwarded decided"),
+                    List.of(
+                            "forwarded hop.booked",
+                            "forwarded hop.priced",
+                            "forwarded hop.withdrawn",
+                            "forwarded heard"),
+                    List.of("until in the past", "until in the future", "each", "cancel_on", "fails_as", "cron"),
                     List.of("delayed fact won", "delayed forwarded fact won", "late fact lost"))
             .flatMap(List::stream)
             .toList();

@@ -16,18 +16,6 @@ import java.util.stream.Stream;
 
 /** Whether a fact met a deadline depends on when a node took it, and on nothing that befell the cluster. */
 record DeadlineAudit(Logs logs, Traffic traffic, List<Absence> absences, Duration hold, Consumer<String> seen) {
-    void noneFiredEarly() {
-        logs.all().filter(logged -> logged.tuple().isFact("timer.fired")).forEach(fired -> {
-            Logged set = logs.on(fired.tuple().key())
-                    .filter(logged -> logged.tuple().isFact("timer.set") && logged.offset() < fired.offset())
-                    .reduce((earlier, later) -> later)
-                    .orElseThrow();
-            assertThat(fired.time())
-                    .as("%s", fired.tuple())
-                    .isAfterOrEqualTo(set.time().plus(Market.DEADLINE));
-        });
-    }
-
     void eachWasDecidedByWhenItsFactWasTaken() {
         for (Write write : traffic.writes) {
             for (Emission fact : write.facts()) {

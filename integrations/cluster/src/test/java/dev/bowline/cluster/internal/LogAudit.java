@@ -3,7 +3,11 @@ package dev.bowline.cluster.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.bowline.actors.Audit;
+import dev.bowline.actors.ListAudit;
 import dev.bowline.actors.MemoryDisk;
+import dev.bowline.actors.RequestAudit;
+import dev.bowline.actors.TimerAudit;
+import dev.bowline.actors.WrittenLog;
 import dev.bowline.core.Emission;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.FactTypes;
@@ -22,7 +26,11 @@ record LogAudit(Logs logs, Consumer<String> seen) {
         for (MemoryDisk disk : logs.disks) {
             Audit audit = new Audit(disk);
             audit.offsetsAreDense();
-            audit.eachTimerEndsOnce();
+            WrittenLog log = new WrittenLog(disk.commits());
+            new TimerAudit(log, seen).eachIsSetMovedAndEndedInTurn();
+            new TimerAudit(log, seen).eachFactMovesItsDeadline();
+            new RequestAudit(log, seen).eachIsAnsweredInTurnOrCancelled();
+            new ListAudit(log, seen).eachListGivesOneFact();
             audit.snapshotsEqualReplay();
             assertThat(audit.replaysExactly().log().ledger().forwards().footprint())
                     .as("bytes left undelivered")
@@ -30,6 +38,19 @@ record LogAudit(Logs logs, Consumer<String> seen) {
             disk.struck().forEach(fault -> seen.accept(fault.name()));
             disk.snapshots().forEach(snapshot -> seen.accept("snapshot"));
         }
+    }
+
+    void theBellRangOnceForTheWholeMachine() {
+        WrittenLog own =
+                new WrittenLog(logs.disks.get(logs.partitionOf(Market.BELL)).commits());
+        new TimerAudit(own, seen).eachTimeIsCountedOnce("rung", Market.RINGS);
+        assertThat(logs.all()
+                        .filter(logged -> logged.type().equals("heard"))
+                        .map(logged -> Audit.dataOf(logged.tuple()).get("it")))
+                .isEqualTo(logs.all()
+                        .filter(logged -> logged.type().equals("rung"))
+                        .map(logged -> Audit.dataOf(logged.tuple()))
+                        .toList());
     }
 
     void eachTupleIsInThePartitionOfItsKey() {

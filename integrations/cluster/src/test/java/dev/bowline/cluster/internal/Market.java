@@ -6,11 +6,13 @@ import dev.bowline.config.Programme;
 import dev.bowline.core.Emission;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.json.Json;
+import dev.bowline.core.json.JsonNumber;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.membrane.Answer;
 import dev.bowline.membrane.Controller;
 import dev.bowline.membrane.Request;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
@@ -25,6 +27,9 @@ import java.util.concurrent.CompletionStage;
  *   <li>An <em>order</em> has a deadline. It is paid on its own key, or by a remittance from an account.
  *   <li>A <em>question</em> on a desk waits for a caller, whose answer closes a file. A partition that is
  *       full takes that fact, and no other.
+ *   <li>A <em>booking</em> goes from an account to a seat of its own, which is held until its time. Its parts are priced in turn, and
+ *       the prices go back to the account. That withdraws it, which cancels the seat's request. The seat is then closed.
+ *   <li>A <em>bell</em> rings twice, and an account hears it.
  * </ul>
  */
 final class Market {
@@ -32,9 +37,21 @@ final class Market {
     static final List<String> ACCOUNTS = List.of("ann", "bob", "cy", "di", "eve", "flo");
     static final List<String> DESKS = List.of("north", "south");
 
+    static final String BELL = "bell";
+    static final List<Instant> RINGS = List.of(Instant.ofEpochSecond(60), Instant.ofEpochSecond(120));
+
     static final Programme PROGRAMME = Programme.parse("""
             pipeline: market
-            closes_on: [decided]
+            closes_on: [decided, vacated]
+            inputs:
+              - {id: bell, writes: rung, cron: "1,2 1 1 1 *", zone: Europe/Paris}
+              - {id: tour, writes: in.tour}
+              - {id: order, writes: in.order}
+              - {id: invoice, writes: in.invoice}
+              - {id: payment, writes: in.payment}
+              - {id: remit, writes: in.remit}
+              - {id: question, writes: in.question}
+              - {id: booking, writes: in.booking}
             knots:
               - {id: leg0, strategy: deterministic, condition: it != null, wind: {collect: [{as: it, match: in.tour}]}}
               - {id: leg1, strategy: deterministic, condition: it != null, wind: {collect: [{as: it, match: hop.1, field: understanding}]}}
@@ -71,6 +88,35 @@ final class Market {
                 action: operator
                 on: asked
                 service: {instruction: decide, via: caller, emit: {writes: decided, key: activation.it.file}}
+              - id: book
+                when: {it: in.booking}
+                writes: hop.booked
+                key: it.seat
+                data: {serial: it.serial, parts: it.parts, at: it.at, home: key}
+              - id: hold
+                when: {it: hop.booked, due: {match: hop.booked, field: at}}
+                wind: {until: due, expires_as: released}
+              - id: late
+                when: {it: {match: released, field: it, if: data.due < "1970"}}
+                writes: hop.late
+                key: it.home
+              - id: price
+                when: {it: hop.booked, a: {match: hop.booked, field: parts}}
+                serial: true
+                service: {instruction: fee, each: a}
+                writes: hop.priced
+                key: it.home
+                carry: {serial: it.serial, seat: key}
+              - id: confirm
+                when: {it: hop.booked}
+                cancel_on: [hop.withdrawn]
+                fails_as: hop.unconfirmed
+                service: {instruction: confirm, via: caller}
+                writes: confirmed
+                carry: {serial: it.serial}
+              - {id: withdraw, when: {it: {match: hop.priced, field: carried}}, writes: hop.withdrawn, key: it.seat}
+              - {id: vacate, when: {it: released, why: hop.unconfirmed}, writes: vacated}
+              - {id: hear, when: {it: rung}, writes: heard, key: '"ann"'}
             """);
 
     private Market() {}
@@ -111,8 +157,8 @@ final class Market {
     private static long serialIn(Json value) {
         if (!(value instanceof JsonObject object)) {
             return 0;
-        } else if (object.has("serial")) {
-            return object.path("serial").asLong();
+        } else if (object.get("serial") instanceof JsonNumber serial) {
+            return serial.asLong();
         }
         return object.toMap().values().stream()
                 .mapToLong(Market::serialIn)

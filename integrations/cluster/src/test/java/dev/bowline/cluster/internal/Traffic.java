@@ -70,7 +70,7 @@ final class Traffic {
     void act() {
         SimulatedNode node = anyOf(cluster.living());
         do {
-            switch (random.nextInt(12)) {
+            switch (random.nextInt(14)) {
                 case 0, 1 -> emit(node, tour());
                 case 2 -> {
                     emit(node, tour());
@@ -80,6 +80,11 @@ final class Traffic {
                 case 4, 5, 6 -> order(node);
                 case 7, 8, 9 -> atDesk(node, anyOf(Market.DESKS));
                 case 10 -> awaitQuiescence(node);
+                case 11 -> emit(node, booking());
+                case 12 -> {
+                    emit(node, booking());
+                    awaitQuiescence(node);
+                }
                 default -> sendAgain(node);
             }
         } while (random.nextBoolean());
@@ -89,6 +94,17 @@ final class Traffic {
         String home = account();
         JsonObject route = JsonObject.of("first", account(), "second", account());
         return fact(home, "in.tour", route.with("third", account()).with("home", home));
+    }
+
+    /** Its time is long past, or seconds away. */
+    private Emission booking() {
+        long second = random.nextInt(3) == 0 ? -1 : cluster.time.now().getEpochSecond() + random.nextInt(3);
+        List<Integer> parts = random.ints(random.nextInt(4), 0, 9).boxed().toList();
+        JsonObject booking = JsonObject.of("seat", "seat" + serials, "parts", parts);
+        return fact(
+                account(),
+                "in.booking",
+                booking.with("at", Instant.ofEpochSecond(second).toString()));
     }
 
     /** Most are paid, through any node, at about the time of their deadline. Until then each holds some kilobytes. */
