@@ -51,13 +51,16 @@ public record ListAudit(WrittenLog log, Consumer<String> seen) {
                 }
             }
         }
-        assertThat(asked).isEqualTo(log.haltsAround(header) > 0 ? items.subList(0, asked.size()) : items);
+        assertThat(asked).isEqualTo(items);
         assertThat(items).hasSize((int) data(header).path("count").asLong());
         List<Entry> facts = log.derived(last, DefinitionId.bind(data(header).text("bindId"))).stream()
                 .filter(ListAudit::isResults)
                 .toList();
-        if (outcomes.size() < asked.size() || (facts.isEmpty() && log.haltsAround(last) > 0)) {
+        if (outcomes.size() < asked.size()) {
             return List.of();
+        }
+        if (log.haltsAround(last) > 0) {
+            seen.accept("each halted");
         }
         assertThat(facts).as("the fact of %s", header.tuple()).hasSize(1);
         check(Partition.unwrap(facts.get(0).tuple()), header, asked, outcomes);
@@ -68,10 +71,10 @@ public record ListAudit(WrittenLog log, Consumer<String> seen) {
         List<Json> results = new ArrayList<>();
         List<String> failures = new ArrayList<>();
         for (int i = 0; i < data(header).path("count").asLong(); i++) {
-            JsonObject outcome = outcomes.getOrDefault(i, JsonObject.of("cause", "limit"));
+            JsonObject outcome = outcomes.get(i);
             results.add(outcome.path("result"));
             if (!outcome.has("result")) {
-                failures.add((i < asked.size() ? asked.get(i) : null) + " " + outcome.path("cause"));
+                failures.add(asked.get(i) + " " + outcome.path("cause"));
             }
         }
         Json emit = log.operator(data(header).text("bindId")).path("service").path("emit");
@@ -88,9 +91,6 @@ public record ListAudit(WrittenLog log, Consumer<String> seen) {
                 .isEqualTo(failures);
         assertThat(written.path("carried")).isEqualTo(data(header).path("carried"));
         seen.accept(results.isEmpty() ? "each of none" : failures.isEmpty() ? "each" : "each with failures");
-        if (asked.size() < results.size()) {
-            seen.accept("each halted");
-        }
     }
 
     private static boolean isResults(Entry entry) {

@@ -3,6 +3,8 @@ package dev.bowline.actors;
 import dev.bowline.core.Cause;
 import dev.bowline.core.Emission;
 import dev.bowline.core.internal.Limits;
+import dev.bowline.core.internal.definition.Items;
+import dev.bowline.core.internal.log.Change;
 import dev.bowline.core.internal.log.Commit;
 import dev.bowline.core.internal.log.OpenRequest;
 import dev.bowline.core.internal.log.Submission;
@@ -15,7 +17,9 @@ import dev.bowline.membrane.internal.Publication;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /** A machine with no actors, for a test that plays the world and moves the clock. */
 final class PureRun {
@@ -26,6 +30,7 @@ final class PureRun {
     Instant now = Instant.EPOCH;
 
     private final MachineState.Writer writer;
+    private final Map<Long, JsonObject> sharedScopes = new HashMap<>();
 
     PureRun(Limits limits, int commitTuples) {
         this.writer = new MachineState.Writer("pure", List.of(), limits, commitTuples, 1 << 30, 1 << 30);
@@ -48,6 +53,11 @@ final class PureRun {
                 commits.add(commit);
                 commit.entries().forEach(entries::add);
             });
+            for (Change change : stepped.changes()) {
+                if (change instanceof Change.Opened opened) {
+                    sharedScopes.put(opened.request().offset(), opened.shared());
+                }
+            }
             taken += stepped.outcomes().size();
         }
     }
@@ -74,7 +84,9 @@ final class PureRun {
 
     /** As a controller gets it. */
     JsonObject dataOf(OpenRequest request) {
-        return request.withWholeScope(WrittenLog.data(entries.get((int) request.offset())));
+        JsonObject data = WrittenLog.data(entries.get((int) request.offset()));
+        JsonObject shared = sharedScopes.get(request.offset());
+        return shared == null ? data : Items.withWholeScope(data, shared);
     }
 
     void answer(OpenRequest request, Answer.Result result) {

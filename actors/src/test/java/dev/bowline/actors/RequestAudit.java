@@ -6,6 +6,7 @@ import static dev.bowline.actors.WrittenLog.type;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.bowline.core.DefinitionId;
+import dev.bowline.core.Kind;
 import dev.bowline.core.internal.Partition;
 import dev.bowline.core.internal.log.Wave;
 import dev.bowline.core.json.Json;
@@ -55,6 +56,10 @@ public final class RequestAudit {
             open.put(handle, entry);
         } else if (type(entry).equals("membrane.retry") && !data(entry).has("knotId")) {
             Entry request = log.at(data(entry).path("request").asLong());
+            Entry header = ListAudit.headerOf(request, log);
+            assertThat(header != null && ended.contains(header.offset()))
+                    .as("%s is after its list", entry.tuple())
+                    .isFalse();
             open.putIfAbsent(handle, request);
             retries.putIfAbsent(request.offset(), entry.offset());
         } else if (Audit.isFinalAnswer(Partition.unwrap(entry.tuple())) && open.containsKey(handle)) {
@@ -102,16 +107,19 @@ public final class RequestAudit {
         Json operator = log.operator(bindOf(request));
         if (log.isDerived(failure)) {
             Entry cause = log.at(failure.cause());
-            assertThat(lists(operator.path("cancel_on"), type(cause))).isTrue();
+            String cancelledBy = data(failure).text("cancelledBy");
+            assertThat(lists(operator.path("cancel_on"), cancelledBy)).isTrue();
+            if (cause.tuple().kind() == Kind.KNOT_READY) {
+                assertThat(cause.offset()).isEqualTo(request.cause());
+                seen.accept("cancel_on as it is made");
+            } else {
+                assertThat(type(cause)).isEqualTo(cancelledBy);
+            }
             assertThat(cause.tuple().key()).isEqualTo(failure.tuple().key());
             seen.accept(log.haltsAround(failure) > 0 ? "cancel_on halted" : "cancel_on");
         }
         Entry header = ListAudit.headerOf(request, log);
-        if (header != null && ended.contains(header.offset())) {
-            assertThat(log.derived(failure, DefinitionId.bind(bindOf(request))))
-                    .as("after its list")
-                    .isEmpty();
-        } else if (!operator.path("fails_as").isNull() && log.haltsAround(failure) == 0) {
+        if (!operator.path("fails_as").isNull() && log.haltsAround(failure) == 0) {
             JsonObject expected = JsonObject.builder()
                     .put("cause", data(failure).path("cause"))
                     .put("reason", data(failure).path("reason"))
@@ -137,7 +145,7 @@ public final class RequestAudit {
     /** When its wave has ended, a fact that cancels has left open only what it or a later fact made ready. */
     private void checkNoneOutlives(Entry fact) {
         for (String bindId : log.binds.keySet()) {
-            if (lists(log.operator(bindId).path("cancel_on"), type(fact)) && log.haltsAround(fact) < 2) {
+            if (lists(log.operator(bindId).path("cancel_on"), type(fact))) {
                 assertThat(openOn(fact.tuple().key(), bindId))
                         .as("open after %s", fact.tuple())
                         .allMatch(request -> log.at(request.cause()).cause() >= fact.offset());

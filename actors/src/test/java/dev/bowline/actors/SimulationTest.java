@@ -50,6 +50,7 @@ class SimulationTest {
                 .containsKeys("membrane.redelivered", "membrane.retry", "membrane.dismissed")
                 .containsKeys("inference.response", "knot.expired")
                 .containsKeys("answer checked", "gauges checked", "gauges checked with failures")
+                .containsKeys("cancel_on as it is made")
                 .containsKeys("bind.out", "bind.seeded", "bind.rejected", "in.end")
                 .containsKeys(
                         "when", "data", "demands with no service", "gates with no service", "once with no service")

@@ -3,13 +3,14 @@ package dev.bowline.core.internal;
 import dev.bowline.core.Emission;
 import dev.bowline.core.Fact;
 import dev.bowline.core.Tuple;
+import dev.bowline.core.internal.definition.Items;
 import dev.bowline.core.json.JsonNumber;
 import dev.bowline.core.json.JsonObject;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A {@code wave.halted} fact, which stops a wave on its key alone: the key's tuples before it are still wound, but nothing
- * is derived from them except for timers and cancellations. Knots may collect it, so the key goes on after it with fresh limits; if that too runs away, the second
+ * is derived from them except for timers, cancellations and the facts of lists. Knots may collect it, so the key goes on after it with fresh limits; if that too runs away, the second
  * halt is final. No knot sees that one, and nothing more is derived on the key.
  *
  * @param from the tuple whose consequence was the first to be left out
@@ -49,12 +50,20 @@ public record Halt(long offset, long from, boolean isFinal, boolean hidesAll) {
         return next > offset && (cause < offset || isFinal);
     }
 
-    /** A clew that is kept must keep its deadline, and one that goes must lose it. A cancelled request must not be sent. */
+    /** Whether it is a failure that {@code cancel_on} derived. */
+    public static boolean isCancellation(Emission emission) {
+        return FactTypes.SERVICE_FAILED.equals(emission.payload().text("factType"))
+                && emission.fact().data().has(CANCELLED_BY);
+    }
+
+    /**
+     * A clew that is kept must keep its deadline, and one that goes must lose it. A cancelled request must not be sent, and the
+     * results of a list must not be lost. There are no more of those two than requests.
+     */
     public boolean spares(Emission emission) {
         String type = emission.payload().text("factType");
-        return !isFinal
-                && (FactTypes.TIMER_SET.equals(type)
-                        || FactTypes.TIMER_CANCELLED.equals(type)
-                        || FactTypes.SERVICE_FAILED.equals(type));
+        return isCancellation(emission)
+                || Items.isFactOfList(emission)
+                || (!isFinal && (FactTypes.TIMER_SET.equals(type) || FactTypes.TIMER_CANCELLED.equals(type)));
     }
 }

@@ -3,6 +3,8 @@ package dev.bowline.core.internal;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonArray;
 import dev.bowline.core.json.JsonNull;
+import dev.bowline.core.json.JsonNumber;
+import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Objects;
@@ -16,8 +18,11 @@ import org.jspecify.annotations.Nullable;
 public final class Window extends MeasuredList {
     public static final Window EMPTY = new Window();
 
-    /** An item's node, and its time. */
-    private static final int NODE_BYTES = 80;
+    /** An item's node, and its time and its sum. */
+    private static final int NODE_BYTES = 120;
+
+    /** A number with more digits on one side of its point is not added up in passing. */
+    private static final int DIGITS_MAX = 40;
 
     private final Window earlier;
     private final Instant time;
@@ -28,6 +33,7 @@ public final class Window extends MeasuredList {
     private final short depth;
     private final long weight;
     private final long footprint;
+    private final @Nullable BigDecimal sum;
 
     private Window() {
         earlier = this;
@@ -39,6 +45,7 @@ public final class Window extends MeasuredList {
         depth = 0;
         weight = 0;
         footprint = 0;
+        sum = BigDecimal.ZERO;
     }
 
     private Window(Window earlier, Instant time, Json item, Window later) {
@@ -51,6 +58,16 @@ public final class Window extends MeasuredList {
         depth = (short) Math.max(item.depth(), Math.max(earlier.depth, later.depth));
         weight = earlier.weight + item.weight() + later.weight;
         footprint = earlier.footprint + NODE_BYTES + item.footprint() + later.footprint;
+        BigDecimal own = item instanceof JsonNumber number ? number.asDecimal() : null;
+        boolean isSmall = own != null && own.scale() <= DIGITS_MAX && own.precision() - own.scale() <= DIGITS_MAX;
+        sum = own == null || !isSmall || earlier.sum == null || later.sum == null
+                ? null
+                : earlier.sum.add(own).add(later.sum);
+    }
+
+    /** The sum of its items, in constant time; null unless all are numbers of ordinary size. */
+    public @Nullable BigDecimal sum() {
+        return sum;
     }
 
     /** With one more item, cut to its newest {@code keep}, and to those no more than {@code span} older than its newest. */

@@ -51,5 +51,10 @@ class WindowTest {
             falling = falling.plus(Instant.ofEpochSecond(49_999 - i), Json.of(49_999 - i), null, Integer.MAX_VALUE);
         }
         assertThat(falling.equals(rising)).isTrue();
+        Window last = rising.plus(Instant.ofEpochSecond(50_000), Json.parse("0.25"), Duration.ofSeconds(2), 9);
+        assertThat(last.sum()).isEqualTo("99997.25");
+        assertThat(last.plus(Instant.ofEpochSecond(50_000), Json.of("x"), null, 9)
+                        .sum())
+                .isNull();
     }
 }

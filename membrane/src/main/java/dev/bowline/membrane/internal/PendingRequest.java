@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.bowline.core.Cause;
 import dev.bowline.core.internal.FactTypes;
+import dev.bowline.core.internal.definition.Items;
 import dev.bowline.core.internal.log.Change;
 import dev.bowline.core.internal.log.OpenRequest;
 import dev.bowline.core.internal.log.Submission;
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param data the request's data; null when it has been dropped to save memory, and must be read back
  * @param footprint that of its data, once that has been seen
+ * @param shared as {@link Change.Opened#shared}
  * @param retriesMade automatic retries so far
  * @param wasSent whether this start of the machine has sent it before
  * @param isRecorded whether its next send is on record already
@@ -28,13 +30,21 @@ public record PendingRequest(
         @Nullable JsonObject data,
         long footprint,
         JsonObject resume,
+        @Nullable JsonObject shared,
         int retriesMade,
         boolean wasSent,
         boolean isRecorded) {
     static PendingRequest of(Change.Opened opened) {
         JsonObject data = opened.data();
         return new PendingRequest(
-                opened.request(), data, data == null ? 0 : data.footprint(), opened.resume(), 0, false, false);
+                opened.request(),
+                data,
+                data == null ? 0 : data.footprint(),
+                opened.resume(),
+                opened.shared(),
+                0,
+                false,
+                false);
     }
 
     /** A controller may hold its data, that as text, and that as bytes. */
@@ -48,20 +58,27 @@ public record PendingRequest(
 
     PendingRequest withData(@Nullable JsonObject next) {
         return new PendingRequest(
-                request, next, next == null ? footprint : next.footprint(), resume, retriesMade, wasSent, isRecorded);
+                request,
+                next,
+                next == null ? footprint : next.footprint(),
+                resume,
+                shared,
+                retriesMade,
+                wasSent,
+                isRecorded);
     }
 
     PendingRequest recordedAs(OpenRequest next) {
-        return new PendingRequest(next, data, footprint, resume, retriesMade, wasSent, true);
+        return new PendingRequest(next, data, footprint, resume, shared, retriesMade, wasSent, true);
     }
 
     PendingRequest retried() {
-        return new PendingRequest(request, null, footprint, resume, retriesMade + 1, true, false);
+        return new PendingRequest(request, null, footprint, resume, shared, retriesMade + 1, true, false);
     }
 
     /** To be sent again at no cost to its retries. */
     PendingRequest resent() {
-        return new PendingRequest(request, null, footprint, resume, retriesMade, true, false);
+        return new PendingRequest(request, null, footprint, resume, shared, retriesMade, true, false);
     }
 
     /** What must be durable before it is sent to a controller with this policy, if anything must. */
@@ -81,7 +98,7 @@ public record PendingRequest(
                 request.offset(),
                 request.key(),
                 request.isInference() ? FactTypes.INFERENCE_REQUEST : FactTypes.SERVICE_REQUEST,
-                request.withWholeScope(requireNonNull(data)),
+                shared == null ? requireNonNull(data) : Items.withWholeScope(requireNonNull(data), shared),
                 request.idempotencyKey(),
                 request.attempt(),
                 resume);

@@ -43,14 +43,15 @@ enum Growth {
         }
     },
 
-    /** Twice as many facts as the window holds, each up to a tenth of it out of turn, and then a question. */
+    /** Twice as many facts as the window holds, each up to a tenth of it out of turn and each tested against its sum. */
     WINDOW(100_000, """
             - id: recent
               when:
-                seen: { match: seen, reduce: append, within: SIZEs, by: data.at, unique_by: data.at }
+                seen: { match: seen, field: eur, reduce: append, within: SIZEs, by: data.at, unique_by: data.at }
                 asked: asked
+              condition: sum(seen) > 1e9 || asked != null
               writes: total
-              data: { value: size(seen) }
+              data: { value: sum(seen) }
             """) {
         @Override
         void run(Machine machine, ManualClock clock, int size) {
@@ -67,7 +68,10 @@ enum Growth {
                             "card",
                             "seen",
                             JsonObject.of(
-                                    "at", START.plusSeconds(seconds.get(n)).toString())));
+                                    "eur",
+                                    1,
+                                    "at",
+                                    START.plusSeconds(seconds.get(n)).toString())));
             expect(machine, Emission.fact("card", "asked", JsonObject.EMPTY), size + 1);
         }
     },

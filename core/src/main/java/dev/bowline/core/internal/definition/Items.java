@@ -1,13 +1,17 @@
 package dev.bowline.core.internal.definition;
 
+import dev.bowline.core.Emission;
 import dev.bowline.core.Fact;
 import dev.bowline.core.internal.FactTypes;
+import dev.bowline.core.internal.Partition;
 import dev.bowline.core.internal.expression.ExpressionException;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonArray;
+import dev.bowline.core.json.JsonNumber;
 import dev.bowline.core.json.JsonObject;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalInt;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -47,7 +51,7 @@ public final class Items {
         for (Json item : items) {
             JsonObject data = JsonObject.builder()
                     .put("bindId", bindId)
-                    .put("uid", header.text("uid") + "." + facts.size())
+                    .put("uid", uidOf(header.path("uid").asString(), facts.size() - 1))
                     .put("scope", JsonObject.of("item", item))
                     .putAll(service)
                     .put("emit", EMIT)
@@ -55,6 +59,34 @@ public final class Items {
             facts.add(new Fact(FactTypes.SERVICE_REQUEST, data));
         }
         return facts;
+    }
+
+    public static String uidOf(String header, int index) {
+        return header + "." + (index + 1);
+    }
+
+    /** How many items a header announces; nothing if it is from a log that holds anything. */
+    public static OptionalInt countIn(JsonObject header) {
+        return header.get("count") instanceof JsonNumber count
+                        && count.isLong()
+                        && count.asLong() >= 0
+                        && count.asLong() <= COUNT_MAX
+                ? OptionalInt.of((int) count.asLong())
+                : OptionalInt.empty();
+    }
+
+    /** Whether something that was derived has the form of a list's one fact, or forwards that. */
+    public static boolean isFactOfList(Emission derived) {
+        Json data = Partition.unwrap(derived.at(0)).payload().path("data");
+        return data instanceof JsonObject fields
+                && fields.has("bindId")
+                && fields.has("results")
+                && fields.has("failures");
+    }
+
+    /** A request's data as a controller gets it, from that on the log and what its list shares. */
+    public static JsonObject withWholeScope(JsonObject data, JsonObject shared) {
+        return data.with("scope", shared.with("item", data.path("scope").path("item")));
     }
 
     /** The place of the request with this uid, if it is an item's. */

@@ -146,6 +146,10 @@ final class Operators {
     }
 
     private static Object sum(Object list, Budget budget) {
+        BigDecimal known = Values.knownSum(list);
+        if (known != null) {
+            return exact(known, budget);
+        }
         BigDecimal total = BigDecimal.ZERO;
         for (Object item : items(list)) {
             budget.spend(1 + Values.digits(total) / 8);

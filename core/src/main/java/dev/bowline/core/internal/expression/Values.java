@@ -2,6 +2,7 @@ package dev.bowline.core.internal.expression;
 
 import dev.bowline.core.internal.Decimals;
 import dev.bowline.core.internal.ObjectAsMap;
+import dev.bowline.core.internal.Window;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonArray;
 import dev.bowline.core.json.JsonBoolean;
@@ -19,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.RandomAccess;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The values of an evaluation. A number is a {@code Long} or a {@code BigDecimal}; the rest are {@code String}, {@code Boolean},
@@ -151,6 +153,11 @@ final class Values {
                 && !(value instanceof ListView || value instanceof ObjectView);
         budget.spend(1 + (isPaidFor ? 0 : json.weight() / 8));
         return json;
+    }
+
+    /** The sum of a list that keeps its own. */
+    static @Nullable BigDecimal knownSum(Object list) {
+        return list instanceof ListView view && view.array.items() instanceof Window window ? window.sum() : null;
     }
 
     static String describe(Object value) {

@@ -45,16 +45,14 @@ final class SlotFilling implements Variables {
         if (!rule.accepts(fact, variables) || isRepeatFor(rule)) {
             return;
         }
-        isTaken = true;
         Json value = rule.valueOf(fact, variables);
         Expression by = rule.by();
         if (by != null) {
             Instant time = by.timeIn(by.evaluate(variables));
             Window window = (Window) held(rule);
             if (window.hasPassed(time, rule.within())) {
-                occasion.notes()
-                        .accept("left this " + fact.type() + " out of its slot " + rule.slot()
-                                + ", whose window has passed " + time);
+                passOver(rule, "holds nothing as old as " + time);
+                return;
             }
             slots = slots.with(rule.slot(), window.plus(time, value, rule.within(), rule.keep()));
         } else if (rule.reducer().keepsMany()) {
@@ -62,6 +60,11 @@ final class SlotFilling implements Variables {
         } else {
             reduce(rule, value);
         }
+        isTaken = true;
+    }
+
+    private void passOver(Rule rule, String why) {
+        occasion.notes().accept("passed over this " + fact.type() + ", since its slot " + rule.slot() + " " + why);
     }
 
     private boolean isRepeatFor(Rule rule) {
@@ -75,9 +78,7 @@ final class SlotFilling implements Variables {
         }
         JsonString mark = SeenValues.markOf(value);
         if (slots.seenBy(rule.slot()).contains(mark)) {
-            occasion.notes()
-                    .accept("passed over this " + fact.type() + ", since its slot " + rule.slot() + " has seen "
-                            + (value.weight() < 100 ? value : "its " + rule.uniqueBy()));
+            passOver(rule, "has seen " + (value.weight() < 100 ? value : "its " + rule.uniqueBy()));
             return true;
         }
         marked.add(new Marked(rule.slot(), mark));

@@ -15,8 +15,13 @@ public sealed interface Change {
      *
      * @param data its data, if that is at hand
      * @param resume for a graph, the state that it starts from
+     * @param shared for an item of a list, the rest of its scope
      */
-    record Opened(OpenRequest request, @Nullable JsonObject data, JsonObject resume) implements Change {}
+    record Opened(
+            OpenRequest request,
+            @Nullable JsonObject data,
+            JsonObject resume,
+            @Nullable JsonObject shared) implements Change {}
 
     /** A send is on record, and may go. */
     record SendRecorded(OpenRequest request) implements Change {}

@@ -69,10 +69,7 @@ public final class FailureLedger {
 
     private long handledBytes;
 
-    private final SharedScopes scopes;
-
-    FailureLedger(WaitIndex waits, SharedScopes scopes) {
-        this.scopes = scopes;
+    FailureLedger(WaitIndex waits) {
         this.waits = waits;
         this.byKey = new KeyedTable<>(waits.stateSize(), wait -> wait.value().footprint());
     }
@@ -99,7 +96,6 @@ public final class FailureLedger {
         Map<Long, Wait<Failed>> kept = wait.rests() ? handled : unhandled;
         byKey.add(wait.key(), wait.value().uid(), wait);
         kept.put(wait.offset(), wait);
-        scopes.hold(wait.value().request());
         handledBytes += wait.rests() ? wait.value().footprint() : 0;
         while (kept.size() > KEPT_MAX || handledBytes > HANDLED_BYTES_MAX) {
             Wait<Failed> oldest = kept.values().iterator().next();
@@ -112,7 +108,6 @@ public final class FailureLedger {
         if (wait != null) {
             (wait.rests() ? handled : unhandled).remove(wait.offset());
             handledBytes -= wait.rests() ? wait.value().footprint() : 0;
-            scopes.release(wait.value().request());
             waits.end(Waiting.Kind.FAILURE, wait);
         }
     }
@@ -120,6 +115,14 @@ public final class FailureLedger {
     /** The programme has settled the key, perhaps by making up for a failure, so its effect must not happen after all. */
     void closed(@Nullable String key) {
         byKey.on(key).forEach(wait -> remove(key, wait.value().uid()));
+    }
+
+    /** The request's list has ended, so it cannot be retried. Its failure goes if it was handled, or is now. */
+    void endItem(@Nullable String key, Uid uid, boolean isHandled) {
+        Wait<Failed> wait = byKey.get(key, uid);
+        if (wait != null && (isHandled || wait.rests())) {
+            remove(key, uid);
+        }
     }
 
     /** Takes it off the list. Its request can still be retried. */
@@ -160,8 +163,7 @@ public final class FailureLedger {
     void restore(Row row, Repeats repeats) {
         JsonArray saved = row.get(1).asArray();
         Failed failed = new Failed(
-                Tallies.load(saved.get(0)),
-                saved.get(1).isNull() ? null : OpenRequest.fromJson(saved.get(1), repeats, scopes));
+                Tallies.load(saved.get(0)), saved.get(1).isNull() ? null : OpenRequest.fromJson(saved.get(1), repeats));
         keep(waits.restore(Waiting.Kind.FAILURE, failed.owner(), row, failed));
     }
 }

@@ -15,7 +15,6 @@ import dev.bowline.core.internal.Partition;
 import dev.bowline.core.internal.Row;
 import dev.bowline.core.internal.Rows;
 import dev.bowline.core.internal.definition.Items;
-import dev.bowline.core.internal.definition.Scope;
 import dev.bowline.core.internal.waiting.Wait;
 import dev.bowline.core.internal.waiting.WaitIndex;
 import dev.bowline.core.json.Json;
@@ -27,9 +26,7 @@ import dev.bowline.core.reading.Waiting;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -49,7 +46,7 @@ public final class Ledger {
     private final FailureLedger failures;
     private final SerialRequests serial;
     private final Forwards forwards;
-    private final SharedScopes scopes;
+    private final OpenLists lists;
     private final Schedules schedules = new Schedules();
     private final Chains chains = new Chains();
     private final Repeats repeats = new Repeats();
@@ -58,14 +55,6 @@ public final class Ledger {
     /** The unfold that this wave answers. The first tuple that it sowed closed it. */
     private @Nullable OpenRequest unfolded;
 
-    /** The last header of a list in this wave, and the lineage of its first item. */
-    private @Nullable SharedScope header;
-
-    private @Nullable Lineage firstItem;
-
-    /** The lists of the items that this wave has closed, by the offset of the tuple that closed each. */
-    private final Map<Long, SharedScope> closedItems = new HashMap<>();
-
     /** The offset of the last {@code sys.arrived} or firing of a schedule, which is the cause of the fact after it. */
     private long lead = Entry.NONE;
 
@@ -73,8 +62,8 @@ public final class Ledger {
         this.waits = waits;
         this.open = new KeyedTable<>(waits.stateSize(), wait -> wait.value().footprint());
         this.timers = new Timers(waits.stateSize());
-        this.scopes = new SharedScopes(waits.stateSize());
-        this.failures = new FailureLedger(waits, scopes);
+        this.lists = new OpenLists(waits.stateSize());
+        this.failures = new FailureLedger(waits);
         this.serial = new SerialRequests(waits.stateSize());
         this.forwards = new Forwards(waits.stateSize());
     }
@@ -117,26 +106,17 @@ public final class Ledger {
      * are handled.
      */
     private Entry readWritten(Entry entry) {
-        Tuple tuple = entry.tuple();
-        SharedScope list = closedItems.isEmpty() ? null : closedItems.get(entry.cause());
-        boolean endsList = list != null && Partition.unwrap(tuple).fact().data().has("results");
-        if (list != null && endsList) {
+        boolean isCollected = !entry.heardBy().isEmpty();
+        OpenLists.OpenList list = lists.endWith(entry);
+        if (list != null) {
             origins.goOnFrom(list.origin());
-        }
-        if (failures.unhandledCount() > 0 && !entry.heardBy().isEmpty()) {
-            JsonObject data = tuple.fact().data();
-            String key = endsList && data.has("requestKey") ? data.text("requestKey") : tuple.key();
-            if (list != null && endsList) {
-                failures.unhandledOn(key)
-                        .filter(wait -> wait.value().request() != null
-                                && wait.value().request().isItemOf(list))
-                        .forEach(failures::dismiss);
-            } else {
-                failures.unhandledAt(key, entry.cause())
-                        .filter(wait ->
-                                !wait.owner().namesKnot() && wait.owner().equals(entry.by()))
-                        .ifPresent(failures::dismiss);
-            }
+            list.items().forEach(item -> failures.endItem(list.id().key(), item, isCollected));
+        } else if (isCollected && failures.unhandledCount() > 0) {
+            failures.unhandledAt(entry.tuple().key(), entry.cause())
+                    .filter(wait -> wait.value().request() != null
+                            && wait.owner().equals(entry.by())
+                            && !wait.owner().namesKnot())
+                    .ifPresent(failures::dismiss);
         }
         return entry;
     }
@@ -238,24 +218,18 @@ public final class Ledger {
                 DefinitionId asker = entry.by() != null && entry.by().namesKnot() == ofKnot
                         ? entry.by()
                         : askerNamedIn(data, ofKnot);
-                SharedScope shared = ofKnot || Items.placeOf(uid) == null ? null : header;
-                Lineage lineage = shared == null || firstItem == null
-                        ? chains.next(entry.offset())
-                        : chains.beside(firstItem, entry.offset());
-                firstItem = shared == null ? null : lineage;
+                Items.Place place = ofKnot ? null : Items.placeOf(uid);
+                OpenRequest first = place == null ? null : find(key, Items.uidOf(place.header(), 0), false);
+                Lineage lineage =
+                        first == null ? chains.next(entry.offset()) : chains.beside(first.lineage(), entry.offset());
                 Digest name = origins.keyOf(entry.tuple());
                 enter(
-                        OpenRequest.of(entry.tuple(), asker, commit, lineage, name, shared, repeats),
+                        OpenRequest.of(entry.tuple(), asker, commit, lineage, name, repeats),
                         entry.time(),
                         data,
                         changes);
             }
-            case FactTypes.SERVICE_EACH -> {
-                long origin = origins.ofSequel(entry.tuple(), commit);
-                header = new SharedScope(
-                        entry.offset(), Scope.ofRequest(key, data).entries(), origin);
-                firstItem = null;
-            }
+            case FactTypes.SERVICE_EACH -> lists.begin(entry.tuple(), origins.ofSequel(entry.tuple(), commit));
             case FactTypes.SERVICE_REASONING, FactTypes.INFERENCE_REASONING -> request = find(key, uid, ofKnot);
             case FactTypes.INFERENCE_RESPONSE -> request = close(find(key, uid, true), JsonNull.NULL, changes);
             case FactTypes.SERVICE_FAILED, FactTypes.INFERENCE_FAILED -> {
@@ -285,8 +259,8 @@ public final class Ledger {
             }
             default -> request = close(resultOf(key, fact, uid), data.path("result"), changes);
         }
-        if (request != null && request.shared() != null) {
-            closedItems.put(entry.offset(), request.shared());
+        if (request != null) {
+            lists.mention(request, entry.offset());
         }
         return request == null ? entry : about(entry, request);
     }
@@ -314,8 +288,7 @@ public final class Ledger {
 
     void endWave(List<@Nullable String> closedKeys) {
         chains.endWave();
-        header = null;
-        closedItems.clear();
+        lists.endWave();
         for (String key : closedKeys) {
             failures.closed(key);
             serial.closed(key);
@@ -349,12 +322,13 @@ public final class Ledger {
     private void keep(Wait<OpenRequest> wait) {
         open.add(wait.key(), Uid.of(wait.value()), wait);
         serial.join(wait.value());
-        scopes.hold(wait.value());
     }
 
     private void offer(OpenRequest request, @Nullable JsonObject data, Consumer<Change> changes) {
         if (serial.mayGo(request)) {
-            changes.accept(new Change.Opened(request, data, serial.resume(request)));
+            OpenLists.OpenList list = lists.of(request);
+            changes.accept(
+                    new Change.Opened(request, data, serial.resume(request), list == null ? null : list.scope()));
         }
     }
 
@@ -368,7 +342,6 @@ public final class Ledger {
         if (request != null) {
             waits.end(Waiting.Kind.REQUEST, requireNonNull(open.remove(request.key(), Uid.of(request))));
 
-            scopes.release(request);
             if (isDerived) {
                 chains.dropped(request.lineage());
             } else {
@@ -430,6 +403,11 @@ public final class Ledger {
         return timer;
     }
 
+    /** Whether it was for an item of a list that has had its one fact. */
+    boolean isOfEndedList(OpenRequest request) {
+        return !request.isInference() && Items.placeOf(request.uid()) != null && lists.of(request) == null;
+    }
+
     /** Whether an earlier request of its serial bind has yet to be answered. */
     public boolean isQueued(OpenRequest request) {
         return !serial.mayGo(request);
@@ -452,12 +430,16 @@ public final class Ledger {
 
     /** About how much heap the key's open requests and failures take. */
     public long footprintOn(@Nullable String key) {
-        return open.footprintOn(key) + failures.footprintOn(key) + scopes.footprintOn(key);
+        return open.footprintOn(key) + failures.footprintOn(key) + lists.footprintOn(key);
     }
 
     /** The key's open requests, oldest first. */
     public List<Wait<OpenRequest>> requestsOn(@Nullable String key) {
         return open.on(key);
+    }
+
+    public boolean hasOpenRequests() {
+        return open.size() > 0;
     }
 
     public Timers timers() {
@@ -511,7 +493,7 @@ public final class Ledger {
 
     Rows cut() {
         return Rows.concat(List.of(
-                scopes.cut(),
+                lists.cut(),
                 schedules.cut(),
                 Wait.cut("open", open.sorted(OLDEST_FIRST), OpenRequest::toJson),
                 failures.cut(),
@@ -524,10 +506,10 @@ public final class Ledger {
     void restore(Row row) {
         switch (row.tag()) {
             case "open" -> {
-                OpenRequest request = OpenRequest.fromJson(row.get(1), repeats, scopes);
+                OpenRequest request = OpenRequest.fromJson(row.get(1), repeats);
                 keep(waits.restore(Waiting.Kind.REQUEST, request.asker(), row, request));
             }
-            case "scope" -> scopes.restore(row);
+            case "scope" -> lists.restore(row);
             case "schedule", "schedules" -> schedules.restore(row);
             case "failed" -> failures.restore(row, repeats);
             case "timer" -> timers.add(Timer.fromRow(row, repeats));

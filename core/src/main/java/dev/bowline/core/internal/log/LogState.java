@@ -104,7 +104,11 @@ public final class LogState {
             CorrelationId id = retry.request();
             return ledger.openOrFailed(id)
                     .findFirst()
-                    .map(request -> wind(List.of(request.retry())))
+                    .map(request -> ledger.isOfEndedList(request)
+                            ? reject(
+                                    "the list of " + id.uid() + " on key " + id.key()
+                                            + " has ended, and its fact has told the programme that this item failed. Submit the item anew, and dismiss the failure")
+                            : wind(List.of(request.retry())))
                     .orElseGet(() -> reject("key " + id.key() + " has no open or failed request " + id.uid()));
         } else if (submission instanceof Submission.Dismissal dismissal) {
             JsonObject data = JsonObject.of("failure", dismissal.offset());

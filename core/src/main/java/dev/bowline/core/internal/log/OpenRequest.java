@@ -21,7 +21,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A request that has no final answer. It holds no scope of its own, however large that is: a controller's request can be read back from its
+ * A request that has no final answer. It holds no scope, however large that is: a controller's request can be read back from its
  * commit.
  *
  * @param asker its knot or bind
@@ -32,7 +32,6 @@ import org.jspecify.annotations.Nullable;
  * @param attempt how many sends are on record, counting the first
  * @param derivedKey its idempotency key, if its wave had an {@linkplain Origins origin}
  * @param serial whether it waits for its bind's earlier requests on its key
- * @param shared the rest of its scope, if it is for an item of a list
  */
 public record OpenRequest(
         long offset,
@@ -47,8 +46,7 @@ public record OpenRequest(
         int attempt,
         Standing standing,
         @Nullable Digest derivedKey,
-        boolean serial,
-        @Nullable SharedScope shared) {
+        boolean serial) {
     /** A request, its places in the ledger, and its place in the membrane. */
     public static final int BYTES_MIN = 560;
 
@@ -72,7 +70,6 @@ public record OpenRequest(
             CommitStamp commit,
             Lineage lineage,
             @Nullable Digest derivedKey,
-            @Nullable SharedScope shared,
             Repeats repeats) {
         Fact fact = tuple.fact();
         Work work = asker.namesKnot() ? new Work.Inference() : Work.of(fact.data());
@@ -89,8 +86,7 @@ public record OpenRequest(
                 1,
                 commit.imported() ? Standing.HELD : Standing.NEW,
                 derivedKey,
-                work instanceof Work.Graph || fact.data().path("serial") == JsonBoolean.TRUE,
-                shared);
+                work instanceof Work.Graph || fact.data().path("serial") == JsonBoolean.TRUE);
     }
 
     /** Only an unfold's templates can use the scope. */
@@ -116,10 +112,6 @@ public record OpenRequest(
 
     public boolean isInference() {
         return work instanceof Work.Inference;
-    }
-
-    boolean isItemOf(SharedScope list) {
-        return shared != null && shared.offset() == list.offset();
     }
 
     public String idempotencyKey() {
@@ -159,8 +151,7 @@ public record OpenRequest(
                 nextAttempt,
                 nextStanding,
                 derivedKey,
-                serial,
-                shared);
+                serial);
     }
 
     /** The fields that join a fact to this request. */
@@ -182,14 +173,6 @@ public record OpenRequest(
                 .put("cause", cause.wireName())
                 .putIfPresent("carried", carried.isNull() ? null : carried)
                 .build();
-    }
-
-    /** Its data as a controller gets it, from that on the log. */
-    public JsonObject withWholeScope(JsonObject data) {
-        return shared == null
-                ? data
-                : data.with(
-                        "scope", shared.scope().with("item", data.path("scope").path("item")));
     }
 
     Emission firstSend() {
@@ -223,13 +206,11 @@ public record OpenRequest(
                 standing.name(),
                 derivedKey == null ? null : JsonArray.of(derivedKey.high(), derivedKey.low()),
                 terms,
-                serial,
-                shared == null ? null : shared.offset());
+                serial);
     }
 
-    static OpenRequest fromJson(Json json, Repeats repeats, SharedScopes scopes) {
+    static OpenRequest fromJson(Json json, Repeats repeats) {
         Row row = new Row(json.asArray());
-        boolean isWhole = row.cells().size() > 13;
         DefinitionId asker = repeats.once(new DefinitionId(row.text(4)));
         return new OpenRequest(
                 row.number(0),
@@ -249,7 +230,8 @@ public record OpenRequest(
                 row.get(11) instanceof JsonArray key
                         ? new Digest(key.get(0).asLong(), key.get(1).asLong())
                         : null,
-                isWhole ? row.get(13).asBoolean() : row.get(5).asObject().has("graph"),
-                isWhole && !row.get(14).isNull() ? scopes.at(row.number(14)) : null);
+                row.cells().size() > 13
+                        ? row.get(13).asBoolean()
+                        : row.get(5).asObject().has("graph"));
     }
 }

@@ -15,4 +15,9 @@ public record OpenWork(
         Optional<Instant> oldestRequest,
         int unhandledFailures,
         Optional<Instant> nextDeadline,
-        long stateBytes) {}
+        long stateBytes) {
+    /** While timers may not fire. */
+    public OpenWork withNoDeadline() {
+        return new OpenWork(requests, oldestRequest, unhandledFailures, Optional.empty(), stateBytes);
+    }
+}

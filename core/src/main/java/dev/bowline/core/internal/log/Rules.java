@@ -6,7 +6,7 @@ package dev.bowline.core.internal.log;
  */
 public final class Rules {
     /** Raise it with every change to what some wave derives. A test ties it to the conformance logs. */
-    public static final int TODAY = 3;
+    public static final int TODAY = 4;
 
     /** For tuples from a JSONL log, which has no numbers. */
     public static final int UNKNOWN = 0;

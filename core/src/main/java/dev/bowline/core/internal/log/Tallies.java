@@ -10,6 +10,7 @@ import dev.bowline.core.internal.Partition;
 import dev.bowline.core.internal.Row;
 import dev.bowline.core.internal.Rows;
 import dev.bowline.core.internal.definition.Definition;
+import dev.bowline.core.internal.definition.Items;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonArray;
 import dev.bowline.core.json.JsonObject;
@@ -148,7 +149,9 @@ public final class Tallies {
         if (fact.type().equals(FactTypes.BIND_REJECTED)) {
             bind.rejected++;
             bind.lastRejection = data.text("reason");
-        } else if (isOwn && data.has("bindId") && (data.has("result") || data.has("results"))) {
+        } else if (isOwn
+                && data.has("bindId")
+                && (data.has("result") || Items.isFactOfList(entry.tuple().emission()))) {
             bind.lastResult = entry.offset();
         } else if (fact.type().equals(FactTypes.SERVICE_REQUEST)
                 || (isOwn && !data.has("emittedBy") && entry.cause() > bind.lastFailure)) {

@@ -1,11 +1,11 @@
 package dev.bowline.core.internal.processor;
 
 import dev.bowline.core.Cause;
+import dev.bowline.core.DefinitionId;
 import dev.bowline.core.Emission;
 import dev.bowline.core.Fact;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.FactTypes;
-import dev.bowline.core.internal.Halt;
 import dev.bowline.core.internal.Partition;
 import dev.bowline.core.internal.Reasons;
 import dev.bowline.core.internal.Row;
@@ -16,7 +16,6 @@ import dev.bowline.core.internal.definition.Scope;
 import dev.bowline.core.internal.definition.Service;
 import dev.bowline.core.internal.definition.Write;
 import dev.bowline.core.internal.expression.ExpressionException;
-import dev.bowline.core.internal.log.OpenRequest;
 import dev.bowline.core.internal.log.Tallies;
 import dev.bowline.core.internal.waiting.Wait;
 import dev.bowline.core.internal.waiting.WaitIndex;
@@ -25,7 +24,6 @@ import dev.bowline.core.json.JsonException;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.core.reading.Entry;
 import dev.bowline.core.reading.Waiting;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -41,10 +39,10 @@ public final class Bind extends ActiveDefinition {
 
         /** What each slot of this knot reads as while it is empty. */
         JsonObject emptySlots(String knotId, @Nullable String key);
-    }
 
-    /** A fact of this type cancelled a key's requests, when the tuples before this offset had been derived. */
-    private record Cancellation(String factType, long offset) {}
+        /** Hears what the bind has put on the log for a readiness. */
+        void asked(DefinitionId bind, Tuple ready, List<Fact> requests, Effects effects);
+    }
 
     private final Definition.Act act;
     private final Map<String, List<Definition.Demand>> demandsByKnot;
@@ -52,9 +50,6 @@ public final class Bind extends ActiveDefinition {
 
     /** How many requests each bind id has made. Sown binds with one id share their count. */
     private final Map<String, Long> requestCounts;
-
-    /** Those of this wave, by key. */
-    private Map<@Nullable String, Cancellation> cancellations = new HashMap<>();
 
     /** The scope gathered so far on each key. One with only standing demands rests. */
     private Holdings<JsonObject> barriers;
@@ -143,11 +138,11 @@ public final class Bind extends ActiveDefinition {
     private void act(Tuple ready, Scope scope, long since, Effects effects) {
         String key = scope.key();
         try {
-            Optional<String> refusal = refusal(ready, scope);
+            Optional<String> refusal = refusal(scope);
             if (refusal.isPresent()) {
                 reject(key, JsonObject.of("reason", Reasons.of(refusal.get())), since, effects);
             } else if (act.deed() instanceof Service service) {
-                ask(service, scope, since, effects);
+                ask(service, ready, scope, since, effects);
             } else if (effects.emit(
                     id(), since, surroundings.partition().route(key, ((Write) act.deed()).fact(scope)))) {
                 spend(key);
@@ -157,11 +152,7 @@ public final class Bind extends ActiveDefinition {
         }
     }
 
-    private Optional<String> refusal(Tuple ready, Scope scope) {
-        Cancellation cancellation = cancellations.isEmpty() ? null : cancellations.get(scope.key());
-        if (cancellation != null && ready.offset() < cancellation.offset()) {
-            return Optional.of("cancelled by " + cancellation.factType());
-        }
+    private Optional<String> refusal(Scope scope) {
         for (Gate gate : act.gates()) {
             Optional<String> refusal = gate.refusal(scope);
             if (refusal.isPresent()) {
@@ -171,12 +162,18 @@ public final class Bind extends ActiveDefinition {
         return Optional.empty();
     }
 
-    private void ask(Service service, Scope scope, long since, Effects effects) {
+    private void ask(Service service, Tuple ready, Scope scope, long since, Effects effects) {
         long number = requestCounts.getOrDefault(name, 0L) + 1;
         List<Fact> facts = service.requests(name, name + "#" + number, scope);
-        if (effects.emit(id(), since, facts.get(0).on(scope.key()))) {
+        boolean isLogged = facts.size() == 1
+                ? effects.emit(id(), since, facts.get(0).on(scope.key()))
+                : effects.emitAll(
+                        id(),
+                        since,
+                        facts.stream().map(fact -> fact.on(scope.key())).toList());
+        if (isLogged) {
             asked(scope.key(), number);
-            facts.subList(1, facts.size()).forEach(item -> effects.emit(id(), since, item.on(scope.key())));
+            surroundings.asked(id(), ready, facts, effects);
         }
     }
 
@@ -191,27 +188,10 @@ public final class Bind extends ActiveDefinition {
         }
     }
 
-    /** A rejection with a {@code cause} is a failure. One without is a gate or a cancellation doing its job. */
+    /** A rejection with a {@code cause} is a failure. One without is a gate doing its job. */
     private void reject(@Nullable String key, JsonObject why, long since, Effects effects) {
         JsonObject data = JsonObject.builder().put("bindId", name).putAll(why).build();
         effects.emit(id(), since, new Fact(FactTypes.BIND_REJECTED, data).on(key));
-    }
-
-    /** Fails its open requests on a key, and until {@link #endWave} rejects the readiness that is already on its way. */
-    void cancel(@Nullable String key, String factType, Effects effects) {
-        cancellations.put(key, new Cancellation(factType, effects.nextOffset()));
-        effects.openRequests(id(), key).forEach((uid, carried) -> {
-            JsonObject correlation = JsonObject.of("bindId", name, "uid", uid);
-            JsonObject data = OpenRequest.failure(correlation, Cause.CANCELLED, "cancelled by " + factType, carried);
-            effects.emit(
-                    id(),
-                    Entry.NONE,
-                    Emission.fact(key, FactTypes.SERVICE_FAILED, data.with(Halt.CANCELLED_BY, factType)));
-        });
-    }
-
-    void endWave() {
-        cancellations = cancellations.isEmpty() ? cancellations : new HashMap<>();
     }
 
     /** Hears the {@code service.failed} of one of its requests. If that was an item's, {@code extra} has what else is known. */

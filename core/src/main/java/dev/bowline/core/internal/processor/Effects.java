@@ -5,6 +5,7 @@ import dev.bowline.core.Emission;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.reading.Entry;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +21,23 @@ public interface Effects {
      * @param since where the clew or barrier behind it began to gather; {@link Entry#NONE} if there is none
      */
     boolean emit(DefinitionId by, long since, Emission emission);
+
+    /** As {@link #emit}, for tuples that the log must have all or none of. */
+    default boolean emitAll(DefinitionId by, long since, List<Emission> emissions) {
+        boolean isLogged = emit(by, since, emissions.get(0));
+        if (isLogged) {
+            emissions.subList(1, emissions.size()).forEach(next -> emit(by, since, next));
+        }
+        return isLogged;
+    }
+
+    /** The value leaves the state for the wave, so it takes no more heap than before. */
+    default void handOver(Json value) {}
+
+    /** The offset of the submitted tuple from which the one in hand follows, or any number if that is not known. */
+    default long root() {
+        return 0;
+    }
 
     /** Whether the key is halted, so that what would be left out need not be worked out. */
     default boolean isHalted() {

@@ -17,7 +17,6 @@ import dev.bowline.core.internal.definition.Items;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonArray;
 import dev.bowline.core.json.JsonNull;
-import dev.bowline.core.json.JsonNumber;
 import dev.bowline.core.json.JsonObject;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -45,9 +44,11 @@ final class ItemResults {
     /** The outcome of an item whose request has no final answer. Any other is {@code {result}} or {@code {cause, reason}}. */
     private static final JsonObject OPEN = JsonObject.EMPTY;
 
-    private static final JsonObject NOT_ASKED = failed("the wave was halted before its request");
-    private static final JsonObject TOO_LARGE =
-            failed("the list's results came to over " + (RESULT_BYTES_MAX >> 20) + " MiB");
+    private static final JsonObject TOO_LARGE = JsonObject.of(
+            "cause",
+            Cause.LIMIT.wireName(),
+            "reason",
+            "the list's results came to over " + (RESULT_BYTES_MAX >> 20) + " MiB");
 
     private final class Pending {
         final CorrelationId id;
@@ -64,8 +65,9 @@ final class ItemResults {
             this.items = new Json[count];
             this.outcomes = new JsonObject[count];
             Arrays.fill(items, JsonNull.NULL);
-            Arrays.fill(outcomes, NOT_ASKED);
-            grow(LIST_BYTES + header.footprint() + count * (ITEM_BYTES + NOT_ASKED.footprint()));
+            Arrays.fill(outcomes, OPEN);
+            open = count;
+            grow(LIST_BYTES + header.footprint() + count * (ITEM_BYTES + OPEN.footprint()));
         }
 
         void set(int index, Json item, JsonObject outcome) {
@@ -86,7 +88,6 @@ final class ItemResults {
 
     private final Map<CorrelationId, Pending> lists = new HashMap<>();
     private final Map<@Nullable String, Long> bytesByKey = new HashMap<>();
-    private final List<Pending> begunInWave = new ArrayList<>();
     private final StateSize size;
     private final Supplier<Partition> partition;
 
@@ -95,25 +96,16 @@ final class ItemResults {
         this.partition = partition;
     }
 
-    private static JsonObject failed(String reason) {
-        return JsonObject.of("cause", Cause.LIMIT.wireName(), "reason", reason);
-    }
-
     /** Takes a {@code service.each}. */
     void begin(Tuple tuple, Effects effects) {
         JsonObject header = tuple.fact().data();
-        if (header.get("count") instanceof JsonNumber count
-                && count.isLong()
-                && count.asLong() >= 0
-                && count.asLong() <= Items.COUNT_MAX) {
-            Pending list = new Pending(
-                    tuple.key(), header.without("scope").with("offset", tuple.offset()), (int) count.asLong());
+        Items.countIn(header).ifPresent(count -> {
+            Pending list = new Pending(tuple.key(), header.without("scope").with("offset", tuple.offset()), count);
             Optional.ofNullable(lists.put(list.id, list)).ifPresent(old -> old.grow(-old.footprint));
-            begunInWave.add(list);
-            if (list.items.length == 0) {
+            if (count == 0) {
                 finish(list, effects);
             }
-        }
+        });
     }
 
     /** Takes a request, an answer, a failure or a retry, which may be an item's. Gives what an item's failure should add. */
@@ -127,16 +119,18 @@ final class ItemResults {
         Json item = fact.type().equals(FactTypes.SERVICE_REQUEST)
                 ? data.path("scope").path("item")
                 : list.items[place.index()];
+        boolean fits = list.resultBytes + data.weight() <= RESULT_BYTES_MAX;
         list.set(
                 place.index(),
                 item,
                 switch (fact.type()) {
-                    case FactTypes.SERVICE_ANSWERED ->
-                        list.resultBytes + data.weight() > RESULT_BYTES_MAX
-                                ? TOO_LARGE
-                                : JsonObject.of("result", data.path("result"));
+                    case FactTypes.SERVICE_ANSWERED -> fits ? JsonObject.of("result", data.path("result")) : TOO_LARGE;
                     case FactTypes.SERVICE_FAILED ->
-                        JsonObject.of("cause", data.path("cause"), "reason", data.path("reason"));
+                        JsonObject.of(
+                                "cause",
+                                data.path("cause"),
+                                "reason",
+                                fits ? data.path("reason") : "see its service.failed");
                     default -> OPEN;
                 });
         if (list.open == 0) {
@@ -151,7 +145,8 @@ final class ItemResults {
     }
 
     private void finish(Pending list, Effects effects) {
-        drop(list);
+        lists.remove(list.id);
+        list.grow(-list.footprint);
         List<Json> failures = new ArrayList<>();
         for (int i = 0; i < list.items.length; i++) {
             if (!list.outcomes[i].has("result")) {
@@ -178,26 +173,11 @@ final class ItemResults {
         }
         Emission fact = Emission.fact(
                 answerKey == null ? key : answerKey, String.valueOf(list.header.text("writes")), data.build());
+        effects.handOver(fact.payload());
         effects.emit(
                 DefinitionId.bind(bindId),
                 list.header.path("offset").asLong(),
                 partition.get().route(key, fact));
-    }
-
-    private void drop(Pending list) {
-        if (lists.remove(list.id, list)) {
-            list.grow(-list.footprint);
-        }
-    }
-
-    /** A list whose requests were all left out by a halt would never end. */
-    void endWave() {
-        for (Pending list : begunInWave) {
-            if (list.open == 0) {
-                drop(list);
-            }
-        }
-        begunInWave.clear();
     }
 
     long footprintOn(@Nullable String key) {

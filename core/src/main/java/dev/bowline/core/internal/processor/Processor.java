@@ -14,7 +14,6 @@ import dev.bowline.core.internal.Partition;
 import dev.bowline.core.internal.Row;
 import dev.bowline.core.internal.Rows;
 import dev.bowline.core.internal.definition.Definition;
-import dev.bowline.core.internal.definition.Items;
 import dev.bowline.core.internal.log.Timer;
 import dev.bowline.core.internal.waiting.WaitIndex;
 import dev.bowline.core.json.JsonObject;
@@ -48,8 +47,7 @@ public final class Processor implements Bind.Surroundings {
     private final KeySet closedKeys;
     private final ItemResults itemResults;
 
-    /** The binds that have been cancelled in this wave. */
-    private final List<Bind> cancelled = new ArrayList<>();
+    private final Cancellations cancellations = new Cancellations();
 
     /** Keys closed in this wave. Their barriers still hear the readiness that is already on its way. */
     private final List<@Nullable String> closing = new ArrayList<>();
@@ -81,9 +79,7 @@ public final class Processor implements Bind.Surroundings {
             effects.closed(key);
         }
         closing.clear();
-        cancelled.forEach(Bind::endWave);
-        cancelled.clear();
-        itemResults.endWave();
+        cancellations.endWave();
     }
 
     private void wind(Tuple tuple, Fact fact, Effects effects) {
@@ -98,8 +94,7 @@ public final class Processor implements Bind.Surroundings {
         followRequests(tuple, fact, effects);
         for (Topology topology : topologies) {
             for (Bind bind : topology.binds.cancelledBy(fact.type())) {
-                cancelled.add(bind);
-                bind.cancel(tuple.key(), fact.type(), effects);
+                cancellations.cancel(bind.id(), tuple.key(), fact.type(), effects);
             }
         }
         if (closedKeys.contains(tuple.key())) {
@@ -143,10 +138,8 @@ public final class Processor implements Bind.Surroundings {
             case FactTypes.SERVICE_REQUEST, FactTypes.SERVICE_ANSWERED -> itemResults.hear(key, fact, effects);
             case FactTypes.SERVICE_FAILED -> {
                 JsonObject ofItem = itemResults.hear(key, fact, effects);
-                // An item that was retried after its list had ended is known no more, so its failure is left unhandled.
-                boolean isKnown = !ofItem.isEmpty() || Items.placeOf(fact.data().text("uid")) == null;
                 named(DefinitionId.bind(String.valueOf(fact.data().text("bindId"))), key).stream()
-                        .limit(isKnown ? 1 : 0)
+                        .limit(1)
                         .forEach(bind -> ((Bind) bind).hearFailure(key, fact.data(), ofItem, effects));
             }
             case FactTypes.INFERENCE_RESPONSE, FactTypes.INFERENCE_FAILED ->
@@ -277,6 +270,11 @@ public final class Processor implements Bind.Surroundings {
     @Override
     public Partition partition() {
         return partition;
+    }
+
+    @Override
+    public void asked(DefinitionId bind, Tuple ready, List<Fact> requests, Effects effects) {
+        cancellations.catchUp(bind, ready, requests, effects);
     }
 
     @Override

@@ -137,6 +137,9 @@ public final class MachineState {
     /** That of the last submission, if it waited for timers and no later one has. What it has made due fires as of then, wherever a commit ends. */
     private @Nullable Moment last;
 
+    /** The size of the state before the last firing, if that made it grow. */
+    private long sizeToFireAt = Long.MAX_VALUE;
+
     /** The state of an empty log, which remembers the last {@code idWindow} submission ids. */
     public MachineState(Strategies strategies, int idWindow) {
         this.processor = new Processor(strategies, waits);
@@ -155,20 +158,19 @@ public final class MachineState {
         List<Outcome> outcomes = new ArrayList<>();
         boolean cuts = false;
         while (!draft.isFull() && !cuts) {
-            LogState.Append overdue = last == null ? null : log.firingBy(last.horizon(), writer.limits());
+            LogState.Append overdue = last == null ? null : firingBy(last.horizon(), writer);
             if (last != null && overdue != null) {
-                draft.wind(overdue, last.time());
+                fire(overdue, last.time(), draft);
                 continue;
             } else if (outcomes.size() == group.size()) {
                 break;
             }
             Stamped next = group.get(outcomes.size());
-            LogState.Append firing = waitsForTimers(next.submission())
-                    ? log.firingBy(postponements.horizonOf(next), writer.limits())
-                    : null;
+            LogState.Append firing =
+                    waitsForTimers(next.submission()) ? firingBy(postponements.horizonOf(next), writer) : null;
             if (firing != null) {
                 last = null;
-                draft.wind(firing, next.time());
+                fire(firing, next.time(), draft);
             } else if (next.submission() instanceof Submission.Snapshot) {
                 cuts = true;
             } else if (next.taken() != null && postponements.putOff(next.submission(), next.taken())) {
@@ -184,9 +186,34 @@ public final class MachineState {
         if (cuts) {
             outcomes.add(new Outcome.Cut(log.lastCommit(), cut()));
         }
-        boolean leavesOverdue = last != null && log.ledger().timers().hasDueBy(last.horizon());
+        OpenWork open = log.ledger().openWork();
+        boolean waitsForRoom = timersWaitForRoom(writer);
+        boolean leavesOverdue =
+                last != null && !waitsForRoom && log.ledger().timers().hasDueBy(last.horizon());
         return new Stepped(
-                commit, outcomes, draft.changes, draft.weight, log.ledger().openWork(), leavesOverdue);
+                commit,
+                outcomes,
+                draft.changes,
+                draft.weight,
+                waitsForRoom ? open.withNoDeadline() : open,
+                leavesOverdue);
+    }
+
+    private LogState.@Nullable Append firingBy(Instant time, Writer writer) {
+        return timersWaitForRoom(writer) ? null : log.firingBy(time, writer.limits());
+    }
+
+    private void fire(LogState.Append firing, Instant time, CommitDraft draft) {
+        long before = footprint();
+        draft.wind(firing, time);
+        sizeToFireAt = footprint() > before ? before : Long.MAX_VALUE;
+    }
+
+    /** Timers that make requests must not outrun the answers. Those that free memory never wait. */
+    private boolean timersWaitForRoom(Writer writer) {
+        return footprint() > sizeToFireAt
+                && stateLimit.isSwamped(writer)
+                && log.ledger().hasOpenRequests();
     }
 
     /** A log is told which partition it is as soon as its start has been taken, and so before any fact. */

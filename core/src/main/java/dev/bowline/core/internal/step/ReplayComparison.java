@@ -33,8 +33,7 @@ final class ReplayComparison {
         return tuple.kind() == Kind.KNOT_READY
                 || (tuple.kind() == Kind.FACT
                         && (DERIVED_TYPES.contains(tuple.fact().type())
-                                || (tuple.isFact(FactTypes.SERVICE_FAILED)
-                                        && tuple.fact().data().has(Halt.CANCELLED_BY))
+                                || Halt.isCancellation(tuple.emission())
                                 || Partition.unwrap(tuple).fact().data().has("triggeredBy")));
     }
 

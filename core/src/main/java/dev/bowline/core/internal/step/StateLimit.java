@@ -85,6 +85,11 @@ record StateLimit(Processor processor, Ledger ledger, WaitIndex waits, StateSize
         return Optional.empty();
     }
 
+    /** Whether the state is so far past its limit that no caller can have brought it there. */
+    boolean isSwamped(MachineState.Writer writer) {
+        return size.bytes() > writer.stateBytes() + 2 * (writer.stateBytes() / RESERVE_DIVISOR);
+    }
+
     boolean takesNewKeys(MachineState.Writer writer) {
         return size.bytes() <= writer.stateBytes() - writer.stateBytes() / RESERVE_DIVISOR;
     }

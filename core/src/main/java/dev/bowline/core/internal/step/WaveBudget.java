@@ -1,9 +1,11 @@
 package dev.bowline.core.internal.step;
 
 import dev.bowline.core.Emission;
+import dev.bowline.core.internal.Halt;
 import dev.bowline.core.internal.Limits;
 import dev.bowline.core.internal.SharedParts;
 import dev.bowline.core.internal.StateSize;
+import dev.bowline.core.json.Json;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,6 +25,9 @@ final class WaveBudget {
 
     /** A key that has taken no more steps than this is not halted for what others have taken. */
     private static final long FEW_STEPS = 1000;
+
+    /** A failure would have had a wave of its own, so each request that is cancelled allows its key this many more tuples. */
+    private static final int TUPLES_PER_CANCELLATION = 20;
 
     /** A tuple and its entry, without the payload. */
     private static final int ENTRY_BYTES = 120;
@@ -67,9 +72,31 @@ final class WaveBudget {
         this.submitted = submission.size();
         for (Emission emission : submission) {
             accountOf(emission.key()).isSubmitted = true;
-            // What is submitted has its memory already, so to repeat it costs none.
-            shared.footprintAddedBy(emission.payload());
+            haveAlready(emission.payload());
         }
+    }
+
+    /** The value has its memory already, as what is submitted has, so to repeat it costs none. */
+    void haveAlready(Json value) {
+        shared.footprintAddedBy(value);
+    }
+
+    /** Why an account could not pay for all of these, if it could not. Nothing is charged. */
+    @Nullable
+    String excessOf(Account account, List<Emission> emissions) {
+        Account trial = new Account();
+        trial.tuples = account.tuples;
+        trial.weight = account.weight;
+        trial.memory = account.memory;
+        int met = shared.size();
+        String excess = null;
+        for (int i = 0; i < emissions.size() && excess == null; i++) {
+            excess = chargeForTuple(trial, emissions.get(i));
+        }
+        weight -= trial.weight - account.weight;
+        memory -= trial.memory - account.memory;
+        shared.keepFirst(met);
+        return excess;
     }
 
     Account accountOf(@Nullable String key) {
@@ -95,7 +122,7 @@ final class WaveBudget {
             shared.keepFirst(met);
             return "would pass this key's share of the " + (memoryMax >> 20) + " MiB of heap that it may take (-Xmx)";
         }
-        account.tuples++;
+        account.tuples += Halt.isCancellation(emission) ? -TUPLES_PER_CANCELLATION : 1;
         account.weight += heavier;
         account.memory += larger;
         weight += heavier;

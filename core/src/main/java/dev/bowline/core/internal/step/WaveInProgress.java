@@ -30,6 +30,9 @@ abstract sealed class WaveInProgress implements Effects permits Winding, Replayi
 
     private final Ledger ledger;
 
+    /** The {@link #root} of each entry, as far as anyone has asked. */
+    private final List<Long> roots = new ArrayList<>(0);
+
     /** Made when a bind first asks. */
     private @Nullable RequestsInWave requests;
 
@@ -44,6 +47,17 @@ abstract sealed class WaveInProgress implements Effects permits Winding, Replayi
         requests = requests == null ? new RequestsInWave(ledger) : requests;
         return requests.of(
                 bind, key, entries, (int) (nextOffset() - entries.get(0).offset()));
+    }
+
+    @Override
+    public final long root() {
+        long first = entries.get(0).offset();
+        while (roots.size() <= current) {
+            Entry entry = entries.get(roots.size());
+            boolean isDerived = entry.cause() >= first && entry.cause() < entry.offset();
+            roots.add(isDerived ? roots.get((int) (entry.cause() - first)) : Long.valueOf(entry.offset()));
+        }
+        return roots.get(current);
     }
 
     @Override

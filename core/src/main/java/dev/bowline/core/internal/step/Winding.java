@@ -10,6 +10,7 @@ import dev.bowline.core.internal.Halt;
 import dev.bowline.core.internal.expression.Effort;
 import dev.bowline.core.internal.log.Ledger;
 import dev.bowline.core.internal.processor.Processor;
+import dev.bowline.core.json.Json;
 import dev.bowline.core.reading.Entry;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -67,6 +68,22 @@ final class Winding extends WaveInProgress {
         }
         entries.add(derived(emission.at(nextOffset()), by, cause.offset(), since));
         return true;
+    }
+
+    @Override
+    public boolean emitAll(DefinitionId by, long since, List<Emission> emissions) {
+        Tuple cause = entries.get(current).tuple();
+        WaveBudget.Account account = budget.accountOf(cause.key());
+        String excess = isHalted() ? null : budget.excessOf(account, emissions);
+        if (excess != null) {
+            halt(cause, label(emissions.get(0)), excess, account.halt());
+        }
+        return super.emitAll(by, since, emissions);
+    }
+
+    @Override
+    public void handOver(Json value) {
+        budget.haveAlready(value);
     }
 
     private void chargeForWork(long steps) {

@@ -145,7 +145,8 @@ class CollectRulesTest {
         assertThat(clew()).isEqualTo(json("{'w':['15','20','21']}"));
         assertThat(bench.reading().notes())
                 .extracting(note -> note.text())
-                .containsExactly("knot k left this x out of its slot w, whose window has passed 2030-01-01T00:05:00Z");
+                .containsExactly(
+                        "knot k passed over this x, since its slot w holds nothing as old as 2030-01-01T00:05:00Z");
         assertThat(bench.fact("a", "x", "{'n':0,'at':17}")).containsExactly("knot.failed");
         assertThat(bench.last("knot.failed").text("reason")).contains("`data.at` gave a number, not a time");
     }

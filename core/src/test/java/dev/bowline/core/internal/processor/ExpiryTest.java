@@ -11,9 +11,11 @@ import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.Bench;
 import dev.bowline.core.internal.Limits;
 import dev.bowline.core.internal.Partition;
+import dev.bowline.core.internal.log.OpenRequest;
 import dev.bowline.core.internal.step.MachineState;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -112,6 +114,27 @@ class ExpiryTest {
         bench.serve("a", "charge#1", "{}");
         bench.serve("a", "charge#2", "{}");
         assertThat(bench.open("a", "charge#3").lineage().depth()).isEqualTo(3);
+    }
+
+    @Test
+    void deadlinesThatSwampTheStateWithRequestsWaitForTheAnswers() {
+        bench = new Bench(
+                knot("k", "'idle':'1h','expires_as':'silent','collect':[{'as':'last','match_type':'beat'}]", "false"),
+                knot("silent", "silent"),
+                definition(
+                        Kind.DESCRIPTOR_DEFINED,
+                        "{'id':'page','operator':{'on':'silent','service':{'function':'f','each':'lists.range(20)','emit':{'writes':'x'}}}}"));
+        IntStream.range(0, 30).forEach(n -> bench.fact("k" + n, "beat"));
+        long limit = bench.state.footprint();
+        bench.writer = new MachineState.Writer("epoch", List.of(), Bench.LIMITS, 1000, 1_000_000, limit);
+        bench.advance(Duration.ofHours(2));
+        assertThat(bench.all("silent")).hasSizeBetween(1, 5);
+
+        for (List<OpenRequest> open = bench.openRequests(); !open.isEmpty(); open = bench.openRequests()) {
+            assertThat(bench.state.footprint()).isLessThan(2 * limit);
+            open.forEach(request -> bench.serve(request.key(), request.uid(), "{}"));
+        }
+        assertThat(bench.all("x")).hasSize(30);
     }
 
     private static Emission schedule(String key, String cron) {

@@ -5,6 +5,7 @@ import static dev.bowline.core.internal.Bench.emit;
 import static dev.bowline.core.internal.Bench.json;
 import static dev.bowline.core.internal.Bench.knot;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.bowline.core.Cause;
 import dev.bowline.core.Emission;
@@ -125,13 +126,16 @@ class RequestsTest {
         bench = new Bench(
                 GO,
                 knot("leave", "leave"),
+                knot("pay", "pay"),
                 emit("left", "leave", "stop"),
-                Bench.operator("b", "'on':'go','cancel_on':['stop']"));
+                emit("paid", "pay", "go"),
+                Bench.operator("b", "'on':'go','cancel_on':['stop'],'fails_as':'b.failed'"));
         assertThat(sentBy(facts("go", "stop"))).isEmpty();
-        assertThat(bench.last("bind.rejected").text("reason")).isEqualTo("cancelled by stop");
         assertThat(sentBy(facts("go", "leave"))).isEmpty();
-        assertThat(bench.last("service.failed").text("uid")).isEqualTo("b#1");
-        assertThat(sentBy(facts("stop", "go"))).containsExactly("b#2");
+        assertThat(sentBy(facts("pay", "stop"))).isEmpty();
+        assertThat(bench.all("b.failed")).hasSize(3);
+        assertThat(sentBy(facts("stop", "go"))).containsExactly("b#4");
+        assertThat(sentBy(facts("stop", "pay"))).containsExactly("b#5");
     }
 
     @Test
@@ -164,23 +168,33 @@ class RequestsTest {
         bench.assertReplaysAlike();
         bench = bench.restored();
         bench.retry("a", "b#1.1");
+        Change.Opened again = (Change.Opened) bench.changes.get(0);
+        JsonObject logged = bench.log.get((int) again.request().offset()).fact().data();
+        assertThat(Items.withWholeScope(logged, again.shared()).path("scope"))
+                .isEqualTo(json("{'activation':{'it':{'n':7,'list':['x','x','z']}},'item':'x'}"));
         assertThat(bench.fail("a", "b#1.2")).isEmpty();
         assertThat(bench.serve("a", "b#1.1", "{'r':1}")).containsExactly("b.done");
         assertThat(bench.last("b.done")).isEqualTo(json("""
                 {'bindId':'b','results':[{'r':1},null,{'r':3}],'carried':{'n':7},
                  'failures':[{'item':'x','cause':'error','reason':'down'}]}"""));
 
-        // Nothing collected that fact, so the failure waits, and can be sent again with its whole scope.
+        // Nothing collected that fact, so the failure waits. The programme may have made up for it, so it is not sent
+        // again.
         assertThat(bench.waiting()).containsExactly("a failure b");
-        bench = bench.restored();
-        bench.retry("a", "b#1.2");
-        OpenRequest again = bench.open("a", "b#1.2");
-        assertThat(again.withWholeScope(
-                                bench.log.get((int) again.offset()).fact().data())
-                        .path("scope"))
-                .isEqualTo(json("{'activation':{'it':{'n':7,'list':['x','x','z']}},'item':'x'}"));
-        assertThat(bench.serve("a", "b#1.2", "{}")).isEmpty();
-        assertThat(bench.state.footprint()).isEqualTo(new Bench(GO, each("")).state.footprint());
+        assertThatThrownBy(() -> bench.retry("a", "b#1.2")).hasMessageContaining("has ended");
+        bench.submit(new Submission.Dismissal(
+                "a", bench.stateOf("a").failures().get(0).offset()));
+        assertThat(bench.reading().finished()).isTrue();
+    }
+
+    @Test
+    void aListThatHasEndedLeavesNothingBehind() {
+        bench = new Bench(GO, knot("sorry", "b.failed"), each("'fails_as':'b.failed',"));
+        long before = bench.state.footprint();
+        bench.fact("a", "go", "{'n':7,'list':[1,2]}");
+        bench.fail("a", "b#1.1");
+        bench.serve("a", "b#1.2", "{}");
+        assertThat(bench.state.footprint()).isEqualTo(before);
     }
 
     @Test
@@ -210,17 +224,6 @@ class RequestsTest {
     }
 
     @Test
-    void anItemThatFailsAgainAfterItsListHasEndedWritesNoFactAndWaitsForSomeone() {
-        bench = new Bench(GO, knot("sorry", "b.failed"), each("'fails_as':'b.failed',"));
-        bench.fact("a", "go", "{'n':7,'list':[1]}");
-        bench.fail("a", "b#1.1");
-        bench.retry("a", "b#1.1");
-
-        assertThat(bench.fail("a", "b#1.1")).isEmpty();
-        assertThat(bench.waiting()).containsExactly("a failure b");
-    }
-
-    @Test
     void anEmptyListIsAnsweredAtOnceAndWhatIsNoListIsRejected() {
         bench = new Bench(GO, each(""));
         assertThat(bench.fact("a", "go", "{'n':7,'list':[]}")).endsWith("b.done");
@@ -240,13 +243,36 @@ class RequestsTest {
     }
 
     @Test
-    void aListThatAHaltCutShortStillEndsAndSaysWhatWasLeftOut() {
+    void aListForWhichItsWaveHasNoRoomMakesNoRequest() {
         bench = new Bench(GO, each(""));
-        bench.fact("a", "go", "{'n':7,'list':" + Collections.nCopies(Bench.WAVE_TUPLES, 0) + "}");
-        bench.openRequests().forEach(request -> bench.serve("a", request.uid(), "{}"));
-        assertThat(bench.last("b.done").path("failures").asArray())
-                .extracting(failure -> failure.path("cause").asString())
-                .containsExactly("limit", "limit");
+        assertThat(bench.fact("a", "go", "{'n':7,'list':" + Collections.nCopies(Bench.WAVE_TUPLES - 1, 0) + "}"))
+                .containsExactly("ready go", "wave.halted");
+        bench.fact("a", "go", "{'n':7,'list':" + Collections.nCopies(Bench.WAVE_TUPLES - 2, 0) + "}");
+        assertThat(bench.openRequests()).hasSize(Bench.WAVE_TUPLES - 2);
+    }
+
+    @Test
+    void eachCancelledRequestHasRoomForWhatFollowsFromIt() {
+        bench = new Bench(
+                GO,
+                knot("sorry", "b.failed"),
+                Bench.operator("refund", "'on':'sorry'"),
+                each("'cancel_on':['stop'],'fails_as':'b.failed',"));
+        bench.fact("a", "go", "{'n':7,'list':" + Collections.nCopies(40, 0) + "}");
+        assertThat(bench.fact("a", "stop")).contains("b.done").doesNotContain("wave.halted");
+        assertThat(bench.openRequests()).hasSize(40);
+    }
+
+    @Test
+    void resultsThatTheStateHeldAreNoBurdenToTheWaveThatWritesThem() {
+        bench = new Bench(GO, knot("done", "b.done"), each(""));
+        bench.fact("a", "go", "{'n':7,'list':" + Collections.nCopies(40, 0) + "}");
+        bench.writer = new MachineState.Writer(
+                "epoch", List.of(), new Limits(10_000, 64, 100, 50, 100_000, 20_000, 100), 1000, 1 << 20, 1);
+        bench.openRequests()
+                .forEach(request -> bench.serve("a", request.uid(), "{'r':" + Collections.nCopies(20, 0) + "}"));
+        assertThat(bench.all("wave.halted")).isEmpty();
+        assertThat(bench.understanding().path("it").path("results").asArray()).hasSize(40);
     }
 
     @Test

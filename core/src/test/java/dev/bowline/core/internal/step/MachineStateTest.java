@@ -174,7 +174,7 @@ class MachineStateTest {
                     .forEach(line -> digest.update(line.getBytes(UTF_8)));
         }
         Map<Integer, String> digestsByRules =
-                Map.of(3, "a311ad9bce23d372669b0adb599b87977be4cebf1b5a195120b4c3b3de4ac386");
+                Map.of(4, "a311ad9bce23d372669b0adb599b87977be4cebf1b5a195120b4c3b3de4ac386");
 
         assertThat(HexFormat.of().formatHex(digest.digest()))
                 .as("when a conformance log changes, raise Rules.TODAY and add its digest")
