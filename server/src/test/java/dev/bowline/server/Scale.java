@@ -15,7 +15,7 @@ import java.util.stream.IntStream;
 public final class Scale {
     private static final HttpClient CLIENT =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
-    private static final int ORDERS = 59_000;
+    private static final int ORDERS = 70_000;
     private static final int BATCH = 250;
     private static final int RUNS = 9;
 
