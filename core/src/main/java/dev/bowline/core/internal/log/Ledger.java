@@ -9,7 +9,6 @@ import dev.bowline.core.Kind;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.CorrelationId;
 import dev.bowline.core.internal.Digest;
-import dev.bowline.core.internal.Durations;
 import dev.bowline.core.internal.FactTypes;
 import dev.bowline.core.internal.Partition;
 import dev.bowline.core.internal.Row;
@@ -61,7 +60,7 @@ public final class Ledger {
     Ledger(WaitIndex waits) {
         this.waits = waits;
         this.open = new KeyedTable<>(waits.stateSize(), wait -> wait.value().footprint());
-        this.timers = new Timers(waits.stateSize());
+        this.timers = new Timers(waits.stateSize(), chains, origins);
         this.lists = new OpenLists(waits.stateSize());
         this.failures = new FailureLedger(waits);
         this.serial = new SerialRequests(waits.stateSize());
@@ -179,7 +178,7 @@ public final class Ledger {
                 || FactTypes.isFailedBind(fact)) {
             failures.add(entry, null);
             Optional.ofNullable(fact.data().text(Timer.HALTED))
-                    .ifPresent(uid -> endTimer(entry.tuple().key(), uid, false));
+                    .ifPresent(uid -> timers.end(entry.tuple().key(), uid, false));
         } else if (fact.type().equals(FactTypes.PARTITION)) {
             Partition.in(fact.data()).ifPresent(schedules::keepOnlyThoseOf);
         } else if (fact.type().equals(FactTypes.TIMER_FIRED)) {
@@ -249,9 +248,9 @@ public final class Ledger {
                     recordSend(request, request.attempt() + (fact.type().equals(FactTypes.SENT) ? 0 : 1), changes);
                 }
             }
-            case FactTypes.TIMER_SET -> setTimer(entry, new CorrelationId(key, uid), data, commit);
+            case FactTypes.TIMER_SET -> timers.set(entry, commit);
             case FactTypes.TIMER_FIRED, FactTypes.TIMER_CANCELLED -> {
-                Timer timer = endTimer(key, uid, fact.type().equals(FactTypes.TIMER_FIRED));
+                Timer timer = timers.end(key, uid, fact.type().equals(FactTypes.TIMER_FIRED));
                 if (timer != null) {
 
                     return about(entry, DefinitionId.knot(timer.knotId()), timer.offset());
@@ -375,32 +374,6 @@ public final class Ledger {
                 retry.time(),
                 null,
                 changes);
-    }
-
-    private void setTimer(Entry entry, CorrelationId id, JsonObject data, CommitStamp commit) {
-        Instant due = Timer.timeIn(data);
-        String after = due == null ? String.valueOf(data.text("after")) : null;
-        try {
-            due = after == null ? requireNonNull(due) : entry.time().plus(Durations.parse(after));
-        } catch (IllegalArgumentException e) {
-            // It is from another implementation's log, and is no deadline of ours.
-            return;
-        }
-        endTimer(id.key(), id.uid(), false);
-        String knotId = String.valueOf(data.text("knotId"));
-        long origin = origins.ofTimer(entry.tuple(), knotId, commit);
-        Lineage lineage = due.isAfter(entry.time()) ? null : chains.overdue(entry.offset());
-        timers.add(new Timer(id, knotId, entry.offset(), after, due, origin, lineage));
-    }
-
-    private @Nullable Timer endTimer(@Nullable String key, String uid, boolean fires) {
-        Timer timer = timers.remove(key, uid);
-        if (timer != null && timer.lineage() != null && fires) {
-            chains.closed(timer.lineage(), true);
-        } else if (timer != null && timer.lineage() != null) {
-            chains.dropped(timer.lineage());
-        }
-        return timer;
     }
 
     /** Whether it was for an item of a list that has had its one fact. */

@@ -1,7 +1,13 @@
 package dev.bowline.core.internal.log;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.bowline.core.internal.CorrelationId;
+import dev.bowline.core.internal.Durations;
 import dev.bowline.core.internal.Rows;
 import dev.bowline.core.internal.StateSize;
+import dev.bowline.core.json.JsonObject;
+import dev.bowline.core.reading.Entry;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
@@ -20,8 +26,32 @@ public final class Timers {
         return order == 0 ? Long.compare(one.offset(), other.offset()) : order;
     });
 
-    Timers(StateSize size) {
+    private final Chains chains;
+    private final Origins origins;
+
+    Timers(StateSize size, Chains chains, Origins origins) {
+        this.chains = chains;
+        this.origins = origins;
         this.byKey = new KeyedTable<>(size, timer -> TIMER_BYTES);
+    }
+
+    /** Takes a {@code timer.set}, in place of any timer with its key and uid. One that is due already continues its wave's chain. */
+    void set(Entry entry, CommitStamp commit) {
+        JsonObject data = entry.tuple().fact().data();
+        Instant due = Timer.timeIn(data);
+        String after = due == null ? String.valueOf(data.text("after")) : null;
+        try {
+            due = after == null ? requireNonNull(due) : entry.time().plus(Durations.parse(after));
+        } catch (IllegalArgumentException e) {
+            // It is from another implementation's log, and is no deadline of ours.
+            return;
+        }
+        CorrelationId id = CorrelationId.in(entry.tuple().key(), entry.tuple().fact());
+        end(id.key(), id.uid(), false);
+        String knotId = String.valueOf(data.text("knotId"));
+        long origin = origins.ofTimer(entry.tuple(), knotId, commit);
+        Lineage lineage = due.isAfter(entry.time()) ? null : chains.overdue(entry.offset());
+        add(new Timer(id, knotId, entry.offset(), after, due, origin, lineage));
     }
 
     /** No other may have its key and uid. */
@@ -31,10 +61,15 @@ public final class Timers {
     }
 
     @Nullable
-    Timer remove(@Nullable String key, String uid) {
+    Timer end(@Nullable String key, String uid, boolean fires) {
         Timer timer = byKey.remove(key, uid);
         if (timer != null) {
             byDue.remove(timer);
+            if (timer.lineage() != null && fires) {
+                chains.closed(timer.lineage(), true);
+            } else if (timer.lineage() != null) {
+                chains.dropped(timer.lineage());
+            }
         }
         return timer;
     }

@@ -124,27 +124,21 @@ public final class MachineState {
             OpenWork openWork,
             boolean leavesOverdue) {}
 
-    private record Moment(Instant time, Instant horizon) {}
-
     private final WaitIndex waits = new WaitIndex();
     private final Processor processor;
     private final LogState log;
     private final StateLimit stateLimit;
     private final Arrivals arrivals;
     private final Postponements postponements;
+    private final Firings firings;
     private final Map<DefinitionId, Long> diverged = new LinkedHashMap<>();
-
-    /** That of the last submission, if it waited for timers and no later one has. What it has made due fires as of then, wherever a commit ends. */
-    private @Nullable Moment last;
-
-    /** The size of the state before the last firing, if that made it grow. */
-    private long sizeToFireAt = Long.MAX_VALUE;
 
     /** The state of an empty log, which remembers the last {@code idWindow} submission ids. */
     public MachineState(Strategies strategies, int idWindow) {
         this.processor = new Processor(strategies, waits);
         this.log = new LogState(waits, idWindow);
         this.stateLimit = new StateLimit(processor, log.ledger(), waits, waits.stateSize());
+        this.firings = new Firings(log, stateLimit);
         this.arrivals = new Arrivals(log);
         this.postponements = new Postponements(log.ledger().timers());
     }
@@ -158,20 +152,16 @@ public final class MachineState {
         List<Outcome> outcomes = new ArrayList<>();
         boolean cuts = false;
         while (!draft.isFull() && !cuts) {
-            LogState.Append overdue = last == null ? null : firingBy(last.horizon(), writer);
-            if (last != null && overdue != null) {
-                fire(overdue, last.time(), draft);
+            if (firings.fireOneOverdue(draft, writer)) {
                 continue;
             } else if (outcomes.size() == group.size()) {
                 break;
             }
             Stamped next = group.get(outcomes.size());
-            LogState.Append firing =
-                    waitsForTimers(next.submission()) ? firingBy(postponements.horizonOf(next), writer) : null;
-            if (firing != null) {
-                last = null;
-                fire(firing, next.time(), draft);
-            } else if (next.submission() instanceof Submission.Snapshot) {
+            if (firings.fireOneBefore(next, postponements.horizonOf(next), draft, writer)) {
+                continue;
+            }
+            if (next.submission() instanceof Submission.Snapshot) {
                 cuts = true;
             } else if (next.taken() != null && postponements.putOff(next.submission(), next.taken())) {
                 outcomes.add(new Outcome.Postponed());
@@ -187,39 +177,19 @@ public final class MachineState {
             outcomes.add(new Outcome.Cut(log.lastCommit(), cut()));
         }
         OpenWork open = log.ledger().openWork();
-        boolean waitsForRoom = timersWaitForRoom(writer);
-        boolean leavesOverdue =
-                last != null && !waitsForRoom && log.ledger().timers().hasDueBy(last.horizon());
         return new Stepped(
                 commit,
                 outcomes,
                 draft.changes,
                 draft.weight,
-                waitsForRoom ? open.withNoDeadline() : open,
-                leavesOverdue);
-    }
-
-    private LogState.@Nullable Append firingBy(Instant time, Writer writer) {
-        return timersWaitForRoom(writer) ? null : log.firingBy(time, writer.limits());
-    }
-
-    private void fire(LogState.Append firing, Instant time, CommitDraft draft) {
-        long before = footprint();
-        draft.wind(firing, time);
-        sizeToFireAt = footprint() > before ? before : Long.MAX_VALUE;
-    }
-
-    /** Timers that make requests must not outrun the answers. Those that free memory never wait. */
-    private boolean timersWaitForRoom(Writer writer) {
-        return footprint() > sizeToFireAt
-                && stateLimit.isSwamped(writer)
-                && log.ledger().hasOpenRequests();
+                firings.waitForRoom(writer) ? open.withNoDeadline() : open,
+                firings.hasOverdue(writer));
     }
 
     /** A log is told which partition it is as soon as its start has been taken, and so before any fact. */
     private Outcome take(Stamped next, CommitDraft draft, Writer writer) {
         Instant horizon = postponements.horizonOf(next);
-        last = waitsForTimers(next.submission()) ? new Moment(next.time(), horizon) : null;
+        firings.taken(next, horizon);
         log.ids().sourcesAreAt(horizon, next.time(), log.nextOffset());
         LogState.Decision decision = decide(next.submission(), writer);
         Outcome outcome = next.taken() == null
@@ -229,15 +199,6 @@ public final class MachineState {
             draft.wind(new LogState.Append(List.of(writer.partition().toFact().on(null)), null, 0, 0), next.time());
         }
         return outcome;
-    }
-
-    /** A question or snapshot writes nothing. Nor may a start, until its programme has been taken and its journal claimed. */
-    private static boolean waitsForTimers(Submission submission) {
-        return submission instanceof Submission.Emissions emissions
-                ? !emissions.emissions().isEmpty()
-                : !(submission instanceof Submission.Question
-                        || submission instanceof Submission.Snapshot
-                        || submission instanceof Submission.Programme);
     }
 
     /** A checkpoint that could not be encoded would fail every start, whereas one that is left out costs only time. */

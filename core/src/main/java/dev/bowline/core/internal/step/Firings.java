@@ -1,0 +1,71 @@
+package dev.bowline.core.internal.step;
+
+import dev.bowline.core.internal.log.LogState;
+import dev.bowline.core.internal.log.Submission;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/** Decides when the timers and schedules that are due fire, and as of what time. */
+final class Firings {
+    private record Moment(Instant time, Instant horizon) {}
+
+    private final LogState log;
+    private final StateLimit stateLimit;
+
+    /** That of the submission which was taken last. What it has made due fires as of then, wherever a commit ends. */
+    private @Nullable Moment last;
+
+    /** The size of the state before the last firing, if that made it grow. */
+    private long sizeToFireAt = Long.MAX_VALUE;
+
+    Firings(LogState log, StateLimit stateLimit) {
+        this.log = log;
+        this.stateLimit = stateLimit;
+    }
+
+    /** Fires the first that must come before this submission, and says whether there was one. */
+    boolean fireOneBefore(MachineState.Stamped next, Instant horizon, CommitDraft draft, MachineState.Writer writer) {
+        boolean fired = waitsForTimers(next.submission()) && fire(new Moment(next.time(), horizon), draft, writer);
+        last = fired ? null : last;
+        return fired;
+    }
+
+    void taken(MachineState.Stamped next, Instant horizon) {
+        last = waitsForTimers(next.submission()) ? new Moment(next.time(), horizon) : null;
+    }
+
+    /** Fires the first that the last submission has made due, and says whether there was one. */
+    boolean fireOneOverdue(CommitDraft draft, MachineState.Writer writer) {
+        return last != null && fire(last, draft, writer);
+    }
+
+    boolean hasOverdue(MachineState.Writer writer) {
+        return last != null && !waitForRoom(writer) && log.ledger().timers().hasDueBy(last.horizon());
+    }
+
+    private boolean fire(Moment moment, CommitDraft draft, MachineState.Writer writer) {
+        LogState.Append firing = waitForRoom(writer) ? null : log.firingBy(moment.horizon(), writer.limits());
+        if (firing != null) {
+            long before = stateLimit.size().bytes();
+            draft.wind(firing, moment.time());
+            sizeToFireAt = stateLimit.size().bytes() > before ? before : Long.MAX_VALUE;
+        }
+        return firing != null;
+    }
+
+    /** Timers that make requests must not outrun the answers. Those that free memory never wait. */
+    boolean waitForRoom(MachineState.Writer writer) {
+        return stateLimit.size().bytes() > sizeToFireAt
+                && stateLimit.isSwamped(writer)
+                && log.ledger().hasOpenRequests();
+    }
+
+    /** A question or snapshot writes nothing. Nor may a start, until its programme has been taken and its journal claimed. */
+    private static boolean waitsForTimers(Submission submission) {
+        return submission instanceof Submission.Emissions emissions
+                ? !emissions.emissions().isEmpty()
+                : !(submission instanceof Submission.Question
+                        || submission instanceof Submission.Snapshot
+                        || submission instanceof Submission.Programme);
+    }
+}
