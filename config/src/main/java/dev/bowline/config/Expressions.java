@@ -4,6 +4,7 @@ import static dev.bowline.config.Spelling.quote;
 
 import dev.bowline.core.internal.expression.Expression;
 import dev.bowline.core.internal.expression.ExpressionException;
+import dev.bowline.core.internal.expression.Variables;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonArray;
 import dev.bowline.core.json.JsonBoolean;
@@ -15,9 +16,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Checks that CEL compiles, and reads only the variables that it will be given. */
 final class Expressions {
-    /** Every expression sees it. */
-    private static final String KEY = "key";
-
     private static final Pattern WORDS = Pattern.compile("\\p{L}[\\p{L}\\p{N}_ -]{0,60}");
 
     private Expressions() {}
@@ -66,7 +64,7 @@ final class Expressions {
         }
         try {
             Expression.check(source).names().stream()
-                    .filter(name -> !name.equals(KEY))
+                    .filter(name -> !name.equals(Variables.KEY))
                     .forEach(name -> variables.check(name, place, advice));
         } catch (ExpressionException e) {
             place.error(

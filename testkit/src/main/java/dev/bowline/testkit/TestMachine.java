@@ -256,7 +256,7 @@ public final class TestMachine {
                     .data()
                     .path("scope")
                     .asObject();
-            data = data.with("scope", shared.with("item", data.path("scope").path("item")));
+            data = Items.withWholeScope(data, shared);
         }
         return new Request(open.offset(), open.key(), fact.type(), data, "", open.attempts(), JsonObject.EMPTY);
     }

@@ -10,6 +10,7 @@ import com.fasterxml.jackson.databind.node.LongNode;
 import com.fasterxml.jackson.databind.node.NullNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
+import dev.bowline.core.internal.ArrayAsList;
 import dev.bowline.core.internal.ObjectAsMap;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonArray;
@@ -17,7 +18,6 @@ import dev.bowline.core.json.JsonNumber;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.core.json.JsonString;
 import java.math.BigDecimal;
-import java.util.AbstractList;
 
 /** Shows a value as Jackson's nodes, with no copying, so that a part which a type does not take costs nothing. */
 final class TreeView {
@@ -29,17 +29,7 @@ final class TreeView {
         } else if (value instanceof JsonObject object) {
             return new ObjectNode(JsonNodeFactory.instance, new ObjectAsMap<>(object, TreeView::of));
         } else if (value instanceof JsonArray array) {
-            return new ArrayNode(JsonNodeFactory.instance, new AbstractList<>() {
-                @Override
-                public JsonNode get(int index) {
-                    return of(array.get(index));
-                }
-
-                @Override
-                public int size() {
-                    return array.size();
-                }
-            });
+            return new ArrayNode(JsonNodeFactory.instance, new ArrayAsList<>(array, TreeView::of));
         } else if (value instanceof JsonNumber number) {
             return number.isLong() ? LongNode.valueOf(number.asLong()) : decimal(number.asDecimal());
         }

@@ -1,5 +1,6 @@
 package dev.bowline.core.internal.expression;
 
+import dev.bowline.core.internal.ArrayAsList;
 import dev.bowline.core.internal.Decimals;
 import dev.bowline.core.internal.ObjectAsMap;
 import dev.bowline.core.internal.Window;
@@ -15,11 +16,9 @@ import dev.cel.common.values.NullValue;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.AbstractList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.RandomAccess;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -179,21 +178,9 @@ final class Values {
                 : value instanceof CelByteString ? "bytes" : "a type";
     }
 
-    private static final class ListView extends AbstractList<Object> implements RandomAccess {
-        private final JsonArray array;
-
+    private static final class ListView extends ArrayAsList<Object> {
         ListView(JsonArray array) {
-            this.array = array;
-        }
-
-        @Override
-        public Object get(int index) {
-            return of(array.get(index));
-        }
-
-        @Override
-        public int size() {
-            return array.size();
+            super(array, Values::of);
         }
     }
 

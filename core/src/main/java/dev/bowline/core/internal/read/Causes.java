@@ -9,7 +9,6 @@ import dev.bowline.core.internal.Labels;
 import dev.bowline.core.internal.definition.Items;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonNull;
-import dev.bowline.core.json.JsonObject;
 import dev.bowline.core.reading.CauseFinder;
 import dev.bowline.core.reading.Entry;
 import java.util.ArrayDeque;
@@ -89,13 +88,15 @@ public final class Causes {
         }
         String key = trigger.tuple().key();
         boolean endsList = !by.namesKnot() && trigger.tuple().kind() == Kind.FACT;
+        Items.Place last =
+                endsList ? Items.placeOf(trigger.tuple().fact().data().text("uid")) : null;
         List<Entry> gathered = heard.computeIfAbsent(
                 new Gathering(by, key, entry.since()),
                 unused -> latest(
                         by,
                         history.onKey(key, entry.since(), entry.offset())
                                 .filter(earlier -> endsList
-                                        ? isOfList(earlier, trigger)
+                                        ? last != null && isOfList(earlier.tuple(), last.header())
                                         : earlier.heardBy().contains(by))));
         // A clew or list holds all that it has taken, and a barrier only the latest readiness of each knot.
         Map<Object, Entry> held = new HashMap<>();
@@ -108,18 +109,14 @@ public final class Causes {
         return List.copyOf(held.values());
     }
 
-    /** Whether it is the header of the list whose last item had this outcome, or the outcome of another item. */
-    private static boolean isOfList(Entry entry, Entry last) {
-        Items.Place list = Items.placeOf(last.tuple().fact().data().text("uid"));
-        Tuple tuple = entry.tuple();
-        String uid = tuple.payload().path("data") instanceof JsonObject data ? data.text("uid") : null;
+    /** Whether it is the header with this uid, or the outcome of one of that one's items. */
+    private static boolean isOfList(Tuple tuple, String header) {
         if (tuple.isFact(FactTypes.SERVICE_ANSWERED) || tuple.isFact(FactTypes.SERVICE_FAILED)) {
-            Items.Place place = Items.placeOf(uid);
-            return list != null && place != null && place.header().equals(list.header());
+            Items.Place place = Items.placeOf(tuple.fact().data().text("uid"));
+            return place != null && place.header().equals(header);
         }
-        return list != null
-                && tuple.isFact(FactTypes.SERVICE_EACH)
-                && list.header().equals(uid);
+        return tuple.isFact(FactTypes.SERVICE_EACH)
+                && header.equals(tuple.fact().data().text("uid"));
     }
 
     /** As many as the chain can use. Of those before, it keeps the last; for a barrier, the last of each knot. */

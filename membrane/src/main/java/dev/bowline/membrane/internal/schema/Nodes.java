@@ -10,6 +10,7 @@ import com.fasterxml.jackson.databind.node.LongNode;
 import com.fasterxml.jackson.databind.node.NullNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
+import dev.bowline.core.internal.ArrayAsList;
 import dev.bowline.core.internal.Decimals;
 import dev.bowline.core.internal.ObjectAsMap;
 import dev.bowline.core.json.Json;
@@ -18,7 +19,6 @@ import dev.bowline.core.json.JsonNumber;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.core.json.JsonString;
 import java.math.BigDecimal;
-import java.util.AbstractList;
 import java.util.Map;
 import java.util.Optional;
 
@@ -100,17 +100,7 @@ final class Nodes {
         private final JsonArray array;
 
         ListView(JsonArray array) {
-            super(JsonNodeFactory.instance, new AbstractList<>() {
-                @Override
-                public JsonNode get(int index) {
-                    return of(array.get(index));
-                }
-
-                @Override
-                public int size() {
-                    return array.size();
-                }
-            });
+            super(JsonNodeFactory.instance, new ArrayAsList<>(array, Nodes::of));
             this.array = array;
         }
     }
