@@ -1,6 +1,7 @@
 package dev.bowline.config;
 
 import dev.bowline.core.json.Json;
+import java.time.Duration;
 import java.util.function.Consumer;
 
 /**
@@ -123,6 +124,11 @@ public abstract sealed class BindBuilder<B extends BindBuilder<B>> {
             super(bind);
         }
 
+        /** The id that it had in an earlier programme, whose state and open requests it takes over. */
+        public B was(String id) {
+            return put(bind, "was", id);
+        }
+
         /** Waits for this knot as well, and gives it this name in the scope. */
         public B demand(String knot, String as) {
             addDemand(bind, knot, as);
@@ -141,6 +147,16 @@ public abstract sealed class BindBuilder<B extends BindBuilder<B>> {
 
         public B once(boolean onlyOnce) {
             return put(bind, "once", onlyOnce);
+        }
+
+        /** Once it has acted on a key, does not act there again for this long. */
+        public B once(Duration span) {
+            return once(KnotBuilder.written(span));
+        }
+
+        /** As {@link #once(Duration)}, written as {@code 30d}. */
+        public B once(String span) {
+            return put(bind, "once", span);
         }
 
         /** Sends its requests on one key in log order, each once the one before has its final answer. */
@@ -211,6 +227,12 @@ public abstract sealed class BindBuilder<B extends BindBuilder<B>> {
             this.bind = bind.put("action", "emit");
         }
 
+        /** As {@link Demanding#was}. */
+        public Emit was(String id) {
+            bind.put("was", id);
+            return this;
+        }
+
         public Emit on(String knot) {
             bind.put("on", knot);
             return this;
@@ -260,6 +282,17 @@ public abstract sealed class BindBuilder<B extends BindBuilder<B>> {
         /** Writes one fact for each key, ever. */
         public Emit once() {
             bind.put("once", true);
+            return this;
+        }
+
+        /** As {@link Demanding#once(Duration)}. */
+        public Emit once(Duration span) {
+            return once(KnotBuilder.written(span));
+        }
+
+        /** As {@link Demanding#once(String)}. */
+        public Emit once(String span) {
+            bind.put("once", span);
             return this;
         }
     }

@@ -4,8 +4,11 @@ import static dev.bowline.config.Spelling.quote;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.bowline.core.internal.definition.Definition;
+import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonArray;
 import dev.bowline.core.json.JsonObject;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -14,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 final class BindCompiler {
 
     private final DeclaredNames ids = new DeclaredNames("descriptor");
+    private final FormerNames formerIds = new FormerNames(ids);
     private final KnotCompiler knots;
     private final ServiceCompiler services;
     private final UnfoldCompiler unfolds;
@@ -24,8 +28,15 @@ final class BindCompiler {
         this.unfolds = new UnfoldCompiler(knots, ids, services);
     }
 
+    List<JsonObject> compileAll(List<Node> descriptors) {
+        List<JsonObject> binds = new ArrayList<>();
+        descriptors.forEach(bind -> compile(bind).ifPresent(binds::add));
+        formerIds.checkGone();
+        return binds;
+    }
+
     /** Nothing if the bind is only a knot that expires. */
-    Optional<JsonObject> compile(Node bind) {
+    private Optional<JsonObject> compile(Node bind) {
         String id = ids.declare(bind.require("id"));
         if (!bind.isMapping() || !BindKeys.checkAction(bind)) {
             return Optional.empty();
@@ -34,7 +45,9 @@ final class BindCompiler {
         if (BindKeys.onlyExpires(bind)) {
             return Optional.empty();
         }
-        return Optional.of(bind.means("when") || !bind.means("service") ? overFields(id, bind) : overKnots(id, bind));
+        JsonObject compiled = bind.means("when") || !bind.means("service") ? overFields(id, bind) : overKnots(id, bind);
+        String was = formerIds.claim(bind.get("was"));
+        return Optional.of(was == null ? compiled : compiled.with("was", Json.of(was)));
     }
 
     /** A bind whose scope has each knot's understanding under a name. */
@@ -96,7 +109,7 @@ final class BindCompiler {
 
     private static void addGates(JsonObject.Builder operator, Node bind, DeclaredNames scope, DeclaredNames graded) {
         operator.putIfPresent("gates", bind.get("gates").each(gate -> gate(gate, scope, graded)))
-                .putIfPresent("once", bind.get("once").truth());
+                .putIfPresent("once", bind.get("once").truthOrSpan());
     }
 
     private void addService(JsonObject.Builder operator, Node bind, DeclaredNames scope) {

@@ -17,6 +17,7 @@ final class BindKeys {
     static void checkSpelling(Node bind) {
         bind.allow(
                 "id",
+                "was",
                 "action",
                 "when",
                 "condition",

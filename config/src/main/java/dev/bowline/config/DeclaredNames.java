@@ -124,7 +124,9 @@ final class DeclaredNames {
         return complete && (outer == null || outer.isComplete());
     }
 
-    private @Nullable String pathOf(String name) {
+    /** Where the name is declared, if it is. */
+    @Nullable
+    String pathOf(String name) {
         String path = paths.get(name);
         return path == null && outer != null ? outer.pathOf(name) : path;
     }

@@ -18,15 +18,15 @@ final class InputCompiler {
     private static final String UTC = "UTC";
 
     private final ProgrammeFolder folder;
-    private final DeclaredNames knotIds;
+    private final KnotCompiler knots;
     private final DeclaredNames ids = new DeclaredNames("input");
     private final List<Programme.Input> inputs = new ArrayList<>();
     private final List<JsonObject> schedules = new ArrayList<>();
     private final Map<String, Set<String>> fields = new HashMap<>();
 
-    InputCompiler(Node list, ProgrammeFolder folder, DeclaredNames knotIds) {
+    InputCompiler(Node list, ProgrammeFolder folder, KnotCompiler knots) {
         this.folder = folder;
-        this.knotIds = knotIds;
+        this.knots = knots;
         list.items().forEach(this::add);
     }
 
@@ -88,7 +88,7 @@ final class InputCompiler {
 
     private JsonObject definition(Node input, String id, String writes, Programme.Schedule schedule) {
         String knotId = CRON + ":" + id;
-        knotIds.checkFree(knotId, input.get("id"), "its schedule");
+        knots.keepForSchedule(knotId, input.get("id"));
         JsonObject config = JsonObject.builder()
                 .put("cron", schedule.cron())
                 .putIfPresent("zone", input.get("zone").value())

@@ -18,6 +18,12 @@ public abstract sealed class KnotBuilder<B extends KnotBuilder<B>> {
         this.knot = knot;
     }
 
+    /** The id that it had in an earlier programme, whose clews and timers it takes over. */
+    public B was(String id) {
+        knot.put("was", id);
+        return self();
+    }
+
     /** Fills a slot with the data of the latest fact of this type. */
     public B collect(String slot, String factType) {
         return collect(slot, factType, rule -> {});
@@ -225,6 +231,11 @@ public abstract sealed class KnotBuilder<B extends KnotBuilder<B>> {
 
         Rule(MappingBuilder rule) {
             this.rule = rule;
+        }
+
+        /** The name that the slot had in an earlier programme, whose values it takes over. */
+        public Rule was(String slot) {
+            return put("was", slot);
         }
 
         /** Takes this field of the data, not the whole. */

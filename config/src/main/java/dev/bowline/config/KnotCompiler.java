@@ -4,6 +4,7 @@ import static dev.bowline.config.Spelling.quote;
 import static dev.bowline.core.internal.definition.Definition.CLOSES_ON;
 import static dev.bowline.core.internal.knot.BuiltIns.DETERMINISTIC;
 import static dev.bowline.core.internal.knot.BuiltIns.SEMANTIC;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.bowline.core.internal.expression.Expression;
 import dev.bowline.core.internal.knot.Reducer;
@@ -29,6 +30,7 @@ final class KnotCompiler {
 
     private final Host host;
     private final DeclaredNames ids = new DeclaredNames("knot");
+    private final FormerNames formerIds = new FormerNames(ids);
     private final Map<String, DeclaredNames> understandings = new HashMap<>();
     private final Map<String, DeclaredNames> slotsByBindPath = new HashMap<>();
 
@@ -44,30 +46,48 @@ final class KnotCompiler {
         }
         List<JsonObject> knots = new ArrayList<>();
         for (Node knot : list.items()) {
-            knots.add(compile(knot, false));
+            knots.add(withWas(compile(knot, false), knot));
         }
         Set<String> owners = new HashSet<>();
         for (Node bind : root.get("descriptors").items()) {
             if (bind.has("when")) {
-                knots.add(compileOwn(bind, owners));
+                knots.add(withWas(compileOwn(bind, owners), bind));
             } else if (bind.hasMisspelt("when")) {
                 ids.markIncomplete();
             }
         }
-        JsonArray closers = root.get(CLOSES_ON).factTypes();
-        if (closers != null && !closers.isEmpty()) {
-            knots.add(definition(CLOSES_ON, CLOSES_ON, JsonObject.of("types", closers)));
+        formerIds.checkGone();
+        JsonArray closers = requireNonNullElse(root.get(CLOSES_ON).factTypes(), JsonArray.EMPTY);
+        String rememberFor = root.get("remember_for").span();
+        if (!closers.isEmpty() || rememberFor != null) {
+            JsonObject.Builder config =
+                    JsonObject.builder().put("types", closers).putIfPresent("remember_for", rememberFor);
+            knots.add(definition(CLOSES_ON, CLOSES_ON, config.build()));
         }
         return knots;
     }
 
+    private JsonObject withWas(JsonObject compiled, Node owner) {
+        String was = formerIds.claim(owner.get("was"));
+        checkNotKept(owner.get("was"));
+        return was == null ? compiled : compiled.with("was", Json.of(was));
+    }
+
     /** The knot of an unfold. Its values may be placeholders, and no other bind can name it. */
     JsonObject compileTemplate(Node knot) {
+        knot.refuse(FormerNames.NOT_IN_UNFOLD, "was");
         return compile(knot, true);
     }
 
     DeclaredNames ids() {
         return ids;
+    }
+
+    /** A schedule is defined as a knot, so no knot may have its id, or claim to have had it. */
+    void keepForSchedule(String id, Node place) {
+        if (ids.checkFree(id, place, "its schedule")) {
+            formerIds.checkGone(id, place.path());
+        }
     }
 
     /** The fields of a knot's understanding, as far as they can be known. */
@@ -122,7 +142,7 @@ final class KnotCompiler {
     }
 
     private JsonObject compile(Node knot, boolean isTemplate) {
-        knot.allow("id", "strategy", "wind", "condition", "listen_on");
+        knot.allow("id", "was", "strategy", "wind", "condition", "listen_on");
         knot.get("listen_on").only("main");
         String id = isTemplate ? knot.require("id").name() : ids.declare(knot.require("id"));
         checkNotKept(knot.get("id"));

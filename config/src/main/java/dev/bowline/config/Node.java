@@ -3,6 +3,7 @@ package dev.bowline.config;
 import static dev.bowline.config.Spelling.quote;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.bowline.core.internal.Durations;
 import dev.bowline.core.internal.FactTypes;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonArray;
@@ -268,6 +269,32 @@ final class Node {
     @Nullable
     JsonBoolean truth() {
         return expect(JsonBoolean.class, "true or false");
+    }
+
+    /** A span of time. */
+    @Nullable
+    String span() {
+        if (value instanceof JsonNumber number) {
+            error("a span needs a unit, as in " + number + "s; the units are ms, s, m, h and d");
+            return null;
+        }
+        String span = name();
+        if (span != null) {
+            try {
+                Durations.parse(span);
+            } catch (IllegalArgumentException e) {
+                error(String.valueOf(e.getMessage()));
+            }
+        }
+        return span;
+    }
+
+    /** True, false or a span of time. */
+    @Nullable
+    Object truthOrSpan() {
+        boolean triesASpan = value instanceof JsonNumber
+                || (value instanceof JsonString text && text.value().matches("(?s)\\d.*"));
+        return triesASpan ? span() : expect(JsonBoolean.class, "true, false or a span such as 30d");
     }
 
     @Nullable

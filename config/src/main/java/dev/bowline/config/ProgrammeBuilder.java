@@ -3,6 +3,7 @@ package dev.bowline.config;
 import dev.bowline.core.internal.knot.BuiltIns;
 import dev.bowline.core.json.Json;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -55,6 +56,17 @@ public final class ProgrammeBuilder {
     /** A fact of one of these types ends its key. */
     public ProgrammeBuilder closesOn(String... factTypes) {
         root.addAll("closes_on", factTypes);
+        return this;
+    }
+
+    /** How long a key stays closed, and how long a slot remembers a value of {@code unique_by}. By default, for ever. */
+    public ProgrammeBuilder rememberFor(Duration span) {
+        return rememberFor(KnotBuilder.written(span));
+    }
+
+    /** As {@link #rememberFor(Duration)}, written as {@code 30d}. */
+    public ProgrammeBuilder rememberFor(String span) {
+        root.put("remember_for", span);
         return this;
     }
 

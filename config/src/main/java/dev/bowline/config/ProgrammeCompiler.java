@@ -24,7 +24,16 @@ final class ProgrammeCompiler {
     }
 
     Programme compile(Node root) {
-        root.allow("pipeline", "title", "inputs", "knots", "descriptors", "closes_on", "runtime", "branches");
+        root.allow(
+                "pipeline",
+                "title",
+                "inputs",
+                "knots",
+                "descriptors",
+                "closes_on",
+                "remember_for",
+                "runtime",
+                "branches");
         String id = root.require("pipeline").name();
         String title = root.get("title").text();
         checkRuntime(root);
@@ -33,10 +42,9 @@ final class ProgrammeCompiler {
 
         KnotCompiler knotCompiler = new KnotCompiler(host);
         List<JsonObject> knots = knotCompiler.compileAll(root);
-        InputCompiler inputCompiler = new InputCompiler(root.get("inputs"), folder, knotCompiler.ids());
+        InputCompiler inputCompiler = new InputCompiler(root.get("inputs"), folder, knotCompiler);
         BindCompiler bindCompiler = new BindCompiler(knotCompiler, new ServiceCompiler(folder, host));
-        List<Emission> binds = descriptors.stream()
-                .flatMap(bind -> bindCompiler.compile(bind).stream())
+        List<Emission> binds = bindCompiler.compileAll(descriptors).stream()
                 .map(bind -> new Emission(Kind.DESCRIPTOR_DEFINED, null, bind))
                 .toList();
         root.diagnostics().throwIfErrors();

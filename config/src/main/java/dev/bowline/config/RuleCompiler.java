@@ -4,12 +4,10 @@ import static dev.bowline.config.Spelling.quote;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.bowline.core.internal.Durations;
 import dev.bowline.core.internal.knot.BuiltIns;
 import dev.bowline.core.internal.knot.Reducer;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonArray;
-import dev.bowline.core.json.JsonNumber;
 import dev.bowline.core.json.JsonObject;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,11 +20,24 @@ final class RuleCompiler {
     static final String ONLY_DETERMINISTIC = "is only for a " + BuiltIns.DETERMINISTIC + " knot";
 
     private static final List<String> KEYS = List.of(
-            "as", "match", "reduce", "field", "value", "where", "if", "keep", "standing", "unique_by", "within", "by");
+            "as",
+            "was",
+            "match",
+            "reduce",
+            "field",
+            "value",
+            "where",
+            "if",
+            "keep",
+            "standing",
+            "unique_by",
+            "within",
+            "by");
 
     private final boolean isSemantic;
     private final boolean isTemplate;
     private final DeclaredNames slots = new DeclaredNames("slot");
+    private final FormerNames formerSlots = new FormerNames(slots);
     private final DeclaredNames variables;
 
     RuleCompiler(boolean isSemantic, boolean isTemplate) {
@@ -72,14 +83,20 @@ final class RuleCompiler {
             slots.markIncomplete();
         }
         rules.forEach(rule -> slots.declare(rule.slot()));
-        return JsonArray.copyOf(rules.stream().map(this::rule).toList());
+        JsonArray compiled = JsonArray.copyOf(rules.stream().map(this::rule).toList());
+        formerSlots.checkGone();
+        return compiled;
     }
 
     private JsonObject rule(WrittenRule written) {
         Node rule = written.keys();
         rule.atMostOne("field", "value");
+        if (isTemplate) {
+            rule.refuse(FormerNames.NOT_IN_UNFOLD, "was");
+        }
         JsonObject.Builder wire = JsonObject.builder()
                 .put("as", written.slot().name())
+                .putIfPresent("was", isTemplate ? null : formerSlots.claim(rule.get("was")))
                 .put("match_type", match(written))
                 .put("reduce", reduce(rule))
                 .putIfPresent("field", rule.get("field").name())
@@ -168,19 +185,7 @@ final class RuleCompiler {
     /** A span of time, here or under {@code wind}. */
     @Nullable
     String span(Node place) {
-        if (place.value() instanceof JsonNumber number) {
-            place.error("a span needs a unit, as in " + number + "s; the units are ms, s, m, h and d");
-            return null;
-        }
-        String span = place.name();
-        if (span != null && !(isTemplate && Placeholders.occurIn(span))) {
-            try {
-                Durations.parse(span);
-            } catch (IllegalArgumentException e) {
-                place.error(String.valueOf(e.getMessage()));
-            }
-        }
-        return span;
+        return isTemplate && Placeholders.occurIn(place) ? place.name() : place.span();
     }
 
     /** A whole number from 1, here or under {@code wind}. */

@@ -201,7 +201,7 @@ final class SignalParts {
     }
 
     private static boolean hasBrake(Node bind) {
-        return bind.get("once").is(true)
+        return (bind.has("once") && !bind.get("once").is(false))
                 || !bind.get("gates").items().isEmpty()
                 || bind.get("service").get("via").is(Work.CALLER);
     }

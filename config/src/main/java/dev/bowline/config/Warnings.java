@@ -61,6 +61,11 @@ final class Warnings {
     void report(List<Emission> descriptors) {
         List<Node> closers = root.get("closes_on").items();
         closers.forEach(this::checkWritten);
+        if (root.has("remember_for") && closers.isEmpty() && !hasUniqueBy()) {
+            root.get("remember_for")
+                    .warn("it ends nothing, as the programme has no closes_on and no unique_by;"
+                            + " for a mark of once that ends, write once: " + text(root.get("remember_for")));
+        }
         parts.knots().stream().filter(WrittenKnot::isBuiltIn).forEach(this::checkKnot);
         Iterator<Emission> compiled = descriptors.iterator();
         for (Node bind : root.get("descriptors").items()) {
@@ -72,6 +77,13 @@ final class Warnings {
         if (closers.stream().noneMatch(type -> wiring.given().contains(Signal.fact(text(type))))) {
             checkLoops();
         }
+    }
+
+    private boolean hasUniqueBy() {
+        return parts.knots().stream()
+                .filter(WrittenKnot::isBuiltIn)
+                .flatMap(knot -> knot.rules.stream())
+                .anyMatch(rule -> rule.keys().has("unique_by"));
     }
 
     private void checkKnot(WrittenKnot knot) {
@@ -93,7 +105,9 @@ final class Warnings {
         }
         bind.get("cancel_on").items().forEach(this::checkWritten);
         Node asker = bind;
-        for (Map.Entry<String, Service> service : Definition.parse(compiled).services()) {
+        JsonObject operator = compiled.payload().path("operator").asObject().without("once");
+        Emission asking = new Emission(compiled.kind(), null, compiled.payload().with("operator", operator));
+        for (Map.Entry<String, Service> service : Definition.parse(asking).services()) {
             checkServiceClaimed(asker.get("service"), service.getKey(), service.getValue());
             handlers.check(asker);
             asker = SignalParts.unfoldOf(asker).get("close");

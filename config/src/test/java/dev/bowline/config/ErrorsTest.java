@@ -80,7 +80,10 @@ class ErrorsTest {
             tax, action: operator, on: basket | tax, action: operator | descriptors[2] | the bind waits on nothing
             tax, action: operator, on: basket | tax, action: operator, demands: [{as: activation, knot: mood, standing: true}] | descriptors[2].demands | every demand is standing
             standing: true }] | standing: true }, {as: cart, knot: mood}] | descriptors[1].demands[1].as | already declared at descriptors[1].on_as
-            once: false | once: no | descriptors[1].once | expected true or false but found "no"
+            once: false | once: no | descriptors[1].once | expected true, false or a span such as 30d but found "no"
+            once: false | once: 30 | descriptors[1].once | needs a unit, as in 30s
+            once: false | once: 30 days | descriptors[1].once | write one such as
+            closes_on: [order.closed] | remember_for: 0s | remember_for | is not a span from 1ms to 100 years
             scope: mood | scope: activation | descriptors[1].gates[1].scope | expected one of cart, mood
             if: cart.total < | if: carts.total < | descriptors[1].gates[0].if | did you mean "cart"?
             { total: cart.total } | { total: total } | descriptors[1].service.emit.carry.total | unknown scope name "total"

@@ -11,6 +11,7 @@ final class ShortTwin {
 
     static ProgrammeBuilder programme() {
         return Programme.builder("twin")
+                .rememberFor(Duration.ofDays(30))
                 .input(
                         "night",
                         "night.fell",
@@ -35,7 +36,8 @@ final class ShortTwin {
     }
 
     private static void window(KnotBuilder.Deterministic knot) {
-        knot.collect(
+        knot.was("burst")
+                .collect(
                         "uses",
                         List.of("card.used", "card.tried"),
                         rule -> rule.append()
@@ -43,14 +45,17 @@ final class ShortTwin {
                                 .uniqueBy("data.id")
                                 .within("1h")
                                 .by("data.at"))
-                .collect("card", List.of("card.issued"), rule -> rule.standing())
+                .collect(
+                        "card",
+                        List.of("card.issued"),
+                        rule -> rule.was("issued").standing())
                 .idle(Duration.ofDays(2))
                 .expiresAs("card.rested")
                 .condition("size(uses) > 3");
     }
 
     private static void mood(KnotBuilder.Semantic knot) {
-        knot.collect("said", "user.said", rule -> rule.value("data.text"))
+        knot.collect("said", "user.said", rule -> rule.was("heard").value("data.text"))
                 .resetOn("user.left")
                 .idle("10m")
                 .expiresAs("user.silent")
@@ -59,12 +64,16 @@ final class ShortTwin {
     }
 
     private static void paid(WhenBuilder bind) {
-        bind.when("order", "order.placed")
+        bind.was("settled")
+                .when("order", "order.placed")
                 .when("method", List.of("card.chosen", "cash.chosen"))
                 .when(
                         "received",
                         "payment.received",
-                        rule -> rule.sum("amount").uniqueBy("data.id").where("ok", true))
+                        rule -> rule.was("total")
+                                .sum("amount")
+                                .uniqueBy("data.id")
+                                .where("ok", true))
                 .when(
                         "fees",
                         List.of("fee.added", "tip.added"),
@@ -94,7 +103,7 @@ final class ShortTwin {
                 .standingDemand("valid", "card")
                 .demand("mood", "mood")
                 .gate("sale.amount <= 500")
-                .once()
+                .once(Duration.ofHours(36))
                 .function("ship")
                 .each("sale.parcels")
                 .writes("order.shipped")
@@ -132,13 +141,16 @@ final class ShortTwin {
                 .standingDemand("valid", "held")
                 .gate("card != null")
                 .gate("mood", 0.7)
-                .once()
+                .was("mark")
+                .once(Duration.ofDays(7))
                 .writes("card.flagged")
                 .data("uses", "size(uses)");
     }
 
     private static void block(BindBuilder.Operator bind) {
         bind.on("window")
+                .was("stop")
+                .once()
                 .function("block")
                 .each("activation.uses")
                 .writes("card.blocked")

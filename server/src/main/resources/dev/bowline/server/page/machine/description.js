@@ -34,6 +34,8 @@ function request({ service, asks, each, serial }) {
   );
 }
 
+const once = ({ once: span }) => span && (span === true ? 'once on a key' : ['once on a key in ', code(span)]);
+
 /** Each term with its lines. One with none is left out. */
 function terms(node) {
   const { cron, zone, due, rules = [], condition, demands = [], expiry, service, writes, key, data } = node;
@@ -46,7 +48,7 @@ function terms(node) {
     Needs: demands.map(({ knot, standing }) => clauses(['knot ', code(knot)], standing && 'standing')),
     Asks: [service && service !== 'emit' && request(node)],
     Writes: [
-      writes && clauses(code(writes), optional('on the key ', key), node.once && 'once on a key'),
+      writes && clauses(code(writes), optional('on the key ', key), once(node)),
       ...fields(data),
     ],
     Carries: fields(node.carry),
