@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,11 +48,15 @@ final class FeedPosition {
 
     /** Where to resume. A file whose fed rows have changed is refused; one that has only moved is recognised. */
     static FeedPosition of(Feed feed, Map<String, Bookmark> bookmarks) {
-        String prefix = feed.reading() + " "
-                + feed.identity().map(Path::getFileName).map(Path::toString).orElse("") + " in ";
-        String source = prefix
-                + feed.identity().map(Path::getParent).map(Path::toString).orElse("");
-        Bookmark own = feed.identity().isEmpty() ? null : bookmarks.get(source);
+        String name =
+                " " + feed.identity().map(Path::getFileName).map(Path::toString).orElse("") + " in ";
+        String folder = feed.identity().map(Path::getParent).map(Path::toString).orElse("");
+        String prefix = feed.keylessReading() + name;
+        // The first release put the key itself in the name.
+        String plainPrefix = feed.reading() + name;
+        String source = prefix + folder;
+        Bookmark own =
+                feed.identity().isEmpty() ? null : bookmarks.getOrDefault(source, bookmarks.get(plainPrefix + folder));
         if (own != null) {
             return resume(feed, own)
                     .orElseThrow(() -> BadInput.at(
@@ -62,15 +67,18 @@ final class FeedPosition {
                                     + " Add new rows at its end or in another file, or use another --data"));
         }
         List<Bookmark> namesakes = bookmarks.values().stream()
-                .filter(other -> feed.identity().isPresent() && other.source().startsWith(prefix))
+                .filter(other -> feed.identity().isPresent()
+                        && Stream.of(prefix, plainPrefix).anyMatch(other.source()::startsWith))
                 .sorted(Comparator.comparing(Bookmark::source))
                 .toList();
         return namesakes.stream()
                 .flatMap(namesake -> resume(feed, namesake).stream())
                 .findFirst()
                 .orElseGet(() -> {
-                    namesakes.forEach(namesake ->
-                            refuseCopy(feed, namesake, namesake.source().substring(prefix.length())));
+                    for (Bookmark namesake : namesakes) {
+                        String start = namesake.source().startsWith(prefix) ? prefix : plainPrefix;
+                        refuseCopy(feed, namesake, namesake.source().substring(start.length()));
+                    }
                     return new FeedPosition(feed, new Bookmark(source, 0, JsonObject.of("rows", 0, "ended", 0)));
                 });
     }

@@ -37,6 +37,11 @@ record ValueFeed(Programme.Input input, String key, String value, int repeat, Ta
     }
 
     @Override
+    public String keylessReading() {
+        return "value " + Bytes.digest(reading().getBytes(UTF_8));
+    }
+
+    @Override
     public Optional<Path> identity() {
         return Optional.of(Path.of(""));
     }

@@ -3,6 +3,8 @@ package dev.bowline.app;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.bowline.actors.Bowline;
+import dev.bowline.actors.Machine;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonObject;
@@ -265,6 +267,31 @@ class RunCommandTest {
                         "sale=19.99",
                         "--jsonl")))
                 .containsExactly("cli=19.99");
+    }
+
+    @Test
+    void noBookmarkHoldsAKeyOrAValue() throws IOException {
+        Object[] run = {
+            "run",
+            file("sales.yaml", SALES),
+            "--data",
+            data(),
+            "--key",
+            "ann@example.org",
+            "--input",
+            "sale=4711.25",
+            "--input",
+            "sale=@" + file("sales.csv", "amount\n4711.25\n")
+        };
+        Cli.run(run).succeeded();
+
+        assertThat(Cli.run(run).succeeded().out()).contains("0 facts from --input sale (1", "sales.csv (1 fed before)");
+        try (Machine machine = Bowline.machine("sales").dataDirectory(data()).start()) {
+            assertThat(machine.bookmarks().toCompletableFuture().join())
+                    .hasSize(2)
+                    .asString()
+                    .doesNotContain("ann@", "4711.25");
+        }
     }
 
     @Test

@@ -1,5 +1,7 @@
 package dev.bowline.files;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.bowline.config.Programme;
 import dev.bowline.core.Emission;
 import dev.bowline.core.json.Json;
@@ -37,6 +39,11 @@ public record CsvFeed(
     public String reading() {
         return JsonArray.of("csv", input.id(), keyColumn == null ? key : null, keyColumn)
                 .toString();
+    }
+
+    @Override
+    public String keylessReading() {
+        return keyColumn == null ? "csv " + Bytes.digest(reading().getBytes(UTF_8)) : reading();
     }
 
     @Override

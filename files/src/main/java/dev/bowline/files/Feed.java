@@ -32,6 +32,11 @@ public interface Feed {
     /** The arguments, besides the file, that decide which facts it gives. */
     String reading();
 
+    /** The same with a digest in place of any key, for a bookmark's name, which outlives the erasure of that key. */
+    default String keylessReading() {
+        return reading();
+    }
+
     /** What tells it from other feeds in later runs; nothing for standard input. */
     Optional<Path> identity();
 
