@@ -85,7 +85,7 @@ public sealed interface Command
         }
     }
 
-    /** Responds, cancels, retries or dismisses. A repeat under the same id gets the first receipt and does nothing. */
+    /** Responds, cancels, retries, dismisses or forgets. A repeat under the same id gets the first receipt and does nothing. */
     record Intervene(@Nullable String id, Intervention intervention, ActorRef<Reply> replyTo) implements Command {
         public Intervene {
             requireNonNull(intervention, "intervention");

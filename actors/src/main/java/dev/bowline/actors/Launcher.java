@@ -16,6 +16,7 @@ import dev.bowline.core.BlobStore;
 import dev.bowline.core.Emission;
 import dev.bowline.core.Strategies;
 import dev.bowline.core.internal.log.Admission;
+import dev.bowline.core.internal.log.LoadOptions;
 import dev.bowline.membrane.AlarmClock;
 import dev.bowline.membrane.Controller;
 import dev.bowline.membrane.ControllerContext;
@@ -72,7 +73,7 @@ final class Launcher implements Blueprint {
             Optional<Path> dataDirectory,
             Optional<AlarmClock> clock,
             MeterRegistry meters,
-            boolean mayDropState,
+            LoadOptions loadOptions,
             Set<String> mayRedefine,
             RandomGenerator random,
             Function<MachineFolder, CommitStore> stores) {
@@ -135,6 +136,8 @@ final class Launcher implements Blueprint {
         router.controllers()
                 .forEach(controller -> policies.put(controller.name(), Policies.of(controller, settings.config())));
         recipe.definitions().ifPresent(definitions -> Preflight.check(definitions, recipe.strategies(), router));
+        Preflight.checkRetests(
+                recipe.definitions().orElse(List.of()), recipe.loadOptions().retested());
     }
 
     Machine start(boolean ownsSystem, Spawner spawner) {

@@ -122,7 +122,15 @@ public interface Machine extends AutoCloseable {
     }
 
     /**
-     * Responds, cancels, retries or dismisses under a submission id. A repeat gets the first receipt and does nothing; other
+     * Cancels the key's open requests and drops all its state, so that it is new again. No knot or bind hears of that. Its data
+     * leaves the journal once a trim has passed the {@code sys.forgotten} that this appends.
+     */
+    default CompletionStage<Receipt> forget(String key) {
+        return intervene(null, new Intervention.Forget(key));
+    }
+
+    /**
+     * Responds, cancels, retries, dismisses or forgets under a submission id. A repeat gets the first receipt and does nothing; other
      * content is refused.
      */
     CompletionStage<Receipt> intervene(@Nullable String id, Intervention intervention);

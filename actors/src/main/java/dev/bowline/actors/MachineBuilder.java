@@ -1,5 +1,7 @@
 package dev.bowline.actors;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigFactory;
 import dev.bowline.config.Programme;
@@ -7,9 +9,12 @@ import dev.bowline.core.Emission;
 import dev.bowline.core.Integrator;
 import dev.bowline.core.Strategies;
 import dev.bowline.core.Strategy;
+import dev.bowline.core.internal.log.LoadOptions;
+import dev.bowline.core.reading.LoadPlan;
 import dev.bowline.membrane.AlarmClock;
 import dev.bowline.membrane.Controller;
 import dev.bowline.membrane.FunctionController;
+import dev.bowline.persistence.Journals;
 import dev.bowline.persistence.internal.CommitStore;
 import dev.bowline.persistence.internal.MachineFolder;
 import dev.bowline.persistence.internal.SqliteStore;
@@ -17,6 +22,7 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Metrics;
 import java.nio.file.Path;
 import java.security.SecureRandom;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -35,6 +41,8 @@ public final class MachineBuilder {
     private final String id;
     private final List<Controller> controllers = new ArrayList<>();
     private final Set<String> mayRedefine = new HashSet<>();
+    private final Set<String> mayDropStateOf = new HashSet<>();
+    private final Set<String> retested = new HashSet<>();
     private Optional<Programme> programme = Optional.empty();
     private Optional<List<Emission>> definitions = Optional.empty();
     private Strategies strategies = Strategies.standard();
@@ -115,10 +123,37 @@ public final class MachineBuilder {
         return this;
     }
 
-    /** Lets a changed programme drop half-filled knots, barriers and {@code once} marks. Otherwise such a start fails. */
+    /** Lets a changed programme drop whatever state it cannot keep. Otherwise such a start fails. */
     public MachineBuilder allowDroppingState() {
         mayDropState = true;
         return this;
+    }
+
+    /** As {@link #allowDroppingState}, for one knot or bind alone. */
+    public MachineBuilder allowDroppingStateOf(String id) {
+        mayDropStateOf.add(id);
+        return this;
+    }
+
+    /** Has this start test the knot's clews and compute their {@code until} again, which a load by itself never does. */
+    public MachineBuilder retest(String knotId) {
+        retested.add(knotId);
+        return this;
+    }
+
+    /**
+     * What a start would do to the state in the machine's journal. It blocks and changes nothing, and the machine may be running.
+     *
+     * @throws IllegalArgumentException if there is no programme, or no such journal
+     */
+    public LoadPlan plan() {
+        List<Emission> wanted =
+                definitions.orElseThrow(() -> new IllegalArgumentException("there is no programme to load"));
+        Config root = Bowline.systemSettings(overrides);
+        Journals journals = root.getString("bowline.journal.url").isEmpty()
+                ? Journals.in(requireNonNullElse(dataDirectory, Path.of(root.getString("bowline.data-directory"))))
+                : Journals.at(root);
+        return journals.with(strategies).plan(id, wanted, clock == null ? Instant.now() : clock.now());
     }
 
     /** If this knot or bind no longer gives what the log holds, defines it afresh instead of failing. A knot drops its clews. */
@@ -180,7 +215,7 @@ public final class MachineBuilder {
                 Optional.ofNullable(dataDirectory),
                 Optional.ofNullable(clock),
                 meters,
-                mayDropState,
+                new LoadOptions(mayDropState, Set.copyOf(mayDropStateOf), Set.copyOf(retested)),
                 Set.copyOf(mayRedefine),
                 random,
                 stores);

@@ -120,6 +120,8 @@ final class OperationHandler {
                     new CorrelationId(respond.key(), respond.uid()), respond.result(), admission.limits());
         } else if (intervention instanceof Intervention.Retry retry) {
             return new Submission.Retry(new CorrelationId(retry.key(), retry.uid()));
+        } else if (intervention instanceof Intervention.Forget forget) {
+            return new Submission.Erasure(forget.key());
         }
         return intervention instanceof Intervention.Dismiss dismiss
                 ? new Submission.Dismissal(dismiss.key(), dismiss.offset())

@@ -11,6 +11,8 @@ import dev.bowline.core.json.JsonObject;
 import dev.bowline.membrane.internal.Router;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /** Checks a programme against the strategies and controllers of its host, before the machine starts. */
 final class Preflight {
@@ -30,6 +32,18 @@ final class Preflight {
         if (!problems.isEmpty()) {
             throw new IllegalArgumentException(String.join("; ", problems));
         }
+    }
+
+    static void checkRetests(List<Emission> definitions, Set<String> retested) {
+        Set<String> knots = definitions.stream()
+                .filter(source -> retested.contains(source.payload().path("id").asString()))
+                .map(Definition::parse)
+                .filter(definition -> definition.body() instanceof Definition.Listen)
+                .map(definition -> definition.id().id())
+                .collect(Collectors.toSet());
+        retested.stream().filter(id -> !knots.contains(id)).sorted().findFirst().ifPresent(id -> {
+            throw new IllegalArgumentException("the programme has no knot \"" + id + "\" to retest");
+        });
     }
 
     private static void check(String bindId, Service service, Router router, List<String> problems) {

@@ -8,6 +8,7 @@ import dev.bowline.actors.internal.Release;
 import dev.bowline.core.Bookmark;
 import dev.bowline.core.DefinitionId;
 import dev.bowline.core.internal.log.Admission;
+import dev.bowline.core.internal.log.LoadOptions;
 import dev.bowline.core.internal.log.Outcome;
 import dev.bowline.core.internal.log.Submission;
 import dev.bowline.core.json.JsonObject;
@@ -98,9 +99,15 @@ final class ProgrammeLoader {
                 .filter(definitions -> choice != Release.Choice.KEEP)
                 .map(definitions -> new Submission.Programme(
                         definitions,
-                        setup.recipe().mayDropState() && choice == Release.Choice.LOAD,
+                        optionsFor(choice),
                         diverged,
                         nextClaim(release.map(Release::rank).orElse(inForce()))));
+    }
+
+    /** A partition that only moves to another node is not retested again. */
+    private LoadOptions optionsFor(Release.Choice choice) {
+        LoadOptions options = choice == Release.Choice.LOAD ? setup.recipe().loadOptions() : LoadOptions.NONE;
+        return release.filter(own -> own.rank() == inForce()).isPresent() ? options.withoutRetests() : options;
     }
 
     private Submission claimAlone() {

@@ -86,7 +86,7 @@ record Recovery(MachineState state, Position position) {
                         log.bookmarks(),
                         announced.isPresent() ? unheard : log.ledger().afterRestart(),
                         Set.copyOf(state.diverged().keySet()),
-                        log.ledger().openWork(),
+                        state.openWork(),
                         rebuild.replayedBytes(),
                         rebuild.snapshotBytes()));
     }
@@ -99,7 +99,7 @@ record Recovery(MachineState state, Position position) {
         requireNoDivergence(rebuild, recipe.redefinable());
         recipe.definitions()
                 .map(definitions -> new Submission.Programme(
-                        definitions, recipe.mayDropState(), state.diverged().keySet(), null))
+                        definitions, recipe.loadOptions(), state.diverged().keySet(), null))
                 .flatMap(state::refusalOf)
                 .ifPresent(reason -> {
                     throw new MachineException(MachineException.Problem.WOULD_DROP_STATE, reason, null);

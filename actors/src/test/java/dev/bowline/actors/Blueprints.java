@@ -4,6 +4,7 @@ import com.typesafe.config.Config;
 import dev.bowline.actors.internal.Blueprint;
 import dev.bowline.config.Programme;
 import dev.bowline.core.Strategies;
+import dev.bowline.core.internal.log.LoadOptions;
 import dev.bowline.membrane.AlarmClock;
 import dev.bowline.membrane.Controller;
 import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
@@ -35,7 +36,7 @@ public final class Blueprints {
                         Optional.empty(),
                         Optional.of(clock),
                         new CompositeMeterRegistry(),
-                        false,
+                        LoadOptions.NONE,
                         Set.of(),
                         random,
                         folder -> {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.bowline.core.Emission;
+import dev.bowline.core.internal.log.LoadOptions;
 import dev.bowline.core.internal.log.Outcome;
 import dev.bowline.core.internal.log.Submission;
 import dev.bowline.core.internal.step.MachineState;
@@ -44,7 +45,7 @@ class ProcessorActorTest {
     void loadsOnlyWhatIsNotInForce() {
         wind(0, emitting(DEFINITIONS.get(0)));
 
-        MachineState.Stepped load = wind(1, new Submission.Programme(DEFINITIONS, false, Set.of(), null));
+        MachineState.Stepped load = wind(1, new Submission.Programme(DEFINITIONS, LoadOptions.NONE, Set.of(), null));
 
         assertThat(load.commit().orElseThrow().tuples())
                 .containsExactly(DEFINITIONS.get(1).at(1));

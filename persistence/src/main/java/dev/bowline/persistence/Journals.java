@@ -5,9 +5,12 @@ import static java.util.Objects.requireNonNullElse;
 import com.typesafe.config.Config;
 import dev.bowline.core.BlobStore;
 import dev.bowline.core.DamagedJournalException;
+import dev.bowline.core.Emission;
 import dev.bowline.core.Strategies;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.Partition;
+import dev.bowline.core.internal.step.MachineState;
+import dev.bowline.core.reading.LoadPlan;
 import dev.bowline.persistence.internal.Archive;
 import dev.bowline.persistence.internal.FolderArchive;
 import dev.bowline.persistence.internal.Importer;
@@ -17,6 +20,7 @@ import dev.bowline.persistence.internal.MachineCheck;
 import dev.bowline.persistence.internal.MachineCut;
 import dev.bowline.persistence.internal.MachineFolder;
 import dev.bowline.persistence.internal.NamedBlobs;
+import dev.bowline.persistence.internal.Rebuild;
 import dev.bowline.persistence.internal.StorageProvider;
 import dev.bowline.persistence.internal.Transfer;
 import java.nio.file.Path;
@@ -121,6 +125,25 @@ public final class Journals {
     public Verification verify(String machineId) {
         try (MachineCut machine = archive.cut(machineId)) {
             return check(machine, new NamedBlobs());
+        }
+    }
+
+    /** What loading these definitions into a machine would keep and drop at this time. It changes nothing, and the machine may be running. */
+    public LoadPlan plan(String machineId, List<Emission> definitions, Instant now) {
+        try (MachineCut machine = archive.cut(machineId)) {
+            return machine.logs().stream()
+                    .map(log -> {
+                        Rebuild rebuild = Rebuild.atRest(log.reader(), strategies, log.head());
+                        MachineState state = rebuild.replayTo(log.head(), change -> {});
+                        List<String> diverged = rebuild.diverged(id -> true);
+                        if (!diverged.isEmpty()) {
+                            throw new IllegalArgumentException(
+                                    String.join("; ", diverged) + ". Its strategy is missing, or its code has changed");
+                        }
+                        return state.plan(definitions, now);
+                    })
+                    .reduce(LoadPlan::plus)
+                    .orElseThrow();
         }
     }
 

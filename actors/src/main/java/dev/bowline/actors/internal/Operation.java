@@ -122,6 +122,10 @@ public sealed interface Operation<R> {
 
         @Override
         public Optional<String> problem(Admission admission) {
+            if (intervention instanceof Intervention.Forget forget
+                    && forget.key().length() > Limits.KEY_LENGTH_MAX) {
+                return Optional.of("a key may have " + Limits.KEY_LENGTH_MAX + " characters at most");
+            }
             try {
                 return id != null && asked().depth() > Limits.DERIVED_DEPTH_MAX
                         ? Optional.of("the result nests over " + Limits.DERIVED_DEPTH_MAX + " deep")
@@ -142,6 +146,8 @@ public sealed interface Operation<R> {
                 return JsonArray.of("respond", key(), respond.uid(), respond.result());
             } else if (intervention instanceof Intervention.Retry retry) {
                 return JsonArray.of("retry", key(), retry.uid());
+            } else if (intervention instanceof Intervention.Forget) {
+                return JsonArray.of("forget", key());
             }
             return intervention instanceof Intervention.Dismiss dismiss
                     ? JsonArray.of("dismiss", key(), dismiss.offset())

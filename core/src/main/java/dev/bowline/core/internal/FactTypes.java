@@ -28,6 +28,9 @@ public final class FactTypes {
     public static final String PARTITION = "sys.partition";
     public static final String FORWARDED = "sys.forwarded";
     public static final String ARRIVED = "sys.arrived";
+    public static final String RETEST = "sys.retest";
+    public static final String LAPSED = "sys.lapsed";
+    public static final String FORGOTTEN = "sys.forgotten";
 
     private static final List<String> RESERVED_PREFIXES =
             List.of("sys.", "inference.", "service.", "bind.", "knot.", "timer.", "wave.", "membrane.");

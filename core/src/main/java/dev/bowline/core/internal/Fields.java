@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.bowline.core.internal.expression.Expression;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonObject;
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -89,6 +90,10 @@ public record Fields(JsonObject object) {
 
     public @Nullable Expression expression(String name) {
         return optional(name, source -> Expression.compile(source.asString()));
+    }
+
+    public @Nullable Duration span(String name) {
+        return optional(name, span -> Durations.parse(span.asString()));
     }
 
     public Fields child(String name) {

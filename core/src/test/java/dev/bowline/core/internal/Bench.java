@@ -12,6 +12,7 @@ import dev.bowline.core.internal.log.Admission;
 import dev.bowline.core.internal.log.Change;
 import dev.bowline.core.internal.log.Commit;
 import dev.bowline.core.internal.log.Ledger;
+import dev.bowline.core.internal.log.LoadOptions;
 import dev.bowline.core.internal.log.OpenRequest;
 import dev.bowline.core.internal.log.Outcome;
 import dev.bowline.core.internal.log.Submission;
@@ -197,8 +198,12 @@ public final class Bench {
 
     /** Loads a programme, and gives what that appended. */
     public List<Emission> load(boolean mayDropState, Emission... programme) {
+        return load(new LoadOptions(mayDropState, Set.of(), Set.of()), programme);
+    }
+
+    public List<Emission> load(LoadOptions options, Emission... programme) {
         int start = log.size();
-        submit(new Submission.Programme(List.of(programme), mayDropState, Set.of(), null));
+        submit(new Submission.Programme(List.of(programme), options, Set.of(), null));
         return log.stream().skip(start).map(Tuple::emission).toList();
     }
 

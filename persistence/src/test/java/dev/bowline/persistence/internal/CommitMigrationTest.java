@@ -9,6 +9,7 @@ import dev.bowline.core.Kind;
 import dev.bowline.core.Strategies;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.log.Commit;
+import dev.bowline.core.internal.log.LoadOptions;
 import dev.bowline.core.internal.log.Submission;
 import dev.bowline.core.internal.log.Wave;
 import dev.bowline.core.internal.read.Causes;
@@ -119,7 +120,7 @@ class CommitMigrationTest {
                         {"id": "b%d", "subscribesTo": "k%d", "actionConfig": {"writes": "t%d", "key": "'key%d'"}}
                         """.formatted(hop, hop, hop + 1, hop)).asObject()));
             }
-            machine.submit(new Submission.Programme(definitions, false, Set.of(), null));
+            machine.submit(new Submission.Programme(definitions, LoadOptions.NONE, Set.of(), null));
             machine.emit("start", "t0", Map.of());
             List<Entry> log = machine.commits.stream().flatMap(Commit::entries).toList();
 

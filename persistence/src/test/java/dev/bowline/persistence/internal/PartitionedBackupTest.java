@@ -11,6 +11,7 @@ import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.Partition;
 import dev.bowline.core.internal.log.Change;
 import dev.bowline.core.internal.log.Forward;
+import dev.bowline.core.internal.log.LoadOptions;
 import dev.bowline.core.internal.log.Submission;
 import dev.bowline.core.json.Json;
 import dev.bowline.persistence.Journal;
@@ -208,7 +209,7 @@ class PartitionedBackupTest {
         try (Recorder log = new Recorder(
                 MachineFolder.of(data, "m~" + index), declares ? new Partition(index, count) : Partition.WHOLE)) {
             if (log.last() == 0) {
-                log.submit(new Submission.Programme(PASS, false, Set.of(), null));
+                log.submit(new Submission.Programme(PASS, LoadOptions.NONE, Set.of(), null));
             }
             keysIn(index, count).forEach(key -> log.emit(key, "noted", Map.of()));
         }
@@ -216,7 +217,7 @@ class PartitionedBackupTest {
 
     private Recorder partition(int index, int count) {
         Recorder log = new Recorder(MachineFolder.of(data, "m~" + index), new Partition(index, count));
-        log.submit(new Submission.Programme(PASS, false, Set.of(), null));
+        log.submit(new Submission.Programme(PASS, LoadOptions.NONE, Set.of(), null));
         return log;
     }
 

@@ -6,6 +6,7 @@ import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.Limits;
 import dev.bowline.core.internal.Partition;
 import dev.bowline.core.internal.log.Commit;
+import dev.bowline.core.internal.log.LoadOptions;
 import dev.bowline.core.internal.log.Submission;
 import dev.bowline.core.internal.step.MachineState;
 import java.util.ArrayList;
@@ -54,7 +55,7 @@ final class Recorder implements AutoCloseable {
                 .takeWhile(tuple -> tuple.kind().isDefinition())
                 .map(Tuple::emission)
                 .toList();
-        submit(new Submission.Programme(definitions, false, Set.of(), null));
+        submit(new Submission.Programme(definitions, LoadOptions.NONE, Set.of(), null));
     }
 
     void emit(String key, String type, Object data) {

@@ -14,6 +14,8 @@ import dev.bowline.core.internal.Reasons;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonBoolean;
 import dev.bowline.core.json.JsonObject;
+import dev.bowline.core.json.JsonString;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -45,8 +47,8 @@ public record Definition(
     /** Ends the definition with this id. */
     public record Removal() implements Body {}
 
-    /** The fact types that end a key. */
-    public record ClosesOn(Set<String> factTypes) implements Body {}
+    /** The fact types that end a key, and how long it then stays closed; null for good. */
+    public record ClosesOn(Set<String> factTypes, @Nullable Duration rememberFor) implements Body {}
 
     /** Writes a fact on one key whenever its time has come. It is no knot, though it is defined as one. */
     public record Schedule(Cron cron, String key, String writes) implements Body {}
@@ -63,6 +65,7 @@ public record Definition(
      * A bind: it gathers a scope, checks its gates and does its deed. {@code on} is the first of the demands.
      *
      * @param spreads whether the scope has the fields of that one's understanding, in place of its name
+     * @param onceFor how long a mark of {@code once} lasts; null for good
      * @param cancelOn the fact types that cancel its open requests
      * @param failsAs the type of the fact that it writes beside each {@code service.failed}
      */
@@ -71,6 +74,7 @@ public record Definition(
             boolean spreads,
             List<Gate> gates,
             boolean once,
+            @Nullable Duration onceFor,
             Set<String> cancelOn,
             @Nullable String failsAs,
             Deed deed)
@@ -99,7 +103,7 @@ public record Definition(
 
     private static Body knot(String strategy, Fields config) {
         if (strategy.equals(CLOSES_ON)) {
-            return new ClosesOn(Set.copyOf(config.list("types", Json::asString)));
+            return new ClosesOn(Set.copyOf(config.list("types", Json::asString)), config.span("remember_for"));
         } else if (isSchedule(strategy, config.object())) {
             Cron cron = Cron.parse(config.text(CRON), requireNonNullElse(config.textOrNull("zone"), "UTC"));
             return new Schedule(cron, config.text("key"), config.writable("writes"));
@@ -136,7 +140,7 @@ public record Definition(
         Fields action = payload.child("actionConfig");
         String knot = payload.text("subscribesTo");
         Write write = Write.parse(action, knot, action.flag("slots"));
-        return new Act(List.of(new Demand(WHEN, knot, false)), true, List.of(), false, Set.of(), null, write);
+        return new Act(List.of(new Demand(WHEN, knot, false)), true, List.of(), false, null, Set.of(), null, write);
     }
 
     private static Act operate(Fields operator) {
@@ -157,11 +161,13 @@ public record Definition(
         } else if (demands.stream().map(Demand::name).distinct().count() < demands.size()) {
             throw new IllegalArgumentException("a name in its scope is repeated");
         }
+        Duration onceFor = operator.object().get("once") instanceof JsonString ? operator.span("once") : null;
         return new Act(
                 List.copyOf(demands),
                 spreads,
                 operator.list("gates", Gate::parse),
-                operator.flag("once"),
+                onceFor != null || operator.flag("once"),
+                onceFor,
                 Set.copyOf(operator.list("cancel_on", Json::asString)),
                 operator.writableOrNull("fails_as"),
                 writes
@@ -174,7 +180,11 @@ public record Definition(
     public static Optional<String> problemWith(Emission source, Strategies strategies) {
         try {
             Definition definition = parse(source);
-            if (definition.body() instanceof Listen listen) {
+            if (Handover.in(source).isPresent()) {
+                throw new IllegalArgumentException("only a load may write " + Handover.FIELD);
+            } else if (source.key() != null && definition.body() instanceof Act act && act.onceFor() != null) {
+                throw new IllegalArgumentException("once cannot be a span in a bind of one key");
+            } else if (definition.body() instanceof Listen listen) {
                 Knot<?> knot = strategies
                         .named(listen.strategy())
                         .create(definition.id().id(), listen.config());
@@ -200,6 +210,11 @@ public record Definition(
     public static Emission removalOf(DefinitionId id) {
         Kind kind = id.namesKnot() ? Kind.KNOT_DEFINED : Kind.DESCRIPTOR_DEFINED;
         return new Emission(kind, null, JsonObject.of("id", id.id(), "removed", true));
+    }
+
+    /** The id that it had in an earlier programme, or else its own. */
+    public String was() {
+        return requireNonNullElse(source.payload().text("was"), id.id());
     }
 
     /** The key that it holds on; null for the whole machine. */

@@ -7,10 +7,15 @@ import dev.bowline.core.internal.FactTypes;
 import dev.bowline.core.internal.Fields;
 import dev.bowline.core.internal.expression.Expression;
 import dev.bowline.core.internal.expression.ExpressionException;
+import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonArray;
+import dev.bowline.core.json.JsonNumber;
 import dev.bowline.core.json.JsonObject;
+import dev.bowline.core.json.JsonString;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,6 +55,34 @@ public record Service(
                 emit.expression("key"),
                 requireNonNullElse(emit.expressions("carry"), Map.of()),
                 each);
+    }
+
+    /** Whether its graph keeps a state on each key. */
+    public boolean simulates() {
+        return !memories().isEmpty();
+    }
+
+    /** Whether its graph can carry on from a state that the earlier one saved, and lose none of it. */
+    public boolean continues(Service earlier) {
+        Map<Json, Long> own = memories();
+        return earlier.memories().entrySet().stream()
+                .allMatch(memory -> own.getOrDefault(memory.getKey(), 0L) >= memory.getValue());
+    }
+
+    /** How many ticks each feedback and delay of its graph remembers, by node id. */
+    private Map<Json, Long> memories() {
+        Map<Json, Long> depths = new HashMap<>();
+        if (declared.path("graph").path("definition").path("nodes") instanceof JsonArray nodes) {
+            for (Json node : nodes) {
+                if (node.path("op") instanceof JsonString op
+                        && Set.of("feedback", "delay").contains(op.value())) {
+                    Json depth = node.path("params").path("depth");
+                    depths.put(
+                            node.path("id"), depth instanceof JsonNumber ticks && ticks.isLong() ? ticks.asLong() : 1L);
+                }
+            }
+        }
+        return depths;
     }
 
     @Override

@@ -4,6 +4,8 @@ import dev.bowline.core.Fact;
 import dev.bowline.core.Knot;
 import dev.bowline.core.internal.expression.Variables;
 import dev.bowline.core.json.JsonObject;
+import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -19,7 +21,7 @@ public interface BuiltInKnot<C> extends Knot<C>, Knot.ClewCodec<C> {
      *
      * @param notes takes what a reader of the log should be told about the fact
      */
-    record Occasion(@Nullable String key, Requests requests, Consumer<String> notes) {}
+    record Occasion(@Nullable String key, long offset, Requests requests, Consumer<String> notes) {}
 
     /** The clew after this fact; null if the fact means nothing to it, and so cannot make it ready. */
     @Nullable
@@ -62,6 +64,34 @@ public interface BuiltInKnot<C> extends Knot<C>, Knot.ClewCodec<C> {
         return Map.of();
     }
 
+    /** Whether it has a slot with {@code unique_by}. */
+    default boolean remembersValues() {
+        return false;
+    }
+
+    /** The offset at which the oldest value that the clew remembers was seen; {@link Long#MAX_VALUE} if there is none. */
+    default long firstSeen(C clew) {
+        return Long.MAX_VALUE;
+    }
+
+    /** The clew without the values that it saw up to and with this offset. */
+    default C seenAfter(C clew, long offset) {
+        return clew;
+    }
+
+    default SlotRules slots() {
+        return new SlotRules(List.of());
+    }
+
+    default Collection<String> filled(C clew) {
+        return List.of();
+    }
+
+    /** A clew of an earlier definition as one of its own. {@code keeps} has the new name of each slot that stays. */
+    default C adopt(C clew, Map<String, String> keeps) {
+        return clew;
+    }
+
     default boolean usesStandardIntegrator() {
         return false;
     }
@@ -78,7 +108,7 @@ public interface BuiltInKnot<C> extends Knot<C>, Knot.ClewCodec<C> {
 
     @Override
     default C wind(C clew, Fact fact, Requests requests) {
-        C next = take(clew, fact, new Occasion(null, requests, note -> {}));
+        C next = take(clew, fact, new Occasion(null, 0, requests, note -> {}));
         return next == null ? clew : next;
     }
 

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.bowline.core.Fact;
 import dev.bowline.core.internal.Fields;
+import dev.bowline.core.internal.Trail;
 import dev.bowline.core.internal.Window;
 import dev.bowline.core.internal.expression.Expression;
 import dev.bowline.core.internal.expression.Variables;
@@ -11,6 +12,7 @@ import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonArray;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.core.reading.Reading;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -26,6 +28,7 @@ final class DeterministicKnot implements BuiltInKnot<Slots> {
     private final Expression condition;
     private final JsonObject emptySlots;
     private final boolean hasStanding;
+    private final boolean remembersValues;
 
     DeterministicKnot(Fields config) {
         rules = Rule.parseAll(config.child("wind"));
@@ -44,6 +47,7 @@ final class DeterministicKnot implements BuiltInKnot<Slots> {
         rules.forEach(rule -> empty.put(rule.slot(), rule.reducer().keepsMany() ? JsonArray.EMPTY : rule.empty()));
         emptySlots = empty.build();
         hasStanding = rules.stream().anyMatch(Rule::standing);
+        remembersValues = rules.stream().anyMatch(rule -> rule.uniqueBy() != null);
     }
 
     @Override
@@ -133,6 +137,60 @@ final class DeterministicKnot implements BuiltInKnot<Slots> {
         Map<String, Integer> counts = new TreeMap<>();
         clew.seen().forEach((slot, values) -> counts.put(slot, values.size()));
         return counts;
+    }
+
+    @Override
+    public boolean remembersValues() {
+        return remembersValues;
+    }
+
+    @Override
+    public long firstSeen(Slots clew) {
+        long first = Long.MAX_VALUE;
+        for (SeenValues values : clew.seen().values()) {
+            first = Math.min(first, values.first());
+        }
+        return first;
+    }
+
+    @Override
+    public Slots seenAfter(Slots clew, long offset) {
+        Slots left = clew;
+        for (String slot : clew.seen().keySet()) {
+            left = left.withSeen(slot, clew.seenBy(slot).after(offset));
+        }
+        return left;
+    }
+
+    @Override
+    public SlotRules slots() {
+        return new SlotRules(rules);
+    }
+
+    @Override
+    public Collection<String> filled(Slots clew) {
+        return clew.names();
+    }
+
+    /** What a slot has seen goes with its content. An empty slot keeps it, whatever else changes. */
+    @Override
+    public Slots adopt(Slots clew, Map<String, String> keeps) {
+        Slots own = Slots.EMPTY;
+        for (String old : clew.names()) {
+            Rule rule = bySlot.get(keeps.get(old));
+            Object value = requireNonNull(clew.get(old));
+            if (rule != null) {
+                own = own.with(
+                        rule.slot(), rule.by() == null && value instanceof Window items ? Trail.of(items) : value);
+            }
+        }
+        for (String old : clew.seen().keySet()) {
+            Rule rule = bySlot.get(keeps.containsKey(old) || clew.get(old) != null ? keeps.get(old) : old);
+            if (rule != null && rule.uniqueBy() != null) {
+                own = own.withSeen(rule.slot(), clew.seenBy(old));
+            }
+        }
+        return own;
     }
 
     @Override

@@ -12,10 +12,12 @@ import dev.bowline.core.json.JsonNumber;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.core.reading.Reading;
 import java.util.AbstractList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.RandomAccess;
 import java.util.Set;
 import java.util.function.Function;
@@ -79,14 +81,41 @@ final class LocalKnot implements BuiltInKnot<LocalKnot.Clew> {
             deltas.put(rule.slot(), before.plus(rule.delta(fact, variables, rules.size()), keep));
         }
         if (usesStandardIntegrator()) {
-            // Its grade depends only on which slots are filled.
-            return new Clew(
-                    deltas,
-                    null,
-                    JsonNumber.of(integrate(deltas, trail -> List.of()).grade()));
+            return gradedAsStandard(deltas);
         }
         Integrator.Understanding understood = integrate(deltas, Texts::new);
         return new Clew(deltas, Json.of(understood.state()).asString(), JsonNumber.of(understood.grade()));
+    }
+
+    /** The standard grade depends only on which slots are filled. */
+    private Clew gradedAsStandard(Map<String, Trail> deltas) {
+        return new Clew(
+                deltas,
+                null,
+                JsonNumber.of(integrate(deltas, trail -> List.of()).grade()));
+    }
+
+    @Override
+    public SlotRules slots() {
+        return new SlotRules(rules);
+    }
+
+    @Override
+    public Collection<String> filled(Clew clew) {
+        return clew.deltas().keySet();
+    }
+
+    /** What a host's integrator understood stands until the next fact. */
+    @Override
+    public Clew adopt(Clew clew, Map<String, String> keeps) {
+        Map<String, Trail> deltas = new LinkedHashMap<>();
+        clew.deltas()
+                .forEach(
+                        (old, trail) -> Optional.ofNullable(keeps.get(old)).ifPresent(slot -> deltas.put(slot, trail)));
+        if (deltas.isEmpty()) {
+            return EMPTY;
+        }
+        return usesStandardIntegrator() ? gradedAsStandard(deltas) : new Clew(deltas, clew.state(), clew.grade());
     }
 
     private Integrator.Understanding integrate(Map<String, Trail> deltas, Function<Trail, List<String>> texts) {

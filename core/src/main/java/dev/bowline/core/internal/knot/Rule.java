@@ -3,7 +3,6 @@ package dev.bowline.core.internal.knot;
 import static java.util.Objects.requireNonNull;
 
 import dev.bowline.core.Fact;
-import dev.bowline.core.internal.Durations;
 import dev.bowline.core.internal.Fields;
 import dev.bowline.core.internal.Window;
 import dev.bowline.core.internal.expression.Expression;
@@ -25,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A collect rule: which facts fill a slot, and how.
  *
+ * @param was the name that the slot had in an earlier programme
  * @param value gives what the slot takes, in place of a {@code field}
  * @param standing whether the slot survives a readiness and an expiry
  * @param uniqueBy gives the value by which a fact is known again
@@ -33,6 +33,7 @@ import org.jspecify.annotations.Nullable;
  */
 record Rule(
         String slot,
+        @Nullable String was,
         List<String> factTypes,
         Reducer reducer,
         @Nullable String field,
@@ -76,6 +77,7 @@ record Rule(
         String reduce = rule.choice("reduce", Reducer.BY_WORD.keySet().toArray(String[]::new));
         Rule parsed = new Rule(
                 rule.text("as"),
+                rule.textOrNull("was"),
                 rule.object().get("match_type") instanceof JsonArray
                         ? rule.list("match_type", Json::asString)
                         : List.of(rule.text("match_type")),
@@ -88,7 +90,7 @@ record Rule(
                 rule.flag("standing"),
                 rule.expression("unique_by"),
                 rule.expression("by"),
-                rule.optional("within", span -> Durations.parse(span.asString())));
+                rule.span("within"));
         if (parsed.by == null ? parsed.within != null : !parsed.reducer.keepsMany()) {
             throw new IllegalArgumentException("within needs by, and by needs reduce: append");
         }

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * share one index, which only the thread that winds may use.
  */
 final class SeenValues {
-    static final SeenValues NONE = new SeenValues(Trail.EMPTY, null);
+    static final SeenValues NONE = new SeenValues(Trail.EMPTY, Trail.EMPTY, 0, null);
 
     /** A longer mark is replaced by its digest, which has this length. */
     private static final int MARK_LENGTH_MAX = 36;
@@ -30,11 +30,19 @@ final class SeenValues {
 
     private final Trail marks;
 
-    /** Where each mark is. It may have those of later sets too. */
+    /** Where on the log each was seen. */
+    private final Trail offsets;
+
+    /** How many came before the first, and have lapsed. */
+    private final int lapsed;
+
+    /** Where each mark is, counting those that have lapsed. It may have those of later sets too. */
     private final @Nullable Map<String, Integer> index;
 
-    private SeenValues(Trail marks, @Nullable Map<String, Integer> index) {
+    private SeenValues(Trail marks, Trail offsets, int lapsed, @Nullable Map<String, Integer> index) {
         this.marks = marks;
+        this.offsets = offsets;
+        this.lapsed = lapsed;
         this.index = index;
     }
 
@@ -63,20 +71,33 @@ final class SeenValues {
         if (index == null) {
             return marks.contains(mark);
         }
-        int at = index.getOrDefault(mark.value(), marks.size());
-        return at < marks.size() && marks.get(at).equals(mark);
+        int at = index.getOrDefault(mark.value(), lapsed - 1) - lapsed;
+        return at >= 0 && at < marks.size() && marks.get(at).equals(mark);
     }
 
-    SeenValues plus(Json mark) {
+    SeenValues plus(Json mark, long offset) {
         Trail longer = marks.plus(mark);
-        if (longer.size() <= FEW) {
-            return new SeenValues(longer, null);
+        Map<String, Integer> places = index == null && longer.size() > FEW ? new HashMap<>() : index;
+        for (int at = index == null ? 0 : marks.size(); places != null && at < longer.size(); at++) {
+            places.put(longer.get(at).asString(), lapsed + at);
         }
-        Map<String, Integer> places = index == null ? new HashMap<>() : index;
-        for (int at = index == null ? 0 : marks.size(); at < longer.size(); at++) {
-            places.put(longer.get(at).asString(), at);
+        return new SeenValues(longer, offsets.plus(JsonNumber.of(offset)), lapsed, places);
+    }
+
+    /** The offset of the oldest; {@link Long#MAX_VALUE} if there is none. */
+    long first() {
+        return offsets.isEmpty() ? Long.MAX_VALUE : offsets.get(0).asLong();
+    }
+
+    /** Those that were seen after this offset. This set is of no use afterwards, but to be saved. */
+    SeenValues after(long offset) {
+        int count = 0;
+        for (; count < size() && offsets.get(count).asLong() <= offset; count++) {
+            if (index != null) {
+                index.remove(marks.get(count).asString());
+            }
         }
-        return new SeenValues(longer, places);
+        return new SeenValues(marks.newest(size() - count), offsets.newest(size() - count), lapsed + count, index);
     }
 
     int size() {
@@ -84,17 +105,19 @@ final class SeenValues {
     }
 
     long footprint() {
-        return 200 + marks.footprint() + (long) INDEX_ENTRY_BYTES * marks.size();
+        return 250 + marks.footprint() + offsets.footprint() + (long) INDEX_ENTRY_BYTES * marks.size();
     }
 
     Json save() {
-        return JsonArray.copyOf(marks);
+        return JsonArray.of(JsonArray.copyOf(marks), JsonArray.copyOf(offsets));
     }
 
     static SeenValues load(Json saved) {
         SeenValues seen = NONE;
-        for (Json mark : saved.asArray()) {
-            seen = seen.plus(mark);
+        JsonArray marks = saved.asArray().get(0).asArray();
+        JsonArray offsets = saved.asArray().get(1).asArray();
+        for (int i = 0; i < marks.size(); i++) {
+            seen = seen.plus(marks.get(i), offsets.get(i).asLong());
         }
         return seen;
     }

@@ -105,7 +105,7 @@ final class SlotFilling implements Variables {
     Slots finish() {
         Slots all = extended();
         for (Marked next : marked) {
-            all = all.withSeen(next.slot(), all.seenBy(next.slot()).plus(next.mark()));
+            all = all.withSeen(next.slot(), all.seenBy(next.slot()).plus(next.mark(), occasion.offset()));
         }
         return isTaken ? all : null;
     }

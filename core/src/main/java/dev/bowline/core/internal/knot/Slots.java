@@ -38,7 +38,7 @@ final class Slots {
 
     Slots withSeen(String name, SeenValues values) {
         Map<String, SeenValues> next = new HashMap<>(seen);
-        next.put(name, values);
+        next.compute(name, (unused, old) -> values.size() == 0 ? null : values);
         return new Slots(entries, Map.copyOf(next));
     }
 

@@ -88,7 +88,13 @@ public final class FailureLedger {
         remove(key, failed.uid());
         if (!isHandled || failed.request() != null) {
             keep(waits.begin(
-                    Waiting.Kind.FAILURE, failed.owner(), key, failed.failure().offset(), time, isHandled, failed));
+                    Waiting.Kind.FAILURE,
+                    failed.owner(),
+                    key,
+                    failed.failure().offset(),
+                    time,
+                    Wait.Rest.of(isHandled),
+                    failed));
         }
     }
 
@@ -115,6 +121,35 @@ public final class FailureLedger {
     /** The programme has settled the key, perhaps by making up for a failure, so its effect must not happen after all. */
     void closed(@Nullable String key) {
         byKey.on(key).forEach(wait -> remove(key, wait.value().uid()));
+    }
+
+    /** Its failures go, so that none of its requests can be retried. */
+    void dropAllOf(DefinitionId owner) {
+        allOf(owner).forEach(wait -> remove(wait.key(), wait.value().uid()));
+    }
+
+    void rename(DefinitionId from, DefinitionId to) {
+        List<Wait<Failed>> renamed = allOf(from);
+        for (Wait<Failed> wait : renamed) {
+            Failed old = wait.value();
+            if (old.request() != null) {
+                wait.update(new Failed(old.failure(), old.request().askedBy(to)));
+            } else {
+                Reading.Failure was = old.failure();
+                Failed next = new Failed(
+                        new Reading.Failure(was.key(), was.offset(), was.factType(), to.id(), was.reason(), false),
+                        null);
+                remove(wait.key(), next.uid());
+                byKey.remove(wait.key(), old.uid());
+                wait.update(next);
+                byKey.add(wait.key(), next.uid(), wait);
+            }
+        }
+        waits.pass(Waiting.Kind.FAILURE, renamed, from, to);
+    }
+
+    private List<Wait<Failed>> allOf(DefinitionId owner) {
+        return byKey.all().stream().filter(wait -> wait.owner().equals(owner)).toList();
     }
 
     /** The request's list has ended, so it cannot be retried. Its failure goes if it was handled, or is now. */

@@ -13,6 +13,7 @@ import dev.bowline.core.internal.FactTypes;
 import dev.bowline.core.internal.Partition;
 import dev.bowline.core.internal.Row;
 import dev.bowline.core.internal.Rows;
+import dev.bowline.core.internal.definition.Handover;
 import dev.bowline.core.internal.definition.Items;
 import dev.bowline.core.internal.waiting.Wait;
 import dev.bowline.core.internal.waiting.WaitIndex;
@@ -28,6 +29,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -74,8 +76,8 @@ public final class Ledger {
     Entry read(Entry entry, CommitStamp commit, Consumer<Change> changes) {
         Tuple tuple = entry.tuple();
         Fact fact = tuple.kind() == Kind.FACT ? tuple.fact() : null;
-        if (tuple.kind() == Kind.KNOT_DEFINED && tuple.key() == null) {
-            schedules.define(entry);
+        if (tuple.kind().isDefinition() && tuple.key() == null) {
+            readDefinition(entry);
         } else if (fact != null && entry.by() != null && !FactTypes.isReserved(fact.type())) {
             return readWritten(entry);
         }
@@ -100,8 +102,36 @@ public final class Ledger {
         return lead != Entry.NONE && lead == entry.offset() - 1 ? about(read, null, lead) : read;
     }
 
-    /**
-     * A fact that a knot or bind wrote answers nothing, whatever its fields. If it tells of failures and a knot collects it, they
+    private void readDefinition(Entry entry) {
+        DefinitionId id = DefinitionId.definedBy(entry.tuple().emission());
+        if (id.namesKnot()) {
+            schedules.define(entry);
+        }
+        Handover.in(entry.tuple().emission()).ifPresent(handover -> {
+            if (handover.dropsSimulations()) {
+                serial.endAllOf(handover.from().id());
+                failures.dropAllOf(handover.from());
+            }
+            if (!handover.from().equals(id)) {
+                rename(handover.from(), id);
+            }
+        });
+    }
+
+    private void rename(DefinitionId from, DefinitionId to) {
+        List<Wait<OpenRequest>> asked =
+                open.all().stream().filter(wait -> wait.owner().equals(from)).toList();
+        asked.forEach(wait -> wait.update(wait.value().askedBy(to)));
+        waits.pass(Waiting.Kind.REQUEST, asked, from, to);
+        failures.rename(from, to);
+        if (to.namesKnot()) {
+            timers.rename(from.id(), to.id());
+        } else {
+            serial.rename(from.id(), to.id());
+        }
+    }
+
+    /** A fact that a knot or bind wrote answers nothing, whatever its fields. If it tells of failures and a knot collects it, they
      * are handled.
      */
     private Entry readWritten(Entry entry) {
@@ -179,6 +209,8 @@ public final class Ledger {
             failures.add(entry, null);
             Optional.ofNullable(fact.data().text(Timer.HALTED))
                     .ifPresent(uid -> timers.end(entry.tuple().key(), uid, false));
+        } else if (fact.type().equals(FactTypes.FORGOTTEN)) {
+            lists.forget(entry.tuple().key());
         } else if (fact.type().equals(FactTypes.PARTITION)) {
             Partition.in(fact.data()).ifPresent(schedules::keepOnlyThoseOf);
         } else if (fact.type().equals(FactTypes.TIMER_FIRED)) {
@@ -290,7 +322,7 @@ public final class Ledger {
         lists.endWave();
         for (String key : closedKeys) {
             failures.closed(key);
-            serial.closed(key);
+            serial.closed(key, open.on(key));
         }
     }
 
@@ -306,7 +338,13 @@ public final class Ledger {
         Wait<OpenRequest> wait = open.get(request.key(), uid);
         if (wait == null) {
             keep(waits.begin(
-                    Waiting.Kind.REQUEST, request.asker(), request.key(), request.offset(), time, false, request));
+                    Waiting.Kind.REQUEST,
+                    request.asker(),
+                    request.key(),
+                    request.offset(),
+                    time,
+                    Wait.Rest.NONE,
+                    request));
         } else if (wait.value().offset() == request.offset()) {
             wait.update(request);
         } else {
@@ -411,6 +449,11 @@ public final class Ledger {
         return open.on(key);
     }
 
+    /** The keys on which a bind's graph has a saved state, or will have. */
+    public Set<@Nullable String> simulationsOf(DefinitionId bind) {
+        return serial.keysOf(bind.id());
+    }
+
     public boolean hasOpenRequests() {
         return open.size() > 0;
     }
@@ -431,6 +474,14 @@ public final class Ledger {
         return forwards;
     }
 
+    /** When the first timer or schedule falls due. */
+    public Optional<Instant> nextDeadline() {
+        return Stream.concat(
+                        Stream.ofNullable(timers.next()).map(Timer::due),
+                        Stream.ofNullable(schedules.next()).map(Schedules.Running::due))
+                .min(Comparator.naturalOrder());
+    }
+
     public OpenWork openWork() {
         Optional<Instant> oldest = waits.oldestFirst(Waiting.Kind.REQUEST, null, -1)
                 .findFirst()
@@ -439,10 +490,7 @@ public final class Ledger {
                 open.size(),
                 oldest,
                 failures.unhandledCount(),
-                Stream.concat(
-                                Stream.ofNullable(timers.next()).map(Timer::due),
-                                Stream.ofNullable(schedules.next()).map(Schedules.Running::due))
-                        .min(Comparator.naturalOrder()),
+                nextDeadline(),
                 waits.stateSize().bytes());
     }
 
@@ -486,7 +534,7 @@ public final class Ledger {
             case "schedule", "schedules" -> schedules.restore(row);
             case "failed" -> failures.restore(row, repeats);
             case "timer" -> timers.add(Timer.fromRow(row, repeats));
-            case "graph" -> serial.restore(row);
+            case "graph", "ending" -> serial.restore(row);
             case "chain" -> chains.restore(row);
             case "link", "forward" -> forwards.restore(row);
             default -> throw row.unknown();

@@ -15,11 +15,13 @@ import dev.bowline.core.internal.waiting.WaitIndex;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.core.reading.Entry;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -100,6 +102,12 @@ public final class LogState {
                     .map(Wait::value)
                     .map(request -> request.failure(Cause.CANCELLED, cancellation.reason()))
                     .toList());
+        } else if (submission instanceof Submission.Erasure erasure) {
+            return wind(Stream.concat(
+                            ledger.requestsOn(erasure.key()).stream()
+                                    .map(wait -> wait.value().erasure()),
+                            Stream.of(Emission.fact(erasure.key(), FactTypes.FORGOTTEN, JsonObject.EMPTY)))
+                    .toList());
         } else if (submission instanceof Submission.Retry retry) {
             CorrelationId id = retry.request();
             return ledger.openOrFailed(id)
@@ -141,7 +149,9 @@ public final class LogState {
     private Decision answer(OpenRequest request, List<Emission> emissions) {
         String type = emissions.get(emissions.size() - 1).payload().text("factType");
         boolean failed = FactTypes.SERVICE_FAILED.equals(type) || FactTypes.INFERENCE_FAILED.equals(type);
-        return new Append(emissions, null, 0, ledger.origins.ofAnswer(request, failed));
+        List<Emission> named = new ArrayList<>(emissions);
+        named.replaceAll(request::underItsId);
+        return new Append(named, null, 0, ledger.origins.ofAnswer(request, failed));
     }
 
     /** What fires the first timer or schedule that is due by this time, if any is. */

@@ -76,6 +76,10 @@ final class OpenLists {
                 : null;
     }
 
+    void forget(@Nullable String key) {
+        lists.on(key).forEach(list -> lists.remove(key, list.id().uid()));
+    }
+
     void endWave() {
         stepsInWave.clear();
     }

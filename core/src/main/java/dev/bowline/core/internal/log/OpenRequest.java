@@ -4,6 +4,7 @@ import dev.bowline.core.Cause;
 import dev.bowline.core.DefinitionId;
 import dev.bowline.core.Emission;
 import dev.bowline.core.Fact;
+import dev.bowline.core.Kind;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.CorrelationId;
 import dev.bowline.core.internal.Digest;
@@ -15,6 +16,7 @@ import dev.bowline.core.internal.definition.Work;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonArray;
 import dev.bowline.core.json.JsonBoolean;
+import dev.bowline.core.json.JsonNull;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.core.json.JsonString;
 import java.util.stream.Stream;
@@ -49,6 +51,9 @@ public record OpenRequest(
         boolean serial) {
     /** A request, its places in the ledger, and its place in the membrane. */
     public static final int BYTES_MIN = 560;
+
+    /** The field of a failure that an erasure wrote. No knot or bind hears such a one. */
+    public static final String FORGOTTEN = "forgotten";
 
     /** What is known of its sends. */
     public enum Standing {
@@ -154,6 +159,29 @@ public record OpenRequest(
                 serial);
     }
 
+    OpenRequest askedBy(DefinitionId next) {
+        return new OpenRequest(
+                offset, commit, id, next, work, writes, carried, terms, lineage, attempt, standing, derivedKey, serial);
+    }
+
+    /** A part of its answer, under the id that its knot or bind has now. Whoever made that may know an earlier one. */
+    Emission underItsId(Emission answer) {
+        String field = isInference() ? "knotId" : "bindId";
+        JsonObject data = answer.kind() == Kind.FACT ? answer.fact().data() : JsonObject.EMPTY;
+        return data.has(field) && !asker.id().equals(data.text(field)) && uid().equals(data.text("uid"))
+                ? Emission.fact(answer.key(), answer.fact().type(), data.with(field, asker.id()))
+                : answer;
+    }
+
+    /** The failure that ends it when its key is forgotten. It carries nothing. */
+    Emission erasure() {
+        JsonObject data = failure(correlation().build(), Cause.CANCELLED, "its key was forgotten", JsonNull.NULL);
+        return Emission.fact(
+                key(),
+                isInference() ? FactTypes.INFERENCE_FAILED : FactTypes.SERVICE_FAILED,
+                data.with(FORGOTTEN, true));
+    }
+
     /** The fields that join a fact to this request. */
     public JsonObject.Builder correlation() {
         return JsonObject.builder()
@@ -184,7 +212,16 @@ public record OpenRequest(
     }
 
     Emission retry() {
-        return Emission.fact(key(), FactTypes.RETRY, isInference() ? mention().with("knotId", asker.id()) : mention());
+        return Emission.fact(
+                key(),
+                FactTypes.RETRY,
+                isInference()
+                        ? mention().with("knotId", asker.id())
+                        : isRenamed() ? mention().with("bindId", asker.id()) : mention());
+    }
+
+    private boolean isRenamed() {
+        return !uid().startsWith(asker.id() + "#");
     }
 
     private JsonObject mention() {

@@ -7,7 +7,7 @@ import java.util.Optional;
  * What a machine's gauges show, and when it must next wake.
  *
  * @param oldestRequest since when the oldest of the open requests has been open
- * @param nextDeadline when the first of the running timers and schedules falls due
+ * @param nextDeadline when the first timer, schedule, lapse or retest falls due
  * @param stateBytes about how much heap the machine's state takes
  */
 public record OpenWork(
@@ -16,8 +16,7 @@ public record OpenWork(
         int unhandledFailures,
         Optional<Instant> nextDeadline,
         long stateBytes) {
-    /** While timers may not fire. */
-    public OpenWork withNoDeadline() {
-        return new OpenWork(requests, oldestRequest, unhandledFailures, Optional.empty(), stateBytes);
+    public OpenWork withDeadline(Optional<Instant> next) {
+        return new OpenWork(requests, oldestRequest, unhandledFailures, next, stateBytes);
     }
 }

@@ -29,7 +29,7 @@ public sealed interface Submission {
      */
     record Programme(
             List<Emission> definitions,
-            boolean mayDropState,
+            LoadOptions options,
             Set<DefinitionId> redefined,
             @Nullable Bookmark bookmark) implements Submission {}
 
@@ -47,6 +47,9 @@ public sealed interface Submission {
 
     /** Fails every open request on a key. */
     record Cancellation(@Nullable String key, String reason) implements Submission {}
+
+    /** Cancels the requests on a key, and drops all its state. */
+    record Erasure(String key) implements Submission {}
 
     record Retry(CorrelationId request) implements Submission {}
 
@@ -129,6 +132,8 @@ public sealed interface Submission {
             return Stream.<@Nullable String>of(retry.request().key());
         } else if (this instanceof Cancellation cancellation) {
             return Stream.<@Nullable String>of(cancellation.key());
+        } else if (this instanceof Erasure erasure) {
+            return Stream.<@Nullable String>of(erasure.key());
         }
         return this instanceof Dismissal dismissal
                 ? Stream.<@Nullable String>of(dismissal.key())

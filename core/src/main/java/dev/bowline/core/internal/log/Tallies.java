@@ -1,6 +1,7 @@
 package dev.bowline.core.internal.log;
 
 import dev.bowline.core.DefinitionId;
+import dev.bowline.core.Emission;
 import dev.bowline.core.Fact;
 import dev.bowline.core.Kind;
 import dev.bowline.core.Tuple;
@@ -10,6 +11,7 @@ import dev.bowline.core.internal.Partition;
 import dev.bowline.core.internal.Row;
 import dev.bowline.core.internal.Rows;
 import dev.bowline.core.internal.definition.Definition;
+import dev.bowline.core.internal.definition.Handover;
 import dev.bowline.core.internal.definition.Items;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonArray;
@@ -24,6 +26,8 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -48,6 +52,9 @@ public final class Tallies {
 
         @Nullable
         String lastRejection;
+
+        @Nullable
+        String lastRejectedKey;
     }
 
     private final Map<DefinitionId, Tally> tallies = new LinkedHashMap<>();
@@ -57,6 +64,9 @@ public final class Tallies {
     private final Map<Long, Reading.Failure> failures = new LinkedHashMap<>();
 
     private final Deque<Reading.Note> notes = new ArrayDeque<>();
+
+    /** For each id that has been sown, its key; null if there were several. An id may hold its key's data. */
+    private final Map<DefinitionId, @Nullable String> sownOn = new HashMap<>();
 
     /** Only for the tallies of one key: the latest definition of each id that was made on that key alone. */
     private final Map<DefinitionId, JsonObject> sown = new LinkedHashMap<>();
@@ -107,6 +117,34 @@ public final class Tallies {
             count(entry, fact);
         } else if (tuple.kind() == Kind.KNOT_READY && entry.by() != null) {
             tally(entry.by()).acted++;
+        } else if (tuple.kind().isDefinition()) {
+            noteDefinition(tuple.emission());
+        }
+    }
+
+    private void noteDefinition(Emission definition) {
+        DefinitionId id = DefinitionId.definedBy(definition);
+        if (sownOn.containsKey(id)) {
+            sownOn.put(id, Objects.equals(definition.key(), sownOn.get(id)) ? definition.key() : null);
+        } else if (definition.key() != null && !tallies.containsKey(id) && sownOn.size() < DEFINITIONS_MAX) {
+            sownOn.put(id, definition.key());
+        }
+        Handover.in(definition)
+                .filter(handover -> !handover.from().equals(id))
+                .map(handover -> tallies.remove(handover.from()))
+                .ifPresent(tally -> tallies.put(id, tally));
+    }
+
+    private void forget(String key) {
+        failures.values().removeIf(failure -> key.equals(failure.key()));
+        notes.removeIf(note -> key.equals(note.key()));
+        sownOn.forEach((id, only) -> tallies.compute(id, (unused, tally) -> key.equals(only) ? null : tally));
+        sownOn.values().removeIf(key::equals);
+        for (Tally tally : tallies.values()) {
+            if (key.equals(tally.lastRejectedKey)) {
+                tally.lastRejection = null;
+                tally.lastRejectedKey = null;
+            }
         }
     }
 
@@ -121,6 +159,7 @@ public final class Tallies {
                 }
                 list(ofRequest ? entry.cause() : entry.offset(), entry);
             }
+            case FactTypes.FORGOTTEN -> Optional.ofNullable(entry.tuple().key()).ifPresent(this::forget);
             case FactTypes.RETRY -> failures.remove(entry.cause());
             default -> {
                 if (FactTypes.isFailedBind(fact)) {
@@ -149,6 +188,7 @@ public final class Tallies {
         if (fact.type().equals(FactTypes.BIND_REJECTED)) {
             bind.rejected++;
             bind.lastRejection = data.text("reason");
+            bind.lastRejectedKey = entry.tuple().key();
         } else if (isOwn
                 && data.has("bindId")
                 && (data.has("result") || Items.isFactOfList(entry.tuple().emission()))) {
@@ -224,7 +264,9 @@ public final class Tallies {
                 tally.rejected,
                 tally.lastResult,
                 tally.lastRejection,
-                tally.replaced)));
+                tally.replaced,
+                tally.lastRejectedKey)));
+        sownOn.forEach((id, key) -> rows.add(Row.of("sown", id.name(), key)));
         types.forEach((type, count) -> rows.add(Row.of("type", type, count[0])));
         failures.forEach((offset, failure) -> rows.add(Row.of("failure", offset, save(failure))));
         notes.forEach(note -> rows.add(Row.of("note", note.key(), note.offset(), note.text())));
@@ -240,8 +282,10 @@ public final class Tallies {
                 tally.rejected = row.number(4);
                 tally.lastResult = row.number(5);
                 tally.lastRejection = row.textOrNull(6);
-                tally.replaced = row.cells().size() > 7 ? row.number(7) : 0;
+                tally.replaced = row.number(7);
+                tally.lastRejectedKey = row.textOrNull(8);
             }
+            case "sown" -> sownOn.put(new DefinitionId(row.text(1)), row.textOrNull(2));
             case "type" -> types.put(row.text(1), new long[] {row.number(2)});
             case "failure" -> failures.put(row.number(1), load(row.get(2)));
             case "note" -> note(new Reading.Note(row.textOrNull(1), row.number(2), row.text(3)));

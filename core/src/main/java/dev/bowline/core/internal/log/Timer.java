@@ -29,6 +29,9 @@ public record Timer(
     /** The field of a {@code wave.halted} that has the uid of the timer which it ends. */
     public static final String HALTED = "timer";
 
+    /** The field of a {@code timer.set} whose span counts from where that of the timer which it replaces began. */
+    public static final String FROM_START = "fromStart";
+
     /** The time that a {@code timer.set} names, if it names one. */
     public static @Nullable Instant timeIn(JsonObject set) {
         try {
@@ -53,6 +56,12 @@ public record Timer(
                 id.key(),
                 FactTypes.WAVE_HALTED,
                 data.with(HALTED, id.uid()).with("reason", reason).with("final", true));
+    }
+
+    /** Its uid starts with its knot's id. */
+    Timer ofKnot(String next) {
+        String uid = id.uid().startsWith(knotId + "@") ? next + id.uid().substring(knotId.length()) : id.uid();
+        return new Timer(new CorrelationId(id.key(), uid), next, offset, after, due, origin, lineage);
     }
 
     Row toRow() {

@@ -38,15 +38,18 @@ public final class Timers {
     /** Takes a {@code timer.set}, in place of any timer with its key and uid. One that is due already continues its wave's chain. */
     void set(Entry entry, CommitStamp commit) {
         JsonObject data = entry.tuple().fact().data();
+        CorrelationId id = CorrelationId.in(entry.tuple().key(), entry.tuple().fact());
+        Timer old = data.has(Timer.FROM_START) ? byKey.get(id.key(), id.uid()) : null;
+        Instant start =
+                old == null || old.after() == null ? entry.time() : old.due().minus(Durations.parse(old.after()));
         Instant due = Timer.timeIn(data);
         String after = due == null ? String.valueOf(data.text("after")) : null;
         try {
-            due = after == null ? requireNonNull(due) : entry.time().plus(Durations.parse(after));
+            due = after == null ? requireNonNull(due) : start.plus(Durations.parse(after));
         } catch (IllegalArgumentException e) {
             // It is from another implementation's log, and is no deadline of ours.
             return;
         }
-        CorrelationId id = CorrelationId.in(entry.tuple().key(), entry.tuple().fact());
         end(id.key(), id.uid(), false);
         String knotId = String.valueOf(data.text("knotId"));
         long origin = origins.ofTimer(entry.tuple(), knotId, commit);
@@ -72,6 +75,18 @@ public final class Timers {
             }
         }
         return timer;
+    }
+
+    /** Each key's timers stay in their order. */
+    void rename(String knotId, String next) {
+        List<Timer> all = byKey.all();
+        all.forEach(timer -> byKey.remove(timer.id().key(), timer.id().uid()));
+        byDue.clear();
+        for (Timer timer : all) {
+            Timer named = timer.knotId().equals(knotId) ? timer.ofKnot(next) : timer;
+            end(named.id().key(), named.id().uid(), false);
+            add(named);
+        }
     }
 
     /** The one that falls due first; of several, the one that was set first. */

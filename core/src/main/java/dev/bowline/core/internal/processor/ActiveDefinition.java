@@ -5,11 +5,12 @@ import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.Row;
 import dev.bowline.core.internal.Rows;
 import dev.bowline.core.internal.definition.Definition;
+import dev.bowline.core.internal.definition.Handover;
 import dev.bowline.core.internal.waiting.Wait;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** A definition in force, with the state that it keeps. */
@@ -45,12 +46,12 @@ public abstract sealed class ActiveDefinition permits KnotCell, Marker, Bind {
         return 0;
     }
 
-    /** In words, the state that would be lost if it were replaced by this. */
-    Optional<String> lossUnder(Definition.Body successor) {
-        return Optional.empty();
+    /** Takes the state of a definition that a load has replaced with it, and says whether it could. See {@link Handover#keeps}. */
+    boolean takeOver(ActiveDefinition predecessor, Map<String, String> keeps, Effects effects) {
+        return false;
     }
 
-    /** Leaves force, handing the successor whatever state it may keep. */
+    /** Leaves force with no {@link Handover}, giving the successor whatever state it may keep. */
     void retire(@Nullable ActiveDefinition successor, Effects effects) {}
 
     /** Drops all that it holds on a key. */
@@ -78,11 +79,5 @@ public abstract sealed class ActiveDefinition permits KnotCell, Marker, Bind {
         String uid = String.valueOf(logged.fact().data().text("uid"));
         String digits = uid.substring(uid.lastIndexOf(mark) + 1);
         return digits.matches("\\d{1,18}") ? OptionalLong.of(Long.parseLong(digits)) : OptionalLong.empty();
-    }
-
-    /** "2 keys (a, b)", for messages. */
-    static String describeKeys(Set<@Nullable String> keys) {
-        String some = keys.stream().limit(3).map(String::valueOf).sorted().collect(Collectors.joining(", "));
-        return keys.size() + (keys.size() == 1 ? " key (" : " keys (") + some + (keys.size() > 3 ? ", …)" : ")");
     }
 }

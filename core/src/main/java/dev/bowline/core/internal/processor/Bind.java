@@ -28,6 +28,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -52,10 +53,10 @@ public final class Bind extends ActiveDefinition {
     private final Map<String, Long> requestCounts;
 
     /** The scope gathered so far on each key. One with only standing demands rests. */
-    private Holdings<JsonObject> barriers;
+    private final Holdings<JsonObject> barriers;
 
     /** The keys on which a {@code once} bind has acted. */
-    private KeySet spent;
+    private Marks spent;
 
     Bind(
             Definition definition,
@@ -69,7 +70,7 @@ public final class Bind extends ActiveDefinition {
         this.requestCounts = requestCounts;
         this.surroundings = surroundings;
         this.barriers = new Holdings<>(waits, Waiting.Kind.BARRIER, definition.id(), JsonObject::footprint);
-        this.spent = new KeySet(waits.stateSize());
+        this.spent = new Marks("spent", waits.stateSize());
     }
 
     @Override
@@ -103,7 +104,7 @@ public final class Bind extends ActiveDefinition {
         }
         JsonObject gathered = gathering.build();
         if (gathered.size() < demands().size()) {
-            barriers.put(key, gathered, since, rests, effects.time());
+            barriers.put(key, gathered, since, Wait.Rest.of(rests), effects.time());
             return false;
         }
         if (!effects.isHalted()) {
@@ -145,7 +146,7 @@ public final class Bind extends ActiveDefinition {
                 ask(service, ready, scope, since, effects);
             } else if (effects.emit(
                     id(), since, surroundings.partition().route(key, ((Write) act.deed()).fact(scope)))) {
-                spend(key);
+                spend(ready, effects);
             }
         } catch (ExpressionException | JsonException e) {
             reject(key, JsonObject.of("reason", Reasons.of(e), "cause", Cause.ERROR.wireName()), since, effects);
@@ -172,19 +173,19 @@ public final class Bind extends ActiveDefinition {
                         since,
                         facts.stream().map(fact -> fact.on(scope.key())).toList());
         if (isLogged) {
-            asked(scope.key(), number);
+            asked(ready, number, effects);
             surroundings.asked(id(), ready, facts, effects);
         }
     }
 
-    private void asked(@Nullable String key, long number) {
+    private void asked(Tuple inHand, long number, Effects effects) {
         requestCounts.merge(name, number, Math::max);
-        spend(key);
+        spend(inHand, effects);
     }
 
-    private void spend(@Nullable String key) {
+    private void spend(Tuple inHand, Effects effects) {
         if (act.once()) {
-            spent.add(key);
+            spent.add(inHand.key(), inHand.offset(), effects.time());
         }
     }
 
@@ -205,14 +206,11 @@ public final class Bind extends ActiveDefinition {
     }
 
     private void rearm(@Nullable String key, JsonObject scope, long since, Effects effects) {
-        JsonObject.Builder standing = JsonObject.builder();
-        for (Definition.Demand demand : demands()) {
-            standing.putIfPresent(demand.name(), demand.standing() ? scope.get(demand.name()) : null);
-        }
-        if (standing.size() == 0 || isSpent(key)) {
+        JsonObject standing = standingIn(scope);
+        if (standing.isEmpty() || isSpent(key)) {
             barriers.remove(key);
         } else {
-            barriers.put(key, standing.build(), since, true, effects.time());
+            barriers.put(key, standing, since, Wait.Rest.AT_REST, effects.time());
         }
     }
 
@@ -220,12 +218,12 @@ public final class Bind extends ActiveDefinition {
     void follow(Tuple logged, boolean acted, Effects effects) {
         boolean isRejection = logged.isFact(FactTypes.BIND_REJECTED);
         if (logged.isFact(FactTypes.SERVICE_REQUEST) || logged.isFact(FactTypes.SERVICE_EACH)) {
-            asked(logged.key(), numberIn(logged, '#').orElse(0));
+            asked(logged, numberIn(logged, '#').orElse(0), effects);
         } else if (!isRejection && act.deed() instanceof Service) {
             // It follows from a request, and not from the barrier.
             return;
         } else if (!isRejection) {
-            spend(logged.key());
+            spend(logged, effects);
         }
         Wait<JsonObject> held = barriers.get(logged.key());
         if (held != null && !acted) {
@@ -253,28 +251,74 @@ public final class Bind extends ActiveDefinition {
         return barriers.footprintOn(key);
     }
 
-    private boolean keepsBarriersUnder(Definition.Body successor) {
-        return successor instanceof Definition.Act next && next.demands().equals(demands());
+    Holdings<JsonObject> barriers() {
+        return barriers;
+    }
+
+    Marks spent() {
+        return spent;
+    }
+
+    /** A barrier of an earlier definition as one of its own. One that would be full could never act, and keeps only what stands. */
+    JsonObject adopt(JsonObject barrier, Map<String, String> keeps) {
+        JsonObject.Builder own = JsonObject.builder();
+        barrier.forEach((old, understanding) ->
+                Optional.ofNullable(keeps.get(old)).ifPresent(next -> own.put(next, understanding)));
+        return own.size() < demands().size() ? own.build() : standingIn(own.build());
+    }
+
+    private JsonObject standingIn(JsonObject barrier) {
+        JsonObject.Builder standing = JsonObject.builder();
+        for (Definition.Demand demand : demands()) {
+            standing.putIfPresent(demand.name(), demand.standing() ? barrier.get(demand.name()) : null);
+        }
+        return standing.build();
     }
 
     @Override
-    Optional<String> lossUnder(Definition.Body successor) {
-        if (!barriers.keys().isEmpty() && !keepsBarriersUnder(successor)) {
-            return Optional.of(id() + " has a half-filled barrier on " + describeKeys(barriers.keys()));
-        } else if (spent.size() > 0 && !(successor instanceof Definition.Act)) {
-            return Optional.of(
-                    id() + " remembers acting once on " + spent.size() + (spent.size() == 1 ? " key" : " keys"));
+    boolean takeOver(ActiveDefinition predecessor, Map<String, String> keeps, Effects effects) {
+        Bind earlier = (Bind) predecessor;
+        spent = earlier.spent;
+        barriers.takeFrom(earlier.barriers);
+        rewriteBarriers(barrier -> adopt(barrier, keeps), effects);
+        return true;
+    }
+
+    /** The slots of a knot that it names have these new names. */
+    void renameSlots(String knotId, Map<String, String> names, Effects effects) {
+        rewriteBarriers(
+                barrier -> {
+                    JsonObject.Builder next = barrier.toBuilder();
+                    for (Definition.Demand demand : demandsByKnot.getOrDefault(knotId, List.of())) {
+                        if (barrier.get(demand.name()) instanceof JsonObject slots) {
+                            JsonObject.Builder renamed = JsonObject.builder();
+                            slots.forEach((slot, value) -> renamed.put(names.getOrDefault(slot, slot), value));
+                            next.put(demand.name(), renamed.build());
+                        }
+                    }
+                    return next.build();
+                },
+                effects);
+    }
+
+    private void rewriteBarriers(UnaryOperator<JsonObject> rewrite, Effects effects) {
+        for (Wait<JsonObject> held : barriers.oldestFirst()) {
+            JsonObject next = rewrite.apply(held.value());
+            if (next.isEmpty()) {
+                barriers.remove(held.key());
+            } else {
+                Wait.Rest rest = Wait.Rest.of(standingIn(next).size() == next.size());
+                barriers.put(held.key(), next, held.offset(), rest, effects.time());
+            }
         }
-        return Optional.empty();
     }
 
     @Override
     void retire(@Nullable ActiveDefinition successor, Effects effects) {
         if (successor instanceof Bind next) {
             next.spent = spent;
-            if (keepsBarriersUnder(next.act)) {
-                next.barriers = barriers;
-                return;
+            if (next.demands().equals(demands())) {
+                next.barriers.takeFrom(barriers);
             }
         } else {
             spent.clear();
@@ -284,14 +328,14 @@ public final class Bind extends ActiveDefinition {
 
     @Override
     Optional<Rows> cut() {
-        return Optional.of(Rows.concat(List.of(barriers.cut(scope -> scope), spent.cut("spent"))));
+        return Optional.of(Rows.concat(List.of(barriers.cut(scope -> scope), spent.cut())));
     }
 
     @Override
     void restore(Row row) {
         switch (row.tag()) {
             case "held" -> barriers.restore(row, Json::asObject);
-            case "spent" -> spent.restore(row);
+            case "spent", "spentFor", "spentAt" -> spent.restore(row);
             default -> throw row.unknown();
         }
     }

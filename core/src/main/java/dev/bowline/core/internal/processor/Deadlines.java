@@ -14,6 +14,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** One knot's running deadlines, by key. Each changes only with the {@code timer.*} fact that says so. */
@@ -26,8 +27,13 @@ final class Deadlines {
     /**
      * @param startedAt the offset of the fact that started it, which makes its uid unique
      * @param at its time, if an {@code until} gave that
+     * @param isOutdated whether it was set under another timeout than the knot has now
      */
-    private record Running(long startedAt, @Nullable Instant at) {}
+    private record Running(long startedAt, @Nullable Instant at, boolean isOutdated) {
+        Running(long startedAt, @Nullable Instant at) {
+            this(startedAt, at, false);
+        }
+    }
 
     private final String knotId;
     private final Map<@Nullable String, Running> byKey = new HashMap<>();
@@ -36,21 +42,30 @@ final class Deadlines {
         this.knotId = knotId;
     }
 
-    boolean runsOn(@Nullable String key) {
-        return byKey.containsKey(key);
-    }
-
     /** Starts it or moves it, for the fact at this offset. */
     void setAfter(@Nullable String key, String span, long offset, Log log) {
-        set(key, new Running(startedAt(key, offset), null), "after", span, log);
+        Running next = new Running(startedAt(key, offset), null);
+        set(key, next, about(next).with("after", span), log);
     }
 
-    /** The same for a time, which it never fires before. One that is there already needs no fact. */
+    /** Starts it unless it runs. One of an earlier definition gets this span, from where it began. */
+    void setTimeout(@Nullable String key, String span, long offset, Log log) {
+        Running running = byKey.get(key);
+        if (running == null) {
+            setAfter(key, span, offset, log);
+        } else if (running.isOutdated()) {
+            Running next = new Running(running.startedAt(), null);
+            set(key, next, about(next).with("after", span).with(Timer.FROM_START, true), log);
+        }
+    }
+
+    /** Sets it for a time, which it never fires before. One that is there already needs no fact. */
     void setAt(@Nullable String key, Instant time, long offset, Log log) {
         Instant at = time.truncatedTo(ChronoUnit.MILLIS);
         Running next = new Running(startedAt(key, offset), at.equals(time) ? at : at.plusMillis(1));
-        if (!next.equals(byKey.get(key))) {
-            set(key, next, "at", String.valueOf(next.at()), log);
+        Running running = byKey.get(key);
+        if (running == null || !Objects.equals(running.at(), next.at())) {
+            set(key, next, about(next).with("at", String.valueOf(next.at())), log);
         }
     }
 
@@ -59,8 +74,8 @@ final class Deadlines {
         return running == null ? otherwise : running.startedAt();
     }
 
-    private void set(@Nullable String key, Running next, String field, String when, Log log) {
-        if (log.write(FactTypes.TIMER_SET, about(next).with(field, when))) {
+    private void set(@Nullable String key, Running next, JsonObject data, Log log) {
+        if (log.write(FactTypes.TIMER_SET, data)) {
             byKey.put(key, next);
         }
     }
@@ -89,6 +104,13 @@ final class Deadlines {
         }
     }
 
+    /** Takes those of an earlier definition. They keep their times. */
+    void takeFrom(Deadlines earlier, boolean areOutdated) {
+        earlier.byKey.forEach((key, running) ->
+                byKey.put(key, areOutdated ? new Running(running.startedAt(), running.at(), true) : running));
+        earlier.byKey.clear();
+    }
+
     /** In the order they were started: a hash map's order would differ after a snapshot. */
     List<@Nullable String> keys() {
         List<@Nullable String> keys = new ArrayList<>(byKey.keySet());
@@ -107,17 +129,16 @@ final class Deadlines {
     Rows cut() {
         return Rows.of(
                 byKey,
-                (key, running) -> running.at() == null
-                        ? Row.of("deadline", key, running.startedAt())
-                        : Row.of(
-                                "deadline",
-                                key,
-                                running.startedAt(),
-                                running.at().toEpochMilli()));
+                (key, running) -> Row.of(
+                        "deadline",
+                        key,
+                        running.startedAt(),
+                        running.at() == null ? null : running.at().toEpochMilli(),
+                        running.isOutdated()));
     }
 
     void restore(Row row) {
-        Instant at = row.cells().size() > 3 ? Instant.ofEpochMilli(row.number(3)) : null;
-        byKey.put(row.textOrNull(1), new Running(row.number(2), at));
+        Instant at = row.get(3).isNull() ? null : Instant.ofEpochMilli(row.number(3));
+        byKey.put(row.textOrNull(1), new Running(row.number(2), at, row.get(4).asBoolean()));
     }
 }

@@ -1,5 +1,7 @@
 package dev.bowline.core.internal.processor;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.bowline.core.DefinitionId;
 import dev.bowline.core.internal.Row;
 import dev.bowline.core.internal.Rows;
@@ -9,9 +11,11 @@ import dev.bowline.core.internal.waiting.WaitIndex;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.reading.Waiting;
 import java.time.Instant;
+import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Function;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
@@ -46,16 +50,16 @@ final class Holdings<V> {
     }
 
     /** Holds this value. It stays as old as it was, unless it starts afresh or wakes from a rest. */
-    void put(@Nullable String key, V value, long since, boolean rests, Instant time) {
+    void put(@Nullable String key, V value, long since, Wait.Rest rest, Instant time) {
         Wait<V> held = byKey.get(key);
-        if (held != null && held.offset() == since && held.rests() == rests) {
+        if (held != null && held.offset() == since && held.rest() == rest) {
             index.stateSize().add(footprint.applyAsLong(value) - footprint.applyAsLong(held.value()));
             held.update(value);
             return;
         } else if (held != null) {
             end(held);
         }
-        keep(index.begin(kind, owner, held == null ? key : held.key(), since, time, rests, value));
+        keep(index.begin(kind, owner, held == null ? key : held.key(), since, time, rest, value));
     }
 
     private void keep(Wait<V> held) {
@@ -89,8 +93,26 @@ final class Holdings<V> {
         byKey.clear();
     }
 
-    Set<@Nullable String> keys() {
-        return byKey.keySet();
+    /** Takes all that another holds, as it is. */
+    void takeFrom(Holdings<V> other) {
+        index.pass(kind, other.byKey.values(), other.owner, owner);
+        for (Wait<V> held : other.byKey.values()) {
+            index.stateSize().add(-other.footprintOf(held));
+            keep(held);
+        }
+        other.byKey.clear();
+    }
+
+    Collection<Wait<V>> all() {
+        return byKey.values();
+    }
+
+    /** A copy, in an order that is the same after a snapshot. */
+    List<Wait<V>> oldestFirst() {
+        return all().stream()
+                .sorted(Comparator.<Wait<V>>comparingLong(Wait::offset)
+                        .thenComparing(held -> requireNonNullElse(held.key(), "")))
+                .toList();
     }
 
     Rows cut(Function<V, Json> save) {

@@ -52,7 +52,7 @@ final class ItemResults {
 
     private final class Pending {
         final CorrelationId id;
-        final JsonObject header;
+        JsonObject header;
         final Json[] items;
         final JsonObject[] outcomes;
         int open;
@@ -180,6 +180,23 @@ final class ItemResults {
                 partition.get().route(key, fact));
     }
 
+    void rename(String bindId, String next) {
+        for (Pending list : lists.values()) {
+            if (bindId.equals(list.header.text("bindId"))) {
+                list.grow(-list.header.footprint());
+                list.header = list.header.with("bindId", next);
+                list.grow(list.header.footprint());
+            }
+        }
+    }
+
+    /** Drops the list of the request with this id, if that is an item's. */
+    void dropListOf(CorrelationId request) {
+        Optional.ofNullable(Items.placeOf(request.uid()))
+                .map(place -> lists.remove(new CorrelationId(request.key(), place.header())))
+                .ifPresent(list -> list.grow(-list.footprint));
+    }
+
     long footprintOn(@Nullable String key) {
         return bytesByKey.getOrDefault(key, 0L);
     }
@@ -189,10 +206,11 @@ final class ItemResults {
     }
 
     private static Rows cut(Pending list) {
+        JsonObject header = list.header;
         Json[] items = list.items.clone();
         JsonObject[] outcomes = list.outcomes.clone();
         return sink -> {
-            sink.accept(Row.of("list", list.id.key(), list.header));
+            sink.accept(Row.of("list", list.id.key(), header));
             for (int i = 0; i < items.length; i++) {
                 sink.accept(Row.of("item", list.id.key(), list.id.uid(), i, items[i], outcomes[i]));
             }

@@ -3,7 +3,6 @@ package dev.bowline.core.internal.processor;
 import dev.bowline.core.internal.Digest;
 import dev.bowline.core.internal.Row;
 import dev.bowline.core.internal.Rows;
-import dev.bowline.core.internal.StateSize;
 import dev.bowline.core.json.JsonArray;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -12,103 +11,115 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keys that are remembered for good, as 16-byte digests in open-addressed tables: 20 to 30 bytes a key, however long it is.
- * There are many tables, so that growing one takes little time or spare memory.
+ * Keys as 16-byte digests in open-addressed tables: 20 to 30 bytes a key, however long it is. If it is <em>stamped</em>, each has
+ * a number too. There are many tables, so that growing or sweeping one takes little time or spare memory.
  */
 final class KeySet {
+    static final long ABSENT = -1;
+
     private static final int TABLES = 64;
-    private static final int KEY_BYTES = 30;
     private static final int ROW_KEYS = 512;
 
-    private final StateSize stateSize;
     private final Map<Integer, Table> tables = new HashMap<>();
+
+    /** The longs that a key takes: the halves of its digest, and perhaps its stamp. */
+    private int width = 2;
+
     private int size;
+    private int swept;
 
     /** The tuples of a wave mostly have one key, which is then hashed once. */
     private @Nullable String lastKey;
 
     private Digest lastDigest = Digest.of(null);
 
-    KeySet(StateSize stateSize) {
-        this.stateSize = stateSize;
-    }
-
-    /** Pairs of longs, with linear probing. A pair of zeros is a free place. */
+    /** With linear probing. A digest of zeros is a free place. */
     private static final class Table {
-        long[] cells = new long[8];
+        final int width;
+        long[] cells;
         int used;
+
+        Table(int width, int keys) {
+            this.width = width;
+            this.cells = new long[width * (4 + keys * 3 / 2)];
+        }
 
         /** Where the digest is, or else the free place where it would go. */
         int find(long high, long low) {
-            int at = home(low);
+            int at = width * Math.floorMod(low, cells.length / width);
             while (!isFree(at) && (cells[at] != high || cells[at + 1] != low)) {
                 at = after(at);
             }
             return at;
         }
 
-        private int home(long low) {
-            return 2 * Math.floorMod(low, cells.length / 2);
-        }
-
         private int after(int at) {
-            return at + 2 == cells.length ? 0 : at + 2;
+            return at + width == cells.length ? 0 : at + width;
         }
 
         boolean isFree(int at) {
             return cells[at] == 0 && cells[at + 1] == 0;
         }
 
-        boolean add(long high, long low) {
-            if (!isFree(find(high, low))) {
-                return false;
-            } else if (++used > cells.length * 0.4) {
-                long[] old = cells;
-                cells = new long[old.length / 2 * 3 / 2 * 2];
-                for (int at = 0; at < old.length; at += 2) {
-                    put(old[at], old[at + 1]);
-                }
-            }
-            put(high, low);
-            return true;
+        long stampAt(int at) {
+            return isFree(at) ? ABSENT : width == 2 ? 0 : cells[at + 2];
         }
 
-        private void put(long high, long low) {
+        boolean isFull() {
+            return used + 1 > 0.8 * cells.length / width;
+        }
+
+        void put(long high, long low, long stamp) {
             int at = find(high, low);
+            used += isFree(at) ? 1 : 0;
             cells[at] = high;
             cells[at + 1] = low;
+            if (width > 2) {
+                cells[at + 2] = stamp;
+            }
         }
 
         /** Those that were pushed past it are put again, so that no search stops at the gap. */
-        boolean remove(long high, long low) {
-            int found = find(high, low);
-            if (isFree(found)) {
-                return false;
-            }
-            used--;
-            Arrays.fill(cells, found, found + 2, 0);
+        void remove(int found) {
+            free(found);
             for (int at = after(found); !isFree(at); at = after(at)) {
-                long movedHigh = cells[at];
-                long movedLow = cells[at + 1];
-                Arrays.fill(cells, at, at + 2, 0);
-                put(movedHigh, movedLow);
+                long high = cells[at];
+                long low = cells[at + 1];
+                long stamp = stampAt(at);
+                free(at);
+                put(high, low, stamp);
             }
-            return true;
         }
 
-        long[] packed() {
-            long[] packed = new long[2 * used];
-            for (int at = 0, next = 0; at < cells.length; at += 2) {
-                if (!isFree(at)) {
-                    packed[next++] = cells[at];
-                    packed[next++] = cells[at + 1];
-                }
+        private void free(int at) {
+            Arrays.fill(cells, at, at + width, 0);
+            used--;
+        }
+
+        /** Where the keys are whose stamps are over this. */
+        int[] placesAfter(long stamp) {
+            return IntStream.range(0, cells.length / width)
+                    .map(place -> place * width)
+                    .filter(at -> stampAt(at) > stamp)
+                    .toArray();
+        }
+
+        Table keeping(long after, int itsWidth, double room) {
+            int[] places = placesAfter(after);
+            Table kept = new Table(itsWidth, (int) (places.length * room));
+            for (int at : places) {
+                kept.put(cells[at], cells[at + 1], stampAt(at));
             }
-            return packed;
+            return kept;
+        }
+
+        Table copy() {
+            Table copy = new Table(width, 0);
+            copy.cells = cells.clone();
+            return copy;
         }
     }
 
@@ -121,69 +132,91 @@ final class KeySet {
     }
 
     private Table tableOf(long high) {
-        return tables.computeIfAbsent(Math.floorMod(high, TABLES), unused -> new Table());
+        return tables.computeIfAbsent(Math.floorMod(high, TABLES), unused -> new Table(width, 0));
     }
 
-    boolean contains(@Nullable String key) {
+    /** {@link #ABSENT} if it lacks the key, and 0 if the key has no stamp. */
+    long stampOf(@Nullable String key) {
         if (size == 0) {
-            return false;
+            return ABSENT;
         }
         Digest digest = digestOf(key);
         Table table = tableOf(digest.high());
-        return !table.isFree(table.find(digest.high(), digest.low()));
+        return table.stampAt(table.find(digest.high(), digest.low()));
     }
 
-    void add(@Nullable String key) {
+    void put(@Nullable String key, long stamp) {
         Digest digest = digestOf(key);
-        add(digest.high(), digest.low());
+        put(digest.high(), digest.low(), stamp);
     }
 
-    private void add(long high, long low) {
-        count(tableOf(high).add(high, low) ? 1 : 0);
-    }
-
-    void remove(@Nullable String key) {
-        if (size > 0) {
-            Digest digest = digestOf(key);
-            count(tableOf(digest.high()).remove(digest.high(), digest.low()) ? -1 : 0);
+    private void put(long high, long low, long stamp) {
+        Table table = tableOf(high);
+        if (table.isFull()) {
+            table = table.keeping(ABSENT, width, 1.25);
+            tables.put(Math.floorMod(high, TABLES), table);
         }
+        size -= table.used;
+        table.put(high, low, stamp);
+        size += table.used;
     }
 
-    void clear() {
-        tables.clear();
-        count(-size);
+    /** It must have the key. */
+    void remove(@Nullable String key) {
+        Digest digest = digestOf(key);
+        Table table = tableOf(digest.high());
+        table.remove(table.find(digest.high(), digest.low()));
+        size--;
     }
 
-    private void count(int more) {
-        size += more;
-        stateSize.add((long) more * KEY_BYTES);
+    /** Removes the keys with stamps up to and with this one from one table: the next, each time. */
+    void sweep(long through) {
+        swept = (swept + 1) % TABLES;
+        tables.computeIfPresent(swept, (index, table) -> keeping(table, through));
+    }
+
+    /** Sweeps all the tables, and gives the keys stamps or takes those away. */
+    void reshape(boolean stamped, long through) {
+        width = stamped ? 3 : 2;
+        tables.replaceAll((index, table) -> keeping(table, through));
+    }
+
+    private Table keeping(Table table, long after) {
+        Table kept = table.keeping(after, width, 1.1);
+        size += kept.used - table.used;
+        return kept;
     }
 
     int size() {
         return size;
     }
 
-    /** Rows with this tag, each with the halves of many digests. */
-    Rows cut(String tag) {
-        List<long[]> copy = tables.values().stream().map(Table::packed).toList();
-        return sink -> copy.forEach(halves -> {
+    /** Rows with this tag, each with many of the keys whose stamps are over this. */
+    Rows cut(String tag, long after) {
+        List<Table> copy = tables.values().stream().map(Table::copy).toList();
+        return sink -> copy.forEach(table -> {
             // In order, so that the rows do not depend on how a table was filled.
-            List<Long> sorted = IntStream.range(0, halves.length / 2)
+            List<Long> sorted = IntStream.of(table.placesAfter(after))
                     .boxed()
-                    .sorted(Comparator.comparingLong(pair -> halves[2 * pair]))
-                    .flatMap(pair -> Stream.of(halves[2 * pair], halves[2 * pair + 1]))
+                    .sorted(Comparator.comparingLong(at -> table.cells[at]))
+                    .flatMap(at ->
+                            Arrays.stream(table.cells, at, at + table.width).boxed())
                     .toList();
-            for (int from = 0; from < sorted.size(); from += 2 * ROW_KEYS) {
-                sink.accept(Row.of(
-                        tag, JsonArray.copyOf(sorted.subList(from, Math.min(sorted.size(), from + 2 * ROW_KEYS)))));
+            int step = table.width * ROW_KEYS;
+            for (int from = 0; from < sorted.size(); from += step) {
+                sink.accept(Row.of(tag, JsonArray.copyOf(sorted.subList(from, Math.min(sorted.size(), from + step)))));
             }
         });
     }
 
+    /** It must be stamped if the one that was cut was. */
     void restore(Row row) {
-        JsonArray halves = row.get(1).asArray();
-        for (int i = 0; i < halves.size(); i += 2) {
-            add(halves.get(i).asLong(), halves.get(i + 1).asLong());
+        JsonArray cells = row.get(1).asArray();
+        for (int i = 0; i < cells.size(); i += width) {
+            put(
+                    cells.get(i).asLong(),
+                    cells.get(i + 1).asLong(),
+                    width == 2 ? 0 : cells.get(i + 2).asLong());
         }
     }
 }

@@ -14,6 +14,7 @@ import dev.bowline.core.internal.Row;
 import dev.bowline.core.internal.Rows;
 import dev.bowline.core.internal.definition.Definition;
 import dev.bowline.core.internal.definition.Expiry;
+import dev.bowline.core.internal.expression.Expression;
 import dev.bowline.core.internal.expression.ExpressionException;
 import dev.bowline.core.internal.knot.BuiltInKnot;
 import dev.bowline.core.internal.knot.Progress;
@@ -23,10 +24,11 @@ import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonNull;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.core.reading.Entry;
-import dev.bowline.core.reading.Waiting;
+import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
@@ -38,30 +40,19 @@ import org.jspecify.annotations.Nullable;
  * {@code reset}, {@code reset_on} and deadlines.
  */
 public final class KnotCell<C> extends ActiveDefinition {
-    /** What a clew of the host's own strategy is taken to hold. To measure it would mean saving it at each fact. */
-    private static final int OWN_CLEW_BYTES = 256;
-
     private final Definition.Listen listen;
-    private final Knot<C> knot;
-    private final C empty;
+    final Knot<C> knot;
     private final Set<String> factTypes;
 
-    /** A clew rests if it is ready and never reset, or has only what survives a reset. */
-    private final Holdings<C> clews;
-
+    final Clews<C> clews;
     private final Deadlines deadlines = new Deadlines(name);
 
     KnotCell(Definition definition, Definition.Listen listen, Knot<C> knot, WaitIndex waits) {
         super(definition);
         this.listen = listen;
         this.knot = knot;
-        this.empty = knot.emptyClew();
         this.factTypes = Set.copyOf(knot.factTypes());
-        this.clews = new Holdings<>(waits, Waiting.Kind.CLEW, definition.id(), this::footprintOf);
-    }
-
-    private long footprintOf(C clew) {
-        return knot instanceof BuiltInKnot<C> builtIn ? builtIn.footprint(clew) : OWN_CLEW_BYTES;
+        this.clews = new Clews<>(definition.id(), knot, waits);
     }
 
     @Override
@@ -75,7 +66,12 @@ public final class KnotCell<C> extends ActiveDefinition {
         try {
             if (listen.resetOn().contains(fact.type())) {
                 cancelDeadline(tuple.key(), effects);
-                reset(tuple.key(), knot instanceof BuiltInKnot ? empty : clewOn(tuple.key()), tuple.offset(), effects);
+                reset(
+                        tuple.key(),
+                        knot instanceof BuiltInKnot ? clews.empty : clews.on(tuple.key()),
+                        tuple.offset(),
+                        Wait.Rest.AT_REST,
+                        effects);
             }
             if (factTypes.contains(fact.type())) {
                 wind(tuple, fact, openInferences, effects);
@@ -88,10 +84,10 @@ public final class KnotCell<C> extends ActiveDefinition {
     private void wind(Tuple tuple, Fact fact, Set<CorrelationId> openInferences, Effects effects) {
         String key = tuple.key();
         Wait<C> held = clews.get(key);
-        C before = held == null ? empty : held.value();
+        C before = held == null ? clews.empty : held.value();
         long since = held == null ? tuple.offset() : held.offset();
         KnotRequests requests = new KnotRequests(name, key, openInferences);
-        C clew = take(before, key, fact, requests, effects);
+        C clew = take(before, tuple, fact, requests, effects);
         if (clew == null) {
             return;
         }
@@ -100,25 +96,67 @@ public final class KnotCell<C> extends ActiveDefinition {
                 && knot instanceof BuiltInKnot<C> builtIn) {
             clew = builtIn.takeWithoutAsking(before, fact, key);
         }
+        settle(tuple, clew, since, true, effects);
+    }
+
+    /** Takes a {@code sys.retest}. A clew that has had no fact since it was ready or expired does neither again. */
+    void retest(Tuple retest, Effects effects) {
+        Wait<C> held = clews.get(retest.key());
+        try {
+            if (held != null && isRetested(held.rest(), held.value())) {
+                effects.heard(id());
+                if (held.rest() == Wait.Rest.SINCE_READINESS) {
+                    updateDeadline(retest, held.value(), false, false, effects);
+                } else {
+                    settle(retest, held.value(), held.offset(), false, effects);
+                }
+            }
+        } catch (RuntimeException | StackOverflowError e) {
+            fail(retest.key(), e, effects);
+        }
+    }
+
+    List<@Nullable String> keysToRetest() {
+        return clews.held().oldestFirst().stream()
+                .filter(held -> isRetested(held.rest(), held.value()))
+                .<@Nullable String>map(Wait::key)
+                .toList();
+    }
+
+    boolean isRetested(Wait.Rest rest, C clew) {
+        return rest != Wait.Rest.SINCE_EXPIRY && !hasNothingToAnnounce(clew);
+    }
+
+    private boolean hasNothingToAnnounce(C clew) {
+        return knot instanceof BuiltInKnot<C> builtIn ? !builtIn.holdsFacts(clew) : clew.equals(clews.empty);
+    }
+
+    /** Tests the clew, announces it if it is ready, and keeps what is left. */
+    private void settle(Tuple cause, C clew, long since, boolean isFact, Effects effects) {
+        String key = cause.key();
         boolean isReady = !effects.isHalted()
                 && test(key, clew, effects)
                 && effects.emit(id(), since, new Emission(Kind.KNOT_READY, key, about(clew)));
         // The deadline comes first, while the clew still shows where it began.
         C left = isReady && listen.resetsWhenReady() ? afterReset(clew) : clew;
         if (!isReady) {
-            store(key, clew, since, false, effects);
+            store(key, clew, since, Wait.Rest.AT_REST, effects);
         }
-        updateDeadline(tuple, left, isReady, effects);
-        if (isReady) {
-            boolean goesOn = !listen.resetsWhenReady() || holdsFacts(left);
-            store(key, left, goesOn ? since : tuple.offset() + 1, !listen.resetsWhenReady(), effects);
+        updateDeadline(cause, left, isReady, isFact, effects);
+        if (isReady && !listen.resetsWhenReady()) {
+            clews.put(key, left, since, Wait.Rest.SINCE_READINESS, effects.time());
+        } else if (isReady) {
+            store(key, left, holdsFacts(left) ? since : cause.offset() + 1, Wait.Rest.SINCE_READINESS, effects);
         }
     }
 
-    private @Nullable C take(C clew, @Nullable String key, Fact fact, KnotRequests requests, Effects effects) {
+    private @Nullable C take(C clew, Tuple tuple, Fact fact, KnotRequests requests, Effects effects) {
         if (knot instanceof BuiltInKnot<C> builtIn) {
             return builtIn.take(
-                    clew, fact, new BuiltInKnot.Occasion(key, requests, note -> effects.note(id() + " " + note)));
+                    clew,
+                    fact,
+                    new BuiltInKnot.Occasion(
+                            tuple.key(), tuple.offset(), requests, note -> effects.note(id() + " " + note)));
         }
         return knot.matches(fact) ? requireNonNull(knot.wind(clew, fact, requests), "wind returned null") : null;
     }
@@ -126,35 +164,50 @@ public final class KnotCell<C> extends ActiveDefinition {
     /** A condition that errs is reported and counts as false, so the clew's deadline still runs. */
     private boolean test(@Nullable String key, C clew, Effects effects) {
         try {
-            return knot instanceof BuiltInKnot<C> builtIn ? builtIn.test(clew, key) : knot.test(clew);
+            return isReady(key, clew);
         } catch (ExpressionException e) {
             fail(key, e, effects);
             return false;
         }
     }
 
-    /** A readiness ends a timeout. Other deadlines go on while something is left; one whose {@code until} errs stays as it is. */
-    private void updateDeadline(Tuple wound, C left, boolean wasReady, Effects effects) {
-        String key = wound.key();
+    boolean isReady(@Nullable String key, C clew) {
+        return knot instanceof BuiltInKnot<C> builtIn ? builtIn.test(clew, key) : knot.test(clew);
+    }
+
+    /**
+     * A readiness ends a timeout. Other deadlines go on while something is left; one whose {@code until} errs stays as it is. Only
+     * a fact starts a span.
+     */
+    private void updateDeadline(Tuple cause, C left, boolean wasReady, boolean isFact, Effects effects) {
+        String key = cause.key();
         Expiry expiry = listen.expiry();
-        if (wasReady && (expiry == null || !expiry.restarts() || !holdsFacts(left))) {
+        if (expiry == null || (wasReady && (!expiry.restarts() || !holdsFacts(left)))) {
             cancelDeadline(key, effects);
-        } else if (expiry != null && expiry.span() != null) {
-            if (expiry.restarts() || !deadlines.runsOn(key)) {
-                deadlines.setAfter(key, expiry.span(), wound.offset(), logOf(key, effects));
-            }
-        } else if (expiry != null && expiry.until() != null && knot instanceof BuiltInKnot<C> builtIn) {
+        } else if (expiry.span() == null) {
             try {
-                Json time = expiry.until().evaluate(builtIn.variables(left, key), JsonNull.NULL);
-                if (time.isNull()) {
-                    cancelDeadline(key, effects);
-                } else {
-                    deadlines.setAt(key, expiry.until().timeIn(time), wound.offset(), logOf(key, effects));
-                }
+                untilOf(key, left)
+                        .ifPresentOrElse(
+                                time -> deadlines.setAt(key, time, cause.offset(), logOf(key, effects)),
+                                () -> cancelDeadline(key, effects));
             } catch (ExpressionException e) {
                 fail(key, e, effects);
             }
+        } else if (isFact && expiry.restarts()) {
+            deadlines.setAfter(key, expiry.span(), cause.offset(), logOf(key, effects));
+        } else if (isFact) {
+            deadlines.setTimeout(key, expiry.span(), cause.offset(), logOf(key, effects));
         }
+    }
+
+    /** The time that its {@code until} gives for this clew, if any. */
+    Optional<Instant> untilOf(@Nullable String key, C clew) {
+        Expression until = listen.expiry() == null ? null : listen.expiry().until();
+        if (until == null || !(knot instanceof BuiltInKnot<C> builtIn)) {
+            return Optional.empty();
+        }
+        Json time = until.evaluate(builtIn.variables(clew, key), JsonNull.NULL);
+        return time.isNull() ? Optional.empty() : Optional.of(until.timeIn(time));
     }
 
     /** What a strategy of the host's keeps at a reset is its own affair. */
@@ -172,16 +225,19 @@ public final class KnotCell<C> extends ActiveDefinition {
         String key = fired.key();
         if (!deadlines.end(key, fired.fact().data().path("uid"))) {
             return;
+        } else if (listen.expiry() == null) {
+            effects.note(id() + " has no deadline any more, so its clew stays");
+            return;
         }
         try {
-            JsonObject about = about(clewOn(key));
+            JsonObject about = about(clews.on(key));
             boolean isAnnounced = emit(key, FactTypes.KNOT_EXPIRED, about, effects);
-            if (listen.expiry() != null && listen.expiry().writes() != null) {
+            if (listen.expiry().writes() != null) {
                 emit(key, listen.expiry().writes(), about.path("understanding").asObject(), effects);
             }
             // One that is too large to be announced goes all the same, or nothing would ever end it.
             if (isAnnounced || effects.isHalted()) {
-                reset(key, clewOn(key), fired.offset() + 1, effects);
+                reset(key, clews.on(key), fired.offset() + 1, Wait.Rest.SINCE_EXPIRY, effects);
             }
         } catch (RuntimeException | StackOverflowError e) {
             fail(key, e, effects);
@@ -193,13 +249,13 @@ public final class KnotCell<C> extends ActiveDefinition {
         deadlines.end(key, uid);
     }
 
-    private void reset(@Nullable String key, C clew, long since, Effects effects) {
+    private void reset(@Nullable String key, C clew, long since, Wait.Rest ifAtRest, Effects effects) {
         C left = afterReset(clew);
-        store(key, left, holdsFacts(left) ? clews.since(key, since) : since, false, effects);
+        store(key, left, holdsFacts(left) ? clews.since(key, since) : since, ifAtRest, effects);
     }
 
     private C afterReset(C clew) {
-        return clew.equals(empty) ? empty : requireNonNull(knot.reset(clew), "reset returned null");
+        return clew.equals(clews.empty) ? clews.empty : requireNonNull(knot.reset(clew), "reset returned null");
     }
 
     /** A fact that a built-in knot cannot take says nothing against its clew, which is kept. The host's own code may have spoilt one. */
@@ -224,36 +280,34 @@ public final class KnotCell<C> extends ActiveDefinition {
             deadlines.follow(logged);
         } else if (logged.isFact(FactTypes.INFERENCE_REQUEST) && knot instanceof BuiltInKnot<C> builtIn) {
             String uid = CorrelationId.in(key, logged.fact()).uid();
-            C clew = builtIn.asked(clewOn(key), uid, (int) numberIn(logged, '#').orElse(0));
-            store(key, clew, clews.since(key, logged.offset()), false, effects);
+            C clew = builtIn.asked(
+                    clews.on(key), uid, (int) numberIn(logged, '#').orElse(0));
+            store(key, clew, clews.since(key, logged.offset()), Wait.Rest.AT_REST, effects);
         } else if (!acted && isReady && !listen.resetsWhenReady()) {
-            store(key, clewOn(key), clews.since(key, logged.offset()), true, effects);
+            clews.put(key, clews.on(key), clews.since(key, logged.offset()), Wait.Rest.SINCE_READINESS, effects.time());
         } else if (!acted && (isReady || logged.isFact(FactTypes.KNOT_EXPIRED))) {
             try {
                 cancelDeadline(key, effects);
-                reset(key, clewOn(key), logged.offset(), effects);
+                reset(
+                        key,
+                        clews.on(key),
+                        logged.offset(),
+                        isReady ? Wait.Rest.SINCE_READINESS : Wait.Rest.SINCE_EXPIRY,
+                        effects);
             } catch (RuntimeException | StackOverflowError e) {
                 fail(key, e, effects);
             }
         }
     }
 
-    private C clewOn(@Nullable String key) {
-        Wait<C> held = clews.get(key);
-        return held == null ? empty : held.value();
-    }
-
-    private void store(@Nullable String key, C clew, long since, boolean rests, Effects effects) {
-        if (clew.equals(empty)) {
-            clews.remove(key);
-        } else {
-            boolean isAtRest = rests || (knot instanceof BuiltInKnot<C> builtIn && builtIn.rests(clew));
-            clews.put(key, clew, since, isAtRest, effects.time());
-        }
+    private void store(@Nullable String key, C clew, long since, Wait.Rest ifAtRest, Effects effects) {
+        clews.put(key, clew, since, clews.rests(clew) ? ifAtRest : Wait.Rest.NONE, effects.time());
     }
 
     private void cancelDeadline(@Nullable String key, Effects effects) {
-        deadlines.cancel(key, logOf(key, effects));
+        if (deadlines.size() > 0) {
+            deadlines.cancel(key, logOf(key, effects));
+        }
     }
 
     private Deadlines.Log logOf(@Nullable String key, Effects effects) {
@@ -271,7 +325,7 @@ public final class KnotCell<C> extends ActiveDefinition {
 
     @Override
     long footprintOn(@Nullable String key) {
-        return clews.footprintOn(key);
+        return clews.held().footprintOn(key);
     }
 
     boolean gathers(String factType) {
@@ -290,7 +344,7 @@ public final class KnotCell<C> extends ActiveDefinition {
     /** What the key's clew holds: the understanding that it would announce. Empty if its strategy cannot say yet. */
     public JsonObject contentOn(@Nullable String key) {
         try {
-            return requireNonNull(knot.understanding(clewOn(key)));
+            return requireNonNull(knot.understanding(clews.on(key)));
         } catch (RuntimeException | AssertionError | LinkageError | StackOverflowError e) {
             return JsonObject.EMPTY;
         }
@@ -298,7 +352,7 @@ public final class KnotCell<C> extends ActiveDefinition {
 
     /** How many values of {@code unique_by} each of the key's slots remembers. */
     public Map<String, Integer> seenOn(@Nullable String key) {
-        return knot instanceof BuiltInKnot<C> builtIn ? builtIn.seen(clewOn(key)) : Map.of();
+        return knot instanceof BuiltInKnot<C> builtIn ? builtIn.seen(clews.on(key)) : Map.of();
     }
 
     JsonObject emptySlots() {
@@ -307,34 +361,56 @@ public final class KnotCell<C> extends ActiveDefinition {
 
     /** How far the key's clew has come by now. The result may be taken later, on any thread. */
     public Supplier<Progress> progressOn(@Nullable String key) {
-        C clew = clewOn(key);
+        C clew = clews.on(key);
         return () -> knot instanceof BuiltInKnot<C> builtIn
                 ? builtIn.progress(clew)
                 : new Progress(List.of(), List.of(), "more of " + String.join(", ", new TreeSet<>(factTypes)), false);
     }
 
+    /** The other, if this can take its clews: it has the same strategy, which made the same class of knot. */
+    @SuppressWarnings("unchecked")
+    Optional<KnotCell<C>> alike(ActiveDefinition other) {
+        return other instanceof KnotCell<?> cell
+                        && cell.listen.strategy().equals(listen.strategy())
+                        && cell.knot.getClass() == knot.getClass()
+                ? Optional.of((KnotCell<C>) cell)
+                : Optional.empty();
+    }
+
     @Override
-    Optional<String> lossUnder(Definition.Body successor) {
-        return clews.keys().isEmpty()
-                ? Optional.empty()
-                : Optional.of(id() + " holds facts for " + describeKeys(clews.keys()));
+    boolean takeOver(ActiveDefinition predecessor, Map<String, String> keeps, Effects effects) {
+        KnotCell<C> earlier = alike(predecessor).orElse(null);
+        if (earlier != null) {
+            clews.takeFrom(earlier.clews, keeps, effects.time());
+            deadlines.takeFrom(earlier.deadlines, !Objects.equals(timeout(), earlier.timeout()));
+            deadlines.keys().stream()
+                    .filter(key -> hasNothingToAnnounce(clews.on(key)) && knot instanceof BuiltInKnot)
+                    .forEachOrdered(key -> cancelDeadline(key, effects));
+        }
+        return earlier != null;
+    }
+
+    private @Nullable String timeout() {
+        return listen.expiry() == null || listen.expiry().restarts()
+                ? null
+                : listen.expiry().span();
     }
 
     @Override
     void retire(@Nullable ActiveDefinition successor, Effects effects) {
-        clews.clear();
+        clews.held().clear();
         deadlines.keys().forEach(key -> cancelDeadline(key, effects));
     }
 
     @Override
     Optional<Rows> cut() {
-        return knot.codec().map(codec -> Rows.concat(List.of(clews.cut(codec::save), deadlines.cut())));
+        return clews.cut().map(held -> Rows.concat(List.of(held, deadlines.cut())));
     }
 
     @Override
     void restore(Row row) {
         switch (row.tag()) {
-            case "held" -> clews.restore(row, knot.codec().orElseThrow()::load);
+            case "held" -> clews.restore(row);
             case "deadline" -> deadlines.restore(row);
             default -> throw row.unknown();
         }

@@ -3,39 +3,206 @@ package dev.bowline.core.internal.processor;
 import dev.bowline.core.DefinitionId;
 import dev.bowline.core.Emission;
 import dev.bowline.core.internal.definition.Definition;
+import dev.bowline.core.internal.definition.Handover;
+import dev.bowline.core.internal.log.Ledger;
+import dev.bowline.core.internal.log.LoadOptions;
+import dev.bowline.core.internal.log.OpenRequest;
+import dev.bowline.core.internal.waiting.WaitIndex;
+import dev.bowline.core.reading.LoadPlan;
+import dev.bowline.core.reading.Waiting;
+import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
-import java.util.LinkedHashSet;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/**
- * What it takes to bring the machine-wide definitions in line with a programme.
- *
- * @param emissions the definitions that differ, then removals of those that the programme lacks
- * @param losses the state that appending them would drop, in words
- */
-public record Load(List<Emission> emissions, List<String> losses) {
-    /** Those in {@code redefined} are defined afresh though they do not differ, and their state is no loss. */
-    static Load plan(Topology inForce, List<Emission> programme, Set<DefinitionId> redefined) {
+/** What it takes to bring the machine-wide definitions in line with a programme, keeping all the state that can be kept. */
+public final class Load {
+    /**
+     * A definition of the programme, or a removal.
+     *
+     * @param old the one whose place it takes, unless it starts afresh
+     * @param next itself as it would run, if it has a predecessor and is no removal
+     */
+    private record Step(
+            Definition definition,
+            LoadPlan.Action action,
+            @Nullable ActiveDefinition old,
+            @Nullable ActiveDefinition next) {}
+
+    private final Map<DefinitionId, Step> steps = new LinkedHashMap<>();
+    private final Topology inForce;
+    private final Pairing pairing;
+    private final Ledger ledger;
+    private final WaitIndex waits;
+
+    Load(
+            Topology inForce,
+            List<Emission> programme,
+            Set<DefinitionId> redefined,
+            Function<Definition, Optional<ActiveDefinition>> activate,
+            Ledger ledger,
+            WaitIndex waits) {
+        this.inForce = inForce;
+        this.ledger = ledger;
+        this.waits = waits;
+        Map<DefinitionId, Definition> wanted = byId(programme.stream().map(this::parse));
+        this.pairing = new Pairing(
+                byId(inForce.all().stream()
+                        .filter(active -> !(active.id().namesKnot() && redefined.contains(active.id())))
+                        .map(ActiveDefinition::definition)),
+                wanted);
+        wanted.forEach((id, definition) -> {
+            DefinitionId was = pairing.earlier(id);
+            ActiveDefinition old = was == null ? null : active(was);
+            if (old == null) {
+                steps.put(id, new Step(definition, LoadPlan.Action.ADDED, null, null));
+            } else if (old.definition().source().equals(definition.source()) && !redefined.contains(id)) {
+                steps.put(id, new Step(definition, LoadPlan.Action.UNCHANGED, old, old));
+            } else {
+                steps.put(
+                        id,
+                        new Step(
+                                definition,
+                                LoadPlan.Action.CHANGED,
+                                old,
+                                activate.apply(definition).orElse(null)));
+            }
+        });
+        Stream.concat(
+                        redefined.stream().sorted(Comparator.comparing(DefinitionId::name)),
+                        inForce.all().stream().map(ActiveDefinition::id))
+                .filter(pairing::isRemoved)
+                .forEachOrdered(id -> steps.putIfAbsent(
+                        id,
+                        new Step(
+                                Definition.parse(Definition.removalOf(id)),
+                                LoadPlan.Action.REMOVED,
+                                id.namesKnot() && redefined.contains(id) ? null : active(id),
+                                null)));
+    }
+
+    private Definition parse(Emission source) {
+        ActiveDefinition current = active(DefinitionId.definedBy(source));
+        return current != null && current.definition().source().equals(source)
+                ? current.definition()
+                : Definition.parse(source);
+    }
+
+    private static Map<DefinitionId, Definition> byId(Stream<Definition> definitions) {
+        Map<DefinitionId, Definition> byId = new LinkedHashMap<>();
+        definitions.forEachOrdered(definition -> byId.put(definition.id(), definition));
+        return byId;
+    }
+
+    private @Nullable ActiveDefinition active(DefinitionId id) {
+        return inForce.rosterOf(id).get(id);
+    }
+
+    /** The definitions to append: those that differ or are retested, then removals. Each loss that is not allowed is reported. */
+    public List<Emission> emissions(LoadOptions options, Consumer<LoadPlan.Loss> refused) {
         List<Emission> emissions = new ArrayList<>();
-        List<String> losses = new ArrayList<>();
-        Set<DefinitionId> obsolete = new LinkedHashSet<>();
-        redefined.stream().sorted(Comparator.comparing(DefinitionId::name)).forEachOrdered(obsolete::add);
-        inForce.all().forEach(active -> obsolete.add(active.id()));
-        List<Emission> wanted = new ArrayList<>(programme);
-        programme.forEach(definition -> obsolete.remove(DefinitionId.definedBy(definition)));
-        obsolete.forEach(id -> wanted.add(Definition.removalOf(id)));
-        for (Emission definition : wanted) {
-            DefinitionId id = DefinitionId.definedBy(definition);
-            ActiveDefinition current = inForce.rosterOf(id).get(id);
-            if (current == null || (redefined.contains(id) && id.namesKnot())) {
-                emissions.add(definition);
-            } else if (redefined.contains(id) || !current.definition().source().equals(definition)) {
-                emissions.add(definition);
-                current.lossUnder(Definition.parse(definition).body()).ifPresent(losses::add);
+        for (Step step : steps.values()) {
+            DefinitionId id = step.definition().id();
+            Emission source = step.definition().source();
+            ActiveDefinition old = step.old();
+            boolean retests = options.retested().contains(id.id())
+                    && old instanceof KnotCell<?> cell
+                    && !cell.clews.held().all().isEmpty();
+            if (old == null) {
+                emissions.add(source);
+            } else if (step.action() != LoadPlan.Action.UNCHANGED || retests) {
+                Succession succession = new Succession(old, step.next(), pairing, ledger);
+                if (!options.dropsAny()
+                        && !options.dropsOf().contains(id.id())
+                        && !options.dropsOf().contains(old.name)) {
+                    succession.losses.forEach(refused);
+                }
+                emissions.add(
+                        needsHandover(old, step.next(), succession)
+                                ? new Handover(old.id(), succession.keeps, retests, succession.dropsSimulations)
+                                        .on(source)
+                                : source);
             }
         }
-        return new Load(emissions, losses);
+        return emissions;
+    }
+
+    /** Whether it would make any difference. */
+    private static boolean needsHandover(ActiveDefinition old, @Nullable ActiveDefinition next, Succession succession) {
+        boolean isRenamed = next != null && !next.id().equals(old.id());
+        boolean holdsAny = old instanceof KnotCell<?> cell
+                ? !cell.clews.held().all().isEmpty() || cell.deadlineCount() > 0
+                : old instanceof Bind bind && !bind.barriers().all().isEmpty();
+        boolean renamesAny = succession.keeps.entrySet().stream()
+                .anyMatch(name -> !name.getKey().equals(name.getValue()));
+        return isRenamed || succession.dropsSimulations || (succession.handsOver && (holdsAny || renamesAny));
+    }
+
+    /** What it would do at this time. It tests every clew. */
+    public LoadPlan describe(Instant now) {
+        return new LoadPlan(steps.values().stream()
+                .map(step -> describe(step, now))
+                .filter(change -> change.action() != LoadPlan.Action.UNCHANGED
+                        || change.readyOnRetest()
+                                        + change.dueOnRetest()
+                                        + change.oldScope().count()
+                                > 0)
+                .toList());
+    }
+
+    private LoadPlan.Change describe(Step step, Instant now) {
+        DefinitionId id = step.definition().id();
+        ActiveDefinition old = step.old();
+        if (old == null) {
+            return new LoadPlan.Change(id, step.action(), null, Map.of(), List.of(), 0, 0, LoadPlan.Some.NONE);
+        }
+        Succession succession = new Succession(old, step.next(), pairing, ledger);
+        succession.keep("open requests", waits.count(Waiting.Kind.REQUEST, old.id()));
+        RetestTrial trial = RetestTrial.of(old, step.next(), succession.keeps, now);
+        boolean hasNewScope = old instanceof Bind bind
+                && step.next() instanceof Bind next
+                && !scopeOf(bind, this::active).equals(scopeOf(next, this::planned));
+        Stream<String> oldScope = waits.oldestFirst(Waiting.Kind.REQUEST, old.name, -1)
+                .map(listed -> (OpenRequest) listed.item().value())
+                .filter(request -> hasNewScope && !request.isInference())
+                .map(request -> request.uid() + " on " + request.key());
+        return new LoadPlan.Change(
+                id,
+                step.action(),
+                old.id().equals(id) ? null : old.name,
+                Collections.unmodifiableMap(succession.kept),
+                List.copyOf(succession.losses),
+                trial.ready(),
+                trial.due(),
+                Succession.some(oldScope));
+    }
+
+    private @Nullable ActiveDefinition planned(DefinitionId id) {
+        Step step = steps.get(id);
+        return step == null ? null : step.next();
+    }
+
+    /** The names in a bind's scope, each with the slots of its knot. */
+    private static Map<String, Set<String>> scopeOf(
+            Bind bind, Function<DefinitionId, @Nullable ActiveDefinition> knots) {
+        Map<String, Set<String>> scope = new HashMap<>();
+        for (Definition.Demand demand : bind.demands()) {
+            scope.put(
+                    demand.name(),
+                    knots.apply(DefinitionId.knot(demand.knot())) instanceof KnotCell<?> cell
+                            ? Set.copyOf(cell.emptySlots().names())
+                            : Set.of());
+        }
+        return scope;
     }
 }

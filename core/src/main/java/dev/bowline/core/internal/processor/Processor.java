@@ -14,6 +14,9 @@ import dev.bowline.core.internal.Partition;
 import dev.bowline.core.internal.Row;
 import dev.bowline.core.internal.Rows;
 import dev.bowline.core.internal.definition.Definition;
+import dev.bowline.core.internal.definition.Handover;
+import dev.bowline.core.internal.log.Ledger;
+import dev.bowline.core.internal.log.OpenRequest;
 import dev.bowline.core.internal.log.Timer;
 import dev.bowline.core.internal.waiting.WaitIndex;
 import dev.bowline.core.json.JsonObject;
@@ -44,7 +47,9 @@ public final class Processor implements Bind.Surroundings {
     private final Map<String, Topology> byKey = new HashMap<>();
     private final Map<String, Long> requestCounts = new HashMap<>();
     private final Set<CorrelationId> openInferences = new HashSet<>();
-    private final KeySet closedKeys;
+    private final Marks closedKeys;
+    private final Lapses lapses;
+    private final Retests retests;
     private final ItemResults itemResults;
 
     private final Cancellations cancellations = new Cancellations();
@@ -59,7 +64,9 @@ public final class Processor implements Bind.Surroundings {
         this.waits = waits;
         this.machineWide = new Topology(waits.stateSize());
         this.machineWideAlone = List.of(machineWide);
-        this.closedKeys = new KeySet(waits.stateSize());
+        this.closedKeys = new Marks("closed", waits.stateSize());
+        this.lapses = new Lapses(machineWide, closedKeys);
+        this.retests = new Retests(waits.stateSize());
         this.itemResults = new ItemResults(waits.stateSize(), this::partition);
     }
 
@@ -67,7 +74,7 @@ public final class Processor implements Bind.Surroundings {
         switch (tuple.kind()) {
             case FACT -> wind(tuple, tuple.fact(), effects);
             case KNOT_READY -> announce(tuple, effects);
-            case KNOT_DEFINED, DESCRIPTOR_DEFINED -> define(tuple.emission(), effects);
+            case KNOT_DEFINED, DESCRIPTOR_DEFINED -> define(tuple, effects);
         }
     }
 
@@ -83,12 +90,8 @@ public final class Processor implements Bind.Surroundings {
     }
 
     private void wind(Tuple tuple, Fact fact, Effects effects) {
-        if (Halt.isFinal(fact)) {
-            knotsNamedIn(fact, tuple.key())
-                    .forEach(cell -> cell.loseDeadline(tuple.key(), fact.data().path(Timer.HALTED)));
+        if (takeOrder(tuple, fact, effects)) {
             return;
-        } else if (fact.type().equals(FactTypes.PARTITION)) {
-            partition = Partition.in(fact.data()).orElse(partition);
         }
         List<Topology> topologies = topologiesOn(tuple.key());
         followRequests(tuple, fact, effects);
@@ -114,14 +117,65 @@ public final class Processor implements Bind.Surroundings {
             for (ActiveDefinition active : topology.knots.listeningTo(fact.type())) {
                 if (active instanceof KnotCell<?> cell) {
                     cell.offer(tuple, fact, openInferences, effects);
+                    if (cell.clews.remembersValues()) {
+                        closedKeys.note(tuple.offset(), effects.time());
+                    }
                 }
                 closes |= active instanceof Marker;
             }
         }
         if (closes) {
-            closedKeys.add(tuple.key());
-            closing.add(tuple.key());
-            topologies.forEach(topology -> topology.knots.all().forEach(knot -> knot.forget(tuple.key(), effects)));
+            closedKeys.add(tuple.key(), tuple.offset(), effects.time());
+            dropAllOn(tuple.key(), effects);
+        }
+    }
+
+    /** Carries out a fact that is the machine's own affair, and says whether it is one that no knot or bind may hear. */
+    private boolean takeOrder(Tuple tuple, Fact fact, Effects effects) {
+        String key = tuple.key();
+        switch (fact.type()) {
+            case FactTypes.WAVE_HALTED -> {
+                if (!Halt.isFinal(fact)) {
+                    return false;
+                }
+                knotsNamedIn(fact, key)
+                        .forEach(cell -> cell.loseDeadline(key, fact.data().path(Timer.HALTED)));
+            }
+            case FactTypes.PARTITION -> {
+                partition = Partition.in(fact.data()).orElse(partition);
+                return false;
+            }
+            case FactTypes.LAPSED -> lapses.take(fact.data(), effects);
+            case FactTypes.RETEST -> {
+                String knotId = String.valueOf(fact.data().text("knotId"));
+                retests.remove(knotId, key);
+                if (machineWide.knots.get(DefinitionId.knot(knotId)) instanceof KnotCell<?> cell) {
+                    cell.retest(tuple, effects);
+                }
+            }
+            case FactTypes.SERVICE_FAILED, FactTypes.INFERENCE_FAILED -> {
+                if (!fact.data().has(OpenRequest.FORGOTTEN)) {
+                    return false;
+                }
+                openInferences.remove(CorrelationId.in(key, fact));
+                itemResults.dropListOf(CorrelationId.in(key, fact));
+            }
+            case FactTypes.FORGOTTEN -> {
+                closedKeys.remove(key);
+                dropAllOn(key, effects);
+            }
+            default -> {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private void dropAllOn(@Nullable String key, Effects effects) {
+        closing.add(key);
+        topologiesOn(key).forEach(topology -> topology.knots.all().forEach(knot -> knot.forget(key, effects)));
+        if (!retests.isEmpty()) {
+            retests.forget(key);
         }
     }
 
@@ -180,7 +234,9 @@ public final class Processor implements Bind.Surroundings {
         }
     }
 
-    private void define(Emission source, Effects effects) {
+    private void define(Tuple tuple, Effects effects) {
+        Emission source = Handover.without(tuple.emission());
+        Handover handover = Handover.in(tuple.emission()).orElse(null);
         String key = source.key();
         if (key != null && closedKeys.contains(key)) {
             return;
@@ -188,8 +244,15 @@ public final class Processor implements Bind.Surroundings {
         DefinitionId id = DefinitionId.definedBy(source);
         Topology topology = topologyFor(key);
         try {
-            activate(Definition.parse(source))
-                    .ifPresentOrElse(active -> topology.define(active, effects), () -> topology.remove(id, effects));
+            ActiveDefinition active = activate(Definition.parse(source)).orElse(null);
+            if (active == null) {
+                topology.remove(id, effects);
+            } else if (handover == null) {
+                topology.define(active, effects);
+            } else {
+                topology.succeed(active, handover, effects);
+                passOn(handover, active);
+            }
         } catch (RuntimeException e) {
             // Definitions are checked on their way in. This one is from another host's log, or its strategy changed.
             topology.remove(id, effects);
@@ -198,7 +261,25 @@ public final class Processor implements Bind.Surroundings {
             String type = id.namesKnot() ? FactTypes.KNOT_FAILED : FactTypes.BIND_REJECTED;
             effects.emit(id, Entry.NONE, new Fact(type, data).on(key));
         }
+        if (key == null) {
+            lapses.defined(id, tuple.offset(), effects.time());
+        }
         forgetIfEmpty(key);
+    }
+
+    /** Gives a definition what is kept here under the id of its predecessor. */
+    private void passOn(Handover handover, ActiveDefinition active) {
+        String from = handover.from().id();
+        if (active instanceof KnotCell<?> cell) {
+            retests.removeAll(from).forEach(key -> retests.add(active.name, key));
+            if (handover.retests()) {
+                cell.keysToRetest().forEach(key -> retests.add(active.name, key));
+            }
+        } else if (active instanceof Bind && !from.equals(active.name)) {
+            Optional.ofNullable(requestCounts.get(from))
+                    .ifPresent(count -> requestCounts.merge(active.name, count, Math::max));
+            itemResults.rename(from, active.name);
+        }
     }
 
     /** Nothing for a removal. It throws whatever a knot's strategy throws. */
@@ -245,9 +326,17 @@ public final class Processor implements Bind.Surroundings {
         }
     }
 
-    /** What loading a programme with these definitions would append and lose. */
-    public Load plan(List<Emission> programme, Set<DefinitionId> redefined) {
-        return Load.plan(machineWide, programme, redefined);
+    /** What it takes to load these definitions. Those in {@code redefined} start afresh, and their state is no loss. */
+    public Load plan(List<Emission> programme, Set<DefinitionId> redefined, Ledger ledger) {
+        return new Load(machineWide, programme, redefined, this::activate, ledger, waits);
+    }
+
+    public Lapses lapses() {
+        return lapses;
+    }
+
+    public Retests retests() {
+        return retests;
     }
 
     /** The definitions in force on a key: the machine-wide ones, then its own. */
@@ -339,7 +428,8 @@ public final class Processor implements Bind.Surroundings {
         List<Rows> parts = new ArrayList<>(List.of(
                 Rows.of(requestCounts, (bindId, count) -> Row.of("requests", bindId, count)),
                 Rows.of(openInferences, open -> Row.of("inference", open.key(), open.uid())),
-                closedKeys.cut("closed"),
+                closedKeys.cut(),
+                retests.cut(),
                 itemResults.cut()));
         if (partition.count() > 1) {
             parts.add(Rows.of(List.of(partition), own -> Row.of("partition", own.index(), own.count())));
@@ -370,7 +460,8 @@ public final class Processor implements Bind.Surroundings {
             switch (row.tag()) {
                 case "requests" -> requestCounts.put(row.text(1), row.number(2));
                 case "inference" -> openInferences.add(new CorrelationId(row.textOrNull(1), row.text(2)));
-                case "closed" -> closedKeys.restore(row);
+                case "closed", "closedFor", "closedAt" -> closedKeys.restore(row);
+                case "retest" -> retests.restore(row);
                 case "list", "item" -> itemResults.restore(row);
                 case "partition" -> partition = new Partition((int) row.number(1), (int) row.number(2));
                 case "definition" -> {

@@ -45,6 +45,17 @@ final class Roster {
         return count(byId.put(active.id(), active), -1);
     }
 
+    /** Puts it in the place of one with another id. No other may have its own. */
+    void replace(DefinitionId old, ActiveDefinition active) {
+        List<ActiveDefinition> all = List.copyOf(byId.values());
+        remove(old);
+        put(active);
+        byId.clear();
+        all.stream()
+                .map(next -> next.id().equals(old) ? active : next)
+                .forEachOrdered(next -> byId.put(next.id(), next));
+    }
+
     @Nullable
     ActiveDefinition remove(DefinitionId id) {
         index = null;

@@ -2,6 +2,7 @@ package dev.bowline.core.internal.processor;
 
 import dev.bowline.core.DefinitionId;
 import dev.bowline.core.internal.StateSize;
+import dev.bowline.core.internal.definition.Handover;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -43,6 +44,31 @@ final class Topology {
         ActiveDefinition replaced = rosterOf(active.id()).put(active);
         if (replaced != null) {
             replaced.retire(active, effects);
+        }
+    }
+
+    /** Puts it in the place of the one whose state a load has given it. */
+    void succeed(ActiveDefinition active, Handover handover, Effects effects) {
+        Roster roster = rosterOf(active.id());
+        ActiveDefinition predecessor = roster.get(handover.from());
+        if (predecessor == null) {
+            define(active, effects);
+            return;
+        } else if (!handover.from().equals(active.id())) {
+            remove(active.id(), effects);
+            roster.replace(handover.from(), active);
+        } else {
+            roster.put(active);
+        }
+        if (!active.takeOver(predecessor, handover.keeps(), effects)) {
+            predecessor.retire(active, effects);
+        } else if (active instanceof KnotCell<?> cell
+                && !cell.emptySlots().isEmpty()
+                && !handover.keeps().entrySet().stream()
+                        .allMatch(slot -> slot.getKey().equals(slot.getValue()))) {
+            // A load defines knots first, so the binds still know this one by its old id.
+            binds.listeningTo(predecessor.name)
+                    .forEach(bind -> ((Bind) bind).renameSlots(predecessor.name, handover.keeps(), effects));
         }
     }
 

@@ -1,10 +1,13 @@
 package dev.bowline.core.internal.step;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.bowline.core.DefinitionId;
 import dev.bowline.core.Kind;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.FactTypes;
 import dev.bowline.core.internal.Partition;
+import dev.bowline.core.internal.definition.Handover;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonNull;
 import dev.bowline.core.json.JsonObject;
@@ -15,11 +18,17 @@ import org.jspecify.annotations.Nullable;
 
 /** The uids of the binds' open requests in a bare log, by which a {@link WaveFinder} expects cancellations. */
 final class BareRequests {
-    private record Owner(String bindId, @Nullable String key) {}
-
-    private final Map<Owner, Map<String, Json>> open = new HashMap<>();
+    /** The bind of each, by key and uid. */
+    private final Map<@Nullable String, Map<String, String>> open = new HashMap<>();
 
     void read(Tuple logged, boolean isSubmitted) {
+        if (logged.kind() == Kind.DESCRIPTOR_DEFINED) {
+            String id = DefinitionId.definedBy(logged.emission()).id();
+            Handover.in(logged.emission())
+                    .ifPresent(handover -> open.values()
+                            .forEach(uids -> uids.replaceAll(
+                                    (uid, bind) -> bind.equals(handover.from().id()) ? id : bind)));
+        }
         Tuple tuple = Partition.unwrap(logged);
         JsonObject data = ReplayComparison.fieldsOf(tuple.emission());
         String uid = data.text(data.has("emittedBy") ? "emittedBy" : "uid");
@@ -28,17 +37,21 @@ final class BareRequests {
         if (uid == null || uid.indexOf('#') < 0 || data.has("knotId") || !(isSubmitted || isOwn)) {
             return;
         }
-        Owner owner = new Owner(
-                uid.substring(0, uid.lastIndexOf('#')), data.has("requestKey") ? data.text("requestKey") : tuple.key());
+        String key = data.has("requestKey") ? data.text("requestKey") : tuple.key();
         if (tuple.isFact(FactTypes.SERVICE_REQUEST) || tuple.isFact(FactTypes.RETRY)) {
-            open.computeIfAbsent(owner, unused -> new LinkedHashMap<>()).put(uid, JsonNull.NULL);
+            String bind = requireNonNullElse(data.text("bindId"), uid.substring(0, uid.lastIndexOf('#')));
+            open.computeIfAbsent(key, unused -> new LinkedHashMap<>()).put(uid, bind);
         } else if (tuple.isFact(FactTypes.SERVICE_FAILED) || data.has("result") || data.has("emittedBy")) {
-            open.computeIfPresent(owner, (unused, uids) -> uids.remove(uid) != null && uids.isEmpty() ? null : uids);
+            open.computeIfPresent(key, (unused, uids) -> uids.remove(uid) != null && uids.isEmpty() ? null : uids);
         }
     }
 
     /** Oldest first. What they carry is left out, since a logged tuple may have more fields than the one expected. */
     Map<String, Json> of(DefinitionId bind, @Nullable String key) {
-        return open.getOrDefault(new Owner(bind.id(), key), Map.of());
+        Map<String, Json> uids = new LinkedHashMap<>();
+        open.getOrDefault(key, Map.of())
+                .forEach((uid, asker) ->
+                        uids.compute(uid, (same, none) -> asker.equals(bind.id()) ? JsonNull.NULL : null));
+        return uids;
     }
 }

@@ -2,13 +2,17 @@ package dev.bowline.core.internal.step;
 
 import dev.bowline.core.internal.log.LogState;
 import dev.bowline.core.internal.log.Submission;
+import dev.bowline.core.internal.processor.Processor;
 import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Decides when the timers and schedules that are due fire, and as of what time. */
+/** Decides when the retests, lapses, timers and schedules that are due fire, and as of what time. */
 final class Firings {
     private record Moment(Instant time, Instant horizon) {}
 
+    private final Processor processor;
     private final LogState log;
     private final StateLimit stateLimit;
 
@@ -18,7 +22,8 @@ final class Firings {
     /** The size of the state before the last firing, if that made it grow. */
     private long sizeToFireAt = Long.MAX_VALUE;
 
-    Firings(LogState log, StateLimit stateLimit) {
+    Firings(Processor processor, LogState log, StateLimit stateLimit) {
+        this.processor = processor;
         this.log = log;
         this.stateLimit = stateLimit;
     }
@@ -44,13 +49,42 @@ final class Firings {
     }
 
     private boolean fire(Moment moment, CommitDraft draft, MachineState.Writer writer) {
-        LogState.Append firing = waitForRoom(writer) ? null : log.firingBy(moment.horizon(), writer.limits());
+        LogState.Append firing = waitForRoom(writer) ? null : dueBy(moment.horizon(), writer);
         if (firing != null) {
             long before = stateLimit.size().bytes();
             draft.wind(firing, moment.time());
             sizeToFireAt = stateLimit.size().bytes() > before ? before : Long.MAX_VALUE;
         }
         return firing != null;
+    }
+
+    /** Retests come first, since they may move a deadline. The rest come in the order of their times. */
+    private LogState.@Nullable Append dueBy(Instant horizon, MachineState.Writer writer) {
+        if (!processor.retests().isEmpty()) {
+            return new LogState.Append(List.of(processor.retests().next()), null, 0, 0);
+        }
+        long lapse = processor.lapses().nextDue();
+        if (lapse != Long.MAX_VALUE && !horizon.isBefore(Instant.ofEpochMilli(lapse))) {
+            long millis = log.ledger()
+                    .nextDeadline()
+                    .filter(horizon::isAfter)
+                    .orElse(horizon)
+                    .toEpochMilli();
+            if (lapse <= millis) {
+                return new LogState.Append(List.of(processor.lapses().dueBy(millis)), null, 0, 0);
+            }
+        }
+        return log.firingBy(horizon, writer.limits());
+    }
+
+    /** When the first is due, which may be long past. */
+    Optional<Instant> nextDue() {
+        long lapse = processor.retests().isEmpty() ? processor.lapses().nextDue() : 0;
+        Optional<Instant> timer = log.ledger().nextDeadline();
+        return lapse == Long.MAX_VALUE
+                        || timer.filter(due -> due.toEpochMilli() < lapse).isPresent()
+                ? timer
+                : Optional.of(Instant.ofEpochMilli(lapse));
     }
 
     /** Timers that make requests must not outrun the answers. Those that free memory never wait. */

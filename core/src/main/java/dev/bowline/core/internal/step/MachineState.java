@@ -14,6 +14,7 @@ import dev.bowline.core.internal.Reasons;
 import dev.bowline.core.internal.Row;
 import dev.bowline.core.internal.Rows;
 import dev.bowline.core.internal.definition.Definition;
+import dev.bowline.core.internal.definition.Handover;
 import dev.bowline.core.internal.knot.BuiltIns;
 import dev.bowline.core.internal.log.Arrivals;
 import dev.bowline.core.internal.log.Change;
@@ -27,7 +28,6 @@ import dev.bowline.core.internal.log.Rules;
 import dev.bowline.core.internal.log.Submission;
 import dev.bowline.core.internal.log.Wave;
 import dev.bowline.core.internal.processor.KnotCell;
-import dev.bowline.core.internal.processor.Load;
 import dev.bowline.core.internal.processor.Processor;
 import dev.bowline.core.internal.read.Deferred;
 import dev.bowline.core.internal.read.ReadModel;
@@ -35,6 +35,7 @@ import dev.bowline.core.internal.waiting.WaitIndex;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonString;
 import dev.bowline.core.reading.Entry;
+import dev.bowline.core.reading.LoadPlan;
 import dev.bowline.core.reading.Reading;
 import java.time.Instant;
 import java.util.ArrayDeque;
@@ -45,6 +46,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -138,7 +140,7 @@ public final class MachineState {
         this.processor = new Processor(strategies, waits);
         this.log = new LogState(waits, idWindow);
         this.stateLimit = new StateLimit(processor, log.ledger(), waits, waits.stateSize());
-        this.firings = new Firings(log, stateLimit);
+        this.firings = new Firings(processor, log, stateLimit);
         this.arrivals = new Arrivals(log);
         this.postponements = new Postponements(log.ledger().timers());
     }
@@ -176,13 +178,13 @@ public final class MachineState {
         if (cuts) {
             outcomes.add(new Outcome.Cut(log.lastCommit(), cut()));
         }
-        OpenWork open = log.ledger().openWork();
+        OpenWork open = openWork();
         return new Stepped(
                 commit,
                 outcomes,
                 draft.changes,
                 draft.weight,
-                firings.waitForRoom(writer) ? open.withNoDeadline() : open,
+                firings.waitForRoom(writer) ? open.withDeadline(Optional.empty()) : open,
                 firings.hasOverdue(writer));
     }
 
@@ -311,7 +313,7 @@ public final class MachineState {
                 logged.entries().stream()
                         .map(entry -> entry.tuple().emission())
                         .filter(emission -> emission.kind().isDefinition() && emission.key() == null)
-                        .forEach(definition -> diverged.remove(DefinitionId.definedBy(definition)));
+                        .forEachOrdered(this::passOnDivergence);
             }
             Replaying replaying = new Replaying(
                     processor, log.ledger(), logged, commit.stamp().imported(), difference -> {
@@ -328,6 +330,16 @@ public final class MachineState {
         commit.bookmarks().forEach(log::enter);
         log.endCommit(commit.stamp(), commit.rules(), commit.checkpoint());
         return commit.withWaves(waves);
+    }
+
+    /** A definition that starts afresh has not diverged. One that takes the state of one that has, has too. */
+    private void passOnDivergence(Emission definition) {
+        DefinitionId id = DefinitionId.definedBy(definition);
+        Optional<Long> offset = Handover.in(definition)
+                .filter(handover -> id.namesKnot())
+                .map(handover -> diverged.remove(handover.from()));
+        diverged.remove(id);
+        offset.ifPresent(from -> diverged.put(id, from));
     }
 
     /** Whether a strategy or integrator seems to be missing. If the log won then, a checkpoint would keep wrong clews for good. */
@@ -380,8 +392,20 @@ public final class MachineState {
     }
 
     private LogState.Decision decideLoad(Submission.Programme programme) {
-        Load load = processor.plan(programme.definitions(), programme.redefined());
-        return log.decideLoad(load.emissions(), programme.mayDropState() ? List.of() : load.losses());
+        List<String> losses = new ArrayList<>();
+        List<Emission> definitions = processor
+                .plan(programme.definitions(), programme.redefined(), log.ledger())
+                .emissions(programme.options(), loss -> losses.add(loss.toString()));
+        return log.decideLoad(definitions, losses);
+    }
+
+    /** What a load of these definitions would do at this time. Nothing changes. */
+    public LoadPlan plan(List<Emission> definitions, Instant now) {
+        return processor.plan(definitions, Set.of(), log.ledger()).describe(now);
+    }
+
+    public OpenWork openWork() {
+        return log.ledger().openWork().withDeadline(firings.nextDue());
     }
 
     public LogState log() {

@@ -13,12 +13,31 @@ import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** One clew, barrier, request or failure, and since when it has been there. Only its value changes. */
+/** One clew, barrier, request or failure, and since when it has been there. Only its value and its owner change. */
 public final class Wait<V> {
-    /** The order of one that is held but waits for nothing, as a clew that is ready and never reset. */
-    static final long RESTS = -1;
+    /** Whether it is held but waits for nothing, and why. Each but the first is stored as a negative order. */
+    public enum Rest {
+        NONE(0),
+        AT_REST(-1),
+        /** A clew that has had no fact since it was ready. */
+        SINCE_READINESS(-2),
+        /** A clew that has had no fact since it expired. */
+        SINCE_EXPIRY(-3);
 
-    private final DefinitionId owner;
+        private static final List<Rest> BY_ORDER = List.of(values());
+
+        final long order;
+
+        Rest(long order) {
+            this.order = order;
+        }
+
+        public static Rest of(boolean rests) {
+            return rests ? AT_REST : NONE;
+        }
+    }
+
+    private DefinitionId owner;
     private final @Nullable String key;
     private final long offset;
     private final long millis;
@@ -58,7 +77,15 @@ public final class Wait<V> {
     }
 
     public boolean rests() {
-        return order == RESTS;
+        return order < 0;
+    }
+
+    public Rest rest() {
+        return Rest.BY_ORDER.get((int) Math.max(0, -order));
+    }
+
+    void passTo(DefinitionId next) {
+        owner = next;
     }
 
     public V value() {

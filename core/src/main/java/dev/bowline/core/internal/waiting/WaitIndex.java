@@ -7,6 +7,7 @@ import dev.bowline.core.internal.Row;
 import dev.bowline.core.internal.StateSize;
 import dev.bowline.core.reading.Waiting;
 import java.time.Instant;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.HashMap;
@@ -37,16 +38,24 @@ public final class WaitIndex {
         return stateSize;
     }
 
-    /** Begins a wait. One that {@code rests} is not listed. */
+    /** Begins a wait. One that rests is not listed. */
     public <V> Wait<V> begin(
             Waiting.Kind kind,
             DefinitionId owner,
             @Nullable String key,
             long offset,
             Instant time,
-            boolean rests,
+            Wait.Rest rest,
             V value) {
-        return list(kind, new Wait<>(owner, key, offset, time.toEpochMilli(), rests ? Wait.RESTS : nextOrder++, value));
+        return list(
+                kind,
+                new Wait<>(
+                        owner,
+                        key,
+                        offset,
+                        time.toEpochMilli(),
+                        rest == Wait.Rest.NONE ? nextOrder++ : rest.order,
+                        value));
     }
 
     /** Takes back a row of {@link Wait#cut}, whose value is its cell 1. Call {@link #restored} after the last. */
@@ -88,6 +97,19 @@ public final class WaitIndex {
                 ofKind.byOwner().remove(wait.owner());
             }
         }
+    }
+
+    /** Gives waits of one owner to another. They stay as old as they are. */
+    public void pass(Waiting.Kind kind, Collection<? extends Wait<?>> passed, DefinitionId from, DefinitionId to) {
+        Map<DefinitionId, WaitQueue> byOwner = queuesOf(kind).byOwner();
+        passed.forEach(wait -> wait.passTo(to));
+        Stream.of(from, to)
+                .flatMap(owner -> Stream.ofNullable(byOwner.remove(owner)))
+                .flatMap(WaitQueue::stream)
+                .sorted(Comparator.comparingLong(Wait::order))
+                .toList()
+                .forEach(wait -> byOwner.computeIfAbsent(wait.owner(), owner -> new WaitQueue())
+                        .add(wait));
     }
 
     private Queues queuesOf(Waiting.Kind kind) {

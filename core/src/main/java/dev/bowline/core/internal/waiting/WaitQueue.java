@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,6 +34,10 @@ final class WaitQueue {
             waits.trimToSize();
             skips.clear();
         }
+    }
+
+    Stream<Wait<?>> stream() {
+        return waits.stream().filter(wait -> !wait.hasEnded());
     }
 
     int size() {

@@ -73,8 +73,9 @@ class DefinitionsTest {
         bench.fact("x", "a");
         Emission[] changed = {knot("pair", "a"), knot("a", "a")};
         assertThatThrownBy(() -> bench.load(false, changed))
-                .hasMessage("the changed programme would drop state: knot pair holds facts for 1 key (x); "
-                        + "bind j has a half-filled barrier on 1 key (x); bind single remembers acting once on 1 key");
+                .hasMessage(
+                        "the changed programme would drop state: knot pair holds facts in the removed slot a for 1 key (x); "
+                                + "bind j has a half-filled barrier on 1 key (x); bind single remembers acting once on 1 key");
         assertThat(bench.load(true, changed))
                 .extracting(emission -> emission.payload().text("id"))
                 .containsExactly("pair", "j", "single");

@@ -96,7 +96,7 @@ class UpgradeTest {
         old.fact("x", "a");
         Bench bench = upgrade(old, DefinitionId.knot("k"), knot("k", COUNT, "n > 5"));
 
-        assertThat(bench.advance(Duration.ofMinutes(1))).containsExactly("timer.fired k@1", "knot.expired");
+        assertThat(bench.advance(Duration.ofMinutes(1))).containsExactly("timer.fired k@1");
     }
 
     @Test

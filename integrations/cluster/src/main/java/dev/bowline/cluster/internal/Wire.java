@@ -116,6 +116,7 @@ final class Wire {
                         argument.asObject().text("key"), argument.path("uid").asString(), argument.path("result"));
             case "Cancel" -> argument.as(Intervention.Cancel.class);
             case "Retry" -> argument.as(Intervention.Retry.class);
+            case "Forget" -> argument.as(Intervention.Forget.class);
             case "Dismiss" -> argument.as(Intervention.Dismiss.class);
             default -> throw unknown(name);
         };
