@@ -229,6 +229,11 @@ final class Launcher implements Blueprint {
                     journal.getValue("when-locked").origin(),
                     "bowline.journal.when-locked",
                     "a journal in other plugins has no lock for a standby to wait for");
+        } else if (settings.keep().isPresent()) {
+            throw new ConfigException.BadValue(
+                    journal.getValue("keep").origin(),
+                    "bowline.journal.keep",
+                    "a journal in other plugins cannot be trimmed");
         }
         BlobStore blobs = folder.blobs();
         Plugins plugins = new Plugins(ids.get(0), ids.get(1), "bowline|" + id(), ConfigFactory.empty(), true);

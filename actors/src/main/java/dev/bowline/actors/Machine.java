@@ -14,6 +14,7 @@ import dev.bowline.core.reading.KeyState;
 import dev.bowline.core.reading.Overview;
 import dev.bowline.core.reading.Reading;
 import dev.bowline.core.reading.Waiting;
+import dev.bowline.persistence.Trim;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -211,6 +212,16 @@ public interface Machine extends AutoCloseable {
 
     /** The last bookmark of each source, as of all that was submitted before. */
     CompletionStage<Map<String, Bookmark>> bookmarks();
+
+    /**
+     * Removes the commits that are older than this span by the machine's clock, behind a checkpoint, and gives their space back.
+     * Open work stays whole, and submissions go on meanwhile. It fails with an {@link IllegalArgumentException} if a knot has no
+     * codec, or the journal is neither SQLite's nor PostgreSQL's.
+     */
+    CompletionStage<Trim> trim(Duration keep);
+
+    /** The first offset that no trim has removed. To read an earlier one is a {@link dev.bowline.core.TrimmedException}. */
+    CompletionStage<Long> firstOffset();
 
     /** The logs that make up this machine, each as a machine: itself alone, unless it is partitioned in a cluster. */
     default List<Machine> partitions() {

@@ -56,6 +56,7 @@ final class MachineActor extends AbstractBehavior<Command> {
     private final ActorRef<MembraneActor.Command> membrane;
     private final OperationHandler operations;
     private final Upkeep upkeep;
+    private final Retention retention;
     private final DeadlineHolds holds;
     private final DeadlineAlarm alarm;
     private final Courier courier;
@@ -99,8 +100,10 @@ final class MachineActor extends AbstractBehavior<Command> {
         this.membrane = context.spawn(
                 MembraneActor.create(wiring, setup.router(), setup.policies()), "membrane", Setup.DISPATCHER);
         this.availability = new Availability(setup.id(), setup.settings());
-        this.operations = new OperationHandler(setup, inbox, followers, availability, membrane, alarm, courier, loader);
         this.upkeep = new Upkeep(setup, inbox, here);
+        this.retention = new Retention(setup, inbox, upkeep, here);
+        this.operations =
+                new OperationHandler(setup, inbox, followers, availability, membrane, alarm, courier, loader, retention);
         setup.membership().map(Membership::progress).ifPresent(alarm::report);
         context.watchWith(membrane, Internal.Tick.MEMBRANE_STOPPED);
     }
@@ -296,6 +299,7 @@ final class MachineActor extends AbstractBehavior<Command> {
         started = true;
         courier.startedAt(loaded.head().nextOffset());
         alarm.nextIs(loaded.step().openWork().nextDeadline());
+        retention.start();
         return after(setup.lifetime()::start);
     }
 
@@ -331,6 +335,7 @@ final class MachineActor extends AbstractBehavior<Command> {
         ActorRef<Command> self = getContext().getSelf();
         drained = true;
         alarm.stop();
+        retention.stop();
         timers.cancel(Internal.Tick.DRAINED);
         operations.afterDurable(() -> upkeep.saveAll(() -> self.tell(Internal.Tick.END)));
     }
@@ -373,6 +378,7 @@ final class MachineActor extends AbstractBehavior<Command> {
 
     private void end(MachineException cause) {
         alarm.stop();
+        retention.stop();
         courier.stop();
         setup.lifetime().release();
         inbox.abandon(Failures.describe(cause));

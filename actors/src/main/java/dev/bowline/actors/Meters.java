@@ -21,6 +21,8 @@ final class Meters {
     private final AtomicInteger inboxDepth = new AtomicInteger();
     private final AtomicInteger undelivered = new AtomicInteger();
     private volatile OpenWork open = new OpenWork(0, Optional.empty(), 0, Optional.empty(), 0);
+    private volatile Optional<Instant> lastTrim = Optional.empty();
+    private final Counter trimFailures;
     private final List<Gauge> gauges;
 
     Meters(MeterRegistry registry, String machineId, AlarmClock clock) {
@@ -34,7 +36,16 @@ final class Meters {
                 .description("From handing a group to the log until it is durable")
                 .tags(tags)
                 .register(registry);
+        this.trimFailures = Counter.builder("bowline.trim.failures")
+                .description("Trims that failed or were refused")
+                .tags(tags)
+                .register(registry);
         this.gauges = List.of(
+                Gauge.builder("bowline.trim.age", () -> secondsSince(lastTrim, clock))
+                        .description("How long the machine has run since it last finished a trim")
+                        .baseUnit("seconds")
+                        .tags(tags)
+                        .register(registry),
                 Gauge.builder("bowline.inbox.depth", inboxDepth::get)
                         .description("Submissions that are not yet durable")
                         .tags(tags)
@@ -86,6 +97,14 @@ final class Meters {
 
     void undelivered(int facts) {
         undelivered.lazySet(facts);
+    }
+
+    void trimmed(Instant time) {
+        lastTrim = Optional.of(time);
+    }
+
+    void trimFailed() {
+        trimFailures.increment();
     }
 
     void openWork(OpenWork now) {

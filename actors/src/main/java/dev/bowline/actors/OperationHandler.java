@@ -37,6 +37,7 @@ final class OperationHandler {
     private final DeadlineAlarm alarm;
     private final Courier courier;
     private final ProgrammeLoader loader;
+    private final Retention retention;
 
     private final Admission admission;
     /** The questions whose answers have left the inbox, and wait for a thread that may read. */
@@ -53,7 +54,8 @@ final class OperationHandler {
             ActorRef<MembraneActor.Command> membrane,
             DeadlineAlarm alarm,
             Courier courier,
-            ProgrammeLoader loader) {
+            ProgrammeLoader loader,
+            Retention retention) {
         this.setup = setup;
         this.inbox = inbox;
         this.followers = followers;
@@ -62,6 +64,7 @@ final class OperationHandler {
         this.alarm = alarm;
         this.courier = courier;
         this.loader = loader;
+        this.retention = retention;
         this.admission = setup.launcher().admission();
     }
 
@@ -102,7 +105,7 @@ final class OperationHandler {
             followers.follow(follow.sequence(), asked::complete);
         } else if (operation instanceof Operation.ReadHealth) {
             asked.complete(health());
-        } else if (inbox.questions() + answering.get() + alarm.waiters() + courier.waiters()
+        } else if (inbox.questions() + answering.get() + alarm.waiters() + courier.waiters() + retention.waiters()
                 < setup.settings().inboxSubmissions()) {
             handleInTurn(asked);
         } else {
@@ -140,6 +143,14 @@ final class OperationHandler {
             afterDurable(() -> courier.await(await, followers.head().nextOffset(), asked));
         } else if (operation instanceof Operation.CheckId check) {
             read(asked, quick, model -> model.reuseOf(check.id(), check.fingerprint()));
+        } else if (operation instanceof Operation.TrimLog trim) {
+            retention.trim(trim.cutoff()).whenComplete((done, problem) -> {
+                if (problem == null) {
+                    asked.complete(done);
+                } else {
+                    asked.result().completeExceptionally(problem);
+                }
+            });
         } else if (operation instanceof Operation.ReadHead) {
             afterDurable(() -> asked.complete(followers.head()));
         } else if (operation instanceof Operation.ListBookmarks) {

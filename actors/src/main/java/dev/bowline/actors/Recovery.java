@@ -77,6 +77,7 @@ record Recovery(MachineState state, Position position) {
                         String.join("; ", rebuild.overruled()));
             }
             CommitMigration.run(journal, setup.recipe().strategies(), last);
+            journal.trimTables().ifPresent(tables -> tables.noteIdWindow(setup.idWindow()));
         }
         LogState log = state.log();
         return new Recovery(

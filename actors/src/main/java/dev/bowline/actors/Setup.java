@@ -113,7 +113,7 @@ record Setup(
 
     private JsonObject dataOf(OpenRequest request) {
         return journal()
-                .entry(request.commit().sequence(), request.offset())
+                .request(request.commit().sequence(), request.offset())
                 .tuple()
                 .fact()
                 .data();

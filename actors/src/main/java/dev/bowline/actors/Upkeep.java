@@ -13,6 +13,8 @@ import dev.bowline.persistence.internal.Outages;
 import dev.bowline.persistence.internal.Snapshot;
 import dev.bowline.persistence.internal.SnapshotKeeper;
 import dev.bowline.persistence.internal.Stores;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
@@ -43,7 +45,7 @@ final class Upkeep {
     private boolean isSaving;
 
     /** What to do once the snapshot that is under way has been saved or has failed. */
-    private Runnable afterSave = () -> {};
+    private final List<Runnable> awaitingSave = new ArrayList<>();
 
     private long bytesSinceSnapshot;
     private int snapshotBytes;
@@ -97,12 +99,21 @@ final class Upkeep {
     /** Tries once for a snapshot of all that has been written, so that the next start replays nothing, and then runs this. */
     void saveAll(Runnable then) {
         if (isSaving) {
-            afterSave = () -> saveAll(then);
+            awaitingSave.add(() -> saveAll(then));
         } else if (bytesSinceSnapshot == 0) {
             then.run();
         } else {
-            afterSave = then;
+            awaitingSave.add(then);
             snapshot();
+        }
+    }
+
+    /** Runs this once the snapshot that is under way, if one is, has been saved or has failed. */
+    void afterCurrentSave(Runnable then) {
+        if (isSaving) {
+            awaitingSave.add(then);
+        } else {
+            then.run();
         }
     }
 
@@ -132,7 +143,9 @@ final class Upkeep {
             // One that failed is not tried again until the log has grown or the machine stops.
             bytesSinceSnapshot += problem == null ? 0 : 1;
             warnOf(problem, "a snapshot could not be saved");
-            afterSave.run();
+            List<Runnable> waiting = List.copyOf(awaitingSave);
+            awaitingSave.clear();
+            waiting.forEach(Runnable::run);
         }));
     }
 

@@ -44,6 +44,11 @@ public final class Journal implements AutoCloseable {
         return reader.machineId();
     }
 
+    /** The first offset that no trim has removed. To read an earlier one is a {@link dev.bowline.core.TrimmedException}. */
+    public long firstOffset() {
+        return reader.start().offset();
+    }
+
     /** Gives the tuples that the log has now from this offset on, on one key or with null on all; and then where to go on. */
     public long read(long from, @Nullable String key, Consumer<Tuple> action) {
         long last = reader.source().highest();
@@ -52,7 +57,7 @@ public final class Journal implements AutoCloseable {
             long first = reader.holding(from, last);
             (key == null ? reader.entries(first, last, from) : reader.entriesOn(key, first, last, from))
                     .forEachOrdered(entry -> action.accept(entry.tuple()));
-            known = new End(last, reader.commit(last).nextOffset());
+            known = new End(last, reader.offsetAfter(last));
             end = known;
         }
         return Math.max(from, known.offset());

@@ -23,7 +23,9 @@ import dev.bowline.persistence.internal.NamedBlobs;
 import dev.bowline.persistence.internal.Rebuild;
 import dev.bowline.persistence.internal.StorageProvider;
 import dev.bowline.persistence.internal.Transfer;
+import dev.bowline.persistence.internal.Trimming;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.OptionalInt;
@@ -149,6 +151,22 @@ public final class Journals {
 
     private Verification check(MachineCut machine, NamedBlobs named) {
         return MachineCheck.of(machine, strategies, named, statedPartitions);
+    }
+
+    /**
+     * Removes the commits that are older than this span, behind a checkpoint. The machine may be running. It is refused if a knot
+     * has no codec, or its strategy is not {@linkplain #with given} or has diverged.
+     */
+    public Trim trim(String machineId, Duration keep) {
+        Instant cutoff = Trimming.cutoff(Instant.now(), keep);
+        return logsOf(machineId).stream()
+                .map(logId -> {
+                    try (JournalReader log = archive.openForTrim(logId)) {
+                        return Trimming.atRest(log, strategies, cutoff, Trimming.Removal.UNWATCHED);
+                    }
+                })
+                .reduce(Trim::plus)
+                .orElseThrow(() -> archive.noMachine(machineId));
     }
 
     /** Copies one log as it is now, and the blobs that it names, to here, and verifies the copy. A bad blob is left out. */

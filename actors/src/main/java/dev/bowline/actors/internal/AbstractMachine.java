@@ -14,6 +14,9 @@ import dev.bowline.core.reading.KeyState;
 import dev.bowline.core.reading.Overview;
 import dev.bowline.core.reading.Reading;
 import dev.bowline.core.reading.Waiting;
+import dev.bowline.persistence.Trim;
+import dev.bowline.persistence.internal.Trimming;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -121,6 +124,11 @@ public abstract class AbstractMachine implements Machine {
     @Override
     public final CompletionStage<Overview> overview(@Nullable String key) {
         return ask(new Operation.ReadOverview(key));
+    }
+
+    @Override
+    public final CompletionStage<Trim> trim(Duration keep) {
+        return ask(new Operation.TrimLog(Trimming.cutoff(blueprint.clock().now(), keep)));
     }
 
     @Override

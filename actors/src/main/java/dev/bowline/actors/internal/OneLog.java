@@ -128,6 +128,11 @@ public abstract class OneLog extends AbstractMachine {
                 .complete(request -> false, history));
     }
 
+    @Override
+    public final CompletionStage<Long> firstOffset() {
+        return inHistory(history -> journal.start().offset());
+    }
+
     /** What the machines of this JVM are known to leave unused of their share of the heap. */
     protected long spareStateBytes() {
         return 0;

@@ -17,6 +17,7 @@ import dev.bowline.core.reading.KeyState;
 import dev.bowline.core.reading.Overview;
 import dev.bowline.core.reading.Reading;
 import dev.bowline.core.reading.Waiting;
+import dev.bowline.persistence.Trim;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -215,6 +216,9 @@ public sealed interface Operation<R> {
 
     /** The last of each source that a caller has used. */
     record ListBookmarks() implements Operation<List<Bookmark>> {}
+
+    /** Removes the commits whose waves are all at or before this time. */
+    record TrimLog(Instant cutoff) implements Operation<Trim> {}
 
     /** Answered at once, whatever the log is doing, and also after its end. */
     record ReadHealth() implements Operation<Health> {}

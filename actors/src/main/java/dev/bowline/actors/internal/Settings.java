@@ -6,6 +6,7 @@ import com.typesafe.config.ConfigFactory;
 import dev.bowline.core.HeapShare;
 import dev.bowline.core.internal.Limits;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeSet;
@@ -18,6 +19,7 @@ public record Settings(
         int groupTuples,
         long groupBytes,
         long snapshotEvery,
+        Optional<Duration> keep,
         Duration restartBackoff,
         int restartsMax,
         boolean standsBy,
@@ -49,6 +51,7 @@ public record Settings(
                 count(config, "journal.group-tuples"),
                 bytes(config, "journal.group-bytes"),
                 bytes(config, "journal.snapshot-every"),
+                keep(config),
                 config.getDuration("journal.restart-backoff"),
                 config.getInt("journal.restarts-max"),
                 standsBy(config),
@@ -79,6 +82,20 @@ public record Settings(
                         "no such setting; there are " + new TreeSet<>(known));
             }
         });
+    }
+
+    private static Optional<Duration> keep(Config config) {
+        String path = "journal.keep";
+        String text = config.getString(path).strip();
+        if (text.equals("off")) {
+            return Optional.empty();
+        }
+        // HOCON would take a bare number for milliseconds, and so remove all that someone meant to keep for 30 days.
+        if (text.matches("[-+.\\d]+") || config.getDuration(path).isNegative()) {
+            throw new ConfigException.BadValue(
+                    config.getValue(path).origin(), "bowline." + path, "it must be off, or a span with its unit such as 30d");
+        }
+        return Optional.of(config.getDuration(path));
     }
 
     private static boolean standsBy(Config config) {

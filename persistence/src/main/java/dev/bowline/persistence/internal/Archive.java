@@ -27,6 +27,11 @@ public interface Archive {
     /** Reads a log, which a machine may be writing. */
     JournalReader read(String logId);
 
+    /** As {@link #read}, with a source that is {@link SqlCommits}, has all its tables and can be written. */
+    default JournalReader openForTrim(String logId) {
+        return read(logId);
+    }
+
     /**
      * The logs of a machine, or one log, as they are at this moment.
      *

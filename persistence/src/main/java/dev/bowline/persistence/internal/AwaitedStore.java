@@ -109,6 +109,16 @@ final class AwaitedStore implements CommitStore, SqlCommits {
     }
 
     @Override
+    public Optional<TrimTables> trimTables() {
+        return open() instanceof SqlCommits commits ? commits.trimTables() : Optional.empty();
+    }
+
+    @Override
+    public TrimSession beginTrim() {
+        return ((SqlCommits) open()).beginTrim();
+    }
+
+    @Override
     public void replace(List<Stored> commits) {
         ((SqlCommits) open()).replace(commits);
     }

@@ -9,7 +9,7 @@ public interface CommitSource extends AutoCloseable {
     /** The first few commits of this range, in order: as many as make a reasonable batch, and at least one if any exists. */
     List<CommitStore.Stored> read(long from, long to);
 
-    /** The number of the last commit; 0 if there is none. */
+    /** The number of the last commit, though a trim may have removed it; 0 if there has been none. */
     long highest();
 
     Optional<CommitStore.Stored> loadSnapshot();

@@ -4,14 +4,31 @@ import dev.bowline.core.DamagedJournalException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
+import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import org.sqlite.BusyHandler;
 import org.sqlite.SQLiteConfig;
 import org.sqlite.SQLiteErrorCode;
 
-/** One connection to a journal file. Calls are serialised. */
+/** One connection to a journal file. Calls take turns in the order in which they come, so a trim's steps cannot starve a commit. */
 final class Database implements AutoCloseable {
+    /** A transaction that has read first would fail, and not wait, if another connection wrote meanwhile. */
+    static final String BEGIN_WRITING = "BEGIN IMMEDIATE";
+
+    /** How long it sleeps between tries for a file that another connection has. SQLite's own sleeps grow to 100 ms. */
+    static final long RETRY_NANOS = 500_000;
+
+    private static final Duration PATIENCE = Duration.ofSeconds(30);
+
+    /** No commit can be written while a checkpoint waits for readers. */
+    private static final Duration CHECKPOINT_PATIENCE = Duration.ofMillis(20);
+
+    private static final int INCREMENTAL = 2;
     private static final int APPLICATION_ID = 0x426F776C; // "Bowl"
     private static final int VERSION = 2;
     private static final int PAGE_BYTES = 16 << 10;
@@ -24,21 +41,35 @@ final class Database implements AutoCloseable {
     private final Path file;
     private final SQLiteConfig config;
     private final boolean mayCreateFiles;
+    private final ReentrantLock turn = new ReentrantLock(true);
+    private final Retries retries = new Retries();
     private @Nullable Sql connection;
 
     /** What the connection relies on in place of locks; null once it has those. */
     private @Nullable ReadOnlyFolder assumed;
 
     private String action = "open";
-    private long version;
+    private volatile long version;
     private boolean closed;
+
+    private static final class Retries extends BusyHandler {
+        Duration patience = PATIENCE;
+        private long since;
+
+        @Override
+        protected int callback(int earlierTries) {
+            since = earlierTries == 0 ? System.nanoTime() : since;
+            LockSupport.parkNanos(RETRY_NANOS);
+            return System.nanoTime() - since < patience.toNanos() ? 1 : 0;
+        }
+    }
 
     private Database(MachineFolder folder, SQLiteConfig config, boolean mayCreateFiles) {
         this.folder = folder;
         this.file = folder.journal();
         this.config = config;
         this.mayCreateFiles = mayCreateFiles;
-        config.setBusyTimeout(30_000);
+        config.setBusyTimeout((int) PATIENCE.toMillis());
         config.setGetGeneratedKeys(false);
     }
 
@@ -79,8 +110,16 @@ final class Database implements AutoCloseable {
             found = sql.number("PRAGMA user_version");
             Envelope.requireKnownVersion(file, found, VERSION);
         }
+        if (writes) {
+            // What is deleted or replaced is overwritten with zeros.
+            sql.execute("PRAGMA secure_delete = ON");
+        }
         if (writes && found < VERSION) {
-            found = sql.inTransaction(Database::createTables);
+            if (found == 0) {
+                sql.execute("PRAGMA auto_vacuum = " + INCREMENTAL);
+            }
+            found = sql.inTransaction(BEGIN_WRITING, Database::createTables);
+            tryToAllowShrinking(sql);
         }
         if (writes) {
             sql.execute("PRAGMA journal_mode = WAL");
@@ -94,10 +133,60 @@ final class Database implements AutoCloseable {
         sql.execute("PRAGMA user_version = " + VERSION);
         sql.execute("CREATE TABLE IF NOT EXISTS commits (sequence INTEGER PRIMARY KEY, bytes BLOB NOT NULL)");
         KeyIndex.TABLES.forEach(sql::execute);
+        TrimTables.TABLES.forEach(sql::execute);
         return VERSION;
     }
 
-    synchronized boolean hasIndex() {
+    /** At an upgrade, when no commit waits for it. A start must not fail for want of room for the copy; a trim tries again. */
+    private static void tryToAllowShrinking(Sql sql) {
+        try {
+            allowShrinking(sql);
+        } catch (UncheckedIOException e) {
+            sql.execute("PRAGMA wal_checkpoint(TRUNCATE)");
+        }
+    }
+
+    /** Rewrites a file of the first release, which can give no page back and may hold deleted bytes. Any other stays as it is. */
+    void allowShrinking() {
+        attempt("compact", Database::allowShrinking);
+    }
+
+    private static Sql allowShrinking(Sql sql) {
+        if (sql.number("PRAGMA auto_vacuum") != INCREMENTAL) {
+            sql.execute("PRAGMA auto_vacuum = " + INCREMENTAL);
+            sql.execute("VACUUM");
+            sql.execute("PRAGMA wal_checkpoint(TRUNCATE)");
+        }
+        return sql;
+    }
+
+    /** Moves the write-ahead log into the file, and cuts both to their size. Commits go on between its tries. */
+    void emptyWriteAhead() {
+        long since = System.nanoTime();
+        while (!attempt("empty the write-ahead log of", this::tryToEmptyWriteAhead)) {
+            if (System.nanoTime() - since > PATIENCE.toNanos()) {
+                String problem = "another connection has been reading it for " + PATIENCE.toSeconds() + " s";
+                throw new UncheckedIOException(
+                        "cannot empty the write-ahead log of " + file + ": " + problem, new IOException(problem));
+            }
+            LockSupport.parkNanos(CHECKPOINT_PATIENCE.toNanos());
+        }
+    }
+
+    private boolean tryToEmptyWriteAhead(Sql sql) {
+        retries.patience = CHECKPOINT_PATIENCE;
+        try {
+            return sql.number("PRAGMA wal_checkpoint(TRUNCATE)") == 0;
+        } finally {
+            retries.patience = PATIENCE;
+        }
+    }
+
+    /** A reader of an earlier release's file looks again, since a machine or a trim may have upgraded it. */
+    boolean hasAllTables() {
+        if (version != VERSION) {
+            version = attempt("read", sql -> sql.number("PRAGMA user_version"));
+        }
         return version == VERSION;
     }
 
@@ -105,7 +194,16 @@ final class Database implements AutoCloseable {
      * Does the work. An error says that it could not do this to the journal. What was read with no locks counts only if the
      * files have not changed meanwhile, so a reader's work may be done again.
      */
-    synchronized <T> T attempt(String what, Function<Sql, T> work) {
+    <T> T attempt(String what, Function<Sql, T> work) {
+        turn.lock();
+        try {
+            return attemptInTurn(what, work);
+        } finally {
+            turn.unlock();
+        }
+    }
+
+    private <T> T attemptInTurn(String what, Function<Sql, T> work) {
         if (closed) {
             throw new IllegalStateException("the journal " + file + " is closed");
         }
@@ -140,7 +238,9 @@ final class Database implements AutoCloseable {
             String url =
                     "jdbc:sqlite:" + file.toAbsolutePath().toUri() + (assumed == null ? "" : assumed.uriParameters());
             try {
-                connection = new Sql(config.createConnection(url), this::translate);
+                Connection opened = config.createConnection(url);
+                connection = new Sql(opened, this::translate);
+                BusyHandler.setHandler(opened, retries);
             } catch (SQLException e) {
                 throw translate(e);
             }
@@ -157,7 +257,11 @@ final class Database implements AutoCloseable {
     }
 
     long highest() {
-        return attempt("read", sql -> sql.number("SELECT max(sequence) FROM commits"));
+        String query = "SELECT coalesce(max(sequence), 0) FROM commits";
+        // In one statement, since a trim may remove the last commit between two.
+        String orRemoved = "SELECT max((" + query + "), (SELECT coalesce(max(last_removed), 0) FROM bowline_log))";
+        String chosen = hasAllTables() ? orRemoved : query;
+        return attempt("read", sql -> sql.number(chosen));
     }
 
     private RuntimeException translate(SQLException e) {
@@ -171,9 +275,14 @@ final class Database implements AutoCloseable {
     }
 
     @Override
-    public synchronized void close() {
-        closed = true;
-        action = "close";
-        disconnect();
+    public void close() {
+        turn.lock();
+        try {
+            closed = true;
+            action = "close";
+            disconnect();
+        } finally {
+            turn.unlock();
+        }
     }
 }

@@ -21,6 +21,10 @@ public final class DurableFiles {
     /** A channel copies all that it is given at once into memory outside the heap, and its thread keeps that. */
     private static final int SLICE_BYTES = 1 << 20;
 
+    interface Content {
+        void writeTo(FileChannel out) throws IOException;
+    }
+
     private DurableFiles() {}
 
     static byte[] read(Path file) throws IOException {
@@ -46,23 +50,31 @@ public final class DurableFiles {
 
     /** A crash leaves the part in {@code scratch}, which is the file's folder or one above it. */
     static void writeVia(Path scratch, Path file, ByteBuffer... parts) throws IOException {
+        writeVia(scratch, file, out -> writeAll(out, parts));
+    }
+
+    static void writeVia(Path scratch, Path file, Content content) throws IOException {
         Path folder = requireNonNull(file.toAbsolutePath().getParent());
         createFolder(folder);
         Path partial = partial(scratch);
         try {
             try (FileChannel out = FileChannel.open(partial, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)) {
-                for (ByteBuffer part : parts) {
-                    while (part.hasRemaining()) {
-                        int length = Math.min(part.remaining(), SLICE_BYTES);
-                        part.position(part.position() + out.write(part.slice(part.position(), length)));
-                    }
-                }
+                content.writeTo(out);
                 out.force(true);
             }
             Files.move(partial, file, StandardCopyOption.ATOMIC_MOVE);
             sync(folder);
         } finally {
             Files.deleteIfExists(partial);
+        }
+    }
+
+    static void writeAll(FileChannel out, ByteBuffer... parts) throws IOException {
+        for (ByteBuffer part : parts) {
+            while (part.hasRemaining()) {
+                int length = Math.min(part.remaining(), SLICE_BYTES);
+                part.position(part.position() + out.write(part.slice(part.position(), length)));
+            }
         }
     }
 

@@ -35,6 +35,17 @@ public record FolderArchive(Path data) implements Archive {
         return new FolderLogs(data).locate(logId).open(true);
     }
 
+    @Override
+    public JournalReader openForTrim(String logId) {
+        FolderLogs.Location place = new FolderLogs(data).locate(logId);
+        WriterLock.requireNotRetired(place.owner());
+        try (JournalReader log = place.open(true)) {
+            FolderCut.checked(place, log);
+        }
+        BlobStore blobs = place.owner().blobs();
+        return new JournalReader(logId, SqliteStore.forTrimming(place.folder()), blobs);
+    }
+
     /** Where the logs of this machine are, or the one log with this id. */
     List<FolderLogs.Location> locate(String id) {
         List<String> logIds = logsOf(id);

@@ -3,12 +3,8 @@ package dev.bowline.persistence.internal;
 import static java.util.Objects.requireNonNull;
 
 import dev.bowline.core.BlobStore;
-import dev.bowline.core.DamagedJournalException;
-import java.io.DataInputStream;
 import java.io.FileNotFoundException;
-import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -85,23 +81,12 @@ final class FolderCut {
 
     /** The log as it is now. What follows it is read first, since a machine may be writing. */
     static MachineCut.Log checked(FolderLogs.Location place, JournalReader reader) {
-        LogEnd.Marks marks = new LogEnd.Marks(snapshotsCommit(place.folder()), reader.lastIndexed());
+        LogEnd.Marks marks = new LogEnd.Marks(new SnapshotFile(place.folder()).provenCommit(), reader.lastIndexed());
         MachineCut.Log log = new MachineCut.Log(reader, reader.source().highest());
         LogEnd.require("the journal " + place.folder().journal(), log.head(), marks, TO_ACCEPT_A_LOSS);
         place.backup()
                 .ifPresent(backup -> backup.requireListed(
                         LogIds.parse(log.id()).orElseThrow().index(), log));
         return log;
-    }
-
-    /** 0 if there is no snapshot, or it is damaged and so proves nothing. */
-    private static long snapshotsCommit(MachineFolder folder) {
-        try (DataInputStream in = new DataInputStream(Files.newInputStream(folder.snapshot()))) {
-            // The number before it has no checksum.
-            in.skipNBytes(Long.BYTES);
-            return Snapshot.commitOf(in.readAllBytes());
-        } catch (IOException | DamagedJournalException e) {
-            return 0;
-        }
     }
 }

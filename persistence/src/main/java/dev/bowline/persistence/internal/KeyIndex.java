@@ -6,10 +6,12 @@ import java.nio.LongBuffer;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.IntFunction;
+import java.util.function.Predicate;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -146,13 +148,23 @@ public final class KeyIndex {
         }
     }
 
-    /** Indexes the commits up to this one, but for the last few if they are too little for a segment. */
-    void catchUp(JournalReader journal, long last) {
-        List<Segment> segments = database.read(sql -> sql.query(
+    private List<Segment> segments() {
+        return database.read(sql -> sql.query(
                 "SELECT first_commit, last_commit, level, bits, entries FROM bowline_index_segment WHERE log = ? ORDER BY first_commit",
                 Segment::in,
                 log));
-        long first = 1;
+    }
+
+    /** Indexes the commits from the log's start up to {@code last}, but for the last few if they are too little for a segment. */
+    void catchUp(JournalReader journal, long start, long last) {
+        List<Segment> segments = segments();
+        // Those that begin before the start are a trim's to delete, and the first of the rest may then begin anywhere.
+        Predicate<Segment> isTrimmed = segment -> segment.isSound() && segment.first() < start;
+        long first = Math.max(start, segments.stream().filter(isTrimmed).mapToLong(Segment::last).max().orElse(0) + 1);
+        segments.removeIf(isTrimmed);
+        if (start > 1 && !segments.isEmpty() && segments.get(0).isSound()) {
+            first = segments.get(0).first();
+        }
         long highest = journal.source().highest();
         for (Segment segment : segments) {
             if (!segment.isSound() || segment.first() != first || segment.last() > highest) {
@@ -217,7 +229,44 @@ public final class KeyIndex {
         }
     }
 
+    /** Leaves no entry of a commit before this one. A segment that it falls within is written again without them. */
+    void dropBefore(long start) {
+        for (Segment old : segments()) {
+            if (old.isSound() && old.first() < start && start <= old.last()) {
+                IntFunction<long[]> kept = page -> Arrays.stream(stored(old, page)
+                                .orElseThrow(() -> new DamagedJournalException("a page is missing")))
+                        .filter(entry -> old.first() + (int) entry >= start)
+                        .toArray();
+                try {
+                    store(
+                            Segment.of(start, old.last(), old.level(), old.entries()),
+                            List.of(new Input(old.first(), old.bits(), kept)));
+                } catch (DamagedJournalException e) {
+                    // Its commits are looked through until they are trimmed too.
+                }
+            }
+        }
+        String before = " WHERE log = ? AND first_commit < ?";
+        if (database.read(sql -> sql.number("SELECT count(*) FROM bowline_index_segment" + before, log, start)) > 0) {
+            database.write(sql -> sql.execute("DELETE FROM bowline_index_segment" + before, log, start));
+        }
+        String pages = "SELECT first_commit, last_commit, page FROM bowline_index_page" + before + " LIMIT " + PAGES_PER_WRITE / 2;
+        while (database.read(sql -> sql.number(pages, log, start)) != 0) {
+            database.write(sql -> sql.execute(
+                    "DELETE FROM bowline_index_page WHERE log = ? AND (first_commit, last_commit, page) IN (" + pages + ")",
+                    log,
+                    log,
+                    start));
+        }
+    }
+
     private long[] read(Segment segment, int page) {
+        return stored(segment, page)
+                .orElseThrow(() ->
+                        dropFrom(segment.first(), segment.first() + " to " + segment.last() + " has a damaged page"));
+    }
+
+    private Optional<long[]> stored(Segment segment, int page) {
         return database
                 .read(sql -> sql.query(
                         "SELECT bytes FROM bowline_index_page WHERE log = ? AND first_commit = ? AND last_commit = ? AND page = ?",
@@ -228,9 +277,7 @@ public final class KeyIndex {
                         (long) page))
                 .stream()
                 .flatMap(Optional::stream)
-                .findFirst()
-                .orElseThrow(() ->
-                        dropFrom(segment.first(), segment.first() + " to " + segment.last() + " has a damaged page"));
+                .findFirst();
     }
 
     /** Deletes a damaged segment and those after it, so that the next update makes them again. */

@@ -76,6 +76,10 @@ public record MachineFolder(Path path) {
         return path.resolve("journal.lock");
     }
 
+    Path trimLock() {
+        return path.resolve("trim.lock");
+    }
+
     Path retirement() {
         return path.resolve("journal.retired");
     }

@@ -4,6 +4,7 @@ import dev.bowline.core.DamagedJournalException;
 import dev.bowline.core.DefinitionId;
 import dev.bowline.core.StorageUnavailableException;
 import dev.bowline.core.Strategies;
+import dev.bowline.core.TrimmedException;
 import dev.bowline.core.internal.Rows;
 import dev.bowline.core.internal.log.Change;
 import dev.bowline.core.internal.log.Commit;
@@ -13,15 +14,17 @@ import java.io.UncheckedIOException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Rebuilds a machine's state as of some commit: from a snapshot if that is sound, or else from the latest checkpoint, and then
- * by replay. It never goes behind that checkpoint. It blocks.
+ * Rebuilds a machine's state as of some commit: from the latest snapshot or checkpoint that is sound, and then by replay. It
+ * never goes behind the checkpoint of an upgrade. It blocks.
  */
 public final class Rebuild {
     private static final int DIFFERENCES_MAX = 20;
@@ -59,20 +62,81 @@ public final class Rebuild {
         this.strategies = strategies;
         this.idWindow = idWindow;
         this.state = new MachineState(strategies, idWindow);
-        long checkpoint = last == 0 ? 0 : journal.commit(last).header().checkpoint();
-        snapshot.filter(stored ->
-                        stored.sequence() >= checkpoint && stored.sequence() <= last && !Envelope.isOld(stored.bytes()))
-                .ifPresent(this::restore);
-        if (snapshotBytes == 0 && checkpoint > 0) {
-            StoredCommit commit = journal.commit(checkpoint);
-            load(Optional.ofNullable(commit.header().state())
-                    .orElseThrow(() -> new DamagedJournalException("commit " + checkpoint + " is no checkpoint")));
+        LogStart start = journal.start();
+        while (!begin(start, snapshot, last)) {
+            start = journal.start();
         }
     }
 
-    /** As the constructor, with the snapshot that the journal has at rest if that can be loaded. */
+    /** Loads the latest state that it can. It gives false if a trim took that away meanwhile. */
+    private boolean begin(LogStart start, Optional<CommitStore.Stored> snapshot, long last) {
+        List<Checkpoints.Label> all = journal.checkpoints(start);
+        if (last < start.removed().sequence()) {
+            throw tooEarly(start);
+        }
+        long upgrade = last < start.commit() ? 0 : journal.commit(last).header().checkpoint();
+        long earliest = Math.max(upgrade, start.removed().sequence());
+        NavigableMap<Long, Checkpoints.Label> stored = new TreeMap<>();
+        all.stream()
+                .filter(label -> label.sequence() >= earliest && label.sequence() <= last)
+                .forEach(label -> stored.put(label.sequence(), label));
+        snapshot.filter(found -> found.sequence() >= (stored.isEmpty() ? earliest : stored.lastKey())
+                        && found.sequence() <= last
+                        && !Envelope.isOld(found.bytes()))
+                .ifPresent(found -> restore(found, Snapshot.NAME, false));
+        for (Checkpoints.Label label : stored.descendingMap().values()) {
+            if (snapshotBytes == 0 && !restore(label, start.isTrimmed())) {
+                return false;
+            }
+        }
+        if (snapshotBytes == 0 && upgrade >= start.commit()) {
+            load(Optional.ofNullable(journal.commit(upgrade).header().state())
+                    .orElseThrow(() -> new DamagedJournalException("commit " + upgrade + " is no checkpoint")));
+        } else if (snapshotBytes == 0 && start.isTrimmed()) {
+            if (!journal.start().equals(start)) {
+                return false;
+            }
+            throw stored.isEmpty() && !all.isEmpty() ? tooEarly(start) : noCheckpoint(start, snapshotProblem);
+        }
+        return true;
+    }
+
+    private static DamagedJournalException noCheckpoint(LogStart start, Optional<String> problem) {
+        return new DamagedJournalException("the log is trimmed up to offset " + start.offset() + ", and "
+                + problem.orElse("its checkpoint is missing") + ". Restore a backup");
+    }
+
+    private TrimmedException tooEarly(LogStart start) {
+        return tooEarly(firstMoment(journal, start));
+    }
+
+    private static TrimmedException tooEarly(long firstMoment) {
+        return new TrimmedException(
+                "the log has been trimmed; the first moment that can be shown is offset " + firstMoment, firstMoment);
+    }
+
+    /** The first offset that {@link #stateAt} takes. On a trimmed log it is the last before the first checkpoint. */
+    public static long firstMoment(JournalReader journal) {
+        return firstMoment(journal, journal.start());
+    }
+
+    private static long firstMoment(JournalReader journal, LogStart start) {
+        return start.isTrimmed() ? firstCheckpoint(journal, start).nextOffset() - 1 : 0;
+    }
+
+    private static Checkpoints.Label firstCheckpoint(JournalReader journal, LogStart start) {
+        return journal.checkpoints(start).stream()
+                .findFirst()
+                .orElseThrow(() -> noCheckpoint(start, Optional.empty()));
+    }
+
+    /** As the constructor, with the snapshot that the journal has at rest if that can be loaded. It keeps no submission ids. */
     public static Rebuild atRest(JournalReader journal, Strategies strategies, long last) {
-        return new Rebuild(journal, strategies, 1, snapshotOf(journal), last);
+        return atRest(journal, strategies, 1, last);
+    }
+
+    static Rebuild atRest(JournalReader journal, Strategies strategies, int idWindow, long last) {
+        return new Rebuild(journal, strategies, idWindow, snapshotOf(journal), last);
     }
 
     private static Optional<CommitStore.Stored> snapshotOf(JournalReader journal) {
@@ -99,20 +163,34 @@ public final class Rebuild {
         }
     }
 
-    private void restore(CommitStore.Stored stored) {
+    /** False if it has been deleted. Where the commits before it are gone, a knot that cannot be loaded from it has diverged. */
+    private boolean restore(Checkpoints.Label label, boolean mayDiverge) {
         try {
-            Snapshot snapshot = Snapshot.decode(stored.bytes());
-            snapshot.requireCutAt(journal.commit(stored.sequence()).header());
+            Optional<byte[]> bytes = journal.trimTables().orElseThrow().checkpoints().read(label);
+            bytes.ifPresent(found -> restore(new CommitStore.Stored(label.sequence(), found), label.name(), mayDiverge));
+            return bytes.isPresent();
+        } catch (DamagedJournalException e) {
+            snapshotProblem = Optional.of(String.valueOf(e.getMessage()));
+            return true;
+        }
+    }
+
+    private void restore(CommitStore.Stored stored, String name, boolean mayDiverge) {
+        try {
+            Snapshot snapshot = Snapshot.decode(stored.bytes(), name);
+            snapshot.requireCutAt(journal.stampAt(stored.sequence()), name);
             load(snapshot.rows());
-            if (!state.diverged().isEmpty()) {
+            if (!mayDiverge && !state.diverged().isEmpty()) {
                 throw new IllegalStateException(
                         "it cannot be loaded into " + state.diverged().keySet());
             }
             snapshotBytes = stored.bytes().length;
         } catch (RuntimeException e) {
-            if (Outages.isOutage(e)) {
+            if (Outages.isOutage(e) || e instanceof TrimmedException) {
                 throw e;
             }
+            // The decoder has taken that for damage.
+            requireRoom();
             snapshotProblem = Optional.of(String.valueOf(e.getMessage()));
             state = new MachineState(strategies, idWindow);
         }
@@ -129,6 +207,15 @@ public final class Rebuild {
      * {@link IllegalArgumentException} if the state passes {@code bytesMax} on the way. */
     public static MachineState stateAt(
             JournalReader journal, Strategies strategies, long offset, long last, long bytesMax) {
+        LogStart start = journal.start();
+        if (start.isTrimmed()) {
+            Checkpoints.Label first = firstCheckpoint(journal, start);
+            if (offset < first.nextOffset() - 1) {
+                throw tooEarly(first.nextOffset() - 1);
+            } else if (offset < first.nextOffset() || last <= first.sequence()) {
+                return new Rebuild(journal, strategies, 1, Optional.empty(), first.sequence(), bytesMax).state;
+            }
+        }
         long holding = Math.min(last, journal.holding(offset, last));
         Rebuild rebuild = new Rebuild(journal, strategies, 1, snapshotOf(journal), Math.max(0, holding - 1), bytesMax);
         if (holding > 0) {
@@ -173,12 +260,12 @@ public final class Rebuild {
                 .toList();
     }
 
-    /** Why the snapshot that it was given was of no use. */
+    /** Why a snapshot or a trim's checkpoint was of no use. */
     public Optional<String> snapshotProblem() {
         return snapshotProblem;
     }
 
-    /** The size of the snapshot that it started from; 0 if none. */
+    /** The size of the snapshot or trim's checkpoint that it started from; 0 if none. */
     public int snapshotBytes() {
         return snapshotBytes;
     }

@@ -9,7 +9,6 @@ import dev.bowline.core.StorageUnavailableException;
 import dev.bowline.core.internal.JsonTokens;
 import dev.bowline.core.internal.Row;
 import dev.bowline.core.internal.Rows;
-import dev.bowline.core.internal.log.Commit;
 import dev.bowline.core.internal.log.CommitStamp;
 import dev.bowline.core.json.Json;
 import dev.bowline.persistence.internal.migration.VersionOne;
@@ -29,12 +28,12 @@ import java.util.zip.InflaterInputStream;
  * the state as deflated Smile. A checkpoint holds the same rows.
  */
 public record Snapshot(CommitStamp commit, Rows rows) {
-    private static final String NAME = "the snapshot";
+    static final String NAME = "the snapshot";
 
     /** Checks that this is the commit that it follows, and not another journal's with the same number. */
-    void requireCutAt(Commit stored) {
-        if (!stored.stamp().equals(commit)) {
-            throw new DamagedJournalException(NAME + " was cut from another journal");
+    void requireCutAt(CommitStamp stored, String name) {
+        if (!stored.equals(commit)) {
+            throw new DamagedJournalException(name + " was cut from another journal");
         }
     }
 
@@ -66,11 +65,15 @@ public record Snapshot(CommitStamp commit, Rows rows) {
 
     /** Rows are decoded as they are read. Either step may throw {@link DamagedJournalException}. */
     public static Snapshot decode(byte[] bytes) {
-        ByteBuffer body = Envelope.open(bytes, NAME);
-        return Envelope.decode(NAME, () -> {
+        return decode(bytes, NAME);
+    }
+
+    static Snapshot decode(byte[] bytes, String name) {
+        ByteBuffer body = Envelope.open(bytes, name);
+        return Envelope.decode(name, () -> {
             byte[] stamp = new byte[body.getShort()];
             body.get(stamp);
-            return new Snapshot(CommitStamp.fromJson(Json.parse(new String(stamp, UTF_8))), read(body.slice(), NAME));
+            return new Snapshot(CommitStamp.fromJson(Json.parse(new String(stamp, UTF_8))), read(body.slice(), name));
         });
     }
 
@@ -98,10 +101,11 @@ public record Snapshot(CommitStamp commit, Rows rows) {
         try {
             journal.source()
                     .loadSnapshot()
-                    .filter(stored -> !Envelope.isOld(stored.bytes()))
+                    .filter(stored -> !Envelope.isOld(stored.bytes())
+                            && stored.sequence() >= journal.start().removed().sequence())
                     .ifPresent(stored -> {
                         Snapshot snapshot = decode(stored.bytes());
-                        snapshot.requireCutAt(journal.commit(stored.sequence()).header());
+                        snapshot.requireCutAt(journal.stampAt(stored.sequence()), NAME);
                         snapshot.rows().writeTo(row -> {});
                     });
             return Optional.empty();

@@ -4,6 +4,7 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -41,6 +42,15 @@ public final class Sql implements AutoCloseable {
         }
     }
 
+    /** For a statement that has no parameters, and does its work a row at a time. */
+    void executeToEnd(String sql) {
+        try (Statement statement = connection.createStatement()) {
+            statement.executeUpdate(sql);
+        } catch (SQLException e) {
+            throw failure.apply(e);
+        }
+    }
+
     /** Gives rows for as long as the reader says true. */
     public void scan(String sql, Reader<Boolean> reader, Object... values) {
         try (PreparedStatement statement = connection.prepareStatement(sql);
@@ -67,7 +77,11 @@ public final class Sql implements AutoCloseable {
 
     /** Does the work wholly, or if it throws, not at all. */
     public <T> T inTransaction(Function<Sql, T> work) {
-        execute("BEGIN");
+        return inTransaction("BEGIN", work);
+    }
+
+    <T> T inTransaction(String begin, Function<Sql, T> work) {
+        execute(begin);
         try {
             T result = work.apply(this);
             execute("COMMIT");

@@ -6,12 +6,9 @@ import static java.util.Objects.requireNonNullElse;
 import dev.bowline.core.DamagedJournalException;
 import dev.bowline.core.JournalInUseException;
 import dev.bowline.persistence.internal.CommitStore.Stored;
-import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.ByteBuffer;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -26,6 +23,13 @@ public final class SqliteStore implements CommitStore, SqlCommits, Sql.Pool {
     private static final int BATCH_BYTES = 1 << 20;
     private static final int BATCH_COMMITS = 1000;
 
+    private enum Use {
+        READING,
+        /** It writes beside the holder of the {@link WriterLock}, and appends nothing. */
+        TRIMMING,
+        WRITING
+    }
+
     private final MachineFolder folder;
 
     /** What was opened, last first. */
@@ -35,7 +39,8 @@ public final class SqliteStore implements CommitStore, SqlCommits, Sql.Pool {
     private final @Nullable Database writer;
     private final @Nullable HeadMark head;
 
-    private SqliteStore(MachineFolder folder, boolean writes, boolean mayCreateFiles) {
+    private SqliteStore(MachineFolder folder, Use use, boolean mayCreateFiles) {
+        boolean writes = use == Use.WRITING;
         this.folder = folder;
         try {
             if (writes) {
@@ -44,7 +49,7 @@ public final class SqliteStore implements CommitStore, SqlCommits, Sql.Pool {
                 PartialFolder.clearAbandoned(folder.data());
             }
             requireAcknowledgedCommits(mayCreateFiles);
-            writer = writes ? opened(Database.forWriting(folder)) : null;
+            writer = use == Use.READING ? null : opened(Database.forWriting(folder));
             reader = opened(Database.forReading(folder, mayCreateFiles));
             head = writes ? opened(new HeadMark(folder.head())) : null;
         } catch (IOException e) {
@@ -58,7 +63,17 @@ public final class SqliteStore implements CommitStore, SqlCommits, Sql.Pool {
 
     /** Opens or creates the journal as its only writer. If it has one, this is a {@link JournalInUseException}. */
     public static SqliteStore forWriting(MachineFolder folder) {
-        return new SqliteStore(folder, true, true);
+        return new SqliteStore(folder, Use.WRITING, true);
+    }
+
+    /** Opens an existing journal, which a machine may be writing unless it is of an earlier release. */
+    static SqliteStore forTrimming(MachineFolder folder) {
+        WriterLock.requireNotRetired(folder);
+        boolean isOld;
+        try (SqliteStore found = forReading(folder)) {
+            isOld = found.trimTables().isEmpty();
+        }
+        return new SqliteStore(folder, isOld ? Use.WRITING : Use.TRIMMING, true);
     }
 
     /** Opens an existing journal, which another process may be writing. */
@@ -67,7 +82,7 @@ public final class SqliteStore implements CommitStore, SqlCommits, Sql.Pool {
     }
 
     static SqliteStore forReading(MachineFolder folder, boolean mayCreateFiles) {
-        return new SqliteStore(folder, false, mayCreateFiles);
+        return new SqliteStore(folder, Use.READING, mayCreateFiles);
     }
 
     private <T extends AutoCloseable> T opened(T resource) {
@@ -140,7 +155,17 @@ public final class SqliteStore implements CommitStore, SqlCommits, Sql.Pool {
 
     @Override
     public Optional<KeyIndex> index() {
-        return reader.hasIndex() ? Optional.of(new KeyIndex(this, "")) : Optional.empty();
+        return reader.hasAllTables() ? Optional.of(new KeyIndex(this, "")) : Optional.empty();
+    }
+
+    @Override
+    public Optional<TrimTables> trimTables() {
+        return reader.hasAllTables() ? Optional.of(new TrimTables(this, "")) : Optional.empty();
+    }
+
+    @Override
+    public TrimSession beginTrim() {
+        return new SqliteTrim(folder, this, requireNonNull(writer), head == null);
     }
 
     @Override
@@ -153,7 +178,7 @@ public final class SqliteStore implements CommitStore, SqlCommits, Sql.Pool {
         requireNonNull(writer)
                 .attempt(
                         "write",
-                        connection -> connection.inTransaction(sql -> {
+                        connection -> connection.inTransaction(Database.BEGIN_WRITING, sql -> {
                             work.accept(sql);
                             return sql;
                         }));
@@ -166,38 +191,17 @@ public final class SqliteStore implements CommitStore, SqlCommits, Sql.Pool {
 
     @Override
     public void saveSnapshot(Stored snapshot) {
-        ByteBuffer sequence = ByteBuffer.allocate(Long.BYTES).putLong(0, snapshot.sequence());
-        try {
-            DurableFiles.write(folder.snapshot(), sequence, ByteBuffer.wrap(snapshot.bytes()));
-        } catch (IOException e) {
-            throw new UncheckedIOException("cannot write " + folder.snapshot() + ": " + e, e);
-        }
+        new SnapshotFile(folder).save(snapshot, new TrimTables(this, "")::start);
     }
 
     @Override
     public Optional<Stored> loadSnapshot() {
-        try (DataInputStream in = new DataInputStream(Files.newInputStream(folder.snapshot()))) {
-            long sequence = in.readLong();
-            // Pekko would take this number for the journal's end.
-            if (sequence < 1 || sequence > highest()) {
-                throw new DamagedJournalException(
-                        folder.snapshot() + " follows commit " + sequence + ", which the journal does not have");
-            }
-            return Optional.of(new Stored(sequence, in.readAllBytes()));
-        } catch (NoSuchFileException e) {
-            return Optional.empty();
-        } catch (IOException e) {
-            throw new UncheckedIOException("cannot read " + folder.snapshot() + ": " + e, e);
-        }
+        return new SnapshotFile(folder).load(this::highest);
     }
 
     @Override
     public void deleteSnapshot() {
-        try {
-            Files.deleteIfExists(folder.snapshot());
-        } catch (IOException e) {
-            throw new UncheckedIOException("cannot delete " + folder.snapshot() + ": " + e, e);
-        }
+        new SnapshotFile(folder).delete();
     }
 
     /** Appends all that the source gives with one sync, to a journal that no machine is using. */

@@ -49,7 +49,7 @@ public final class StoreJournal extends AsyncWriteJournal {
     @Override
     public Future<Void> doAsyncDeleteMessagesTo(String persistenceId, long to) {
         return stores.with(persistenceId, store -> {
-            throw new UnsupportedOperationException("a Bowline log is never trimmed");
+            throw new UnsupportedOperationException("only a trim deletes commits");
         });
     }
 }

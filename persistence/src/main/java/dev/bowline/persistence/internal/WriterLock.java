@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.bowline.core.JournalInUseException;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -29,10 +30,7 @@ public final class WriterLock implements AutoCloseable {
     public static WriterLock acquire(MachineFolder machine) throws IOException {
         DurableFiles.createFolder(machine.path());
         Path folder = machine.path().toRealPath();
-        if (Files.exists(machine.retirement())) {
-            throw new JournalInUseException("the journal " + machine.journal() + " takes no more writes: "
-                    + Files.readString(machine.retirement()).strip());
-        }
+        requireNotRetired(machine);
         if (!HELD.add(folder)) {
             throw inUse(machine, "another machine in this process");
         }
@@ -55,6 +53,17 @@ public final class WriterLock implements AutoCloseable {
             }
             HELD.remove(folder);
             throw e;
+        }
+    }
+
+    static void requireNotRetired(MachineFolder machine) {
+        try {
+            if (Files.exists(machine.retirement())) {
+                throw new JournalInUseException("the journal " + machine.journal() + " takes no more writes: "
+                        + Files.readString(machine.retirement()).strip());
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException("cannot read " + machine.retirement() + ": " + e, e);
         }
     }
 

@@ -125,8 +125,8 @@ class CodecTest {
         List<Row> found = new ArrayList<>();
         read.rows().writeTo(found::add);
         assertThat(found).hasToString(rows.toString());
-        read.requireCutAt(Samples.commit(2));
-        assertThatThrownBy(() -> read.requireCutAt(Samples.commit(3))).hasMessageContaining("another journal");
+        read.requireCutAt(Samples.commit(2).stamp(), Snapshot.NAME);
+        assertThatThrownBy(() -> read.requireCutAt(Samples.commit(3).stamp(), Snapshot.NAME)).hasMessageContaining("another journal");
     }
 
     @Test

@@ -61,6 +61,16 @@ final class WatchedStore implements SqlCommits, Sql.Pool {
     }
 
     @Override
+    public Optional<TrimTables> trimTables() {
+        return Optional.of(new TrimTables(this, ""));
+    }
+
+    @Override
+    public TrimSession beginTrim() {
+        return store.beginTrim();
+    }
+
+    @Override
     public long highest() {
         return store.highest();
     }

@@ -1,8 +1,10 @@
 package dev.bowline.core.internal.log;
 
+import dev.bowline.core.DefinitionId;
 import dev.bowline.core.internal.Rows;
 import dev.bowline.core.internal.read.Deferred;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** What became of a submission. */
 public sealed interface Outcome {
@@ -24,6 +26,6 @@ public sealed interface Outcome {
     /** The answer to a {@link Submission.Question}. */
     record Answered(Deferred<?> answer) implements Outcome {}
 
-    /** The state after this commit; nothing if a knot cannot save its clews. */
-    record Cut(CommitStamp commit, Optional<Rows> state) implements Outcome {}
+    /** The state after this commit; nothing if a knot cannot save its clews, which is then named. */
+    record Cut(CommitStamp commit, Optional<Rows> state, @Nullable DefinitionId withoutCodec) implements Outcome {}
 }

@@ -54,7 +54,9 @@ public final class RecentIds {
     }
 
     void add(String id, Seen seen) {
-        size.add(ids.put(id, seen) == null ? ENTRY_BYTES + StateSize.of(id) : 0);
+        // Replay with a larger window than the writer had may meet an id again, which is then the latest.
+        size.add(ids.remove(id) == null ? ENTRY_BYTES + StateSize.of(id) : 0);
+        ids.put(id, seen);
         trim();
     }
 

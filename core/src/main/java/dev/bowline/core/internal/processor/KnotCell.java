@@ -402,6 +402,10 @@ public final class KnotCell<C> extends ActiveDefinition {
         deadlines.keys().forEach(key -> cancelDeadline(key, effects));
     }
 
+    boolean hasCodec() {
+        return knot.codec().isPresent();
+    }
+
     @Override
     Optional<Rows> cut() {
         return clews.cut().map(held -> Rows.concat(List.of(held, deadlines.cut())));

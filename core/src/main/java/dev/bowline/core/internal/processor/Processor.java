@@ -423,6 +423,16 @@ public final class Processor implements Bind.Surroundings {
                 + (own == null ? 0 : own.knots.footprint() + own.binds.footprint());
     }
 
+    /** The first that keeps a {@link #cut} from being taken. */
+    public @Nullable DefinitionId knotWithoutCodec() {
+        return Stream.concat(Stream.of(machineWide), byKey.values().stream())
+                .flatMap(topology -> topology.all().stream())
+                .filter(active -> active instanceof KnotCell<?> cell && !cell.hasCodec())
+                .map(ActiveDefinition::id)
+                .findFirst()
+                .orElse(null);
+    }
+
     /** A copy of all state, taken between waves; nothing if some knot cannot save its clews. */
     public Optional<Rows> cut() {
         List<Rows> parts = new ArrayList<>(List.of(

@@ -176,7 +176,7 @@ public final class MachineState {
                 && canSave();
         Optional<Commit> commit = draft.finish(upgrades ? () -> cut().orElseThrow() : null);
         if (cuts) {
-            outcomes.add(new Outcome.Cut(log.lastCommit(), cut()));
+            outcomes.add(cutHere());
         }
         OpenWork open = openWork();
         return new Stepped(
@@ -419,6 +419,12 @@ public final class MachineState {
 
     public ReadModel readModel() {
         return new ReadModel(processor, log, waits);
+    }
+
+    /** A {@link #cut}, with the commit that it follows. */
+    public Outcome.Cut cutHere() {
+        Optional<Rows> state = cut();
+        return new Outcome.Cut(log.lastCommit(), state, state.isPresent() ? null : processor.knotWithoutCodec());
     }
 
     /** A copy of the state, taken between commits; nothing if some knot cannot save its clews. */

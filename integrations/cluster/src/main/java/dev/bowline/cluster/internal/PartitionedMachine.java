@@ -207,6 +207,11 @@ final class PartitionedMachine extends AbstractMachine {
         return CompletableFuture.failedStage(perPartition("an offset"));
     }
 
+    @Override
+    public CompletionStage<Long> firstOffset() {
+        return CompletableFuture.failedStage(perPartition("an offset"));
+    }
+
     private IllegalArgumentException perPartition(String what) {
         return new IllegalArgumentException(what + " belongs to one of the " + logs.size() + " logs of " + id()
                 + "; ask partitionOf(key), or each of partitions()");

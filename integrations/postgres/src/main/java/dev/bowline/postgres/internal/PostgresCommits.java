@@ -5,6 +5,8 @@ import dev.bowline.persistence.internal.KeyIndex;
 import dev.bowline.persistence.internal.LogEnd;
 import dev.bowline.persistence.internal.Sql;
 import dev.bowline.persistence.internal.SqlCommits;
+import dev.bowline.persistence.internal.TrimSession;
+import dev.bowline.persistence.internal.TrimTables;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
@@ -80,6 +82,16 @@ record PostgresCommits(Sql.Pool pool, String logId, boolean indexed, Runnable on
     @Override
     public Optional<KeyIndex> index() {
         return indexed ? Optional.of(new KeyIndex(pool, logId)) : Optional.empty();
+    }
+
+    @Override
+    public Optional<TrimTables> trimTables() {
+        return Optional.empty();
+    }
+
+    @Override
+    public TrimSession beginTrim() {
+        throw new IllegalArgumentException(logId + " cannot be trimmed: its schema lacks the tables for that");
     }
 
     @Override

@@ -25,6 +25,7 @@ public final class CommitMigration {
     /** Call as the journal's writer, before it writes. It does nothing for a journal that cannot replace its commits. */
     public static void run(JournalReader journal, Strategies strategies, long last) {
         if (last == 0
+                || journal.start().isTrimmed()
                 || !(journal.source() instanceof SqlCommits store)
                 || !journal.commit(last).isOld()) {
             return;

@@ -1,0 +1,17 @@
+package dev.bowline.persistence;
+
+/**
+ * What a trim removed. For a partitioned machine the counts are sums.
+ *
+ * @param firstOffset the first that is kept, or the next to be written if none is; the least of them if there are partitions
+ */
+public record Trim(long commits, long tuples, long blobs, long firstOffset) {
+    /** This and the trim of another partition together. */
+    public Trim plus(Trim other) {
+        return new Trim(
+                commits + other.commits,
+                tuples + other.tuples,
+                blobs + other.blobs,
+                Math.min(firstOffset, other.firstOffset));
+    }
+}

@@ -1,0 +1,183 @@
+package dev.bowline.persistence.internal;
+
+import dev.bowline.core.DamagedJournalException;
+import dev.bowline.core.Strategies;
+import dev.bowline.core.internal.Rows;
+import dev.bowline.core.internal.log.Ledger;
+import dev.bowline.core.internal.log.Outcome;
+import dev.bowline.core.internal.log.Wave;
+import dev.bowline.core.internal.step.MachineState;
+import dev.bowline.persistence.Trim;
+import dev.bowline.persistence.internal.migration.CommitMigration;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.List;
+import java.util.stream.LongStream;
+
+/**
+ * Removes the commits at the front of a log, behind a checkpoint. Its machine may be running, here or elsewhere. All that must
+ * outlive the commits is stored first, then the start moves, and only then is anything deleted; so a kill loses nothing, and the next
+ * trim does what is left. It blocks.
+ */
+public final class Trimming {
+    /** What {@link #atRest} keeps of a log on which no machine has recorded how many submission ids it remembers. */
+    private static final int UNKNOWN_ID_WINDOW = 1_000_000;
+
+    /** Is shown what a trim is about to remove, while that can still be read. */
+    public interface Removal {
+        Removal UNWATCHED = (log, session, from, to) -> {};
+
+        /** The commits from one start up to but without the next. If it throws, they stay. */
+        void comes(JournalReader log, TrimSession session, LogStart from, LogStart to);
+    }
+
+    private final JournalReader journal;
+    private final TrimSession session;
+    private final TrimTables tables;
+    private final Removal removal;
+
+    private Trimming(JournalReader journal, TrimSession session, Removal removal) {
+        this.journal = journal;
+        this.session = session;
+        this.tables = new TrimTables(session, journal.trimTables().orElseThrow().log());
+        this.removal = removal;
+    }
+
+    /** The time up to which commits go, or an {@link IllegalArgumentException}. */
+    public static Instant cutoff(Instant now, Duration keep) {
+        if (keep.isNegative()) {
+            throw new IllegalArgumentException("the span to keep cannot be negative, but is " + keep);
+        }
+        return keep.compareTo(Duration.between(Instant.MIN, now)) < 0 ? now.minus(keep) : Instant.MIN;
+    }
+
+    /** Behind the state that the log's own machine has cut. */
+    public static Trim behind(Outcome.Cut cut, JournalReader journal, Instant cutoff, Removal removal) {
+        try (TrimSession session = storeOf(journal).beginTrim()) {
+            return new Trimming(journal, session, removal).run(cut, cutoff);
+        }
+    }
+
+    /** Behind the state that the log itself gives. */
+    public static Trim atRest(JournalReader journal, Strategies strategies, Instant cutoff, Removal removal) {
+        try (TrimSession session = storeOf(journal).beginTrim()) {
+            Trimming trimming = new Trimming(journal, session, removal);
+            return trimming.run(trimming.rebuild(strategies), cutoff);
+        }
+    }
+
+    /** Whether its commits are in a database of Bowline's own. */
+    public static boolean isPossible(JournalReader journal) {
+        return journal.source() instanceof SqlCommits;
+    }
+
+    private static SqlCommits storeOf(JournalReader journal) {
+        if (journal.source() instanceof SqlCommits store && store.trimTables().isPresent()) {
+            return store;
+        }
+        throw refusal(journal, "its journal is in memory or in other Pekko plugins, and not in SQLite or PostgreSQL");
+    }
+
+    private static IllegalArgumentException refusal(JournalReader journal, String cause) {
+        return new IllegalArgumentException(journal.machineId() + " cannot be trimmed: " + cause);
+    }
+
+    private Outcome.Cut rebuild(Strategies strategies) {
+        journal.source().requireNoLoss();
+        long last = journal.source().highest();
+        Rebuild rebuild = Rebuild.atRest(journal, strategies, tables.idWindow().orElse(UNKNOWN_ID_WINDOW), last);
+        MachineState state = rebuild.replayTo(last, change -> {});
+        List<String> diverged = rebuild.diverged(id -> true);
+        if (!diverged.isEmpty()) {
+            throw refusal(
+                    journal,
+                    String.join("; ", diverged) + ". Its strategy is missing, or its code has changed, so its state is not known");
+        }
+        Outcome.Cut cut = state.cutHere();
+        if (cut.state().isPresent()) {
+            // A migration replays from the first commit.
+            CommitMigration.run(journal, strategies, last);
+        }
+        return cut;
+    }
+
+    private Trim run(Outcome.Cut cut, Instant cutoff) {
+        Rows state = cut.state()
+                .orElseThrow(() -> refusal(
+                        journal, cut.withoutCodec() + " has no codec(), so its clews cannot be saved in a checkpoint"));
+        LogStart from = journal.start();
+        long head = cut.commit().sequence();
+        // Another trim may have got ahead of this one while it waited.
+        boolean isLatest = head > 0 && tables.checkpoints().all().stream().allMatch(label -> label.sequence() <= head);
+        LogStart to = head > from.removed().sequence() ? startAfter(from, head, cutoff) : from;
+        if (head > 0 && head >= to.removed().sequence()) {
+            long[] requests = Arrays.stream(storeCheckpoint(new Snapshot(cut.commit(), state)))
+                    .filter(offset -> offset < to.offset())
+                    .toArray();
+            if (!to.equals(from)) {
+                tables.requests().store(Arrays.stream(requests)
+                        .filter(offset -> offset >= from.offset())
+                        .mapToObj(offset -> journal.entry(journal.holding(offset, head), offset)));
+                removal.comes(journal, session, from, to);
+                tables.moveStart(to);
+            }
+            if (isLatest) {
+                tables.requests().keepOnly(requests);
+            }
+        }
+        deleteBefore(journal.start());
+        return new Trim(to.commit() - from.commit(), to.offset() - from.offset(), 0, to.offset());
+    }
+
+    /** A clock may have been put back, so every wave is looked at. Commits with no wave go only with or after one that has some. */
+    private LogStart startAfter(LogStart from, long head, Instant cutoff) {
+        LogStart next = from;
+        for (Iterator<StoredCommit> commits = journal.commits(from.commit(), head).iterator(); commits.hasNext(); ) {
+            StoredCommit commit = commits.next();
+            Instant time = next.time();
+            for (StoredCommit.Block block : commit.blocks()) {
+                for (Wave wave : block.waves().get()) {
+                    time = wave.time();
+                    if (time.isAfter(cutoff)) {
+                        return next;
+                    }
+                }
+            }
+            next = commit.nextOffset() == 0 ? next : new LogStart(commit.header().stamp(), commit.nextOffset(), time);
+        }
+        return next;
+    }
+
+    /** Gives the offsets of its open and retryable requests, in order. */
+    private long[] storeCheckpoint(Snapshot snapshot) {
+        long sequence = snapshot.commit().sequence();
+        LongStream.Builder requests = LongStream.builder();
+        byte[] bytes = new Snapshot(snapshot.commit(), Ledger.watchingRequests(snapshot.rows(), requests)).encode();
+        if (!hasSoundCheckpoint(sequence)) {
+            tables.checkpoints().store(sequence, journal.offsetAfter(sequence), bytes);
+        }
+        return requests.build().sorted().toArray();
+    }
+
+    private boolean hasSoundCheckpoint(long sequence) {
+        try {
+            return tables.checkpoints().all().stream()
+                    .filter(label -> label.sequence() == sequence)
+                    .anyMatch(label -> tables.checkpoints().load(label).isPresent());
+        } catch (DamagedJournalException e) {
+            return false;
+        }
+    }
+
+    private void deleteBefore(LogStart start) {
+        tables.checkpoints().thin(start);
+        if (start.isTrimmed()) {
+            session.deleteSnapshot(start);
+            new KeyIndex(session, tables.log()).dropBefore(start.commit());
+            session.deleteCommits(start);
+        }
+        session.reclaim();
+    }
+}
