@@ -79,13 +79,18 @@ public final class Timers {
 
     /** Each key's timers stay in their order. */
     void rename(String knotId, String next) {
-        List<Timer> all = byKey.all();
-        all.forEach(timer -> byKey.remove(timer.id().key(), timer.id().uid()));
-        byDue.clear();
-        for (Timer timer : all) {
-            Timer named = timer.knotId().equals(knotId) ? timer.ofKnot(next) : timer;
-            end(named.id().key(), named.id().uid(), false);
-            add(named);
+        for (Timer renamed :
+                byDue.stream().filter(timer -> timer.knotId().equals(knotId)).toList()) {
+            List<Timer> onKey = on(renamed.id().key());
+            for (Timer timer : onKey) {
+                byKey.remove(timer.id().key(), timer.id().uid());
+                byDue.remove(timer);
+            }
+            for (Timer timer : onKey) {
+                Timer named = timer.knotId().equals(knotId) ? timer.ofKnot(next) : timer;
+                end(named.id().key(), named.id().uid(), false);
+                add(named);
+            }
         }
     }
 

@@ -25,13 +25,13 @@ record RetestTrial(long ready, long due) {
         long due = 0;
         for (Wait<C> held : old.clews.held().all()) {
             C clew = next.clews.adopt(held.value(), keeps);
-            if (!next.isRetested(held.rest(), clew)) {
-                continue;
-            } else if (held.rest() != Wait.Rest.SINCE_READINESS && holds(() -> next.isReady(held.key(), clew))) {
+            boolean isRetested = next.isRetested(held.rest(), clew);
+            if (isRetested && held.rest() != Wait.Rest.SINCE_READINESS && holds(() -> next.isReady(held.key(), clew))) {
                 ready++;
-            } else if (holds(() -> next.untilOf(held.key(), clew)
-                    .filter(time -> !time.isAfter(now))
-                    .isPresent())) {
+            } else if (isRetested
+                    && holds(() -> next.untilOf(held.key(), clew)
+                            .filter(time -> !time.isAfter(now))
+                            .isPresent())) {
                 due++;
             }
         }
