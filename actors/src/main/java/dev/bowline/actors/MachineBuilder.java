@@ -149,6 +149,7 @@ public final class MachineBuilder {
     public LoadPlan plan() {
         List<Emission> wanted =
                 definitions.orElseThrow(() -> new IllegalArgumentException("there is no programme to load"));
+        Preflight.checkRetests(wanted, retested);
         Config root = Bowline.systemSettings(overrides);
         Journals journals = root.getString("bowline.journal.url").isEmpty()
                 ? Journals.in(requireNonNullElse(dataDirectory, Path.of(root.getString("bowline.data-directory"))))

@@ -7,6 +7,7 @@ import dev.bowline.config.Host;
 import dev.bowline.config.Programme;
 import dev.bowline.core.Fact;
 import dev.bowline.core.json.JsonObject;
+import dev.bowline.core.reading.LoadPlan;
 import dev.bowline.files.BadInput;
 import dev.bowline.files.JsonLines;
 import dev.bowline.gpu.GraphController;
@@ -84,14 +85,20 @@ final class ControllerOptions {
     }
 
     /** Starts a machine on the programme at this path, with these controllers and the strategies of the plugins. */
-    Machine start(MachineBuilder builder, Path programme, List<Controller> controllers, boolean dropState) {
+    Machine start(MachineBuilder builder, Path programme, List<Controller> controllers) {
         controllers.forEach(builder::controller);
         plugins.install(builder);
         try {
-            return (dropState ? builder.allowDroppingState() : builder).start();
+            return builder.start();
         } catch (IllegalArgumentException e) {
             throw BadInput.at(programme, 0, e.getMessage());
         }
+    }
+
+    /** What such a start would do to the state in the builder's journal. */
+    LoadPlan plan(MachineBuilder builder) {
+        plugins.install(builder);
+        return BadInput.ifRefused(builder::plan);
     }
 
     private record CommandLineHost(Predicate<Fact> claimed, Set<String> strategyNames) implements Host {

@@ -11,6 +11,7 @@ import dev.bowline.config.Programme;
 import dev.bowline.core.Bookmark;
 import dev.bowline.core.Emission;
 import dev.bowline.core.HeapShare;
+import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonArray;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.files.BadInput;
@@ -22,8 +23,10 @@ import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.apache.pekko.Done;
 import org.jspecify.annotations.Nullable;
@@ -63,11 +66,14 @@ final class Feeder {
     }
 
     /** Feeds what has not been fed before, then the {@code ends} facts, and returns when all of that is durable. */
-    List<FeedPosition> feed(List<Feed> feeds) {
+    List<FeedPosition> feed(List<Feed> feeds, Set<String> forgottenKeys) {
         Map<String, Bookmark> bookmarks =
                 machine.bookmarks().toCompletableFuture().join();
         List<FeedPosition> positions =
                 feeds.stream().map(feed -> FeedPosition.of(feed, bookmarks)).toList();
+        if (!forgottenKeys.isEmpty()) {
+            positions.forEach(position -> refuseRowsOn(forgottenKeys, position));
+        }
         pause();
         positions.forEach(this::feedRows);
         settle(0);
@@ -88,6 +94,18 @@ final class Feeder {
             settle(0);
         }
         return positions;
+    }
+
+    /** Binds would act on such a row, and might copy it to other keys, just before it was forgotten. */
+    private static void refuseRowsOn(Set<String> forgottenKeys, FeedPosition position) {
+        AtomicLong rows = new AtomicLong();
+        position.feed().forEach(row -> {
+            String key = row.fact().key();
+            if (rows.incrementAndGet() > position.rowsFedBefore() && key != null && forgottenKeys.contains(key)) {
+                throw new IllegalArgumentException("this would feed " + Json.of(key)
+                        + ", which --forget erases. Leave it out, or feed it in a run of its own");
+            }
+        });
     }
 
     private void feedRows(FeedPosition position) {

@@ -10,12 +10,13 @@ import dev.bowline.files.BadInput;
 import dev.bowline.membrane.Stages;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Consumer;
 import picocli.CommandLine.Option;
 
-/** The options of {@code run} that act on requests and failures by hand, once the facts are fed. */
+/** The options of {@code run} that act on requests, failures and keys by hand, once the facts are fed. */
 final class Interventions {
     @Option(
             names = "--respond",
@@ -44,6 +45,16 @@ final class Interventions {
     @Option(names = "--cancel", paramLabel = "KEY", description = "Fail the key's open requests as cancelled. Repeats.")
     private List<String> cancellations = new ArrayList<>();
 
+    @Option(
+            names = "--forget",
+            paramLabel = "KEY",
+            description = "Cancel the key's requests and drop its state; a later trim erases its data. Repeats.")
+    private List<String> erasures = new ArrayList<>();
+
+    Set<String> forgottenKeys() {
+        return Set.copyOf(erasures);
+    }
+
     /** Parses the options, and returns a step for each. A step waits for its receipt. */
     List<Consumer<Machine>> steps() {
         List<Consumer<Machine>> steps = new ArrayList<>();
@@ -62,6 +73,7 @@ final class Interventions {
             steps.add(machine -> await("--dismiss", machine.dismiss(key, offset)));
         }
         cancellations.forEach(key -> steps.add(machine -> await("--cancel", machine.cancel(key))));
+        erasures.forEach(key -> steps.add(machine -> await("--forget", machine.forget(key))));
         return steps;
     }
 

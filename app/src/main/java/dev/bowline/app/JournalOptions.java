@@ -68,6 +68,10 @@ final class JournalOptions {
         } else if (settings.getString(URL).isEmpty()) {
             throw new BadInput("give " + option + ", or a --config that sets " + URL);
         }
+        return database(settings);
+    }
+
+    static Journals database(Config settings) {
         if (!settings.getString(URL).startsWith("jdbc:postgresql:")) {
             throw new ConfigException.BadValue(
                     settings.getValue(URL).origin(), URL, "write it as jdbc:postgresql://HOST:PORT/DATABASE?user=USER");

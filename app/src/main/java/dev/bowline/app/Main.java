@@ -89,10 +89,6 @@ public final class Main {
                 || problem instanceof NoDeviceException) {
             err.println(problem.getMessage());
             return BAD_INPUT;
-        } else if (problem instanceof MachineException machine
-                && machine.problem() == MachineException.Problem.WOULD_DROP_STATE) {
-            err.println(problem.getMessage() + ". To allow that, add --drop-state.");
-            return BAD_INPUT;
         } else if (problem instanceof MachineException
                 || problem instanceof SubmissionException
                 || problem instanceof DamagedJournalException

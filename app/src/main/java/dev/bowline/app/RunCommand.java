@@ -8,6 +8,7 @@ import dev.bowline.actors.Bowline;
 import dev.bowline.actors.FactCheck;
 import dev.bowline.actors.Machine;
 import dev.bowline.actors.MachineBuilder;
+import dev.bowline.actors.MachineException;
 import dev.bowline.config.Programme;
 import dev.bowline.files.BadInput;
 import dev.bowline.files.Feed;
@@ -24,6 +25,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.apache.pekko.Done;
@@ -72,8 +74,8 @@ final class RunCommand implements Callable<Integer> {
     @Option(names = "--jsonl", description = "Print the whole log, and nothing else, on standard output.")
     private boolean jsonl;
 
-    @Option(names = "--drop-state", description = "Let a changed programme drop half-filled knots and barriers.")
-    private boolean dropState;
+    @Mixin
+    private ChangeOptions changes;
 
     @Override
     public Integer call() throws IOException {
@@ -92,18 +94,20 @@ final class RunCommand implements Callable<Integer> {
             feeds.forEach(new FeedCheck(programme, facts)::check);
             programme.warnings().forEach(err()::println);
             Path folder = dataFolder(settings);
-            String id = machineIn(folder, programme);
+            String id = machineIn(folder, machineId, programme);
             Path pictures =
                     BadInput.ifRefused(() -> Journals.folderOf(folder, id)).resolve("pictures");
             MachineBuilder builder =
                     Bowline.machine(id).settings(settings).programme(programme).dataDirectory(folder);
             String url = settings.getString("bowline.journal.url");
             time.apply(builder, url.isEmpty() ? Journals.in(folder) : Journals.at(settings), id, err());
+            changes.apply(builder);
             err().flush();
-            try (Machine machine = controllerOptions.start(builder, programmePath, controllers, dropState)) {
+            try (Machine machine = controllerOptions.start(builder, programmePath, controllers)) {
                 machine.started().toCompletableFuture().join();
                 time.catchUp(machine);
-                List<FeedPosition> positions = new Feeder(machine, programme, settings).feed(feeds);
+                List<FeedPosition> positions =
+                        new Feeder(machine, programme, settings).feed(feeds, interventions.forgottenKeys());
                 time.catchUp(machine);
                 for (Consumer<Machine> step : steps) {
                     machine.quiescence()
@@ -117,6 +121,8 @@ final class RunCommand implements Callable<Integer> {
                 return finish(
                         machine,
                         new Summary(programme, facts, journal, pictures, machine.blobs(), positions, graphRuns));
+            } catch (CompletionException | MachineException e) {
+                throw changes.withAdvice(e, builder);
             }
         }
     }
@@ -133,7 +139,7 @@ final class RunCommand implements Callable<Integer> {
     }
 
     /** A log does not hold its programme's id, so an import cannot have known it. */
-    private String machineIn(Path folder, Programme programme) {
+    static String machineIn(Path folder, @Nullable String machineId, Programme programme) {
         Predicate<String> exists = id -> Files.exists(BadInput.ifRefused(() -> Journals.folderOf(folder, id)));
         return machineId == null && !exists.test(programme.id()) && exists.test(ImportCommand.DEFAULT_ID)
                 ? ImportCommand.DEFAULT_ID

@@ -7,6 +7,7 @@ import dev.bowline.actors.Bowline;
 import dev.bowline.actors.Health;
 import dev.bowline.actors.Machine;
 import dev.bowline.actors.MachineBuilder;
+import dev.bowline.actors.MachineException;
 import dev.bowline.config.Programme;
 import dev.bowline.files.BadInput;
 import dev.bowline.files.Bytes;
@@ -88,12 +89,15 @@ final class ServeCommand implements Callable<Integer> {
     @Mixin
     private ControllerOptions controllerOptions;
 
-    @Option(names = "--drop-state", description = "Let a changed programme drop half-filled knots and barriers.")
-    private boolean dropState;
+    @Mixin
+    private ChangeOptions changes;
 
     private final PrometheusMeterRegistry meters = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     private final List<Machine> machines = new ArrayList<>();
     private final Server.Builder server = Server.of();
+
+    /** That of the PROGRAMME's machine. */
+    private @Nullable MachineBuilder ownBuilder;
 
     /** Serves until the process is told to end, a machine fails, or this thread is interrupted. */
     @Override
@@ -118,6 +122,8 @@ final class ServeCommand implements Callable<Integer> {
                 announce(running, settings.getString("bowline.journal.url").isEmpty() ? folder : "the database");
                 awaitEnd();
             }
+        } catch (CompletionException | MachineException e) {
+            throw ownBuilder == null ? e : changes.withAdvice(e, ownBuilder);
         } finally {
             machines.stream()
                     .map(machine -> machine.stop().toCompletableFuture())
@@ -183,6 +189,8 @@ final class ServeCommand implements Callable<Integer> {
     private void startExamples(Examples examples, Config settings, Path folder) {
         if (machineId != null || spec.commandLine().getParseResult().hasMatchedOption("--answers")) {
             throw new BadInput((machineId == null ? "--answers" : "--machine") + " needs a PROGRAMME");
+        } else if (changes.namesAnId()) {
+            throw new BadInput("--drop-state-of and --retest need a PROGRAMME");
         } else if (settings.getBoolean("bowline.clustered")) {
             throw new BadInput("bowline.clustered needs a PROGRAMME; the examples run in one process");
         } else if (examples.programmes().isEmpty()) {
@@ -202,7 +210,9 @@ final class ServeCommand implements Callable<Integer> {
         }
         MachineBuilder builder = Bowline.machine(requireNonNullElse(machineId, programme.id()));
         builder.settings(settings).programme(programme).dataDirectory(folder).metrics(meters);
-        Machine machine = controllerOptions.start(builder, path, controllers, dropState || isExample);
+        changes.apply(isExample ? builder.allowDroppingState() : builder);
+        ownBuilder = isExample ? null : builder;
+        Machine machine = controllerOptions.start(builder, path, controllers);
         machines.add(machine);
         server.machine(machine, isExample ? Examples.sample(path, programme) : List.of());
     }

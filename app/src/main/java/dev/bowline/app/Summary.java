@@ -36,6 +36,7 @@ final class Summary {
     private static final int OPEN_LINES_MAX = 5;
     private static final int VALUE_LENGTH_MAX = 200;
     private static final String EXPIRED = "knot.expired";
+    private static final String FORGOTTEN = "sys.forgotten";
 
     private record Written(long count, long firstOffset, Tuple last) {}
 
@@ -59,6 +60,9 @@ final class Summary {
     /** That of the fact that was counted last. An expiry shares it with its {@code expires_as}, which counts in its place. */
     private long lastCause = Entry.NONE;
 
+    private long erasures;
+    private long lastErasure;
+
     Summary(
             Programme programme,
             FactCheck facts,
@@ -79,6 +83,10 @@ final class Summary {
     /** Takes the log's entries, newest first, and gives any picture in them a file of its own. */
     void accept(Entry entry) {
         Tuple tuple = entry.tuple();
+        if (tuple.isFact(FORGOTTEN)) {
+            erasures++;
+            lastErasure = Math.max(lastErasure, tuple.offset());
+        }
         if (tuple.kind() != Kind.FACT
                 || entry.cause() == Entry.NONE
                 || !isOutcome(tuple.fact().type())
@@ -140,6 +148,10 @@ final class Summary {
                                 entry -> entry.getValue().firstOffset()))
                         .flatMap(entry -> wrote(entry.getKey(), entry.getValue()))
                         .toList());
+        if (erasures > 0) {
+            String stays = ", whose data stays in the journal until a trim passes offset " + lastErasure;
+            section(out, "Forgot", List.of(count(erasures, "key") + stays));
+        }
         section(out, "Graphs", graphRuns.lines());
         section(
                 out,

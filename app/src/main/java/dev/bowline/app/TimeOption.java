@@ -47,6 +47,17 @@ final class TimeOption {
         builder.clock(held);
     }
 
+    boolean isHeld() {
+        return now != null;
+    }
+
+    /** Sets the clock of a builder that will write nothing. */
+    void hold(MachineBuilder builder) {
+        if (now != null) {
+            builder.clock(parse(now));
+        }
+    }
+
     /** With a held clock, waits until all that is due has fired, and so has all that the answers made due in turn. */
     void catchUp(Machine machine) {
         if (now == null) {

@@ -115,6 +115,10 @@ public class PluginTest {
                         .succeeded()
                         .out())
                 .contains("knot second wound 3 facts and was ready 1 time");
+        assertThat(Cli.run("validate", programme, "--data", data, "--classpath", classes)
+                        .succeeded()
+                        .out())
+                .contains("A load would change nothing");
         assertThat(Cli.run("verify", "--data", data, "--classpath", classes)
                         .succeeded()
                         .err())

@@ -105,9 +105,7 @@ final class Warnings {
         }
         bind.get("cancel_on").items().forEach(this::checkWritten);
         Node asker = bind;
-        JsonObject operator = compiled.payload().path("operator").asObject().without("once");
-        Emission asking = new Emission(compiled.kind(), null, compiled.payload().with("operator", operator));
-        for (Map.Entry<String, Service> service : Definition.parse(asking).services()) {
+        for (Map.Entry<String, Service> service : Definition.parse(compiled).services()) {
             checkServiceClaimed(asker.get("service"), service.getKey(), service.getValue());
             handlers.check(asker);
             asker = SignalParts.unfoldOf(asker).get("close");

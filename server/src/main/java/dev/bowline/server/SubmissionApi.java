@@ -41,7 +41,8 @@ final class SubmissionApi extends AllDirectives {
                 path("answers", () -> intervention(id, on, this::answer)),
                 path("retries", () -> intervention(id, on, SubmissionApi::retry)),
                 path("dismissals", () -> intervention(id, on, SubmissionApi::dismissal)),
-                path("cancellations", () -> intervention(id, on, SubmissionApi::cancellation)));
+                path("cancellations", () -> intervention(id, on, SubmissionApi::cancellation)),
+                path("erasures", () -> intervention(id, on, SubmissionApi::erasure)));
     }
 
     private Route intervention(String id, Handlers on, Function<Json, Intervention> reader) {
@@ -123,6 +124,14 @@ final class SubmissionApi extends AllDirectives {
 
     private static Intervention cancellation(Json body) {
         return new Intervention.Cancel(JsonFields.of(body, "key").key());
+    }
+
+    private static Intervention erasure(Json body) {
+        String key = JsonFields.of(body, "key").key();
+        if (key == null) {
+            throw new IllegalArgumentException("key must not be null: an erasure names one key");
+        }
+        return new Intervention.Forget(key);
     }
 
     private static CompletableFuture<JsonObject> receipt(

@@ -219,6 +219,34 @@ class ApiTest {
     }
 
     @Test
+    void anErasureEndsAKeysWorkAndItsRepeatSparesWhatCameSince() {
+        String erasures = SHOP + "/erasures";
+        server.post(SHOP + "/facts", order("gone", 1)).json();
+        assertThat(server.get(SHOP + "/state?key=gone").json().path("requests").asArray())
+                .hasSize(1);
+
+        server.post(erasures, "{'key': 'gone'}", "Origin", "http://other.example")
+                .isRefused(403, "Origin");
+        server.post(erasures, "{}").isRefused(400, "key is missing");
+        server.post(erasures, "{'key': null}").isRefused(400, "key must not be null");
+        server.post(erasures, "{'key': '" + "k".repeat(1025) + "'}").isRefused(422, "1024 characters");
+        JsonObject receipt = server.post(erasures, "{'key': 'gone'}", "Idempotency-Key", "g1")
+                .json();
+
+        assertThat(server.get(SHOP + "/state?key=gone").json())
+                .isEqualTo(server.get(SHOP + "/state?key=never").json());
+        server.post(SHOP + "/facts", order("gone", 1)).json();
+        assertThat(server.post(erasures, "{'key': 'gone'}", "Idempotency-Key", "g1")
+                        .json())
+                .isEqualTo(receipt);
+        server.post(SHOP + "/cancellations", "{'key': 'gone'}", "Idempotency-Key", "g1")
+                .isRefused(422, "other content");
+        assertThat(log("key=gone&type=sys.forgotten")).hasSize(1);
+        assertThat(server.get(SHOP + "/state?key=gone").json().path("requests").asArray())
+                .hasSize(1);
+    }
+
+    @Test
     void everyPostHonoursItsIdempotencyKeyBareOrQuoted() {
         server.post(SHOP + "/facts", order("i", 1), "Idempotency-Key", "i0").json();
         String uid = log("key=i&type=service.request").get(0).fact().data().text("uid");

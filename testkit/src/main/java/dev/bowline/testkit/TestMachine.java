@@ -82,6 +82,11 @@ public final class TestMachine {
         return settled(machine().respond(key, uid, result));
     }
 
+    /** As {@link Machine#forget}: cancels the key's requests and drops its state. {@link #log} keeps its tuples. */
+    public Receipt forget(String key) {
+        return settled(machine().forget(key));
+    }
+
     /** The next fact of this type on this key. */
     public Fact expectFact(@Nullable String key, String factType) {
         return expect(key, tuple -> tuple.isFact(factType), factType).fact();
@@ -155,7 +160,10 @@ public final class TestMachine {
         restart(builder);
     }
 
-    /** As {@link #restart()}, from another builder with the same id: with a changed programme, say. */
+    /**
+     * As {@link #restart()}, from another builder with the same id: with a changed programme, say. Later restarts use it too,
+     * with its {@link MachineBuilder#retest} and its leave to drop state.
+     */
     public void restart(MachineBuilder changed) {
         stop();
         Machine started = bench.start(changed);

@@ -190,10 +190,11 @@ class BowlineTestKitTest {
                 Shop.with(ship).programme(Shop.programme("amount > 0").build());
 
         assertThatThrownBy(() -> kit.start(changed)).isInstanceOf(JournalInUseException.class);
-        assertThatThrownBy(() -> shop.restart(changed)).hasCauseInstanceOf(MachineException.class);
+        assertThatThrownBy(() -> shop.restart(Shop.with(ship).programme(Programme.parse("pipeline: shop"))))
+                .hasCauseInstanceOf(MachineException.class);
         assertThatThrownBy(() -> shop.restart(Bowline.machine("other")))
                 .hasMessage("the machine shop cannot restart as other");
-        shop.restart(changed.allowDroppingState());
+        shop.restart(changed);
         shop.emit("b", "payment.received", Shop.PAYMENT);
 
         ship.expectRequest("b");

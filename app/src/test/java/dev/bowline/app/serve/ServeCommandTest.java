@@ -32,6 +32,7 @@ class ServeCommandTest {
         JsonObject receipt;
         try (Serving server = new Serving(folder, ORDERS, "--token-file", token)) {
             server.post("/api/machines/orders/facts", ORDER).isRefused(401, "Bearer");
+            server.post("/api/machines/orders/erasures", "{'key': 'a'}").isRefused(401, "Bearer");
             server.get("/metrics", "Authorization", "Bearer " + TOKEN + "s").isRefused(401, "wrong");
             server.get("/health").json();
             receipt = server.post("/api/machines/orders/facts", ORDER, headers).json();
