@@ -533,11 +533,13 @@ public final class Ledger {
             boolean[] isLog = {true};
             state.writeTo(row -> {
                 isLog[0] &= !row.tag().equals("next");
-                Json request = !isLog[0] ? JsonNull.NULL : switch (row.tag()) {
-                    case "open" -> row.get(1);
-                    case "failed" -> row.get(1).asArray().get(1);
-                    default -> JsonNull.NULL;
-                };
+                Json request = !isLog[0]
+                        ? JsonNull.NULL
+                        : switch (row.tag()) {
+                            case "open" -> row.get(1);
+                            case "failed" -> row.get(1).asArray().get(1);
+                            default -> JsonNull.NULL;
+                        };
                 if (request instanceof JsonArray cells) {
                     offsets.accept(cells.get(0).asLong());
                 }

@@ -27,5 +27,8 @@ public sealed interface Outcome {
     record Answered(Deferred<?> answer) implements Outcome {}
 
     /** The state after this commit; nothing if a knot cannot save its clews, which is then named. */
-    record Cut(CommitStamp commit, Optional<Rows> state, @Nullable DefinitionId withoutCodec) implements Outcome {}
+    record Cut(
+            CommitStamp commit,
+            Optional<Rows> state,
+            @Nullable DefinitionId withoutCodec) implements Outcome {}
 }

@@ -6,6 +6,7 @@ import dev.bowline.core.DefinitionId;
 import dev.bowline.core.Emission;
 import dev.bowline.core.Kind;
 import dev.bowline.core.Tuple;
+import dev.bowline.core.internal.FactTypes;
 import dev.bowline.core.internal.Halt;
 import dev.bowline.core.internal.expression.Effort;
 import dev.bowline.core.internal.log.Ledger;
@@ -56,7 +57,10 @@ final class Winding extends WaveInProgress {
     @Override
     public boolean emit(DefinitionId by, long since, Emission emission) {
         Tuple cause = entries.get(current).tuple();
-        if (!halts.stop(cause, nextOffset())) {
+        // A definition may end any number of deadlines, and each frees more heap than its fact takes.
+        boolean isFree = cause.kind().isDefinition()
+                && FactTypes.TIMER_CANCELLED.equals(emission.payload().text("factType"));
+        if (!isFree && !halts.stop(cause, nextOffset())) {
             WaveBudget.Account account = budget.accountOf(cause.key());
             String excess = budget.chargeForTuple(account, emission);
             if (excess != null) {

@@ -32,6 +32,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -154,6 +155,17 @@ class ChangesInFlightTest {
         assertThat(bench.fact("busy", "a", "{'n':2}")).containsExactly("timer.cancelled k@3");
         assertThat(bench.advance(ofMinutes(1))).containsExactly("timer.fired k@1");
         assertThat(bench.fact("quiet", "b", "{'n':2}")).containsExactly("ready k");
+        bench.assertReplaysAlike();
+    }
+
+    @Test
+    void aLoadMayEndMoreDeadlinesThanAWaveMayDerive() {
+        Bench bench = new Bench(pair("k", ",'idle':'1h'"));
+        IntStream.rangeClosed(0, Bench.WAVE_TUPLES).forEach(n -> bench.fact("key" + n, "a", "{'n':1}"));
+        bench.load(dropping("k"));
+
+        assertThat(bench.all("timer.cancelled")).hasSize(Bench.WAVE_TUPLES + 1);
+        assertThat(bench.waiting()).isEmpty();
         bench.assertReplaysAlike();
     }
 
