@@ -40,7 +40,11 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <tests.timeout>600</tests.timeout>
     <slf4j.version>2.0.20</slf4j.version>
+    <!-- Whether seeded tests run all their seeds and cases. -->
+    <bowline.thorough>false</bowline.thorough>
     <errorprone.options>-XepDisableWarningsInGeneratedCode</errorprone.options>
+    <!-- Error Prone starts cold at each compilation, so it reads the tests only under -Pprocesses. -->
+    <errorprone.tests>-proc:none</errorprone.tests>
   </properties>
 
   <dependencyManagement>
@@ -287,6 +291,7 @@
             <forkedProcessTimeoutInSeconds>${tests.timeout}</forkedProcessTimeoutInSeconds>
             <systemPropertyVariables>
               <bowline.root>${maven.multiModuleProjectDirectory}</bowline.root>
+              <bowline.thorough>${bowline.thorough}</bowline.thorough>
             </systemPropertyVariables>
           </configuration>
         </plugin>
@@ -340,7 +345,7 @@
                 <id>default-testCompile</id>
                 <configuration>
                   <compilerArgs combine.children="append">
-                    <arg>-Xplugin:ErrorProne ${errorprone.options} -Xep:NullAway:OFF</arg>
+                    <arg>${errorprone.tests}</arg>
                   </compilerArgs>
                 </configuration>
               </execution>
@@ -368,9 +373,13 @@
       </build>
     </profile>
 
-    <!-- Tests that need other JVMs, PostgreSQL or a browser. They are named *IT. -->
+    <!-- Tests that need other JVMs, PostgreSQL or a browser, which are named *IT, and all the seeds of the others. -->
     <profile>
       <id>processes</id>
+      <properties>
+        <bowline.thorough>true</bowline.thorough>
+        <errorprone.tests>-Xplugin:ErrorProne ${errorprone.options} -Xep:NullAway:OFF</errorprone.tests>
+      </properties>
       <build>
         <plugins>
           <plugin>

@@ -16,7 +16,7 @@ import org.junit.jupiter.api.Test;
 
 /** The actors' log is the pure core's, tuple by tuple, however submissions fall into commits. */
 class GroupingTest {
-    private static final int SEEDS = 40;
+    private static final int SEEDS = Boolean.getBoolean("bowline.thorough") ? 40 : 8;
     private static final int SUBMISSIONS = 24;
 
     @Test

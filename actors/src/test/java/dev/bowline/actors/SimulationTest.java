@@ -21,7 +21,8 @@ import org.junit.jupiter.api.Test;
  */
 class SimulationTest {
     private static final long FIRST = Long.getLong("bowline.first-seed", 0);
-    private static final long SEEDS = Long.getLong("bowline.seeds", 140);
+    private static final boolean THOROUGH = Boolean.getBoolean("bowline.thorough");
+    private static final long SEEDS = Long.getLong("bowline.seeds", THOROUGH ? 300 : 25);
     private static final int AT_ONCE = Math.min(4, Runtime.getRuntime().availableProcessors());
 
     private final Map<String, Long> seen = new ConcurrentHashMap<>();
@@ -41,6 +42,13 @@ class SimulationTest {
             System.out.println(passed + " seeds passed, with " + new TreeMap<>(seen));
         }
 
+        assertThat(seen).containsKeys("kill", "stop", "unknown fate", "answer checked", "bind.out", "service.failed");
+        if (THOROUGH) {
+            assertAllWasSeen();
+        }
+    }
+
+    private void assertAllWasSeen() {
         assertThat(seen)
                 .containsKeys("WRITE_LOST", "WRITE_LANDED", "READ", "SNAPSHOT_LOST", "SNAPSHOT_DAMAGED", "unknown fate")
                 .containsKeys("kill", "stop", "start from a snapshot")
@@ -62,8 +70,9 @@ class SimulationTest {
 
     @Test
     void aSeedGivesTheSameRunEveryTimeAndNoOtherSeedGivesIt() {
-        List<Simulation.Trace> first =
-                LongStream.range(0, 20).mapToObj(seed -> run(FIRST + seed)).toList();
+        List<Simulation.Trace> first = LongStream.range(0, THOROUGH ? 20 : 4)
+                .mapToObj(seed -> run(FIRST + seed))
+                .toList();
 
         for (int seed = first.size() - 1; seed >= 0; seed--) {
             assertThat(run(FIRST + seed)).as("seed %d again", FIRST + seed).isEqualTo(first.get(seed));

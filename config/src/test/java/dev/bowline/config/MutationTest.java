@@ -20,7 +20,8 @@ import org.junit.jupiter.api.Test;
 
 /** Whatever is done to a programme, it gives definitions that the core accepts, or diagnostics with places. */
 class MutationTest {
-    private static final int ROUNDS = Integer.getInteger("mutation.rounds", 400);
+    private static final int ROUNDS =
+            Integer.getInteger("mutation.rounds", Boolean.getBoolean("bowline.thorough") ? 400 : 100);
     private static final String NOISE = " \n\t:-[]{},&*!|>'\"#%@`?\\.0e$\u0000\uD83D";
     private static final JsonArray ODD_VALUES = Json.parse("""
             [null, true, 0, -1, 1e400, 0.5, "", " ", "{index}", "{item.}", "{scope}", "a &&", "#", "../x", "\\u0000",

@@ -23,7 +23,8 @@ import org.junit.jupiter.api.Test;
 /** Holds {@code docs/pipeline.schema.json} to the compiler. */
 class ProgrammeSchemaTest {
     private static final Path ROOT = Path.of(System.getProperty("bowline.root"));
-    private static final int ROUNDS = Integer.getInteger("mutation.rounds", 400);
+    private static final int ROUNDS =
+            Integer.getInteger("mutation.rounds", Boolean.getBoolean("bowline.thorough") ? 400 : 100);
     private static final int PROBES_AT_ONCE = 100;
     private static final Pattern WORD = Pattern.compile("\"([a-z][a-z_]*)\"");
     private static final Pattern YAML_BLOCK = Pattern.compile("(?sm)^```yaml\\R(.*?)^```");

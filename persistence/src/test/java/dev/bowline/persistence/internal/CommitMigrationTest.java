@@ -27,9 +27,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class CommitMigrationTest {
@@ -59,8 +61,12 @@ class CommitMigrationTest {
     }
 
     /** It has four batches and then a segment of the index, and each can fail before or after it is written. */
+    static IntStream stops() {
+        return Boolean.getBoolean("bowline.thorough") ? IntStream.range(0, 10) : IntStream.of(0, 3, 8);
+    }
+
     @ParameterizedTest
-    @ValueSource(ints = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9})
+    @MethodSource("stops")
     void aMigrationThatIsStoppedAnywhereLosesNothingAndIsResumed(int steps) {
         MachineFolder folder = MachineFolder.of(data, "m");
         List<Commit> wound = writeInVersionOne(folder);

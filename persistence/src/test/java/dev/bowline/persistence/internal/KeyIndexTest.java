@@ -22,6 +22,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Commit n has the key "hot", the key "once-n", and one of 500 others. */
 class KeyIndexTest {
     private static final int SEGMENT = KeyIndex.SEGMENT_COMMITS;
+    private static final boolean THOROUGH = Boolean.getBoolean("bowline.thorough");
 
     private final Random random = new Random(1);
     private final List<Entry> log = new ArrayList<>();
@@ -42,7 +43,7 @@ class KeyIndexTest {
 
     @Test
     void everyLevelOfMergingAgreesWithAScanAndALookupDoesNotGrow() {
-        for (int segments : List.of(1, 7, 8, 17, 64, 73)) {
+        for (int segments : THOROUGH ? List.of(1, 7, 8, 17, 64, 73) : List.of(1, 7, 8, 17)) {
             growTo(segments * SEGMENT + 10);
             update();
 
@@ -52,7 +53,7 @@ class KeyIndexTest {
                     .isEqualTo(11);
             assertThat(commitsReadFor("absent")).isEqualTo(10);
         }
-        assertThat(levels()).containsExactly(2, 1, 0);
+        assertThat(levels()).isEqualTo(THOROUGH ? List.of(2, 1, 0) : List.of(1, 1, 0));
         assertNoPageIsLeftOver();
     }
 

@@ -15,12 +15,15 @@ import org.junit.jupiter.api.Test;
  */
 class ClusterSimulationTest {
     private static final long FIRST = Long.getLong("bowline.first-seed", 0);
-    private static final long SEEDS = Long.getLong("bowline.seeds", 4);
+    private static final boolean THOROUGH = Boolean.getBoolean("bowline.thorough");
+    private static final long SEEDS = Long.getLong("bowline.seeds", THOROUGH ? 8 : 1);
 
     /** More seeds than were asked for are run, up to this many, until all of {@link #WANTED} have occurred. */
     private static final long SEEDS_TO_SEE_ALL = 60;
 
-    private static final List<String> WANTED = Stream.of(
+    private static final List<String> COMMON = List.of("move", "Receipt", "quiescence", "forwarded hop.4");
+
+    private static final List<String> ALL = Stream.of(
                     List.of("call lost", "call repeated", "call overtaken", "call cut off"),
                     List.of("answer lost", "answer repeated", "answer overtaken", "answer cut off"),
                     List.of("status lost", "status repeated", "status overtaken", "status cut off"),
@@ -38,6 +41,8 @@ class ClusterSimulationTest {
                     List.of("delayed fact won", "delayed forwarded fact won", "late fact lost"))
             .flatMap(List::stream)
             .toList();
+
+    private static final List<String> WANTED = THOROUGH ? ALL : COMMON;
 
     private final Map<String, Long> seen = new TreeMap<>();
 
@@ -60,8 +65,9 @@ class ClusterSimulationTest {
 
     @Test
     void aSeedGivesTheSameRunEveryTimeAndNoOtherSeedGivesIt() {
-        List<ClusterSimulation.Trace> first =
-                LongStream.range(0, 2).mapToObj(seed -> run(FIRST + seed)).toList();
+        List<ClusterSimulation.Trace> first = LongStream.range(0, THOROUGH ? 2 : 1)
+                .mapToObj(seed -> run(FIRST + seed))
+                .toList();
 
         for (int seed = first.size() - 1; seed >= 0; seed--) {
             assertThat(run(FIRST + seed)).as("seed %d again", FIRST + seed).isEqualTo(first.get(seed));
