@@ -36,6 +36,9 @@ import org.jspecify.annotations.Nullable;
  * <p>Only Bowline implements this interface, and later releases may add methods to it.
  */
 public interface Machine extends AutoCloseable {
+    /** In place of an offset to read from: the first that no trim has removed. */
+    long FIRST_KEPT = -1;
+
     String id();
 
     /** The same machine, for plain messages. */
@@ -147,7 +150,8 @@ public interface Machine extends AutoCloseable {
 
     /**
      * The durable tuples from this offset on: history, then live, with no gap or repeat. It outlasts an outage. When the machine stops, it
-     * completes if the reader had seen everything and fails if not.
+     * completes if the reader had seen everything and fails if not. It fails with a {@link dev.bowline.core.TrimmedException} at
+     * an offset that a trim has removed; a request that can still be answered is given first.
      */
     Source<Tuple, NotUsed> tuples(long fromOffset);
 

@@ -63,6 +63,7 @@ record Recovery(MachineState state, Position position) {
         MachineState state = rebuild.replayTo(last, unheard::add);
 
         requireNoDivergence(rebuild, announced.isEmpty() ? setup.recipe().redefinable() : Set.of());
+        requireState(state, setup.recipe());
         if (state.partition().count() > 1 && !state.partition().equals(setup.partition())) {
             throw new MachineException(
                     MachineException.Problem.FAILED,
@@ -98,6 +99,7 @@ record Recovery(MachineState state, Position position) {
         Rebuild rebuild = Rebuild.atRest(journal, recipe.strategies(), last);
         MachineState state = rebuild.replayTo(last, change -> {});
         requireNoDivergence(rebuild, recipe.redefinable());
+        requireState(state, recipe);
         recipe.definitions()
                 .map(definitions -> new Submission.Programme(
                         definitions, recipe.loadOptions(), state.diverged().keySet(), null))
@@ -105,6 +107,15 @@ record Recovery(MachineState state, Position position) {
                 .ifPresent(reason -> {
                     throw new MachineException(MachineException.Problem.WOULD_DROP_STATE, reason, null);
                 });
+    }
+
+    private static void requireState(MachineState state, Launcher.Recipe recipe) {
+        if (state.log().lacksState() && !recipe.loadOptions().dropsAny()) {
+            throw new MachineException(
+                    MachineException.Problem.WOULD_DROP_STATE,
+                    "its log was imported with no checkpoint, so it would run without the state from before offset " + state.log().tallies().countedFrom(),
+                    null);
+        }
     }
 
     private static void requireNoDivergence(Rebuild rebuild, Set<String> redefinable) {

@@ -1,5 +1,6 @@
 package dev.bowline.app;
 
+import dev.bowline.core.json.Json;
 import static java.util.Objects.requireNonNull;
 
 import dev.bowline.core.Strategies;
@@ -78,12 +79,19 @@ final class ExplainCommand implements Callable<Integer> {
             }
         } else if (offset == null) {
             LogReader reader = new LogReader(strategies, key);
-            read(file, reader::accept);
-            print(reader.reading(), out);
+            read(file, reader::acceptLine);
+            try {
+                print(reader.reading(), out);
+            } catch (IllegalArgumentException e) {
+                throw BadInput.at(file, 0, e.getMessage());
+            }
         } else {
             CauseFinder finder = new CauseFinder(strategies, offset);
-            read(file, finder::accept);
+            read(file, finder::acceptLine);
             print(chain(finder::chain), out);
+            if (finder.lacksState()) {
+                spec.commandLine().getErr().println("warning: the log has no checkpoint, and lacks the definitions and the state from before its start. So these causes are guesses, and what seems submitted may be a bind's");
+            }
         }
         return Main.OK;
     }
@@ -106,9 +114,9 @@ final class ExplainCommand implements Callable<Integer> {
         }
     }
 
-    private static void read(String file, Consumer<Tuple> action) throws IOException {
+    private static void read(String file, Consumer<Json> action) throws IOException {
         try (InputFile log = InputFile.of(file)) {
-            JsonLines.readTuples(log.file(), log.name(), action);
+            JsonLines.read(log.file(), log.name(), (value, line) -> action.accept(value));
         }
     }
 
@@ -155,6 +163,7 @@ final class ExplainCommand implements Callable<Integer> {
                             .put("causes", step.causes())
                             .putIfPresent("log", step.log())
                             .putIfPresent("source", step.source())
+                            .putIfPresent("cut", step.cut() == null ? null : step.cut().toJson())
                             .build())
                     .toList();
             out.println(JsonObject.of("offset", offset, "chain", JsonArray.copyOf(steps)));
@@ -173,12 +182,18 @@ final class ExplainCommand implements Callable<Integer> {
                     out,
                     String.format(
                             Locale.ROOT,
-                            "%8d  %s%s  <- %s",
+                            "%8d  %s%s  <- %s%s",
                             step.tuple().offset(),
                             keyLabel,
                             step.label(),
-                            source == null ? causes(step.causes()) : source.offset() + " in " + source.log()));
+                            source == null ? causes(step.causes()) : source.offset() + " in " + source.log(), cut(step.cut())));
         }
+    }
+
+    private static String cut(CauseFinder.@Nullable Cut cut) {
+        return cut == null
+                ? ""
+                : "  (cut: it goes back to " + cut.offset() + ", and " + Objects.requireNonNullElse(cut.log(), "the log") + " starts at " + cut.firstOffset() + ")";
     }
 
     private static String causes(List<Long> offsets) {

@@ -1,5 +1,7 @@
 package dev.bowline.app;
 
+import dev.bowline.core.json.Json;
+import dev.bowline.core.json.JsonNumber;
 import dev.bowline.core.DamagedJournalException;
 import dev.bowline.core.Tuple;
 import dev.bowline.files.BadInput;
@@ -56,6 +58,8 @@ final class ImportCommand implements Callable<Integer> {
     /** Whether the log has been read, after which it is to blame for a refusal. */
     private boolean read;
 
+    private @Nullable Json firstLine;
+
     @Override
     public Integer call() throws IOException {
         if (until != null && until < 0) {
@@ -64,17 +68,25 @@ final class ImportCommand implements Callable<Integer> {
             throw BadInput.at(blobsFrom, 0, "no such folder");
         }
         try (InputFile log = InputFile.of(file)) {
-            return VerifyCommand.reportCopy(spec, "Imported " + machineId + " into " + data, write(log), "");
+            Verification found = write(log);
+            if (firstLine != null && firstLine.path("offset") instanceof JsonNumber first && first.asLong() > 0) {
+                spec.commandLine().getErr().println("warning: the log has no checkpoint, so it lacks the definitions and the state from before offset " + first
+                        + ". To carry on with the open work, import what log --checkpoint prints");
+            }
+            return VerifyCommand.reportCopy(spec, "Imported " + machineId + " into " + data, found, "");
         }
     }
 
     private Verification write(InputFile log) {
-        Consumer<Consumer<Tuple>> tuples = action -> {
-            JsonLines.readTuples(log.file(), log.name(), action);
+        Consumer<Consumer<Json>> lines = action -> {
+            JsonLines.read(log.file(), log.name(), (value, line) -> {
+                firstLine = firstLine == null ? value : firstLine;
+                action.accept(value);
+            });
             read = true;
         };
         try {
-            return Journals.in(data).with(plugins.strategies()).importLog(machineId, tuples, until, blobsFrom);
+            return Journals.in(data).with(plugins.strategies()).importLines(machineId, lines, until, blobsFrom);
         } catch (DamagedJournalException e) {
             throw BadInput.at(log.name(), 0, e.getMessage() + "; is the log cut short, or edited?");
         } catch (IllegalArgumentException e) {

@@ -1,5 +1,6 @@
 package dev.bowline.app;
 
+import dev.bowline.core.TrimmedException;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -37,6 +38,7 @@ import picocli.CommandLine.Command;
             ExplainCommand.class,
             VerifyCommand.class,
             ImportCommand.class,
+            TrimCommand.class,
             BackupCommand.class,
             RestoreCommand.class,
             MoveCommand.class,
@@ -84,6 +86,7 @@ public final class Main {
             programme.diagnostics().forEach(err::println);
             return BAD_INPUT;
         } else if (problem instanceof BadInput
+                || problem instanceof TrimmedException
                 || problem instanceof ConfigException
                 || problem instanceof GraphException
                 || problem instanceof NoDeviceException) {

@@ -151,8 +151,12 @@ final class RunCommand implements Callable<Integer> {
         CompletableFuture<Done> quiet = machine.quiescence().toCompletableFuture();
         quiet.exceptionally(defect -> Done.done()).join();
         PrintWriter out = spec.commandLine().getOut();
+        long first = machine.firstOffset().toCompletableFuture().join();
         if (jsonl) {
-            machine.history(0)
+            if (first > 0) {
+                err().println(LogCommand.trimmed(first));
+            }
+            machine.history(Machine.FIRST_KEPT)
                     .runForeach(out::println, machine.system())
                     .toCompletableFuture()
                     .join();
@@ -162,7 +166,7 @@ final class RunCommand implements Callable<Integer> {
                 .toCompletableFuture()
                 .join();
         summary.print(
-                machine.explain(null, Summary.ITEMS_MAX).toCompletableFuture().join(), jsonl ? err() : out);
+                machine.explain(null, Summary.ITEMS_MAX).toCompletableFuture().join(), machine.firstOffset().toCompletableFuture().join(), jsonl ? err() : out);
         out.flush();
         quiet.join();
         return Main.OK;

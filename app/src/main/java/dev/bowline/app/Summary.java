@@ -137,7 +137,7 @@ final class Summary {
         }
     }
 
-    void print(Reading reading, PrintWriter out) {
+    void print(Reading reading, long firstOffset, PrintWriter out) {
         out.println(programme.title().orElse(programme.id()));
         section(out, "Fed", positions.stream().map(Summary::fed).toList());
         section(
@@ -164,8 +164,9 @@ final class Summary {
         section(
                 out,
                 "Log",
-                List.of((reading.finished() ? "finished, " : "unfinished, ") + count(reading.tuples(), "tuple")
-                        + ", in --data " + journal));
+                Stream.concat(Stream.of((reading.finished() ? "finished, " : "unfinished, ") + count(reading.tuples(), "tuple")
+                        + ", in --data " + journal),
+                Stream.of("trimmed: it starts at offset " + firstOffset + ", and what it wrote is counted from there").filter(line -> firstOffset > 0)).toList());
     }
 
     private static void section(PrintWriter out, String heading, List<String> lines) {

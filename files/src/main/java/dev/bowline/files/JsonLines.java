@@ -35,8 +35,4 @@ public final class JsonLines {
         }
     }
 
-    /** Reads a log, whose offsets and facts are checked by {@code action} or here. */
-    public static void readTuples(Path file, Object name, Consumer<Tuple> action) {
-        read(file, name, (value, line) -> action.accept(Tuple.fromJson(value)));
-    }
 }

@@ -1,5 +1,8 @@
 package dev.bowline.persistence;
 
+import dev.bowline.persistence.internal.Exporter;
+import dev.bowline.persistence.internal.LogStart;
+import dev.bowline.core.json.JsonObject;
 import dev.bowline.core.Strategies;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.reading.CauseFinder;
@@ -63,17 +66,29 @@ public final class Journal implements AutoCloseable {
         return Math.max(from, known.offset());
     }
 
+    /**
+     * Gives the whole log as the lines of a JSONL file, and then where to go on. If it has been trimmed, further lines hold the state
+     * and all else that {@link Journals#importLines} needs to carry on with the open work.
+     */
+    public long readWithCheckpoint(Consumer<JsonObject> lines) {
+        LogStart start = reader.start();
+        return start.isTrimmed() ? Exporter.write(reader, start, lines) : read(0, null, tuple -> lines.accept(tuple.toJson()));
+    }
+
     /** When the submission behind the log's last tuple was accepted; nothing if the log is empty. */
     public Optional<Instant> lastTime() {
         long last = reader.source().highest();
         return last == 0
                 ? Optional.empty()
-                : reader.backwards(null, Long.MAX_VALUE, last).findFirst().map(Entry::time);
+                : reader.backwards(null, Long.MAX_VALUE, last).findFirst().map(Entry::time).or(() -> Optional.of(reader.start()).filter(LogStart::isTrimmed).map(LogStart::time));
     }
 
     /** What the machine has done and is waiting for, on one key or with null on all. */
     public Reading explain(@Nullable String key) {
-        long last = reader.source().highest();
+        return StoredHistory.ofWhatIsKept(reader, start -> explain(key, reader.source().highest()));
+    }
+
+    private Reading explain(@Nullable String key, long last) {
         return Rebuild.atRest(reader, strategies, last)
                 .replayTo(last, change -> {})
                 .readModel()

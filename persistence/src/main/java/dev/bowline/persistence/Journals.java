@@ -1,5 +1,6 @@
 package dev.bowline.persistence;
 
+import dev.bowline.core.json.Json;
 import static java.util.Objects.requireNonNullElse;
 
 import com.typesafe.config.Config;
@@ -215,36 +216,40 @@ public final class Journals {
     /**
      * Makes a new machine in this data folder from a bare list of tuples. Its open requests are held until they are retried.
      *
-     * @param log gives each tuple to its argument, from offset 0
+     * @param log gives each tuple to its argument. If it starts after offset 0, the machine lacks the state from before
      * @param until the last offset to keep, which must end a wave; null for all
      * @param blobsFrom a data folder that has the blobs which the log names
      */
     public Verification importLog(
             String machineId, Consumer<Consumer<Tuple>> log, @Nullable Long until, @Nullable Path blobsFrom) {
+        return importLines(machineId, action -> log.accept(tuple -> action.accept(tuple.toJson())), until, blobsFrom);
+    }
+
+    /** As {@link #importLog}, from the lines of a JSONL log, which may be those of {@link Journal#readWithCheckpoint}. */
+    public Verification importLines(
+            String machineId, Consumer<Consumer<Json>> log, @Nullable Long until, @Nullable Path blobsFrom) {
         if (!(archive instanceof FolderArchive folder)) {
             throw new IllegalArgumentException("a log is imported into a data folder, from which it can be moved");
         }
         NamedBlobs named = new NamedBlobs();
         return folder.create(machineId, staged -> {
             long last = requireNonNullElse(until, Long.MAX_VALUE);
-            try (Importer importer = new Importer(staged, strategies, Instant.now(), last)) {
-                log.accept(tuple -> {
-                    importer.accept(tuple);
-                    if (tuple.offset() <= last) {
-                        named.note(tuple);
-                    }
-                });
+            try (Importer importer = new Importer(staged, strategies, Instant.now(), last, named)) {
+                log.accept(importer::acceptLine);
                 long tuples = importer.finish();
                 if (tuples == 0 || (until != null && tuples <= until)) {
                     throw new IllegalArgumentException(
                             "the log has " + (tuples == 0 ? "no tuples" : "no offset " + until));
                 }
             }
-            for (BlobStore source :
-                    blobsFrom == null ? List.<BlobStore>of() : new FolderArchive(blobsFrom).blobStores()) {
-                named.readFrom(source, staged.blobs()::put);
-            }
             try (JournalReader copy = new JournalReader(staged)) {
+                if (blobsFrom != null) {
+                    if (copy.start().isTrimmed()) {
+                        // This also finds the blobs that only the checkpoint or a kept request names.
+                        check(MachineCut.of(copy), named);
+                    }
+                    new FolderArchive(blobsFrom).blobStores().forEach(source -> named.readFrom(source, staged.blobs()::put));
+                }
                 return check(MachineCut.of(copy), named);
             }
         });

@@ -1,11 +1,18 @@
 package dev.bowline.persistence;
 
+import java.time.Duration;
+import dev.bowline.core.internal.Durations;
 /**
  * What a trim removed. For a partitioned machine the counts are sums.
  *
  * @param firstOffset the first that is kept, or the next to be written if none is; the least of them if there are partitions
  */
 public record Trim(long commits, long tuples, long blobs, long firstOffset) {
+    /** A span to keep, written as in a programme though it may be {@code 0s}; or an {@link IllegalArgumentException}. */
+    public static Duration span(String text) {
+        return Durations.parseFromZero(text);
+    }
+
     /** This and the trim of another partition together. */
     public Trim plus(Trim other) {
         return new Trim(

@@ -26,9 +26,28 @@ final class Gist {
         } else if (tuple.payload().get("understanding") instanceof JsonObject understanding) {
             gist.fields(understanding, Set.of());
         } else {
-            gist.fields(tuple.payload(), Set.of("id"));
+            gist.change(tuple.payload());
+            gist.fields(tuple.payload(), Set.of("id", "change"));
         }
         return gist.isFull() ? gist.cut() : gist.line.toString();
+    }
+
+    /** What a load did with the state of the definition that this one replaces. */
+    private void change(JsonObject definition) {
+        if (definition.get("change") instanceof JsonObject change && change.get("from") instanceof JsonString from) {
+            text(from.value().equals(definition.text("id")) ? "changed" : "was " + from.value());
+            if (change.get("keeps") instanceof JsonObject keeps) {
+                String separator = ", keeps ";
+                for (int i = 0; i < keeps.size() && !isFull(); i++, separator = " and ") {
+                    text(separator + keeps.name(i));
+                    if (keeps.value(i) instanceof JsonString next && !next.value().equals(keeps.name(i))) {
+                        text(" as " + next.value());
+                    }
+                }
+            }
+            text(change.has("retests") ? ", retests" : "");
+            text(change.has("dropsSimulations") ? ", drops its simulations; " : "; ");
+        }
     }
 
     /** A list's size and failures come first, since its scope or its results would fill the line. */
@@ -39,7 +58,14 @@ final class Gist {
         if (isOwn && data.get("uid") instanceof JsonString uid) {
             text(uid.value() + " ");
         }
-        if (fact.type().equals("service.each")) {
+        if (fact.type().equals("sys.forgotten")) {
+            text("all the state of this key is dropped");
+        } else if (fact.type().equals("sys.retest")) {
+            text("knot " + data.text("knotId") + " is tested under its changed definition");
+        } else if (fact.type().equals("sys.lapsed")) {
+            text(data.has("bindId") ? "the once marks of " + data.text("bindId") : "closed keys and unique_by values");
+            text(" up to offset " + data.path("through") + " have lapsed");
+        } else if (fact.type().equals("service.each")) {
             text("count: " + data.path("count") + ", scope: ");
             value(data.path("scope"));
         } else if (data.has("bindId")

@@ -1,5 +1,6 @@
 package dev.bowline.server;
 
+import dev.bowline.core.TrimmedException;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.bowline.actors.MachineException;
@@ -26,9 +27,15 @@ final class HttpError extends RuntimeException {
     private static final int LENGTH_MAX = 2000;
 
     private final int status;
+    private final JsonObject fields;
 
     HttpError(int status, @Nullable String message) {
+        this(status, message, JsonObject.EMPTY);
+    }
+
+    private HttpError(int status, @Nullable String message, JsonObject fields) {
         super(message, null, false, false);
+        this.fields = fields;
         this.status = status;
     }
 
@@ -45,7 +52,7 @@ final class HttpError extends RuntimeException {
     /** The same answer, but an {@link IllegalArgumentException} from the machine is the client's mistake. */
     static <T> CompletionStage<T> onBadArgument(int status, CompletionStage<T> answer) {
         return answer.exceptionally(thrown -> {
-            throw Stages.causeOf(thrown) instanceof IllegalArgumentException bad
+            throw Stages.causeOf(thrown) instanceof IllegalArgumentException bad && !(bad instanceof TrimmedException)
                     ? new HttpError(status, bad.getMessage())
                     : of(thrown);
         });
@@ -61,6 +68,8 @@ final class HttpError extends RuntimeException {
             boolean unfit = reply instanceof Reply.Refused refused && !refused.machineEnded();
             int status = unfit ? 422 : reply instanceof Reply.Overloaded ? 429 : 503;
             return new HttpError(status, failure.getMessage());
+        } else if (thrown instanceof TrimmedException trimmed) {
+            return new HttpError(410, trimmed.getMessage(), JsonObject.of("firstOffset", trimmed.firstOffset()));
         } else if (thrown instanceof RejectedExecutionException) {
             return new HttpError(429, thrown.getMessage());
         } else if (thrown instanceof BadInput) {
@@ -84,7 +93,7 @@ final class HttpError extends RuntimeException {
         String shown = new String(cut.getBytes(UTF_8), UTF_8);
         HttpResponse response = HttpResponse.create()
                 .withStatus(status)
-                .withEntity(ContentTypes.APPLICATION_JSON, JsonObject.of("error", shown) + "\n");
+                .withEntity(ContentTypes.APPLICATION_JSON, JsonObject.builder().put("error", shown).putAll(fields).build() + "\n");
         return switch (status) {
             case 401 -> response.addHeader(RawHeader.create("WWW-Authenticate", "Bearer"));
             case 429, 503 -> response.addHeader(RawHeader.create("Retry-After", "1"));

@@ -1,5 +1,9 @@
 package dev.bowline.server;
 
+import org.apache.pekko.stream.javadsl.Sink;
+import java.util.concurrent.CompletableFuture;
+import java.util.List;
+import dev.bowline.core.TrimmedException;
 import dev.bowline.actors.Machine;
 import dev.bowline.core.HeapShare;
 import dev.bowline.core.Tuple;
@@ -50,7 +54,7 @@ final class ReadingApi extends AllDirectives {
     /** Under {@code /api/machines/ID}. */
     Route routes(String id) {
         return concat(
-                path("tuples", () -> on.onGet(request -> tuples(id, request))),
+                path("tuples", () -> get(() -> on.respond(request -> tuples(id, request)))),
                 path("state", () -> on.question(Handlers.aboutKey(id), request -> state(id, request))),
                 path("waiting", () -> on.question(Handlers.aboutKey(id), request -> waiting(id, request))),
                 path("explain", () -> on.question(Handlers.aboutHistory(id), request -> explain(id, request))),
@@ -65,11 +69,11 @@ final class ReadingApi extends AllDirectives {
                 .json(Json.of(machines.all().stream().map(ServedMachine::toJson).toList()));
     }
 
-    private HttpResponse tuples(String id, ApiRequest request) {
+    private CompletionStage<HttpResponse> tuples(String id, ApiRequest request) {
         boolean events = request.header("Accept").orElse("").contains("text/event-stream");
         long from = request.header("Last-Event-ID")
                 .map(last -> ApiRequest.count("Last-Event-ID", last) + 1)
-                .orElseGet(() -> request.count("from", 0));
+                .orElseGet(() -> request.count("from", Machine.FIRST_KEPT));
         Optional<String> key = request.query("key");
         Optional<String> type = request.query("type");
         // Offsets count within a partition, so only a plain reading from the start can cover several.
@@ -81,7 +85,30 @@ final class ReadingApi extends AllDirectives {
                                 || tuple.isFact(type.get())
                                 || tuple.kind().wireName().equals(type.get()));
         long limit = request.count("limit", Long.MAX_VALUE);
-        Source<ByteString, ?> lines = new TupleText(on.responses().room(), events, limit, tuples).from(from);
+        return requireKept(log, from, key, limit == 1 && type.isEmpty())
+                .thenApply(kept -> stream(new TupleText(on.responses().room(), events, limit, tuples).from(from), events));
+    }
+
+    /** The status goes out before any tuple is read. One tuple may be a request that was kept from before the start. */
+    private static CompletionStage<?> requireKept(Machine log, long from, Optional<String> key, boolean isOneTuple) {
+        CompletionStage<Long> latestStart = CompletableFuture.completedStage(from);
+        for (Machine each : from == Machine.FIRST_KEPT ? List.<Machine>of() : log.partitions()) {
+            latestStart = latestStart.thenCombine(each.firstOffset(), Math::max);
+        }
+        return latestStart.thenCompose(first -> {
+            if (first == from) {
+                return CompletableFuture.completedStage(from);
+            } else if (!isOneTuple || from == 0) {
+                throw TrimmedException.at(from, first);
+            }
+            return key.map(one -> log.history(from, one))
+                    .orElseGet(() -> log.history(from))
+                    .map(Tuple::offset)
+                    .runWith(Sink.head(), log.system());
+        });
+    }
+
+    private HttpResponse stream(Source<ByteString, ?> lines, boolean events) {
         if (streams.get() >= streamsMax) {
             throw new HttpError(
                     429,

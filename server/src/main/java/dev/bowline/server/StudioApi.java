@@ -104,7 +104,7 @@ final class StudioApi extends AllDirectives {
                 .thenApply(search -> search.toJson().put("rows", rows).build());
     }
 
-    /** The keys that were used last, and the length of the log. */
+    /** The keys that were used last, and where the log starts and ends. */
     private CompletionStage<JsonObject> keys(Machine log, ApiRequest request) {
         String text = request.query("containing").orElse("");
         long limit = Math.min(KEYS_MAX, request.count("limit", KEYS_MAX));
@@ -116,10 +116,11 @@ final class StudioApi extends AllDirectives {
                     }
                     return true;
                 })
-                .thenApply(search -> search.toJson()
-                        .put("tuples", search.newest + 1)
+                .thenCompose(search -> log.firstOffset().thenApply(first -> search.toJson()
+                        .put("tuples", Math.max(first, search.newest + 1))
+                        .put("firstOffset", first)
                         .put("keys", List.copyOf(keys))
-                        .build());
+                        .build()));
     }
 
     /** Offers the entries to {@code taker} until it has no room for one, or the bound is reached. */

@@ -100,7 +100,7 @@ final class StudioJson {
                 .build();
     }
 
-    /** A row for each step, with those of its causes that are among the steps. */
+    /** A row for each step, with those of its causes that are among the steps. It is complete if it has all that the logs do. */
     static JsonObject causes(List<CauseFinder.Step> steps) {
         Set<CauseFinder.Place> shown =
                 steps.stream().map(step -> placeOf(step, step.tuple().offset())).collect(Collectors.toSet());
@@ -113,11 +113,16 @@ final class StudioJson {
                                         .toList())
                         .putIfPresent("log", step.log())
                         .putIfPresent("source", shown.contains(step.source()) ? step.source() : null)
+                        .putIfPresent("cut", step.cut() == null ? null : step.cut().toJson())
                         .build());
         boolean complete = steps.stream()
-                .allMatch(step -> step.causes().stream().allMatch(cause -> shown.contains(placeOf(step, cause)))
-                        && (step.source() == null || shown.contains(step.source())));
+                .allMatch(step -> step.causes().stream().allMatch(cause -> shown.contains(placeOf(step, cause)) || isRemoved(step, cause))
+                        && (step.source() == null || shown.contains(step.source()) || step.cut() != null));
         return JsonObject.of("chain", chain.toList(), "complete", complete);
+    }
+
+    private static boolean isRemoved(CauseFinder.Step step, long cause) {
+        return step.cut() != null && cause < step.cut().firstOffset();
     }
 
     private static CauseFinder.Place placeOf(CauseFinder.Step step, long offset) {

@@ -1,5 +1,7 @@
 package dev.bowline.testkit;
 
+import dev.bowline.core.internal.step.CheckpointLines;
+import dev.bowline.core.json.Json;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
@@ -56,7 +58,11 @@ public final class RecordedLog {
                 JsonParser in = JSON.createParser(bytes)) {
             while (in.nextToken() != null) {
                 line = in.currentTokenLocation().getLineNr();
-                tuples.add(checked(Tuple.fromJson(JsonTokens.read(in)), tuples.size()));
+                Json value = JsonTokens.read(in);
+                if (CheckpointLines.includes(value)) {
+                    throw new IllegalArgumentException("this log has been trimmed; a replay needs the whole log");
+                }
+                tuples.add(checked(Tuple.fromJson(value), tuples.size()));
             }
         } catch (JsonProcessingException e) {
             int at = e.getLocation() == null ? line : e.getLocation().getLineNr();

@@ -1,5 +1,7 @@
 package dev.bowline.actors.internal;
 
+import dev.bowline.core.TrimmedException;
+import dev.bowline.membrane.Stages;
 import dev.bowline.actors.Machine;
 import dev.bowline.core.Fact;
 import dev.bowline.core.Kind;
@@ -51,6 +53,12 @@ public record Awaited(@Nullable String key, List<String> factTypes, Duration tim
         return outcome;
     }
 
+    private static Throwable explained(Throwable problem, long receipt) {
+        return Stages.causeOf(problem) instanceof TrimmedException trimmed
+                ? new TrimmedException("the submission was taken at offset " + receipt + ", but a trim may have removed its outcome: the log starts at offset " + trimmed.firstOffset(), trimmed.firstOffset())
+                : problem;
+    }
+
     /** Reads the log until the outcome is found in it, or is no longer wanted. */
     public void search(Machine machine, long fromOffset, CompletableFuture<Fact> outcome) {
         Source<Tuple, NotUsed> log = key == null ? machine.tuples(fromOffset) : machine.tuples(fromOffset, key);
@@ -59,7 +67,7 @@ public record Awaited(@Nullable String key, List<String> factTypes, Duration tim
                 .toMat(Sink.head(), Keep.both())
                 .run(machine.system());
         running.second().whenComplete((tuple, problem) -> {
-            boolean unused = problem == null ? outcome.complete(tuple.fact()) : outcome.completeExceptionally(problem);
+            boolean unused = problem == null ? outcome.complete(tuple.fact()) : outcome.completeExceptionally(explained(problem, fromOffset));
         });
         CompletionStage<Fact> unused =
                 outcome.whenComplete((fact, problem) -> running.first().shutdown());

@@ -1,5 +1,6 @@
 package dev.bowline.actors.internal;
 
+import dev.bowline.core.TrimmedException;
 import dev.bowline.core.reading.Entry;
 import java.lang.ref.WeakReference;
 import java.util.ArrayDeque;
@@ -21,6 +22,9 @@ final class LogCursor {
 
     /** The most heap that a slice takes, unless it is a single entry. */
     private static final int SLICE_BYTES = 16 << 10;
+
+    /** A trim may remove a commit that is being read, and yet keep all that is still wanted. */
+    private static final int TRIES_MAX = 10;
 
     private static final class ReadAhead {
         final Iterator<Entry> unread;
@@ -52,10 +56,11 @@ final class LogCursor {
     private final LongFunction<Stream<Entry>> entriesFrom;
     private final int step;
     private long offset;
+    private boolean hasBegun;
     private boolean isDone;
     private WeakReference<ReadAhead> ahead = new WeakReference<>(null);
 
-    /** {@code step} is 1 if the entries go forwards from this offset, and -1 if they go back. */
+    /** {@code step} is 1 if the entries go forwards from this offset, and -1 if they go back. A negative offset is the first that is kept. */
     LogCursor(long offset, int step, LongFunction<Stream<Entry>> entriesFrom) {
         this.offset = offset;
         this.step = step;
@@ -75,10 +80,26 @@ final class LogCursor {
     /** The next few entries; none only at the end. It blocks. What came before damage is given before that is thrown, and the
      * next call reads afresh. */
     Deque<Entry> read() {
+        for (int tries = 1; ; tries++) {
+            try {
+                return readOn();
+            } catch (TrimmedException e) {
+                if (step < 0 && hasBegun) {
+                    isDone = true;
+                    return new ArrayDeque<>(0);
+                } else if ((offset >= 0 && offset < e.firstOffset()) || tries == TRIES_MAX) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    private Deque<Entry> readOn() {
         ReadAhead held = ahead.get();
         if (held == null) {
             held = new ReadAhead(entriesFrom.apply(offset).iterator());
             ahead = new WeakReference<>(held);
+            hasBegun = true;
         }
         if (held.failure == null) {
             held.fill();
@@ -100,7 +121,7 @@ final class LogCursor {
             slice.add(held.ready.remove());
             offset = slice.getLast().offset() + step;
         }
-        isDone = offset < 0 || (held.hasEnded && held.ready.isEmpty());
+        isDone = (step < 0 && offset < 0) || (held.hasEnded && held.ready.isEmpty());
         return slice;
     }
 }

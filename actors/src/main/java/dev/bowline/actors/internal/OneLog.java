@@ -1,5 +1,8 @@
 package dev.bowline.actors.internal;
 
+import dev.bowline.persistence.internal.LazyStreams;
+import java.util.stream.Stream;
+import dev.bowline.core.TrimmedException;
 import dev.bowline.core.BlobStore;
 import dev.bowline.core.HeapShare;
 import dev.bowline.core.Tuple;
@@ -87,8 +90,12 @@ public abstract class OneLog extends AbstractMachine {
 
     @Override
     public final Source<Entry, NotUsed> backwards(long fromOffset, @Nullable String key) {
-        return upToHead((start, head) ->
-                Optional.of(new LogCursor(fromOffset, -1, from -> journal.backwards(key, from, head.sequence()))));
+        return upToHead((start, head) -> Optional.of(new LogCursor(fromOffset, -1, from -> {
+            if (from == fromOffset) {
+                journal.start().requireOffset(from);
+            }
+            return journal.backwards(key, from, head.sequence());
+        })));
     }
 
     private Source<Entry, NotUsed> upToHead(BiFunction<Head, Head, Optional<LogCursor>> wanted) {
@@ -100,12 +107,26 @@ public abstract class OneLog extends AbstractMachine {
         if (fromOffset >= head.nextOffset()) {
             return Optional.empty();
         }
-        return Optional.of(new LogCursor(fromOffset, 1, from -> {
-            long first = from <= after.nextOffset() ? after.sequence() + 1 : journal.holding(from, head.sequence());
-            return key == null
-                    ? journal.entries(first, head.sequence(), from)
-                    : journal.entriesOn(key, first, head.sequence(), from);
+        long next = after.sequence() == 0 ? fromOffset : Math.max(fromOffset, after.nextOffset());
+        return Optional.of(new LogCursor(next, 1, from -> {
+            try {
+                return entries(after, head, from < 0 ? journal.start().offset() : from, key);
+            } catch (TrimmedException e) {
+                Entry request = Optional.of(new StoredHistory(journal, blueprint.strategies(), head.sequence()))
+                        .flatMap(history -> from == fromOffset ? history.request(from) : Optional.empty())
+                        .filter(kept -> key == null || key.equals(kept.tuple().key()))
+                        .orElseThrow(() -> e);
+                return LazyStreams.flatten(
+                        Stream.of(from, from + 1), at -> at == from ? Stream.of(request) : entries(after, head, at, key));
+            }
         }));
+    }
+
+    private Stream<Entry> entries(Head after, Head head, long from, @Nullable String key) {
+        long first = from <= after.nextOffset() ? after.sequence() + 1 : journal.holding(from, head.sequence());
+        return key == null
+                ? journal.entries(first, head.sequence(), from)
+                : journal.entriesOn(key, first, head.sequence(), from);
     }
 
     @Override

@@ -148,7 +148,7 @@ final class JournalTargets {
 
     private static Commit inOneCommit(List<Json> log) {
         List<Wave> waves = new ArrayList<>();
-        BareLog bare = new BareLog(Strategies.standard(), waves::add);
+        BareLog bare = new BareLog(Strategies.standard(), commit -> waves.addAll(commit.waves()));
         log.forEach(line -> bare.accept(Tuple.fromJson(line)));
         bare.finish().readModel().explain(null);
         return new Commit(FIRST, Rules.UNKNOWN, 0, waves, List.of(), 0, null);

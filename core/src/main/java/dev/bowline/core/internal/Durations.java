@@ -17,17 +17,27 @@ public final class Durations {
 
     /** The span, or an {@link IllegalArgumentException} that says how to write one. */
     public static Duration parse(String text) {
+        return parse(text, false);
+    }
+
+    /** The same, where it may be zero. */
+    public static Duration parseFromZero(String text) {
+        return parse(text, true);
+    }
+
+    private static Duration parse(String text, boolean mayBeZero) {
         Matcher parts = FORM.matcher(text);
         Duration total = Duration.ZERO;
-        if (parts.matches()) {
+        boolean isSpan = !text.isEmpty() && parts.matches();
+        if (isSpan) {
             for (int unit = 0; unit < UNIT_MILLIS.length; unit++) {
                 total = total.plusMillis(
                         Long.parseLong(requireNonNullElse(parts.group(unit + 1), "0")) * UNIT_MILLIS[unit]);
             }
         }
-        if (total.isZero() || total.compareTo(LONGEST) > 0) {
+        if (!isSpan || (total.isZero() && !mayBeZero) || total.compareTo(LONGEST) > 0) {
             throw new IllegalArgumentException("\"" + text
-                    + "\" is not a span from 1ms to 100 years; write one such as 500ms, 10s, 30m, 1h30m or 2d");
+                    + "\" is not a span from " + (mayBeZero ? "0s" : "1ms") + " to 100 years; write one such as 500ms, 10s, 30m, 1h30m or 2d");
         }
         return total;
     }

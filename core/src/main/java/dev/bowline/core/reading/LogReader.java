@@ -1,12 +1,14 @@
 package dev.bowline.core.reading;
 
+import dev.bowline.core.json.Json;
+import dev.bowline.core.internal.step.MachineState;
 import dev.bowline.core.Strategies;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.log.Tallies;
 import dev.bowline.core.internal.step.BareLog;
 import org.jspecify.annotations.Nullable;
 
-/** Makes a {@link Reading} from a log that is given one tuple at a time, from offset 0. Not thread-safe. */
+/** Makes a {@link Reading} from a log that is given one tuple at a time. Not thread-safe. */
 public final class LogReader {
     private final @Nullable String key;
     private final Tallies onKey = new Tallies();
@@ -17,9 +19,9 @@ public final class LogReader {
         this.key = key;
         this.log = new BareLog(
                 strategies,
-                wave -> wave.entries().stream()
+                commit -> commit.entries()
                         .filter(entry -> key != null && key.equals(entry.tuple().key()))
-                        .forEach(onKey::countOnKey));
+                        .forEachOrdered(onKey::countOnKey));
     }
 
     /** Takes the next tuple, or throws {@link IllegalArgumentException} if it cannot be the next. */
@@ -27,8 +29,15 @@ public final class LogReader {
         log.accept(tuple);
     }
 
+    /** Takes the next line of a JSONL log: a tuple, or one of those that {@code bowline log --checkpoint} adds. */
+    public void acceptLine(Json line) {
+        log.acceptLine(line);
+    }
+
     /** The reading so far. Ask for it at the end of a wave: tuples that have yet to come are reported as missing. */
     public Reading reading() {
-        return log.finish().readModel().explain(key).complete(offset -> false, (ignored, end) -> onKey);
+        MachineState state = log.finish();
+        onKey.countFrom(log.firstOffset());
+        return state.readModel().explain(key).complete(offset -> false, (ignored, end) -> onKey);
     }
 }

@@ -29,6 +29,9 @@ import org.jspecify.annotations.Nullable;
  * @param notes the latest 1,000 of: superseded unfolds, facts on closed keys, facts that came twice, and places where the log differs from its replay
  * @param omitted for each of the five lists from {@code clews} to {@code failures} that was cut short, how many it leaves out;
  *     and as {@code forwarded}, how many facts are on their way to other partitions
+ * @param countedFrom the offset from which {@code activity}, the notes and the handled failures are taken. It is 0 unless the log
+ *     starts later; a trim keeps the counts of all keys together, but not those of one
+ * @param lacksState whether the log starts after offset 0 with no checkpoint, so that what waited then is unknown
  */
 public record Reading(
         long tuples,
@@ -40,9 +43,10 @@ public record Reading(
         List<Schedule> schedules,
         List<Failure> failures,
         List<Note> notes,
-        Map<String, Integer> omitted) {
+        Map<String, Integer> omitted,
+ long countedFrom, boolean lacksState) {
 
-    /** Reads a whole log that uses the standard strategies. */
+    /** Reads a log that uses the standard strategies. */
     public static Reading of(Iterable<Tuple> log) {
         LogReader reader = new LogReader(Strategies.standard(), null);
         log.forEach(reader::accept);
@@ -51,7 +55,7 @@ public record Reading(
 
     /** Whether nothing is waiting for anything, and no failure is unhandled. */
     public boolean finished() {
-        return omitted.isEmpty()
+        return omitted.isEmpty() && !lacksState
                 && clews.isEmpty()
                 && barriers.isEmpty()
                 && unanswered.isEmpty()

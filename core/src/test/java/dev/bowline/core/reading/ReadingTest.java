@@ -89,7 +89,7 @@ class ReadingTest {
         bench.log.forEach(reader::accept);
         assertThat(reader.reading().describe(9))
                 .containsExactly("[y] bind ship has box and awaits knot paid (placed, payment)");
-        assertThatThrownBy(() -> Reading.of(bench.log.subList(1, 3))).hasMessage("expected offset 0 but found 1");
+        assertThatThrownBy(() -> Reading.of(List.of(bench.log.get(0), bench.log.get(2)))).hasMessage("expected offset 1 but found 2");
     }
 
     @Test

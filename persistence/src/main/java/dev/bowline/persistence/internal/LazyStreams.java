@@ -10,11 +10,11 @@ import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 
 /** Streams that are read by iterator, one element at a time. */
-final class LazyStreams {
+public final class LazyStreams {
     private LazyStreams() {}
 
     /** As {@code flatMap}, whose iterator would run every later stage on a whole part, and hold all that those give. */
-    static <A, B> Stream<B> flatten(Stream<A> parts, Function<A, Stream<B>> elements) {
+    public static <A, B> Stream<B> flatten(Stream<A> parts, Function<A, Stream<B>> elements) {
         Iterator<A> outer = parts.iterator();
         return StreamSupport.stream(
                 new Spliterators.AbstractSpliterator<B>(Long.MAX_VALUE, Spliterator.ORDERED) {

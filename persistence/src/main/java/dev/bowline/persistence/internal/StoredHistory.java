@@ -1,5 +1,8 @@
 package dev.bowline.persistence.internal;
 
+import dev.bowline.core.TrimmedException;
+import java.util.Optional;
+import java.util.function.Function;
 import dev.bowline.core.Strategies;
 import dev.bowline.core.internal.log.Tallies;
 import dev.bowline.core.internal.read.Causes;
@@ -26,10 +29,18 @@ public record StoredHistory(JournalReader journal, Strategies strategies, long l
 
     @Override
     public Entry at(long offset) {
-        if (last == 0) {
+        if (last == 0 || offset < 0) {
             throw History.noOffset(offset);
         }
-        return journal.entry(journal.holding(offset, last), offset);
+        try {
+            long holding = journal.holding(offset, last);
+            if (holding > last) {
+                throw History.noOffset(offset);
+            }
+            return journal.entry(holding, offset);
+        } catch (TrimmedException e) {
+            return request(offset).orElseThrow(() -> TrimmedException.at(offset, e.firstOffset()));
+        }
     }
 
     @Override
@@ -40,18 +51,47 @@ public record StoredHistory(JournalReader journal, Strategies strategies, long l
     }
 
     @Override
+    public long firstOffset() {
+        return journal.start().offset();
+    }
+
+    @Override
+    public Optional<Entry> request(long offset) {
+        return journal.trimTables().flatMap(tables -> tables.requests().at(offset));
+    }
+
+    /** If a trim overtakes the question, it is asked again of what is left. */
+    public static <T> T ofWhatIsKept(JournalReader journal, Function<LogStart, T> question) {
+        while (true) {
+            LogStart start = journal.start();
+            try {
+                return question.apply(start);
+            } catch (TrimmedException e) {
+                if (journal.start().equals(start)) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    @Override
     public Tallies on(String key, long until) {
-        Stream<Entry> entries = lacksCauses()
+        return ofWhatIsKept(journal, start -> on(key, start, until));
+    }
+
+    private Tallies on(String key, LogStart start, long until) {
+        Stream<Entry> entries = lacksCauses(start)
                 ? replayed().filter(entry -> key.equals(entry.tuple().key()))
-                : journal.entriesOn(key, 1, last, 0);
+                : journal.entriesOn(key, start.commit(), last, start.offset());
         Tallies tallies = new Tallies();
+        tallies.countFrom(start.offset());
         entries.takeWhile(entry -> entry.offset() < until).forEachOrdered(tallies::countOnKey);
         return tallies;
     }
 
     /** As {@link Causes#chain}. */
     public List<CauseFinder.Step> causes(long offset, int stepsMax) {
-        return lacksCauses() ? causesByReplay(offset, stepsMax) : Causes.chain(this, offset, stepsMax);
+        return ofWhatIsKept(journal, start -> lacksCauses(start) ? causesByReplay(offset, stepsMax) : Causes.chain(this, offset, stepsMax));
     }
 
     /** Each replay keeps only the keys that the chain has reached so far, so the log need not fit in memory. */
@@ -90,11 +130,21 @@ public record StoredHistory(JournalReader journal, Strategies strategies, long l
             return entries.subMap(from, until).values().stream()
                     .filter(entry -> Objects.equals(key, entry.tuple().key()));
         }
+
+        @Override
+        public long firstOffset() {
+            return 0;
+        }
+
+        @Override
+        public Optional<Entry> request(long offset) {
+            return Optional.empty();
+        }
     }
 
-    /** A migration goes from the first commit to the last. Where none can be made, new commits follow the old. */
-    private boolean lacksCauses() {
-        return last > 0 && (journal.commit(1).isOld() || journal.commit(last).isOld());
+    /** A migration goes from the first commit to the last. Where none can be made, new commits follow the old, and no trim comes. */
+    private boolean lacksCauses(LogStart start) {
+        return last > 0 && !start.isTrimmed() && (journal.commit(1).isOld() || journal.commit(last).isOld());
     }
 
     private Stream<Entry> replayed() {

@@ -158,7 +158,7 @@ public final class Trimming {
         if (!hasSoundCheckpoint(sequence)) {
             tables.checkpoints().store(sequence, journal.offsetAfter(sequence), bytes);
         }
-        return requests.build().sorted().toArray();
+        return requests.build().sorted().distinct().toArray();
     }
 
     private boolean hasSoundCheckpoint(long sequence) {

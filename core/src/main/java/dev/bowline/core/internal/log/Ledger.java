@@ -496,6 +496,18 @@ public final class Ledger {
                 waits.stateSize().bytes());
     }
 
+    void holdRequests() {
+        for (Wait<OpenRequest> wait : open.sorted(OLDEST_FIRST)) {
+            OpenRequest request = wait.value();
+            wait.update(request.with(request.lineage(), request.attempt(), OpenRequest.Standing.HELD));
+        }
+    }
+
+    /** The oldest first. */
+    public Stream<OpenRequest> openRequests() {
+        return open.sorted(OLDEST_FIRST).stream().map(Wait::value);
+    }
+
     /** What a machine that has just started must take up. */
     public List<Change> afterRestart() {
         List<Change> changes = new ArrayList<>();
@@ -526,7 +538,7 @@ public final class Ledger {
                 forwards.cut()));
     }
 
-    /** The same rows of a machine's state. As they are written, it gives the offset of each request that is open or can be retried. */
+    /** The same rows of a machine's state. As they are written, it gives the offset of each request that is open or can be retried, and for each item that of its {@code service.each} again. */
     public static Rows watchingRequests(Rows state, LongConsumer offsets) {
         // The log's rows come first, and a later section may use the same tags.
         return sink -> {
@@ -542,6 +554,10 @@ public final class Ledger {
                         };
                 if (request instanceof JsonArray cells) {
                     offsets.accept(cells.get(0).asLong());
+                    Items.Place item = Items.placeOf(cells.get(3).asString());
+                    if (item != null && cells.get(0).asLong() > item.index()) {
+                        offsets.accept(cells.get(0).asLong() - item.index() - 1);
+                    }
                 }
                 sink.accept(row);
             });

@@ -63,6 +63,7 @@ public final class LogState {
 
     private int rules = Rules.TODAY;
     private long checkpoint;
+    private boolean lacksState;
 
     /** For an empty log. It remembers the last {@code idWindow} submission ids. */
     public LogState(WaitIndex waits, int idWindow) {
@@ -323,8 +324,30 @@ public final class LogState {
 
     public void endCommit(CommitStamp commit, int itsRules, long itsCheckpoint) {
         lastCommit = commit;
+        lacksState &= commit.imported();
         rules = itsRules;
         checkpoint = itsCheckpoint;
+    }
+
+    /** Makes an empty log one that starts at this offset, after this commit, and knows nothing of what was before. */
+    public void startAt(long offset, CommitStamp before) {
+        nextOffset = offset;
+        tallies.countFrom(offset);
+        lacksState = true;
+        copiedAs(before.epoch());
+        endCommit(before, Rules.UNKNOWN, 0);
+    }
+
+    /** Whether it was {@linkplain #startAt started} so, and no machine has written to it since. */
+    public boolean lacksState() {
+        return lacksState;
+    }
+
+    /** Makes it the state of an import: a journal of its own, whose open requests wait to be retried. */
+    public void copiedAs(String epoch) {
+        journal = epoch;
+        checkpoint = 0;
+        ledger.holdRequests();
     }
 
     public RecentIds ids() {
@@ -371,6 +394,7 @@ public final class LogState {
         Row end = Row.of("end", nextOffset, lastCommit.toJson(), rules, checkpoint, journal);
         return Rows.concat(List.of(
                 sink -> sink.accept(end),
+                Rows.of(lacksState ? List.of("lacks") : List.<String>of(), Row::of),
                 ids.cut(),
                 Rows.of(bookmarks, (source, mark) -> Row.of("bookmark", source, mark.sequence(), mark.place())),
                 ledger.cut()));
@@ -383,6 +407,7 @@ public final class LogState {
                 journal = row.text(5);
                 endCommit(CommitStamp.fromJson(row.get(2)), (int) row.number(3), row.number(4));
             }
+            case "lacks" -> lacksState = true;
             case "id" -> ids.restore(row);
             case "bookmark" ->
                 enter(new Bookmark(row.text(1), row.number(2), row.get(3).asObject()));

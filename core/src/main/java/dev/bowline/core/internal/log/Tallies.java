@@ -71,6 +71,17 @@ public final class Tallies {
     /** Only for the tallies of one key: the latest definition of each id that was made on that key alone. */
     private final Map<DefinitionId, JsonObject> sown = new LinkedHashMap<>();
 
+    private long from;
+
+    /** Says that what was before this offset is not counted. */
+    public void countFrom(long offset) {
+        from = offset;
+    }
+
+    public long countedFrom() {
+        return from;
+    }
+
     /** Counts an entry into the tallies of its key alone. */
     public void countOnKey(Entry entry) {
         count(entry);
@@ -270,6 +281,9 @@ public final class Tallies {
         types.forEach((type, count) -> rows.add(Row.of("type", type, count[0])));
         failures.forEach((offset, failure) -> rows.add(Row.of("failure", offset, save(failure))));
         notes.forEach(note -> rows.add(Row.of("note", note.key(), note.offset(), note.text())));
+        if (from > 0) {
+            rows.add(Row.of("from", from));
+        }
         return rows::forEach;
     }
 
@@ -286,6 +300,7 @@ public final class Tallies {
                 tally.lastRejectedKey = row.textOrNull(8);
             }
             case "sown" -> sownOn.put(new DefinitionId(row.text(1)), row.textOrNull(2));
+            case "from" -> from = row.number(1);
             case "type" -> types.put(row.text(1), new long[] {row.number(2)});
             case "failure" -> failures.put(row.number(1), load(row.get(2)));
             case "note" -> note(new Reading.Note(row.textOrNull(1), row.number(2), row.text(3)));

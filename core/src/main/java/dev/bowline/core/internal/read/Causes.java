@@ -1,5 +1,6 @@
 package dev.bowline.core.internal.read;
 
+import java.util.Set;
 import dev.bowline.core.DefinitionId;
 import dev.bowline.core.HeapShare;
 import dev.bowline.core.Kind;
@@ -28,6 +29,7 @@ public final class Causes {
     private record Gathering(DefinitionId by, @Nullable String key, long since) {}
 
     private final History history;
+    private final long first;
 
     /** What has been read and is yet to be visited. */
     private final TreeMap<Long, Entry> due = new TreeMap<>();
@@ -46,13 +48,14 @@ public final class Causes {
 
     private Causes(History history, int stepsMax) {
         this.history = history;
+        this.first = history.firstOffset();
         this.stepsMax = stepsMax;
         this.bytesMax = stepsMax == Integer.MAX_VALUE ? Long.MAX_VALUE : HeapShare.READING.bytes() / 2;
     }
 
     /**
      * The tuple and all that led to it, in log order. With a {@code stepsMax} it is the latest so many, or as many as fit in
-     * memory; some step then names a cause that is not among them.
+     * memory; some step then names a cause that is not among them. So may one that a trim has cut.
      */
     public static List<CauseFinder.Step> chain(History history, long offset, int stepsMax) {
         Causes causes = new Causes(history, stepsMax);
@@ -66,8 +69,12 @@ public final class Causes {
                 offsets.add(cause.offset());
                 causes.due.put(cause.offset(), cause);
             }
+            CauseFinder.Cut cut = causes.cutBefore(entry, offsets);
+            if (cut != null) {
+                offsets.add(entry.cause());
+            }
             chain.push(new CauseFinder.Step(
-                    entry.tuple(), Labels.of(entry.tuple().emission()), List.copyOf(offsets), entry.by(), null, null));
+                    entry.tuple(), Labels.of(entry.tuple().emission()), List.copyOf(offsets), entry.by(), null, null, cut));
         }
         return List.copyOf(chain);
     }
@@ -76,10 +83,23 @@ public final class Causes {
         return bytes <= bytesMax && due.lastKey() > floor;
     }
 
+    /** A stored cause that is not earlier would be followed for ever. */
+    private static boolean hasCause(Entry entry) {
+        return entry.cause() >= 0 && entry.cause() < entry.offset();
+    }
+
+    private CauseFinder.@Nullable Cut cutBefore(Entry entry, Set<Long> found) {
+        if (hasCause(entry) && entry.by() != null && entry.since() != Entry.NONE && entry.since() < first) {
+            return new CauseFinder.Cut(null, entry.since(), first);
+        }
+        return hasCause(entry) && found.isEmpty() ? new CauseFinder.Cut(null, entry.cause(), first) : null;
+    }
+
     private List<Entry> directCausesOf(Entry entry) {
-        // A stored cause that is not earlier would be followed for ever.
-        if (entry.cause() < 0 || entry.cause() >= entry.offset()) {
+        if (!hasCause(entry)) {
             return List.of();
+        } else if (entry.cause() < first) {
+            return history.request(entry.cause()).stream().toList();
         }
         Entry trigger = due.computeIfAbsent(entry.cause(), history::at);
         DefinitionId by = entry.by();
@@ -94,7 +114,7 @@ public final class Causes {
                 new Gathering(by, key, entry.since()),
                 unused -> latest(
                         by,
-                        history.onKey(key, entry.since(), entry.offset())
+                        history.onKey(key, Math.max(first, entry.since()), entry.offset())
                                 .filter(earlier -> endsList
                                         ? last != null && isOfList(earlier.tuple(), last.header())
                                         : earlier.heardBy().contains(by))));

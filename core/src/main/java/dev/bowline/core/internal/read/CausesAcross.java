@@ -1,5 +1,8 @@
 package dev.bowline.core.internal.read;
 
+import java.util.HashMap;
+import dev.bowline.core.TrimmedException;
+import org.jspecify.annotations.Nullable;
 import static java.util.Objects.requireNonNull;
 
 import dev.bowline.core.HeapShare;
@@ -30,6 +33,9 @@ public final class CausesAcross {
     /** What has been found and not yet put in order, by partition and offset. */
     private final Map<Integer, TreeMap<Long, CauseFinder.Step>> found = new LinkedHashMap<>();
 
+    /** The sources that a trim has removed. */
+    private final Map<Place, CauseFinder.Cut> removed = new HashMap<>();
+
     private CausesAcross() {}
 
     /**
@@ -45,28 +51,45 @@ public final class CausesAcross {
         Deque<Place> due = new ArrayDeque<>(List.of(new Place(partition, offset)));
         for (int steps = 0; !due.isEmpty() && steps < stepsMax && bytesLeft > 0; ) {
             Place place = due.remove();
-            List<CauseFinder.Step> chain = across.has(place)
-                    ? List.of()
-                    : partitions.chain(
-                            place.partition(),
-                            place.offset(),
-                            stepsMax == Integer.MAX_VALUE ? stepsMax : stepsMax - steps);
             String log = logIds.apply(place.partition());
+            List<CauseFinder.Step> chain = List.of();
+            try {
+                if (!across.has(place)) {
+                    int stepsLeft = stepsMax == Integer.MAX_VALUE ? stepsMax : stepsMax - steps;
+                    chain = partitions.chain(place.partition(), place.offset(), stepsLeft);
+                }
+            } catch (TrimmedException e) {
+                if (steps == 0) {
+                    throw e;
+                }
+                across.removed.put(place, new CauseFinder.Cut(log, place.offset(), e.firstOffset()));
+            }
             for (int i = chain.size() - 1; i >= 0; i--) {
                 CauseFinder.Step step = chain.get(i);
                 CauseFinder.Place source = sourceOf(step)
                         .map(from -> new CauseFinder.Place(logIds.apply(from.partition()), from.offset()))
                         .orElse(null);
-                if (across.add(
-                        place.partition(),
-                        new CauseFinder.Step(step.tuple(), step.label(), step.causes(), step.by(), log, source))) {
+                CauseFinder.Cut cut = step.cut() == null
+                        ? null
+                        : new CauseFinder.Cut(log, step.cut().offset(), step.cut().firstOffset());
+                if (across.add(place.partition(), placed(step, log, source, cut))) {
                     steps++;
                     bytesLeft -= step.tuple().payload().footprint();
                     sourceOf(step).ifPresent(due::add);
                 }
             }
         }
-        return across.inOrder();
+        return across.inOrder().stream()
+                .map(step -> sourceOf(step)
+                        .map(across.removed::get)
+                        .map(cut -> placed(step, step.log(), step.source(), cut))
+                        .orElse(step))
+                .toList();
+    }
+
+    private static CauseFinder.Step placed(
+            CauseFinder.Step step, @Nullable String log, CauseFinder.@Nullable Place source, CauseFinder.@Nullable Cut cut) {
+        return new CauseFinder.Step(step.tuple(), step.label(), step.causes(), step.by(), log, source, cut);
     }
 
     private static Optional<Place> sourceOf(CauseFinder.Step step) {

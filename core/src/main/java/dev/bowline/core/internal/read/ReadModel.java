@@ -204,6 +204,7 @@ public final class ReadModel {
                 log.lastCommit().imported() ? 0 : log.ledger().forwards().undeliveredFrom(key));
         omitted.values().removeIf(count -> count <= 0);
         List<Reading.Schedule> schedules = schedulesOn(key);
+        boolean lacksState = log.lacksState();
         Deferred<Tallies> counted = tallies(key);
         List<Reading.Note> ofMachine = log.tallies().notes().stream()
                 .filter(note -> key != null && note.key() == null)
@@ -238,7 +239,7 @@ public final class ReadModel {
                     Stream.concat(ofMachine.stream(), tallies.notes().stream())
                             .sorted(Comparator.comparingLong(Reading.Note::offset))
                             .toList(),
-                    Collections.unmodifiableMap(omitted));
+                    Collections.unmodifiableMap(omitted), tallies.countedFrom(), lacksState);
         };
     }
 

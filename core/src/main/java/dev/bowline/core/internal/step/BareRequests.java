@@ -1,5 +1,6 @@
 package dev.bowline.core.internal.step;
 
+import dev.bowline.core.internal.log.OpenRequest;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.bowline.core.DefinitionId;
@@ -20,6 +21,13 @@ import org.jspecify.annotations.Nullable;
 final class BareRequests {
     /** The bind of each, by key and uid. */
     private final Map<@Nullable String, Map<String, String>> open = new HashMap<>();
+
+    /** Takes one that was open at a checkpoint. */
+    void add(OpenRequest request) {
+        if (!request.isInference()) {
+            open.computeIfAbsent(request.key(), unused -> new LinkedHashMap<>()).put(request.uid(), request.asker().id());
+        }
+    }
 
     void read(Tuple logged, boolean isSubmitted) {
         if (logged.kind() == Kind.DESCRIPTOR_DEFINED) {

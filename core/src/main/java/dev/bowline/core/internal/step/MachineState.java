@@ -318,11 +318,16 @@ public final class MachineState {
             Replaying replaying = new Replaying(
                     processor, log.ledger(), logged, commit.stamp().imported(), difference -> {
                         if (commit.rules() != Rules.TODAY && !lacksHostCode(difference, commit.stamp())) {
-                            overruled.accept(difference);
+                            if (!log.lacksState()) {
+                                overruled.accept(difference);
+                            }
                         } else if (difference.by() != null) {
                             diverged.putIfAbsent(difference.by(), difference.offset());
                         }
                     });
+            if (log.lacksState()) {
+                replaying.excuseDifferences();
+            }
             Wave wave = logged.withEntries(replaying.entries);
             log.enter(wave, replaying.closedKeys, commit.stamp(), changes);
             waves.add(wave);
@@ -408,6 +413,10 @@ public final class MachineState {
         return log.ledger().openWork().withDeadline(firings.nextDue());
     }
 
+    Processor processor() {
+        return processor;
+    }
+
     public LogState log() {
         return log;
     }
@@ -442,6 +451,11 @@ public final class MachineState {
      * diverged}. If this throws, the state is of no further use.
      */
     public void restore(Rows cut) {
+        cut.writeTo(restorer());
+    }
+
+    /** As {@link #restore}, for rows that come one at a time. */
+    Consumer<Row> restorer() {
         Deque<Consumer<Row>> sections = new ArrayDeque<>(List.<Consumer<Row>>of(
                 log::restore,
                 log.tallies()::restore,
@@ -457,12 +471,12 @@ public final class MachineState {
                     }
                 }),
                 row -> waits.restored(row.number(1))));
-        cut.writeTo(row -> {
+        return row -> {
             if (row.equals(NEXT_SECTION)) {
                 sections.remove();
             } else {
                 sections.element().accept(row);
             }
-        });
+        };
     }
 }

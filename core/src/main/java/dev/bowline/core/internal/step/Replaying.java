@@ -24,6 +24,9 @@ import org.jspecify.annotations.Nullable;
  * wins: a tuple that it lacks changes no state, and one that only it has does.
  */
 final class Replaying extends WaveInProgress {
+    private static final String NOT_GIVEN = "replay does not give this ";
+    private static final String LACKED = "replay gives a ";
+
     /** Something that replay derived from the entry at this index, and that the log lacks. */
     private record Missing(Emission emission, DefinitionId by, int cause, long since) {}
 
@@ -150,7 +153,7 @@ final class Replaying extends WaveInProgress {
         matched.set(current);
         Entry entry = acted ? found : guessCause(tuple);
         entries.set(current, entry);
-        String text = "replay does not give this " + Labels.of(tuple.emission()) + " as the log has it";
+        String text = NOT_GIVEN + Labels.of(tuple.emission()) + " as the log has it";
         note(text);
         differences.accept(new Difference(tuple.offset(), tuple.key(), entry.by(), false, text));
         if (entry.by() != null) {
@@ -171,13 +174,25 @@ final class Replaying extends WaveInProgress {
                 : derived(tuple, stored.by(), stored.cause(), stored.since());
     }
 
+    /** For a log that lacks its beginning: what replay does not give is no news, and may have been gathered since offset 0. */
+    void excuseDifferences() {
+        entries.replaceAll(e -> new Entry(
+                e.tuple(),
+                e.time(),
+                e.by(),
+                e.cause(),
+                e.notes().stream().anyMatch(note -> note.startsWith(NOT_GIVEN)) ? 0 : e.since(),
+                e.heardBy(),
+                e.notes().stream().filter(note -> !note.startsWith(NOT_GIVEN) && !note.startsWith(LACKED)).toList()));
+    }
+
     private void report(Missing lacked) {
         Tuple cause = entries.get(lacked.cause()).tuple();
         String reason = ReplayComparison.fieldsOf(lacked.emission()).text("reason");
         boolean unusable = cause.kind().isDefinition() && reason != null;
         String text = unusable
                 ? "this definition cannot be replayed: " + reason
-                : "replay gives a " + Labels.of(lacked.emission()) + " that the log lacks";
+                : LACKED + Labels.of(lacked.emission()) + " that the log lacks";
         note(lacked.cause(), text);
         differences.accept(new Difference(cause.offset(), lacked.emission().key(), lacked.by(), unusable, text));
     }

@@ -52,7 +52,14 @@ public final class WaveFinder implements Effects {
 
     /** Gives each wave, at this time, once the tuple after it has come. */
     public WaveFinder(Strategies strategies, Instant time, Consumer<Wave> waves) {
-        this.processor = new Processor(strategies, new WaitIndex());
+        this(new MachineState(strategies, 1), time, waves);
+    }
+
+    /** One that goes on from this state, which is of no other use afterwards. */
+    WaveFinder(MachineState state, Instant time, Consumer<Wave> waves) {
+        this.processor = state.processor();
+        this.nextOffset = state.log().nextOffset();
+        state.log().ledger().openRequests().forEachOrdered(requests::add);
         this.time = time;
         this.waves = waves;
     }

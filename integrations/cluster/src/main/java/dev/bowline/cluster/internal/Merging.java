@@ -107,7 +107,9 @@ final class Merging {
                 both(first.schedules(), second.schedules()),
                 failures(both(first.failures(), second.failures()), itemsMax, omitted),
                 both(first.notes(), second.notes()),
-                Collections.unmodifiableMap(omitted));
+                Collections.unmodifiableMap(omitted),
+                Math.max(first.countedFrom(), second.countedFrom()),
+                first.lacksState() || second.lacksState());
     }
 
     /** Only those that are unhandled wait, and so only they are cut. */

@@ -168,7 +168,7 @@ final class PartitionedMachine extends AbstractMachine {
     public Source<Tuple, NotUsed> tuples(long fromOffset) {
         return fromOffset > 0
                 ? Source.failed(perPartition("an offset"))
-                : Source.from(logs).flatMapMerge(logs.size(), log -> log.tuples(0));
+                : Source.from(logs).flatMapMerge(logs.size(), log -> log.tuples(fromOffset));
     }
 
     @Override
@@ -180,7 +180,7 @@ final class PartitionedMachine extends AbstractMachine {
     public Source<Tuple, NotUsed> history(long fromOffset) {
         return fromOffset > 0
                 ? Source.failed(perPartition("an offset"))
-                : Source.from(logs).flatMapConcat(log -> log.history(0));
+                : Source.from(logs).flatMapConcat(log -> log.history(fromOffset));
     }
 
     @Override

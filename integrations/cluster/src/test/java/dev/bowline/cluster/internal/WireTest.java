@@ -126,7 +126,9 @@ class WireTest {
                                 List.of(new Reading.Schedule("a", "due", "0 2 * * *", "UTC", null)),
                                 List.of(FAILURE),
                                 List.of(new Reading.Note(null, 5, "a note")),
-                                Map.of("clews", 7))),
+                                Map.of("clews", 7),
+                                3,
+                                true)),
                 new Exchange<>(
                         new Operation.ReadOverview("a"),
                         new Overview(12, List.of(defined), Map.of("seen", 2L), PAGE, STATE)),

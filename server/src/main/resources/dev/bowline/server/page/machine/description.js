@@ -47,10 +47,7 @@ function terms(node) {
     Expires: [expiry && clauses(EXPIRIES[expiry.sort](code(expiry.value)), optional('and writes ', expiry.writes))],
     Needs: demands.map(({ knot, standing }) => clauses(['knot ', code(knot)], standing && 'standing')),
     Asks: [service && service !== 'emit' && request(node)],
-    Writes: [
-      writes && clauses(code(writes), optional('on the key ', key), once(node)),
-      ...fields(data),
-    ],
+    Writes: [writes && clauses(code(writes), optional('on the key ', key), once(node)), ...fields(data)],
     Carries: fields(node.carry),
     'Cancelled by': [node.cancelOn && listed(node.cancelOn.map(code), ' or ')],
     'Fails as': [node.failsAs && code(node.failsAs)],

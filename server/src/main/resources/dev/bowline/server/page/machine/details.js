@@ -1,6 +1,6 @@
 import { get } from '../shell/api.js';
 import { coalesced, h, show, showChanged } from '../shell/dom.js';
-import { count } from '../shell/format.js';
+import { count, whole } from '../shell/format.js';
 import { icon } from '../shell/icons.js';
 import { jsonView } from '../shell/json-view.js';
 import { button, empty, iconButton, loading, notice } from '../shell/widgets.js';
@@ -17,9 +17,22 @@ const RETRIED = ['service.failed', 'inference.failed'];
 
 const heading = (text) => h('h3.heading', {}, text);
 
+/** For each log that a trim has cut the chain in, where. */
+function cuts(chain) {
+  const logs = new Map(chain.filter((row) => row.cut).map((row) => [row.cut.log, row]));
+  return [...logs.values()].map(({ offset, cut }) =>
+    h(
+      'p.muted',
+      {},
+      `The chain is cut here: offset ${whole(offset)} goes back to ${whole(cut.offset)}, `,
+      `and ${cut.log ?? 'the log'} starts at ${whole(cut.firstOffset)}.`,
+    ),
+  );
+}
+
 /** The chain, newest first, with a long run of one type folded. Direct causes are marked. */
 function causes([tuple, ...earlier], complete, watch) {
-  if (earlier.length === 0 && complete) {
+  if (earlier.length === 0 && complete && !tuple.cut) {
     return h('p.muted', {}, 'Nothing on the log led to it: it was submitted.');
   }
   const direct = new Set(causesOf(tuple));
@@ -63,6 +76,7 @@ function causes([tuple, ...earlier], complete, watch) {
             run.map(line),
           ),
     ),
+    cuts([tuple, ...earlier]),
     !complete && h('p.muted', {}, 'There are earlier causes. bowline explain --offset lists them all.'),
   );
 }
@@ -81,7 +95,9 @@ async function tupleDetails(watch, offset) {
       typeLabel(chain[0]),
       tuple.key !== null && h('span.badge', {}, tuple.key),
       h('span.grow'),
-      RETRIED.includes(chain[0].type) && button('Retry', () => retry(watch, { key: tuple.key, uid: content.uid })),
+      RETRIED.includes(chain[0].type) &&
+        !content.forgotten &&
+        button('Retry', () => retry(watch, { key: tuple.key, uid: content.uid })),
       button([icon('clock'), 'State here'], () => watch.travel(offset), {
         title: 'Show the machine as it was after this tuple’s wave',
       }),
@@ -117,7 +133,7 @@ function partDetails(watch, node, waiting) {
       {},
       icon(ICONS[node.sort]),
       h('strong', {}, node.name),
-      h('span.muted', {}, record(node)),
+      h('span.muted', {}, record(node), watch.first > 0 && watch.key !== null && ` since offset ${whole(watch.first)}`),
       h('span.grow'),
       iconButton('close', 'Close (Esc)', () => watch.select(null)),
     ),

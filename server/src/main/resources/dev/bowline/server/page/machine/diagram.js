@@ -119,7 +119,7 @@ export class Diagram {
     show(
       this.#flags,
       offset === this.#watch.offset
-        ? past && h('span.badge.past', {}, `Wave of offset ${whole(offset)}`)
+        ? past && h('span.badge.past', {}, `Wave of offset ${whole(state.movedTo ?? offset)}`)
         : h('span.badge.past', {}, this.#watch.offset === null ? 'Going back to live…' : 'Replaying the log…'),
       state.closed && h('span.badge', {}, 'This key is closed'),
     );

@@ -54,7 +54,12 @@ export function keyPicker(watch) {
 
   // Among many keys the latest would change too fast to click, so the chips are then those that were chosen before.
   let chosen = [];
+  let first = 0;
   watch.onChange(() => {
+    if (watch.first !== first) {
+      [first, chosen] = [watch.first, []];
+      show(suggestions);
+    }
     const known = watch.view?.keys ?? [];
     chosen = [...new Set([watch.key, ...chosen])].filter((key) => key !== null).slice(0, CHOSEN_MAX);
     const keys = [...new Set([...chosen, ...(known.length > CHIPS_MAX ? [] : known)])];

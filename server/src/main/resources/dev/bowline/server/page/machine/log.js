@@ -5,13 +5,13 @@ import { rowCells } from './row.js';
 
 const NEAR_END_PIXELS = 200;
 
-/** How many rows there are. The overview counts to the end of a wave, so its totals fit only the present. */
-function extent({ page, state, type, past }) {
+/** How many rows there are. The overview counts to the end of a wave, so its totals fit only the present of a whole log. */
+function extent({ page, state, type, past }, isTrimmed) {
   const total = type === null ? d3.sum(Object.values(state.types)) : state.types[type];
   if (page.earlier === null) {
     return count(page.rows.length, 'tuple');
   }
-  return past || !total
+  return past || isTrimmed || !total
     ? `the latest ${whole(page.rows.length)}`
     : `${whole(page.rows.length)} of ${count(total, 'tuple')}`;
 }
@@ -73,14 +73,20 @@ export function logPanel(watch) {
         button(`Go back to offset ${whole(page.earlier)}`, () => watch.travel(page.earlier)),
       ];
     }
-    return (
-      page.rows.length === 0 &&
-      empty(
-        'list',
-        'No tuples match',
-        (key !== null || type !== null) && button('Clear the filters', () => watch.choose({ key: null, type: null })),
-      )
-    );
+    const start =
+      watch.first > 0 &&
+      h('p.muted', {}, `The log starts at offset ${whole(watch.first)}. A trim has removed what was before.`);
+    if (page.rows.length > 0) {
+      return start;
+    }
+    return watch.first > 0 && watch.tuples <= watch.first
+      ? empty('list', 'No tuple is left', start)
+      : empty(
+          'list',
+          'No tuples match',
+          start,
+          (key !== null || type !== null) && button('Clear the filters', () => watch.choose({ key: null, type: null })),
+        );
   }
 
   watch.onChange(() => {
@@ -92,10 +98,20 @@ export function logPanel(watch) {
         names.map((name) => h('option', { value: name }, name)),
       ]);
       types.value = watch.type ?? '';
-      total.textContent = extent(view);
+      total.textContent = extent(view, watch.first > 0);
       showRows(view.page.rows);
-      showChanged(end, [view.page.earlier, view.page.gaveUpAfter, view.page.rows.length, view.key, view.type], () =>
-        ending(view),
+      showChanged(
+        end,
+        [
+          view.page.earlier,
+          view.page.gaveUpAfter,
+          view.page.rows.length,
+          view.key,
+          view.type,
+          watch.first,
+          watch.tuples <= watch.first,
+        ],
+        () => ending(view),
       );
       const chosen = JSON.stringify([view.key, view.type, view.offset]);
       scroller.scrollTop = chosen === filter ? scroller.scrollTop : 0;

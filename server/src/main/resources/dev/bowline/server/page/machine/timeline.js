@@ -17,24 +17,28 @@ export function timeline(watch) {
     'aria-label': 'Go to offset',
     onchange: () => watch.travel(Math.floor(number.valueAsNumber) || 0),
   });
+  const start = h('span.muted', { hidden: true, title: 'A trim has removed the tuples before this offset' });
   const last = h('span.muted');
   const back = iconButton('previous', 'One tuple back ([)', () => watch.travel(slider.valueAsNumber - 1));
   const on = iconButton('next', 'One tuple forward (])', () => watch.travel(slider.valueAsNumber + 1));
   const live = h('button.button.live', { type: 'button', onclick: () => watch.choose({ offset: null }) });
 
   watch.onChange(() => {
-    const { tuples } = watch;
+    const { tuples, first } = watch;
     const max = Math.max(0, tuples - 1);
     const at = watch.offset ?? max;
-    Object.assign(slider, { max, value: at, disabled: tuples === 0 });
-    slider.style.setProperty('--filled', `${(100 * at) / Math.max(1, max)}%`);
-    number.disabled = tuples === 0;
+    const limits = { min: Math.min(first, max), disabled: tuples <= first };
+    Object.assign(slider, { ...limits, max, value: at });
+    slider.style.setProperty('--filled', `${(100 * (at - limits.min)) / Math.max(1, max - limits.min)}%`);
+    Object.assign(number, limits);
+    start.hidden = first === 0;
+    start.textContent = `Starts at ${whole(first)}`;
     number.value = document.activeElement === number ? number.value : at;
     last.textContent = `of ${whole(max)}`;
-    back.disabled = at <= 0;
+    back.disabled = at <= first;
     on.disabled = watch.offset === null;
     live.ariaPressed = watch.offset === null && !watch.problem;
     live.textContent = watch.problem ? 'Offline' : watch.offset === null ? 'Live' : 'Back to live';
   });
-  return h('footer.timeline', {}, back, on, slider, h('span.muted', {}, 'Offset'), number, last, live);
+  return h('footer.timeline', {}, back, on, start, slider, h('span.muted', {}, 'Offset'), number, last, live);
 }

@@ -11,6 +11,7 @@ export const CHIPS_MAX = 6;
 const REFRESH_MILLIS = 100;
 const SLIDER_REST_MILLIS = 250;
 const RETRY_MILLIS = 1500;
+const TRIM_POLL_MILLIS = 3000;
 const OWN_TYPES = /^(sys|timer|service|inference|membrane)\./;
 
 /**
@@ -29,6 +30,8 @@ export class Watch extends EventTarget {
   /** The length of the log. */
   tuples = 0;
 
+  /** The first offset that no trim has removed. */
+  first = 0;
   /** The answers for one choice of key, type and offset: `{key, type, offset, past, state, page, keys}`. */
   view = null;
 
@@ -69,17 +72,26 @@ export class Watch extends EventTarget {
       const took = Math.max(REFRESH_MILLIS, performance.now() - began);
       await pause(this.problem ? RETRY_MILLIS : Math.min(RETRY_MILLIS, took));
       if (!this.problem) {
-        await this.#nextTuple();
+        await this.#nextChange();
       }
     }
   }
 
-  /** Waits until the log has grown or the connection breaks; the refresh that follows finds out which. */
-  async #nextTuple() {
-    const options = { headers: { Accept: 'text/event-stream' }, signal: this.#stopped.signal };
-    await request(this.path(['tuples'], { from: this.tuples, limit: 1 }), options)
-      .then((events) => events.text())
-      .catch(() => pause(RETRY_MILLIS));
+  /** Waits until the log has grown or been trimmed, or the connection breaks; the refresh that follows finds out which. */
+  async #nextChange() {
+    const over = new AbortController();
+    const signal = AbortSignal.any([over.signal, this.#stopped.signal]);
+    const options = { headers: { Accept: 'text/event-stream' }, signal };
+    const grown = request(this.path(['tuples'], { from: this.tuples, limit: 1 }), options).then((all) => all.text());
+    await Promise.race([grown, this.#nextTrim(signal)]).catch(() => pause(RETRY_MILLIS));
+    over.abort();
+  }
+
+  /** A trim adds no tuple, so it is asked after. */
+  async #nextTrim(signal) {
+    do {
+      await pause(TRIM_POLL_MILLIS);
+    } while (!signal.aborted && (await this.#get(['studio', 'keys'], { limit: 0 })).firstOffset === this.first);
   }
 
   stop() {
@@ -113,7 +125,21 @@ export class Watch extends EventTarget {
   travel(offset) {
     clearTimeout(this.#sliding);
     this.#sliding = setTimeout(() => this.choose({}), SLIDER_REST_MILLIS);
-    this.#announce({ offset: offset >= this.tuples - 1 ? null : Math.max(0, offset) });
+    this.#announce({ offset: this.#within(offset) });
+  }
+
+  /** The nearest offset that is kept, or null for now. */
+  #within(offset) {
+    const kept = Math.max(this.first, offset);
+    return kept >= this.tuples - 1 ? null : kept;
+  }
+
+  /** Lets go of all that was read before a trim. */
+  #trimmedTo(first, tuples) {
+    this.#kept.clear();
+    Object.assign(this, { first, tuples });
+    this.offset = this.offset === null ? null : this.#within(this.offset);
+    this.select(this.selection && { ...this.selection });
   }
 
   showMore() {
@@ -168,13 +194,26 @@ export class Watch extends EventTarget {
     return this.#kept.get(place).answer;
   }
 
-  #ask(what, query) {
-    const read = () => this.#get(['studio', what], query);
-    return query.offset === null ? read() : this.#keep(what, query, read);
+  #rows(query) {
+    const read = () => this.#get(['studio', 'rows'], query);
+    return query.offset === null ? read() : this.#keep('rows', query, read);
+  }
+
+  /** A moment before the first checkpoint cannot be replayed. That checkpoint then stands in, and `movedTo` says so. */
+  #overview(key, offset) {
+    const at = (moment) => this.#get(['studio', 'overview'], { key, offset: moment });
+    const nearest = () =>
+      at(offset).catch(async (problem) => {
+        if (problem.firstOffset === undefined) {
+          throw problem;
+        }
+        return { ...(await at(problem.firstOffset)), movedTo: problem.firstOffset };
+      });
+    return offset === null ? at(null) : this.#keep('overview', { key, offset }, nearest);
   }
 
   async #state(key, offset) {
-    const overview = await this.#ask('overview', { key, offset });
+    const overview = await this.#overview(key, offset);
     // Among many that wait, the oldest may hold none of those that a person can act on.
     const kinds = offset === null && overview.waiting.next !== null ? URGENT : [];
     const urgent = await Promise.all(kinds.map((kind) => this.#get(['waiting'], { key, kind })));
@@ -183,7 +222,7 @@ export class Watch extends EventTarget {
       key,
       urgent.flatMap((page) => page.items),
     );
-    const graphs = state.nodes.filter((node) => 'lastResult' in node && node.service === 'graph');
+    const graphs = state.nodes.filter((node) => node.lastResult >= this.first && node.service === 'graph');
     const pictures = await Promise.all(graphs.slice(0, PICTURES_MAX).map((part) => this.#pictures(part)));
     return { ...state, pictures: pictures.flat().slice(0, PICTURES_MAX) };
   }
@@ -197,17 +236,20 @@ export class Watch extends EventTarget {
 
   /** One runs at a time, and its answers are dropped if the choice has changed meanwhile. */
   async #load() {
-    const { key, type, offset, limit } = this;
     if (this.#sliding !== null || this.stopped) {
       return;
     }
     try {
       // The length comes first, so that whatever the other answers lack still counts as growth.
-      const { keys, tuples } = await this.#get(['studio', 'keys'], { limit: CHIPS_MAX + 1 });
-      const [state, page] = await Promise.all([
-        this.#state(key, offset),
-        this.#ask('rows', { key, type, offset, limit }),
-      ]);
+      const { keys, tuples, firstOffset } = await this.#get(['studio', 'keys'], { limit: CHIPS_MAX + 1 });
+      if (firstOffset !== this.first) {
+        this.#trimmedTo(firstOffset, tuples);
+      }
+      const { key, type, offset, limit } = this;
+      if (this.#sliding !== null) {
+        return;
+      }
+      const [state, page] = await Promise.all([this.#state(key, offset), this.#rows({ key, type, offset, limit })]);
       if (key === this.key && type === this.type && offset === this.offset) {
         if (state.partition !== this.log) {
           this.choose({ log: state.partition });
@@ -216,6 +258,11 @@ export class Watch extends EventTarget {
         this.#announce({ view, tuples, problem: null });
       }
     } catch (problem) {
+      if (problem.firstOffset > this.first) {
+        // A trim has overtaken these questions.
+        this.#refresh();
+        return;
+      }
       this.#announce({ problem: problem.message });
     }
   }

@@ -1,4 +1,5 @@
 import { h, showChanged } from '../shell/dom.js';
+import { whole } from '../shell/format.js';
 import { notice } from '../shell/widgets.js';
 import { Diagram } from './diagram.js';
 import { keyPicker } from './keys.js';
@@ -47,7 +48,13 @@ export class Workspace {
 
     watch.onChange(() => {
       const { problem, defect } = watch;
-      showChanged(banners, [problem, defect], () => [
+      const movedTo = watch.view?.state.movedTo;
+      showChanged(banners, [problem, defect, movedTo], () => [
+        movedTo !== undefined &&
+          notice(
+            `This moment cannot be shown: a trim has removed the tuples that it would be replayed from. The diagram and what is waiting are as at offset ${whole(movedTo)}, the first that can be.`,
+            'warn',
+          ),
         defect && notice(defect),
         problem && notice(`${problem.replace(/[^.?]$/, '$&.')} Trying again.`),
         machine.warnings.map((warning) => notice(warning, 'warn')),

@@ -2,9 +2,10 @@ import { h } from './dom.js';
 import { dialog, labelled } from './widgets.js';
 
 export class ApiError extends Error {
-  constructor(status, message) {
+  /** `firstOffset` comes with the refusal of what a trim has removed. */
+  constructor(status, message, firstOffset) {
     super(message);
-    this.status = status;
+    Object.assign(this, { status, firstOffset });
   }
 }
 
@@ -40,7 +41,7 @@ export async function request(url, options = {}) {
     return request(url, options);
   } else if (!response.ok) {
     const body = await response.json().catch(() => ({}));
-    throw new ApiError(response.status, body.error ?? `The server answered ${response.status}.`);
+    throw new ApiError(response.status, body.error ?? `The server answered ${response.status}.`, body.firstOffset);
   }
   return response;
 }

@@ -1,0 +1,48 @@
+package dev.bowline.app;
+
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Spec;
+import dev.bowline.persistence.Journals;
+import java.time.Duration;
+import dev.bowline.files.BadInput;
+import picocli.CommandLine.Option;
+import java.util.concurrent.Callable;
+import dev.bowline.persistence.Trim;
+@Command(
+        name = "trim",
+        description = "Remove the commits that are older than a span, and the blobs that only they name. Open work stays. It is safe while the machine runs.")
+final class TrimCommand implements Callable<Integer> {
+    @Spec
+    private CommandSpec spec;
+
+    @Mixin
+    private JournalOptions data;
+
+    @Option(names = "--keep", paramLabel = "SPAN", required = true, description = "How much of the log stays, such as 30d, 12h or 0s.")
+    private String keep;
+
+    @Mixin
+    private Plugins plugins;
+
+    @Override
+    public Integer call() {
+        Duration span = span();
+        Journals journals = data.journals().with(plugins.strategies());
+        String id = data.machineIn(journals);
+        Trim done = BadInput.ifRefused(() -> journals.trim(id, span));
+        spec.commandLine().getOut().println("Trimmed " + id + ": removed " + Summary.count(done.tuples(), "tuple") + " in "
+                + Summary.count(done.commits(), "commit") + ", " + Summary.count(done.blobs(), "blob")
+                + (journals.logsOf(id).size() > 1 ? "" : "; the log starts at offset " + done.firstOffset()));
+        return Main.OK;
+    }
+
+    private Duration span() {
+        try {
+            return Trim.span(keep);
+        } catch (IllegalArgumentException e) {
+            throw new BadInput("--keep: " + e.getMessage());
+        }
+    }
+}
