@@ -157,9 +157,7 @@ final class Courier {
     /** It blocks. */
     private boolean isSuperseded() {
         long last = setup.journal().source().highest();
-        return setup.journal()
-                .commits(last, last)
-                .anyMatch(commit -> !setup.epoch().wrote(commit.header().stamp()));
+        return !setup.epoch().wrote(setup.journal().stampAt(last));
     }
 
     private void broken(int to, IllegalArgumentException mismatch) {

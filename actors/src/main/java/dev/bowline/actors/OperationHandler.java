@@ -144,7 +144,7 @@ final class OperationHandler {
         } else if (operation instanceof Operation.CheckId check) {
             read(asked, quick, model -> model.reuseOf(check.id(), check.fingerprint()));
         } else if (operation instanceof Operation.TrimLog trim) {
-            retention.trim(trim.cutoff()).whenComplete((done, problem) -> {
+            retention.trim(trim).whenComplete((done, problem) -> {
                 if (problem == null) {
                     asked.complete(done);
                 } else {

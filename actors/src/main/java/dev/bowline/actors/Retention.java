@@ -1,10 +1,12 @@
 package dev.bowline.actors;
 
+import dev.bowline.actors.internal.Operation;
 import dev.bowline.core.internal.log.Outcome;
 import dev.bowline.core.internal.log.Submission;
 import dev.bowline.membrane.AlarmClock;
 import dev.bowline.membrane.Stages;
 import dev.bowline.persistence.Trim;
+import dev.bowline.persistence.internal.BlobSweep;
 import dev.bowline.persistence.internal.Outages;
 import dev.bowline.persistence.internal.Stores;
 import dev.bowline.persistence.internal.Trimming;
@@ -37,7 +39,7 @@ final class Retention {
     /** The longest wait after a start or a failure. A machine that is restarted often must be trimmed too. */
     private static final Duration SOON = Duration.ofMinutes(1);
 
-    private record Asked(Instant cutoff, CompletableFuture<Trim> result) {}
+    private record Asked(Operation.TrimLog order, CompletableFuture<Trim> result) {}
 
     private final Setup setup;
     private final Inbox inbox;
@@ -85,7 +87,8 @@ final class Retention {
             return;
         }
         Instant now = setup.clock().now();
-        trim(Trimming.cutoff(now, keep)).whenComplete((trim, problem) -> {
+        // One partition sweeps the blobs of all.
+        trim(new Operation.TrimLog(Trimming.cutoff(now, keep), setup.partition().index() == 0)).whenComplete((trim, problem) -> {
             if (problem != null && !stopped && !Outages.isOutage(problem)) {
                 LOG.warn("machine {}: its log could not be trimmed, which will be tried again", setup.id(), problem);
             }
@@ -94,8 +97,8 @@ final class Retention {
     }
 
     /** It completes on the machine actor's thread. */
-    CompletionStage<Trim> trim(Instant cutoff) {
-        Asked asked = new Asked(cutoff, new CompletableFuture<>());
+    CompletionStage<Trim> trim(Operation.TrimLog order) {
+        Asked asked = new Asked(order, new CompletableFuture<>());
         queue.add(asked);
         if (queue.size() == 1) {
             begin();
@@ -113,9 +116,12 @@ final class Retention {
     }
 
     private void run(Outcome.Cut cut) {
-        Instant cutoff = queue.element().cutoff();
+        Operation.TrimLog order = queue.element().order();
         CompletionStage<Trim> trimmed = CompletableFuture.supplyAsync(
-                () -> Trimming.behind(cut, setup.journal(), cutoff, Trimming.Removal.UNWATCHED),
+                () -> {
+                    Trim trim = Trimming.behind(cut, setup.journal(), order.cutoff(), BlobSweep.WATCH);
+                    return order.sweeps() ? BlobSweep.after(trim, setup.journal()) : trim;
+                },
                 Stores.of(setup.launcher().system()).disk());
         trimmed.whenComplete((trim, problem) -> machineThread.execute(() -> end(trim, problem)));
     }

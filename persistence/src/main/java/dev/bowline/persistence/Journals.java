@@ -13,6 +13,7 @@ import dev.bowline.core.internal.Partition;
 import dev.bowline.core.internal.step.MachineState;
 import dev.bowline.core.reading.LoadPlan;
 import dev.bowline.persistence.internal.Archive;
+import dev.bowline.persistence.internal.BlobSweep;
 import dev.bowline.persistence.internal.FolderArchive;
 import dev.bowline.persistence.internal.Importer;
 import dev.bowline.persistence.internal.JournalReader;
@@ -160,10 +161,14 @@ public final class Journals {
      */
     public Trim trim(String machineId, Duration keep) {
         Instant cutoff = Trimming.cutoff(Instant.now(), keep);
-        return logsOf(machineId).stream()
+        List<String> logIds = logsOf(machineId);
+        return logIds.stream()
                 .map(logId -> {
                     try (JournalReader log = archive.openForTrim(logId)) {
-                        return Trimming.atRest(log, strategies, cutoff, Trimming.Removal.UNWATCHED);
+                        Trim trim = Trimming.atRest(log, strategies, cutoff, BlobSweep.WATCH);
+                        // Partitions share their blobs, unless they were backed up to folders one at a time.
+                        boolean sweeps = logId.equals(logIds.get(logIds.size() - 1)) || archive instanceof FolderArchive;
+                        return sweeps ? BlobSweep.after(trim, log) : trim;
                     }
                 })
                 .reduce(Trim::plus)

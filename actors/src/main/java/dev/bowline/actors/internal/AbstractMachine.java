@@ -128,7 +128,7 @@ public abstract class AbstractMachine implements Machine {
 
     @Override
     public final CompletionStage<Trim> trim(Duration keep) {
-        return ask(new Operation.TrimLog(Trimming.cutoff(blueprint.clock().now(), keep)));
+        return ask(new Operation.TrimLog(Trimming.cutoff(blueprint.clock().now(), keep), true));
     }
 
     @Override

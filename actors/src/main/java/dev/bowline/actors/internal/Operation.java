@@ -217,8 +217,8 @@ public sealed interface Operation<R> {
     /** The last of each source that a caller has used. */
     record ListBookmarks() implements Operation<List<Bookmark>> {}
 
-    /** Removes the commits whose waves are all at or before this time. */
-    record TrimLog(Instant cutoff) implements Operation<Trim> {}
+    /** Removes the commits whose waves are all at or before this time. If it {@code sweeps}, it then deletes the blobs that no partition needs. */
+    record TrimLog(Instant cutoff, boolean sweeps) implements Operation<Trim> {}
 
     /** Answered at once, whatever the log is doing, and also after its end. */
     record ReadHealth() implements Operation<Health> {}

@@ -31,6 +31,11 @@ public final class LogIds {
         return machineId + PARTITION_MARK + index;
     }
 
+    /** Where a machine's own id cannot have the form of a partition's. */
+    public static String machineOf(String logId) {
+        return parse(logId).map(Parsed::machineId).orElse(logId);
+    }
+
     /** Nothing if the id does not have the form of a partition's. */
     public static Optional<Parsed> parse(String logId) {
         Matcher parts = PARTITION.matcher(logId);

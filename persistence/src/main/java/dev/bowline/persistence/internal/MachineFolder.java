@@ -102,6 +102,6 @@ public record MachineFolder(Path path) {
     }
 
     public BlobStore blobs() {
-        return new FileBlobStore(blobFolder());
+        return new FileBlobStore(this);
     }
 }

@@ -7,6 +7,7 @@ import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.CorrelationId;
 import dev.bowline.core.internal.FactTypes;
 import dev.bowline.core.internal.Partition;
+import dev.bowline.core.internal.Rows;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.core.json.JsonString;
@@ -56,6 +57,11 @@ public final class NamedBlobs {
             note(graphResultIn(Partition.unwrap(tuple)), new Mention(log, tuple.offset(), true));
         }
         note(tuple.payload(), new Mention(log, tuple.offset(), false));
+    }
+
+    /** Takes the state in one of the log's checkpoints, which ends at this offset. A graph goes on from its blob. */
+    public void noteState(Rows state, long nextOffset) {
+        state.writeTo(row -> note(row.cells(), new Mention(log, nextOffset - 1, row.tag().equals("graph"))));
     }
 
     private void note(Json value, Mention mention) {

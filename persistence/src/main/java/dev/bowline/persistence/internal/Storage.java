@@ -26,15 +26,16 @@ public record Storage(Plugins plugins, JournalReader journal, WriteAccess access
             Function<MachineFolder, CommitStore> opener,
             boolean standsBy) {
         LeftBehind.refuseInFolder(folder.data(), machineId);
-        BlobStore blobs = folder.blobs();
+        FileBlobStore blobs = new FileBlobStore(folder);
         try {
-            return over(system, machineId, opener.apply(folder), blobs);
+            CommitStore store = opener.apply(folder);
+            return over(system, machineId, store, blobs.forWriterOf(store));
         } catch (JournalInUseException refusal) {
             if (!standsBy) {
                 throw refusal;
             }
             AwaitedStore store = AwaitedStore.after(refusal, folder, opener);
-            return over(system, machineId, store, blobs, store.access());
+            return over(system, machineId, store, blobs.forWriterOf(store), store.access());
         }
     }
 

@@ -18,6 +18,9 @@ public final class WriterLock implements AutoCloseable {
     /** Asked before the file is touched: closing a second channel on it would release this process's lock. */
     private static final Set<Path> HELD = ConcurrentHashMap.newKeySet();
 
+    /** The byte that its holder locks too, for {@link #isHeld} to try. A try at the other would turn a starting writer away. */
+    private static final long SIGN = Integer.MAX_VALUE - 1;
+
     private final Path folder;
     private final FileChannel channel;
 
@@ -31,8 +34,10 @@ public final class WriterLock implements AutoCloseable {
         DurableFiles.createFolder(machine.path());
         Path folder = machine.path().toRealPath();
         requireNotRetired(machine);
-        if (!HELD.add(folder)) {
-            throw inUse(machine, "another machine in this process");
+        synchronized (HELD) {
+            if (!HELD.add(folder)) {
+                throw inUse(machine, "another machine in this process");
+            }
         }
         FileChannel channel = null;
         try {
@@ -42,6 +47,7 @@ public final class WriterLock implements AutoCloseable {
                 throw inUse(
                         machine, "process " + Files.readString(machine.lock()).strip());
             }
+            var unused = channel.lock(SIGN, 1, false);
             channel.write(
                     UTF_8.encode(String.format(
                             Locale.ROOT, "%-20d", ProcessHandle.current().pid())),
@@ -64,6 +70,20 @@ public final class WriterLock implements AutoCloseable {
             }
         } catch (IOException e) {
             throw new UncheckedIOException("cannot read " + machine.retirement() + ": " + e, e);
+        }
+    }
+
+    /** Whether this process or another has it now. */
+    static boolean isHeld(MachineFolder machine) throws IOException {
+        synchronized (HELD) {
+            if (!Files.exists(machine.lock())) {
+                return false;
+            } else if (HELD.contains(machine.path().toRealPath())) {
+                return true;
+            }
+            try (FileChannel channel = FileChannel.open(machine.lock(), StandardOpenOption.READ)) {
+                return channel.tryLock(SIGN, 1, true) == null;
+            }
         }
     }
 

@@ -9,6 +9,7 @@ import dev.bowline.core.DamagedJournalException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -19,21 +20,28 @@ class FileBlobStoreTest {
     private static final String DIGEST = "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad";
 
     @TempDir
-    Path folder;
+    Path machine;
+
+    private Path folder;
+
+    @BeforeEach
+    void makeFolder() throws IOException {
+        folder = Files.createDirectory(machine.resolve("blobs"));
+    }
 
     @Test
     void aBlobIsOnePlainFileNamedByItsContent() {
-        assertThat(new FileBlobStore(folder).put(ABC)).isEqualTo(DIGEST);
-        assertThat(new FileBlobStore(folder).put(ABC)).isEqualTo(DIGEST);
+        assertThat(new FileBlobStore(new MachineFolder(machine)).put(ABC)).isEqualTo(DIGEST);
+        assertThat(new FileBlobStore(new MachineFolder(machine)).put(ABC)).isEqualTo(DIGEST);
 
-        assertThat(new FileBlobStore(folder).get(DIGEST)).isEqualTo(ABC);
+        assertThat(new FileBlobStore(new MachineFolder(machine)).get(DIGEST)).isEqualTo(ABC);
         assertThat(folder.resolve("ba").toFile().list()).containsExactly(DIGEST);
         assertThat(folder.resolve("version")).hasContent("1");
     }
 
     @Test
     void aChangedBlobIsRefusedUntilItIsPutAgain() throws IOException {
-        BlobStore blobs = new FileBlobStore(folder);
+        BlobStore blobs = new FileBlobStore(new MachineFolder(machine));
         blobs.put(ABC);
         Files.writeString(folder.resolve("ba").resolve(DIGEST), "abd");
 
@@ -43,7 +51,7 @@ class FileBlobStoreTest {
 
     @Test
     void aMissingBlobIsNamedAndAPathIsNoDigest() {
-        BlobStore blobs = new FileBlobStore(folder);
+        BlobStore blobs = new FileBlobStore(new MachineFolder(machine));
 
         assertThatThrownBy(() -> blobs.get(DIGEST)).hasMessage("the blob " + DIGEST + " is missing");
         assertThatThrownBy(() -> blobs.get("./version")).hasMessageContaining("64 hexadecimal digits");
@@ -54,7 +62,7 @@ class FileBlobStoreTest {
     void aNewerVersionIsRefusedByName() throws IOException {
         Files.writeString(folder.resolve("version"), "2\n");
 
-        assertThatThrownBy(() -> new FileBlobStore(folder))
+        assertThatThrownBy(() -> new FileBlobStore(new MachineFolder(machine)))
                 .isInstanceOf(DamagedJournalException.class)
                 .hasMessage(folder + " has format version 2, and this release of Bowline reads version 1");
     }

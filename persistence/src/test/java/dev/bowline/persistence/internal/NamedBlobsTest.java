@@ -12,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -23,7 +24,14 @@ class NamedBlobsTest {
     private long offset;
 
     @TempDir
-    Path folder;
+    Path machine;
+
+    private Path folder;
+
+    @BeforeEach
+    void makeFolder() throws IOException {
+        folder = Files.createDirectory(machine.resolve("blobs"));
+    }
 
     @Test
     void aUsersValueOfTheSameShapeIsNoMissingBlob() {
@@ -65,7 +73,7 @@ class NamedBlobsTest {
 
     @Test
     void aBlobThatAUserStoredIsCopiedAndChecked() throws IOException {
-        String digest = new FileBlobStore(folder).put(new byte[] {7});
+        String digest = new FileBlobStore(new MachineFolder(machine)).put(new byte[] {7});
         note("k", "uploaded", "{'file': %s}", digest);
 
         assertThat(check()).isEqualTo(new NamedBlobs.Checked(1, List.of()));
@@ -106,6 +114,6 @@ class NamedBlobsTest {
     }
 
     private NamedBlobs.Checked check() {
-        return named.readFrom(new FileBlobStore(folder), copied::add);
+        return named.readFrom(new FileBlobStore(new MachineFolder(machine)), copied::add);
     }
 }

@@ -2,13 +2,19 @@ package dev.bowline.cluster.internal;
 
 import dev.bowline.actors.MachineException;
 import dev.bowline.actors.Reply;
+import dev.bowline.actors.internal.Failures;
 import dev.bowline.actors.internal.Head;
 import dev.bowline.actors.internal.LogWriter;
 import dev.bowline.actors.internal.Operation;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonObject;
+import dev.bowline.membrane.Stages;
+import dev.bowline.persistence.Trim;
+import dev.bowline.persistence.internal.Outages;
+import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 
 /** Carries out another node's operation on the partition's own machine. */
@@ -26,7 +32,10 @@ final class CallHandler {
     }
 
     private static CompletionStage<Json> serve(Operation<?> operation, LogWriter log) {
-        return log.ask(operation).thenApply(result -> {
+        CompletionStage<?> asked = operation instanceof Operation.TrimLog trim
+                ? log.ask(trim).exceptionally(CallHandler::failTrim)
+                : log.ask(operation);
+        return asked.thenApply(result -> {
             if (operation instanceof Operation.AwaitHeadAfter follow
                     && ((Head) result).sequence() <= follow.sequence()) {
                 throw passing("the partition is moving");
@@ -37,6 +46,16 @@ final class CallHandler {
             }
             return bounded(Wire.writeResult(result));
         });
+    }
+
+    /** A fault of the trim's own, such as a missing grant, would only come again if the call were resent. */
+    private static Trim failTrim(Throwable thrown) {
+        Throwable problem = Stages.causeOf(thrown);
+        if ((problem instanceof IllegalStateException || problem instanceof UncheckedIOException)
+                && !Outages.isOutage(problem)) {
+            throw new MachineException(MachineException.Problem.DEFECT, Failures.describe(problem), null);
+        }
+        throw new CompletionException(problem);
     }
 
     static Json bounded(Json answer) {

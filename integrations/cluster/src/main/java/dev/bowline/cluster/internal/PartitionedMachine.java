@@ -18,6 +18,7 @@ import dev.bowline.core.reading.CauseFinder;
 import dev.bowline.core.reading.Entry;
 import dev.bowline.core.reading.Overview;
 import dev.bowline.core.reading.Waiting;
+import dev.bowline.persistence.Trim;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -33,6 +34,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A machine whose keys are spread over several logs. What concerns one key goes to its log, and the rest to all. */
 final class PartitionedMachine extends AbstractMachine {
+    private static final int TRIMS_AT_ONCE = 4;
+
     private final ClusterClient client;
     private final List<RemoteLog> logs;
     private final Partitioning partitioning;
@@ -100,11 +103,21 @@ final class PartitionedMachine extends AbstractMachine {
             return Source.from(logs)
                     .mapAsync(1, log -> log.ask(explain))
                     .runReduce((first, second) -> Merging.readings(first, second, explain.itemsMax()), system());
+        } else if (operation instanceof Operation.TrimLog trim) {
+            return trimAll(trim);
         } else if (operation instanceof Operation.ListWaiting list) {
             return CompletableFuture.completedStage(list.query()).thenCompose(this::waitingInAll);
         }
         return CompletableFuture.failedStage(
                 perPartition(operation instanceof Operation.ListBookmarks ? "a bookmark" : "an overview of all keys"));
+    }
+
+    /** The first partition goes last, and sweeps the blobs of all. */
+    private CompletionStage<Trim> trimAll(Operation.TrimLog trim) {
+        return Source.from(logs.subList(1, logs.size()))
+                .mapAsyncUnordered(TRIMS_AT_ONCE, log -> log.ask(new Operation.TrimLog(trim.cutoff(), false)))
+                .runReduce(Trim::plus, system())
+                .thenCompose(others -> logs.get(0).ask(trim).thenApply(others::plus));
     }
 
     private Optional<Reply> refusalOf(Submission.Emissions whole) {

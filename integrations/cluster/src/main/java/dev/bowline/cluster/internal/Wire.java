@@ -22,6 +22,7 @@ import dev.bowline.core.reading.KeyState;
 import dev.bowline.core.reading.Overview;
 import dev.bowline.core.reading.Reading;
 import dev.bowline.core.reading.Waiting;
+import dev.bowline.persistence.Trim;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -38,6 +39,7 @@ final class Wire {
             Map.entry(Operation.ReadOverview.class, Overview.class),
             Map.entry(Operation.ListWaiting.class, Waiting.class),
             Map.entry(Operation.ListBookmarks.class, Bookmark[].class),
+            Map.entry(Operation.TrimLog.class, Trim.class),
             Map.entry(Operation.ReadHealth.class, Health.class),
             Map.entry(Operation.CheckId.class, String.class),
             Map.entry(Operation.AwaitForwarded.class, Operation.Forwarded.class),

@@ -26,6 +26,7 @@ import dev.bowline.core.reading.KeyState;
 import dev.bowline.core.reading.Overview;
 import dev.bowline.core.reading.Reading;
 import dev.bowline.core.reading.Waiting;
+import dev.bowline.persistence.Trim;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
@@ -95,6 +96,7 @@ class WireTest {
                                 new Operation.Intervene("id", new Intervention.Respond("a", "ask#1", EXACT)),
                                 new Operation.Intervene(null, new Intervention.Respond(null, "ask#1", JsonNull.NULL)),
                                 new Operation.Intervene(null, new Intervention.Cancel(null)),
+                                new Operation.Intervene("id", new Intervention.Forget("a")),
                                 new Operation.Intervene("id", new Intervention.Retry("a", "ship#1")),
                                 new Operation.Intervene(null, new Intervention.Dismiss("a", 1L << 40))),
                         REPLIES),
@@ -106,6 +108,8 @@ class WireTest {
                                         1, 8, 1L << 40, null, emissions.get(0), -5, new Lineage(-7, 1, 2, 3)))),
                         1),
                 new Exchange<>(new Operation.AwaitForwarded("a", Long.MAX_VALUE), new Operation.Forwarded(7, 2)),
+                new Exchange<>(new Operation.TrimLog(TIME, true), new Trim(1, 1L << 40, 2, 3)),
+                new Exchange<>(new Operation.TrimLog(Instant.MIN, false), new Trim(0, 0, 0, 0)),
                 new Exchange<>(new Operation.CheckId("id", Long.MIN_VALUE), ""),
                 new Exchange<>(
                         new Operation.ReadHealth(),

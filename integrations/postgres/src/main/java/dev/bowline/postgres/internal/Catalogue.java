@@ -14,15 +14,19 @@ final class Catalogue {
 
     /** The ids of each machine's logs. */
     static Map<String, List<String>> machines(Postgres database) {
-        Map<String, List<String>> machines = new TreeMap<>();
         try (Sql sql = database.connect()) {
+            return machines(sql);
+        }
+    }
+
+    static Map<String, List<String>> machines(Sql sql) {
+        Map<String, List<String>> machines = new TreeMap<>();
             if (Schema.version(sql) > 0) {
                 sql.query(
                                 "SELECT id, partitions FROM bowline_machine",
                                 row -> Map.entry(row.getString(1), row.getInt(2)))
                         .forEach(machine ->
                                 machines.put(machine.getKey(), LogIds.of(machine.getKey(), machine.getValue())));
-            }
         }
         return machines;
     }

@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * What a role must be granted on Bowline's tables. It is checked at the start, since a snapshot or an index that cannot be
@@ -21,6 +22,9 @@ final class Grants {
             new Need("bowline_snapshot", "SELECT"),
             new Need("bowline_index_segment", "SELECT"),
             new Need("bowline_index_page", "SELECT"),
+            new Need("bowline_log", "SELECT"),
+            new Need("bowline_checkpoint", "SELECT"),
+            new Need("bowline_request", "SELECT"),
             new Need("bowline_blob", "SELECT"));
 
     private static final List<Need> TO_WRITE = List.of(
@@ -30,7 +34,16 @@ final class Grants {
             new Need("bowline_snapshot", "INSERT,UPDATE,DELETE"),
             new Need("bowline_index_segment", "INSERT,DELETE"),
             new Need("bowline_index_page", "INSERT,DELETE"),
-            new Need("bowline_blob", "INSERT,UPDATE"));
+            new Need("bowline_log", "INSERT,UPDATE"),
+            new Need("bowline_blob", "INSERT,UPDATE"),
+            new Need("bowline_blob_owner", "SELECT,INSERT,UPDATE"));
+
+    private static final List<Need> TO_TRIM = List.of(
+            new Need("bowline_journal", "UPDATE,DELETE"),
+            new Need("bowline_checkpoint", "INSERT,DELETE"),
+            new Need("bowline_request", "INSERT,DELETE"),
+            new Need("bowline_blob", "DELETE"),
+            new Need("bowline_blob_owner", "DELETE"));
 
     private Grants() {}
 
@@ -42,6 +55,11 @@ final class Grants {
         List<String> missing = missing(sql, TO_READ);
         missing.addAll(missing(sql, TO_WRITE));
         refuseIfAny(missing, sql, database);
+    }
+
+    static void requireToTrim(Sql sql, Postgres database) {
+        refuseIfAny(
+                missing(sql, Stream.of(TO_READ, TO_WRITE, TO_TRIM).flatMap(List::stream).toList()), sql, database);
     }
 
     private static List<String> missing(Sql sql, List<Need> needs) {

@@ -1,6 +1,5 @@
 package dev.bowline.postgres.internal;
 
-import dev.bowline.core.BlobStore;
 import dev.bowline.core.Bookmark;
 import dev.bowline.core.internal.log.Admission;
 import dev.bowline.persistence.internal.JournalReader;
@@ -33,11 +32,11 @@ final class MachineInsert {
         Catalogue.rankNextAbove(sql, highestRank);
 
         Sql.Pool here = new OneTransaction(sql);
-        BlobStore blobs = new PostgresBlobs(here);
-        named.readFrom(source.blobs(), blobs::put);
+        PostgresBlobs blobs = new PostgresBlobs(here, source.machineId());
+        named.readFrom(source.blobs(), blobs::copy);
         List<MachineCut.Log> logs = source.logs().stream()
                 .map(log -> new MachineCut.Log(
-                        new JournalReader(log.id(), new PostgresCommits(here, log.id(), true, () -> {}), blobs),
+                        new JournalReader(log.id(), PostgresCommits.toRead(here, log.id(), true), blobs),
                         log.head()))
                 .toList();
         return new MachineCut(
@@ -56,7 +55,7 @@ final class MachineInsert {
     }
 
     private void requireNoRows(String id, String logId) {
-        PostgresCommits there = new PostgresCommits(new OneTransaction(sql), logId, true, () -> {});
+        PostgresCommits there = PostgresCommits.toRead(new OneTransaction(sql), logId, true);
         if (there.highest() > 0) {
             throw new IllegalArgumentException(
                     database + " has a machine " + id + " already, and it is never overwritten");

@@ -36,8 +36,10 @@ public final class Postgres {
     private final String url;
     private final Duration lockTimeout;
     private final String passwordVariable;
+    private final boolean isTrimmedBySetting;
 
-    private Postgres(String url, String passwordVariable, Duration lockTimeout) {
+    private Postgres(String url, String passwordVariable, Duration lockTimeout, boolean isTrimmedBySetting) {
+        this.isTrimmedBySetting = isTrimmedBySetting;
         this.lockTimeout = lockTimeout;
         this.url = url;
         this.passwordVariable = passwordVariable;
@@ -64,7 +66,8 @@ public final class Postgres {
                     "bowline.journal.lock-timeout",
                     "it must be at least 2 seconds, and under an hour");
         }
-        return new Postgres(url, variable, lockTimeout);
+        boolean trims = journal.hasPath("keep") && !journal.getString("keep").strip().equals("off");
+        return new Postgres(url, variable, lockTimeout, trims);
     }
 
     private static ConfigException badUrl(Config journal, String problem) {
@@ -83,6 +86,10 @@ public final class Postgres {
     /** Whether the URL itself says where the tables are. */
     boolean namesOneSchema() {
         return url.matches("(?s).*[?&]currentSchema=((?!%2[cC])[^,&])+(&.*)?");
+    }
+
+    boolean isTrimmedBySetting() {
+        return isTrimmedBySetting;
     }
 
     Duration lockTimeout() {

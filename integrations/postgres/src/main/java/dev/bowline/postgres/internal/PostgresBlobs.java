@@ -1,115 +1,162 @@
 package dev.bowline.postgres.internal;
 
-import dev.bowline.core.BlobStore;
+import dev.bowline.core.DamagedJournalException;
 import dev.bowline.persistence.internal.Digests;
+import dev.bowline.persistence.internal.JournalReader;
+import dev.bowline.persistence.internal.LogIds;
 import dev.bowline.persistence.internal.Sql;
-import java.nio.ByteBuffer;
-import java.util.ArrayList;
-import java.util.Arrays;
+import dev.bowline.persistence.internal.SweepableBlobs;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Optional;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /**
- * Blobs in a table that all machines of a database share. A value in PostgreSQL holds under 1 GiB and is sent whole, so a long
- * blob is cut into pieces: the first in the row {@code DIGEST}, and the others in {@code DIGEST.1} and so on. A connection is
- * borrowed for one piece at a time.
+ * One machine's blobs. All machines of a database share the {@link BlobContent}, so each has a row in {@code bowline_blob_owner} for
+ * every blob that it has put, and the content goes with its last owner.
  */
-record PostgresBlobs(Sql.Pool pool) implements BlobStore {
-    /** Stored blobs depend on it, so it must never change. */
-    private static final int PIECE_BYTES = 4 << 20;
+record PostgresBlobs(Sql.Pool pool, String machineId) implements SweepableBlobs {
+    /** By the server's clock, in microseconds. */
+    private static final String NOW = "(extract(epoch FROM clock_timestamp()) * 1000000)::bigint";
 
-    private static final int LAST_PIECE_MAX = Integer.MAX_VALUE / PIECE_BYTES;
+    /** Of two puts at once, the one that saw the earlier heads may be the later to get the row. */
+    private static final String NOTE = """
+            INSERT INTO bowline_blob_owner AS owner SELECT ?, ?, ARRAY(
+                SELECT coalesce((SELECT max(sequence_number) FROM bowline_journal WHERE persistence_id = log), 0)
+                FROM bowline_machine, generate_series(0, partitions - 1) AS place,
+                  concat(id, CASE WHEN partitions > 1 THEN '%s' || place END) AS log
+                WHERE id = ? ORDER BY place), %s, FALSE
+            ON CONFLICT (machine, digest) DO UPDATE
+              SET heads = greatest(owner.heads, excluded.heads), put_at = excluded.put_at, named = FALSE""".formatted(LogIds.PARTITION_MARK, NOW);
 
-    /** The first piece goes last, so that a blob is whole once it can be found. A damaged copy is replaced. */
+    /** For any log of the machine. */
+    static PostgresBlobs of(Sql.Pool pool, String logId) {
+        return new PostgresBlobs(
+                pool, LogIds.machineOf(logId));
+    }
+
     @Override
     public String put(byte[] content) {
         String digest = Digests.of(content);
-        for (int piece = (content.length - 1) / PIECE_BYTES; piece >= 0; piece--) {
-            String row = rowOf(digest, piece);
-            int start = piece * PIECE_BYTES;
-            byte[] bytes = Arrays.copyOfRange(content, start, start + Math.min(PIECE_BYTES, content.length - start));
-            pool.write(sql -> sql.execute(
-                    "INSERT INTO bowline_blob VALUES (?, ?) ON CONFLICT (digest) DO UPDATE SET content = excluded.content"
-                            + " WHERE bowline_blob.content <> excluded.content",
-                    row,
-                    bytes));
-        }
+        pool.write(sql -> sql.execute(NOTE, machineId, digest, machineId));
+        new BlobContent(pool).write(digest, content);
         return digest;
     }
 
-    private static String rowOf(String digest, int piece) {
-        return piece == 0 ? digest : digest + "." + piece;
+    /** Stores a blob of a copy, which no commit is about to name. */
+    void copy(byte[] content) {
+        String digest = Digests.of(content);
+        own(digest);
+        new BlobContent(pool).write(digest, content);
+    }
+
+    void own(String digest) {
+        pool.write(sql -> sql.execute(
+                "INSERT INTO bowline_blob_owner (machine, digest) VALUES (?, ?) ON CONFLICT DO NOTHING",
+                machineId,
+                digest));
     }
 
     @Override
     public byte[] get(String digest) {
-        // Pieces again, since a put may have cut the long row meanwhile.
-        return Digests.checked(
-                digest, fromPieces(digest).or(() -> fromLongRow(digest)).or(() -> fromPieces(digest)));
+        return new BlobContent(pool).read(digest);
     }
 
-    private Optional<byte[]> fromPieces(String digest) {
-        return piece(digest, 0).map(first -> {
-            if (first.length < PIECE_BYTES) {
-                return first;
-            }
-            ByteBuffer whole = ByteBuffer.allocate(first.length + lengthAfterFirstPiece(digest));
-            whole.put(first);
-            for (int piece = 1; piece <= LAST_PIECE_MAX && whole.hasRemaining(); piece++) {
-                // One that is lost leaves content that does not match the digest.
-                piece(digest, piece).ifPresent(bytes -> whole.put(bytes, 0, Math.min(bytes.length, whole.remaining())));
-            }
-            return whole.array();
-        });
+    @Override
+    public List<JournalReader> openLogs() {
+        int partitions =
+                pool.read(sql -> (int) sql.number("SELECT partitions FROM bowline_machine WHERE id = ?", machineId));
+        if (partitions == 0) {
+            throw new DamagedJournalException("bowline_machine does not list " + machineId);
+        }
+        return LogIds.of(machineId, partitions).stream()
+                .map(id -> new JournalReader(id, PostgresCommits.toRead(pool, id, true), this))
+                .toList();
     }
 
-    private Optional<byte[]> piece(String digest, int piece) {
-        return pool
+    @Override
+    public List<Put> recentPuts() {
+        return pool.read(sql -> sql.query(
+                "SELECT digest, heads, put_at, named FROM bowline_blob_owner WHERE machine = ? AND put_at > " + NOW
+                        + " - ?",
+                PostgresBlobs::putIn,
+                machineId,
+                RECENT.toMillis() * 1000));
+    }
+
+    private static Put putIn(ResultSet row) throws SQLException {
+        return new Put(
+                row.getString(1), List.of((Long[]) row.getArray(2).getArray()), row.getLong(3), row.getBoolean(4));
+    }
+
+    @Override
+    public void markNamed(List<Put> puts) {
+        // One row at a time, so that it can be in no deadlock.
+        puts.forEach(put -> pool.write(sql -> sql.execute(
+                "UPDATE bowline_blob_owner SET named = TRUE WHERE machine = ? AND digest = ? AND put_at = ?",
+                machineId,
+                put.digest(),
+                put.time())));
+    }
+
+    /** A machine that holds no lock may only be cut off for a moment, so no writer is known to have ended. */
+    @Override
+    public Stock stock() {
+        ReleasedBlobs.shareOut(this);
+        Map<String, Long> times = pool
                 .read(sql -> sql.query(
-                        "SELECT content FROM bowline_blob WHERE digest = ? AND length(content) <= ?",
-                        row -> row.getBytes(1),
-                        rowOf(digest, piece),
-                        PIECE_BYTES))
+                        "SELECT digest, put_at FROM bowline_blob_owner WHERE machine = ?",
+                        row -> Map.entry(row.getString(1), row.getLong(2)),
+                        machineId))
                 .stream()
-                .findFirst();
-    }
+                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+        List<Put> puts = recentPuts();
+        return new Stock() {
+            @Override
+            public Set<String> digests() {
+                return times.keySet();
+            }
 
-    private int lengthAfterFirstPiece(String digest) {
-        long length = pool.read(sql -> sql.number(
-                "SELECT sum(least(length(content), ?)) FROM bowline_blob"
-                        + " WHERE digest = ANY (ARRAY(SELECT ?::text || '.' || generate_series(1, ?)))",
-                PIECE_BYTES,
-                digest,
-                LAST_PIECE_MAX));
-        return (int) Math.min(length, Integer.MAX_VALUE - PIECE_BYTES);
+            @Override
+            public List<Put> puts() {
+                return puts;
+            }
+
+            @Override
+            public int delete(List<String> digests) {
+                Set<String> gone = new HashSet<>();
+                for (String digest : digests) {
+                    pool.write(sql -> {
+                        if (disown(sql, digest, times.getOrDefault(digest, -1L))) {
+                            gone.add(digest);
+                        }
+                    });
+                }
+                return gone.size();
+            }
+        };
     }
 
     /**
-     * The first release stored each blob in one row, which may be too long to send. The server expands it once, and a cursor
-     * takes it a slice at a time; a query for each slice would expand all that is before that slice again.
+     * A put has its owner's row first, and then writes each piece. So one that is not seen after the pieces are locked has yet to
+     * write them, and waits to do that.
      */
-    private Optional<byte[]> fromLongRow(String digest) {
-        List<ByteBuffer> found = new ArrayList<>();
-        // It writes nothing, but a cursor needs a transaction.
-        pool.write(sql -> {
-            sql.execute(
-                    "DECLARE slices NO SCROLL CURSOR FOR"
-                            + " SELECT length(whole), substring(whole FROM generate_series(1, length(whole), ?) FOR ?)"
-                            + " FROM (SELECT content || '' AS whole FROM bowline_blob"
-                            + " WHERE digest = ? AND length(content) > ? OFFSET 0) AS expanded",
-                    PIECE_BYTES,
-                    PIECE_BYTES,
-                    digest,
-                    PIECE_BYTES);
-            found.addAll(sql.query(
-                    "FETCH slices", row -> ByteBuffer.allocate(row.getInt(1)).put(row.getBytes(2))));
-            for (ByteBuffer whole : found) {
-                while (whole.hasRemaining()) {
-                    sql.query("FETCH slices", row -> whole.put(row.getBytes(2)));
-                }
-            }
-            sql.execute("CLOSE slices");
-        });
-        return found.stream().findFirst().map(ByteBuffer::array);
+    private boolean disown(Sql sql, String digest, long putAt) {
+        if (sql.number(
+                        "DELETE FROM bowline_blob_owner WHERE machine = ? AND digest = ? AND put_at = ? RETURNING 1",
+                        machineId,
+                        digest,
+                        putAt)
+                == 0) {
+            return false;
+        }
+        List<String> rows = BlobContent.lock(sql, digest);
+        if (sql.number("SELECT 1 FROM bowline_blob_owner WHERE digest = ? LIMIT 1", digest) == 0) {
+            BlobContent.delete(sql, rows);
+        }
+        return !rows.isEmpty();
     }
 }

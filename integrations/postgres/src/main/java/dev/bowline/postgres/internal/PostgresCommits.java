@@ -1,5 +1,6 @@
 package dev.bowline.postgres.internal;
 
+import dev.bowline.core.DamagedJournalException;
 import dev.bowline.persistence.internal.CommitStore;
 import dev.bowline.persistence.internal.KeyIndex;
 import dev.bowline.persistence.internal.LogEnd;
@@ -11,13 +12,17 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 
 /**
  * One log's rows in the plugins' tables.
  *
- * @param indexed whether the schema has the tables of the index
+ * @param hasAllTables false for the schema of the first release
+ * @param trims begins a trim of this log
  */
-record PostgresCommits(Sql.Pool pool, String logId, boolean indexed, Runnable onClose) implements SqlCommits {
+record PostgresCommits(
+        Sql.Pool pool, String logId, boolean hasAllTables, Supplier<TrimSession> trims, Runnable onClose)
+        implements SqlCommits {
     static final String TO_FORGET =
             "delete that log's rows from bowline_snapshot, bowline_index_segment and bowline_index_page";
 
@@ -26,13 +31,21 @@ record PostgresCommits(Sql.Pool pool, String logId, boolean indexed, Runnable on
     /** It bounds the range itself. With a LIMIT, a table that has no statistics yet is sorted whole for each batch. */
     private static final int BATCH_COMMITS = 256;
 
+    /** For one that does not own its pool, and is never trimmed. */
+    static PostgresCommits toRead(Sql.Pool pool, String logId, boolean hasAllTables) {
+        Supplier<TrimSession> refusal = () -> {
+            throw new IllegalStateException(logId + " was opened for reading");
+        };
+        return new PostgresCommits(pool, logId, hasAllTables, refusal, () -> {});
+    }
+
     /** The sizes are known without reading the bytes, so a batch of small commits can be long. */
     @Override
     public List<CommitStore.Stored> read(long from, long to) {
         return pool.read(sql -> sql.query(
                 "SELECT sequence_number, event_payload FROM (SELECT sequence_number, event_payload,"
                         + " sum(length(event_payload)) OVER (ORDER BY sequence_number) - length(event_payload) AS before"
-                        + " FROM bowline_journal WHERE persistence_id = ? AND sequence_number BETWEEN ? AND ?)"
+                        + " FROM bowline_journal WHERE persistence_id = ? AND sequence_number BETWEEN ? AND ? AND NOT deleted)"
                         + " AS batch WHERE before < ? ORDER BY sequence_number",
                 PostgresCommits::stored,
                 logId,
@@ -65,7 +78,17 @@ record PostgresCommits(Sql.Pool pool, String logId, boolean indexed, Runnable on
     @Override
     public void requireNoLoss() {
         LogEnd.Marks marks = marks();
-        LogEnd.require("the log " + logId, highest(), marks, TO_FORGET);
+        long removed = lastRemoved();
+        long head = highest();
+        if (head < removed) {
+            throw new DamagedJournalException("the log " + logId + " ends at commit " + head
+                    + ", but a trim has passed commit " + removed + ": rows are lost. Restore a backup");
+        }
+        LogEnd.require("the log " + logId, head, marks, TO_FORGET);
+    }
+
+    long lastRemoved() {
+        return trimTables().map(tables -> tables.start().removed().sequence()).orElse(0L);
     }
 
     LogEnd.Marks marks() {
@@ -81,17 +104,17 @@ record PostgresCommits(Sql.Pool pool, String logId, boolean indexed, Runnable on
 
     @Override
     public Optional<KeyIndex> index() {
-        return indexed ? Optional.of(new KeyIndex(pool, logId)) : Optional.empty();
+        return hasAllTables ? Optional.of(new KeyIndex(pool, logId)) : Optional.empty();
     }
 
     @Override
     public Optional<TrimTables> trimTables() {
-        return Optional.empty();
+        return hasAllTables ? Optional.of(new TrimTables(pool, logId)) : Optional.empty();
     }
 
     @Override
     public TrimSession beginTrim() {
-        throw new IllegalArgumentException(logId + " cannot be trimmed: its schema lacks the tables for that");
+        return trims.get();
     }
 
     @Override

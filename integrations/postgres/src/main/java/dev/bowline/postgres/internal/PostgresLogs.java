@@ -9,11 +9,13 @@ import dev.bowline.persistence.internal.LogIds;
 import dev.bowline.persistence.internal.MachineCut;
 import dev.bowline.persistence.internal.NamedBlobs;
 import dev.bowline.persistence.internal.Sql;
+import dev.bowline.persistence.internal.TrimSession;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Semaphore;
 import java.util.function.Function;
-import java.util.stream.IntStream;
+import java.util.function.Supplier;
 
 /** The logs of a database, at rest: the plugins' tables, read and filled with no actor system. */
 record PostgresLogs(Postgres database) implements Archive {
@@ -26,53 +28,70 @@ record PostgresLogs(Postgres database) implements Archive {
 
     @Override
     public JournalReader read(String logId) {
-        boolean indexed = database.transact(Schema::version) == Schema.VERSION;
+        boolean hasAllTables = database.transact(Schema::version) == Schema.VERSION;
         ConnectionPool pool = new ConnectionPool(database, 1, PATIENCE);
+        Supplier<TrimSession> trims = () -> PostgresTrim.begin(database, logId, new Semaphore(1));
         return new JournalReader(
-                logId, new PostgresCommits(pool, logId, indexed, pool::close), new PostgresBlobs(pool));
+                logId,
+                new PostgresCommits(pool, logId, hasAllTables, trims, pool::close),
+                PostgresBlobs.of(pool, logId));
     }
 
+    /** The tables must not change under an earlier release that is still writing this machine. */
+    @Override
+    public JournalReader openForTrim(String logId) {
+        if (database.transact(Schema::version) < Schema.VERSION) {
+            try (MachineLock lock = MachineLock.exclusive(database, LogIds.machineOf(logId))) {
+                ensureSchema();
+            }
+        }
+        return read(logId);
+    }
+
+    private void ensureSchema() {
+        database.transact(sql -> {
+            Schema.ensure(sql);
+            return sql;
+        });
+    }
+
+    /**
+     * It is read in one transaction, which sees one moment. So a fact that has arrived in one partition has been sent in the other,
+     * and a trim meanwhile takes nothing from it.
+     */
     @Override
     public MachineCut cut(String id) {
         List<String> logIds = logsOf(id);
         if (logIds.isEmpty()) {
             throw noMachine(id);
         }
-        ConnectionPool pool = new ConnectionPool(database, 1, PATIENCE);
+        Sql sql = database.connect();
         try {
-            boolean indexed = pool.read(Schema::version) == Schema.VERSION;
-            BlobStore blobs = new PostgresBlobs(pool);
+            sql.execute("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY");
+            sql.execute("SET LOCAL idle_in_transaction_session_timeout = 0");
+            Sql.Pool moment = new OneTransaction(sql);
+            boolean hasAllTables = Schema.version(sql) == Schema.VERSION;
+            BlobStore blobs = PostgresBlobs.of(moment, id);
             List<JournalReader> readers = logIds.stream()
-                    .map(log -> new JournalReader(log, new PostgresCommits(pool, log, indexed, () -> {}), blobs))
+                    .map(log -> new JournalReader(log, PostgresCommits.toRead(moment, log, hasAllTables), blobs))
                     .toList();
             readers.forEach(reader -> reader.source().requireNoLoss());
-            List<Long> heads = pool.read(sql -> heads(sql, logIds));
-            List<MachineCut.Log> logs = IntStream.range(0, readers.size())
-                    .mapToObj(index -> new MachineCut.Log(readers.get(index), heads.get(index)))
+            List<MachineCut.Log> logs = readers.stream()
+                    .map(reader -> new MachineCut.Log(reader, reader.source().highest()))
                     .toList();
             return requireEachLog(new MachineCut(id, logs, blobs, true, () -> {
                 readers.forEach(JournalReader::close);
-                pool.close();
+                sql.close();
             }));
         } catch (RuntimeException e) {
-            pool.close();
+            sql.close();
             throw e;
         }
     }
 
-    /** One statement sees one moment. So a fact that has arrived in one partition has been sent in the other. */
-    private static List<Long> heads(Sql sql, List<String> logIds) {
-        return sql.query(
-                "SELECT (SELECT max(sequence_number) FROM bowline_journal WHERE persistence_id = id)"
-                        + " FROM unnest(?::text[]) WITH ORDINALITY AS logs (id, place) ORDER BY place",
-                row -> row.getLong(1),
-                (Object) logIds.toArray(String[]::new));
-    }
-
     @Override
     public MachineCut cut(JournalReader log) {
-        log.source().requireNoLoss();
-        return requireEachLog(MachineCut.of(log));
+        return cut(log.machineId());
     }
 
     /** Each start writes a commit here. */
@@ -103,10 +122,7 @@ record PostgresLogs(Postgres database) implements Archive {
         requireUsable(source.machineId());
         try (MachineLock lock = MachineLock.exclusive(database, source.machineId())) {
             // Apart, since other machines would wait for the tables until the copy was done.
-            database.transact(sql -> {
-                Schema.ensure(sql);
-                return sql;
-            });
+            ensureSchema();
             Verification found = database.transact(sql -> {
                 try (MachineCut copy = new MachineInsert(database, sql).of(source, named)) {
                     Verification accepted = accept.apply(copy);
@@ -125,7 +141,7 @@ record PostgresLogs(Postgres database) implements Archive {
         try (ConnectionPool pool = new ConnectionPool(database, 1, PATIENCE)) {
             for (MachineCut.Log log : machine.logs()) {
                 try (JournalReader copy = new JournalReader(
-                        log.id(), new PostgresCommits(pool, log.id(), true, () -> {}), new PostgresBlobs(pool))) {
+                        log.id(), PostgresCommits.toRead(pool, log.id(), true), PostgresBlobs.of(pool, log.id()))) {
                     copy.updateIndex(log.head());
                 }
             }

@@ -6,6 +6,7 @@ import dev.bowline.persistence.internal.Storage;
 import dev.bowline.persistence.internal.WriteAccess;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Semaphore;
 import org.apache.pekko.actor.AbstractExtensionId;
 import org.apache.pekko.actor.ClassicActorSystemProvider;
 import org.apache.pekko.actor.ExtendedActorSystem;
@@ -24,6 +25,9 @@ public final class PostgresStorage implements Extension {
 
     private final Map<String, ConnectionPool> pools = new ConcurrentHashMap<>();
 
+    /** Each trim has a connection of its own, and all of a node's partitions are due at once. */
+    private final Semaphore trimTurns = new Semaphore(2, true);
+
     private PostgresStorage() {}
 
     /** For a log of a machine that the {@link Catalogue} has entered. */
@@ -36,8 +40,9 @@ public final class PostgresStorage implements Extension {
                         database.url(),
                         url -> new ConnectionPool(
                                 database, settings.getInt("connections"), settings.getDuration("connection-timeout")));
+        Semaphore turns = ID.get(system).trimTurns;
         JournalReader journal =
-                new JournalReader(logId, new PostgresCommits(pool, logId, true, release), new PostgresBlobs(pool));
+                new JournalReader(logId, new PostgresCommits(pool, logId, true, () -> PostgresTrim.begin(database, logId, turns), release), PostgresBlobs.of(pool, logId));
         return new Storage(JdbcPlugins.of(database, settings, logId), journal, access, journal::close);
     }
 }

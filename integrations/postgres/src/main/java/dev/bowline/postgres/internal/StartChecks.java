@@ -16,7 +16,11 @@ public final class StartChecks {
      * @param data its data directory, which need not exist
      */
     public static void require(Sql sql, Postgres database, String machineId, Path data) {
-        Grants.requireToRun(sql, database);
+        if (database.isTrimmedBySetting()) {
+            Grants.requireToTrim(sql, database);
+        } else {
+            Grants.requireToRun(sql, database);
+        }
         if (Schema.version(sql) == 0 || !hasCommits(sql, machineId)) {
             LeftBehind.refuseInDatabase(data, machineId, database.toString());
             if (!database.namesOneSchema()) {

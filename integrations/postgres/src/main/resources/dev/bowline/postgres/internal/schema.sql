@@ -58,10 +58,74 @@ CREATE TABLE IF NOT EXISTS bowline_index_page (
   PRIMARY KEY (log, first_commit, last_commit, page)
 );
 
+-- Where each log starts, once a trim has removed commits, and how many submission ids its machine remembers.
+CREATE TABLE IF NOT EXISTS bowline_log (
+  log TEXT PRIMARY KEY,
+  id_window INTEGER,
+  last_removed BIGINT NOT NULL DEFAULT 0,
+  start BYTEA
+);
+
+-- The states that trims have stored, in parts.
+CREATE TABLE IF NOT EXISTS bowline_checkpoint (
+  log TEXT,
+  after_commit BIGINT,
+  part INTEGER,
+  bytes BYTEA NOT NULL,
+  PRIMARY KEY (log, after_commit, part)
+);
+
+-- Requests that may still be sent or retried, though their commits have been removed.
+CREATE TABLE IF NOT EXISTS bowline_request (
+  log TEXT,
+  at_offset BIGINT,
+  bytes BYTEA NOT NULL,
+  PRIMARY KEY (log, at_offset)
+);
+
+-- The fence for numbers that a trim has freed. It runs after the insert, and so sees the start of any trim that made room for it.
+CREATE OR REPLACE FUNCTION bowline_refuse_removed_commit() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+  IF NEW.sequence_number <= (SELECT last_removed FROM bowline_log WHERE log = NEW.persistence_id) THEN
+    RAISE unique_violation USING MESSAGE = format('commit %s of %s has been written and trimmed', NEW.sequence_number, NEW.persistence_id);
+  END IF;
+  RETURN NULL;
+END $$;
+
+DROP TRIGGER IF EXISTS bowline_fence ON bowline_journal;
+CREATE TRIGGER bowline_fence AFTER INSERT ON bowline_journal
+  FOR EACH ROW WHEN (NOT NEW.deleted) EXECUTE FUNCTION bowline_refuse_removed_commit();
+
+-- A snapshot that a trim has passed may hold erased data. The lock makes a trim wait for one that is being saved, and so see it.
+CREATE OR REPLACE FUNCTION bowline_skip_passed_snapshot() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+  IF NEW.sequence_number < (SELECT last_removed FROM bowline_log WHERE log = NEW.persistence_id FOR SHARE) THEN
+    RETURN NULL;
+  END IF;
+  RETURN NEW;
+END $$;
+
+DROP TRIGGER IF EXISTS bowline_passed ON bowline_snapshot;
+CREATE TRIGGER bowline_passed BEFORE INSERT ON bowline_snapshot
+  FOR EACH ROW EXECUTE FUNCTION bowline_skip_passed_snapshot();
+
 CREATE TABLE IF NOT EXISTS bowline_blob (
   digest TEXT PRIMARY KEY,
   content BYTEA NOT NULL
 );
+
+-- Which machines have stored a blob. Its content is deleted with its last owner.
+CREATE TABLE IF NOT EXISTS bowline_blob_owner (
+  machine TEXT,
+  digest TEXT,
+  -- Of the latest put: the last commit of each partition, the time in microseconds, and whether a later commit names the blob.
+  heads BIGINT[] NOT NULL DEFAULT '{}',
+  put_at BIGINT NOT NULL DEFAULT 0,
+  named BOOLEAN NOT NULL DEFAULT FALSE,
+  PRIMARY KEY (machine, digest)
+);
+
+CREATE INDEX IF NOT EXISTS bowline_blob_owner_digest ON bowline_blob_owner (digest);
 
 CREATE TABLE IF NOT EXISTS bowline_machine (
   id TEXT PRIMARY KEY,
@@ -79,5 +143,10 @@ CREATE TABLE IF NOT EXISTS bowline_release (
 CREATE TABLE IF NOT EXISTS bowline_schema (
   version INTEGER PRIMARY KEY
 );
+
+-- Version 1 noted no owners. The first trim finds them.
+INSERT INTO bowline_blob_owner (machine, digest)
+  SELECT '', digest FROM bowline_blob WHERE length(digest) = 64 AND (SELECT max(version) FROM bowline_schema) = 1
+  ON CONFLICT DO NOTHING;
 
 INSERT INTO bowline_schema VALUES (2) ON CONFLICT DO NOTHING;
