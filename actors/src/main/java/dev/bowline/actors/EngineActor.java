@@ -8,7 +8,6 @@ import dev.bowline.persistence.internal.Outages;
 import dev.bowline.persistence.internal.SnapshotKeeper;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import org.apache.pekko.actor.DeadLetterSuppression;
 import org.apache.pekko.actor.typed.ActorRef;
@@ -41,17 +40,18 @@ final class EngineActor extends AbstractBehavior<EngineActor.Command> {
     private final Setup setup;
     private final OptionalLong announced;
     private final Consumer<Internal> machine;
-    private final AtomicInteger beingWritten = new AtomicInteger();
+    private final WriteUnderWay write;
     private Consumer<SnapshotKeeper.Save> keeper = save -> {};
 
     /** {@code announced} is the last commit that the membrane has heard of; empty when the machine is starting. */
-    static Behavior<Command> create(Setup setup, OptionalLong announced, Consumer<Internal> machine) {
-        return Behaviors.setup(context -> new EngineActor(context, setup, announced, machine).find(true));
+    static Behavior<Command> create(Setup setup, OptionalLong announced, WriteUnderWay write, Consumer<Internal> machine) {
+        return Behaviors.setup(context -> new EngineActor(context, setup, announced, write, machine).find(true));
     }
 
     private EngineActor(
-            ActorContext<Command> context, Setup setup, OptionalLong announced, Consumer<Internal> machine) {
+            ActorContext<Command> context, Setup setup, OptionalLong announced, WriteUnderWay write, Consumer<Internal> machine) {
         super(context);
+        this.write = write;
         this.setup = setup;
         this.announced = announced;
         this.machine = machine;
@@ -88,7 +88,7 @@ final class EngineActor extends AbstractBehavior<EngineActor.Command> {
                     CompletableFuture.supplyAsync(
                             () -> {
                                 setup.controllers().startOrEnd();
-                                return Recovery.run(setup, announced, requireNonNull(found.found()));
+                                return Recovery.run(setup, announced, write.step(), requireNonNull(found.found()));
                             },
                             setup.reading()),
                     getContext().getSelf(),
@@ -108,9 +108,10 @@ final class EngineActor extends AbstractBehavior<EngineActor.Command> {
         if (recovery == null) {
             return broken(requireNonNull(rebuilt.problem()), null);
         }
+        write.end();
         ActorRef<ProcessorActor.Wind> processor = getContext()
                 .spawn(
-                        ProcessorActor.create(recovery.state(), setup::writer, () -> beingWritten.get() > 0),
+                        ProcessorActor.create(recovery.state(), setup::writer, () -> write.submissions() > 0),
                         "processor",
                         Setup.ENGINE_DISPATCHER);
         ActorRef<LogActor.Command> log = getContext()
@@ -119,7 +120,7 @@ final class EngineActor extends AbstractBehavior<EngineActor.Command> {
                                 setup.storage().plugins(),
                                 recovery.position().head(),
                                 processor,
-                                beingWritten,
+                                write,
                                 machine::accept),
                         LOG,
                         Setup.ENGINE_DISPATCHER);
@@ -131,7 +132,7 @@ final class EngineActor extends AbstractBehavior<EngineActor.Command> {
 
     /** If the log has stopped, it was writing one commit at most. If the processor has, any submission may be what stopped it. */
     private Behavior<Command> broken(Throwable cause, @Nullable ActorRef<?> child) {
-        int suspect = child != null && child.path().name().equals(LOG) ? beingWritten.get() : Integer.MAX_VALUE;
+        int suspect = child != null && child.path().name().equals(LOG) ? write.submissions() : Integer.MAX_VALUE;
         machine.accept(new Internal.Broken(Failures.rootOf(cause), suspect));
         return Behaviors.stopped();
     }

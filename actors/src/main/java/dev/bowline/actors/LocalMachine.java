@@ -5,9 +5,11 @@ import dev.bowline.actors.internal.LogWriter;
 import dev.bowline.actors.internal.Operation;
 import dev.bowline.core.Emission;
 import dev.bowline.core.Fact;
+import dev.bowline.core.internal.log.CommitStamp;
 import dev.bowline.core.internal.log.Submission;
 import dev.bowline.membrane.Stages;
 import dev.bowline.persistence.internal.CommitCodec;
+import dev.bowline.persistence.internal.CommitStore;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -92,10 +94,16 @@ final class LocalMachine extends LogWriter {
     public CompletionStage<Boolean> isSuperseded() {
         return ask(new Operation.ReadHead())
                 .thenApplyAsync(
-                        head -> setup.journal().source().read(head.sequence() + 1, head.sequence() + 1).stream()
-                                .anyMatch(next -> !setup.epoch()
-                                        .wrote(CommitCodec.decode(next.bytes()).stamp())),
-                        setup.reading());
+head -> hasForeignCommitAfter(head.sequence()), setup.reading());
+    }
+
+    /** The start is read second, since a trim may remove that commit meanwhile. */
+    private boolean hasForeignCommitAfter(long last) {
+        List<CommitStore.Stored> next = setup.journal().source().read(last + 1, last + 1);
+        CommitStamp stamp = next.isEmpty()
+                ? setup.journal().start().removed()
+                : CommitCodec.decode(next.get(0).bytes()).stamp();
+        return stamp.sequence() > last && !setup.epoch().wrote(stamp);
     }
 
     @Override

@@ -13,7 +13,6 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import org.apache.pekko.actor.DeadLetterSuppression;
 import org.apache.pekko.actor.typed.ActorRef;
@@ -55,21 +54,20 @@ final class LogActor extends EventSourcedBehavior<LogActor.Command, CommitEvent,
     private final Plugins plugins;
     private final Head start;
     private final ActorRef<ProcessorActor.Wind> processor;
-    private final AtomicInteger beingWritten;
+    private final WriteUnderWay write;
     private final Consumer<Internal.Committed> machine;
     private final Deque<List<MachineState.Stamped>> waiting = new ArrayDeque<>();
 
     /** The group that the processor has; empty while it is idle. */
     private List<MachineState.Stamped> winding = List.of();
 
-    /** {@code beingWritten} is kept at the number of submissions whose commit is with the journal. */
     static Behavior<Command> create(
             Plugins plugins,
             Head start,
             ActorRef<ProcessorActor.Wind> processor,
-            AtomicInteger beingWritten,
+            WriteUnderWay write,
             Consumer<Internal.Committed> machine) {
-        return Behaviors.setup(context -> new LogActor(context, plugins, start, processor, beingWritten, machine));
+        return Behaviors.setup(context -> new LogActor(context, plugins, start, processor, write, machine));
     }
 
     private LogActor(
@@ -77,14 +75,14 @@ final class LogActor extends EventSourcedBehavior<LogActor.Command, CommitEvent,
             Plugins plugins,
             Head start,
             ActorRef<ProcessorActor.Wind> processor,
-            AtomicInteger beingWritten,
+            WriteUnderWay write,
             Consumer<Internal.Committed> machine) {
         super(PersistenceId.ofUniqueId(plugins.persistenceId()));
         this.context = context;
         this.plugins = plugins;
         this.start = start;
         this.processor = processor;
-        this.beingWritten = beingWritten;
+        this.write = write;
         this.machine = machine;
     }
 
@@ -127,12 +125,12 @@ final class LogActor extends EventSourcedBehavior<LogActor.Command, CommitEvent,
         handOver(
                 winding.subList(taken, winding.size()),
                 commit.map(Commit::nextOffset).orElse(head.nextOffset()));
-        beingWritten.set(commit.isPresent() ? taken : 0);
+        write.begin(wound.step());
         return (commit.isPresent()
                         ? Effect().persist(wound.event().orElseThrow())
                         : Effect().none())
                 .thenRun((Head durable) -> {
-                    beingWritten.set(0);
+                    write.end();
                     machine.accept(new Internal.Committed(wound.step(), durable));
                 });
     }

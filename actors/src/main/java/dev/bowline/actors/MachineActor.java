@@ -52,6 +52,7 @@ final class MachineActor extends AbstractBehavior<Command> {
     private final Setup setup;
     private final TimerScheduler<Command> timers;
     private final Inbox inbox;
+    private final WriteUnderWay write = new WriteUnderWay();
     private final HeadFollowers followers = new HeadFollowers();
     private final ActorRef<MembraneActor.Command> membrane;
     private final OperationHandler operations;
@@ -253,7 +254,7 @@ final class MachineActor extends AbstractBehavior<Command> {
         if (engine == null && availability.mayWrite()) {
             OptionalLong announced = started ? OptionalLong.of(followers.head().sequence()) : OptionalLong.empty();
             ActorRef<Command> self = getContext().getSelf();
-            engine = getContext().spawn(EngineActor.create(setup, announced, self::tell), "engine", Setup.DISPATCHER);
+            engine = getContext().spawn(EngineActor.create(setup, announced, write, self::tell), "engine", Setup.DISPATCHER);
             getContext().watchWith(engine, Internal.Tick.ENGINE_STOPPED);
         }
         return this;

@@ -4,18 +4,21 @@ import dev.bowline.actors.internal.Head;
 import dev.bowline.core.Bookmark;
 import dev.bowline.core.DamagedJournalException;
 import dev.bowline.core.DefinitionId;
+import dev.bowline.core.TrimmedException;
 import dev.bowline.core.internal.log.Change;
 import dev.bowline.core.internal.log.LogState;
 import dev.bowline.core.internal.log.OpenWork;
 import dev.bowline.core.internal.log.Submission;
 import dev.bowline.core.internal.step.MachineState;
 import dev.bowline.persistence.internal.JournalReader;
+import dev.bowline.persistence.internal.LogStart;
 import dev.bowline.persistence.internal.Rebuild;
 import dev.bowline.persistence.internal.SnapshotKeeper;
 import dev.bowline.persistence.internal.migration.CommitMigration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import org.slf4j.Logger;
@@ -42,8 +45,33 @@ record Recovery(MachineState state, Position position) {
             long replayedBytes,
             int snapshotBytes) {}
 
-    /** It blocks. {@code announced} is the last commit that the membrane has heard of; empty when the machine is starting. */
-    static Recovery run(Setup setup, OptionalLong announced, SnapshotKeeper.Found stored) {
+    /**
+     * It blocks.
+     *
+     * @param announced the last commit that the membrane has heard of; empty when the machine is starting
+     * @param unconfirmed the step whose commit the last engine was writing when it stopped
+     */
+    static Recovery run(
+            Setup setup, OptionalLong announced, Optional<MachineState.Stepped> unconfirmed, SnapshotKeeper.Found stored) {
+        while (true) {
+            LogStart start = setup.journal().start();
+            try {
+                return from(start, setup, announced, unconfirmed, stored);
+            } catch (TrimmedException e) {
+                // Another process has trimmed the log meanwhile, or else nothing would change.
+                if (setup.journal().start().equals(start)) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    private static Recovery from(
+            LogStart start,
+            Setup setup,
+            OptionalLong announced,
+            Optional<MachineState.Stepped> unconfirmed,
+            SnapshotKeeper.Found stored) {
         JournalReader journal = setup.journal();
         long last = stored.lastSequence();
         long heard = announced.orElse(last);
@@ -54,12 +82,21 @@ record Recovery(MachineState state, Position position) {
         if (announced.isEmpty()) {
             journal.source().requireNoLoss();
         }
-        journal.commits(heard + 1, last)
+        if (start.removed().sequence() > heard && announced.isPresent()) {
+            setup.epoch().requireOwn(start.removed());
+        }
+        journal.commits(Math.max(heard + 1, start.commit()), last)
                 .forEach(commit -> setup.epoch().requireOwn(commit.header().stamp()));
-        Rebuild rebuild = new Rebuild(journal, setup.recipe().strategies(), setup.idWindow(), stored.snapshot(), heard);
+        // A trim may have taken away the state before a commit that was written though its write failed.
+        Optional<MachineState.Stepped> landed = unconfirmed.filter(step -> start.isTrimmed()
+                && last == heard + 1
+                && step.commit().orElseThrow().stamp().equals(journal.stampAt(last))
+                && step.commit().orElseThrow().nextOffset() == journal.offsetAfter(last));
+        long known = landed.isPresent() ? last : heard;
+        Rebuild rebuild = new Rebuild(journal, setup.recipe().strategies(), setup.idWindow(), stored.snapshot(), known);
         rebuild.snapshotProblem().ifPresent(problem -> warnOfSnapshot(setup, problem));
-        List<Change> unheard = new ArrayList<>();
-        rebuild.replayTo(heard, change -> {});
+        List<Change> unheard = new ArrayList<>(landed.map(MachineState.Stepped::changes).orElse(List.of()));
+        rebuild.replayTo(known, change -> {});
         MachineState state = rebuild.replayTo(last, unheard::add);
 
         requireNoDivergence(rebuild, announced.isEmpty() ? setup.recipe().redefinable() : Set.of());

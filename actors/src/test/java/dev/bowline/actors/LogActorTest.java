@@ -12,7 +12,6 @@ import dev.bowline.persistence.internal.Stores;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.apache.pekko.actor.testkit.typed.javadsl.TestInbox;
 import org.apache.pekko.actor.typed.ActorRef;
@@ -32,7 +31,7 @@ class LogActorTest {
     private final MachineState state = PureCore.emptyState();
     private final TestInbox<ProcessorActor.Wind> processor = TestInbox.create();
     private final List<Internal.Committed> committed = new ArrayList<>();
-    private final AtomicInteger beingWritten = new AtomicInteger();
+    private final WriteUnderWay write = new WriteUnderWay();
     private ActorRef<LogActor.Command> log;
 
     /** The programme is commit 1, of two tuples. Each ping is then a wave of three. */
@@ -40,7 +39,7 @@ class LogActorTest {
     void start() {
         Plugins plugins = Plugins.overStore(Stores.of(stepped.system).register("log", disk.open()));
         log = stepped.system.systemActorOf(
-                LogActor.create(plugins, new Head(0, 0), processor.getRef(), beingWritten, committed::add),
+                LogActor.create(plugins, new Head(0, 0), processor.getRef(), write, committed::add),
                 "log",
                 Props.empty());
         log.tell(new LogActor.Append(List.of(PureCore.stamped(Probes.PINGS.definitions(), Instant.EPOCH))));
@@ -77,7 +76,7 @@ class LogActorTest {
 
         assertThat(wind()).isEqualTo(new ProcessorActor.Wind(pings(1, 2), 2, log));
         assertThat(stepped.heldWrites()).isOne();
-        assertThat(beingWritten).hasValue(2);
+        assertThat(write.submissions()).isEqualTo(2);
         assertThat(committed).isEmpty();
 
         stepped.letOneThrough();
@@ -88,7 +87,7 @@ class LogActorTest {
         assertThat(committed).extracting(Internal.Committed::head).containsExactly(new Head(2, 8));
         assertThat(committed.get(0).step().outcomes())
                 .containsExactly(new Outcome.Appended(2, 1), new Outcome.Appended(5, 1));
-        assertThat(beingWritten).hasValue(0);
+        assertThat(write.submissions()).isZero();
         assertThat(processor.hasMessages()).isFalse();
     }
 

@@ -104,7 +104,11 @@ public final class Journal implements AutoCloseable {
     }
 
     public Verification verify() {
-        return MachineCheck.of(cut(), strategies, new NamedBlobs(), OptionalInt.empty());
+        return MachineCut.despiteTrims(() -> {
+            try (MachineCut log = cut()) {
+                return MachineCheck.of(log, strategies, new NamedBlobs(), OptionalInt.empty());
+            }
+        });
     }
 
     MachineCut cut() {

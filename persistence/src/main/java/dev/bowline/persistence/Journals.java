@@ -32,6 +32,8 @@ import java.time.Instant;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -127,9 +129,15 @@ public final class Journals {
 
     /** Checks a whole machine as it is at one moment: each log, its blobs, and that its partitions agree. */
     public Verification verify(String machineId) {
-        try (MachineCut machine = archive.cut(machineId)) {
-            return check(machine, new NamedBlobs());
-        }
+        return onCut(() -> archive.cut(machineId), machine -> check(machine, new NamedBlobs()));
+    }
+
+    private static Verification onCut(Supplier<MachineCut> cut, Function<MachineCut, Verification> work) {
+        return MachineCut.despiteTrims(() -> {
+            try (MachineCut machine = cut.get()) {
+                return work.apply(machine);
+            }
+        });
     }
 
     /** What loading these definitions into a machine would keep and drop at this time. It changes nothing, and the machine may be running. */
@@ -177,14 +185,12 @@ public final class Journals {
 
     /** Copies one log as it is now, and the blobs that it names, to here, and verifies the copy. A bad blob is left out. */
     public Verification copy(Journal source) {
-        return copy(source.cut());
+        return onCut(source::cut, this::copy);
     }
 
     /** The same for a whole machine, with all its partitions as they are at one moment. It may be running. */
     public Verification copy(Journals source, String machineId) {
-        try (MachineCut machine = source.archive.cut(machineId)) {
-            return copy(machine);
-        }
+        return onCut(() -> source.archive.cut(machineId), this::copy);
     }
 
     private Verification copy(MachineCut source) {
@@ -194,7 +200,7 @@ public final class Journals {
 
     /** Puts a backup here, wholly or not at all, and leaves it as it is. If just that is here already, it is only verified. */
     public Verification restore(Path dataFolder, String machineId) {
-        return transfer(dataFolder, machineId).restore();
+        return MachineCut.despiteTrims(transfer(dataFolder, machineId)::restore);
     }
 
     /**
@@ -202,7 +208,7 @@ public final class Journals {
      * is interrupted, at most one of the two can be written, and calling it again finishes it.
      */
     public Verification move(Path dataFolder, String machineId) {
-        return transfer(dataFolder, machineId).move();
+        return MachineCut.despiteTrims(transfer(dataFolder, machineId)::move);
     }
 
     private Transfer transfer(Path dataFolder, String machineId) {

@@ -8,6 +8,7 @@ import java.util.Optional;
  * partition. Damage to the journal itself is not in here: that ends the check with a {@link
  * dev.bowline.core.DamagedJournalException}.
  *
+ * @param commits those that are kept, and likewise the tuples
  * @param diverged for each deterministic knot or bind that does not give what the log holds, a sentence
  * @param unchecked the same for knots whose strategy or integrator may be the host's own, and so is not at hand
  * @param overruled where a commit that an earlier release or an import wrote differs from today's replay. The log wins there

@@ -124,6 +124,11 @@ final class AwaitedStore implements CommitStore, SqlCommits {
     }
 
     @Override
+    public void migrated() {
+        ((SqlCommits) open()).migrated();
+    }
+
+    @Override
     public synchronized void close() {
         isClosed = true;
         notifyAll();

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 import dev.bowline.core.DamagedJournalException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -15,7 +14,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The states that trims have stored for one log. Each is a {@link Snapshot}'s bytes in parts from 1 on. Part 0 says how many there
+ * The states that trims have stored for one log. Each is a {@link Snapshot}'s bytes in {@linkplain Padding padded} parts from 1 on. Part 0 says how many there
  * are; it is written last and deleted first, so a checkpoint exists wholly or not at all.
  */
 public final class Checkpoints {
@@ -106,8 +105,8 @@ public final class Checkpoints {
     private byte[] read(Part part) {
         return database
                 .read(sql -> sql.query(
-                        "SELECT bytes FROM bowline_checkpoint WHERE log = ? AND after_commit = ? AND part = ? AND bytes IS NOT NULL",
-                        row -> requireNonNullElse(row.getBytes(1), new byte[0]),
+                        "SELECT bytes FROM bowline_checkpoint WHERE log = ? AND after_commit = ? AND part = ?",
+                        row -> Padding.strip(row.getBytes(1)),
                         log,
                         part.sequence(),
                         part.number()))
@@ -123,7 +122,7 @@ public final class Checkpoints {
         for (int part = 1; part <= label.parts(); part++) {
             int from = (part - 1) * TrimTables.STEP_BYTES;
             int length = Math.min(snapshot.length - from, TrimTables.STEP_BYTES);
-            insert(new Part(sequence, part), Arrays.copyOfRange(snapshot, from, from + length));
+            insert(new Part(sequence, part), Padding.around(snapshot, from, length));
         }
         insert(new Part(sequence, 0), label.encode());
     }

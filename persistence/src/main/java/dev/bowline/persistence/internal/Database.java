@@ -23,6 +23,8 @@ final class Database implements AutoCloseable {
     /** How long it sleeps between tries for a file that another connection has. SQLite's own sleeps grow to 100 ms. */
     static final long RETRY_NANOS = 500_000;
 
+    static final String LAST_REMOVED = "(SELECT coalesce(max(last_removed), 0) FROM bowline_log)";
+
     private static final Duration PATIENCE = Duration.ofSeconds(30);
 
     /** No commit can be written while a checkpoint waits for readers. */
@@ -31,7 +33,7 @@ final class Database implements AutoCloseable {
     private static final int INCREMENTAL = 2;
     private static final int APPLICATION_ID = 0x426F776C; // "Bowl"
     private static final int VERSION = 2;
-    private static final int PAGE_BYTES = 16 << 10;
+    static final int PAGE_BYTES = 16 << 10;
     private static final int WRITE_AHEAD_BYTES = 4 << 20;
 
     /** How often a read is begun again because a machine started or stopped during it. */
@@ -119,7 +121,6 @@ final class Database implements AutoCloseable {
                 sql.execute("PRAGMA auto_vacuum = " + INCREMENTAL);
             }
             found = sql.inTransaction(BEGIN_WRITING, Database::createTables);
-            tryToAllowShrinking(sql);
         }
         if (writes) {
             sql.execute("PRAGMA journal_mode = WAL");
@@ -137,27 +138,19 @@ final class Database implements AutoCloseable {
         return VERSION;
     }
 
-    /** At an upgrade, when no commit waits for it. A start must not fail for want of room for the copy; a trim tries again. */
-    private static void tryToAllowShrinking(Sql sql) {
-        try {
-            allowShrinking(sql);
-        } catch (UncheckedIOException e) {
-            sql.execute("PRAGMA wal_checkpoint(TRUNCATE)");
-        }
-    }
-
     /** Rewrites a file of the first release, which can give no page back and may hold deleted bytes. Any other stays as it is. */
     void allowShrinking() {
-        attempt("compact", Database::allowShrinking);
-    }
-
-    private static Sql allowShrinking(Sql sql) {
-        if (sql.number("PRAGMA auto_vacuum") != INCREMENTAL) {
-            sql.execute("PRAGMA auto_vacuum = " + INCREMENTAL);
-            sql.execute("VACUUM");
-            sql.execute("PRAGMA wal_checkpoint(TRUNCATE)");
+        if (attempt("read", sql -> sql.number("PRAGMA auto_vacuum")) != INCREMENTAL) {
+            attempt("compact", sql -> {
+                sql.execute("PRAGMA auto_vacuum = " + INCREMENTAL);
+                try {
+                    sql.execute("VACUUM");
+                } finally {
+                    tryToEmptyWriteAhead(sql);
+                }
+                return sql;
+            });
         }
-        return sql;
     }
 
     /** Moves the write-ahead log into the file, and cuts both to their size. Commits go on between its tries. */
@@ -259,7 +252,7 @@ final class Database implements AutoCloseable {
     long highest() {
         String query = "SELECT coalesce(max(sequence), 0) FROM commits";
         // In one statement, since a trim may remove the last commit between two.
-        String orRemoved = "SELECT max((" + query + "), (SELECT coalesce(max(last_removed), 0) FROM bowline_log))";
+        String orRemoved = "SELECT max((" + query + "), " + LAST_REMOVED + ")";
         String chosen = hasAllTables() ? orRemoved : query;
         return attempt("read", sql -> sql.number(chosen));
     }

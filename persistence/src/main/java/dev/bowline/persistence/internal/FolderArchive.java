@@ -62,8 +62,7 @@ public record FolderArchive(Path data) implements Archive {
 
     @Override
     public MachineCut cut(JournalReader log) {
-        FolderCut.checked(new FolderLogs(data).locate(log.machineId()), log);
-        return MachineCut.of(log);
+        return FolderCut.of(new FolderLogs(data).locate(log.machineId()), log);
     }
 
     @Override
@@ -78,7 +77,7 @@ public record FolderArchive(Path data) implements Archive {
                 write(log, named, folder);
             });
             // The blobs come second, so all that the logs name are there.
-            named.readFrom(source.blobs(), staged.blobs()::put);
+            source.readBlobs(named, staged.blobs()::put);
             if (source.isPartitioned()) {
                 backup.seal(source.logs().stream()
                         .map(log -> log.stampAt(log.head()))
@@ -95,6 +94,7 @@ public record FolderArchive(Path data) implements Archive {
         SqliteStore store = SqliteStore.forWriting(folder);
         try (JournalReader copy = new JournalReader(log.id(), store, folder.blobs());
                 HeadMark head = new HeadMark(folder.head())) {
+            log.copyTrimTables(named, store.trimTables().orElseThrow());
             store.fill(commits -> log.copyTo(
                     named, commit -> commits.accept(new CommitStore.Stored(commit.sequence(), commit.bytes()))));
             head.write(log.head());

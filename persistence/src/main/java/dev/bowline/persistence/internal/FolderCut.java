@@ -5,11 +5,17 @@ import static java.util.Objects.requireNonNull;
 import dev.bowline.core.BlobStore;
 import java.io.FileNotFoundException;
 import java.io.UncheckedIOException;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 
-/** Takes the {@link MachineCut} of logs in a data folder, and looks beside them for proof of a loss. It writes no file. */
+/**
+ * Takes the {@link MachineCut} of logs in a data folder, and looks beside them for proof of a loss. It writes no file.
+ * A trim waits until the cut is closed, unless it is the first that the folder has.
+ */
 final class FolderCut {
     private static final String TO_ACCEPT_A_LOSS =
             "run the machine, which makes its snapshot and index afresh once it writes";
@@ -41,13 +47,18 @@ final class FolderCut {
         if (!places.get(0).logId().equals(id)) {
             requireEachPartition(id, places);
         }
-        List<JournalReader> opened = new ArrayList<>();
-        Runnable close = () -> opened.forEach(JournalReader::close);
+        Deque<Runnable> opened = new ArrayDeque<>();
+        Runnable close = () -> {
+            while (!opened.isEmpty()) {
+                opened.pop().run();
+            }
+        };
         try {
             List<MachineCut.Log> logs = new ArrayList<>();
             for (FolderLogs.Location place : places) {
+                TrimLock.forReading(place.folder()).ifPresent(lock -> opened.push(lock::close));
                 JournalReader reader = place.open(false);
-                opened.add(reader);
+                opened.push(reader::close);
                 logs.add(checked(place, reader));
             }
             List<BlobStore> stores = places.stream()
@@ -58,6 +69,18 @@ final class FolderCut {
             return new MachineCut(id, logs, new Scattered(stores), stores.size() == 1, close);
         } catch (RuntimeException e) {
             close.run();
+            throw e;
+        }
+    }
+
+    /** For a log that is open, and stays so. */
+    static MachineCut of(FolderLogs.Location place, JournalReader reader) {
+        Optional<TrimLock> lock = TrimLock.forReading(place.folder());
+        Runnable release = () -> lock.ifPresent(TrimLock::close);
+        try {
+            return new MachineCut(reader.machineId(), List.of(checked(place, reader)), reader.blobs(), true, release);
+        } catch (RuntimeException e) {
+            release.run();
             throw e;
         }
     }

@@ -1,18 +1,19 @@
 package dev.bowline.persistence.internal;
 
 import dev.bowline.core.Strategies;
+import dev.bowline.core.internal.Rows;
 import dev.bowline.core.internal.log.Commit;
 import dev.bowline.core.internal.log.CommitStamp;
+import dev.bowline.core.internal.log.LogState;
+import dev.bowline.core.internal.step.BareLog;
 import dev.bowline.core.internal.step.MachineState;
+import dev.bowline.core.json.Json;
+import dev.bowline.core.reading.Entry;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
-import dev.bowline.core.internal.log.LogState;
-import dev.bowline.core.internal.step.BareLog;
-import dev.bowline.core.reading.Entry;
-import dev.bowline.core.json.Json;
-import dev.bowline.core.internal.Rows;
+
 /** Writes a new journal from the lines of a JSONL log. It finds the waves and causes of bare tuples by replay, in which the log wins. */
 public final class Importer implements BareLog.Sink, AutoCloseable {
     private static final int COMMIT_TUPLES = 4096;

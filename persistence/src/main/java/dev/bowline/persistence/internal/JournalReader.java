@@ -50,6 +50,9 @@ public final class JournalReader implements AutoCloseable {
     /** The latest start that has been read. */
     private final AtomicReference<LogStart> known = new AtomicReference<>(LogStart.UNTRIMMED);
 
+    /** Requests are read back in order, so the next is likely to be in it too. */
+    private volatile KeptRequests.Bundle lastBundle = KeptRequests.Bundle.EMPTY;
+
     /** It closes the source when it is closed itself. */
     public JournalReader(String machineId, CommitSource source, BlobStore blobs) {
         this.machineId = machineId;
@@ -132,9 +135,11 @@ public final class JournalReader implements AutoCloseable {
         try {
             return entry(sequence, offset);
         } catch (TrimmedException e) {
-            return trimTables()
-                    .flatMap(tables -> tables.requests().at(offset))
-                    .orElseThrow(() -> new DamagedJournalException(KeptRequests.nameOf(offset) + " is missing"));
+            return lastBundle.at(offset).orElseGet(() -> {
+                KeptRequests.Bundle bundle = trimTables().orElseThrow().requests().bundleAt(offset);
+                lastBundle = bundle;
+                return bundle.at(offset).orElseThrow(() -> KeptRequests.missing(offset));
+            });
         }
     }
 
@@ -194,7 +199,7 @@ public final class JournalReader implements AutoCloseable {
     }
 
     /** A trim may remove a commit that the search looks at, and yet keep the offset. */
-    private long holding(LogStart start, long offset, long last) {
+    long holding(LogStart start, long offset, long last) {
         start.requireOffset(offset);
         try {
             return search(start, offset, last);

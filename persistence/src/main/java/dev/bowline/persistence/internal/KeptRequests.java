@@ -1,29 +1,78 @@
 package dev.bowline.persistence.internal;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.bowline.core.DamagedJournalException;
 import dev.bowline.core.internal.log.Commit;
 import dev.bowline.core.internal.log.Wave;
 import dev.bowline.core.reading.Entry;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.Optional;
-import java.util.function.BiConsumer;
-import java.util.function.ToLongFunction;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
  * The entries of requests that may still be sent or retried, though their commits have been removed. The state holds no request's
- * scope, so this is where it is read back from. Each is stored as a commit with that one entry.
+ * scope, so this is where it is read back from. A row is a {@linkplain Padding padded} <em>bundle</em> of neighbours, under the
+ * offset of its first. In it, each entry is its offset, a length, and a commit with that one entry.
  */
 public final class KeptRequests {
-    private static final int STEP_ROWS = 256;
+    private static final int BUNDLE_BYTES = 128 << 10;
 
-    private record Size(long offset, long bytes) {}
+    /** Entries by their offsets, as they are stored. */
+    static final class Bundle {
+        static final Bundle EMPTY = new Bundle();
+
+        private final NavigableMap<Long, byte[]> entries = new TreeMap<>();
+        private long bytes;
+
+        private void add(long offset, byte[] entry) {
+            entries.put(offset, entry);
+            bytes += entry.length;
+        }
+
+        Optional<Entry> at(long offset) {
+            return Optional.ofNullable(entries.get(offset)).map(stored -> decode(offset, stored));
+        }
+
+        private byte[] encode() {
+            byte[] sealed = Envelope.seal(out -> {
+                for (Map.Entry<Long, byte[]> entry : entries.entrySet()) {
+                    out.writeLong(entry.getKey());
+                    out.writeInt(entry.getValue().length);
+                    out.write(entry.getValue());
+                }
+            });
+            return Padding.around(sealed, 0, sealed.length);
+        }
+
+        private static Bundle in(ResultSet row) throws SQLException {
+            long first = row.getLong(1);
+            String name = nameOf(first);
+            ByteBuffer body = Envelope.open(Padding.strip(row.getBytes(2)), name);
+            return Envelope.decode(name, () -> {
+                Bundle bundle = new Bundle();
+                while (body.hasRemaining()) {
+                    long offset = body.getLong();
+                    byte[] entry = new byte[Objects.checkIndex(body.getInt(), body.remaining() + 1)];
+                    body.get(entry);
+                    bundle.add(offset, entry);
+                }
+                if (bundle.entries.firstKey() != first) {
+                    throw new IOException("another is stored in its place");
+                }
+                return bundle;
+            });
+        }
+    }
 
     private final Sql.Pool database;
     private final String log;
@@ -34,72 +83,107 @@ public final class KeptRequests {
     }
 
     public Optional<Entry> at(long offset) {
+        return bundleAt(offset).at(offset);
+    }
+
+    /** The one that has this offset, if any has. */
+    Bundle bundleAt(long offset) {
+        return first("first_offset <= ? ORDER BY first_offset DESC", offset).orElse(Bundle.EMPTY);
+    }
+
+    private Optional<Bundle> first(String condition, long offset) {
         return database
                 .read(sql -> sql.query(
-                        "SELECT bytes FROM bowline_request WHERE log = ? AND at_offset = ?",
-                        row -> requireNonNullElse(row.getBytes(1), new byte[0]),
+                        "SELECT first_offset, bytes FROM bowline_request WHERE log = ? AND " + condition + " LIMIT 1",
+                        Bundle::in,
                         log,
                         offset))
                 .stream()
-                .findFirst()
-                .map(bytes -> decode(offset, bytes));
+                .findFirst();
     }
 
-    /** In the order of the log, read as they are wanted. */
+    private Optional<Bundle> bundleAfter(long offset) {
+        return first("first_offset > ? ORDER BY first_offset", offset);
+    }
+
+    /** In the order of the log, read as they are wanted. A trim that runs meanwhile hides none that it keeps. */
     public Stream<Entry> all() {
+        Stream<NavigableMap<Long, byte[]>> runs =
+                Stream.iterate(runAfter(-1), run -> !run.isEmpty(), run -> runAfter(run.lastKey()));
         return LazyStreams.flatten(
-                batches(), batch -> batch.stream().flatMap(row -> at(row.offset()).stream()));
+                runs, run -> run.entrySet().stream().map(entry -> decode(entry.getKey(), entry.getValue())));
     }
 
-    private Stream<List<Size>> batches() {
-        return Stream.iterate(
-                after(-1), batch -> !batch.isEmpty(), batch -> after(batch.get(batch.size() - 1).offset()));
-    }
-
-    private List<Size> after(long offset) {
-        return database.read(sql -> sql.query(
-                "SELECT at_offset, length(bytes) FROM bowline_request WHERE log = ? AND at_offset > ? ORDER BY at_offset LIMIT ?",
-                row -> new Size(row.getLong(1), row.getLong(2)),
-                log,
-                offset,
-                STEP_ROWS));
-    }
-
-    /** Of those that are stored, in order. */
-    long[] offsets() {
-        return LazyStreams.flatten(batches(), List::stream).mapToLong(Size::offset).toArray();
-    }
-
-    /** One that is there already stays as it is. */
-    void store(Stream<Entry> requests) {
-        inSteps(
-                requests.map(entry -> Map.entry(entry.offset(), encode(entry))),
-                row -> row.getValue().length,
-                (sql, row) -> sql.execute(
-                        "INSERT INTO bowline_request VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
+    /** The next few entries. One statement sees one moment, so none is missed as it moves into the bundle before its own. */
+    private NavigableMap<Long, byte[]> runAfter(long offset) {
+        return database
+                .read(sql -> sql.query(
+                        "SELECT first_offset, bytes FROM bowline_request WHERE log = ? AND first_offset >= (SELECT"
+                                + " coalesce(max(first_offset), 0) FROM bowline_request WHERE log = ? AND first_offset <= ?)"
+                                + " ORDER BY first_offset LIMIT 2",
+                        Bundle::in,
                         log,
-                        row.getKey(),
-                        row.getValue()));
+                        log,
+                        offset))
+                .stream()
+                .map(bundle -> bundle.entries.tailMap(offset, false))
+                .filter(run -> !run.isEmpty())
+                .findFirst()
+                .orElse(Bundle.EMPTY.entries);
     }
 
-    /** Deletes all but those at these offsets, which are in order. */
-    void keepOnly(long[] offsets) {
-        inSteps(
-                LazyStreams.flatten(batches(), List::stream).filter(row -> Arrays.binarySearch(offsets, row.offset()) < 0),
-                Size::bytes,
-                (sql, row) -> sql.execute("DELETE FROM bowline_request WHERE log = ? AND at_offset = ?", log, row.offset()));
+    /** Deletes what a killed trim has left from the log's start on. */
+    void deleteFrom(long offset) {
+        database.read(sql -> sql.query(
+                        "SELECT first_offset FROM bowline_request WHERE log = ? AND first_offset >= ?",
+                        row -> row.getLong(1),
+                        log,
+                        offset))
+                .forEach(left -> replace(List.of(left), Bundle.EMPTY));
     }
 
-    private <T> void inSteps(Stream<T> rows, ToLongFunction<T> size, BiConsumer<Sql, T> write) {
-        for (Iterator<T> rest = rows.iterator(); rest.hasNext(); ) {
-            List<T> step = new ArrayList<>();
-            for (long bytes = 0; bytes < TrimTables.STEP_BYTES && step.size() < STEP_ROWS && rest.hasNext(); ) {
-                T row = rest.next();
-                step.add(row);
-                bytes += size.applyAsLong(row);
+    /** They must be in order, and come after all that are stored. */
+    void store(Stream<Entry> requests) {
+        for (Iterator<Entry> rest = requests.iterator(); rest.hasNext(); ) {
+            Bundle bundle = new Bundle();
+            while (bundle.bytes < BUNDLE_BYTES && rest.hasNext()) {
+                Entry entry = rest.next();
+                bundle.add(entry.offset(), encode(entry));
             }
-            database.write(sql -> step.forEach(row -> write.accept(sql, row)));
+            replace(List.of(), bundle);
         }
+    }
+
+    /** Deletes all but those at these offsets, which are in order, and joins bundles that have become small. */
+    void keepOnly(long[] offsets) {
+        for (Optional<Bundle> next = bundleAfter(-1); next.isPresent(); ) {
+            List<Long> rows = new ArrayList<>();
+            Bundle joined = new Bundle();
+            long read = 0;
+            while (next.isPresent() && joined.bytes < BUNDLE_BYTES / 2 && read < TrimTables.STEP_BYTES) {
+                Bundle old = next.get();
+                old.entries.forEach((offset, entry) -> {
+                    if (Arrays.binarySearch(offsets, offset) >= 0) {
+                        joined.add(offset, entry);
+                    }
+                });
+                rows.add(old.entries.firstKey());
+                read += old.bytes + (rows.size() > 1 ? Padding.BYTES : 0);
+                next = bundleAfter(old.entries.firstKey());
+            }
+            if (joined.bytes != read) {
+                replace(rows, joined);
+            }
+        }
+    }
+
+    private void replace(List<Long> rows, Bundle bundle) {
+        database.write(sql -> {
+            rows.forEach(row -> sql.execute("DELETE FROM bowline_request WHERE log = ? AND first_offset = ?", log, row));
+            if (!bundle.entries.isEmpty()) {
+                sql.execute("INSERT INTO bowline_request VALUES (?, ?, ?)", log, bundle.entries.firstKey(), bundle.encode());
+            }
+        });
     }
 
     private static byte[] encode(Entry entry) {
@@ -117,7 +201,11 @@ public final class KeptRequests {
                 .orElseThrow(() -> new DamagedJournalException(name + " has another stored in its place"));
     }
 
-    static String nameOf(long offset) {
+    static DamagedJournalException missing(long offset) {
+        return new DamagedJournalException(nameOf(offset) + " is missing");
+    }
+
+    private static String nameOf(long offset) {
         return "the kept request of offset " + offset;
     }
 }

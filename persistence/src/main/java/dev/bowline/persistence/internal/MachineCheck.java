@@ -1,14 +1,20 @@
 package dev.bowline.persistence.internal;
 
 import dev.bowline.core.Strategies;
+import dev.bowline.core.internal.log.Ledger;
 import dev.bowline.core.internal.step.MachineState;
 import dev.bowline.persistence.Verification;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.stream.LongStream;
 
-/** Checks every checksum, offset and blob of a machine, that replay from the last checkpoint gives each log, and that the logs agree. */
+/** 
+ * Checks every checksum, offset, checkpoint, kept request and blob of a machine, that replay gives each log as far back as it can be
+ * replayed, and that the logs agree.
+ */
 public final class MachineCheck {
     private final MachineCut machine;
     private final Strategies strategies;
@@ -39,7 +45,7 @@ public final class MachineCheck {
         if (machine.isPartitioned()) {
             partitions.require(machine.countIsKnown(), statedPartitions);
         }
-        NamedBlobs.Checked blobs = named.readFrom(machine.blobs(), content -> {});
+        NamedBlobs.Checked blobs = machine.readBlobs(named, content -> {});
         return new Verification(
                 commits,
                 tuples,
@@ -55,22 +61,55 @@ public final class MachineCheck {
         JournalReader journal = log.reader();
         String label = machine.labelOf(log);
         Snapshot.problemIn(journal).ifPresent(problem -> badSnapshots.add(label + problem));
-        journal.entries(1, log.head(), 0).forEachOrdered(entry -> {
+        checkCheckpoints(log);
+        LongStream.Builder kept = LongStream.builder();
+        log.keptRequests().forEachOrdered(entry -> {
+            named.note(entry.tuple());
+            kept.add(entry.offset());
+        });
+        journal.entries(log.start().commit(), log.head(), log.start().offset()).forEachOrdered(entry -> {
             named.note(entry.tuple());
             if (machine.isPartitioned()) {
                 partitions.note(index, entry.tuple());
             }
         });
-        Rebuild rebuild = new Rebuild(journal, strategies, 1, Optional.empty(), log.head());
+        Rebuild rebuild = Rebuild.fromEarliest(journal, strategies, log.head());
         MachineState state = rebuild.replayTo(log.head(), change -> {});
+        if (log.start().isTrimmed()) {
+            requireKept(state, log.start(), kept.build().toArray());
+            partitions.noteDeclared(index, state.partition());
+        }
         partitions.noteLinks(
                 index,
                 PartitionCheck.Link.allIn(
                         state.log().ledger().forwards(), machine.logs().size()));
-        commits += log.head();
-        tuples += state.log().nextOffset();
+        commits += log.head() - log.start().removed().sequence();
+        tuples += state.log().nextOffset() - log.start().offset();
         rebuild.diverged(state::isBuiltIn).forEach(sentence -> diverged.add(label + sentence));
         rebuild.diverged(id -> !state.isBuiltIn(id)).forEach(sentence -> unchecked.add(label + sentence));
         rebuild.overruled().forEach(sentence -> overruled.add(label + sentence));
+    }
+
+    private void checkCheckpoints(MachineCut.Log log) {
+        log.reader().trimTables().map(TrimTables::checkpoints).ifPresent(stored -> {
+            stored.all(damage -> {
+                throw damage;
+            });
+            for (Checkpoints.Label label : log.checkpoints()) {
+                stored.load(label).ifPresent(checkpoint -> {
+                    checkpoint.requireCutAt(log.stampAt(label.sequence()), label.name());
+                    named.noteState(checkpoint.rows(), label.nextOffset());
+                });
+            }
+        });
+    }
+
+    private static void requireKept(MachineState state, LogStart start, long[] kept) {
+        Ledger.watchingRequests(state.log().cut(), offset -> {
+                    if (offset < start.offset() && Arrays.binarySearch(kept, offset) < 0) {
+                        throw KeptRequests.missing(offset);
+                    }
+                })
+                .writeTo(row -> {});
     }
 }

@@ -92,6 +92,11 @@ public final class NamedBlobs {
         return JsonObject.EMPTY;
     }
 
+    /** Whether some digest gave no content, be it a blob's or not. */
+    boolean missedAny(Checked found) {
+        return found.count() - found.problems().size() < mentions.size();
+    }
+
     /** Gives the content of each blob that is there and sound. One that is there at all must exist from now on, as in a copy. */
     public Checked readFrom(BlobStore store, Consumer<byte[]> sound) {
         List<String> problems = new ArrayList<>();

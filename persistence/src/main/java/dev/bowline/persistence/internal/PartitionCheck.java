@@ -58,6 +58,13 @@ final class PartitionCheck {
         }
     }
 
+    /** For a log from which the fact that says so may have been trimmed. */
+    void noteDeclared(int index, Partition partition) {
+        if (partition.count() > 1) {
+            logs.get(index).declared = partition;
+        }
+    }
+
     void noteLinks(int index, List<Link> links) {
         logs.get(index).links = links;
     }

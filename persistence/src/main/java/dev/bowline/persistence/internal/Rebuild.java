@@ -74,7 +74,7 @@ public final class Rebuild {
         if (last < start.removed().sequence()) {
             throw tooEarly(start);
         }
-        long upgrade = last < start.commit() ? 0 : journal.commit(last).header().checkpoint();
+        long upgrade = lastUpgrade(journal, start, last);
         long earliest = Math.max(upgrade, start.removed().sequence());
         NavigableMap<Long, Checkpoints.Label> stored = new TreeMap<>();
         all.stream()
@@ -128,6 +128,21 @@ public final class Rebuild {
         return journal.checkpoints(start).stream()
                 .findFirst()
                 .orElseThrow(() -> noCheckpoint(start, Optional.empty()));
+    }
+
+    /** Starts as early as it can, so that the most is replayed. It keeps no submission ids. */
+    static Rebuild fromEarliest(JournalReader journal, Strategies strategies, long last) {
+        LogStart start = journal.start();
+        long upgrade = lastUpgrade(journal, start, last);
+        long first = upgrade >= start.commit() || !start.isTrimmed()
+                ? upgrade
+                : firstCheckpoint(journal, start).sequence();
+        return new Rebuild(journal, strategies, 1, Optional.empty(), Math.min(first, last));
+    }
+
+    /** The latest commit up to this one that is a checkpoint itself; less than the start if none is kept. */
+    private static long lastUpgrade(JournalReader journal, LogStart start, long last) {
+        return last < start.commit() ? 0 : journal.commit(last).header().checkpoint();
     }
 
     /** As the constructor, with the snapshot that the journal has at rest if that can be loaded. It keeps no submission ids. */

@@ -16,4 +16,7 @@ public interface SqlCommits extends CommitSource {
 
     /** Stores other bytes for commits that exist, for all of these or for none. */
     void replace(List<CommitStore.Stored> commits);
+
+    /** Is told that a migration has replaced its last commit. No commit is waiting to be written. */
+    default void migrated() {}
 }

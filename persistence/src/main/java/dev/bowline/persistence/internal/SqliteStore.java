@@ -125,11 +125,13 @@ public final class SqliteStore implements CommitStore, SqlCommits, Sql.Pool {
 
     @Override
     public List<Stored> read(long from, long to) {
+        // A trim leaves the rows of its last few commits, filled with zeros.
+        String first = reader.hasAllTables() ? "max(?, " + Database.LAST_REMOVED + " + 1)" : "?";
         return reader.attempt("read from commit " + from + " of", sql -> {
             List<Stored> batch = new ArrayList<>();
             long[] size = {0};
             sql.scan(
-                    "SELECT sequence, bytes FROM commits WHERE sequence BETWEEN ? AND ? ORDER BY sequence",
+                    "SELECT sequence, bytes FROM commits WHERE sequence BETWEEN " + first + " AND ? ORDER BY sequence",
                     row -> {
                         byte[] bytes = requireNonNullElse(row.getBytes(2), new byte[0]);
                         batch.add(new Stored(row.getLong(1), bytes));
@@ -154,6 +156,15 @@ public final class SqliteStore implements CommitStore, SqlCommits, Sql.Pool {
     }
 
     @Override
+    public void migrated() {
+        try {
+            requireNonNull(writer).allowShrinking();
+        } catch (UncheckedIOException noRoomForTheCopy) {
+            // A start must not fail for that. A trim tries again, once it has deleted what it can.
+        }
+    }
+
+    @Override
     public Optional<KeyIndex> index() {
         return reader.hasAllTables() ? Optional.of(new KeyIndex(this, "")) : Optional.empty();
     }
@@ -165,7 +176,12 @@ public final class SqliteStore implements CommitStore, SqlCommits, Sql.Pool {
 
     @Override
     public TrimSession beginTrim() {
-        return new SqliteTrim(folder, this, requireNonNull(writer), head == null);
+        return beginTrim(this);
+    }
+
+    /** All its transactions go through this pool. */
+    TrimSession beginTrim(Sql.Pool pool) {
+        return new SqliteTrim(folder, pool, requireNonNull(writer), head == null);
     }
 
     @Override

@@ -8,22 +8,28 @@ import java.util.function.Function;
 final class SqliteTrim implements TrimSession {
     private static final int STEP_COMMITS = 1000;
 
+    /** No more than a longer value has on its shared page, so that a stub always fits in its row's place. */
+    private static final int STUB_BYTES = 400;
+
+    /** More than the first three pages hold, which are all that SQLite rearranges when the first row is deleted. */
+    private static final int CUSHION_BYTES = 3 * Database.PAGE_BYTES + 1;
+
     /** Longer than a writer in another process sleeps between its tries for the file. */
     private static final long PAUSE_NANOS = 3 * Database.RETRY_NANOS;
 
     private final MachineFolder folder;
-    private final SqliteStore store;
+    private final Sql.Pool store;
     private final Database writer;
     private final boolean pauses;
     private final TrimLock lock;
 
     /** It {@code pauses} after each step if the machine would write through another connection, which no queue orders. */
-    SqliteTrim(MachineFolder folder, SqliteStore store, Database writer, boolean pauses) {
+    SqliteTrim(MachineFolder folder, Sql.Pool store, Database writer, boolean pauses) {
         this.folder = folder;
         this.store = store;
         this.writer = writer;
         this.pauses = pauses;
-        this.lock = TrimLock.forTrimming(folder, store::highest);
+        this.lock = TrimLock.forTrimming(folder, writer::highest);
         try {
             WriterLock.requireNotRetired(folder);
         } catch (RuntimeException e) {
@@ -45,28 +51,56 @@ final class SqliteTrim implements TrimSession {
         }
     }
 
+    /**
+     * To delete a row makes SQLite move its neighbours, and that may leave copies of them which no setting erases. So the rows
+     * first become stubs of zeros where they are, and enough stubs stay between what is deleted and what is kept.
+     */
     @Override
     public void deleteCommits(LogStart start) {
-        for (long last = endOfStep(start); last > 0; last = endOfStep(start)) {
-            long through = last;
-            write(sql -> sql.execute("DELETE FROM commits WHERE sequence <= ?", through));
+        String stub = "zeroblob(min(length(bytes), " + STUB_BYTES + "))";
+        inSteps(
+                start.commit(),
+                "UPDATE commits SET bytes = " + stub + " WHERE sequence BETWEEN ? AND ? AND (length(bytes) > "
+                        + STUB_BYTES + " OR bytes <> " + stub + ")");
+        inSteps(firstOfCushion(start), "DELETE FROM commits WHERE sequence BETWEEN ? AND ?");
+        write(sql -> {
+            if (sql.number("SELECT max(sequence) FROM commits") < start.commit()) {
+                sql.execute("DELETE FROM commits");
+            }
+        });
+    }
+
+    private long firstOfCushion(LogStart start) {
+        return lastWithin(CUSHION_BYTES, "sequence < ? ORDER BY sequence DESC", start.commit());
+    }
+
+    /** Runs a statement on the rows before this one, from the first to the last of a few at a time. */
+    private void inSteps(long end, String statement) {
+        for (long first = 1; ; ) {
+            long from = first;
+            long last = lastWithin(
+                    TrimTables.STEP_BYTES, "sequence >= ? AND sequence < ? ORDER BY sequence LIMIT " + STEP_COMMITS, from, end);
+            if (last == 0) {
+                return;
+            }
+            write(sql -> sql.execute(statement, from, last));
+            first = last + 1;
         }
     }
 
-    /** The last of the commits to delete next; 0 if none is left. */
-    private long endOfStep(LogStart start) {
+    /** Of the rows that a condition gives, the one that brings them to this size, or else the last; 0 if there is none. */
+    private long lastWithin(long size, String condition, Object... values) {
         return read(sql -> {
             long[] last = {0};
             long[] bytes = {0};
             sql.scan(
-                    "SELECT sequence, length(bytes) FROM commits WHERE sequence < ? ORDER BY sequence LIMIT ?",
+                    "SELECT sequence, length(bytes) FROM commits WHERE " + condition,
                     row -> {
                         last[0] = row.getLong(1);
                         bytes[0] += row.getLong(2);
-                        return bytes[0] < TrimTables.STEP_BYTES;
+                        return bytes[0] < size;
                     },
-                    start.commit(),
-                    STEP_COMMITS);
+                    values);
             return last[0];
         });
     }

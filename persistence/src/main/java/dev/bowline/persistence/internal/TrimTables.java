@@ -17,8 +17,8 @@ public record TrimTables(Sql.Pool database, String log) {
                     + " last_removed BIGINT NOT NULL DEFAULT 0, start BLOB)",
             "CREATE TABLE IF NOT EXISTS bowline_checkpoint (log TEXT, after_commit BIGINT, part INTEGER,"
                     + " bytes BLOB NOT NULL, PRIMARY KEY (log, after_commit, part))",
-            "CREATE TABLE IF NOT EXISTS bowline_request (log TEXT, at_offset BIGINT, bytes BLOB NOT NULL,"
-                    + " PRIMARY KEY (log, at_offset))");
+            "CREATE TABLE IF NOT EXISTS bowline_request (log TEXT, first_offset BIGINT, bytes BLOB NOT NULL,"
+                    + " PRIMARY KEY (log, first_offset))");
 
     /** About as much as one transaction of a trim writes or deletes, so that commits get their turn. */
     public static final int STEP_BYTES = 512 << 10;

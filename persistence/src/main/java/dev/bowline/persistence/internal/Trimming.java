@@ -117,9 +117,10 @@ public final class Trimming {
                     .filter(offset -> offset < to.offset())
                     .toArray();
             if (!to.equals(from)) {
+                tables.requests().deleteFrom(from.offset());
                 tables.requests().store(Arrays.stream(requests)
                         .filter(offset -> offset >= from.offset())
-                        .mapToObj(offset -> journal.entry(journal.holding(offset, head), offset)));
+                        .mapToObj(offset -> journal.entry(journal.holding(from, offset, head), offset)));
                 removal.comes(journal, session, from, to);
                 tables.moveStart(to);
             }

@@ -9,6 +9,8 @@ import dev.bowline.core.internal.log.Commit;
 import dev.bowline.core.internal.log.LoadOptions;
 import dev.bowline.core.internal.log.Submission;
 import dev.bowline.core.internal.step.MachineState;
+import dev.bowline.persistence.Trim;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -67,6 +69,15 @@ final class Recorder implements AutoCloseable {
         Commit commit = state.step(List.of(stamped), writer).commit().orElseThrow();
         store.append(commit.sequence(), format.apply(commit));
         commits.add(commit);
+    }
+
+    /** Removes the commits up to and with this one, as the machine would. */
+    Trim trimThrough(long sequence) {
+        return Trimming.behind(state.cutHere(), journal, timeOf(sequence), Trimming.Removal.UNWATCHED);
+    }
+
+    static Instant timeOf(long sequence) {
+        return Samples.TIME.plusSeconds(sequence - 1);
     }
 
     CommitStore.Stored snapshot() {

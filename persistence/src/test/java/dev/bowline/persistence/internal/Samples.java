@@ -65,6 +65,13 @@ final class Samples {
         return rows;
     }
 
+    /** Runs a statement on a journal, as someone who damages it would. */
+    static void execute(MachineFolder folder, String statement) {
+        try (SqliteStore store = SqliteStore.forTrimming(folder)) {
+            store.write(sql -> sql.execute(statement));
+        }
+    }
+
     /** Those up to and with an offset, newest first. */
     static List<Entry> backFrom(long offset, List<Entry> entries) {
         return entries.stream()

@@ -67,7 +67,7 @@ final class WatchedStore implements SqlCommits, Sql.Pool {
 
     @Override
     public TrimSession beginTrim() {
-        return store.beginTrim();
+        return store.beginTrim(this);
     }
 
     @Override

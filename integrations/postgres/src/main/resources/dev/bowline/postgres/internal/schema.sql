@@ -78,9 +78,9 @@ CREATE TABLE IF NOT EXISTS bowline_checkpoint (
 -- Requests that may still be sent or retried, though their commits have been removed.
 CREATE TABLE IF NOT EXISTS bowline_request (
   log TEXT,
-  at_offset BIGINT,
+  first_offset BIGINT,
   bytes BYTEA NOT NULL,
-  PRIMARY KEY (log, at_offset)
+  PRIMARY KEY (log, first_offset)
 );
 
 -- The fence for numbers that a trim has freed. It runs after the insert, and so sees the start of any trim that made room for it.

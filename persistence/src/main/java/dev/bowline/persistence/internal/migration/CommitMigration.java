@@ -50,6 +50,7 @@ public final class CommitMigration {
                 bytes = 0;
             }
         }
+        store.migrated();
         journal.updateIndex(last);
     }
 }
