@@ -99,8 +99,8 @@ class JournalsTest {
                 .hasMessage("offset 11 is inside a wave; the wave before it ends at offset 9");
         assertThatThrownBy(() -> journals.importLog("m", log::forEach, 54L, null))
                 .hasMessage("the log has no offset 54");
-        assertThatThrownBy(() -> journals.importLog("m", log.subList(1, 5)::forEach, null, null))
-                .hasMessage("expected offset 0 but found 1");
+        assertThatThrownBy(() -> journals.importLog("m", List.of(log.get(0), log.get(2))::forEach, null, null))
+                .hasMessage("expected offset 1 but found 2");
         assertThat(data).isEmptyDirectory();
 
         for (long until : List.of(9L, 12L, 53L)) {
