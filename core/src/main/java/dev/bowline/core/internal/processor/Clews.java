@@ -7,17 +7,22 @@ import dev.bowline.core.Knot;
 import dev.bowline.core.internal.Row;
 import dev.bowline.core.internal.Rows;
 import dev.bowline.core.internal.knot.BuiltInKnot;
+import dev.bowline.core.internal.knot.Progress;
 import dev.bowline.core.internal.waiting.Wait;
 import dev.bowline.core.internal.waiting.WaitIndex;
+import dev.bowline.core.json.JsonObject;
 import dev.bowline.core.reading.Waiting;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** One knot's clews, by key. One rests if it is ready and never reset, or has only what survives a reset. */
-final class Clews<C> {
+/** One knot's clews, by key, and what the knot says of each. One rests if it is ready and never reset, or has only what survives a reset. */
+public final class Clews<C> {
     /** What a clew of the host's own strategy is taken to hold. To measure it would mean saving it at each fact. */
     private static final int OWN_CLEW_BYTES = 256;
 
@@ -114,6 +119,66 @@ final class Clews<C> {
                 held.put(wait.key(), clew, wait.offset(), isSettled ? wait.rest() : Wait.Rest.of(rests(clew)), time);
             }
         }
+    }
+
+    /** Whether it grades with the standard integrator, which may be for want of the host's own. */
+    public boolean usesStandardIntegrator() {
+        return knot instanceof BuiltInKnot<C> builtIn && builtIn.usesStandardIntegrator();
+    }
+
+    /** What the key's clew holds: the understanding that it would announce. Empty if its strategy cannot say yet. */
+    public JsonObject contentOn(@Nullable String key) {
+        try {
+            return requireNonNull(knot.understanding(on(key)));
+        } catch (RuntimeException | AssertionError | LinkageError | StackOverflowError e) {
+            return JsonObject.EMPTY;
+        }
+    }
+
+    /** How many values of {@code unique_by} each of the key's slots remembers. */
+    public Map<String, Integer> seenOn(@Nullable String key) {
+        return knot instanceof BuiltInKnot<C> builtIn ? builtIn.seen(on(key)) : Map.of();
+    }
+
+    JsonObject emptySlots() {
+        return knot instanceof BuiltInKnot<C> builtIn ? builtIn.emptySlots() : JsonObject.EMPTY;
+    }
+
+    /** How far the key's clew has come by now. The result may be taken later, on any thread. */
+    public Supplier<Progress> progressOn(@Nullable String key) {
+        C clew = on(key);
+        return () -> knot instanceof BuiltInKnot<C> builtIn
+                ? builtIn.progress(clew)
+                : new Progress(
+                        List.of(), List.of(), "more of " + String.join(", ", new TreeSet<>(knot.factTypes())), false);
+    }
+
+    boolean hasNothingToAnnounce(C clew) {
+        return knot instanceof BuiltInKnot<C> builtIn ? !builtIn.holdsFacts(clew) : clew.equals(empty);
+    }
+
+    /** What a strategy of the host's keeps at a reset is its own affair. */
+    boolean holdsFacts(C clew) {
+        return knot instanceof BuiltInKnot<C> builtIn && builtIn.holdsFacts(clew);
+    }
+
+    C afterReset(C clew) {
+        return clew.equals(empty) ? empty : requireNonNull(knot.reset(clew), "reset returned null");
+    }
+
+    boolean isReady(@Nullable String key, C clew) {
+        return knot instanceof BuiltInKnot<C> builtIn ? builtIn.test(clew, key) : knot.test(clew);
+    }
+
+    List<@Nullable String> keysToRetest() {
+        return held.oldestFirst().stream()
+                .filter(wait -> isRetested(wait.rest(), wait.value()))
+                .<@Nullable String>map(Wait::key)
+                .toList();
+    }
+
+    boolean isRetested(Wait.Rest rest, C clew) {
+        return rest != Wait.Rest.SINCE_EXPIRY && !hasNothingToAnnounce(clew);
     }
 
     Holdings<C> held() {

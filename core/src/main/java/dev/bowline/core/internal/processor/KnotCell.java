@@ -17,7 +17,6 @@ import dev.bowline.core.internal.definition.Expiry;
 import dev.bowline.core.internal.expression.Expression;
 import dev.bowline.core.internal.expression.ExpressionException;
 import dev.bowline.core.internal.knot.BuiltInKnot;
-import dev.bowline.core.internal.knot.Progress;
 import dev.bowline.core.internal.waiting.Wait;
 import dev.bowline.core.internal.waiting.WaitIndex;
 import dev.bowline.core.json.Json;
@@ -31,8 +30,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,7 +41,7 @@ public final class KnotCell<C> extends ActiveDefinition {
     final Knot<C> knot;
     private final Set<String> factTypes;
 
-    final Clews<C> clews;
+    public final Clews<C> clews;
     private final Deadlines deadlines = new Deadlines(name);
 
     KnotCell(Definition definition, Definition.Listen listen, Knot<C> knot, WaitIndex waits) {
@@ -103,7 +100,7 @@ public final class KnotCell<C> extends ActiveDefinition {
     void retest(Tuple retest, Effects effects) {
         Wait<C> held = clews.get(retest.key());
         try {
-            if (held != null && isRetested(held.rest(), held.value())) {
+            if (held != null && clews.isRetested(held.rest(), held.value())) {
                 effects.heard(id());
                 if (held.rest() == Wait.Rest.SINCE_READINESS) {
                     updateDeadline(retest, held.value(), false, false, effects);
@@ -116,21 +113,6 @@ public final class KnotCell<C> extends ActiveDefinition {
         }
     }
 
-    List<@Nullable String> keysToRetest() {
-        return clews.held().oldestFirst().stream()
-                .filter(held -> isRetested(held.rest(), held.value()))
-                .<@Nullable String>map(Wait::key)
-                .toList();
-    }
-
-    boolean isRetested(Wait.Rest rest, C clew) {
-        return rest != Wait.Rest.SINCE_EXPIRY && !hasNothingToAnnounce(clew);
-    }
-
-    private boolean hasNothingToAnnounce(C clew) {
-        return knot instanceof BuiltInKnot<C> builtIn ? !builtIn.holdsFacts(clew) : clew.equals(clews.empty);
-    }
-
     /** Tests the clew, announces it if it is ready, and keeps what is left. */
     private void settle(Tuple cause, C clew, long since, boolean isFact, Effects effects) {
         String key = cause.key();
@@ -138,7 +120,7 @@ public final class KnotCell<C> extends ActiveDefinition {
                 && test(key, clew, effects)
                 && effects.emit(id(), since, new Emission(Kind.KNOT_READY, key, about(clew)));
         // The deadline comes first, while the clew still shows where it began.
-        C left = isReady && listen.resetsWhenReady() ? afterReset(clew) : clew;
+        C left = isReady && listen.resetsWhenReady() ? clews.afterReset(clew) : clew;
         if (!isReady) {
             store(key, clew, since, Wait.Rest.AT_REST, effects);
         }
@@ -146,7 +128,7 @@ public final class KnotCell<C> extends ActiveDefinition {
         if (isReady && !listen.resetsWhenReady()) {
             clews.put(key, left, since, Wait.Rest.SINCE_READINESS, effects.time());
         } else if (isReady) {
-            store(key, left, holdsFacts(left) ? since : cause.offset() + 1, Wait.Rest.SINCE_READINESS, effects);
+            store(key, left, clews.holdsFacts(left) ? since : cause.offset() + 1, Wait.Rest.SINCE_READINESS, effects);
         }
     }
 
@@ -164,15 +146,11 @@ public final class KnotCell<C> extends ActiveDefinition {
     /** A condition that errs is reported and counts as false, so the clew's deadline still runs. */
     private boolean test(@Nullable String key, C clew, Effects effects) {
         try {
-            return isReady(key, clew);
+            return clews.isReady(key, clew);
         } catch (ExpressionException e) {
             fail(key, e, effects);
             return false;
         }
-    }
-
-    boolean isReady(@Nullable String key, C clew) {
-        return knot instanceof BuiltInKnot<C> builtIn ? builtIn.test(clew, key) : knot.test(clew);
     }
 
     /**
@@ -182,7 +160,7 @@ public final class KnotCell<C> extends ActiveDefinition {
     private void updateDeadline(Tuple cause, C left, boolean wasReady, boolean isFact, Effects effects) {
         String key = cause.key();
         Expiry expiry = listen.expiry();
-        if (expiry == null || (wasReady && (!expiry.restarts() || !holdsFacts(left)))) {
+        if (expiry == null || (wasReady && (!expiry.restarts() || !clews.holdsFacts(left)))) {
             cancelDeadline(key, effects);
         } else if (expiry.span() == null) {
             try {
@@ -208,11 +186,6 @@ public final class KnotCell<C> extends ActiveDefinition {
         }
         Json time = until.evaluate(builtIn.variables(clew, key), JsonNull.NULL);
         return time.isNull() ? Optional.empty() : Optional.of(until.timeIn(time));
-    }
-
-    /** What a strategy of the host's keeps at a reset is its own affair. */
-    private boolean holdsFacts(C clew) {
-        return knot instanceof BuiltInKnot<C> builtIn && builtIn.holdsFacts(clew);
     }
 
     private JsonObject about(C clew) {
@@ -250,12 +223,8 @@ public final class KnotCell<C> extends ActiveDefinition {
     }
 
     private void reset(@Nullable String key, C clew, long since, Wait.Rest ifAtRest, Effects effects) {
-        C left = afterReset(clew);
-        store(key, left, holdsFacts(left) ? clews.since(key, since) : since, ifAtRest, effects);
-    }
-
-    private C afterReset(C clew) {
-        return clew.equals(clews.empty) ? clews.empty : requireNonNull(knot.reset(clew), "reset returned null");
+        C left = clews.afterReset(clew);
+        store(key, left, clews.holdsFacts(left) ? clews.since(key, since) : since, ifAtRest, effects);
     }
 
     /** A fact that a built-in knot cannot take says nothing against its clew, which is kept. The host's own code may have spoilt one. */
@@ -332,39 +301,8 @@ public final class KnotCell<C> extends ActiveDefinition {
         return factTypes.contains(factType) && knot instanceof BuiltInKnot<C> builtIn && builtIn.gathers(factType);
     }
 
-    /** Whether it grades with the standard integrator, which may be for want of the host's own. */
-    public boolean usesStandardIntegrator() {
-        return knot instanceof BuiltInKnot<C> builtIn && builtIn.usesStandardIntegrator();
-    }
-
     public int deadlineCount() {
         return deadlines.size();
-    }
-
-    /** What the key's clew holds: the understanding that it would announce. Empty if its strategy cannot say yet. */
-    public JsonObject contentOn(@Nullable String key) {
-        try {
-            return requireNonNull(knot.understanding(clews.on(key)));
-        } catch (RuntimeException | AssertionError | LinkageError | StackOverflowError e) {
-            return JsonObject.EMPTY;
-        }
-    }
-
-    /** How many values of {@code unique_by} each of the key's slots remembers. */
-    public Map<String, Integer> seenOn(@Nullable String key) {
-        return knot instanceof BuiltInKnot<C> builtIn ? builtIn.seen(clews.on(key)) : Map.of();
-    }
-
-    JsonObject emptySlots() {
-        return knot instanceof BuiltInKnot<C> builtIn ? builtIn.emptySlots() : JsonObject.EMPTY;
-    }
-
-    /** How far the key's clew has come by now. The result may be taken later, on any thread. */
-    public Supplier<Progress> progressOn(@Nullable String key) {
-        C clew = clews.on(key);
-        return () -> knot instanceof BuiltInKnot<C> builtIn
-                ? builtIn.progress(clew)
-                : new Progress(List.of(), List.of(), "more of " + String.join(", ", new TreeSet<>(factTypes)), false);
     }
 
     /** The other, if this can take its clews: it has the same strategy, which made the same class of knot. */
@@ -384,7 +322,7 @@ public final class KnotCell<C> extends ActiveDefinition {
             clews.takeFrom(earlier.clews, keeps, effects.time());
             deadlines.takeFrom(earlier.deadlines, !Objects.equals(timeout(), earlier.timeout()));
             deadlines.keys().stream()
-                    .filter(key -> hasNothingToAnnounce(clews.on(key)) && knot instanceof BuiltInKnot)
+                    .filter(key -> clews.hasNothingToAnnounce(clews.on(key)) && knot instanceof BuiltInKnot)
                     .forEachOrdered(key -> cancelDeadline(key, effects));
         }
         return earlier != null;

@@ -200,7 +200,7 @@ public final class Load {
             scope.put(
                     demand.name(),
                     knots.apply(DefinitionId.knot(demand.knot())) instanceof KnotCell<?> cell
-                            ? Set.copyOf(cell.emptySlots().names())
+                            ? Set.copyOf(cell.clews.emptySlots().names())
                             : Set.of());
         }
         return scope;

@@ -26,7 +26,6 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -42,9 +41,7 @@ import org.jspecify.annotations.Nullable;
 public final class Processor implements Bind.Surroundings {
     private final Strategies strategies;
     private final WaitIndex waits;
-    private final Topology machineWide;
-    private final List<Topology> machineWideAlone;
-    private final Map<String, Topology> byKey = new HashMap<>();
+    private final Topologies topologies;
     private final Map<String, Long> requestCounts = new HashMap<>();
     private final Set<CorrelationId> openInferences = new HashSet<>();
     private final Marks closedKeys;
@@ -62,10 +59,9 @@ public final class Processor implements Bind.Surroundings {
     public Processor(Strategies strategies, WaitIndex waits) {
         this.strategies = strategies;
         this.waits = waits;
-        this.machineWide = new Topology(waits.stateSize());
-        this.machineWideAlone = List.of(machineWide);
+        this.topologies = new Topologies(waits.stateSize());
         this.closedKeys = new Marks("closed", waits.stateSize());
-        this.lapses = new Lapses(machineWide, closedKeys);
+        this.lapses = new Lapses(topologies.machineWide, closedKeys);
         this.retests = new Retests(waits.stateSize());
         this.itemResults = new ItemResults(waits.stateSize(), this::partition);
     }
@@ -81,8 +77,8 @@ public final class Processor implements Bind.Surroundings {
     /** Call when nothing that was derived is left to process. It derives nothing more. */
     public void endWave(Effects effects) {
         for (String key : closing) {
-            topologiesOn(key).forEach(topology -> topology.binds.all().forEach(bind -> bind.forget(key, effects)));
-            Optional.ofNullable(byKey.remove(key)).ifPresent(Topology::discard);
+            topologies.on(key).forEach(topology -> topology.binds.all().forEach(bind -> bind.forget(key, effects)));
+            topologies.discard(key);
             effects.closed(key);
         }
         closing.clear();
@@ -90,12 +86,12 @@ public final class Processor implements Bind.Surroundings {
     }
 
     private void wind(Tuple tuple, Fact fact, Effects effects) {
-        if (takeOrder(tuple, fact, effects)) {
+        if (takeOwnFact(tuple, fact, effects)) {
             return;
         }
-        List<Topology> topologies = topologiesOn(tuple.key());
+        List<Topology> inForce = topologies.on(tuple.key());
         followRequests(tuple, fact, effects);
-        for (Topology topology : topologies) {
+        for (Topology topology : inForce) {
             for (Bind bind : topology.binds.cancelledBy(fact.type())) {
                 cancellations.cancel(bind.id(), tuple.key(), fact.type(), effects);
             }
@@ -107,7 +103,7 @@ public final class Processor implements Bind.Surroundings {
             return;
         }
         boolean closes = false;
-        for (Topology topology : topologies) {
+        for (Topology topology : inForce) {
             if (fact.type().equals(FactTypes.TIMER_FIRED)
                     && topology.knots.get(
                                     DefinitionId.knot(String.valueOf(fact.data().text("knotId"))))
@@ -131,7 +127,7 @@ public final class Processor implements Bind.Surroundings {
     }
 
     /** Carries out a fact that is the machine's own affair, and says whether it is one that no knot or bind may hear. */
-    private boolean takeOrder(Tuple tuple, Fact fact, Effects effects) {
+    private boolean takeOwnFact(Tuple tuple, Fact fact, Effects effects) {
         String key = tuple.key();
         switch (fact.type()) {
             case FactTypes.WAVE_HALTED -> {
@@ -149,7 +145,7 @@ public final class Processor implements Bind.Surroundings {
             case FactTypes.RETEST -> {
                 String knotId = String.valueOf(fact.data().text("knotId"));
                 retests.remove(knotId, key);
-                if (machineWide.knots.get(DefinitionId.knot(knotId)) instanceof KnotCell<?> cell) {
+                if (topologies.machineWide.knots.get(DefinitionId.knot(knotId)) instanceof KnotCell<?> cell) {
                     cell.retest(tuple, effects);
                 }
             }
@@ -173,14 +169,14 @@ public final class Processor implements Bind.Surroundings {
 
     private void dropAllOn(@Nullable String key, Effects effects) {
         closing.add(key);
-        topologiesOn(key).forEach(topology -> topology.knots.all().forEach(knot -> knot.forget(key, effects)));
+        topologies.on(key).forEach(topology -> topology.knots.all().forEach(knot -> knot.forget(key, effects)));
         if (!retests.isEmpty()) {
             retests.forget(key);
         }
     }
 
     private Stream<KnotCell<?>> knotsNamedIn(Fact fact, @Nullable String key) {
-        return named(DefinitionId.knot(String.valueOf(fact.data().text("knotId"))), key).stream()
+        return topologies.named(DefinitionId.knot(String.valueOf(fact.data().text("knotId"))), key).stream()
                 .flatMap(active -> active instanceof KnotCell<?> cell ? Stream.of(cell) : Stream.empty());
     }
 
@@ -192,7 +188,7 @@ public final class Processor implements Bind.Surroundings {
             case FactTypes.SERVICE_REQUEST, FactTypes.SERVICE_ANSWERED -> itemResults.hear(key, fact, effects);
             case FactTypes.SERVICE_FAILED -> {
                 JsonObject ofItem = itemResults.hear(key, fact, effects);
-                named(DefinitionId.bind(String.valueOf(fact.data().text("bindId"))), key).stream()
+                topologies.named(DefinitionId.bind(String.valueOf(fact.data().text("bindId"))), key).stream()
                         .limit(1)
                         .forEach(bind -> ((Bind) bind).hearFailure(key, fact.data(), ofItem, effects));
             }
@@ -211,7 +207,7 @@ public final class Processor implements Bind.Surroundings {
 
     private void announce(Tuple ready, Effects effects) {
         String knotId = String.valueOf(ready.payload().text("knotId"));
-        for (Topology topology : topologiesOn(ready.key())) {
+        for (Topology topology : topologies.on(ready.key())) {
             for (ActiveDefinition bind : topology.binds.listeningTo(knotId)) {
                 if (((Bind) bind).hear(ready, knotId, effects)) {
                     endUnfold(bind, effects);
@@ -229,8 +225,8 @@ public final class Processor implements Bind.Surroundings {
     private void endUnfold(ActiveDefinition bind, Effects effects) {
         Definition definition = bind.definition();
         if (definition.emittedBy() != null && definition.key() != null) {
-            topologyFor(definition.key()).drop(definition.emittedBy(), effects);
-            forgetIfEmpty(definition.key());
+            topologies.of(definition.key()).drop(definition.emittedBy(), effects);
+            topologies.forgetIfEmpty(definition.key());
         }
     }
 
@@ -242,7 +238,7 @@ public final class Processor implements Bind.Surroundings {
             return;
         }
         DefinitionId id = DefinitionId.definedBy(source);
-        Topology topology = topologyFor(key);
+        Topology topology = topologies.of(key);
         try {
             ActiveDefinition active = activate(Definition.parse(source)).orElse(null);
             if (active == null) {
@@ -264,7 +260,7 @@ public final class Processor implements Bind.Surroundings {
         if (key == null) {
             lapses.defined(id, tuple.offset(), effects.time());
         }
-        forgetIfEmpty(key);
+        topologies.forgetIfEmpty(key);
     }
 
     /** Gives a definition what is kept here under the id of its predecessor. */
@@ -273,7 +269,7 @@ public final class Processor implements Bind.Surroundings {
         if (active instanceof KnotCell<?> cell) {
             retests.removeAll(from).forEach(key -> retests.add(active.name, key));
             if (handover.retests()) {
-                cell.keysToRetest().forEach(key -> retests.add(active.name, key));
+                cell.clews.keysToRetest().forEach(key -> retests.add(active.name, key));
             }
         } else if (active instanceof Bind && !from.equals(active.name)) {
             Optional.ofNullable(requestCounts.get(from))
@@ -302,7 +298,7 @@ public final class Processor implements Bind.Surroundings {
             // Its bind may be gone, if it was sown.
             requestCounts.merge(by.id(), ActiveDefinition.numberIn(logged, '#').orElse(0), Math::max);
         }
-        List<ActiveDefinition> named = named(by, logged.key());
+        List<ActiveDefinition> named = topologies.named(by, logged.key());
         if (!named.isEmpty() && !(by.namesKnot() && isClosed(logged.key()))) {
             named.get(0).follow(logged, acted, effects);
             if (!acted && !by.namesKnot()) {
@@ -311,24 +307,13 @@ public final class Processor implements Bind.Surroundings {
         }
     }
 
-    private Topology topologyFor(@Nullable String key) {
-        return key == null ? machineWide : byKey.computeIfAbsent(key, unused -> new Topology(waits.stateSize()));
-    }
-
-    private List<Topology> topologiesOn(@Nullable String key) {
-        Topology own = byKey.get(key);
-        return own == null ? machineWideAlone : List.of(machineWide, own);
-    }
-
-    private void forgetIfEmpty(@Nullable String key) {
-        if (key != null && topologyFor(key).isEmpty()) {
-            byKey.remove(key);
-        }
-    }
-
     /** What it takes to load these definitions. Those in {@code redefined} start afresh, and their state is no loss. */
     public Load plan(List<Emission> programme, Set<DefinitionId> redefined, Ledger ledger) {
-        return new Load(machineWide, programme, redefined, this::activate, ledger, waits);
+        return new Load(topologies.machineWide, programme, redefined, this::activate, ledger, waits);
+    }
+
+    public Topologies topologies() {
+        return topologies;
     }
 
     public Lapses lapses() {
@@ -337,22 +322,6 @@ public final class Processor implements Bind.Surroundings {
 
     public Retests retests() {
         return retests;
-    }
-
-    /** The definitions in force on a key: the machine-wide ones, then its own. */
-    public List<ActiveDefinition> inForceOn(@Nullable String key) {
-        return topologiesOn(key).stream()
-                .flatMap(topology -> topology.all().stream())
-                .toList();
-    }
-
-    /** Those with this id that are in force on a key: its own, then the machine-wide one. */
-    public List<ActiveDefinition> named(DefinitionId id, @Nullable String key) {
-        List<ActiveDefinition> named = new ArrayList<>(2);
-        for (Topology topology : topologiesOn(key)) {
-            Optional.ofNullable(topology.rosterOf(id).get(id)).ifPresent(active -> named.add(0, active));
-        }
-        return named;
     }
 
     /** Which of its machine's logs this is. */
@@ -368,65 +337,24 @@ public final class Processor implements Bind.Surroundings {
 
     @Override
     public JsonObject emptySlots(String knotId, @Nullable String key) {
-        List<ActiveDefinition> knots = named(DefinitionId.knot(knotId), key);
-        return !knots.isEmpty() && knots.get(0) instanceof KnotCell<?> cell ? cell.emptySlots() : JsonObject.EMPTY;
+        List<ActiveDefinition> knots = topologies.named(DefinitionId.knot(knotId), key);
+        return !knots.isEmpty() && knots.get(0) instanceof KnotCell<?> cell
+                ? cell.clews.emptySlots()
+                : JsonObject.EMPTY;
     }
 
     public boolean isClosed(@Nullable String key) {
         return closedKeys.contains(key);
     }
 
-    /** Whether the emission is a fact that closes its key. */
-    public boolean isClosedBy(Emission emission) {
-        return listeningTo(emission).anyMatch(Marker.class::isInstance);
-    }
-
-    /** Whether each emission like this one may add to what its key holds: a definition, or a fact that a knot appends. */
-    public boolean gathers(Emission emission) {
-        return emission.kind() != Kind.FACT
-                || listeningTo(emission)
-                        .anyMatch(active -> active instanceof KnotCell<?> cell
-                                && cell.gathers(emission.fact().type()));
-    }
-
-    /** The machine-wide binds that a fact of this type may lead to, by way of any number of other facts. */
-    public Set<DefinitionId> bindsReachedBy(String factType) {
-        Set<DefinitionId> reached = new LinkedHashSet<>();
-        Deque<String> types = new ArrayDeque<>(List.of(factType));
-        while (!types.isEmpty()) {
-            for (ActiveDefinition knot : machineWide.knots.listeningTo(types.remove())) {
-                for (ActiveDefinition bind : machineWide.binds.listeningTo(knot.name)) {
-                    if (reached.add(bind.id())) {
-                        Optional.ofNullable(((Bind) bind).act().deed().writes()).ifPresent(types::add);
-                    }
-                }
-            }
-        }
-        return reached;
-    }
-
-    private Stream<ActiveDefinition> listeningTo(Emission emission) {
-        return emission.kind() == Kind.FACT
-                ? topologiesOn(emission.key()).stream()
-                        .flatMap(topology ->
-                                topology.knots.listeningTo(emission.fact().type()).stream())
-                : Stream.empty();
-    }
-
     /** About how much heap the key's clews, barriers, lists and own definitions take. */
     public long footprintOn(@Nullable String key) {
-        Topology own = byKey.get(key);
-        return inForceOn(key).stream()
-                        .mapToLong(active -> active.footprintOn(key))
-                        .sum()
-                + itemResults.footprintOn(key)
-                + (own == null ? 0 : own.knots.footprint() + own.binds.footprint());
+        return topologies.footprintOn(key) + itemResults.footprintOn(key);
     }
 
     /** The first that keeps a {@link #cut} from being taken. */
     public @Nullable DefinitionId knotWithoutCodec() {
-        return Stream.concat(Stream.of(machineWide), byKey.values().stream())
-                .flatMap(topology -> topology.all().stream())
+        return topologies.all().stream()
                 .filter(active -> active instanceof KnotCell<?> cell && !cell.hasCodec())
                 .map(ActiveDefinition::id)
                 .findFirst()
@@ -444,9 +372,7 @@ public final class Processor implements Bind.Surroundings {
         if (partition.count() > 1) {
             parts.add(Rows.of(List.of(partition), own -> Row.of("partition", own.index(), own.count())));
         }
-        List<ActiveDefinition> all = new ArrayList<>(machineWide.all());
-        byKey.values().forEach(topology -> all.addAll(topology.all()));
-        for (ActiveDefinition active : all) {
+        for (ActiveDefinition active : topologies.all()) {
             Optional<Rows> state = active.cut();
             if (state.isEmpty()) {
                 return Optional.empty();
@@ -496,7 +422,7 @@ public final class Processor implements Bind.Surroundings {
             lost.accept(DefinitionId.definedBy(source));
             return row -> {};
         }
-        topologyFor(source.key()).restore(active);
+        topologies.of(source.key()).restore(active);
         return row -> {
             try {
                 active.restore(row);

@@ -25,8 +25,10 @@ record RetestTrial(long ready, long due) {
         long due = 0;
         for (Wait<C> held : old.clews.held().all()) {
             C clew = next.clews.adopt(held.value(), keeps);
-            boolean isRetested = next.isRetested(held.rest(), clew);
-            if (isRetested && held.rest() != Wait.Rest.SINCE_READINESS && holds(() -> next.isReady(held.key(), clew))) {
+            boolean isRetested = next.clews.isRetested(held.rest(), clew);
+            if (isRetested
+                    && held.rest() != Wait.Rest.SINCE_READINESS
+                    && holds(() -> next.clews.isReady(held.key(), clew))) {
                 ready++;
             } else if (isRetested
                     && holds(() -> next.untilOf(held.key(), clew)

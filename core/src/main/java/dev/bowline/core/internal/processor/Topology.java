@@ -63,7 +63,7 @@ final class Topology {
         if (!active.takeOver(predecessor, handover.keeps(), effects)) {
             predecessor.retire(active, effects);
         } else if (active instanceof KnotCell<?> cell
-                && !cell.emptySlots().isEmpty()
+                && !cell.clews.emptySlots().isEmpty()
                 && !handover.keeps().entrySet().stream()
                         .allMatch(slot -> slot.getKey().equals(slot.getValue()))) {
             // A load defines knots first, so the binds still know this one by its old id.

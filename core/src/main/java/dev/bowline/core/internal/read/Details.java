@@ -41,12 +41,12 @@ final class Details {
         } else if (wait.value() instanceof FailureLedger.Failed failed) {
             return unclaimed -> failed.failure().asUnhandled();
         }
-        ActiveDefinition holder = processor.named(wait.owner(), wait.key()).stream()
+        ActiveDefinition holder = processor.topologies().named(wait.owner(), wait.key()).stream()
                 .filter(active -> wait.equals(active.heldOn(wait.key())))
                 .findFirst()
                 .orElseThrow();
         if (holder instanceof KnotCell<?> cell) {
-            Supplier<Progress> progress = cell.progressOn(wait.key());
+            Supplier<Progress> progress = cell.clews.progressOn(wait.key());
             return unclaimed -> clew(wait, progress.get());
         }
         Reading.Barrier barrier = barrier((Bind) holder, wait.key(), (JsonObject) wait.value());
@@ -85,10 +85,10 @@ final class Details {
     }
 
     private List<String> lackedBy(String knotId, @Nullable String key) {
-        return processor.named(DefinitionId.knot(knotId), key).stream()
+        return processor.topologies().named(DefinitionId.knot(knotId), key).stream()
                 .limit(1)
                 .flatMap(active -> active instanceof KnotCell<?> cell
-                        ? cell.progressOn(key).get().lacking().stream()
+                        ? cell.clews.progressOn(key).get().lacking().stream()
                         : Stream.empty())
                 .map(Reading.Slot::factType)
                 .distinct()

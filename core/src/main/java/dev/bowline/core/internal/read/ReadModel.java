@@ -75,11 +75,11 @@ public final class ReadModel {
         Map<String, JsonObject> clews = new LinkedHashMap<>();
         Map<String, Map<String, Integer>> seen = new LinkedHashMap<>();
         Map<String, JsonObject> barriers = new LinkedHashMap<>();
-        for (ActiveDefinition active : processor.inForceOn(key)) {
+        for (ActiveDefinition active : processor.topologies().inForceOn(key)) {
             Wait<?> held = active.heldOn(key);
             if (held != null && active instanceof KnotCell<?> cell) {
-                JsonObject content = cell.contentOn(key);
-                Map<String, Integer> remembered = cell.seenOn(key);
+                JsonObject content = cell.clews.contentOn(key);
+                Map<String, Integer> remembered = cell.clews.seenOn(key);
                 if (!content.isEmpty() || remembered.isEmpty()) {
                     clews.put(active.id().id(), content);
                 }
@@ -239,7 +239,9 @@ public final class ReadModel {
                     Stream.concat(ofMachine.stream(), tallies.notes().stream())
                             .sorted(Comparator.comparingLong(Reading.Note::offset))
                             .toList(),
-                    Collections.unmodifiableMap(omitted), tallies.countedFrom(), lacksState);
+                    Collections.unmodifiableMap(omitted),
+                    tallies.countedFrom(),
+                    lacksState);
         };
     }
 
@@ -288,7 +290,7 @@ public final class ReadModel {
         List<WaitIndex.Listed> onKey = key == null ? List.of() : waitingOn(key).toList();
         List<Timer> timersOnKey =
                 key == null ? List.of() : log.ledger().timers().on(key);
-        for (ActiveDefinition active : processor.inForceOn(key)) {
+        for (ActiveDefinition active : processor.topologies().inForceOn(key)) {
             Map<Waiting.Kind, Integer> counts = new EnumMap<>(Waiting.Kind.class);
             Stream.of(Waiting.Kind.values())
                     .forEach(kind -> counts.put(kind, key == null ? waits.count(kind, active.id()) : 0));
@@ -332,7 +334,7 @@ public final class ReadModel {
     }
 
     private List<Definition> definitionsOn(@Nullable String key) {
-        return processor.inForceOn(key).stream()
+        return processor.topologies().inForceOn(key).stream()
                 .map(ActiveDefinition::definition)
                 .toList();
     }
@@ -348,7 +350,7 @@ public final class ReadModel {
     }
 
     private Stream<WaitIndex.Listed> waitingOn(String key) {
-        Stream<WaitIndex.Listed> held = processor.inForceOn(key).stream()
+        Stream<WaitIndex.Listed> held = processor.topologies().inForceOn(key).stream()
                 .flatMap(active -> Stream.ofNullable(active.heldOn(key))
                         .filter(wait -> !wait.rests())
                         .map(wait -> new WaitIndex.Listed(

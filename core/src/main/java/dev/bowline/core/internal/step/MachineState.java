@@ -270,6 +270,7 @@ public final class MachineState {
             boolean namesBind = data.path("uid") instanceof JsonString
                     && data.path("bindId") instanceof JsonString bind
                     && !processor
+                            .topologies()
                             .named(DefinitionId.bind(bind.value()), emission.key())
                             .isEmpty();
             if (open != null || namesBind) {
@@ -352,8 +353,9 @@ public final class MachineState {
         return difference.unusable()
                 || (difference.by() != null
                         && !commit.imported()
-                        && processor.named(difference.by(), difference.key()).stream()
-                                .anyMatch(knot -> knot instanceof KnotCell<?> cell && cell.usesStandardIntegrator()));
+                        && processor.topologies().named(difference.by(), difference.key()).stream()
+                                .anyMatch(knot ->
+                                        knot instanceof KnotCell<?> cell && cell.clews.usesStandardIntegrator()));
     }
 
     /**
@@ -378,7 +380,7 @@ public final class MachineState {
     /** Whether what a knot or bind derives depends on nothing that a host can replace. */
     public boolean isBuiltIn(DefinitionId id) {
         return !id.namesKnot()
-                || processor.named(id, null).stream()
+                || processor.topologies().named(id, null).stream()
                         .anyMatch(knot -> knot.definition().body() instanceof Definition.Listen listen
                                 && listen.strategy().equals(BuiltIns.DETERMINISTIC));
     }

@@ -54,11 +54,11 @@ record StateLimit(Processor processor, Ledger ledger, WaitIndex waits, StateSize
         long inKnots = processor.footprintOn(emission.key());
         long inLedger = ledger.footprintOn(emission.key());
         long held = inKnots + inLedger;
-        if (held > 0 && processor.isClosedBy(emission)) {
+        if (held > 0 && processor.topologies().isClosedBy(emission)) {
             return Optional.empty();
         }
         // Any fact may lead to one more request, but one that no knot appends is how a large clew gets finished.
-        long growing = inLedger + (inKnots > 0 && processor.gathers(emission) ? inKnots : 0);
+        long growing = inLedger + (inKnots > 0 && processor.topologies().gathers(emission) ? inKnots : 0);
         if (growing > Math.max(free, writer.stateBytes() / SMALL_KEY_DIVISOR)) {
             String reason = "the key " + emission.key() + " holds about " + mebibytes(held)
                     + ", which is more than is left for all other keys" + advice(writer);
@@ -74,7 +74,7 @@ record StateLimit(Processor processor, Ledger ledger, WaitIndex waits, StateSize
 
     /** A bind whose controller is down is stopped early, so that keys which do not need it still have room. */
     private Optional<Outcome> judgeBacklogs(String factType, MachineState.Writer writer) {
-        for (DefinitionId bind : processor.bindsReachedBy(factType)) {
+        for (DefinitionId bind : processor.topologies().bindsReachedBy(factType)) {
             long stuck = (long) waits.count(Waiting.Kind.REQUEST, bind) + waits.count(Waiting.Kind.FAILURE, bind);
             if (stuck * OpenRequest.BYTES_MIN > size.bytes() / 2) {
                 return Optional.of(new Outcome.Full(factType + " leads to " + bind + ", which has " + stuck
@@ -107,7 +107,7 @@ record StateLimit(Processor processor, Ledger ledger, WaitIndex waits, StateSize
     boolean takesArrival(Emission fact, MachineState.Writer writer) {
         return size.bytes() - ledger.forwards().footprint()
                         <= writer.stateBytes() + writer.stateBytes() / RESERVE_DIVISOR
-                || processor.isClosedBy(fact);
+                || processor.topologies().isClosedBy(fact);
     }
 
     Outcome.Full full(MachineState.Writer writer) {

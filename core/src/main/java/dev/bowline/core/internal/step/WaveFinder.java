@@ -11,7 +11,6 @@ import dev.bowline.core.internal.log.Wave;
 import dev.bowline.core.internal.processor.ActiveDefinition;
 import dev.bowline.core.internal.processor.Effects;
 import dev.bowline.core.internal.processor.Processor;
-import dev.bowline.core.internal.waiting.WaitIndex;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.core.reading.Entry;
@@ -121,7 +120,8 @@ public final class WaveFinder implements Effects {
 
     /** A halt that came to light too late may have kept a deadline, and its {@code expires_as} follows all the same. */
     private void expectFactOf(@Nullable String key, JsonObject expired) {
-        for (ActiveDefinition knot : processor.named(DefinitionId.knot(String.valueOf(expired.text("knotId"))), key)) {
+        for (ActiveDefinition knot :
+                processor.topologies().named(DefinitionId.knot(String.valueOf(expired.text("knotId"))), key)) {
             if (knot.definition().body() instanceof Definition.Listen listen
                     && listen.expiry() != null
                     && listen.expiry().writes() != null) {
