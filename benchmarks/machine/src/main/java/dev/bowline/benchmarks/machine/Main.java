@@ -31,15 +31,17 @@ public final class Main {
                 main.scale();
                 main.questions();
                 main.growth();
+                main.trim();
                 main.postgres();
             }
             case "speed" -> main.speed();
             case "scale" -> main.scale();
             case "questions" -> main.questions();
             case "growth" -> main.growth();
+            case "trim" -> main.trim();
             case "postgres" -> main.postgres();
             default -> {
-                System.err.println("usage: benchmarks/run machine [speed | scale | questions | growth | postgres]");
+                System.err.println("usage: benchmarks/run machine [speed | scale | questions | growth | trim | postgres]");
                 System.exit(2);
             }
         }
@@ -119,6 +121,15 @@ public final class Main {
             String name = growth.name().toLowerCase(Locale.ROOT) + ", " + number(growth.size);
             atMost(1.5, name + ": microseconds for one", figure(trial, 0), "a tenth as many", figure(trial, 2));
             atMost(1.5, name + ": bytes stored for one", figure(trial, 1), "a tenth as many", figure(trial, 3));
+        }
+    }
+
+    private void trim() {
+        for (Trial trial : List.of(Trial.TRIM_INSIDE, Trial.TRIM_OUTSIDE)) {
+            String where = trial == Trial.TRIM_INSIDE ? ", Machine.trim" : ", another process";
+            for (int i = 0; i < TrimStall.FIGURES.size(); i++) {
+                row(TrimStall.FIGURES.get(i) + where, figure(trial, 2 * i), "before the trim", figure(trial, 2 * i + 1), "", "");
+            }
         }
     }
 

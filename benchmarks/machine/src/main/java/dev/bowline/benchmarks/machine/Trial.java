@@ -39,7 +39,9 @@ enum Trial {
     QUESTIONS_LONG("256m", data -> Questions.millisAndHeap(data, 3_000_000)),
     EACH(Growth.EACH::microsAndBytes),
     WINDOW(Growth.WINDOW::microsAndBytes),
-    DEADLINES("3g", Growth.DEADLINES::microsAndBytes);
+    DEADLINES("3g", Growth.DEADLINES::microsAndBytes),
+    TRIM_INSIDE(data -> TrimStall.measure(data, true)),
+    TRIM_OUTSIDE(data -> TrimStall.measure(data, false));
 
     private static final int OPEN_KEYS = 100_000;
     /** Keys that stay open are numbered from here. */
