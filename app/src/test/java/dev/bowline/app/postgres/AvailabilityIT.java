@@ -34,6 +34,9 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import org.apache.pekko.stream.javadsl.Sink;
+import java.time.Duration;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -119,13 +122,18 @@ class AvailabilityIT {
         assertThat(keysOf(standby, "order.shipped")).containsExactly("a");
     }
 
-    @Test
-    void aWriterThatIsBackTooLateFindsTheOthersCommitsThoughTheLockIsFree() {
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aWriterThatIsBackTooLateFindsTheOthersCommitsThoughTheLockIsFree(boolean areTrimmed) {
         Machine old = start(relay.url());
         await(old.emit(placed("a")));
         relay.cut();
         try (Machine next = start(url, STANDBY)) {
             await(next.started());
+            if (areTrimmed) {
+                await(next.emit(placed("b")));
+                await(next.trim(Duration.ZERO));
+            }
         }
         relay.mend();
 

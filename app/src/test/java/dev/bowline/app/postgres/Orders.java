@@ -50,7 +50,11 @@ final class Orders {
 
     /** Its function gives back the payment, but never answers on the key {@code stuck}, and fails on {@code broken}. */
     static MachineBuilder machine(Config settings, String programme, Collection<Request> sent) {
-        return Bowline.machine("orders")
+        return machine("orders", settings, programme, sent);
+    }
+
+    static MachineBuilder machine(String id, Config settings, String programme, Collection<Request> sent) {
+        return Bowline.machine(id)
                 .programme(Programme.parse(programme))
                 .settings(ConfigFactory.parseString("bowline.stop-grace = 10ms").withFallback(settings))
                 .function("ship", JsonObject.class, (scope, request) -> {

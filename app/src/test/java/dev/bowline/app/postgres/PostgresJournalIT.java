@@ -19,6 +19,7 @@ import dev.bowline.core.Tuple;
 import dev.bowline.persistence.internal.JournalReader;
 import dev.bowline.persistence.internal.KeyIndex;
 import dev.bowline.persistence.internal.Sql;
+import dev.bowline.persistence.internal.TrimTables;
 import dev.bowline.postgres.internal.PostgresProvider;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -32,6 +33,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -68,20 +70,20 @@ class PostgresJournalIT extends JournalContract {
     }
 
     @Test
-    void theSchemaHasTheTablesThatTheIndexDeclares() {
+    void theSchemaHasTheTablesThatTheIndexAndTheTrimDeclare() {
         String declared = Server.newUrl();
-        KeyIndex.TABLES.forEach(table -> Server.execute(declared, table.replace("BLOB", "BYTEA")));
+        Stream.concat(KeyIndex.TABLES.stream(), TrimTables.TABLES.stream()).forEach(table -> Server.execute(declared, table.replace("BLOB", "BYTEA")));
         start().close();
 
-        assertThat(indexTables(url)).isNotEmpty().isEqualTo(indexTables(declared));
+        assertThat(sharedTables(url)).isNotEmpty().isEqualTo(sharedTables(declared));
     }
 
-    private static List<String> indexTables(String url) {
+    private static List<String> sharedTables(String url) {
         return Server.query(url, """
                 SELECT concat_ws(' ', table_name, ordinal_position, column_name, data_type, is_nullable)
-                FROM information_schema.columns WHERE table_schema = current_schema() AND table_name LIKE 'bowline_index%'
+                FROM information_schema.columns WHERE table_schema = current_schema() AND table_name ~ '_(index|log|checkpoint|request)'
                 UNION SELECT replace(indexdef, current_schema(), '')
-                FROM pg_indexes WHERE schemaname = current_schema() AND tablename LIKE 'bowline_index%'
+                FROM pg_indexes WHERE schemaname = current_schema() AND tablename ~ '_(index|log|checkpoint|request)'
                 ORDER BY 1""");
     }
 

@@ -18,6 +18,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.time.Duration;
 import java.util.List;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
@@ -120,6 +121,28 @@ class StartChecksIT {
                 Postgres.of(ConfigFactory.load(Server.settings(asRole)).getConfig("bowline.journal"));
         assertThat(new ClusterRecords(database, "orders").register("digest").own())
                 .isPositive();
+    }
+
+    @Test
+    void theManualsGrantsAreEnoughToTrim() throws IOException {
+        place(url, "a");
+        grants("To run").forEach(grant -> Server.execute(url, grant));
+        String lack = "UPDATE, DELETE ON " + schema + ".bowline_journal";
+        assertThatThrownBy(() -> machine(asRole)
+                        .settings(ConfigFactory.parseString("bowline.journal.keep = 1d"))
+                        .start())
+                .hasMessageContaining(lack);
+
+        try (Machine machine = machine(asRole).start()) {
+            await(machine.started());
+            await(machine.emit(PostgresTrimIT.scanned("b", machine.blobs().put(new byte[] {1}))));
+            await(machine.forget("b"));
+            assertThatThrownBy(() -> await(machine.trim(Duration.ZERO))).hasMessageContaining(lack);
+
+            grants("To trim").forEach(grant -> Server.execute(url, grant));
+
+            assertThat(await(machine.trim(Duration.ZERO)).blobs()).isOne();
+        }
     }
 
     @Test

@@ -14,6 +14,7 @@ import dev.bowline.core.json.JsonArray;
 import dev.bowline.membrane.Stages;
 import dev.bowline.persistence.internal.Digests;
 import dev.bowline.persistence.internal.JournalReader;
+import dev.bowline.persistence.internal.MachineCut;
 import dev.bowline.persistence.internal.Storage;
 import dev.bowline.persistence.internal.WriteAccess;
 import dev.bowline.postgres.internal.ClusterRecords;
@@ -133,7 +134,10 @@ final class NodeStart {
 
     private void rehearse(JournalReader journal) {
         try {
-            blueprint.rehearse(journal);
+            MachineCut.despiteTrims(() -> {
+                blueprint.rehearse(journal);
+                return journal;
+            });
         } catch (MachineException e) {
             throw new MachineException(e.problem(), "in " + journal.machineId() + ", " + e.getMessage(), null);
         }

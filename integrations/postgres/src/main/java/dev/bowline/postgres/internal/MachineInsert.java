@@ -1,13 +1,13 @@
 package dev.bowline.postgres.internal;
 
-import dev.bowline.core.Bookmark;
 import dev.bowline.core.internal.log.Admission;
+import dev.bowline.core.json.Json;
 import dev.bowline.persistence.internal.JournalReader;
 import dev.bowline.persistence.internal.LogIds;
 import dev.bowline.persistence.internal.MachineCut;
 import dev.bowline.persistence.internal.NamedBlobs;
 import dev.bowline.persistence.internal.Sql;
-import dev.bowline.persistence.internal.StoredCommit;
+import dev.bowline.persistence.internal.TrimTables;
 import java.util.List;
 
 /** Writes a copy of a machine into the tables, within the caller's transaction. */
@@ -28,12 +28,12 @@ final class MachineInsert {
     MachineCut of(MachineCut source, NamedBlobs named) {
         requireAbsent(source);
         Catalogue.enter(sql, source.machineId(), source.logs().size());
-        source.forEachLog(named, (log, index) -> log.copyTo(named, commit -> insert(log.id(), commit)));
+        Sql.Pool here = new OneTransaction(sql);
+        source.forEachLog(named, (log, index) -> copy(log, named, new TrimTables(here, log.id())));
         Catalogue.rankNextAbove(sql, highestRank);
 
-        Sql.Pool here = new OneTransaction(sql);
         PostgresBlobs blobs = new PostgresBlobs(here, source.machineId());
-        named.readFrom(source.blobs(), blobs::copy);
+        source.readBlobs(named, blobs::copy);
         List<MachineCut.Log> logs = source.logs().stream()
                 .map(log -> new MachineCut.Log(
                         new JournalReader(log.id(), PostgresCommits.toRead(here, log.id(), true), blobs),
@@ -62,22 +62,49 @@ final class MachineInsert {
         } else if (there.marks().snapshot() > 0 || there.marks().index() > 0) {
             throw new IllegalArgumentException(database + " still has a snapshot or an index of " + logId
                     + ", and they are never overwritten. First " + PostgresCommits.TO_FORGET);
+        } else if (there.lastRemoved() > 0
+                || !there.trimTables().orElseThrow().checkpoints().all().isEmpty()) {
+            throw new IllegalArgumentException(database + " still has what a trim stored for " + logId
+                    + ", and that is never overwritten. First delete that log's rows from bowline_log,"
+                    + " bowline_checkpoint and bowline_request");
         }
     }
 
-    private void insert(String logId, StoredCommit commit) {
+    private void copy(MachineCut.Log log, NamedBlobs named, TrimTables tables) {
+        log.copyTrimTables(named, tables);
+        if (log.start().isTrimmed()) {
+            // The row that a trim leaves here.
+            insert(log.id(), log.start().removed().sequence(), new byte[0]);
+            tables.checkpoints().all().stream()
+                    .limit(1)
+                    .flatMap(label -> tables.checkpoints().load(label).stream())
+                    .forEach(state -> state.rows().writeTo(row -> {
+                        if (row.tag().equals("bookmark")) {
+                            noteRank(row.text(1), row.get(3));
+                        }
+                    }));
+        }
+        log.copyTo(named, commit -> {
+            insert(log.id(), commit.sequence(), commit.bytes());
+            commit.header().bookmarks().forEach(bookmark -> noteRank(bookmark.source(), bookmark.place()));
+        });
+    }
+
+    private void insert(String logId, long sequence, byte[] bytes) {
         sql.execute(
-                "INSERT INTO bowline_journal (persistence_id, sequence_number, writer, write_timestamp, adapter_manifest,"
-                        + " event_ser_id, event_ser_manifest, event_payload) VALUES (?, ?, 'copy', 0, '', ?, '', ?)",
+                "INSERT INTO bowline_journal (persistence_id, sequence_number, deleted, writer, write_timestamp,"
+                        + " adapter_manifest, event_ser_id, event_ser_manifest, event_payload)"
+                        + " VALUES (?, ?, ?, 'copy', 0, '', ?, '', ?)",
                 logId,
-                commit.sequence(),
+                sequence,
+                bytes.length == 0,
                 BYTES_SERIALIZER,
-                commit.bytes());
-        for (Bookmark bookmark : commit.header().bookmarks()) {
-            if (bookmark.source().equals(Admission.CLAIMS)) {
-                highestRank =
-                        Math.max(highestRank, bookmark.place().path("release").asLong());
-            }
+                bytes);
+    }
+
+    private void noteRank(String source, Json place) {
+        if (source.equals(Admission.CLAIMS)) {
+            highestRank = Math.max(highestRank, place.path("release").asLong());
         }
     }
 }
