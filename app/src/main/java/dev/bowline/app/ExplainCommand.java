@@ -1,10 +1,9 @@
 package dev.bowline.app;
 
-import dev.bowline.core.json.Json;
 import static java.util.Objects.requireNonNull;
 
 import dev.bowline.core.Strategies;
-import dev.bowline.core.Tuple;
+import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonArray;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.core.reading.CauseFinder;
@@ -90,7 +89,10 @@ final class ExplainCommand implements Callable<Integer> {
             read(file, finder::acceptLine);
             print(chain(finder::chain), out);
             if (finder.lacksState()) {
-                spec.commandLine().getErr().println("warning: the log has no checkpoint, and lacks the definitions and the state from before its start. So these causes are guesses, and what seems submitted may be a bind's");
+                spec.commandLine()
+                        .getErr()
+                        .println(
+                                "warning: the log has no checkpoint, and lacks the definitions and the state from before its start. So these causes are guesses, and what seems submitted may be a bind's");
             }
         }
         return Main.OK;
@@ -163,7 +165,9 @@ final class ExplainCommand implements Callable<Integer> {
                             .put("causes", step.causes())
                             .putIfPresent("log", step.log())
                             .putIfPresent("source", step.source())
-                            .putIfPresent("cut", step.cut() == null ? null : step.cut().toJson())
+                            .putIfPresent(
+                                    "cut",
+                                    step.cut() == null ? null : step.cut().toJson())
                             .build())
                     .toList();
             out.println(JsonObject.of("offset", offset, "chain", JsonArray.copyOf(steps)));
@@ -186,14 +190,16 @@ final class ExplainCommand implements Callable<Integer> {
                             step.tuple().offset(),
                             keyLabel,
                             step.label(),
-                            source == null ? causes(step.causes()) : source.offset() + " in " + source.log(), cut(step.cut())));
+                            source == null ? causes(step.causes()) : source.offset() + " in " + source.log(),
+                            cut(step.cut())));
         }
     }
 
     private static String cut(CauseFinder.@Nullable Cut cut) {
         return cut == null
                 ? ""
-                : "  (cut: it goes back to " + cut.offset() + ", and " + Objects.requireNonNullElse(cut.log(), "the log") + " starts at " + cut.firstOffset() + ")";
+                : "  (cut: it goes back to " + cut.offset() + ", and "
+                        + Objects.requireNonNullElse(cut.log(), "the log") + " starts at " + cut.firstOffset() + ")";
     }
 
     private static String causes(List<Long> offsets) {

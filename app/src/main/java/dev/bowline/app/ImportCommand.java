@@ -1,9 +1,8 @@
 package dev.bowline.app;
 
+import dev.bowline.core.DamagedJournalException;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonNumber;
-import dev.bowline.core.DamagedJournalException;
-import dev.bowline.core.Tuple;
 import dev.bowline.files.BadInput;
 import dev.bowline.files.InputFile;
 import dev.bowline.files.JsonLines;
@@ -70,8 +69,12 @@ final class ImportCommand implements Callable<Integer> {
         try (InputFile log = InputFile.of(file)) {
             Verification found = write(log);
             if (firstLine != null && firstLine.path("offset") instanceof JsonNumber first && first.asLong() > 0) {
-                spec.commandLine().getErr().println("warning: the log has no checkpoint, so it lacks the definitions and the state from before offset " + first
-                        + ". To carry on with the open work, import what log --checkpoint prints");
+                spec.commandLine()
+                        .getErr()
+                        .println(
+                                "warning: the log has no checkpoint, so it lacks the definitions and the state from before offset "
+                                        + first
+                                        + ". To carry on with the open work, import what log --checkpoint prints");
             }
             return VerifyCommand.reportCopy(spec, "Imported " + machineId + " into " + data, found, "");
         }

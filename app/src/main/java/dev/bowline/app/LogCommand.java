@@ -23,7 +23,10 @@ final class LogCommand implements Callable<Integer> {
     @Mixin
     private JournalOptions data;
 
-    @Option(names = "--from", paramLabel = "N", description = "The first offset to print (default: the first that is kept).")
+    @Option(
+            names = "--from",
+            paramLabel = "N",
+            description = "The first offset to print (default: the first that is kept).")
     private @Nullable Long from;
 
     @Option(names = "--key", paramLabel = "KEY", description = "Print only this key, from the partition that holds it.")
@@ -32,7 +35,9 @@ final class LogCommand implements Callable<Integer> {
     @Option(names = "--follow", description = "Go on printing tuples as they are committed.")
     private boolean follow;
 
-    @Option(names = "--checkpoint", description = "Of a trimmed log, also print the state that import and explain need.")
+    @Option(
+            names = "--checkpoint",
+            description = "Of a trimmed log, also print the state that import and explain need.")
     private boolean checkpoint;
 
     @Override

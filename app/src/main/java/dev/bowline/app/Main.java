@@ -1,6 +1,5 @@
 package dev.bowline.app;
 
-import dev.bowline.core.TrimmedException;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -11,6 +10,7 @@ import dev.bowline.app.graph.GraphCommand;
 import dev.bowline.config.ProgrammeException;
 import dev.bowline.core.DamagedJournalException;
 import dev.bowline.core.JournalInUseException;
+import dev.bowline.core.TrimmedException;
 import dev.bowline.files.BadInput;
 import dev.bowline.gpu.GraphException;
 import dev.bowline.gpu.NoDeviceException;

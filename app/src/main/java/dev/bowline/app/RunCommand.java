@@ -166,7 +166,9 @@ final class RunCommand implements Callable<Integer> {
                 .toCompletableFuture()
                 .join();
         summary.print(
-                machine.explain(null, Summary.ITEMS_MAX).toCompletableFuture().join(), machine.firstOffset().toCompletableFuture().join(), jsonl ? err() : out);
+                machine.explain(null, Summary.ITEMS_MAX).toCompletableFuture().join(),
+                machine.firstOffset().toCompletableFuture().join(),
+                jsonl ? err() : out);
         out.flush();
         quiet.join();
         return Main.OK;

@@ -164,9 +164,13 @@ final class Summary {
         section(
                 out,
                 "Log",
-                Stream.concat(Stream.of((reading.finished() ? "finished, " : "unfinished, ") + count(reading.tuples(), "tuple")
-                        + ", in --data " + journal),
-                Stream.of("trimmed: it starts at offset " + firstOffset + ", and what it wrote is counted from there").filter(line -> firstOffset > 0)).toList());
+                Stream.concat(
+                                Stream.of((reading.finished() ? "finished, " : "unfinished, ")
+                                        + count(reading.tuples(), "tuple") + ", in --data " + journal),
+                                Stream.of("trimmed: it starts at offset " + firstOffset
+                                                + ", and what it wrote is counted from there")
+                                        .filter(line -> firstOffset > 0))
+                        .toList());
     }
 
     private static void section(PrintWriter out, String heading, List<String> lines) {

@@ -1,18 +1,20 @@
 package dev.bowline.app;
 
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Spec;
-import dev.bowline.persistence.Journals;
-import java.time.Duration;
 import dev.bowline.files.BadInput;
-import picocli.CommandLine.Option;
-import java.util.concurrent.Callable;
+import dev.bowline.persistence.Journals;
 import dev.bowline.persistence.Trim;
+import java.time.Duration;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
 @Command(
         name = "trim",
-        description = "Remove the commits that are older than a span, and the blobs that only they name. Open work stays. It is safe while the machine runs.")
+        description =
+                "Remove the commits that are older than a span, and the blobs that only they name. Open work stays. It is safe while the machine runs.")
 final class TrimCommand implements Callable<Integer> {
     @Spec
     private CommandSpec spec;
@@ -20,7 +22,11 @@ final class TrimCommand implements Callable<Integer> {
     @Mixin
     private JournalOptions data;
 
-    @Option(names = "--keep", paramLabel = "SPAN", required = true, description = "How much of the log stays, such as 30d, 12h or 0s.")
+    @Option(
+            names = "--keep",
+            paramLabel = "SPAN",
+            required = true,
+            description = "How much of the log stays, such as 30d, 12h or 0s.")
     private String keep;
 
     @Mixin
@@ -32,9 +38,11 @@ final class TrimCommand implements Callable<Integer> {
         Journals journals = data.journals().with(plugins.strategies());
         String id = data.machineIn(journals);
         Trim done = BadInput.ifRefused(() -> journals.trim(id, span));
-        spec.commandLine().getOut().println("Trimmed " + id + ": removed " + Summary.count(done.tuples(), "tuple") + " in "
-                + Summary.count(done.commits(), "commit") + ", " + Summary.count(done.blobs(), "blob")
-                + (journals.logsOf(id).size() > 1 ? "" : "; the log starts at offset " + done.firstOffset()));
+        spec.commandLine()
+                .getOut()
+                .println("Trimmed " + id + ": removed " + Summary.count(done.tuples(), "tuple") + " in "
+                        + Summary.count(done.commits(), "commit") + ", " + Summary.count(done.blobs(), "blob")
+                        + (journals.logsOf(id).size() > 1 ? "" : "; the log starts at offset " + done.firstOffset()));
         return Main.OK;
     }
 

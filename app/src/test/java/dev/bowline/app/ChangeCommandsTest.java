@@ -70,7 +70,10 @@ class ChangeCommandsTest {
 
         Object[] leave = {"--drop-state-of", "renew", "--drop-state-of", "ann's limit"};
         assertThat(command("validate", LOSSY, leave).succeeded().out())
-                .contains("drops state: knot renew holds facts in the changed slot eur", "2 keys (ann, bob)", "allow that loss");
+                .contains(
+                        "drops state: knot renew holds facts in the changed slot eur",
+                        "2 keys (ann, bob)",
+                        "allow that loss");
         command("validate", LOSSY, "--drop-state").succeeded();
         assertThat(command("run", LOSSY, leave).succeeded().out())
                 .contains("[ann] knot renew")

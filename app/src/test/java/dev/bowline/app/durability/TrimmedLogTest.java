@@ -1,17 +1,19 @@
 package dev.bowline.app.durability;
 
-import org.junit.jupiter.api.io.TempDir;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.bowline.app.Cli;
-import java.nio.file.Path;
-import org.junit.jupiter.api.BeforeAll;
-import java.util.List;
-import org.junit.jupiter.api.Test;
 import dev.bowline.core.Tuple;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.util.stream.Stream;
+import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
 /** The commands, on a log with a day that is trimmed, one before its checkpoint and one after. */
 class TrimmedLogTest {
     private static final Path DESK = Cli.ROOT.resolve("app/src/test/resources/dev/bowline/app/serve/desk.yaml");
@@ -26,31 +28,49 @@ class TrimmedLogTest {
     @BeforeAll
     static void trim() throws IOException {
         data = folder.resolve("data");
-        first = run(data, "2020-01-02", "a limit.set {'eur':10}", "a cash.paid {'id':1,'eur':4}", "b limit.set {'eur':5}", "a letter.written {'to':['al','bo']}")
-                .tuples().size();
+        first = run(
+                        data,
+                        "2020-01-02",
+                        "a limit.set {'eur':10}",
+                        "a cash.paid {'id':1,'eur':4}",
+                        "b limit.set {'eur':5}",
+                        "a letter.written {'to':['al','bo']}")
+                .tuples()
+                .size();
         whole = run(data, "2100-01-02", "a cash.paid {'id':2,'eur':7}").tuples();
         assertThat(Cli.run("trim", "--data", data, "--keep", "0s").succeeded().out())
                 .contains("removed " + first + " tuples", "starts at offset " + first);
         Cli last = run(data, "2100-01-03", "b card.paid {'id':1,'eur':1,'at':'2100-01-03T00:00:00Z'}");
         assertThat(last.err()).contains("trimmed: it starts at offset " + first);
-        whole = Stream.concat(whole.stream(), last.tuples().stream().skip(whole.size() - first)).toList();
+        whole = Stream.concat(whole.stream(), last.tuples().stream().skip(whole.size() - first))
+                .toList();
     }
 
     /** Each fact is its key, type and data. */
     private static Cli run(Path in, String now, String... facts) throws IOException {
         Path file = Files.write(
                 folder.resolve(now + ".jsonl"),
-                Stream.of(facts).map(fact -> "{'key':'%s','factType':'%s','data':%s}".formatted((Object[]) fact.split(" ")).replace('\'', '"')).toList());
+                Stream.of(facts)
+                        .map(fact -> "{'key':'%s','factType':'%s','data':%s}"
+                                .formatted((Object[]) fact.split(" "))
+                                .replace('\'', '"'))
+                        .toList());
         return Cli.run("run", DESK, "--data", in, "--now", now, "--facts", file, "--jsonl");
     }
 
     private static Path export(String name, String... options) throws IOException {
-        Object[] command = Stream.concat(Stream.of("log", "--data", data), Stream.of(options)).toArray();
-        return Files.writeString(folder.resolve(name), Cli.run(command).succeeded().out());
+        Object[] command = Stream.concat(Stream.of("log", "--data", data), Stream.of(options))
+                .toArray();
+        return Files.writeString(
+                folder.resolve(name), Cli.run(command).succeeded().out());
     }
 
     private static long offsetOf(String factType) {
-        return whole.stream().filter(tuple -> tuple.isFact(factType)).findFirst().orElseThrow().offset();
+        return whole.stream()
+                .filter(tuple -> tuple.isFact(factType))
+                .findFirst()
+                .orElseThrow()
+                .offset();
     }
 
     @Test
@@ -73,9 +93,14 @@ class TrimmedLogTest {
                 List.of("--key", "a"), "the counts are of what the log keeps, from offset " + first,
                 List.of("--offset", offsetOf("limit.reached")), "(cut: it goes back to " + offsetOf("limit.set"));
         questions.forEach((options, expected) -> assertThat(
-                        Cli.run(Stream.concat(Stream.of("explain", file), options.stream()).toArray()).succeeded().out())
+                        Cli.run(Stream.concat(Stream.of("explain", file), options.stream())
+                                        .toArray())
+                                .succeeded()
+                                .out())
                 .contains(expected)
-                .isEqualTo(Cli.run(Stream.concat(Stream.of("explain", "--data", data), options.stream()).toArray()).out()));
+                .isEqualTo(Cli.run(Stream.concat(Stream.of("explain", "--data", data), options.stream())
+                                .toArray())
+                        .out()));
     }
 
     @Test
@@ -83,15 +108,22 @@ class TrimmedLogTest {
         Path file = export("carried.jsonl", "--checkpoint");
         Path copy = folder.resolve("copy");
         assertThat(Cli.run("import", file, "--data", copy).succeeded().err()).isEmpty();
-        assertThat(Cli.run("explain", "--data", copy).out()).isEqualTo(Cli.run("explain", "--data", data).out());
+        assertThat(Cli.run("explain", "--data", copy).out())
+                .isEqualTo(Cli.run("explain", "--data", data).out());
         long request = offsetOf("service.request");
-        assertThat(Cli.run("explain", "--data", copy, "--offset", request, "--json").succeeded().out()).contains("\"item\":\"al\"");
+        assertThat(Cli.run("explain", "--data", copy, "--offset", request, "--json")
+                        .succeeded()
+                        .out())
+                .contains("\"item\":\"al\"");
 
-        List<Tuple> after = run(copy, "2100-01-04", "b cash.paid {'id':1,'eur':9}", "b cash.paid {'id':2,'eur':6}").tuples();
+        List<Tuple> after = run(copy, "2100-01-04", "b cash.paid {'id':1,'eur':9}", "b cash.paid {'id':2,'eur':6}")
+                .tuples();
         assertThat(after).startsWith(whole.subList(first, whole.size()).toArray(Tuple[]::new));
-        assertThat(after).filteredOn(tuple -> tuple.isFact("limit.reached") && "b".equals(tuple.key()))
+        assertThat(after)
+                .filteredOn(tuple -> tuple.isFact("limit.reached") && "b".equals(tuple.key()))
                 .singleElement()
-                .satisfies(tuple -> assertThat(tuple.fact().data().path("over").asLong()).isEqualTo(2));
+                .satisfies(tuple ->
+                        assertThat(tuple.fact().data().path("over").asLong()).isEqualTo(2));
         Cli.run("verify", "--data", copy).succeeded();
     }
 

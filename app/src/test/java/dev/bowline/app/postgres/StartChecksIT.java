@@ -83,6 +83,23 @@ class StartChecksIT {
         assertThatThrownBy(() -> machine("").start()).hasMessageContaining("takes no more writes");
     }
 
+    @Test
+    void validateReadsTheDatabaseOnlyWhenAMachineIsNamed() throws IOException {
+        Path emptied = Files.writeString(data.resolve("emptied.yaml"), "pipeline: orders");
+        Path settings = Files.writeString(data.resolve("db.conf"), "bowline.journal.url = \"" + url + "\"");
+        try (Machine running = machine(url).start()) {
+            await(running.emit(placed("a")));
+
+            Cli.run("validate", emptied, "--config", settings).succeeded();
+            Cli.run("validate", emptied, "--config", settings, "--machine", "orders")
+                    .failed(2, "add --drop-state-of paid");
+            assertThat(Cli.run("validate", emptied, "--data", url, "--drop-state-of", "paid")
+                            .succeeded()
+                            .out())
+                    .contains("knot paid holds facts for 1 key (a)");
+        }
+    }
+
     /** The statements in the manual's block that follows this comment, for this test's role and schema. */
     private List<String> grants(String comment) throws IOException {
         String manual = Files.readString(Cli.ROOT.resolve("docs/postgres.md"));

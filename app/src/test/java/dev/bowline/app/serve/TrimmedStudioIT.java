@@ -1,7 +1,10 @@
 package dev.bowline.app.serve;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.bowline.actors.Bowline;
 import dev.bowline.actors.Machine;
+import dev.bowline.app.Cli;
 import dev.bowline.config.Programme;
 import dev.bowline.core.Emission;
 import dev.bowline.membrane.ManualClock;
@@ -11,8 +14,6 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import static org.assertj.core.api.Assertions.assertThat;
-import dev.bowline.app.Cli;
 
 /** The page while its log is trimmed, first in part and then wholly. */
 class TrimmedStudioIT {
@@ -25,12 +26,18 @@ class TrimmedStudioIT {
                 .clock(new ManualClock(Instant.parse("2000-06-01T00:00:00Z")))
                 .dataDirectory(data)
                 .start()) {
-            earlier.emit(Emission.fact("a", "limit.set", Map.of("eur", 10)), Emission.fact("a", "letter.written", Map.of("to", List.of("al", "bo"), "text", "hello")))
-                    .toCompletableFuture().join();
+            earlier.emit(
+                            Emission.fact("a", "limit.set", Map.of("eur", 10)),
+                            Emission.fact("a", "letter.written", Map.of("to", List.of("al", "bo"), "text", "hello")))
+                    .toCompletableFuture()
+                    .join();
         }
         try (Serving server = new Serving(data, DESK);
                 Browser browser = new Browser()) {
-            server.post("/api/machines/desk/facts", "{'key': 'a', 'factType': 'cash.paid', 'data': {'id': 1, 'eur': 12}}").json();
+            server.post(
+                            "/api/machines/desk/facts",
+                            "{'key': 'a', 'factType': 'cash.paid', 'data': {'id': 1, 'eur': 12}}")
+                    .json();
             browser.open(server, "/machines/desk");
             browser.click(".log .tuple", "limit.reached");
             browser.find(".causes .tuple", "limit.set");
