@@ -44,12 +44,17 @@ final class EngineActor extends AbstractBehavior<EngineActor.Command> {
     private Consumer<SnapshotKeeper.Save> keeper = save -> {};
 
     /** {@code announced} is the last commit that the membrane has heard of; empty when the machine is starting. */
-    static Behavior<Command> create(Setup setup, OptionalLong announced, WriteUnderWay write, Consumer<Internal> machine) {
+    static Behavior<Command> create(
+            Setup setup, OptionalLong announced, WriteUnderWay write, Consumer<Internal> machine) {
         return Behaviors.setup(context -> new EngineActor(context, setup, announced, write, machine).find(true));
     }
 
     private EngineActor(
-            ActorContext<Command> context, Setup setup, OptionalLong announced, WriteUnderWay write, Consumer<Internal> machine) {
+            ActorContext<Command> context,
+            Setup setup,
+            OptionalLong announced,
+            WriteUnderWay write,
+            Consumer<Internal> machine) {
         super(context);
         this.write = write;
         this.setup = setup;

@@ -93,8 +93,7 @@ final class LocalMachine extends LogWriter {
     @Override
     public CompletionStage<Boolean> isSuperseded() {
         return ask(new Operation.ReadHead())
-                .thenApplyAsync(
-head -> hasForeignCommitAfter(head.sequence()), setup.reading());
+                .thenApplyAsync(head -> hasForeignCommitAfter(head.sequence()), setup.reading());
     }
 
     /** The start is read second, since a trim may remove that commit meanwhile. */

@@ -103,8 +103,8 @@ final class MachineActor extends AbstractBehavior<Command> {
         this.availability = new Availability(setup.id(), setup.settings());
         this.upkeep = new Upkeep(setup, inbox, here);
         this.retention = new Retention(setup, inbox, upkeep, here);
-        this.operations =
-                new OperationHandler(setup, inbox, followers, availability, membrane, alarm, courier, loader, retention);
+        this.operations = new OperationHandler(
+                setup, inbox, followers, availability, membrane, alarm, courier, loader, retention);
         setup.membership().map(Membership::progress).ifPresent(alarm::report);
         context.watchWith(membrane, Internal.Tick.MEMBRANE_STOPPED);
     }
@@ -254,7 +254,8 @@ final class MachineActor extends AbstractBehavior<Command> {
         if (engine == null && availability.mayWrite()) {
             OptionalLong announced = started ? OptionalLong.of(followers.head().sequence()) : OptionalLong.empty();
             ActorRef<Command> self = getContext().getSelf();
-            engine = getContext().spawn(EngineActor.create(setup, announced, write, self::tell), "engine", Setup.DISPATCHER);
+            engine = getContext()
+                    .spawn(EngineActor.create(setup, announced, write, self::tell), "engine", Setup.DISPATCHER);
             getContext().watchWith(engine, Internal.Tick.ENGINE_STOPPED);
         }
         return this;

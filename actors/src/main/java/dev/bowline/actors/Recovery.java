@@ -52,7 +52,10 @@ record Recovery(MachineState state, Position position) {
      * @param unconfirmed the step whose commit the last engine was writing when it stopped
      */
     static Recovery run(
-            Setup setup, OptionalLong announced, Optional<MachineState.Stepped> unconfirmed, SnapshotKeeper.Found stored) {
+            Setup setup,
+            OptionalLong announced,
+            Optional<MachineState.Stepped> unconfirmed,
+            SnapshotKeeper.Found stored) {
         while (true) {
             LogStart start = setup.journal().start();
             try {
@@ -95,7 +98,8 @@ record Recovery(MachineState state, Position position) {
         long known = landed.isPresent() ? last : heard;
         Rebuild rebuild = new Rebuild(journal, setup.recipe().strategies(), setup.idWindow(), stored.snapshot(), known);
         rebuild.snapshotProblem().ifPresent(problem -> warnOfSnapshot(setup, problem));
-        List<Change> unheard = new ArrayList<>(landed.map(MachineState.Stepped::changes).orElse(List.of()));
+        List<Change> unheard =
+                new ArrayList<>(landed.map(MachineState.Stepped::changes).orElse(List.of()));
         rebuild.replayTo(known, change -> {});
         MachineState state = rebuild.replayTo(last, unheard::add);
 
@@ -150,7 +154,8 @@ record Recovery(MachineState state, Position position) {
         if (state.log().lacksState() && !recipe.loadOptions().dropsAny()) {
             throw new MachineException(
                     MachineException.Problem.WOULD_DROP_STATE,
-                    "its log was imported with no checkpoint, so it would run without the state from before offset " + state.log().tallies().countedFrom(),
+                    "its log was imported with no checkpoint, so it would run without the state from before offset "
+                            + state.log().tallies().countedFrom(),
                     null);
         }
     }

@@ -61,10 +61,13 @@ final class Retention {
 
     /** Call once the machine has started. A journal in memory, as the test kit's is, needs no trimming. */
     void start() {
-        setup.settings().keep().filter(keep -> Trimming.isPossible(setup.journal())).ifPresent(keep -> {
-            setup.meters().trimmed(setup.clock().now());
-            trimAt(keep, setup.clock().now().plus(soon(keep)));
-        });
+        setup.settings()
+                .keep()
+                .filter(keep -> Trimming.isPossible(setup.journal()))
+                .ifPresent(keep -> {
+                    setup.meters().trimmed(setup.clock().now());
+                    trimAt(keep, setup.clock().now().plus(soon(keep)));
+                });
     }
 
     private static Duration interval(Duration keep) {
@@ -88,12 +91,16 @@ final class Retention {
         }
         Instant now = setup.clock().now();
         // One partition sweeps the blobs of all.
-        trim(new Operation.TrimLog(Trimming.cutoff(now, keep), setup.partition().index() == 0)).whenComplete((trim, problem) -> {
-            if (problem != null && !stopped && !Outages.isOutage(problem)) {
-                LOG.warn("machine {}: its log could not be trimmed, which will be tried again", setup.id(), problem);
-            }
-            trimAt(keep, now.plus(problem == null ? interval(keep) : soon(keep)));
-        });
+        trim(new Operation.TrimLog(Trimming.cutoff(now, keep), setup.partition().index() == 0))
+                .whenComplete((trim, problem) -> {
+                    if (problem != null && !stopped && !Outages.isOutage(problem)) {
+                        LOG.warn(
+                                "machine {}: its log could not be trimmed, which will be tried again",
+                                setup.id(),
+                                problem);
+                    }
+                    trimAt(keep, now.plus(problem == null ? interval(keep) : soon(keep)));
+                });
     }
 
     /** It completes on the machine actor's thread. */

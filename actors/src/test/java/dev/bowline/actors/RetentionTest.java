@@ -68,7 +68,10 @@ class RetentionTest {
     private final Map<String, Runnable> hooks = new ConcurrentHashMap<>();
 
     private MachineBuilder machine(Programme programme, String... settings) {
-        return rig.machine(programme, settings).dataDirectory(data).metrics(meters).stores(this::hooked);
+        return rig.machine(programme, settings)
+                .dataDirectory(data)
+                .metrics(meters)
+                .stores(this::hooked);
     }
 
     private Machine start(String... settings) {
@@ -78,11 +81,14 @@ class RetentionTest {
     private CommitStore hooked(MachineFolder folder) {
         SqliteStore store = SqliteStore.forWriting(folder);
         return (CommitStore) Proxy.newProxyInstance(
-                getClass().getClassLoader(), new Class<?>[] {CommitStore.class, SqlCommits.class}, (proxy, method, arguments) -> {
+                getClass().getClassLoader(),
+                new Class<?>[] {CommitStore.class, SqlCommits.class},
+                (proxy, method, arguments) -> {
                     try {
                         Optional.ofNullable(hooks.remove(method.getName())).ifPresent(Runnable::run);
                         Object result = method.invoke(store, arguments);
-                        Optional.ofNullable(hooks.remove("after " + method.getName())).ifPresent(Runnable::run);
+                        Optional.ofNullable(hooks.remove("after " + method.getName()))
+                                .ifPresent(Runnable::run);
                         return result;
                     } catch (InvocationTargetException e) {
                         throw e.getCause();
@@ -128,7 +134,8 @@ class RetentionTest {
             assertThat(List.of(resent.request(), retried.request()))
                     .map(request -> List.of(request.scope(), request.idempotencyKey()))
                     .containsExactly(
-                            List.of(open.scope(), open.idempotencyKey()), List.of(failed.scope(), failed.idempotencyKey()));
+                            List.of(open.scope(), open.idempotencyKey()),
+                            List.of(failed.scope(), failed.idempotencyKey()));
             assertThat(failed.scope().toString()).contains("lamp");
             assertThat(typesKept(machine)).containsOnlyOnce("charged");
         }
@@ -146,8 +153,10 @@ class RetentionTest {
         }
         long end = trimFromOutside().firstOffset();
         try (Machine machine = start()) {
-            assertThat(await(machine.emit("first", List.of(fact("paired", "a")), mark))).isEqualTo(receipts.get(0));
-            assertThat(await(machine.emit("second", List.of(fact("late", "a"))))).isEqualTo(receipts.get(1));
+            assertThat(await(machine.emit("first", List.of(fact("paired", "a")), mark)))
+                    .isEqualTo(receipts.get(0));
+            assertThat(await(machine.emit("second", List.of(fact("late", "a")))))
+                    .isEqualTo(receipts.get(1));
             assertThat(await(machine.bookmarks())).containsExactly(Map.entry("file", mark));
             assertThat(await(machine.emit(fact("paired", "b"))).firstOffset()).isEqualTo(end);
             rig.clock.advance(Duration.ofSeconds(30));
@@ -230,14 +239,16 @@ class RetentionTest {
                     .start(SYSTEM)) {
                 feed(machine, "k", "tick");
                 if (!saves) {
-                    assertThatThrownBy(() -> await(machine.trim(Duration.ZERO))).hasMessageContainingAll("counter", "no codec");
+                    assertThatThrownBy(() -> await(machine.trim(Duration.ZERO)))
+                            .hasMessageContainingAll("counter", "no codec");
                 }
                 assertThatThrownBy(this::trimFromOutside).hasMessageContainingAll("counter", "strategy is missing");
                 assertThat(await(machine.firstOffset())).isZero();
             }
         }
         try (Machine machine = rig.machine(SHOP).controller(clerk).start(SYSTEM)) {
-            assertThatThrownBy(() -> await(machine.trim(Duration.ZERO))).hasMessageContaining("not in SQLite or PostgreSQL");
+            assertThatThrownBy(() -> await(machine.trim(Duration.ZERO)))
+                    .hasMessageContaining("not in SQLite or PostgreSQL");
         }
     }
 

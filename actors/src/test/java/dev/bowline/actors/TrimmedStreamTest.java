@@ -1,5 +1,9 @@
 package dev.bowline.actors;
 
+import static dev.bowline.actors.Rig.await;
+import static dev.bowline.actors.Rig.fact;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.bowline.config.Programme;
 import dev.bowline.core.Bookmark;
 import dev.bowline.core.TrimmedException;
@@ -12,12 +16,9 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletionStage;
 import org.apache.pekko.stream.javadsl.Sink;
+import org.apache.pekko.stream.javadsl.SinkQueueWithCancel;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import static org.assertj.core.api.Assertions.assertThat;
-import static dev.bowline.actors.Rig.await;
-import static dev.bowline.actors.Rig.fact;
-import org.apache.pekko.stream.javadsl.SinkQueueWithCancel;
 
 class TrimmedStreamTest {
     private static final Duration LONG = Duration.ofSeconds(Rig.PATIENCE_SECONDS);
@@ -40,7 +41,8 @@ class TrimmedStreamTest {
 
     private static void assertTrimmed(CompletionStage<?> stage, long first) {
         assertThat(Stages.causeOf(await(stage.handle((value, problem) -> problem))))
-                .isInstanceOfSatisfying(TrimmedException.class, e -> assertThat(e.firstOffset()).isEqualTo(first))
+                .isInstanceOfSatisfying(
+                        TrimmedException.class, e -> assertThat(e.firstOffset()).isEqualTo(first))
                 .hasMessageContaining(String.valueOf(first));
     }
 
@@ -63,7 +65,9 @@ class TrimmedStreamTest {
             assertTrimmed(machine.backwards(first, null).run(Rig.SYSTEM), first + 3);
             assertTrimmed(machine.causes(first), first + 3);
             await(machine.emit(fact("a", "noise")));
-            assertThat(await(machine.backwards(Long.MAX_VALUE, "a").map(Entry::offset).runWith(Sink.seq(), Rig.SYSTEM)))
+            assertThat(await(machine.backwards(Long.MAX_VALUE, "a")
+                            .map(Entry::offset)
+                            .runWith(Sink.seq(), Rig.SYSTEM)))
                     .containsExactly(first + 3);
         }
     }

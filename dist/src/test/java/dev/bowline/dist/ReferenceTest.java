@@ -3,7 +3,6 @@ package dev.bowline.dist;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.bowline.config.Programme;
 import dev.bowline.testkit.BowlineTestKit;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -19,7 +18,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** The programmes in the reference compile, and each {@link Story} in the manual is true of the YAML block before it. */
 class ReferenceTest {
     private static final Pattern BLOCK = Pattern.compile("(?sm)^```(yaml|story)\\R(.*?)^```");
-    private static final Pattern TOP_LEVEL = Pattern.compile("(pipeline|inputs|knots|descriptors|closes_on):");
+    private static final Pattern TOP_LEVEL =
+            Pattern.compile("(pipeline|inputs|knots|descriptors|closes_on|remember_for):");
 
     @RegisterExtension
     final BowlineTestKit kit = new BowlineTestKit();
@@ -35,7 +35,7 @@ class ReferenceTest {
     @ParameterizedTest(name = "{0}")
     @MethodSource("programmes")
     void compiles(String place, String yaml) {
-        assertThat(compile(yaml).warnings())
+        assertThat(Story.compile(yaml).warnings())
                 .as("%s, which may leave out the handling of failures", place)
                 .allMatch(warning -> warning.message().startsWith("nothing handles a failure"));
     }
@@ -44,18 +44,14 @@ class ReferenceTest {
     @MethodSource("stories")
     void isTrue(String place, String yaml, String story) {
         assertThat(story).as(place).containsPattern("(?m)^(out|ask) ");
-        new Story(kit, compile(yaml)).play(story);
+        new Story(kit, yaml).play(story);
     }
 
     @Test
     void aStoryMayLeaveNothingOut() {
-        Story story = new Story(kit, compile("descriptors: [{ id: echo, when: { call: said }, writes: echoed }]"));
+        Story story = new Story(kit, "descriptors: [{ id: echo, when: { call: said }, writes: echoed }]");
 
         assertThatThrownBy(() -> story.play("in k said {}")).hasMessageContaining("echoed");
-    }
-
-    private static Programme compile(String yaml) {
-        return Programme.parse(yaml.startsWith("pipeline:") ? yaml : yaml + "\npipeline: example");
     }
 
     private static List<Arguments> blocks(String language) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.bowline.actors.Bowline;
+import dev.bowline.actors.MachineBuilder;
 import dev.bowline.config.Programme;
 import dev.bowline.core.Kind;
 import dev.bowline.core.Tuple;
@@ -49,14 +50,24 @@ final class Story {
             new HashSet<>(Set.of(FactTypes.KNOT_FAILED, FactTypes.BIND_REJECTED, FactTypes.WAVE_HALTED));
     private final Map<String, ProbedRequest> asked = new HashMap<>();
     private final List<Written> expected = new ArrayList<>();
+    private String yaml;
     private int checked;
     private boolean isStopped;
 
-    Story(BowlineTestKit kit, Programme programme) {
+    Story(BowlineTestKit kit, String yaml) {
+        this.yaml = yaml;
         this.kit = kit;
         this.world = kit.probe("world", request -> request.function().isPresent() || request.isForDefaultModel())
                 .withPolicy(Policy.DEFAULT.withTimeout(Duration.ofDays(365)));
-        this.machine = kit.start(Bowline.machine("story").programme(programme).controller(world));
+        this.machine = kit.start(builder());
+    }
+
+    static Programme compile(String yaml) {
+        return Programme.parse(yaml.startsWith("pipeline:") ? yaml : yaml + "\npipeline: example");
+    }
+
+    private MachineBuilder builder() {
+        return Bowline.machine("story").programme(compile(yaml)).controller(world);
     }
 
     void play(String story) {
@@ -100,9 +111,19 @@ final class Story {
                 isStopped = true;
             }
             case "start" -> {
-                machine.restart();
+                machine.restart(builder());
                 isStopped = false;
             }
+            case "edit" -> {
+                String[] texts = String.join(" ", line.key(), line.name(), line.rest())
+                        .strip()
+                        .split(" -> ", 2);
+                assertThat(yaml).contains(texts[0]);
+                yaml = yaml.replace(texts[0], texts[1]);
+                machine.restart(builder());
+            }
+            case "retest" -> machine.restart(builder().retest(line.key()));
+            case "forget" -> machine.forget(line.key());
             default -> throw new AssertionError("unknown verb in " + line);
         }
     }

@@ -1,13 +1,11 @@
 package dev.bowline.files;
 
-import dev.bowline.core.Tuple;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.function.Consumer;
 
 /** Reads a file of JSON values, one after another, without holding it in memory. */
 public final class JsonLines {
@@ -34,5 +32,4 @@ public final class JsonLines {
             throw BadInput.unreadable(name, e);
         }
     }
-
 }

@@ -40,7 +40,8 @@ final class Gist {
                 String separator = ", keeps ";
                 for (int i = 0; i < keeps.size() && !isFull(); i++, separator = " and ") {
                     text(separator + keeps.name(i));
-                    if (keeps.value(i) instanceof JsonString next && !next.value().equals(keeps.name(i))) {
+                    if (keeps.value(i) instanceof JsonString next
+                            && !next.value().equals(keeps.name(i))) {
                         text(" as " + next.value());
                     }
                 }

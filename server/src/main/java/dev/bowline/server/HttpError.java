@@ -1,12 +1,12 @@
 package dev.bowline.server;
 
-import dev.bowline.core.TrimmedException;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.bowline.actors.MachineException;
 import dev.bowline.actors.Reply;
 import dev.bowline.actors.SubmissionException;
 import dev.bowline.core.StorageUnavailableException;
+import dev.bowline.core.TrimmedException;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.files.BadInput;
 import dev.bowline.gpu.GraphException;
@@ -93,7 +93,9 @@ final class HttpError extends RuntimeException {
         String shown = new String(cut.getBytes(UTF_8), UTF_8);
         HttpResponse response = HttpResponse.create()
                 .withStatus(status)
-                .withEntity(ContentTypes.APPLICATION_JSON, JsonObject.builder().put("error", shown).putAll(fields).build() + "\n");
+                .withEntity(
+                        ContentTypes.APPLICATION_JSON,
+                        JsonObject.builder().put("error", shown).putAll(fields).build() + "\n");
         return switch (status) {
             case 401 -> response.addHeader(RawHeader.create("WWW-Authenticate", "Bearer"));
             case 429, 503 -> response.addHeader(RawHeader.create("Retry-After", "1"));

@@ -1,11 +1,8 @@
 package dev.bowline.server;
 
-import org.apache.pekko.stream.javadsl.Sink;
-import java.util.concurrent.CompletableFuture;
-import java.util.List;
-import dev.bowline.core.TrimmedException;
 import dev.bowline.actors.Machine;
 import dev.bowline.core.HeapShare;
+import dev.bowline.core.TrimmedException;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonObject;
@@ -14,7 +11,9 @@ import dev.bowline.core.reading.Waiting;
 import java.io.FileNotFoundException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.LongFunction;
@@ -26,6 +25,7 @@ import org.apache.pekko.http.javadsl.model.HttpResponse;
 import org.apache.pekko.http.javadsl.model.MediaTypes;
 import org.apache.pekko.http.javadsl.server.AllDirectives;
 import org.apache.pekko.http.javadsl.server.Route;
+import org.apache.pekko.stream.javadsl.Sink;
 import org.apache.pekko.stream.javadsl.Source;
 import org.apache.pekko.util.ByteString;
 
@@ -86,7 +86,8 @@ final class ReadingApi extends AllDirectives {
                                 || tuple.kind().wireName().equals(type.get()));
         long limit = request.count("limit", Long.MAX_VALUE);
         return requireKept(log, from, key, limit == 1 && type.isEmpty())
-                .thenApply(kept -> stream(new TupleText(on.responses().room(), events, limit, tuples).from(from), events));
+                .thenApply(
+                        kept -> stream(new TupleText(on.responses().room(), events, limit, tuples).from(from), events));
     }
 
     /** The status goes out before any tuple is read. One tuple may be a request that was kept from before the start. */

@@ -116,11 +116,12 @@ final class StudioApi extends AllDirectives {
                     }
                     return true;
                 })
-                .thenCompose(search -> log.firstOffset().thenApply(first -> search.toJson()
-                        .put("tuples", Math.max(first, search.newest + 1))
-                        .put("firstOffset", first)
-                        .put("keys", List.copyOf(keys))
-                        .build()));
+                .thenCompose(search -> log.firstOffset()
+                        .thenApply(first -> search.toJson()
+                                .put("tuples", Math.max(first, search.newest + 1))
+                                .put("firstOffset", first)
+                                .put("keys", List.copyOf(keys))
+                                .build()));
     }
 
     /** Offers the entries to {@code taker} until it has no room for one, or the bound is reached. */

@@ -113,10 +113,12 @@ final class StudioJson {
                                         .toList())
                         .putIfPresent("log", step.log())
                         .putIfPresent("source", shown.contains(step.source()) ? step.source() : null)
-                        .putIfPresent("cut", step.cut() == null ? null : step.cut().toJson())
+                        .putIfPresent(
+                                "cut", step.cut() == null ? null : step.cut().toJson())
                         .build());
         boolean complete = steps.stream()
-                .allMatch(step -> step.causes().stream().allMatch(cause -> shown.contains(placeOf(step, cause)) || isRemoved(step, cause))
+                .allMatch(step -> step.causes().stream()
+                                .allMatch(cause -> shown.contains(placeOf(step, cause)) || isRemoved(step, cause))
                         && (step.source() == null || shown.contains(step.source()) || step.cut() != null));
         return JsonObject.of("chain", chain.toList(), "complete", complete);
     }

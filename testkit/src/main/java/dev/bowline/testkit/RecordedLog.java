@@ -1,7 +1,5 @@
 package dev.bowline.testkit;
 
-import dev.bowline.core.internal.step.CheckpointLines;
-import dev.bowline.core.json.Json;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
@@ -16,7 +14,9 @@ import dev.bowline.core.Strategy;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.JsonTokens;
 import dev.bowline.core.internal.definition.Definition;
+import dev.bowline.core.internal.step.CheckpointLines;
 import dev.bowline.core.internal.step.MachineState;
+import dev.bowline.core.json.Json;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;

@@ -1,11 +1,11 @@
 package dev.bowline.actors.internal;
 
-import dev.bowline.core.TrimmedException;
-import dev.bowline.membrane.Stages;
 import dev.bowline.actors.Machine;
 import dev.bowline.core.Fact;
 import dev.bowline.core.Kind;
+import dev.bowline.core.TrimmedException;
 import dev.bowline.core.Tuple;
+import dev.bowline.membrane.Stages;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -55,7 +55,11 @@ public record Awaited(@Nullable String key, List<String> factTypes, Duration tim
 
     private static Throwable explained(Throwable problem, long receipt) {
         return Stages.causeOf(problem) instanceof TrimmedException trimmed
-                ? new TrimmedException("the submission was taken at offset " + receipt + ", but a trim may have removed its outcome: the log starts at offset " + trimmed.firstOffset(), trimmed.firstOffset())
+                ? new TrimmedException(
+                        "the submission was taken at offset " + receipt
+                                + ", but a trim may have removed its outcome: the log starts at offset "
+                                + trimmed.firstOffset(),
+                        trimmed.firstOffset())
                 : problem;
     }
 
@@ -67,7 +71,9 @@ public record Awaited(@Nullable String key, List<String> factTypes, Duration tim
                 .toMat(Sink.head(), Keep.both())
                 .run(machine.system());
         running.second().whenComplete((tuple, problem) -> {
-            boolean unused = problem == null ? outcome.complete(tuple.fact()) : outcome.completeExceptionally(explained(problem, fromOffset));
+            boolean unused = problem == null
+                    ? outcome.complete(tuple.fact())
+                    : outcome.completeExceptionally(explained(problem, fromOffset));
         });
         CompletionStage<Fact> unused =
                 outcome.whenComplete((fact, problem) -> running.first().shutdown());

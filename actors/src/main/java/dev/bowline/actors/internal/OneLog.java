@@ -1,15 +1,14 @@
 package dev.bowline.actors.internal;
 
-import dev.bowline.persistence.internal.LazyStreams;
-import java.util.stream.Stream;
-import dev.bowline.core.TrimmedException;
 import dev.bowline.core.BlobStore;
 import dev.bowline.core.HeapShare;
+import dev.bowline.core.TrimmedException;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.reading.CauseFinder;
 import dev.bowline.core.reading.Entry;
 import dev.bowline.core.reading.Overview;
 import dev.bowline.persistence.internal.JournalReader;
+import dev.bowline.persistence.internal.LazyStreams;
 import dev.bowline.persistence.internal.Rebuild;
 import dev.bowline.persistence.internal.StoredHistory;
 import java.util.List;
@@ -18,6 +17,7 @@ import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.pekko.NotUsed;
 import org.apache.pekko.actor.typed.ActorSystem;
 import org.apache.pekko.actor.typed.DispatcherSelector;
@@ -117,7 +117,8 @@ public abstract class OneLog extends AbstractMachine {
                         .filter(kept -> key == null || key.equals(kept.tuple().key()))
                         .orElseThrow(() -> e);
                 return LazyStreams.flatten(
-                        Stream.of(from, from + 1), at -> at == from ? Stream.of(request) : entries(after, head, at, key));
+                        Stream.of(from, from + 1),
+                        at -> at == from ? Stream.of(request) : entries(after, head, at, key));
             }
         }));
     }

@@ -93,7 +93,9 @@ public record Settings(
         // HOCON would take a bare number for milliseconds, and so remove all that someone meant to keep for 30 days.
         if (text.matches("[-+.\\d]+") || config.getDuration(path).isNegative()) {
             throw new ConfigException.BadValue(
-                    config.getValue(path).origin(), "bowline." + path, "it must be off, or a span with its unit such as 30d");
+                    config.getValue(path).origin(),
+                    "bowline." + path,
+                    "it must be off, or a span with its unit such as 30d");
         }
         return Optional.of(config.getDuration(path));
     }
