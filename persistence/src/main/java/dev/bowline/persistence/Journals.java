@@ -255,10 +255,6 @@ public final class Journals {
             }
             try (JournalReader copy = new JournalReader(staged)) {
                 if (blobsFrom != null) {
-                    if (copy.start().isTrimmed()) {
-                        // This also finds the blobs that only the checkpoint or a kept request names.
-                        check(MachineCut.of(copy), named);
-                    }
                     new FolderArchive(blobsFrom).blobStores().forEach(source -> named.readFrom(source, staged.blobs()::put));
                 }
                 return check(MachineCut.of(copy), named);

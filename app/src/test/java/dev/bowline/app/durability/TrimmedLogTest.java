@@ -38,8 +38,13 @@ class TrimmedLogTest {
                 .tuples()
                 .size();
         whole = run(data, "2100-01-02", "a cash.paid {'id':2,'eur':7}").tuples();
+        Path pictures = Files.createDirectory(data.resolve("desk/pictures"));
+        for (String name : List.of("map-" + (first - 1) + ".2.png", "map-2-" + first + ".png", "mine.png")) {
+            Files.createFile(pictures.resolve(name));
+        }
         assertThat(Cli.run("trim", "--data", data, "--keep", "0s").succeeded().out())
                 .contains("removed " + first + " tuples", "starts at offset " + first);
+        assertThat(pictures.toFile().list()).containsExactlyInAnyOrder("map-2-" + first + ".png", "mine.png");
         Cli last = run(data, "2100-01-03", "b card.paid {'id':1,'eur':1,'at':'2100-01-03T00:00:00Z'}");
         assertThat(last.err()).contains("trimmed: it starts at offset " + first);
         whole = Stream.concat(whole.stream(), last.tuples().stream().skip(whole.size() - first))

@@ -49,6 +49,7 @@ public final class Importer implements BareLog.Sink, AutoCloseable {
 
     @Override
     public void request(Entry entry) {
+        named.note(entry.tuple());
         requests.add(entry);
         requestBytes += entry.footprint();
         if (requests.size() == REQUESTS_AT_ONCE || requestBytes >= TrimTables.STEP_BYTES) {
@@ -78,6 +79,7 @@ public final class Importer implements BareLog.Sink, AutoCloseable {
         storeRequests();
         Rows rows = state.cut().orElseThrow(() -> new IllegalArgumentException("a knot has no codec(), so the state cannot be saved"));
         LogState end = state.log();
+        named.noteState(rows, end.nextOffset());
         tables().checkpoints().store(end.lastSequence(), end.nextOffset(), new Snapshot(end.lastCommit(), rows).encode());
     }
 

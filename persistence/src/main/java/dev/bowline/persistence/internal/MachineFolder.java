@@ -1,5 +1,9 @@
 package dev.bowline.persistence.internal;
 
+import java.io.UncheckedIOException;
+import java.nio.file.DirectoryStream;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -15,6 +19,9 @@ import java.util.stream.Stream;
 /** One machine's folder within a data folder, and the files in it. */
 public record MachineFolder(Path path) {
     private static final int NAME_LENGTH_MAX = 200;
+
+    /** The result's name, its offset, and the number of the item if it was for a list. */
+    private static final Pattern PICTURE = Pattern.compile("[\\w-]*-(\\d{1,18})(?:\\.\\d+)?\\.png");
 
     /** The id is escaped, so whatever it holds it names a folder directly within {@code data}. */
     public static MachineFolder of(Path data, String machineId) {
@@ -69,6 +76,24 @@ public record MachineFolder(Path path) {
             for (Path partial : DurableFiles.partialsIn(folder)) {
                 Files.delete(partial);
             }
+        }
+    }
+
+    /** Deletes the pictures that {@code bowline run} wrote out for earlier offsets. Other files stay. */
+    void deletePicturesBefore(long offset) {
+        Path pictures = path.resolve("pictures");
+        if (!Files.isDirectory(pictures)) {
+            return;
+        }
+        try (DirectoryStream<Path> files = Files.newDirectoryStream(pictures)) {
+            for (Path file : files) {
+                Matcher name = PICTURE.matcher(String.valueOf(file.getFileName()));
+                if (name.matches() && Long.parseLong(name.group(1)) < offset) {
+                    Files.deleteIfExists(file);
+                }
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException("cannot delete the trimmed pictures in " + pictures + ": " + e, e);
         }
     }
 

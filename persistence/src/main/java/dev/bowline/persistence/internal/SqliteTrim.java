@@ -68,6 +68,7 @@ final class SqliteTrim implements TrimSession {
                 sql.execute("DELETE FROM commits");
             }
         });
+        folder.deletePicturesBefore(start.offset());
     }
 
     private long firstOfCushion(LogStart start) {
