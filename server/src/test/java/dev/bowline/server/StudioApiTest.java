@@ -1,5 +1,6 @@
 package dev.bowline.server;
 
+import dev.bowline.core.Kind;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.bowline.actors.Bowline;
@@ -71,6 +72,20 @@ class StudioApiTest {
 
     private static Stream<String> column(Json rows, String name) {
         return rows.asArray().stream().map(row -> row.asObject().text(name));
+    }
+
+    @Test
+    void aRowSaysWhatALoadOrTheMachineDidToTheState() {
+        Json change = Json.parse("{\"from\": \"old\", \"keeps\": {\"a\": \"a\", \"b\": \"c\"}, \"retests\": true}");
+        assertThat(Stream.of(
+                                new Emission(Kind.KNOT_DEFINED, null, JsonObject.of("id", "new", "strategy", "own").with("change", change)),
+                                Emission.fact("x", "sys.retest", Map.of("knotId", "new")),
+                                Emission.fact(null, "sys.lapsed", Map.of("through", 7, "bindId", "thank")))
+                        .map(emission -> Gist.of(emission.at(9))))
+                .containsExactly(
+                        "was old, keeps a and b as c, retests; strategy: own",
+                        "knot new is tested under its changed definition",
+                        "the once marks of thank up to offset 7 have lapsed");
     }
 
     @Test

@@ -1,5 +1,6 @@
 package dev.bowline.core.reading;
 
+import dev.bowline.core.Emission;
 import static dev.bowline.core.internal.Bench.json;
 import static dev.bowline.core.internal.Bench.knot;
 import static dev.bowline.core.internal.Bench.operator;
@@ -90,6 +91,21 @@ class ReadingTest {
         assertThat(reader.reading().describe(9))
                 .containsExactly("[y] bind ship has box and awaits knot paid (placed, payment)");
         assertThatThrownBy(() -> Reading.of(List.of(bench.log.get(0), bench.log.get(2)))).hasMessage("expected offset 1 but found 2");
+    }
+
+    @Test
+    void causesFollowAKnotThroughItsChangesOfId() {
+        String slots = "'collect':[{'as':'n','match_type':'seen','reduce':'count'}]";
+        Bench renamed = new Bench(knot("one", slots, "n == 3"));
+        for (List<String> ids : List.of(List.of("one", "two"), List.of("two", "three"))) {
+            renamed.fact("x", "seen");
+            Emission next = knot(ids.get(1), slots, "n == 3");
+            renamed.load(false, new Emission(next.kind(), null, next.payload().with("was", ids.get(0))));
+        }
+        renamed.fact("x", "seen");
+        assertThat(Causes.chain(History.of(renamed.entries), renamed.log.size() - 1, 99))
+                .extracting(CauseFinder.Step::label)
+                .containsExactly("seen", "seen", "seen", "readiness of three");
     }
 
     @Test

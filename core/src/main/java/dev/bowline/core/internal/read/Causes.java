@@ -1,5 +1,7 @@
 package dev.bowline.core.internal.read;
 
+import dev.bowline.core.internal.definition.Handover;
+import java.util.function.Predicate;
 import java.util.Set;
 import dev.bowline.core.DefinitionId;
 import dev.bowline.core.HeapShare;
@@ -115,9 +117,9 @@ public final class Causes {
                 unused -> latest(
                         by,
                         history.onKey(key, Math.max(first, entry.since()), entry.offset())
-                                .filter(earlier -> endsList
-                                        ? last != null && isOfList(earlier.tuple(), last.header())
-                                        : earlier.heardBy().contains(by))));
+                                .filter(endsList
+                                        ? earlier -> last != null && isOfList(earlier.tuple(), last.header())
+                                        : heardBy(by, entry))));
         // A clew or list holds all that it has taken, and a barrier only the latest readiness of each knot.
         Map<Object, Entry> held = new HashMap<>();
         Stream.concat(gathered.stream().takeWhile(earlier -> earlier.offset() < trigger.offset()), Stream.of(trigger))
@@ -127,6 +129,24 @@ public final class Causes {
                                 : cause.tuple().payload().path("knotId"),
                         cause));
         return List.copyOf(held.values());
+    }
+
+    /** The knot or bind behind this entry may have had other ids since it began to gather. Its first tuple shows whether to look. */
+    private Predicate<Entry> heardBy(DefinitionId by, Entry entry) {
+        TreeMap<Long, DefinitionId> idUntil = new TreeMap<>(Map.of(Long.MAX_VALUE, by));
+        if (entry.since() >= first && entry.since() < entry.cause() && !history.at(entry.since()).heardBy().contains(by)) {
+            Deque<Tuple> latestFirst = new ArrayDeque<>();
+            history.onKey(null, entry.since(), entry.offset())
+                    .map(Entry::tuple)
+                    .filter(tuple -> tuple.kind().isDefinition())
+                    .forEachOrdered(latestFirst::push);
+            for (Tuple definition : latestFirst) {
+                if (DefinitionId.definedBy(definition.emission()).equals(idUntil.firstEntry().getValue())) {
+                    Handover.in(definition.emission()).ifPresent(handover -> idUntil.put(definition.offset(), handover.from()));
+                }
+            }
+        }
+        return earlier -> earlier.heardBy().contains(idUntil.ceilingEntry(earlier.offset()).getValue());
     }
 
     /** Whether it is the header with this uid, or the outcome of one of that one's items. */
