@@ -1,15 +1,15 @@
 package dev.bowline.persistence;
 
-import dev.bowline.persistence.internal.Exporter;
-import dev.bowline.persistence.internal.LogStart;
-import dev.bowline.core.json.JsonObject;
 import dev.bowline.core.Strategies;
 import dev.bowline.core.Tuple;
+import dev.bowline.core.json.JsonObject;
 import dev.bowline.core.reading.CauseFinder;
 import dev.bowline.core.reading.Entry;
 import dev.bowline.core.reading.Reading;
 import dev.bowline.persistence.internal.Archive;
+import dev.bowline.persistence.internal.Exporter;
 import dev.bowline.persistence.internal.JournalReader;
+import dev.bowline.persistence.internal.LogStart;
 import dev.bowline.persistence.internal.MachineCheck;
 import dev.bowline.persistence.internal.MachineCut;
 import dev.bowline.persistence.internal.NamedBlobs;
@@ -72,7 +72,9 @@ public final class Journal implements AutoCloseable {
      */
     public long readWithCheckpoint(Consumer<JsonObject> lines) {
         LogStart start = reader.start();
-        return start.isTrimmed() ? Exporter.write(reader, start, lines) : read(0, null, tuple -> lines.accept(tuple.toJson()));
+        return start.isTrimmed()
+                ? Exporter.write(reader, start, lines)
+                : read(0, null, tuple -> lines.accept(tuple.toJson()));
     }
 
     /** When the submission behind the log's last tuple was accepted; nothing if the log is empty. */
@@ -80,12 +82,18 @@ public final class Journal implements AutoCloseable {
         long last = reader.source().highest();
         return last == 0
                 ? Optional.empty()
-                : reader.backwards(null, Long.MAX_VALUE, last).findFirst().map(Entry::time).or(() -> Optional.of(reader.start()).filter(LogStart::isTrimmed).map(LogStart::time));
+                : reader.backwards(null, Long.MAX_VALUE, last)
+                        .findFirst()
+                        .map(Entry::time)
+                        .or(() -> Optional.of(reader.start())
+                                .filter(LogStart::isTrimmed)
+                                .map(LogStart::time));
     }
 
     /** What the machine has done and is waiting for, on one key or with null on all. */
     public Reading explain(@Nullable String key) {
-        return StoredHistory.ofWhatIsKept(reader, start -> explain(key, reader.source().highest()));
+        return StoredHistory.ofWhatIsKept(
+                reader, start -> explain(key, reader.source().highest()));
     }
 
     private Reading explain(@Nullable String key, long last) {

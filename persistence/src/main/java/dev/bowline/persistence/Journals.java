@@ -1,16 +1,15 @@
 package dev.bowline.persistence;
 
-import dev.bowline.core.json.Json;
 import static java.util.Objects.requireNonNullElse;
 
 import com.typesafe.config.Config;
-import dev.bowline.core.BlobStore;
 import dev.bowline.core.DamagedJournalException;
 import dev.bowline.core.Emission;
 import dev.bowline.core.Strategies;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.Partition;
 import dev.bowline.core.internal.step.MachineState;
+import dev.bowline.core.json.Json;
 import dev.bowline.core.reading.LoadPlan;
 import dev.bowline.persistence.internal.Archive;
 import dev.bowline.persistence.internal.BlobSweep;
@@ -175,7 +174,8 @@ public final class Journals {
                     try (JournalReader log = archive.openForTrim(logId)) {
                         Trim trim = Trimming.atRest(log, strategies, cutoff, BlobSweep.WATCH);
                         // Partitions share their blobs, unless they were backed up to folders one at a time.
-                        boolean sweeps = logId.equals(logIds.get(logIds.size() - 1)) || archive instanceof FolderArchive;
+                        boolean sweeps =
+                                logId.equals(logIds.get(logIds.size() - 1)) || archive instanceof FolderArchive;
                         return sweeps ? BlobSweep.after(trim, log) : trim;
                     }
                 })
@@ -255,7 +255,9 @@ public final class Journals {
             }
             try (JournalReader copy = new JournalReader(staged)) {
                 if (blobsFrom != null) {
-                    new FolderArchive(blobsFrom).blobStores().forEach(source -> named.readFrom(source, staged.blobs()::put));
+                    new FolderArchive(blobsFrom)
+                            .blobStores()
+                            .forEach(source -> named.readFrom(source, staged.blobs()::put));
                 }
                 return check(MachineCut.of(copy), named);
             }

@@ -1,7 +1,8 @@
 package dev.bowline.persistence;
 
-import java.time.Duration;
 import dev.bowline.core.internal.Durations;
+import java.time.Duration;
+
 /**
  * What a trim removed. For a partitioned machine the counts are sums.
  *

@@ -1,12 +1,12 @@
 package dev.bowline.server;
 
-import dev.bowline.core.Kind;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.bowline.actors.Bowline;
 import dev.bowline.actors.Machine;
 import dev.bowline.config.Programme;
 import dev.bowline.core.Emission;
+import dev.bowline.core.Kind;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonObject;
 import java.lang.reflect.Proxy;
@@ -78,7 +78,11 @@ class StudioApiTest {
     void aRowSaysWhatALoadOrTheMachineDidToTheState() {
         Json change = Json.parse("{\"from\": \"old\", \"keeps\": {\"a\": \"a\", \"b\": \"c\"}, \"retests\": true}");
         assertThat(Stream.of(
-                                new Emission(Kind.KNOT_DEFINED, null, JsonObject.of("id", "new", "strategy", "own").with("change", change)),
+                                new Emission(
+                                        Kind.KNOT_DEFINED,
+                                        null,
+                                        JsonObject.of("id", "new", "strategy", "own")
+                                                .with("change", change)),
                                 Emission.fact("x", "sys.retest", Map.of("knotId", "new")),
                                 Emission.fact(null, "sys.lapsed", Map.of("through", 7, "bindId", "thank")))
                         .map(emission -> Gist.of(emission.at(9))))

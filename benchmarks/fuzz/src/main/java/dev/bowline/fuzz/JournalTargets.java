@@ -151,6 +151,9 @@ final class JournalTargets {
         BareLog bare = new BareLog(Strategies.standard(), commit -> waves.addAll(commit.waves()));
         log.forEach(line -> bare.accept(Tuple.fromJson(line)));
         bare.finish().readModel().explain(null);
+        if (bare.firstOffset() > 0) {
+            throw new IllegalArgumentException("a first commit starts at offset 0");
+        }
         return new Commit(FIRST, Rules.UNKNOWN, 0, waves, List.of(), 0, null);
     }
 

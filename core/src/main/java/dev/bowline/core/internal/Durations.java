@@ -36,8 +36,8 @@ public final class Durations {
             }
         }
         if (!isSpan || (total.isZero() && !mayBeZero) || total.compareTo(LONGEST) > 0) {
-            throw new IllegalArgumentException("\"" + text
-                    + "\" is not a span from " + (mayBeZero ? "0s" : "1ms") + " to 100 years; write one such as 500ms, 10s, 30m, 1h30m or 2d");
+            throw new IllegalArgumentException("\"" + text + "\" is not a span from " + (mayBeZero ? "0s" : "1ms")
+                    + " to 100 years; write one such as 500ms, 10s, 30m, 1h30m or 2d");
         }
         return total;
     }

@@ -1,18 +1,18 @@
 package dev.bowline.core.reading;
 
-import dev.bowline.core.internal.log.Commit;
-import dev.bowline.core.json.JsonObject;
-import dev.bowline.core.json.Json;
-import java.util.HashMap;
-import java.util.Map;
 import dev.bowline.core.DefinitionId;
 import dev.bowline.core.Strategies;
 import dev.bowline.core.Tuple;
+import dev.bowline.core.internal.log.Commit;
 import dev.bowline.core.internal.read.Causes;
 import dev.bowline.core.internal.read.History;
 import dev.bowline.core.internal.step.BareLog;
+import dev.bowline.core.json.Json;
+import dev.bowline.core.json.JsonObject;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,7 +36,7 @@ public final class CauseFinder {
             @Nullable DefinitionId by,
             @Nullable String log,
             @Nullable Place source,
- @Nullable Cut cut) {}
+            @Nullable Cut cut) {}
 
     /** An offset in one partition. */
     public record Place(String log, long offset) {}
@@ -50,7 +50,11 @@ public final class CauseFinder {
      */
     public record Cut(@Nullable String log, long offset, long firstOffset) {
         public JsonObject toJson() {
-            return JsonObject.builder().putIfPresent("log", log).put("offset", offset).put("firstOffset", firstOffset).build();
+            return JsonObject.builder()
+                    .putIfPresent("log", log)
+                    .put("offset", offset)
+                    .put("firstOffset", firstOffset)
+                    .build();
         }
     }
 

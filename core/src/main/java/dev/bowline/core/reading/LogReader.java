@@ -1,11 +1,11 @@
 package dev.bowline.core.reading;
 
-import dev.bowline.core.json.Json;
-import dev.bowline.core.internal.step.MachineState;
 import dev.bowline.core.Strategies;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.log.Tallies;
 import dev.bowline.core.internal.step.BareLog;
+import dev.bowline.core.internal.step.MachineState;
+import dev.bowline.core.json.Json;
 import org.jspecify.annotations.Nullable;
 
 /** Makes a {@link Reading} from a log that is given one tuple at a time. Not thread-safe. */

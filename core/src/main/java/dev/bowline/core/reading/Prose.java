@@ -14,7 +14,8 @@ final class Prose {
     static List<String> describe(Reading reading, int linesMax) {
         List<String> lines = new ArrayList<>();
         if (reading.lacksState()) {
-            lines.add("the log has no checkpoint, so it lacks the definitions and the state from before offset " + reading.countedFrom());
+            lines.add("the log has no checkpoint, so it lacks the definitions and the state from before offset "
+                    + reading.countedFrom());
         } else if (reading.countedFrom() > 0) {
             lines.add("the counts are of what the log keeps, from offset " + reading.countedFrom());
         }

@@ -44,7 +44,8 @@ public record Reading(
         List<Failure> failures,
         List<Note> notes,
         Map<String, Integer> omitted,
- long countedFrom, boolean lacksState) {
+        long countedFrom,
+        boolean lacksState) {
 
     /** Reads a log that uses the standard strategies. */
     public static Reading of(Iterable<Tuple> log) {
@@ -55,7 +56,8 @@ public record Reading(
 
     /** Whether nothing is waiting for anything, and no failure is unhandled. */
     public boolean finished() {
-        return omitted.isEmpty() && !lacksState
+        return omitted.isEmpty()
+                && !lacksState
                 && clews.isEmpty()
                 && barriers.isEmpty()
                 && unanswered.isEmpty()

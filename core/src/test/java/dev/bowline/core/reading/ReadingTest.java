@@ -1,6 +1,5 @@
 package dev.bowline.core.reading;
 
-import dev.bowline.core.Emission;
 import static dev.bowline.core.internal.Bench.json;
 import static dev.bowline.core.internal.Bench.knot;
 import static dev.bowline.core.internal.Bench.operator;
@@ -9,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
+import dev.bowline.core.Emission;
 import dev.bowline.core.Kind;
 import dev.bowline.core.Strategies;
 import dev.bowline.core.internal.Bench;
@@ -90,7 +90,8 @@ class ReadingTest {
         bench.log.forEach(reader::accept);
         assertThat(reader.reading().describe(9))
                 .containsExactly("[y] bind ship has box and awaits knot paid (placed, payment)");
-        assertThatThrownBy(() -> Reading.of(List.of(bench.log.get(0), bench.log.get(2)))).hasMessage("expected offset 1 but found 2");
+        assertThatThrownBy(() -> Reading.of(List.of(bench.log.get(0), bench.log.get(2))))
+                .hasMessage("expected offset 1 but found 2");
     }
 
     @Test

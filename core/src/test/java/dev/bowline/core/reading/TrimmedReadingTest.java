@@ -1,35 +1,37 @@
 package dev.bowline.core.reading;
 
-import dev.bowline.core.Emission;
-import dev.bowline.core.Tuple;
-import dev.bowline.core.internal.read.CausesAcross;
-import dev.bowline.core.internal.read.Causes;
-import dev.bowline.core.internal.log.Commit;
-import dev.bowline.core.Strategies;
-import dev.bowline.core.json.Json;
-import java.util.ArrayList;
-import dev.bowline.core.internal.step.CheckpointLines;
-import org.junit.jupiter.api.Test;
-import java.nio.charset.StandardCharsets;
-import org.jspecify.annotations.Nullable;
-import dev.bowline.core.Kind;
-import dev.bowline.core.internal.read.History;
-import org.junit.jupiter.api.BeforeEach;
-import dev.bowline.core.json.JsonObject;
-import java.util.List;
-import dev.bowline.core.TrimmedException;
-import java.util.Map;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static dev.bowline.core.internal.Bench.knot;
 import static dev.bowline.core.internal.Bench.operator;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.bowline.core.Emission;
+import dev.bowline.core.Kind;
+import dev.bowline.core.Strategies;
+import dev.bowline.core.TrimmedException;
+import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.Bench;
+import dev.bowline.core.internal.log.Commit;
+import dev.bowline.core.internal.read.Causes;
+import dev.bowline.core.internal.read.CausesAcross;
+import dev.bowline.core.internal.read.History;
+import dev.bowline.core.internal.step.CheckpointLines;
+import dev.bowline.core.json.Json;
+import dev.bowline.core.json.JsonObject;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 
 /** Chains and JSONL logs that start after offset 0. */
 class TrimmedReadingTest {
     private final Bench bench = new Bench(
-            knot("paid", "'timeout':'30m','collect':[{'as':'order','match_type':'placed'},{'as':'money','match_type':'payment'}]",
+            knot(
+                    "paid",
+                    "'timeout':'30m','collect':[{'as':'order','match_type':'placed'},{'as':'money','match_type':'payment'}]",
                     "order != null && money != null"),
             operator("ship", "'on':'paid','on_as':'sale'"));
     private final List<JsonObject> lines = new ArrayList<>();
@@ -96,7 +98,8 @@ class TrimmedReadingTest {
             damaged.remove(i);
             assertThatThrownBy(() -> read(damaged, null), "line %d", i).isInstanceOf(IllegalArgumentException.class);
         }
-        lines.replaceAll(line -> Json.parse(line.toString().replace("[\"order\",", "[\"order\",1000,")).asObject());
+        lines.replaceAll(line -> Json.parse(line.toString().replace("[\"order\",", "[\"order\",1000,"))
+                .asObject());
         assertThatThrownBy(() -> read(lines, null)).hasMessageContaining("cut short or edited");
     }
 
@@ -109,7 +112,8 @@ class TrimmedReadingTest {
             assertThat(step.cut()).isEqualTo(new CauseFinder.Cut(null, placed, first));
         });
         assertThatThrownBy(() -> chain(lines, placed))
-                .isInstanceOfSatisfying(TrimmedException.class, e -> assertThat(e.firstOffset()).isEqualTo(first));
+                .isInstanceOfSatisfying(
+                        TrimmedException.class, e -> assertThat(e.firstOffset()).isEqualTo(first));
     }
 
     @Test
@@ -121,23 +125,29 @@ class TrimmedReadingTest {
                 List<CauseFinder.Step> whole = Causes.chain(History.of(bench.entries), offset, 99);
                 List<CauseFinder.Step> chain = Causes.chain(kept, offset, 99);
                 assertThat(chain.stream().allMatch(step -> step.cut() == null)).isEqualTo(chain.equals(whole));
-                assertThat(whole.stream().map(CauseFinder.Step::tuple)).containsAll(chain.stream().map(CauseFinder.Step::tuple).toList());
-                assertThat(chain).noneMatch(step -> step.cut() != null && step.causes().isEmpty());
+                assertThat(whole.stream().map(CauseFinder.Step::tuple))
+                        .containsAll(chain.stream().map(CauseFinder.Step::tuple).toList());
+                assertThat(chain)
+                        .noneMatch(step -> step.cut() != null && step.causes().isEmpty());
             }
         }
     }
 
     @Test
     void anArrivalSaysThatItsSourceHasBeenRemoved() {
-        Tuple arrived = Emission.fact("x", "sys.arrived", Bench.json("{'partition':1,'offset':7,'sequence':1,'chain':[0,0,0]}")).at(0);
-        List<History> logs = List.of(
-                History.of(List.of(Entry.bare(arrived, Bench.START))), History.of(9, List.of(), Map.of()));
-        CausesAcross.Partitions both = (partition, offset, stepsMax) -> Causes.chain(logs.get(partition), offset, stepsMax);
+        Tuple arrived = Emission.fact(
+                        "x", "sys.arrived", Bench.json("{'partition':1,'offset':7,'sequence':1,'chain':[0,0,0]}"))
+                .at(0);
+        List<History> logs =
+                List.of(History.of(List.of(Entry.bare(arrived, Bench.START))), History.of(9, List.of(), Map.of()));
+        CausesAcross.Partitions both =
+                (partition, offset, stepsMax) -> Causes.chain(logs.get(partition), offset, stepsMax);
 
         assertThat(CausesAcross.chain(0, 0, 9, both, index -> "m~" + index))
                 .extracting(CauseFinder.Step::cut)
                 .containsExactly(new CauseFinder.Cut("m~1", 7, 9));
-        assertThatThrownBy(() -> CausesAcross.chain(1, 7, 9, both, index -> "m~" + index)).isInstanceOf(TrimmedException.class);
+        assertThatThrownBy(() -> CausesAcross.chain(1, 7, 9, both, index -> "m~" + index))
+                .isInstanceOf(TrimmedException.class);
     }
 
     @Test
@@ -148,7 +158,8 @@ class TrimmedReadingTest {
             assertThat(reading.finished()).isFalse();
             assertThat(reading.describe(9).get(0)).endsWith("the state from before offset " + start);
         }
-        List<JsonObject> bare = lines.stream().filter(line -> line.has("offset")).toList();
+        List<JsonObject> bare =
+                lines.stream().filter(line -> line.has("offset")).toList();
         assertThat(read(bare, null).notes()).isEmpty();
         assertThat(chain(bare, bench.log.size() - 1)).anyMatch(step -> step.cut() != null);
     }

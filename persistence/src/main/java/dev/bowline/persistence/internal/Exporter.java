@@ -1,13 +1,14 @@
 package dev.bowline.persistence.internal;
 
+import dev.bowline.core.DamagedJournalException;
+import dev.bowline.core.TrimmedException;
 import dev.bowline.core.internal.log.Commit;
-import java.util.function.Consumer;
 import dev.bowline.core.internal.step.CheckpointLines;
-import java.util.Optional;
 import dev.bowline.core.json.JsonObject;
 import java.util.List;
-import dev.bowline.core.TrimmedException;
-import dev.bowline.core.DamagedJournalException;
+import java.util.Optional;
+import java.util.function.Consumer;
+
 /** Writes a trimmed log as JSONL, with all that an {@link Importer} needs to carry on from it. It blocks. */
 public final class Exporter {
     private Exporter() {}
@@ -18,7 +19,10 @@ public final class Exporter {
         List<Checkpoints.Label> all = journal.checkpoints(start);
         CheckpointLines out = new CheckpointLines(start.offset(), start.removed(), start.time(), lines);
         TrimTables tables = journal.trimTables().orElseThrow();
-        tables.requests().all().takeWhile(entry -> entry.offset() < start.offset()).forEachOrdered(out::request);
+        tables.requests()
+                .all()
+                .takeWhile(entry -> entry.offset() < start.offset())
+                .forEachOrdered(out::request);
         long last = journal.source().highest();
         Snapshot state = latest(journal, start, all, last);
         long place = state.commit().sequence();
@@ -34,16 +38,24 @@ public final class Exporter {
     private static Snapshot latest(JournalReader journal, LogStart start, List<Checkpoints.Label> all, long last) {
         if (all.isEmpty()) {
             journal.start().requireCommit(start.commit());
-            throw new DamagedJournalException("the log is trimmed up to offset " + start.offset() + ", and its checkpoint is missing");
+            throw new DamagedJournalException(
+                    "the log is trimmed up to offset " + start.offset() + ", and its checkpoint is missing");
         }
         Checkpoints.Label label = all.get(all.size() - 1);
         long upgrade = last < start.commit() ? 0 : journal.commit(last).header().checkpoint();
         if (upgrade > label.sequence()) {
             Commit commit = journal.commit(upgrade).header();
-            return new Snapshot(commit.stamp(), Optional.ofNullable(commit.state())
-                    .orElseThrow(() -> new DamagedJournalException("commit " + upgrade + " is no checkpoint")));
+            return new Snapshot(
+                    commit.stamp(),
+                    Optional.ofNullable(commit.state())
+                            .orElseThrow(() -> new DamagedJournalException("commit " + upgrade + " is no checkpoint")));
         }
-        return journal.trimTables().orElseThrow().checkpoints().load(label)
-                .orElseThrow(() -> new TrimmedException("a trim has removed the checkpoint meanwhile; try again", journal.start().offset()));
+        return journal.trimTables()
+                .orElseThrow()
+                .checkpoints()
+                .load(label)
+                .orElseThrow(() -> new TrimmedException(
+                        "a trim has removed the checkpoint meanwhile; try again",
+                        journal.start().offset()));
     }
 }

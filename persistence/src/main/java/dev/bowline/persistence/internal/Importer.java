@@ -33,7 +33,8 @@ public final class Importer implements BareLog.Sink, AutoCloseable {
         this.journal = new JournalReader(folder.machineId(), store, folder.blobs());
         Instant millis = Instant.ofEpochMilli(time.toEpochMilli());
         // It keeps every submission id that the log has. The machine that starts on it has a window of its own.
-        BareLog.Terms terms = new BareLog.Terms(UUID.randomUUID().toString(), millis, lastOffset, COMMIT_TUPLES, Integer.MAX_VALUE);
+        BareLog.Terms terms =
+                new BareLog.Terms(UUID.randomUUID().toString(), millis, lastOffset, COMMIT_TUPLES, Integer.MAX_VALUE);
         this.log = new BareLog(strategies, terms, this);
     }
 
@@ -73,14 +74,17 @@ public final class Importer implements BareLog.Sink, AutoCloseable {
     @Override
     public void checkpoint(MachineState state) {
         if (!state.diverged().isEmpty()) {
-            throw new IllegalArgumentException("the state of " + state.diverged().keySet()
-                    + " cannot be restored: its strategy is missing or has changed, or a tuple has been edited");
+            throw new IllegalArgumentException(
+                    "the state of " + state.diverged().keySet()
+                            + " cannot be restored: its strategy is missing or has changed, or a tuple has been edited");
         }
         storeRequests();
-        Rows rows = state.cut().orElseThrow(() -> new IllegalArgumentException("a knot has no codec(), so the state cannot be saved"));
+        Rows rows = state.cut()
+                .orElseThrow(() -> new IllegalArgumentException("a knot has no codec(), so the state cannot be saved"));
         LogState end = state.log();
         named.noteState(rows, end.nextOffset());
-        tables().checkpoints().store(end.lastSequence(), end.nextOffset(), new Snapshot(end.lastCommit(), rows).encode());
+        tables().checkpoints()
+                .store(end.lastSequence(), end.nextOffset(), new Snapshot(end.lastCommit(), rows).encode());
     }
 
     private TrimTables tables() {

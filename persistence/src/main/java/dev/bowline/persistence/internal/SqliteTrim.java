@@ -80,7 +80,10 @@ final class SqliteTrim implements TrimSession {
         for (long first = 1; ; ) {
             long from = first;
             long last = lastWithin(
-                    TrimTables.STEP_BYTES, "sequence >= ? AND sequence < ? ORDER BY sequence LIMIT " + STEP_COMMITS, from, end);
+                    TrimTables.STEP_BYTES,
+                    "sequence >= ? AND sequence < ? ORDER BY sequence LIMIT " + STEP_COMMITS,
+                    from,
+                    end);
             if (last == 0) {
                 return;
             }

@@ -1,9 +1,7 @@
 package dev.bowline.persistence.internal;
 
-import dev.bowline.core.TrimmedException;
-import java.util.Optional;
-import java.util.function.Function;
 import dev.bowline.core.Strategies;
+import dev.bowline.core.TrimmedException;
 import dev.bowline.core.internal.log.Tallies;
 import dev.bowline.core.internal.read.Causes;
 import dev.bowline.core.internal.read.Deferred;
@@ -14,8 +12,10 @@ import dev.bowline.core.reading.Entry;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -91,7 +91,9 @@ public record StoredHistory(JournalReader journal, Strategies strategies, long l
 
     /** As {@link Causes#chain}. */
     public List<CauseFinder.Step> causes(long offset, int stepsMax) {
-        return ofWhatIsKept(journal, start -> lacksCauses(start) ? causesByReplay(offset, stepsMax) : Causes.chain(this, offset, stepsMax));
+        return ofWhatIsKept(
+                journal,
+                start -> lacksCauses(start) ? causesByReplay(offset, stepsMax) : Causes.chain(this, offset, stepsMax));
     }
 
     /** Each replay keeps only the keys that the chain has reached so far, so the log need not fit in memory. */
@@ -144,7 +146,9 @@ public record StoredHistory(JournalReader journal, Strategies strategies, long l
 
     /** A migration goes from the first commit to the last. Where none can be made, new commits follow the old, and no trim comes. */
     private boolean lacksCauses(LogStart start) {
-        return last > 0 && !start.isTrimmed() && (journal.commit(1).isOld() || journal.commit(last).isOld());
+        return last > 0
+                && !start.isTrimmed()
+                && (journal.commit(1).isOld() || journal.commit(last).isOld());
     }
 
     private Stream<Entry> replayed() {

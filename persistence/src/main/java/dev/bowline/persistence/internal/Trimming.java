@@ -93,7 +93,8 @@ public final class Trimming {
         if (!diverged.isEmpty()) {
             throw refusal(
                     journal,
-                    String.join("; ", diverged) + ". Its strategy is missing, or its code has changed, so its state is not known");
+                    String.join("; ", diverged)
+                            + ". Its strategy is missing, or its code has changed, so its state is not known");
         }
         Outcome.Cut cut = state.cutHere();
         if (cut.state().isPresent()) {
@@ -118,9 +119,10 @@ public final class Trimming {
                     .toArray();
             if (!to.equals(from)) {
                 tables.requests().deleteFrom(from.offset());
-                tables.requests().store(Arrays.stream(requests)
-                        .filter(offset -> offset >= from.offset())
-                        .mapToObj(offset -> journal.entry(journal.holding(from, offset, head), offset)));
+                tables.requests()
+                        .store(Arrays.stream(requests)
+                                .filter(offset -> offset >= from.offset())
+                                .mapToObj(offset -> journal.entry(journal.holding(from, offset, head), offset)));
                 removal.comes(journal, session, from, to);
                 tables.moveStart(to);
             }
@@ -135,7 +137,9 @@ public final class Trimming {
     /** A clock may have been put back, so every wave is looked at. Commits with no wave go only with or after one that has some. */
     private LogStart startAfter(LogStart from, long head, Instant cutoff) {
         LogStart next = from;
-        for (Iterator<StoredCommit> commits = journal.commits(from.commit(), head).iterator(); commits.hasNext(); ) {
+        for (Iterator<StoredCommit> commits =
+                        journal.commits(from.commit(), head).iterator();
+                commits.hasNext(); ) {
             StoredCommit commit = commits.next();
             Instant time = next.time();
             for (StoredCommit.Block block : commit.blocks()) {
@@ -146,7 +150,9 @@ public final class Trimming {
                     }
                 }
             }
-            next = commit.nextOffset() == 0 ? next : new LogStart(commit.header().stamp(), commit.nextOffset(), time);
+            next = commit.nextOffset() == 0
+                    ? next
+                    : new LogStart(commit.header().stamp(), commit.nextOffset(), time);
         }
         return next;
     }

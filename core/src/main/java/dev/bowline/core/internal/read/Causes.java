@@ -1,14 +1,12 @@
 package dev.bowline.core.internal.read;
 
-import dev.bowline.core.internal.definition.Handover;
-import java.util.function.Predicate;
-import java.util.Set;
 import dev.bowline.core.DefinitionId;
 import dev.bowline.core.HeapShare;
 import dev.bowline.core.Kind;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.FactTypes;
 import dev.bowline.core.internal.Labels;
+import dev.bowline.core.internal.definition.Handover;
 import dev.bowline.core.internal.definition.Items;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonNull;
@@ -20,8 +18,10 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -76,7 +76,13 @@ public final class Causes {
                 offsets.add(entry.cause());
             }
             chain.push(new CauseFinder.Step(
-                    entry.tuple(), Labels.of(entry.tuple().emission()), List.copyOf(offsets), entry.by(), null, null, cut));
+                    entry.tuple(),
+                    Labels.of(entry.tuple().emission()),
+                    List.copyOf(offsets),
+                    entry.by(),
+                    null,
+                    null,
+                    cut));
         }
         return List.copyOf(chain);
     }
@@ -117,9 +123,10 @@ public final class Causes {
                 unused -> latest(
                         by,
                         history.onKey(key, Math.max(first, entry.since()), entry.offset())
-                                .filter(endsList
-                                        ? earlier -> last != null && isOfList(earlier.tuple(), last.header())
-                                        : heardBy(by, entry))));
+                                .filter(
+                                        endsList
+                                                ? earlier -> last != null && isOfList(earlier.tuple(), last.header())
+                                                : heardBy(by, entry))));
         // A clew or list holds all that it has taken, and a barrier only the latest readiness of each knot.
         Map<Object, Entry> held = new HashMap<>();
         Stream.concat(gathered.stream().takeWhile(earlier -> earlier.offset() < trigger.offset()), Stream.of(trigger))
@@ -134,19 +141,24 @@ public final class Causes {
     /** The knot or bind behind this entry may have had other ids since it began to gather. Its first tuple shows whether to look. */
     private Predicate<Entry> heardBy(DefinitionId by, Entry entry) {
         TreeMap<Long, DefinitionId> idUntil = new TreeMap<>(Map.of(Long.MAX_VALUE, by));
-        if (entry.since() >= first && entry.since() < entry.cause() && !history.at(entry.since()).heardBy().contains(by)) {
+        if (entry.since() >= first
+                && entry.since() < entry.cause()
+                && !history.at(entry.since()).heardBy().contains(by)) {
             Deque<Tuple> latestFirst = new ArrayDeque<>();
             history.onKey(null, entry.since(), entry.offset())
                     .map(Entry::tuple)
                     .filter(tuple -> tuple.kind().isDefinition())
                     .forEachOrdered(latestFirst::push);
             for (Tuple definition : latestFirst) {
-                if (DefinitionId.definedBy(definition.emission()).equals(idUntil.firstEntry().getValue())) {
-                    Handover.in(definition.emission()).ifPresent(handover -> idUntil.put(definition.offset(), handover.from()));
+                if (DefinitionId.definedBy(definition.emission())
+                        .equals(idUntil.firstEntry().getValue())) {
+                    Handover.in(definition.emission())
+                            .ifPresent(handover -> idUntil.put(definition.offset(), handover.from()));
                 }
             }
         }
-        return earlier -> earlier.heardBy().contains(idUntil.ceilingEntry(earlier.offset()).getValue());
+        return earlier -> earlier.heardBy()
+                .contains(idUntil.ceilingEntry(earlier.offset()).getValue());
     }
 
     /** Whether it is the header with this uid, or the outcome of one of that one's items. */

@@ -1,16 +1,15 @@
 package dev.bowline.core.internal.read;
 
-import java.util.HashMap;
-import dev.bowline.core.TrimmedException;
-import org.jspecify.annotations.Nullable;
 import static java.util.Objects.requireNonNull;
 
 import dev.bowline.core.HeapShare;
+import dev.bowline.core.TrimmedException;
 import dev.bowline.core.internal.log.Arrived;
 import dev.bowline.core.reading.CauseFinder;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -19,6 +18,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
 
 /** Follows a chain of causes from each {@code sys.arrived} into the partition that forwarded the fact. */
 public final class CausesAcross {
@@ -71,7 +71,8 @@ public final class CausesAcross {
                         .orElse(null);
                 CauseFinder.Cut cut = step.cut() == null
                         ? null
-                        : new CauseFinder.Cut(log, step.cut().offset(), step.cut().firstOffset());
+                        : new CauseFinder.Cut(
+                                log, step.cut().offset(), step.cut().firstOffset());
                 if (across.add(place.partition(), placed(step, log, source, cut))) {
                     steps++;
                     bytesLeft -= step.tuple().payload().footprint();
@@ -88,7 +89,10 @@ public final class CausesAcross {
     }
 
     private static CauseFinder.Step placed(
-            CauseFinder.Step step, @Nullable String log, CauseFinder.@Nullable Place source, CauseFinder.@Nullable Cut cut) {
+            CauseFinder.Step step,
+            @Nullable String log,
+            CauseFinder.@Nullable Place source,
+            CauseFinder.@Nullable Cut cut) {
         return new CauseFinder.Step(step.tuple(), step.label(), step.causes(), step.by(), log, source, cut);
     }
 

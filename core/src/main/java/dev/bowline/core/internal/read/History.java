@@ -1,13 +1,14 @@
 package dev.bowline.core.internal.read;
 
+import dev.bowline.core.TrimmedException;
 import dev.bowline.core.reading.Entry;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import dev.bowline.core.TrimmedException;
-import java.util.Map;
+
 /** The entries of a log, found by offset or by key. */
 public interface History {
     /** It is an {@link IllegalArgumentException} if the log is shorter, or a trim has removed the offset. */

@@ -1,18 +1,19 @@
 package dev.bowline.core.internal.step;
 
 import dev.bowline.core.Strategies;
+import dev.bowline.core.TrimmedException;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.log.Commit;
 import dev.bowline.core.internal.log.CommitStamp;
 import dev.bowline.core.internal.log.Rules;
 import dev.bowline.core.internal.log.Wave;
-import java.time.Instant;
-import java.util.List;
-import java.util.ArrayList;
-import org.jspecify.annotations.Nullable;
-import dev.bowline.core.reading.Entry;
 import dev.bowline.core.json.Json;
-import dev.bowline.core.TrimmedException;
+import dev.bowline.core.reading.Entry;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Replays a JSONL log into commits. It finds the waves of bare tuples, and lets the log win. One that starts after offset 0
  * either has {@link CheckpointLines}, or {@linkplain LogState#lacksState lacks its state}.
@@ -105,7 +106,9 @@ public final class BareLog {
             startWithoutState(first.offset());
         }
         if (state.log().lastSequence() > 0) {
-            copy.restore(state.cut().orElseThrow(() -> new IllegalArgumentException("no bare tuple can follow this checkpoint, since a knot's strategy has no codec")));
+            copy.restore(state.cut()
+                    .orElseThrow(() -> new IllegalArgumentException(
+                            "no bare tuple can follow this checkpoint, since a knot's strategy has no codec")));
         }
         return copy;
     }

@@ -1,6 +1,5 @@
 package dev.bowline.core.internal.step;
 
-import dev.bowline.core.internal.log.OpenRequest;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.bowline.core.DefinitionId;
@@ -9,6 +8,7 @@ import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.FactTypes;
 import dev.bowline.core.internal.Partition;
 import dev.bowline.core.internal.definition.Handover;
+import dev.bowline.core.internal.log.OpenRequest;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonNull;
 import dev.bowline.core.json.JsonObject;
@@ -25,7 +25,8 @@ final class BareRequests {
     /** Takes one that was open at a checkpoint. */
     void add(OpenRequest request) {
         if (!request.isInference()) {
-            open.computeIfAbsent(request.key(), unused -> new LinkedHashMap<>()).put(request.uid(), request.asker().id());
+            open.computeIfAbsent(request.key(), unused -> new LinkedHashMap<>())
+                    .put(request.uid(), request.asker().id());
         }
     }
 

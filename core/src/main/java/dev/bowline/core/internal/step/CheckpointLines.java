@@ -1,20 +1,21 @@
 package dev.bowline.core.internal.step;
 
-import dev.bowline.core.internal.Row;
-import java.time.Instant;
-import dev.bowline.core.internal.Digest;
-import dev.bowline.core.internal.log.Wave;
-import dev.bowline.core.reading.Entry;
-import dev.bowline.core.json.Json;
-import dev.bowline.core.internal.log.CommitStamp;
-import java.util.function.Consumer;
-import dev.bowline.core.json.JsonArray;
-import dev.bowline.core.internal.log.Commit;
 import dev.bowline.core.DefinitionId;
 import dev.bowline.core.Tuple;
-import dev.bowline.core.json.JsonObject;
-import java.util.List;
+import dev.bowline.core.internal.Digest;
+import dev.bowline.core.internal.Row;
 import dev.bowline.core.internal.Rows;
+import dev.bowline.core.internal.log.Commit;
+import dev.bowline.core.internal.log.CommitStamp;
+import dev.bowline.core.internal.log.Wave;
+import dev.bowline.core.json.Json;
+import dev.bowline.core.json.JsonArray;
+import dev.bowline.core.json.JsonObject;
+import dev.bowline.core.reading.Entry;
+import java.time.Instant;
+import java.util.List;
+import java.util.function.Consumer;
+
 /**
  * The lines that a JSONL log with a checkpoint has beside its tuples. Each is a row, or a part of the text of a long one. The
  * rows are, in order:
@@ -59,11 +60,23 @@ public final class CheckpointLines {
         List<JsonArray> bookmarks = commit.bookmarks().stream()
                 .map(mark -> JsonArray.of(mark.source(), mark.sequence(), mark.place()))
                 .toList();
-        write(Row.of("commit", commit.stamp().toJson(), commit.rules(), commit.waves().size(), JsonArray.copyOf(bookmarks)));
+        write(Row.of(
+                "commit",
+                commit.stamp().toJson(),
+                commit.rules(),
+                commit.waves().size(),
+                JsonArray.copyOf(bookmarks)));
         for (Wave wave : commit.waves()) {
-            JsonArray causes = JsonArray.copyOf(wave.entries().stream().map(CheckpointLines::causesOf).toList());
+            JsonArray causes = JsonArray.copyOf(
+                    wave.entries().stream().map(CheckpointLines::causesOf).toList());
             write(Row.of(
-                    "wave", wave.time().toEpochMilli(), wave.submitted(), wave.id(), wave.fingerprint(), wave.origin(), causes));
+                    "wave",
+                    wave.time().toEpochMilli(),
+                    wave.submitted(),
+                    wave.id(),
+                    wave.fingerprint(),
+                    wave.origin(),
+                    causes));
             wave.entries().forEach(entry -> lines.accept(entry.tuple().toJson()));
         }
     }
@@ -82,7 +95,8 @@ public final class CheckpointLines {
                 entry.by() == null ? null : entry.by().name(),
                 entry.cause(),
                 entry.since(),
-                JsonArray.copyOf(entry.heardBy().stream().map(DefinitionId::name).toList()),
+                JsonArray.copyOf(
+                        entry.heardBy().stream().map(DefinitionId::name).toList()),
                 JsonArray.copyOf(entry.notes()));
     }
 
@@ -94,7 +108,9 @@ public final class CheckpointLines {
                 row.get(0).isNull() ? null : new DefinitionId(row.text(0)),
                 row.number(1),
                 row.number(2),
-                row.get(3).asArray().stream().map(name -> new DefinitionId(name.asString())).toList(),
+                row.get(3).asArray().stream()
+                        .map(name -> new DefinitionId(name.asString()))
+                        .toList(),
                 row.get(4).asArray().stream().map(Json::asString).toList());
     }
 

@@ -1,25 +1,27 @@
 package dev.bowline.core.internal.step;
 
-import java.util.ArrayList;
-import dev.bowline.core.internal.Row;
-import dev.bowline.core.Kind;
+import static java.util.Objects.requireNonNull;
+
 import dev.bowline.core.Bookmark;
-import java.time.Instant;
-import dev.bowline.core.internal.Digest;
 import dev.bowline.core.Fact;
-import org.jspecify.annotations.Nullable;
+import dev.bowline.core.HeapShare;
+import dev.bowline.core.Kind;
+import dev.bowline.core.Tuple;
+import dev.bowline.core.internal.Digest;
+import dev.bowline.core.internal.Row;
+import dev.bowline.core.internal.log.Commit;
 import dev.bowline.core.internal.log.CommitStamp;
 import dev.bowline.core.internal.log.Wave;
-import dev.bowline.core.reading.Entry;
 import dev.bowline.core.json.Json;
-import java.util.function.Consumer;
 import dev.bowline.core.json.JsonArray;
-import dev.bowline.core.HeapShare;
-import dev.bowline.core.internal.log.Commit;
-import dev.bowline.core.Tuple;
 import dev.bowline.core.json.JsonObject;
+import dev.bowline.core.reading.Entry;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
-import static java.util.Objects.requireNonNull;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Reads what {@link CheckpointLines} wrote back into commits and a state. Commits before the checkpoint are given as they were
  * stored, and those after it are replayed. What does not fit is an {@link IllegalArgumentException}.
@@ -76,7 +78,8 @@ final class CheckpointReader {
         }
         String part = line.path(CheckpointLines.PART).asString();
         if (parts.length() + (long) part.length() > ROW_CHARS_MAX) {
-            throw new IllegalArgumentException("a row of the checkpoint has more than the " + ROW_CHARS_MAX + " characters that this heap can read; raise -Xmx");
+            throw new IllegalArgumentException("a row of the checkpoint has more than the " + ROW_CHARS_MAX
+                    + " characters that this heap can read; raise -Xmx");
         }
         parts.append(part);
         if (line.path("last").asBoolean()) {
@@ -92,7 +95,8 @@ final class CheckpointReader {
         require(wave == null && tag.equals("wave") == (commit != null), "a wave or a tuple is missing or out of place");
         switch (tag) {
             case "begin" -> begin(row);
-            case "request" -> sink.request(CheckpointLines.entryOf(Tuple.fromJson(row.get(1)), row.number(2), row.get(3)));
+            case "request" ->
+                sink.request(CheckpointLines.entryOf(Tuple.fromJson(row.get(1)), row.number(2), row.get(3)));
             case "commit" -> {
                 commit = row;
                 endCommitIfWhole(row);
@@ -110,7 +114,8 @@ final class CheckpointReader {
 
     private void begin(Row row) {
         if (row.number(1) != CheckpointLines.FORMAT) {
-            throw new IllegalArgumentException("the checkpoint has format " + row.number(1) + ", and this release reads format " + CheckpointLines.FORMAT);
+            throw new IllegalArgumentException("the checkpoint has format " + row.number(1)
+                    + ", and this release reads format " + CheckpointLines.FORMAT);
         }
         CommitStamp before = CommitStamp.fromJson(row.get(3));
         sequence = before.sequence();
@@ -122,7 +127,8 @@ final class CheckpointReader {
 
     private void restore(Row row) {
         if (nextOffset - 1 > lastOffset) {
-            throw new IllegalArgumentException("offset " + lastOffset + " is before the checkpoint; the first at which the state is known is " + (nextOffset - 1));
+            throw new IllegalArgumentException("offset " + lastOffset
+                    + " is before the checkpoint; the first at which the state is known is " + (nextOffset - 1));
         }
         hasState = true;
         try {
@@ -131,7 +137,8 @@ final class CheckpointReader {
             throw damaged("a row of its state cannot be read: " + e.getMessage());
         }
         if (state.footprint() > HeapShare.STATE.bytes()) {
-            throw new IllegalArgumentException("the checkpoint needs more than the " + (HeapShare.STATE.bytes() >> 20) + " MiB that this heap has for state; raise -Xmx");
+            throw new IllegalArgumentException("the checkpoint needs more than the " + (HeapShare.STATE.bytes() >> 20)
+                    + " MiB that this heap has for state; raise -Xmx");
         }
     }
 
@@ -163,7 +170,8 @@ final class CheckpointReader {
         }
         List<Bookmark> bookmarks = row.get(4).asArray().stream()
                 .map(cells -> new Row(cells.asArray()))
-                .map(mark -> new Bookmark(mark.text(0), mark.number(1), mark.get(2).asObject()))
+                .map(mark ->
+                        new Bookmark(mark.text(0), mark.number(1), mark.get(2).asObject()))
                 .toList();
         CommitStamp stamp = CommitStamp.fromJson(row.get(1));
         require(stamp.sequence() == ++sequence, "commit " + sequence + " is missing");
@@ -174,17 +182,23 @@ final class CheckpointReader {
         if (!hasState) {
             sink.commit(whole);
         } else if (!isPastLast) {
-            require(state.log().lastSequence() == sequence - 1 && state.log().nextOffset() == first, "its state is not that of its place");
+            require(
+                    state.log().lastSequence() == sequence - 1 && state.log().nextOffset() == first,
+                    "its state is not that of its place");
             replay(whole);
         }
     }
 
     /** A bookmark may be that of a wave which is left out. */
     private void replay(Commit whole) {
-        List<Wave> kept = whole.waves().stream().filter(next -> BareLog.keeps(next, lastOffset)).toList();
+        List<Wave> kept = whole.waves().stream()
+                .filter(next -> BareLog.keeps(next, lastOffset))
+                .toList();
         isPastLast = kept.size() < whole.waves().size();
         if (!isPastLast || !kept.isEmpty()) {
-            Commit wanted = isPastLast ? new Commit(whole.stamp(), whole.rules(), whole.firstOffset(), kept, List.of(), 0, null) : whole;
+            Commit wanted = isPastLast
+                    ? new Commit(whole.stamp(), whole.rules(), whole.firstOffset(), kept, List.of(), 0, null)
+                    : whole;
             sink.commit(state.replay(wanted, change -> {}, difference -> {}));
         }
     }

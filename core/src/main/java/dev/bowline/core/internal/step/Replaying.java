@@ -183,7 +183,9 @@ final class Replaying extends WaveInProgress {
                 e.cause(),
                 e.notes().stream().anyMatch(note -> note.startsWith(NOT_GIVEN)) ? 0 : e.since(),
                 e.heardBy(),
-                e.notes().stream().filter(note -> !note.startsWith(NOT_GIVEN) && !note.startsWith(LACKED)).toList()));
+                e.notes().stream()
+                        .filter(note -> !note.startsWith(NOT_GIVEN) && !note.startsWith(LACKED))
+                        .toList()));
     }
 
     private void report(Missing lacked) {
