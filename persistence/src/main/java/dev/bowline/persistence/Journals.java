@@ -171,6 +171,9 @@ public final class Journals {
         List<String> logIds = logsOf(machineId);
         return logIds.stream()
                 .map(logId -> {
+                    try (JournalReader log = archive.read(logId)) {
+                        Trimming.rehearse(log, strategies);
+                    }
                     try (JournalReader log = archive.openForTrim(logId)) {
                         Trim trim = Trimming.atRest(log, strategies, cutoff, BlobSweep.WATCH);
                         // Partitions share their blobs, unless they were backed up to folders one at a time.

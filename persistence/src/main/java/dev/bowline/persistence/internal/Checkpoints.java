@@ -134,12 +134,14 @@ public final class Checkpoints {
 
     /** Deletes those from before the start, all but a few of the rest, and what a killed trim has left in part. */
     void thin(LogStart start) {
-        List<Long> kept = spread(all().stream()
-                        .filter(label -> label.sequence() >= start.removed().sequence())
-                        .toList())
-                .stream()
-                .map(Label::sequence)
-                .toList();
+        List<Long> kept =
+                spread(all().stream()
+                                .filter(label ->
+                                        label.sequence() >= start.removed().sequence())
+                                .toList())
+                        .stream()
+                        .map(Label::sequence)
+                        .toList();
         delete(sequence -> !kept.contains(sequence));
     }
 

@@ -89,7 +89,8 @@ public final class JournalReader implements AutoCloseable {
     /** Where the log begins now. Each call asks the database. */
     public LogStart start() {
         LogStart found = trimTables().map(TrimTables::start).orElse(LogStart.UNTRIMMED);
-        LogStart before = known.getAndAccumulate(found, BinaryOperator.maxBy(Comparator.comparingLong(LogStart::commit)));
+        LogStart before =
+                known.getAndAccumulate(found, BinaryOperator.maxBy(Comparator.comparingLong(LogStart::commit)));
         if (found.commit() > before.commit()) {
             CACHE.forget(identity);
         }
@@ -136,7 +137,8 @@ public final class JournalReader implements AutoCloseable {
             return entry(sequence, offset);
         } catch (TrimmedException e) {
             return lastBundle.at(offset).orElseGet(() -> {
-                KeptRequests.Bundle bundle = trimTables().orElseThrow().requests().bundleAt(offset);
+                KeptRequests.Bundle bundle =
+                        trimTables().orElseThrow().requests().bundleAt(offset);
                 lastBundle = bundle;
                 return bundle.at(offset).orElseThrow(() -> KeptRequests.missing(offset));
             });

@@ -179,16 +179,27 @@ public final class KeptRequests {
 
     private void replace(List<Long> rows, Bundle bundle) {
         database.write(sql -> {
-            rows.forEach(row -> sql.execute("DELETE FROM bowline_request WHERE log = ? AND first_offset = ?", log, row));
+            rows.forEach(
+                    row -> sql.execute("DELETE FROM bowline_request WHERE log = ? AND first_offset = ?", log, row));
             if (!bundle.entries.isEmpty()) {
-                sql.execute("INSERT INTO bowline_request VALUES (?, ?, ?)", log, bundle.entries.firstKey(), bundle.encode());
+                sql.execute(
+                        "INSERT INTO bowline_request VALUES (?, ?, ?)",
+                        log,
+                        bundle.entries.firstKey(),
+                        bundle.encode());
             }
         });
     }
 
     private static byte[] encode(Entry entry) {
         return CommitCodec.encode(new Commit(
-                LogStart.UNTRIMMED.removed(), 0, entry.offset(), List.of(new Wave(List.of(entry), 1)), List.of(), 0, null));
+                LogStart.UNTRIMMED.removed(),
+                0,
+                entry.offset(),
+                List.of(new Wave(List.of(entry), 1)),
+                List.of(),
+                0,
+                null));
     }
 
     private static Entry decode(long offset, byte[] bytes) {

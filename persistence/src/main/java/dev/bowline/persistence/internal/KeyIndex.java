@@ -160,7 +160,14 @@ public final class KeyIndex {
         List<Segment> segments = segments();
         // Those that begin before the start are a trim's to delete, and the first of the rest may then begin anywhere.
         Predicate<Segment> isTrimmed = segment -> segment.isSound() && segment.first() < start;
-        long first = Math.max(start, segments.stream().filter(isTrimmed).mapToLong(Segment::last).max().orElse(0) + 1);
+        long first = Math.max(
+                start,
+                segments.stream()
+                                .filter(isTrimmed)
+                                .mapToLong(Segment::last)
+                                .max()
+                                .orElse(0)
+                        + 1);
         segments.removeIf(isTrimmed);
         if (start > 1 && !segments.isEmpty() && segments.get(0).isSound()) {
             first = segments.get(0).first();
@@ -233,8 +240,8 @@ public final class KeyIndex {
     void dropBefore(long start) {
         for (Segment old : segments()) {
             if (old.isSound() && old.first() < start && start <= old.last()) {
-                IntFunction<long[]> kept = page -> Arrays.stream(stored(old, page)
-                                .orElseThrow(() -> new DamagedJournalException("a page is missing")))
+                IntFunction<long[]> kept = page -> Arrays.stream(
+                                stored(old, page).orElseThrow(() -> new DamagedJournalException("a page is missing")))
                         .filter(entry -> old.first() + (int) entry >= start)
                         .toArray();
                 try {
@@ -250,10 +257,12 @@ public final class KeyIndex {
         if (database.read(sql -> sql.number("SELECT count(*) FROM bowline_index_segment" + before, log, start)) > 0) {
             database.write(sql -> sql.execute("DELETE FROM bowline_index_segment" + before, log, start));
         }
-        String pages = "SELECT first_commit, last_commit, page FROM bowline_index_page" + before + " LIMIT " + PAGES_PER_WRITE / 2;
+        String pages = "SELECT first_commit, last_commit, page FROM bowline_index_page" + before + " LIMIT "
+                + PAGES_PER_WRITE / 2;
         while (database.read(sql -> sql.number(pages, log, start)) != 0) {
             database.write(sql -> sql.execute(
-                    "DELETE FROM bowline_index_page WHERE log = ? AND (first_commit, last_commit, page) IN (" + pages + ")",
+                    "DELETE FROM bowline_index_page WHERE log = ? AND (first_commit, last_commit, page) IN (" + pages
+                            + ")",
                     log,
                     log,
                     start));

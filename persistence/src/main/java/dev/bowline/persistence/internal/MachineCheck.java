@@ -11,7 +11,7 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.stream.LongStream;
 
-/** 
+/**
  * Checks every checksum, offset, checkpoint, kept request and blob of a machine, that replay gives each log as far back as it can be
  * replayed, and that the logs agree.
  */

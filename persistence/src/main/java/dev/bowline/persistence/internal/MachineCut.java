@@ -41,7 +41,9 @@ public record MachineCut(String machineId, List<Log> logs, BlobStore blobs, bool
 
         /** Those that a trim has stored, up to the head. */
         List<Checkpoints.Label> checkpoints() {
-            return reader.checkpoints(start).stream().filter(label -> label.sequence() <= head).toList();
+            return reader.checkpoints(start).stream()
+                    .filter(label -> label.sequence() <= head)
+                    .toList();
         }
 
         /** What stands in for the requests in its removed commits. */
@@ -56,7 +58,8 @@ public record MachineCut(String machineId, List<Log> logs, BlobStore blobs, bool
             LogStart now = reader.start();
             if (!now.equals(start) || reader.checkpoints(now).stream().anyMatch(label -> label.sequence() > head)) {
                 throw new TrimmedException(
-                        id() + " was trimmed while it was read; the first offset kept is " + now.offset(), now.offset());
+                        id() + " was trimmed while it was read; the first offset kept is " + now.offset(),
+                        now.offset());
             }
         }
 

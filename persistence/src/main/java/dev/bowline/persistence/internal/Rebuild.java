@@ -80,14 +80,15 @@ public final class Rebuild {
         all.stream()
                 .filter(label -> label.sequence() >= earliest && label.sequence() <= last)
                 .forEach(label -> stored.put(label.sequence(), label));
-        snapshot.filter(found -> found.sequence() >= (stored.isEmpty() ? earliest : stored.lastKey())
-                        && found.sequence() <= last
-                        && !Envelope.isOld(found.bytes()))
-                .ifPresent(found -> restore(found, Snapshot.NAME, false));
-        for (Checkpoints.Label label : stored.descendingMap().values()) {
-            if (snapshotBytes == 0 && !restore(label, start.isTrimmed())) {
-                return false;
-            }
+        Optional<CommitStore.Stored> usable = snapshot.filter(
+                found -> found.sequence() >= earliest && found.sequence() <= last && !Envelope.isOld(found.bytes()));
+        long saved = usable.map(CommitStore.Stored::sequence).orElse(0L);
+        if (!restoreLatest(stored.tailMap(saved, false), start)) {
+            return false;
+        }
+        usable.filter(found -> snapshotBytes == 0).ifPresent(found -> restore(found, Snapshot.NAME, false));
+        if (!restoreLatest(stored.headMap(saved, true), start)) {
+            return false;
         }
         if (snapshotBytes == 0 && upgrade >= start.commit()) {
             load(Optional.ofNullable(journal.commit(upgrade).header().state())
@@ -125,9 +126,7 @@ public final class Rebuild {
     }
 
     private static Checkpoints.Label firstCheckpoint(JournalReader journal, LogStart start) {
-        return journal.checkpoints(start).stream()
-                .findFirst()
-                .orElseThrow(() -> noCheckpoint(start, Optional.empty()));
+        return journal.checkpoints(start).stream().findFirst().orElseThrow(() -> noCheckpoint(start, Optional.empty()));
     }
 
     /** Starts as early as it can, so that the most is replayed. It keeps no submission ids. */
@@ -178,11 +177,18 @@ public final class Rebuild {
         }
     }
 
+    private boolean restoreLatest(NavigableMap<Long, Checkpoints.Label> stored, LogStart start) {
+        return stored.descendingMap().values().stream()
+                .allMatch(label -> snapshotBytes > 0 || restore(label, start.isTrimmed()));
+    }
+
     /** False if it has been deleted. Where the commits before it are gone, a knot that cannot be loaded from it has diverged. */
     private boolean restore(Checkpoints.Label label, boolean mayDiverge) {
         try {
-            Optional<byte[]> bytes = journal.trimTables().orElseThrow().checkpoints().read(label);
-            bytes.ifPresent(found -> restore(new CommitStore.Stored(label.sequence(), found), label.name(), mayDiverge));
+            Optional<byte[]> bytes =
+                    journal.trimTables().orElseThrow().checkpoints().read(label);
+            bytes.ifPresent(
+                    found -> restore(new CommitStore.Stored(label.sequence(), found), label.name(), mayDiverge));
             return bytes.isPresent();
         } catch (DamagedJournalException e) {
             snapshotProblem = Optional.of(String.valueOf(e.getMessage()));

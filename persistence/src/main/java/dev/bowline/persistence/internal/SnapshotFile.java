@@ -21,7 +21,8 @@ record SnapshotFile(MachineFolder folder) {
      * either this sees the trim, or the trim sees that file.
      */
     void save(CommitStore.Stored snapshot, Supplier<LogStart> start) {
-        BooleanSupplier isPassed = () -> snapshot.sequence() < start.get().removed().sequence();
+        BooleanSupplier isPassed =
+                () -> snapshot.sequence() < start.get().removed().sequence();
         try {
             DurableFiles.writeVia(folder.path(), folder.snapshot(), out -> {
                 DurableFiles.writeAll(out, ByteBuffer.allocate(Long.BYTES).putLong(0, snapshot.sequence()));

@@ -1,5 +1,6 @@
 package dev.bowline.persistence.internal;
 
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -17,11 +18,14 @@ final class SqliteTrim implements TrimSession {
     /** Longer than a writer in another process sleeps between its tries for the file. */
     private static final long PAUSE_NANOS = 3 * Database.RETRY_NANOS;
 
+    private static final long LONG_NANOS = 800_000_000;
+
     private final MachineFolder folder;
     private final Sql.Pool store;
     private final Database writer;
     private final boolean pauses;
     private final TrimLock lock;
+    private final long begun = System.nanoTime();
 
     /** It {@code pauses} after each step if the machine would write through another connection, which no queue orders. */
     SqliteTrim(MachineFolder folder, Sql.Pool store, Database writer, boolean pauses) {
@@ -132,5 +136,9 @@ final class SqliteTrim implements TrimSession {
     @Override
     public void close() {
         lock.close();
+        // Long trims may follow each other with no gap, in which a backup that waits could never take its turn.
+        if (System.nanoTime() - begun > LONG_NANOS) {
+            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(2 * TrimLock.TRY_EVERY_MILLIS));
+        }
     }
 }

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * when the process ends.
  */
 final class TrimLock implements AutoCloseable {
-    private static final long TRY_EVERY_MILLIS = 50;
+    static final long TRY_EVERY_MILLIS = 50;
 
     /** One for each file: closing a second channel on it would release this process's lock. */
     private static final Map<Path, TrimLock> HELD = new HashMap<>();

@@ -64,7 +64,11 @@ public final class Trimming {
     public static Trim atRest(JournalReader journal, Strategies strategies, Instant cutoff, Removal removal) {
         try (TrimSession session = storeOf(journal).beginTrim()) {
             Trimming trimming = new Trimming(journal, session, removal);
-            return trimming.run(trimming.rebuild(strategies), cutoff);
+            Outcome.Cut cut =
+                    rebuild(journal, strategies, trimming.tables.idWindow().orElse(UNKNOWN_ID_WINDOW));
+            // A migration replays from the first commit, so it cannot come after a trim.
+            CommitMigration.run(journal, strategies, cut.commit().sequence());
+            return trimming.run(cut, cutoff);
         }
     }
 
@@ -84,10 +88,17 @@ public final class Trimming {
         return new IllegalArgumentException(journal.machineId() + " cannot be trimmed: " + cause);
     }
 
-    private Outcome.Cut rebuild(Strategies strategies) {
+    /** For a log that is open for reading. A trim that is refused must leave the journal of an earlier release as that can open it. */
+    public static void rehearse(JournalReader journal, Strategies strategies) {
+        if (journal.trimTables().isEmpty()) {
+            Rows unused = stateIn(rebuild(journal, strategies, 1), journal);
+        }
+    }
+
+    private static Outcome.Cut rebuild(JournalReader journal, Strategies strategies, int idWindow) {
         journal.source().requireNoLoss();
         long last = journal.source().highest();
-        Rebuild rebuild = Rebuild.atRest(journal, strategies, tables.idWindow().orElse(UNKNOWN_ID_WINDOW), last);
+        Rebuild rebuild = Rebuild.atRest(journal, strategies, idWindow, last);
         MachineState state = rebuild.replayTo(last, change -> {});
         List<String> diverged = rebuild.diverged(id -> true);
         if (!diverged.isEmpty()) {
@@ -96,23 +107,22 @@ public final class Trimming {
                     String.join("; ", diverged)
                             + ". Its strategy is missing, or its code has changed, so its state is not known");
         }
-        Outcome.Cut cut = state.cutHere();
-        if (cut.state().isPresent()) {
-            // A migration replays from the first commit.
-            CommitMigration.run(journal, strategies, last);
-        }
-        return cut;
+        return state.cutHere();
+    }
+
+    private static Rows stateIn(Outcome.Cut cut, JournalReader journal) {
+        return cut.state()
+                .orElseThrow(() -> refusal(
+                        journal, cut.withoutCodec() + " has no codec(), so its clews cannot be saved in a checkpoint"));
     }
 
     private Trim run(Outcome.Cut cut, Instant cutoff) {
-        Rows state = cut.state()
-                .orElseThrow(() -> refusal(
-                        journal, cut.withoutCodec() + " has no codec(), so its clews cannot be saved in a checkpoint"));
+        Rows state = stateIn(cut, journal);
         LogStart from = journal.start();
         long head = cut.commit().sequence();
-        // Another trim may have got ahead of this one while it waited.
-        boolean isLatest = head > 0 && tables.checkpoints().all().stream().allMatch(label -> label.sequence() <= head);
         LogStart to = head > from.removed().sequence() ? startAfter(from, head, cutoff) : from;
+        // Another trim may have passed this state while this one waited. If not, it has every request that a later one
+        // has.
         if (head > 0 && head >= to.removed().sequence()) {
             long[] requests = Arrays.stream(storeCheckpoint(new Snapshot(cut.commit(), state)))
                     .filter(offset -> offset < to.offset())
@@ -126,9 +136,7 @@ public final class Trimming {
                 removal.comes(journal, session, from, to);
                 tables.moveStart(to);
             }
-            if (isLatest) {
-                tables.requests().keepOnly(requests);
-            }
+            tables.requests().keepOnly(requests);
         }
         deleteBefore(journal.start());
         return new Trim(to.commit() - from.commit(), to.offset() - from.offset(), 0, to.offset());

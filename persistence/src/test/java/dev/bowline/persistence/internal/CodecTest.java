@@ -126,7 +126,8 @@ class CodecTest {
         read.rows().writeTo(found::add);
         assertThat(found).hasToString(rows.toString());
         read.requireCutAt(Samples.commit(2).stamp(), Snapshot.NAME);
-        assertThatThrownBy(() -> read.requireCutAt(Samples.commit(3).stamp(), Snapshot.NAME)).hasMessageContaining("another journal");
+        assertThatThrownBy(() -> read.requireCutAt(Samples.commit(3).stamp(), Snapshot.NAME))
+                .hasMessageContaining("another journal");
     }
 
     @Test

@@ -34,7 +34,9 @@ class TrimmedBytesTest {
     private Set<Long> marksOnDisk() throws IOException {
         Set<Long> marks = new HashSet<>();
         for (Path file : List.of(folder().journal(), folder().writeAhead())) {
-            MARK.matcher(Files.readString(file, ISO_8859_1)).results().forEach(mark -> marks.add(Long.valueOf(mark.group(1))));
+            MARK.matcher(Files.readString(file, ISO_8859_1))
+                    .results()
+                    .forEach(mark -> marks.add(Long.valueOf(mark.group(1))));
         }
         return marks;
     }
@@ -52,7 +54,8 @@ class TrimmedBytesTest {
                 long first = store.highest() + 1;
                 long last = first + random.nextInt(200);
                 store.fill(commits -> LongStream.rangeClosed(first, last)
-                        .forEach(n -> commits.accept(new CommitStore.Stored(n, marked(n, random).getBytes(UTF_8)))));
+                        .forEach(n -> commits.accept(
+                                new CommitStore.Stored(n, marked(n, random).getBytes(UTF_8)))));
                 removed = Math.min(last, removed + 1 + random.nextInt(170));
                 LogStart start = new LogStart(Samples.stamp(removed), removed, Samples.TIME);
                 try (TrimSession session = store.beginTrim()) {
@@ -76,10 +79,15 @@ class TrimmedBytesTest {
             for (long from = 0; from < 3000; from += 300) {
                 LongStream.range(from, from + 300)
                         .forEach(n -> kept.put(
-                                n, Entry.bare(Emission.fact("k", "asked", Map.of("text", marked(n, random))).at(n), Samples.TIME)));
+                                n,
+                                Entry.bare(
+                                        Emission.fact("k", "asked", Map.of("text", marked(n, random)))
+                                                .at(n),
+                                        Samples.TIME)));
                 requests.store(kept.tailMap(from).values().stream());
                 kept.keySet().removeIf(offset -> random.nextInt(3) == 0);
-                requests.keepOnly(kept.keySet().stream().mapToLong(Long::longValue).toArray());
+                requests.keepOnly(
+                        kept.keySet().stream().mapToLong(Long::longValue).toArray());
                 session.reclaim();
 
                 assertThat(marksOnDisk()).allMatch(kept::containsKey);

@@ -56,8 +56,11 @@ class TrimmedCopyTest {
             Path spare = data.resolve("spare");
             Journals.in(spare).restore(backup, "m");
 
-            assertThat(found).isEqualTo(Journals.in(data).verify("m")).isEqualTo(Journals.in(spare).restore(backup, "m"));
-            assertThat(List.of(found.commits(), found.tuples(), (long) found.blobs())).containsExactly(4 - removed, 4 - removed, 2L);
+            assertThat(found)
+                    .isEqualTo(Journals.in(data).verify("m"))
+                    .isEqualTo(Journals.in(spare).restore(backup, "m"));
+            assertThat(List.of(found.commits(), found.tuples(), (long) found.blobs()))
+                    .containsExactly(4 - removed, 4 - removed, 2L);
             try (Recorder copy = new Recorder(MachineFolder.of(spare, "m"))) {
                 assertThat(Samples.rows(copy.state.cut().orElseThrow()))
                         .isEqualTo(Samples.rows(machine.state.cut().orElseThrow()));
@@ -95,9 +98,11 @@ class TrimmedCopyTest {
     }
 
     @Test
-    void aStartPassesOverADamagedCheckpointForAnEarlierOneAndFailsWithNone() {
+    void aStartPassesOverADamagedCheckpointForAnEarlierOneOrTheSnapshotAndFailsWithNone() {
         List<Row> state;
+        CommitStore.Stored snapshot;
         try (Recorder machine = machine()) {
+            snapshot = machine.snapshot();
             machine.trimThrough(3);
             machine.emit("k", "b", Map.of());
             machine.trimThrough(3);
@@ -108,6 +113,13 @@ class TrimmedCopyTest {
             assertThat(Samples.rows(machine.state.cut().orElseThrow())).isEqualTo(state);
         }
         Samples.execute(folder(), "DELETE FROM bowline_checkpoint WHERE part = 1");
+        try (SqliteStore store = SqliteStore.forWriting(folder())) {
+            store.saveSnapshot(snapshot);
+        }
+        try (Recorder machine = new Recorder(folder())) {
+            assertThat(Samples.rows(machine.state.cut().orElseThrow())).isEqualTo(state);
+            machine.store.deleteSnapshot();
+        }
 
         assertThatThrownBy(() -> Journals.in(data).trim("m", Duration.ZERO))
                 .isInstanceOf(DamagedJournalException.class)
@@ -131,7 +143,10 @@ class TrimmedCopyTest {
                     }
                     NamedBlobs named = new NamedBlobs();
                     return new FolderArchive(backup)
-                            .receive(cut, named, copy -> MachineCheck.of(copy, Strategies.standard(), named, OptionalInt.empty()));
+                            .receive(
+                                    cut,
+                                    named,
+                                    copy -> MachineCheck.of(copy, Strategies.standard(), named, OptionalInt.empty()));
                 }
             });
 
@@ -152,7 +167,8 @@ class TrimmedCopyTest {
 
         assertThat(Journals.in(backup).copy(Journals.in(data), "m").commits()).isZero();
 
-        assertThatThrownBy(() -> Journals.in(backup).trim("m", Duration.ZERO)).hasMessageContaining("it is the backup of");
+        assertThatThrownBy(() -> Journals.in(backup).trim("m", Duration.ZERO))
+                .hasMessageContaining("it is the backup of");
         Files.move(data.resolve("m%7E2"), data.resolve(".aside"));
         assertThatThrownBy(() -> Journals.in(data).verify("m")).hasMessageContaining("lacks the partitions [m~2]");
     }

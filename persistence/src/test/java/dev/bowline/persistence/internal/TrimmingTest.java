@@ -7,19 +7,25 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.bowline.core.Emission;
 import dev.bowline.core.JournalInUseException;
+import dev.bowline.core.Kind;
 import dev.bowline.core.Strategies;
 import dev.bowline.core.TrimmedException;
+import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.Row;
 import dev.bowline.core.internal.log.Commit;
 import dev.bowline.core.internal.log.Outcome;
 import dev.bowline.core.internal.log.Submission;
+import dev.bowline.core.internal.log.Wave;
 import dev.bowline.core.internal.step.MachineState;
+import dev.bowline.core.json.JsonObject;
 import dev.bowline.core.reading.Entry;
 import dev.bowline.persistence.Journals;
 import dev.bowline.persistence.Trim;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.DriverManager;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Iterator;
@@ -72,8 +78,7 @@ class TrimmingTest {
             machine.emit("k", "b", Map.of());
 
             assertThat(machine.last()).isEqualTo(4);
-            assertThat(machine.journal.entries(1, 4, end).map(Entry::tuple))
-                    .anyMatch(tuple -> tuple.isFact("joined"));
+            assertThat(machine.journal.entries(1, 4, end).map(Entry::tuple)).anyMatch(tuple -> tuple.isFact("joined"));
             assertThatThrownBy(() -> machine.journal.entries(1, 4, 0))
                     .isInstanceOf(TrimmedException.class)
                     .hasMessage("offset 0 has been trimmed; the first offset kept is " + end);
@@ -113,22 +118,33 @@ class TrimmingTest {
                 store.stepsLeft = steps;
                 Throwable kill = catchThrowable(trim::run);
                 isKilled = kill != null;
-                assertThat(kill == null || kill instanceof WatchedStore.Killed).as("%s", kill).isTrue();
+                assertThat(kill == null || kill instanceof WatchedStore.Killed)
+                        .as("%s", kill)
+                        .isTrue();
                 for (int run = 0; run < 2; run++) {
-                    assertThat(rowsOf(Rebuild.atRest(journal, Strategies.standard(), 7).replayTo(7, change -> {})))
+                    assertThat(rowsOf(Rebuild.atRest(journal, Strategies.standard(), 7)
+                                    .replayTo(7, change -> {})))
                             .isEqualTo(before);
                     assertThat(List.of(2L, 3L, 5L))
-                            .map(commit -> journal.request(commit, requests.get((int) Math.min(commit - 2, 2)).offset()))
+                            .map(commit -> journal.request(
+                                    commit,
+                                    requests.get((int) Math.min(commit - 2, 2)).offset()))
                             .isEqualTo(requests);
-                    assertThat(MachineCheck.of(MachineCut.of(journal), Strategies.standard(), new NamedBlobs(), OptionalInt.empty())
+                    assertThat(MachineCheck.of(
+                                            MachineCut.of(journal),
+                                            Strategies.standard(),
+                                            new NamedBlobs(),
+                                            OptionalInt.empty())
                                     .badSnapshot())
                             .isEmpty();
                     store.stepsLeft = Long.MAX_VALUE;
                     trim.run();
                 }
                 assertThat(journal.start().commit()).isEqualTo(7);
-                assertThat(store.<Long>read(sql -> sql.number("SELECT count(*) FROM bowline_checkpoint"))).isEqualTo(2);
-                assertThat(store.<Long>read(sql -> sql.number("PRAGMA freelist_count"))).isZero();
+                assertThat(store.<Long>read(sql -> sql.number("SELECT count(*) FROM bowline_checkpoint")))
+                        .isEqualTo(2);
+                assertThat(store.<Long>read(sql -> sql.number("PRAGMA freelist_count")))
+                        .isZero();
                 assertThat(copy.snapshot()).doesNotExist();
                 assertThat(Files.readString(copy.journal(), ISO_8859_1)).doesNotContain("xxxxxxxx");
             }
@@ -181,9 +197,12 @@ class TrimmingTest {
             machine.trimThrough(2);
 
             assertThatThrownBy(reading::next)
-                    .isInstanceOfSatisfying(TrimmedException.class, e -> assertThat(e.firstOffset()).isEqualTo(2));
+                    .isInstanceOfSatisfying(
+                            TrimmedException.class,
+                            e -> assertThat(e.firstOffset()).isEqualTo(2));
             assertThatThrownBy(() -> other.entry(1, 0)).isInstanceOf(TrimmedException.class);
-            assertThat(other.backwards("k", Long.MAX_VALUE, 3).map(Entry::offset)).containsExactly(2L);
+            assertThat(other.backwards("k", Long.MAX_VALUE, 3).map(Entry::offset))
+                    .containsExactly(2L);
         }
     }
 
@@ -195,9 +214,11 @@ class TrimmingTest {
             }
             machine.journal.updateIndex(4);
             KeyIndex index = machine.store.index().orElseThrow();
-            Function<String, List<Long>> found = key -> index.find(KeyIndex.hashOf(key), new KeyIndex.Run(3, machine.last())).stream()
-                    .flatMap(run -> LongStream.rangeClosed(run.first(), run.last()).boxed())
-                    .toList();
+            Function<String, List<Long>> found =
+                    key -> index.find(KeyIndex.hashOf(key), new KeyIndex.Run(3, machine.last())).stream()
+                            .flatMap(run -> LongStream.rangeClosed(run.first(), run.last())
+                                    .boxed())
+                            .toList();
 
             machine.trimThrough(2);
             machine.emit("k0", "noted", Map.of("text", "x".repeat(600_000)));
@@ -229,7 +250,8 @@ class TrimmingTest {
                     .limit(3)
                     .toList();
 
-            assertThat(all.stream().map(CompletableFuture::join).reduce(Trim::plus)).contains(new Trim(2, end, 0, end));
+            assertThat(all.stream().map(CompletableFuture::join).reduce(Trim::plus))
+                    .contains(new Trim(2, end, 0, end));
             assertThat(Trimming.behind(early, machine.journal, Instant.MAX, Trimming.Removal.UNWATCHED))
                     .isEqualTo(new Trim(0, 0, 0, end));
             assertThat(machine.journal.request(2, end - 1).offset()).isEqualTo(end - 1);
@@ -241,12 +263,14 @@ class TrimmingTest {
         try (Recorder machine = new Recorder(folder())) {
             machine.journal.trimTables().orElseThrow().noteIdWindow(3);
             for (int id = 0; id < 5; id++) {
-                machine.submit(new Submission.Emissions(List.of(Emission.fact("k", "noted", Map.of())), "id" + id, null));
+                machine.submit(
+                        new Submission.Emissions(List.of(Emission.fact("k", "noted", Map.of())), "id" + id, null));
             }
 
             Journals.in(data).trim("m", Duration.ZERO);
 
-            assertThat(rowsOf(new Rebuild(machine.journal, Strategies.standard(), 100, Optional.empty(), 5).replayTo(5, change -> {})))
+            assertThat(rowsOf(new Rebuild(machine.journal, Strategies.standard(), 100, Optional.empty(), 5)
+                            .replayTo(5, change -> {})))
                     .filteredOn(row -> row.tag().equals("id"))
                     .map(row -> row.text(1))
                     .containsExactly("id2", "id3", "id4");
@@ -265,15 +289,38 @@ class TrimmingTest {
         try (Recorder machine = new Recorder(folder());
                 Recorder whole = new Recorder(twin)) {
             assertThat(rowsOf(machine.state)).containsExactlyInAnyOrderElementsOf(rowsOf(whole.state));
-            assertThat(machine.store.<Long>read(sql -> sql.number("PRAGMA user_version"))).isEqualTo(2);
-            assertThat(machine.store.<Long>read(sql -> sql.number("PRAGMA freelist_count"))).isZero();
+            assertThat(machine.store.<Long>read(sql -> sql.number("PRAGMA user_version")))
+                    .isEqualTo(2);
+            assertThat(machine.store.<Long>read(sql -> sql.number("PRAGMA freelist_count")))
+                    .isZero();
             for (Recorder each : List.of(machine, whole)) {
                 each.emit("k", "a", Map.of());
                 each.emit("k", "b", Map.of());
             }
-            assertThat(machine.commits).map(Commit::tuples).isEqualTo(whole.commits.stream().map(Commit::tuples).toList());
+            assertThat(machine.commits)
+                    .map(Commit::tuples)
+                    .isEqualTo(whole.commits.stream().map(Commit::tuples).toList());
         }
         assertThat(Journals.in(data).verify("m").commits()).isEqualTo(2);
+    }
+
+    @Test
+    void aRefusedTrimLeavesAReleasedJournalAsItsReleaseCanOpenIt() throws IOException, SQLException {
+        Released.copy("old-rules", data);
+        long end = Released.log("old-rules").size();
+        Tuple own = new Tuple(end, Kind.KNOT_DEFINED, null, JsonObject.of("id", "mine", "strategy", "own"));
+        try (Sql sql =
+                new Sql(DriverManager.getConnection("jdbc:sqlite:" + folder().journal()), IllegalStateException::new)) {
+            long next = sql.number("SELECT max(sequence) + 1 FROM commits");
+            Commit commit = Samples.commit(next, end, List.of(new Wave(List.of(Entry.bare(own, Samples.TIME)), 1)));
+            sql.execute("INSERT INTO commits VALUES (?, ?)", next, Released.encode(commit));
+        }
+        byte[] before = Files.readAllBytes(folder().journal());
+
+        assertThatThrownBy(() -> Journals.in(data).trim("m", Duration.ZERO))
+                .hasMessageContainingAll("cannot be trimmed", "mine");
+
+        assertThat(folder().journal()).hasBinaryContent(before);
     }
 
     @Test
@@ -281,11 +328,17 @@ class TrimmingTest {
         Released.copy("orders", data);
         try (WriterLock firstRelease = WriterLock.acquire(folder())) {
             assertThat(firstRelease).isNotNull();
-            assertThatThrownBy(() -> Journals.in(data).trim("m", Duration.ZERO)).isInstanceOf(JournalInUseException.class);
+            assertThatThrownBy(() -> Journals.in(data).trim("m", Duration.ZERO))
+                    .isInstanceOf(JournalInUseException.class);
         }
-        assertThatThrownBy(() -> Journals.in(data).trim("m", Duration.ofDays(-1))).hasMessageContaining("negative");
-        assertThatThrownBy(() -> Journals.in(data).trim("other", Duration.ZERO)).hasMessageContaining("no machine other");
-        assertThat(Journals.in(data).trim("m", Duration.ofSeconds(Long.MAX_VALUE)).commits()).isZero();
+        assertThatThrownBy(() -> Journals.in(data).trim("m", Duration.ofDays(-1)))
+                .hasMessageContaining("negative");
+        assertThatThrownBy(() -> Journals.in(data).trim("other", Duration.ZERO))
+                .hasMessageContaining("no machine other");
+        assertThat(Journals.in(data)
+                        .trim("m", Duration.ofSeconds(Long.MAX_VALUE))
+                        .commits())
+                .isZero();
         folder().retire("it was moved");
         assertThatThrownBy(() -> Journals.in(data).trim("m", Duration.ZERO)).hasMessageContaining("it was moved");
     }

@@ -41,7 +41,8 @@ public final class Main {
             case "trim" -> main.trim();
             case "postgres" -> main.postgres();
             default -> {
-                System.err.println("usage: benchmarks/run machine [speed | scale | questions | growth | trim | postgres]");
+                System.err.println(
+                        "usage: benchmarks/run machine [speed | scale | questions | growth | trim | postgres]");
                 System.exit(2);
             }
         }
@@ -128,7 +129,13 @@ public final class Main {
         for (Trial trial : List.of(Trial.TRIM_INSIDE, Trial.TRIM_OUTSIDE)) {
             String where = trial == Trial.TRIM_INSIDE ? ", Machine.trim" : ", another process";
             for (int i = 0; i < TrimStall.FIGURES.size(); i++) {
-                row(TrimStall.FIGURES.get(i) + where, figure(trial, 2 * i), "before the trim", figure(trial, 2 * i + 1), "", "");
+                row(
+                        TrimStall.FIGURES.get(i) + where,
+                        figure(trial, 2 * i),
+                        "before the trim",
+                        figure(trial, 2 * i + 1),
+                        "",
+                        "");
             }
         }
     }

@@ -50,24 +50,36 @@ final class TrimStall {
             Instant middle = Instant.now();
             fill(machine, CLEWS / 2, CLEWS);
             Waits alone = sendUntil(
-                    machine, CompletableFuture.runAsync(() -> {}, CompletableFuture.delayedExecutor(10, TimeUnit.SECONDS)));
+                    machine,
+                    CompletableFuture.runAsync(() -> {}, CompletableFuture.delayedExecutor(10, TimeUnit.SECONDS)));
             double before = Trial.bytesIn(data) / 1e6;
             Waits beside = sendUntil(
                     machine,
                     inProcess
-                            ? machine.trim(Duration.between(middle, Instant.now())).toCompletableFuture()
+                            ? machine.trim(Duration.between(middle, Instant.now()))
+                                    .toCompletableFuture()
                             : trimInChild(data, middle));
             if (machine.firstOffset().toCompletableFuture().join() < CLEWS * 0.9) {
                 throw new IllegalStateException("the first half of the log was not trimmed");
             }
-            return new double[] {beside.median(), alone.median(), beside.worst(), alone.worst(), beside.seconds(), alone.seconds(), Trial.bytesIn(data) / 1e6, before};
+            return new double[] {
+                beside.median(),
+                alone.median(),
+                beside.worst(),
+                alone.worst(),
+                beside.seconds(),
+                alone.seconds(),
+                Trial.bytesIn(data) / 1e6,
+                before
+            };
         }
     }
 
     private static CompletableFuture<?> trimInChild(Path data, Instant cutoff) throws IOException {
         String java = ProcessHandle.current().info().command().orElseThrow();
         String classPath = System.getProperty("java.class.path");
-        return new ProcessBuilder(java, "-Xmx1g", "-cp", classPath, TrimStall.class.getName(), data.toString(), cutoff.toString())
+        return new ProcessBuilder(
+                        java, "-Xmx1g", "-cp", classPath, TrimStall.class.getName(), data.toString(), cutoff.toString())
                 .inheritIO()
                 .start()
                 .onExit();
@@ -82,7 +94,10 @@ final class TrimStall {
             for (int n = first; n < first + BATCH; n++) {
                 random.nextBytes(noise);
                 facts.add(Emission.fact(Shop.key(n), "a", JsonObject.of("n", n)));
-                facts.add(Emission.fact(Shop.key(n), "noted", JsonObject.of("text", HexFormat.of().formatHex(noise))));
+                facts.add(Emission.fact(
+                        Shop.key(n),
+                        "noted",
+                        JsonObject.of("text", HexFormat.of().formatHex(noise))));
             }
             machine.emit(facts).toCompletableFuture().join();
         }
@@ -93,7 +108,9 @@ final class TrimStall {
         long begun = System.nanoTime();
         while (!end.isDone()) {
             long start = System.nanoTime();
-            machine.emit(Emission.fact("sender", "noted", JsonObject.EMPTY)).toCompletableFuture().join();
+            machine.emit(Emission.fact("sender", "noted", JsonObject.EMPTY))
+                    .toCompletableFuture()
+                    .join();
             waits.add(Rounds.millisSince(start));
         }
         Object unused = end.join();
