@@ -184,6 +184,22 @@ class RetentionTest {
     }
 
     @Test
+    void aStandbyTakesOverALogWithNoCommitLeft() {
+        try (Machine first = start()) {
+            feed(first, "k", "a");
+            try (Machine standby = start("journal.when-locked = standby", "journal.keep = 1d")) {
+                await(first.trim(Duration.ZERO));
+                kill(first);
+                await(standby.started());
+                feed(standby, "k", "b");
+
+                assertThat(typesKept(standby)).startsWith("b").contains("paired");
+                assertThat(await(standby.trim(Duration.ZERO)).commits()).isOne();
+            }
+        }
+    }
+
+    @Test
     void aStartThatATrimOvertakesBeginsAgain() {
         try (Machine machine = start()) {
             feed(machine, "k", "a");

@@ -48,8 +48,9 @@ final class TrimLock implements AutoCloseable {
             Path file = new MachineFolder(folder.path().toRealPath()).trimLock();
             while (true) {
                 synchronized (HELD) {
-                    TrimLock lock = HELD.get(file);
-                    if (lock == null ? (lock = tryFile(file, isShared)) != null : isShared && lock.isShared) {
+                    TrimLock held = HELD.get(file);
+                    TrimLock lock = held == null ? tryFile(file, isShared) : isShared && held.isShared ? held : null;
+                    if (lock != null) {
                         HELD.put(file, lock);
                         lock.holders++;
                         return lock;

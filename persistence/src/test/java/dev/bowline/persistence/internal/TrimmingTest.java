@@ -33,6 +33,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.Random;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
@@ -302,6 +303,28 @@ class TrimmingTest {
                     .isEqualTo(whole.commits.stream().map(Commit::tuples).toList());
         }
         assertThat(Journals.in(data).verify("m").commits()).isEqualTo(2);
+
+        // This one removes the commit that the upgrade made a checkpoint.
+        try (Recorder machine = new Recorder(folder())) {
+            assertThat(machine.trimThrough(machine.last() - 1).commits()).isOne();
+        }
+        assertThat(Journals.in(data).verify("m").commits()).isOne();
+    }
+
+    @Test
+    void aCheckpointOfAnySizeComesBackWhole() {
+        try (SqliteStore store = SqliteStore.forWriting(folder())) {
+            Checkpoints stored = store.trimTables().orElseThrow().checkpoints();
+            for (int size : List.of(2 * TrimTables.STEP_BYTES + 1, TrimTables.STEP_BYTES, 1)) {
+                byte[] bytes = new byte[size];
+                new Random(size).nextBytes(bytes);
+
+                stored.store(7, 20, bytes);
+
+                assertThat(stored.all()).containsExactly(new Checkpoints.Label(7, 20, size));
+                assertThat(stored.read(stored.all().get(0)).orElseThrow()).isEqualTo(bytes);
+            }
+        }
     }
 
     @Test
