@@ -54,6 +54,9 @@ public final class Processor implements Bind.Surroundings {
     /** Keys closed in this wave. Their barriers still hear the readiness that is already on its way. */
     private final List<@Nullable String> closing = new ArrayList<>();
 
+    /** Whether this wave has forgotten a key. A knot that heard its deadlines end would hold that key again. */
+    private boolean isErasing;
+
     private Partition partition = Partition.WHOLE;
 
     public Processor(Strategies strategies, WaitIndex waits) {
@@ -82,6 +85,7 @@ public final class Processor implements Bind.Surroundings {
             effects.closed(key);
         }
         closing.clear();
+        isErasing = false;
         cancellations.endWave();
     }
 
@@ -156,7 +160,11 @@ public final class Processor implements Bind.Surroundings {
                 openInferences.remove(CorrelationId.in(key, fact));
                 itemResults.dropListOf(CorrelationId.in(key, fact));
             }
+            case FactTypes.TIMER_CANCELLED -> {
+                return isErasing;
+            }
             case FactTypes.FORGOTTEN -> {
+                isErasing = true;
                 closedKeys.remove(key);
                 dropAllOn(key, effects);
             }

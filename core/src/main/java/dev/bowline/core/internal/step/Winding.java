@@ -57,8 +57,8 @@ final class Winding extends WaveInProgress {
     @Override
     public boolean emit(DefinitionId by, long since, Emission emission) {
         Tuple cause = entries.get(current).tuple();
-        // A definition may end any number of deadlines, and each frees more heap than its fact takes.
-        boolean isFree = cause.kind().isDefinition()
+        // A definition or an erasure may end any number of deadlines, and each frees more heap than its fact takes.
+        boolean isFree = (cause.kind().isDefinition() || cause.isFact(FactTypes.FORGOTTEN))
                 && FactTypes.TIMER_CANCELLED.equals(emission.payload().text("factType"));
         if (!isFree && !halts.stop(cause, nextOffset())) {
             WaveBudget.Account account = budget.accountOf(cause.key());

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.bowline.core.Cause;
+import dev.bowline.core.Emission;
 import dev.bowline.core.Kind;
 import dev.bowline.core.internal.Bench;
 import dev.bowline.core.internal.log.Change;
@@ -15,6 +16,7 @@ import dev.bowline.core.internal.log.OpenRequest;
 import dev.bowline.core.internal.log.Submission;
 import dev.bowline.core.reading.KeyState;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class ErasureTest {
@@ -29,7 +31,10 @@ class ErasureTest {
                     "held",
                     "'collect':[{'as':'it','match_type':'a','reduce':'sum','field':'n','unique_by':'data.who'}],'idle':'1h'",
                     "false"),
-            knot("watch", "'collect':[{'as':'it','match_type':['service.failed','sys.forgotten']}]", "false"),
+            knot(
+                    "watch",
+                    "'collect':[{'as':'it','match_type':['service.failed','sys.forgotten','timer.cancelled']}]",
+                    "false"),
             semantic("think", "'collect':[{'as':'a','match_type':'a'}],'integrate':'through_world'", 0.9),
             operator(
                     "ask",
@@ -79,6 +84,20 @@ class ErasureTest {
                         bench.submit(new Submission.FinalAnswer(sent, List.of(sent.failure(Cause.ERROR, "late")))))
                 .hasMessageContaining("already has its answer");
         bench.assertReplaysAlike();
+    }
+
+    @Test
+    void itMayEndMoreDeadlinesThanAWaveMayDerive() {
+        Bench many = new Bench(IntStream.rangeClosed(0, Bench.WAVE_TUPLES)
+                .mapToObj(n -> knot("k" + n, "'collect':[{'as':'it','match_type':'t" + n + "'}],'idle':'1h'", "false"))
+                .toArray(Emission[]::new));
+        IntStream.rangeClosed(0, Bench.WAVE_TUPLES).forEach(n -> many.fact("secret-key", "t" + n));
+
+        assertThat(many.submit(new Submission.Erasure("secret-key")))
+                .hasSize(Bench.WAVE_TUPLES + 1)
+                .allMatch(name -> name.startsWith("timer.cancelled"));
+        assertThat(Bench.rows(many.state).toString()).doesNotContain("secret");
+        many.assertReplaysAlike();
     }
 
     @Test
