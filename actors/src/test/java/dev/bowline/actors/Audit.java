@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.bowline.core.Emission;
 import dev.bowline.core.Kind;
 import dev.bowline.core.Tuple;
+import dev.bowline.core.internal.CorrelationId;
 import dev.bowline.core.internal.Rows;
 import dev.bowline.core.internal.log.Commit;
 import dev.bowline.core.internal.log.Submission;
@@ -29,6 +30,7 @@ import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
 /** What must hold of a disk once its machine has stopped. Requests are followed here without the ledger's help. */
 public final class Audit {
@@ -48,7 +50,7 @@ public final class Audit {
         this(commits, List.of());
     }
 
-    private Audit(List<Commit> commits, List<CommitStore.Stored> snapshots) {
+    Audit(List<Commit> commits, List<CommitStore.Stored> snapshots) {
         this.written = new WrittenLog(commits);
         this.log = written.entries.stream().map(Entry::tuple).toList();
         this.commits = commits;
@@ -113,6 +115,12 @@ public final class Audit {
         }
     }
 
+    public void loadsAndErasuresWereSound(Consumer<String> seen) {
+        ChangeAudit changes = new ChangeAudit(written, seen);
+        changes.aLoadByItselfMakesNothingReady();
+        changes.noRowMentionsAForgottenKey();
+    }
+
     void nothingIsSentTwiceInSilence(List<UnreliableWorld.Send> sends) {
         Set<String> attempts = new HashSet<>();
         Map<Long, String> keys = new HashMap<>();
@@ -154,18 +162,24 @@ public final class Audit {
     /** Whatever was restored on the way, the waves and their causes are those that a state that never stopped would give. */
     void wavesAreThePureCores(BiConsumer<Wave, ReadModel> afterEach) {
         MachineState state = PureCore.emptyState();
-        for (Wave wave :
-                commits.stream().flatMap(commit -> commit.waves().stream()).toList()) {
-            Entry first = wave.entries().get(0);
-            // Timers fire only where the log has them. TimerAudit judges that.
-            Instant horizon = first.tuple().isFact("timer.fired") ? wave.time() : Instant.ofEpochSecond(-3600);
-            MachineState.Stamped stamped =
-                    new MachineState.Stamped(submissionOf(wave, state), wave.time(), horizon, null);
-            assertThat(state.step(List.of(stamped), ONE_WAVE)
-                            .commit()
-                            .orElseThrow()
-                            .entries())
-                    .isEqualTo(wave.entries());
+        for (Wave wave : written.waves) {
+            if (WrittenLog.isLoad(wave)) {
+                // What a load chose depends on options that are not on the log, so it can only be replayed.
+                state = PureCore.emptyState();
+                for (Wave earlier : written.waves.subList(0, written.waves.indexOf(wave) + 1)) {
+                    PureCore.replay(state, earlier);
+                }
+            } else {
+                Submission submission = submissionOf(wave, state);
+                // Timers fire only where the log has them. TimerAudit judges that.
+                Instant horizon = submission instanceof Submission.Tick ? wave.time() : Instant.ofEpochSecond(-3600);
+                assertThat(state.step(
+                                        List.of(new MachineState.Stamped(submission, wave.time(), horizon, null)),
+                                        ONE_WAVE)
+                                .commit()
+                                .map(commit -> commit.entries().toList()))
+                        .contains(wave.entries());
+            }
             afterEach.accept(wave, state.readModel());
         }
     }
@@ -176,8 +190,13 @@ public final class Audit {
                 .map(entry -> entry.tuple().emission())
                 .toList();
         Entry first = wave.entries().get(0);
-        if (first.tuple().isFact("timer.fired")) {
+        if (typeOf(first.tuple()).matches("timer.fired|sys.lapsed|sys.retest")) {
             return new Submission.Tick();
+        } else if (first.tuple().isFact("membrane.retry")) {
+            return new Submission.Retry(
+                    CorrelationId.in(first.tuple().key(), first.tuple().fact()));
+        } else if (wave.entries().get(wave.submitted() - 1).tuple().isFact("sys.forgotten")) {
+            return new Submission.Erasure(first.tuple().key());
         }
         String key = first.cause() == Entry.NONE
                 ? null
@@ -246,11 +265,13 @@ public final class Audit {
         }
     }
 
-    void theLastSnapshotHasEverything() {
-        assertThat(snapshots.get(snapshots.size() - 1).sequence()).isEqualTo(commits.size());
+    /** A trim's checkpoint serves as well. */
+    void theLastSnapshotHasEverything(List<CommitStore.Stored> checkpoints) {
+        assertThat(Stream.concat(snapshots.stream(), checkpoints.stream()))
+                .anyMatch(stored -> stored.sequence() == commits.size());
     }
 
-    private static List<String> stateOf(MachineState state) {
+    static List<String> stateOf(MachineState state) {
         return sorted(state.cut().orElseThrow());
     }
 

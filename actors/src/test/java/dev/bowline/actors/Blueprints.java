@@ -21,6 +21,7 @@ public final class Blueprints {
     public static Blueprint of(
             ActorSystem<?> system,
             Programme programme,
+            LoadOptions options,
             Controller controller,
             Config settings,
             AlarmClock clock,
@@ -36,7 +37,7 @@ public final class Blueprints {
                         Optional.empty(),
                         Optional.of(clock),
                         new CompositeMeterRegistry(),
-                        LoadOptions.NONE,
+                        options,
                         Set.of(),
                         random,
                         folder -> {

@@ -56,7 +56,7 @@ public record ListAudit(WrittenLog log, Consumer<String> seen) {
         List<Entry> facts = log.derived(last, DefinitionId.bind(data(header).text("bindId"))).stream()
                 .filter(ListAudit::isResults)
                 .toList();
-        if (outcomes.size() < asked.size()) {
+        if (outcomes.size() < asked.size() || data(last).has("forgotten")) {
             return List.of();
         }
         if (log.haltsAround(last) > 0) {

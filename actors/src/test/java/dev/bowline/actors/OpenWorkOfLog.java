@@ -2,7 +2,9 @@ package dev.bowline.actors;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.bowline.core.Kind;
 import dev.bowline.core.Tuple;
+import dev.bowline.core.internal.log.Timer;
 import dev.bowline.core.internal.log.Wave;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.core.reading.Entry;
@@ -14,32 +16,36 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 
 /** The open requests, unhandled failures and running timers of a log, followed wave by wave without the ledger's help. */
 final class OpenWorkOfLog {
     /** A request or a failure. */
     record Open(String key, Waiting.Kind kind, long offset, Instant since) {}
 
-    private record Running(String key, KeyState.Timer timer) {}
+    /** @param start of its span; null if it has none */
+    private record Running(String key, KeyState.Timer timer, Instant start) {}
 
     /** Oldest first. */
     private final Map<String, Open> open = new LinkedHashMap<>();
 
     private final Map<String, Running> timers = new LinkedHashMap<>();
     private final Map<Long, String> handles = new HashMap<>();
-    private final Set<String> closed = new HashSet<>();
+
+    /** The offset at which each was closed. */
+    private final Map<String, Long> closed = new HashMap<>();
+
     private boolean closesKeys;
 
     void accept(Wave wave) {
         wave.entries().forEach(this::accept);
         for (Entry entry : wave.entries()) {
             String key = entry.tuple().key();
-            if (closesKeys && entry.tuple().isFact("in.end") && closed.add(key)) {
+            boolean closes =
+                    closesKeys && entry.tuple().isFact("in.end") && closed.putIfAbsent(key, entry.offset()) == null;
+            if (closes || entry.tuple().isFact("sys.forgotten")) {
                 open.values()
                         .removeIf(item -> item.kind() == Waiting.Kind.FAILURE
                                 && item.key().equals(key));
@@ -84,14 +90,25 @@ final class OpenWorkOfLog {
                         .as("%s dismisses what is unhandled", tuple)
                         .isTrue();
             case "timer.set" -> {
-                timers.remove(handle);
-                timers.put(
-                        handle,
-                        new Running(tuple.key(), new KeyState.Timer(data.text("knotId"), TimerAudit.dueOf(entry))));
+                Running old = timers.remove(handle);
+                Instant start = data.has(Timer.FROM_START) && old.start() != null ? old.start() : entry.time();
+                Instant due = TimerAudit.dueOf(entry).minus(Duration.between(start, entry.time()));
+                KeyState.Timer timer = new KeyState.Timer(data.text("knotId"), due);
+                timers.put(handle, new Running(tuple.key(), timer, data.has("at") ? null : start));
             }
+            case "sys.forgotten" -> closed.remove(tuple.key());
+            case "sys.lapsed" ->
+                closed.values()
+                        .removeIf(offset -> !data.has("bindId")
+                                && offset <= data.path("through").asLong());
             case "timer.fired", "timer.cancelled" -> timers.remove(handle);
             default -> {
-                closesKeys = closesKeys || "closes_on".equals(data.text("id"));
+                if ("closes_on".equals(data.text("id"))) {
+                    closesKeys = WrittenLog.lists(data.path("config").path("types"), "in.end");
+                } else if (tuple.kind().isDefinition() && data.has("change")) {
+                    String sort = tuple.kind() == Kind.KNOT_DEFINED ? "" : "bind ";
+                    rename(sort + data.path("change").path("from").asString(), sort + data.text("id"));
+                }
                 if (Audit.isFinalAnswer(tuple)) {
                     open.remove(handle);
                 } else if (entry.by() != null && !entry.heardBy().isEmpty()) {
@@ -100,6 +117,21 @@ final class OpenWorkOfLog {
             }
         }
         handles.put(entry.offset(), handle);
+    }
+
+    /** A request keeps its uid. Other failures and timers go under the new id. */
+    private void rename(String from, String to) {
+        Map<String, Open> items = new LinkedHashMap<>(open);
+        open.clear();
+        items.forEach((handle, item) -> open.put(handle.replaceFirst("/" + from + "$", "/" + to), item));
+        Map<String, Running> running = new LinkedHashMap<>(timers);
+        timers.clear();
+        running.forEach((handle, old) -> timers.put(
+                handle.replace("/" + from + "@", "/" + to + "@"),
+                old.timer().knotId().equals(from)
+                        ? new Running(
+                                old.key(), new KeyState.Timer(to, old.timer().due()), old.start())
+                        : old));
     }
 
     /** A knot has collected it. It may be a {@code fails_as}, or the fact of a list. */
@@ -141,7 +173,7 @@ final class OpenWorkOfLog {
                         .filter(running -> running.key().equals(key))
                         .map(Running::timer)
                         .toList());
-        assertThat(state.closed()).isEqualTo(closed.contains(key));
+        assertThat(state.closed()).isEqualTo(closed.containsKey(key));
     }
 
     void check(Waiting waiting) {

@@ -6,7 +6,10 @@ import dev.bowline.core.Emission;
 import dev.bowline.core.Strategies;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.log.Commit;
+import dev.bowline.core.internal.log.CommitStamp;
+import dev.bowline.core.internal.log.Rules;
 import dev.bowline.core.internal.log.Submission;
+import dev.bowline.core.internal.log.Wave;
 import dev.bowline.core.internal.step.MachineState;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -31,6 +34,13 @@ final class PureCore {
     /** Winds one submission, as a commit of its own. */
     static Commit step(MachineState state, List<Emission> emissions, Instant time) {
         return state.step(List.of(stamped(emissions, time)), WRITER).commit().orElseThrow();
+    }
+
+    /** Replays one wave, as a commit of its own. */
+    static void replay(MachineState state, Wave wave) {
+        CommitStamp stamp = new CommitStamp(state.log().lastSequence() + 1, WRITER.epoch(), false);
+        Commit commit = new Commit(stamp, Rules.TODAY, wave.firstOffset(), List.of(wave), List.of(), 0, null);
+        state.replay(commit, change -> {}, difference -> {});
     }
 
     static List<Tuple> logOf(List<List<Emission>> submissions) {

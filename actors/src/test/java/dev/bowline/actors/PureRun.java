@@ -12,6 +12,7 @@ import dev.bowline.core.internal.step.MachineState;
 import dev.bowline.core.internal.waiting.Wait;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.core.reading.Entry;
+import dev.bowline.core.reading.KeyState;
 import dev.bowline.membrane.Answer;
 import dev.bowline.membrane.internal.Publication;
 import java.time.Duration;
@@ -65,6 +66,10 @@ final class PureRun {
     void pass(Duration span) {
         now = now.plus(span);
         submit(new Submission.Tick());
+    }
+
+    KeyState stateOf(String key) {
+        return state.readModel().state(key).complete(request -> false, null);
     }
 
     /** Goes on from a snapshot. */

@@ -3,13 +3,7 @@ package dev.bowline.actors;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.bowline.core.internal.Limits;
-import dev.bowline.core.internal.log.OpenRequest;
-import dev.bowline.core.internal.log.Submission;
-import dev.bowline.core.json.JsonObject;
 import dev.bowline.core.reading.Entry;
-import dev.bowline.membrane.Answer;
-import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
@@ -50,13 +44,13 @@ class RandomHaltsTest {
             PureRun run = new PureRun(limits, 1 << 30);
             run.emit(source.worded("go").definitions());
             for (int step = 0; step < STEPS; step++) {
-                step(run, source, factsMax, random);
+                RandomSteps.take(run, source, factsMax, random);
             }
             if (factsMax == 1) {
                 // After a halt, a reader of a bare log may guess wrong where a submission of several facts begins.
                 new Audit(run.commits).aBareLogReadsAlike();
             }
-            finish(run);
+            RandomSteps.finish(run);
             audit(run);
 
             PureRun regrouped = new PureRun(limits, random.nextInt(1, 6));
@@ -69,41 +63,6 @@ class RandomHaltsTest {
         }
     }
 
-    private static void step(PureRun run, RandomProgramme source, int factsMax, SplittableRandom random) {
-        String key = source.key();
-        List<OpenRequest> open = run.requestsOn(key);
-        OpenRequest request = open.isEmpty() ? null : open.get(random.nextInt(open.size()));
-        int choice = random.nextInt(16);
-        if (choice < 4 && request != null) {
-            run.answer(
-                    request,
-                    request.isInference()
-                            ? Answer.inference("state", random.nextInt(1, 5) / 4.0)
-                            : Answer.result(JsonObject.of("items", List.of(request.offset()))));
-        } else if (choice < 7 && request != null) {
-            run.fail(request);
-            if (choice == 6) {
-                run.submit(new Submission.Retry(request.id()));
-            }
-        } else if (choice == 7) {
-            run.submit(new Submission.Cancellation(key, "enough"));
-        } else if (choice == 8) {
-            run.restart();
-        } else if (choice < 11) {
-            run.pass(Duration.ofSeconds(random.nextInt(50)));
-        } else {
-            run.now = run.now.plusSeconds(choice == 11 ? random.nextInt(50) : 0);
-            run.emit(source.submission().stream().limit(factsMax).toList());
-        }
-    }
-
-    /** Closes each key, cancels what is open, and lets all deadlines run out. */
-    private static void finish(PureRun run) {
-        RandomProgramme.KEYS.forEach(key -> run.emit(List.of(Rig.fact(key, "in.end"))));
-        RandomProgramme.KEYS.forEach(key -> run.submit(new Submission.Cancellation(key, "enough")));
-        run.pass(Duration.ofHours(1));
-    }
-
     private void audit(PureRun run) {
         Audit audit = new Audit(run.commits);
         audit.offsetsAreDense();
@@ -111,10 +70,6 @@ class RandomHaltsTest {
         audit.randomProgrammeWasObeyed(List.of(), event -> seen.merge(event, 1L, Long::sum));
         audit.replayGives(run.state);
         assertThat(run.entries).map(Entry::time).isSorted();
-
-        List<String> rows = new ArrayList<>();
-        run.state.cut().orElseThrow().writeTo(row -> rows.add(row.tag()));
-        assertThat(rows)
-                .doesNotContain("held", "deadline", "timer", "open", "list", "item", "chain", "spent", "inference");
+        audit.loadsAndErasuresWereSound(event -> {});
     }
 }

@@ -55,7 +55,7 @@ final class RandomProgramme {
         return new RandomProgramme(random, false);
     }
 
-    /** A knot may hear any stage, and halts. Only closing the keys is sure to end its work. */
+    /** A knot may hear any stage, and halts. Only forgetting the keys is sure to end its work. */
     static RandomProgramme looping(SplittableRandom random) {
         return new RandomProgramme(random, true);
     }
@@ -76,6 +76,7 @@ final class RandomProgramme {
         }
         IntStream.range(0, count).forEach(this::addStage);
         yaml = "pipeline: random\n" + inputs + (loops || random.nextInt(3) == 0 ? "closes_on: [in.end]\n" : "")
+                + oneOf("", "remember_for: " + oneOf("25s", "2m") + "\n")
                 + section("knots", knots) + section("descriptors", binds);
     }
 
@@ -190,7 +191,10 @@ final class RandomProgramme {
                 : sometimes("demands: [{as: other, knot: %s, standing: %b}]"
                         .formatted(knotIds.get(random.nextInt(knotIds.size())), random.nextBoolean()));
         String gate = usesCel ? "{if: 'key != \"z\"'}" : graded ? "{scope: activation, min_grade: 0.9}" : "";
-        return fields(demand, gate.isEmpty() ? "" : sometimes("gates: [" + gate + "]"), sometimes("once: true"));
+        return fields(
+                demand,
+                gate.isEmpty() ? "" : sometimes("gates: [" + gate + "]"),
+                sometimes(oneOf("once: true", "once: 40s")));
     }
 
     private String write(String id, boolean semantic) {

@@ -72,7 +72,7 @@ public final class RequestAudit {
                         .isTrue();
             }
             open.remove(handle);
-            if (type(entry).equals("service.failed")) {
+            if (type(entry).equals("service.failed") && !data(entry).has("forgotten")) {
                 checkFailure(entry, request);
             }
             Entry header = ListAudit.headerOf(request, log);

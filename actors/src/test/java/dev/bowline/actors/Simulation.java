@@ -1,17 +1,23 @@
 package dev.bowline.actors;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.bowline.actors.MemoryDisk.Fault;
 import dev.bowline.config.Programme;
 import dev.bowline.core.Emission;
 import dev.bowline.core.Kind;
+import dev.bowline.core.Strategies;
 import dev.bowline.core.Tuple;
+import dev.bowline.persistence.internal.JournalReader;
+import dev.bowline.persistence.internal.Trimming;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,7 +31,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.pekko.stream.javadsl.Sink;
 
-/** One seed: a random programme is fed and mistreated, then left to finish, and its disk is audited. It uses one thread. */
+/** One seed: a random programme is fed, mistreated, trimmed and perhaps changed, then left to finish, and its disk is audited. It uses one thread. */
 final class Simulation {
     private static final int STEPS = 60;
     private static final int WAITS_MAX = 1000;
@@ -46,13 +52,26 @@ final class Simulation {
     private final SteppedSystem stepped;
     private final Consumer<String> seen;
     private final RandomProgramme source;
+    private final Editions editions;
+
+    /** Whether its loads change more than the wording, so that the audits of one programme do not apply. */
+    private final boolean changes;
+
+    private final TrimmableDisk trimmable;
     private final UnreliableWorld world;
     private final Observations observations;
     private final List<Sent> sent = new ArrayList<>();
     private final List<CompletableFuture<Reply>> pending = new ArrayList<>();
+    private final List<CompletableFuture<?>> trims = new ArrayList<>();
     private final List<String> replies = new ArrayList<>();
     private Programme programme;
     private Machine machine;
+
+    /** The span that the machine keeps by its settings; null if it keeps all. */
+    private Duration keep;
+
+    /** The latest time up to which a trim may have removed waves. */
+    private Instant cutoff = Instant.MIN;
 
     /** {@code seen} is told of each kind of trouble that really occurs. */
     Simulation(long seed, Consumer<String> seen) {
@@ -60,12 +79,15 @@ final class Simulation {
         this.stepped = SteppedSystem.seeded(random.nextLong());
         this.seen = seen;
         this.source = RandomProgramme.ending(random.split());
+        this.editions = new Editions(source, random.split());
+        this.changes = random.nextBoolean();
+        this.trimmable = new TrimmableDisk(rig.disk, () -> stepped.run(random.nextInt(12)), seen);
         this.world = new UnreliableWorld(random.split(), rig.disk, seen);
         this.observations = new Observations(rig.disk, seen);
     }
 
     Trace run() {
-        programme = source.worded("first");
+        programme = editions.inForce();
         start();
         try {
             for (int step = 0; step < STEPS; step++) {
@@ -73,12 +95,16 @@ final class Simulation {
                 stepped.run(random.nextInt(random.nextInt(4) == 0 ? 150 : 12));
             }
             Map<Receipt, List<Emission>> acknowledged = finish();
-            List<Tuple> history = stepped.await(machine.history(0).runWith(Sink.seq(), stepped.system));
-            stepped.await(machine.stop());
-            assertThat(history).isEqualTo(rig.disk.tuples());
+            long first = stepped.await(machine.firstOffset());
+            List<Tuple> history = stepped.await(machine.history(first).runWith(Sink.seq(), stepped.system));
+            stop();
+            assertThat(history).isEqualTo(rig.disk.tuples().subList((int) first, rig.disk.size()));
             audit(acknowledged);
+            auditTrims();
         } finally {
             stepped.kill(machine);
+            stepped.runUntilIdle();
+            trimmable.close();
         }
         return new Trace(
                 Stream.concat(rig.disk.stored().stream(), rig.disk.snapshots().stream())
@@ -89,22 +115,39 @@ final class Simulation {
     }
 
     private void start() {
-        machine = rig.machine(
-                        programme,
+        machine = builder(programme).start(stepped.system);
+    }
+
+    private MachineBuilder builder(Programme edition) {
+        keep = random.nextInt(5) == 0 ? Duration.ofSeconds(random.nextInt(1, 90)) : null;
+        return rig.machine(
+                        edition,
+                        keep == null ? "" : "journal.keep = " + keep.toSeconds() + "s",
                         "journal.restarts-max = 1000",
                         "journal.snapshot-every = " + random.nextInt(1, 2000),
                         "journal.group-tuples = "
                                 + anyOf(List.of(1, 5, 60, 1000)).orElseThrow(),
                         "lockstep = " + (random.nextInt(10) == 0))
+                .stores(folder -> trimmable.open())
                 .controller(world.model())
                 .controller(world.atMostOnce())
                 .random(random.split())
-                .metrics(meters)
-                .start(stepped.system);
+                .metrics(meters);
+    }
+
+    private void stop() {
+        stepped.await(machine.stop());
+        noteCutoff(keep);
+    }
+
+    private void noteCutoff(Duration span) {
+        if (span != null) {
+            cutoff = Collections.max(List.of(cutoff, rig.clock.now().minus(span)));
+        }
     }
 
     private void step(int step) {
-        switch (random.nextInt(25)) {
+        switch (random.nextInt(29)) {
             case 0, 1, 2, 3, 4, 5 -> send("id" + step, source.submission());
             case 6 -> IntStream.range(0, 5).forEach(n -> send("id" + step + "." + n, source.submission()));
             case 7 -> anyOf(sent).ifPresent(earlier -> send(earlier.id(), earlier.emissions()));
@@ -127,6 +170,13 @@ final class Simulation {
                         .ifPresent(failure -> follow(machine.dismiss(failure.key(), failure.offset())));
             case 19, 20 -> ask();
             case 21 -> readGauges();
+            case 22, 23 -> trim(step);
+            case 24 -> {
+                if (changes) {
+                    restart(step);
+                }
+            }
+            case 25 -> follow(random.nextBoolean() ? machine.forget(source.key()) : machine.cancel(source.key()));
             default -> stepped.await(machine.bookmarks());
         }
     }
@@ -175,7 +225,35 @@ final class Simulation {
         observations.read(Gauges.of(meters), rig.clock.now());
     }
 
+    /** By the machine, or as another process would. Its steps are mixed with the machine's, and it may die at any. */
+    private void trim(int step) {
+        Duration span = Duration.ofSeconds(anyOf(List.of(0, 0, 20, 100)).orElseThrow());
+        noteCutoff(span);
+        boolean dies = random.nextInt(3) == 0;
+        trimmable.killTrimAfter(dies ? random.nextInt(14) : -1);
+        if (random.nextInt(3) > 0) {
+            trims.add(machine.trim(span).toCompletableFuture());
+        } else {
+            try {
+                trimAtRest(rig.clock.now().minus(span));
+            } catch (RuntimeException e) {
+                trims.add(CompletableFuture.failedFuture(e));
+            }
+        }
+        if (dies && random.nextBoolean()) {
+            stepped.run(random.nextInt(100));
+            restart(step);
+        }
+    }
+
+    private void trimAtRest(Instant upTo) {
+        try (JournalReader journal = new JournalReader("rig", trimmable.open(), null)) {
+            Trimming.atRest(journal, Strategies.standard(), upTo, Trimming.Removal.UNWATCHED);
+        }
+    }
+
     private void restart(int step) {
+        noteCutoff(keep);
         if (random.nextBoolean()) {
             seen.accept("kill");
             int before = replies.size();
@@ -190,21 +268,48 @@ final class Simulation {
             }
         } else {
             seen.accept("stop");
-            stepped.await(machine.stop());
+            stop();
         }
         stepped.await(machine.termination());
-        if (random.nextInt(4) == 0) {
+        if (!changes && random.nextInt(4) == 0) {
             programme = source.worded("step " + step);
         }
-        start();
+        if (!changes || random.nextInt(4) == 0 || !startChanged()) {
+            start();
+        }
         if (random.nextInt(4) == 0) {
             readGauges();
         }
     }
 
+    /** Says whether the next edition was loaded. If it was refused, nothing has been written. */
+    private boolean startChanged() {
+        stepped.runUntilIdle();
+        int commits = rig.disk.stored().size();
+        Editions.Edition edition = editions.changed();
+        MachineBuilder builder = builder(edition.programme());
+        editions.someIds(edition).forEach(builder::allowDroppingStateOf);
+        editions.someKnotIds(edition).forEach(builder::retest);
+        machine = builder.start(stepped.system);
+        try {
+            stepped.await(machine.started());
+        } catch (MachineException e) {
+            assertThat(e.problem()).as("%s", e).isEqualTo(MachineException.Problem.WOULD_DROP_STATE);
+            stepped.await(machine.termination().exceptionally(failure -> null));
+            assertThat(rig.disk.stored()).as("after a refused load").hasSize(commits);
+            seen.accept("load refused");
+            return false;
+        }
+        editions.loaded(edition);
+        programme = edition.programme();
+        edition.edits().forEach(seen);
+        return true;
+    }
+
     /** Ends the faults, sends again whatever has an unknown fate, and lets all requests and deadlines run out. */
     private Map<Receipt, List<Emission>> finish() {
         rig.disk.mend();
+        trimmable.killTrimAfter(-1);
         world.mend();
         pending.forEach(stepped::await);
         for (Sent submission : List.copyOf(sent)) {
@@ -255,13 +360,16 @@ final class Simulation {
         audit.offsetsAreDense();
         audit.inputsAreExactly(acknowledged);
         audit.eachOpeningHasOneFinalAnswer();
-        audit.randomProgrammeWasObeyed(world.sends(), seen);
+        if (!changes) {
+            audit.randomProgrammeWasObeyed(world.sends(), seen);
+        }
+        audit.loadsAndErasuresWereSound(seen);
         audit.nothingIsSentTwiceInSilence(world.sends());
         audit.wavesAreThePureCores(observations::afterWave);
         observations.assertAllWereTrue();
         audit.snapshotsEqualReplay();
         audit.aBareLogReadsAlike();
-        audit.theLastSnapshotHasEverything();
+        audit.theLastSnapshotHasEverything(trimmable.checkpoints);
 
         rig.disk.struck().forEach(fault -> seen.accept(fault.name()));
         if (rig.disk.snapshotsLoaded() > 0) {
@@ -273,6 +381,22 @@ final class Simulation {
                 Optional.ofNullable(tuple.fact().data().text("cause")).ifPresent(seen);
             }
         }
+    }
+
+    private void auditTrims() {
+        stepped.runUntilIdle();
+        for (CompletableFuture<?> trim : trims) {
+            assertThat(trim).isDone();
+            if (trim.isCompletedExceptionally()) {
+                assertThatThrownBy(trim::join).hasMessageFindingMatch("the disk failed|stopped|store is closed");
+            }
+        }
+        TrimAudit audit = new TrimAudit(trimmable, seen);
+        audit.nothingYoungerIsGone(cutoff);
+        audit.whatIsKeptGivesTheStateOfTheWholeLog();
+        trimAtRest(rig.clock.now());
+        audit.nothingElseIsLeft();
+        audit.whatIsKeptGivesTheStateOfTheWholeLog();
     }
 
     private Optional<Tuple> anyTuple(String typeEnding, Predicate<Tuple> wanted) {
@@ -291,6 +415,6 @@ final class Simulation {
 
     @Override
     public String toString() {
-        return source.toString();
+        return source + editions.toString();
     }
 }

@@ -42,7 +42,16 @@ class SimulationTest {
             System.out.println(passed + " seeds passed, with " + new TreeMap<>(seen));
         }
 
-        assertThat(seen).containsKeys("kill", "stop", "unknown fate", "answer checked", "bind.out", "service.failed");
+        assertThat(seen)
+                .containsKeys(
+                        "kill",
+                        "stop",
+                        "unknown fate",
+                        "answer checked",
+                        "trim",
+                        "renamed",
+                        "bind.out",
+                        "service.failed");
         if (THOROUGH) {
             assertAllWasSeen();
         }
@@ -65,7 +74,10 @@ class SimulationTest {
                 .containsKeys("match list", "value", "standing", "unique_by", "within", "by")
                 .containsKeys("idle moved", "until moved", "until in the past", "until in the future", "expires_as")
                 .containsKeys("cron", "cron missed", "serial", "cancel_on", "fails_as")
-                .containsKeys("each", "each of none", "each with failures");
+                .containsKeys("each", "each of none", "each with failures")
+                .containsKeys("trim", "trim killed early", "trim killed late", "commit during a trim", "kept request")
+                .containsKeys("forgotten with requests", "key open again", "once lapsed", "unique_by lapsed")
+                .containsKeys("load refused", "renamed", "short form", "long form", "going back", "ready on retest");
     }
 
     @Test

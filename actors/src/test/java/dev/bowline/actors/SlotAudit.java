@@ -1,6 +1,7 @@
 package dev.bowline.actors;
 
 import static dev.bowline.actors.WrittenLog.data;
+import static dev.bowline.actors.WrittenLog.hasLapsed;
 import static dev.bowline.actors.WrittenLog.lists;
 import static dev.bowline.actors.WrittenLog.type;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -13,8 +14,10 @@ import dev.bowline.core.reading.Entry;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 
@@ -25,13 +28,13 @@ record SlotAudit(WrittenLog log, Consumer<String> seen) {
         Long limit;
         Long tally;
         final List<Long> distinct = new ArrayList<>();
-        final Set<Long> sizes = new HashSet<>();
+        final Map<Long, Instant> sizes = new HashMap<>();
         final List<JsonObject> recent = new ArrayList<>();
 
         /** The keys without which some slot would hold something else. */
         final Set<String> effects = new HashSet<>();
 
-        void take(String key, String type, JsonObject fact) {
+        void take(String key, String type, JsonObject fact, Instant time) {
             long serial = fact.path("serial").asLong();
             long size = fact.path("size").asLong();
             if (!type.equals("in.b") && ++either > 1 && type.equals("in.c")) {
@@ -55,7 +58,7 @@ record SlotAudit(WrittenLog log, Consumer<String> seen) {
                 long before = tally == null ? 0 : tally;
                 tally = before + (key.equals("x") && before < 4 ? size : 1);
                 effects.add("tally: value");
-                if (sizes.add(size)) {
+                if (sizes.putIfAbsent(size, time) == null) {
                     distinct.add(serial);
                 } else {
                     effects.add("distinct: unique_by");
@@ -101,14 +104,32 @@ record SlotAudit(WrittenLog log, Consumer<String> seen) {
 
     private void follow(String knotId, String key) {
         Json wind = log.wind(knotId);
+        Json span = log.closing().path("remember_for");
         Clew clew = new Clew();
+        Instant closed = null;
         for (Entry entry : log.entries) {
             if (!key.equals(entry.tuple().key())) {
                 continue;
             }
+            if (type(entry).startsWith("in.")) {
+                if (closed != null && hasLapsed(closed, span, entry.time())) {
+                    closed = null;
+                    seen.accept("key open again");
+                }
+                if (clew.sizes.values().removeIf(time -> hasLapsed(time, span, entry.time()))) {
+                    clew.effects.add("distinct: unique_by lapsed");
+                }
+                assertThat(entry.notes().toString().contains("after the key was closed"))
+                        .as("%s came too late", entry.tuple())
+                        .isEqualTo(closed != null);
+            }
+            closed = type(entry).equals("sys.forgotten") ? null : closed;
+            if (closed != null) {
+                continue;
+            }
             clew = lists(wind.path("reset_on"), type(entry)) ? new Clew() : clew;
             if (type(entry).matches("in\\.[abc]")) {
-                clew.take(key, type(entry), data(entry));
+                clew.take(key, type(entry), data(entry), entry.time());
             }
             for (Entry derived : log.derived(entry, DefinitionId.knot(knotId))) {
                 if (data(derived).has("understanding")) {
@@ -120,6 +141,10 @@ record SlotAudit(WrittenLog log, Consumer<String> seen) {
             }
             if (type(entry).equals("timer.fired") && knotId.equals(data(entry).text("knotId"))) {
                 clew.reset();
+            }
+            if (log.clearsItsKey(entry)) {
+                clew = new Clew();
+                closed = type(entry).equals("in.end") ? entry.time() : null;
             }
         }
     }

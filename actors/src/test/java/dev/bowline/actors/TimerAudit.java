@@ -18,7 +18,7 @@ import java.util.function.Consumer;
 
 /** Follows deadlines and schedules without the ledger's help. An {@code until} is the slot {@code due}, which has a fact's {@code at}. */
 public record TimerAudit(WrittenLog log, Consumer<String> seen) {
-    private record Running(String uid, Instant due) {}
+    private record Running(String start, Instant due) {}
 
     /** A knot has one timer on a key at most. It is moved only as its knot says, and ends once, and not early. */
     public void eachIsSetMovedAndEndedInTurn() {
@@ -52,12 +52,12 @@ public record TimerAudit(WrittenLog log, Consumer<String> seen) {
     private void read(Entry entry, Map<String, Running> running) {
         String knotId = data(entry).text("knotId");
         if (type(entry).equals("timer.set")) {
-            Running timer = new Running(data(entry).text("uid"), dueOf(entry));
+            Running timer = new Running(startOf(data(entry).text("uid")), dueOf(entry));
             Running before = running.put(ownerOf(entry), timer);
             boolean isUntil = !log.wind(knotId).path("until").isNull();
             assertThat(data(entry).has("at")).as("%s has a time", entry.tuple()).isEqualTo(isUntil);
             if (before != null) {
-                assertThat(timer.uid()).as("moved by %s", entry.tuple()).isEqualTo(before.uid());
+                assertThat(timer.start()).as("moved by %s", entry.tuple()).isEqualTo(before.start());
                 assertThat(log.wind(knotId).path("timeout").isNull())
                         .as("a timeout stays")
                         .isTrue();
@@ -66,7 +66,7 @@ public record TimerAudit(WrittenLog log, Consumer<String> seen) {
         } else if (endedBy(entry) != null) {
             Running timer = running.remove(ownerOf(entry));
             assertThat(timer).as("ended by %s", entry.tuple()).isNotNull();
-            assertThat(timer.uid()).isEqualTo(endedBy(entry));
+            assertThat(timer.start()).isEqualTo(startOf(endedBy(entry)));
             if (type(entry).equals("timer.fired")) {
                 assertThat(entry.time()).as("%s", entry.tuple()).isAfterOrEqualTo(timer.due());
                 checkExpiry(entry, knotId);
@@ -102,7 +102,7 @@ public record TimerAudit(WrittenLog log, Consumer<String> seen) {
         Map<String, Json> untils = new HashMap<>();
         for (Entry entry : log.entries) {
             log.knots.keySet().stream().map(DefinitionId::knot).forEach(knot -> {
-                String owner = entry.tuple().key() + "/" + knot.id();
+                String owner = entry.tuple().key() + "/" + log.firstIdOf(knot.id());
                 List<Entry> derived = log.derived(entry, knot);
                 derived.stream()
                         .filter(next -> type(next).matches("timer\\..*"))
@@ -165,6 +165,11 @@ public record TimerAudit(WrittenLog log, Consumer<String> seen) {
                 .isEmpty();
     }
 
+    /** The part of a timer's uid that stays when its knot is renamed. */
+    private static String startOf(String uid) {
+        return uid.substring(uid.lastIndexOf('@'));
+    }
+
     /** The uid of the timer that it ends, if it does. */
     private static String endedBy(Entry entry) {
         return switch (type(entry)) {
@@ -174,8 +179,9 @@ public record TimerAudit(WrittenLog log, Consumer<String> seen) {
         };
     }
 
-    private static String ownerOf(Entry entry) {
-        return entry.tuple().key() + "/" + data(entry).text("knotId");
+    private String ownerOf(Entry entry) {
+        return entry.tuple().key() + "/"
+                + log.firstIdOf(String.valueOf(data(entry).text("knotId")));
     }
 
     static Instant dueOf(Entry set) {

@@ -10,10 +10,8 @@ import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.core.reading.Entry;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Consumer;
 
 /** Works out what each bind of a {@link RandomProgramme} that has no service should write, and holds a log to that. */
@@ -33,8 +31,18 @@ record WriteAudit(WrittenLog log, Consumer<String> seen) {
                 ? operator
                 : operator.path("demands").asArray().stream().findFirst().orElse(Json.of((Object) null));
         Map<String, Json> barrier = new HashMap<>();
-        Set<Long> acts = new HashSet<>();
+        Json once = operator.path("once");
+        Entry mark = null;
+        long clearedAt = -1;
         for (Entry ready : log.entries) {
+            if (ready.offset() == clearedAt) {
+                barrier.clear();
+                mark = null;
+            }
+            if (key.equals(ready.tuple().key()) && log.clearsItsKey(ready)) {
+                clearedAt = log.waveOf(ready).nextOffset();
+            }
+            mark = mark == null || endsMark(ready, mark, id, once) ? null : mark;
             Json knotId = data(ready).path("knotId");
             boolean isOwn = knotId.equals(own);
             if (ready.tuple().kind() != Kind.KNOT_READY
@@ -44,7 +52,8 @@ record WriteAudit(WrittenLog log, Consumer<String> seen) {
             }
             barrier.put(isOwn ? "own" : "other", data(ready).path("understanding"));
             List<Entry> written = log.derived(ready, id);
-            if (!operator.path("once").isNull() && operator.path("once").asBoolean() && !acts.isEmpty()) {
+            if (mark != null) {
+                barrier.clear();
                 assertThat(written).isEmpty();
                 seen.accept("once with no service");
             } else if (barrier.size() < (demand.isNull() ? 1 : 2)) {
@@ -52,15 +61,34 @@ record WriteAudit(WrittenLog log, Consumer<String> seen) {
             } else {
                 if (!written.isEmpty() || log.haltsAround(ready) == 0) {
                     assertThat(written).as("from %s", ready.tuple()).hasSize(1);
-                    if (check(written.get(0), bind, key, barrier)) {
-                        acts.add(ready.offset());
+                    if (check(written.get(0), bind, key, barrier) && !once.isNull()) {
+                        mark = ready;
                     }
                 }
                 barrier.remove("own");
                 barrier.computeIfPresent(
                         "other", (name, held) -> demand.path("standing").equals(Json.of(true)) ? held : null);
+                if (mark != null) {
+                    barrier.clear();
+                }
             }
         }
+    }
+
+    /** A mark ends no earlier than its span, and before any later input. */
+    private boolean endsMark(Entry entry, Entry mark, DefinitionId bind, Json span) {
+        boolean ends = type(entry).equals("sys.lapsed")
+                && bind.id().equals(data(entry).text("bindId"))
+                && data(entry).path("through").asLong() >= mark.offset();
+        if (ends || type(entry).startsWith("in.")) {
+            assertThat(WrittenLog.hasLapsed(mark.time(), span, entry.time()))
+                    .as("the mark of %s is over at %s", mark.tuple(), entry.tuple())
+                    .isEqualTo(ends);
+        }
+        if (ends) {
+            seen.accept("once lapsed");
+        }
+        return ends;
     }
 
     /** Says whether the bind acted. */

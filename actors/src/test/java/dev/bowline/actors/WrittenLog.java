@@ -1,13 +1,19 @@
 package dev.bowline.actors;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.bowline.core.DefinitionId;
 import dev.bowline.core.Kind;
+import dev.bowline.core.Tuple;
+import dev.bowline.core.internal.Durations;
 import dev.bowline.core.internal.log.Commit;
 import dev.bowline.core.internal.log.Wave;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonArray;
 import dev.bowline.core.json.JsonObject;
+import dev.bowline.core.json.JsonString;
 import dev.bowline.core.reading.Entry;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -15,7 +21,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Collectors;
 
-/** A finished log, for audits to look things up in. A reload may reword its instructions, and change nothing else. */
+/** A finished log, for audits to look things up in. Of a knot or bind that a load has changed, it knows the last definition. */
 public final class WrittenLog {
     final List<Wave> waves = new ArrayList<>();
     final List<Entry> entries = new ArrayList<>();
@@ -91,6 +97,32 @@ public final class WrittenLog {
 
     Json wind(String knotId) {
         return knots.getOrDefault(knotId, JsonObject.EMPTY).path("config").path("wind");
+    }
+
+    /** The id that a knot had before it was renamed, if it was, and otherwise its own. */
+    String firstIdOf(String knotId) {
+        return requireNonNullElse(knots.getOrDefault(knotId, JsonObject.EMPTY).text("was"), knotId);
+    }
+
+    /** The {@code config} of the definition that has {@code closes_on} and {@code remember_for}; JSON null if there is none. */
+    Json closing() {
+        return knots.getOrDefault("closes_on", JsonObject.EMPTY).path("config");
+    }
+
+    /** Whether all that its key holds goes with it. */
+    boolean clearsItsKey(Entry entry) {
+        return type(entry).equals("sys.forgotten") || lists(closing().path("types"), type(entry));
+    }
+
+    /** Whether a mark that was made then is over by now. {@code span} is as the programme has it, and may be none. */
+    static boolean hasLapsed(Instant made, Json span, Instant now) {
+        return span instanceof JsonString text
+                && !made.plus(Durations.parse(text.value())).isAfter(now);
+    }
+
+    static boolean isLoad(Wave wave) {
+        Tuple first = wave.entries().get(0).tuple();
+        return first.kind().isDefinition() && first.key() == null;
     }
 
     static boolean lists(Json types, String type) {

@@ -9,13 +9,16 @@ import dev.bowline.actors.MemoryDisk;
 import dev.bowline.actors.MemoryDisk.Fault;
 import dev.bowline.actors.Rig;
 import dev.bowline.actors.SteppedSystem;
+import dev.bowline.actors.TrimAudit;
+import dev.bowline.actors.TrimmableDisk;
 import dev.bowline.core.Emission;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.Partition;
-import dev.bowline.core.reading.KeyState;
+import dev.bowline.core.json.Json;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
@@ -24,7 +27,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
-/** One seed: a cluster is fed and mistreated, then left to finish, and its logs and replies are audited. It uses one thread. */
+/** One seed: a cluster is fed, mistreated, trimmed and deployed to, then left to finish, and its logs and replies are audited. It uses one thread. */
 final class ClusterSimulation {
     private static final int STEPS = 70;
 
@@ -44,6 +47,7 @@ final class ClusterSimulation {
     private final String settings;
     private final SimulatedCluster cluster;
     private final Traffic traffic;
+    private final List<CompletableFuture<?>> trims = new ArrayList<>();
     private boolean isStorageOut;
 
     /** {@code seen} is told of each kind of trouble that really occurs. */
@@ -70,7 +74,7 @@ final class ClusterSimulation {
     }
 
     Trace run() {
-        List<KeyState> accounts;
+        List<Json> accounts;
         try {
             for (int left = random.nextInt(2, 4); left > 0; left--) {
                 cluster.addNode();
@@ -87,7 +91,11 @@ final class ClusterSimulation {
             cluster.endAll();
         }
         stepped.runUntilIdle();
-        audit(accounts);
+        try {
+            audit(accounts);
+        } finally {
+            cluster.trimmable.forEach(TrimmableDisk::close);
+        }
         return new Trace(
                 cluster.disks.stream()
                         .flatMap(disk -> disk.stored().stream())
@@ -120,8 +128,22 @@ final class ClusterSimulation {
             case 24 -> takeDiskOut(partition);
             case 25, 26 -> hangStorage();
             case 27, 28, 29 -> cluster.weather.echo();
+            case 30, 31, 32, 33, 34 -> trim(partition);
+            case 35, 36 -> {
+                cluster.release();
+                replace("deploy", cluster::leave);
+            }
             default -> {}
         }
+    }
+
+    /** That of this partition may die at any step. */
+    private void trim(int partition) {
+        cluster.trimmable.get(partition).killTrimAfter(random.nextBoolean() ? random.nextInt(14) : -1);
+        trims.add(anyOf(cluster.living())
+                .machine
+                .trim(Duration.ofSeconds(anyOf(List.of(0, 0, 10))))
+                .toCompletableFuture());
     }
 
     private void troubleTheBell() {
@@ -207,6 +229,7 @@ final class ClusterSimulation {
         } while (!passesUntil(traffic::isOver, Duration.ofMinutes(2))
                 && cluster.time.now().isBefore(Instant.EPOCH.plus(PATIENCE)));
         assertThat(traffic.isOver()).as("every stage has completed").isTrue();
+        passUntil("every trim has ended", () -> trims.stream().allMatch(CompletableFuture::isDone));
         passUntil("every deadline has fired", () -> cluster.disks.stream().allMatch(ClusterSimulation::hasNoTimers));
         assertThat(await(traffic.awaitQuiescence(node).told()).value())
                 .as("why the last quiescence failed")
@@ -256,16 +279,21 @@ final class ClusterSimulation {
         return future.join();
     }
 
-    private List<KeyState> accountsIn(Machine machine) {
-        return await(Gathering.inOrder(Market.ACCOUNTS.stream().map(machine::state)));
+    /** Under the names of the first programme. */
+    private List<Json> accountsIn(Machine machine) {
+        return await(Gathering.inOrder(Market.ACCOUNTS.stream().map(machine::state))).stream()
+                .map(state -> Json.parse(
+                        state.toJson().toString().replace("sums", "totals").replace("charges", "fees")))
+                .toList();
     }
 
-    private void audit(List<KeyState> accounts) {
+    private void audit(List<Json> accounts) {
         Logs logs = new Logs(cluster.disks);
         LogAudit ofLogs = new LogAudit(logs, seen);
         ofLogs.eachTupleIsInThePartitionOfItsKey();
         ofLogs.whatWasForwardedArrivedOnceAndInOrder();
         ofLogs.eachLogIsSoundAndHasDeliveredAll();
+        cluster.trimmable.forEach(disk -> new TrimAudit(disk, seen).whatIsKeptGivesTheStateOfTheWholeLog());
         ofLogs.theBellRangOnceForTheWholeMachine();
         ReplyAudit ofReplies = new ReplyAudit(logs, traffic, seen);
         ofReplies.eachReplyIsTrue();

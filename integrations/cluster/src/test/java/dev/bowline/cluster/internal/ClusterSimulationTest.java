@@ -30,7 +30,8 @@ class ClusterSimulationTest {
                     List.of("echo", "move", "kill", "leave", "two owners"),
                     List.of("WRITE_LOST", "WRITE_LANDED", "disk out", "write hung", "snapshot"),
                     List.of("Receipt", "Refused", "Unknown", "Overloaded by state", "quiescence"),
-                    List.of("Respond", "Cancel", "Retry"),
+                    List.of("Respond", "Cancel", "Retry", "Forget", "forgotten with requests"),
+                    List.of("trim", "trim killed early", "trim killed late", "deploy", "renamed", "retest"),
                     List.of("forwarded hop.1", "forwarded hop.2", "forwarded hop.4", "forwarded decided"),
                     List.of(
                             "forwarded hop.booked",

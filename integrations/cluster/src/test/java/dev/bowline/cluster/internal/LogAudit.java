@@ -31,6 +31,7 @@ record LogAudit(Logs logs, Consumer<String> seen) {
             new TimerAudit(log, seen).eachFactMovesItsDeadline();
             new RequestAudit(log, seen).eachIsAnsweredInTurnOrCancelled();
             new ListAudit(log, seen).eachListGivesOneFact();
+            audit.loadsAndErasuresWereSound(seen);
             audit.snapshotsEqualReplay();
             assertThat(audit.replaysExactly().log().ledger().forwards().footprint())
                     .as("bytes left undelivered")

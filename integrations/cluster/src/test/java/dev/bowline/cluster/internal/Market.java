@@ -40,9 +40,10 @@ final class Market {
     static final String BELL = "bell";
     static final List<Instant> RINGS = List.of(Instant.ofEpochSecond(60), Instant.ofEpochSecond(120));
 
-    static final Programme PROGRAMME = Programme.parse("""
+    private static final String TEXT = """
             pipeline: market
             closes_on: [decided, vacated]
+            remember_for: 40s
             inputs:
               - {id: bell, writes: rung, cron: "1,2 1 1 1 *", zone: Europe/Paris}
               - {id: tour, writes: in.tour}
@@ -117,7 +118,17 @@ final class Market {
               - {id: withdraw, when: {it: {match: hop.priced, field: carried}}, writes: hop.withdrawn, key: it.seat}
               - {id: vacate, when: {it: released, why: hop.unconfirmed}, writes: vacated}
               - {id: hear, when: {it: rung}, writes: heard, key: '"ann"'}
-            """);
+            """;
+
+    static final Programme PROGRAMME = Programme.parse(TEXT);
+
+    /** The same with other names, which a deploy may go to and back from. */
+    static final Programme RENAMED = Programme.parse(TEXT.replace("id: paid", "id: settled\n    was: paid")
+            .replace("id: totals", "id: sums\n    was: totals")
+            .replace("as: fees,", "as: charges, was: fees,")
+            .replace("id: second", "id: charge\n    was: second")
+            .replace("id: hold", "id: reserve\n    was: hold")
+            .replace("id: vacate,", "id: leave, was: vacate,"));
 
     private Market() {}
 

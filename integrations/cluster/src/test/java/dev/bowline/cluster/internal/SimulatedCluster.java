@@ -4,8 +4,10 @@ import com.typesafe.config.Config;
 import dev.bowline.actors.Blueprints;
 import dev.bowline.actors.MemoryDisk;
 import dev.bowline.actors.SteppedSystem;
+import dev.bowline.actors.TrimmableDisk;
 import dev.bowline.actors.VirtualTime;
 import dev.bowline.actors.internal.Blueprint;
+import dev.bowline.core.internal.log.LoadOptions;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -13,6 +15,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
@@ -45,15 +48,21 @@ final class SimulatedCluster {
     final VirtualTime time;
     final Weather weather;
     final List<MemoryDisk> disks;
+    final List<TrimmableDisk> trimmable;
     final List<Absence> absences = new ArrayList<>();
 
     private final SplittableRandom random;
-    private final Blueprint blueprint;
+    private final Config settings;
     private final Consumer<String> seen;
     private final View view = new View(new TreeMap<>(), new TreeMap<>());
     private final List<SimulatedNode> nodes = new ArrayList<>();
     private final List<Owner> everyOwner = new ArrayList<>();
     private final Map<Integer, Instant> awaySince = new HashMap<>();
+
+    /** The release that new nodes run, and its rank. */
+    private Blueprint blueprint;
+
+    private long rank;
 
     SimulatedCluster(SteppedSystem stepped, Config settings, SplittableRandom random, Consumer<String> seen) {
         this.system = stepped.system;
@@ -63,9 +72,26 @@ final class SimulatedCluster {
                 .limit(settings.getInt("bowline.cluster.partitions"))
                 .toList();
         this.random = random;
-        this.blueprint = Blueprints.of(
-                system, Market.PROGRAMME, Market.fees(time, random.split()), settings, time, random.split());
+        this.trimmable = disks.stream()
+                .map(disk -> new TrimmableDisk(disk, () -> stepped.run(random.nextInt(12)), seen))
+                .toList();
+        this.settings = settings;
         this.seen = seen;
+        release();
+    }
+
+    /** Nodes that join from now on have the other of the two programmes, and may retest its orders. */
+    void release() {
+        boolean isRenamed = ++rank % 2 == 0;
+        Set<String> retested = random.nextBoolean() ? Set.of(isRenamed ? "settled" : "paid", "remitted") : Set.of();
+        blueprint = Blueprints.of(
+                system,
+                isRenamed ? Market.RENAMED : Market.PROGRAMME,
+                new LoadOptions(false, Set.of(), retested),
+                Market.fees(time, random.split()),
+                settings,
+                time,
+                random.split());
     }
 
     View view() {
@@ -83,7 +109,7 @@ final class SimulatedCluster {
 
     /** It is a member and takes submissions at once, and offers to run partitions a little later. */
     void addNode() {
-        SimulatedNode node = new SimulatedNode("node" + nodes.size(), this, blueprint);
+        SimulatedNode node = new SimulatedNode("node" + nodes.size(), this, blueprint, rank);
         nodes.add(node);
         view.members().put(node.self(), node);
         afterUpTo(Duration.ofSeconds(2), () -> {

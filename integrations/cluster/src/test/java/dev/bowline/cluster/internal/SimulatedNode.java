@@ -2,7 +2,7 @@ package dev.bowline.cluster.internal;
 
 import dev.bowline.actors.Machine;
 import dev.bowline.actors.MachineException;
-import dev.bowline.actors.MemoryDisk;
+import dev.bowline.actors.TrimmableDisk;
 import dev.bowline.actors.internal.Blueprint;
 import dev.bowline.persistence.internal.MachineFolder;
 import dev.bowline.persistence.internal.Plugins;
@@ -25,6 +25,7 @@ final class SimulatedNode implements Network {
     final Machine machine;
 
     private final String name;
+    private final long rank;
     private final SimulatedCluster cluster;
     private final ClusterClient client;
     private final List<Storage> storages = new ArrayList<>();
@@ -42,10 +43,11 @@ final class SimulatedNode implements Network {
     /** What it goes on believing once the others have downed it; null until then. */
     private SimulatedCluster.View stale;
 
-    SimulatedNode(String name, SimulatedCluster cluster, Blueprint blueprint) {
+    SimulatedNode(String name, SimulatedCluster cluster, Blueprint blueprint, long rank) {
         this.name = name;
+        this.rank = rank;
         this.cluster = cluster;
-        cluster.disks.forEach(disk -> storages.add(shared("log" + storages.size(), disk)));
+        cluster.trimmable.forEach(disk -> storages.add(shared("log" + storages.size(), disk)));
         this.client = new ClusterClient(
                 blueprint,
                 false,
@@ -58,7 +60,7 @@ final class SimulatedNode implements Network {
     }
 
     /** Other nodes reach the same disk, so each start of a log claims it. */
-    private Storage shared(String logId, MemoryDisk disk) {
+    private Storage shared(String logId, TrimmableDisk disk) {
         Storage own = Storage.over(
                 cluster.system,
                 logId,
@@ -73,7 +75,7 @@ final class SimulatedNode implements Network {
     }
 
     void offerToHost() {
-        client.host(new Deployment(1, 1, client.nodes, client::isStarting), storages);
+        client.host(new Deployment(rank, rank, client.nodes, client::isStarting), storages);
     }
 
     Behavior<PartitionActor.Command> partition(int index) {

@@ -144,10 +144,11 @@ final class Traffic {
                 .filter(tuple -> desk.equals(tuple.key()) && tuple.isFact("service.request"))
                 .count();
         String uid = "ask#" + (made + random.nextInt(-1, 2));
-        switch (random.nextInt(8)) {
+        switch (random.nextInt(9)) {
             case 0, 1, 2 -> emit(node, fact(desk, "in.question", padding(2500).with("file", "file" + serials)));
             case 3, 4, 5 -> intervene(node, new Intervention.Respond(desk, uid, Json.of(++serials)));
             case 6 -> intervene(node, new Intervention.Retry(desk, uid));
+            case 7 -> intervene(node, new Intervention.Forget(desk));
             default -> intervene(node, new Intervention.Cancel(desk));
         }
         if (random.nextBoolean()) {
