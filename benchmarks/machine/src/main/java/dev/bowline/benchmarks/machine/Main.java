@@ -42,7 +42,7 @@ public final class Main {
             case "postgres" -> main.postgres();
             default -> {
                 System.err.println(
-                        "usage: benchmarks/run machine [speed | scale | questions | growth | trim | postgres]");
+                        "usage: benchmarks/run machine [speed | scale | questions | growth | trim | postgres | soak]");
                 System.exit(2);
             }
         }
