@@ -34,7 +34,6 @@ import java.util.concurrent.Executors;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -72,7 +71,8 @@ class PostgresJournalIT extends JournalContract {
     @Test
     void theSchemaHasTheTablesThatTheIndexAndTheTrimDeclare() {
         String declared = Server.newUrl();
-        Stream.concat(KeyIndex.TABLES.stream(), TrimTables.TABLES.stream()).forEach(table -> Server.execute(declared, table.replace("BLOB", "BYTEA")));
+        Stream.concat(KeyIndex.TABLES.stream(), TrimTables.TABLES.stream())
+                .forEach(table -> Server.execute(declared, table.replace("BLOB", "BYTEA")));
         start().close();
 
         assertThat(sharedTables(url)).isNotEmpty().isEqualTo(sharedTables(declared));

@@ -175,7 +175,12 @@ public final class FileBlobStore implements SweepableBlobs {
         if (!Digests.FORM.matcher(digest).matches()) {
             throw new IOException("a digest is 64 hexadecimal digits");
         }
-        return folder.resolve(digest.substring(0, 2)).resolve(digest);
+        return folder.resolve(groupOf(digest)).resolve(digest);
+    }
+
+    /** The name of its folder. */
+    static String groupOf(String digest) {
+        return digest.substring(0, 2);
     }
 
     public static MessageDigest sha256() {

@@ -61,7 +61,8 @@ public final class NamedBlobs {
 
     /** Takes the state in one of the log's checkpoints, which ends at this offset. A graph goes on from its blob. */
     public void noteState(Rows state, long nextOffset) {
-        state.writeTo(row -> note(row.cells(), new Mention(log, nextOffset - 1, row.tag().equals("graph"))));
+        state.writeTo(row ->
+                note(row.cells(), new Mention(log, nextOffset - 1, row.tag().equals("graph"))));
     }
 
     private void note(Json value, Mention mention) {

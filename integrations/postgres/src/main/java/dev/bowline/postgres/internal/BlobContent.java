@@ -36,9 +36,9 @@ record BlobContent(Sql.Pool pool) {
 
     /** Locks the rows of a blob, in the order in which they are written, and gives their names. */
     static List<String> lock(Sql sql, String digest) {
-        boolean isShort = sql.number(
-                        "SELECT 1 FROM bowline_blob WHERE digest = ? AND length(content) < ?", digest, PIECE_BYTES)
-                > 0;
+        boolean isShort =
+                sql.number("SELECT 1 FROM bowline_blob WHERE digest = ? AND length(content) < ?", digest, PIECE_BYTES)
+                        > 0;
         String[] rows = IntStream.iterate(isShort ? 0 : LAST_PIECE_MAX, piece -> piece >= 0, piece -> piece - 1)
                 .mapToObj(piece -> rowOf(digest, piece))
                 .toArray(String[]::new);

@@ -21,12 +21,10 @@ final class Catalogue {
 
     static Map<String, List<String>> machines(Sql sql) {
         Map<String, List<String>> machines = new TreeMap<>();
-            if (Schema.version(sql) > 0) {
-                sql.query(
-                                "SELECT id, partitions FROM bowline_machine",
-                                row -> Map.entry(row.getString(1), row.getInt(2)))
-                        .forEach(machine ->
-                                machines.put(machine.getKey(), LogIds.of(machine.getKey(), machine.getValue())));
+        if (Schema.version(sql) > 0) {
+            sql.query("SELECT id, partitions FROM bowline_machine", row -> Map.entry(row.getString(1), row.getInt(2)))
+                    .forEach(
+                            machine -> machines.put(machine.getKey(), LogIds.of(machine.getKey(), machine.getValue())));
         }
         return machines;
     }

@@ -59,7 +59,13 @@ final class Grants {
 
     static void requireToTrim(Sql sql, Postgres database) {
         refuseIfAny(
-                missing(sql, Stream.of(TO_READ, TO_WRITE, TO_TRIM).flatMap(List::stream).toList()), sql, database);
+                missing(
+                        sql,
+                        Stream.of(TO_READ, TO_WRITE, TO_TRIM)
+                                .flatMap(List::stream)
+                                .toList()),
+                sql,
+                database);
     }
 
     private static List<String> missing(Sql sql, List<Need> needs) {

@@ -36,8 +36,7 @@ final class MachineInsert {
         source.readBlobs(named, blobs::copy);
         List<MachineCut.Log> logs = source.logs().stream()
                 .map(log -> new MachineCut.Log(
-                        new JournalReader(log.id(), PostgresCommits.toRead(here, log.id(), true), blobs),
-                        log.head()))
+                        new JournalReader(log.id(), PostgresCommits.toRead(here, log.id(), true), blobs), log.head()))
                 .toList();
         return new MachineCut(
                 source.machineId(),

@@ -66,7 +66,8 @@ public final class Postgres {
                     "bowline.journal.lock-timeout",
                     "it must be at least 2 seconds, and under an hour");
         }
-        boolean trims = journal.hasPath("keep") && !journal.getString("keep").strip().equals("off");
+        boolean trims =
+                journal.hasPath("keep") && !journal.getString("keep").strip().equals("off");
         return new Postgres(url, variable, lockTimeout, trims);
     }
 

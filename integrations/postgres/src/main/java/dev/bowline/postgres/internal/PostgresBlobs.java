@@ -34,8 +34,7 @@ record PostgresBlobs(Sql.Pool pool, String machineId) implements SweepableBlobs 
 
     /** For any log of the machine. */
     static PostgresBlobs of(Sql.Pool pool, String logId) {
-        return new PostgresBlobs(
-                pool, LogIds.machineOf(logId));
+        return new PostgresBlobs(pool, LogIds.machineOf(logId));
     }
 
     @Override

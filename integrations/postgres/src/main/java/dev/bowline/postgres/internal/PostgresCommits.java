@@ -20,8 +20,7 @@ import java.util.function.Supplier;
  * @param hasAllTables false for the schema of the first release
  * @param trims begins a trim of this log
  */
-record PostgresCommits(
-        Sql.Pool pool, String logId, boolean hasAllTables, Supplier<TrimSession> trims, Runnable onClose)
+record PostgresCommits(Sql.Pool pool, String logId, boolean hasAllTables, Supplier<TrimSession> trims, Runnable onClose)
         implements SqlCommits {
     static final String TO_FORGET =
             "delete that log's rows from bowline_snapshot, bowline_index_segment and bowline_index_page";

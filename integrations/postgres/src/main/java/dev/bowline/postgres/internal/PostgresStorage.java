@@ -41,8 +41,10 @@ public final class PostgresStorage implements Extension {
                         url -> new ConnectionPool(
                                 database, settings.getInt("connections"), settings.getDuration("connection-timeout")));
         Semaphore turns = ID.get(system).trimTurns;
-        JournalReader journal =
-                new JournalReader(logId, new PostgresCommits(pool, logId, true, () -> PostgresTrim.begin(database, logId, turns), release), PostgresBlobs.of(pool, logId));
+        JournalReader journal = new JournalReader(
+                logId,
+                new PostgresCommits(pool, logId, true, () -> PostgresTrim.begin(database, logId, turns), release),
+                PostgresBlobs.of(pool, logId));
         return new Storage(JdbcPlugins.of(database, settings, logId), journal, access, journal::close);
     }
 }
