@@ -126,7 +126,7 @@ final class Retention {
         Operation.TrimLog order = queue.element().order();
         CompletionStage<Trim> trimmed = CompletableFuture.supplyAsync(
                 () -> {
-                    Trim trim = Trimming.behind(cut, setup.journal(), order.cutoff(), BlobSweep.WATCH);
+                    Trim trim = Trimming.behind(cut, setup.journal(), order.cutoff());
                     return order.sweeps() ? BlobSweep.after(trim, setup.journal()) : trim;
                 },
                 Stores.of(setup.launcher().system()).disk());

@@ -248,7 +248,7 @@ final class Simulation {
 
     private void trimAtRest(Instant upTo) {
         try (JournalReader journal = new JournalReader("rig", trimmable.open(), null)) {
-            Trimming.atRest(journal, Strategies.standard(), upTo, Trimming.Removal.UNWATCHED);
+            Trimming.atRest(journal, Strategies.standard(), upTo);
         }
     }
 

@@ -175,7 +175,7 @@ public final class Journals {
                         Trimming.rehearse(log, strategies);
                     }
                     try (JournalReader log = archive.openForTrim(logId)) {
-                        Trim trim = Trimming.atRest(log, strategies, cutoff, BlobSweep.WATCH);
+                        Trim trim = Trimming.atRest(log, strategies, cutoff);
                         // Partitions share their blobs, unless they were backed up to folders one at a time.
                         boolean sweeps =
                                 logId.equals(logIds.get(logIds.size() - 1)) || archive instanceof FolderArchive;

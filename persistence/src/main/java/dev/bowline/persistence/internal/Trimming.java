@@ -25,24 +25,14 @@ public final class Trimming {
     /** What {@link #atRest} keeps of a log on which no machine has recorded how many submission ids it remembers. */
     private static final int UNKNOWN_ID_WINDOW = 1_000_000;
 
-    /** Is shown what a trim is about to remove, while that can still be read. */
-    public interface Removal {
-        Removal UNWATCHED = (log, session, from, to) -> {};
-
-        /** The commits from one start up to but without the next. If it throws, they stay. */
-        void comes(JournalReader log, TrimSession session, LogStart from, LogStart to);
-    }
-
     private final JournalReader journal;
     private final TrimSession session;
     private final TrimTables tables;
-    private final Removal removal;
 
-    private Trimming(JournalReader journal, TrimSession session, Removal removal) {
+    private Trimming(JournalReader journal, TrimSession session) {
         this.journal = journal;
         this.session = session;
         this.tables = new TrimTables(session, journal.trimTables().orElseThrow().log());
-        this.removal = removal;
     }
 
     /** The time up to which commits go, or an {@link IllegalArgumentException}. */
@@ -54,16 +44,16 @@ public final class Trimming {
     }
 
     /** Behind the state that the log's own machine has cut. */
-    public static Trim behind(Outcome.Cut cut, JournalReader journal, Instant cutoff, Removal removal) {
+    public static Trim behind(Outcome.Cut cut, JournalReader journal, Instant cutoff) {
         try (TrimSession session = storeOf(journal).beginTrim()) {
-            return new Trimming(journal, session, removal).run(cut, cutoff);
+            return new Trimming(journal, session).run(cut, cutoff);
         }
     }
 
     /** Behind the state that the log itself gives. */
-    public static Trim atRest(JournalReader journal, Strategies strategies, Instant cutoff, Removal removal) {
+    public static Trim atRest(JournalReader journal, Strategies strategies, Instant cutoff) {
         try (TrimSession session = storeOf(journal).beginTrim()) {
-            Trimming trimming = new Trimming(journal, session, removal);
+            Trimming trimming = new Trimming(journal, session);
             Outcome.Cut cut =
                     rebuild(journal, strategies, trimming.tables.idWindow().orElse(UNKNOWN_ID_WINDOW));
             // A migration replays from the first commit, so it cannot come after a trim.
@@ -133,7 +123,7 @@ public final class Trimming {
                         .store(Arrays.stream(requests)
                                 .filter(offset -> offset >= from.offset())
                                 .mapToObj(offset -> journal.entry(journal.holding(from, offset, head), offset)));
-                removal.comes(journal, session, from, to);
+                BlobSweep.noteNamed(journal, from, to);
                 tables.moveStart(to);
             }
             tables.requests().keepOnly(requests);

@@ -73,7 +73,7 @@ final class Recorder implements AutoCloseable {
 
     /** Removes the commits up to and with this one, as the machine would. */
     Trim trimThrough(long sequence) {
-        return Trimming.behind(state.cutHere(), journal, timeOf(sequence), Trimming.Removal.UNWATCHED);
+        return Trimming.behind(state.cutHere(), journal, timeOf(sequence));
     }
 
     static Instant timeOf(long sequence) {

@@ -114,8 +114,7 @@ class TrimmingTest {
             Files.copy(folder().snapshot(), copy.snapshot());
             WatchedStore store = new WatchedStore(copy);
             try (JournalReader journal = new JournalReader("m", store, copy.blobs())) {
-                Runnable trim = () ->
-                        Trimming.atRest(journal, Strategies.standard(), Recorder.timeOf(6), Trimming.Removal.UNWATCHED);
+                Runnable trim = () -> Trimming.atRest(journal, Strategies.standard(), Recorder.timeOf(6));
                 store.stepsLeft = steps;
                 Throwable kill = catchThrowable(trim::run);
                 isKilled = kill != null;
@@ -253,8 +252,7 @@ class TrimmingTest {
 
             assertThat(all.stream().map(CompletableFuture::join).reduce(Trim::plus))
                     .contains(new Trim(2, end, 0, end));
-            assertThat(Trimming.behind(early, machine.journal, Instant.MAX, Trimming.Removal.UNWATCHED))
-                    .isEqualTo(new Trim(0, 0, 0, end));
+            assertThat(Trimming.behind(early, machine.journal, Instant.MAX)).isEqualTo(new Trim(0, 0, 0, end));
             assertThat(machine.journal.request(2, end - 1).offset()).isEqualTo(end - 1);
         }
     }

@@ -29,8 +29,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A simulation of 128² cells, which stores a state and two pictures for each fact. One of those never changes. */
-class TrimmedSimulationTest {
-    private static final int FACTS = Boolean.getBoolean("bowline.thorough") ? 300 : 6;
+class TrimmedSimulationIT {
+    private static final int FACTS = 300;
     private static final Emission TICK = Emission.fact("dish", "tick", JsonObject.EMPTY);
     private static final String PROGRAMME = """
             pipeline: coral
