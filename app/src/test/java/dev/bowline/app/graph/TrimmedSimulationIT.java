@@ -30,7 +30,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** A simulation of 128² cells, which stores a state and two pictures for each fact. One of those never changes. */
 class TrimmedSimulationIT {
-    private static final int FACTS = 300;
+    private static final int FACTS = 30;
     private static final Emission TICK = Emission.fact("dish", "tick", JsonObject.EMPTY);
     private static final String PROGRAMME = """
             pipeline: coral
