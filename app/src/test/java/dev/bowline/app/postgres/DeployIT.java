@@ -17,8 +17,8 @@ import org.junit.jupiter.api.Test;
 /** Which programme a cluster runs while its nodes come and go. */
 class DeployIT extends OnACluster {
     private static final String NEWER = Orders.PROGRAMME.replace("Approve it", "Look twice");
-    private static final String REWORDED =
-            Orders.PROGRAMME.replace("order != null && payment != null", "payment != null && order != null");
+    private static final String NARROWED =
+            Orders.PROGRAMME.replace("match: order.placed }", "match: order.placed, field: id }");
 
     private static List<String> instructions(Machine machine) {
         return Orders.log(machine).stream()
@@ -84,7 +84,7 @@ class DeployIT extends OnACluster {
         Machine old = running(Orders.PROGRAMME);
         await(old.emit(placed("a")));
 
-        Machine refused = start(node(), 1, REWORDED);
+        Machine refused = start(node(), 1, NARROWED);
 
         assertThatThrownBy(() -> await(refused.started()))
                 .hasFieldOrPropertyWithValue("problem", MachineException.Problem.WOULD_DROP_STATE)
@@ -97,15 +97,15 @@ class DeployIT extends OnACluster {
 
     @Test
     void aProgrammeThatComesAgainAfterARollbackIsTriedAgain() {
-        for (String programme : List.of(Orders.PROGRAMME, REWORDED)) {
+        for (String programme : List.of(Orders.PROGRAMME, NARROWED)) {
             running(programme);
             shutDown();
         }
         await(running(Orders.PROGRAMME).emit(placed("a")));
 
-        assertThatThrownBy(() -> running(REWORDED)).hasMessageContaining("would drop state");
+        assertThatThrownBy(() -> running(NARROWED)).hasMessageContaining("would drop state");
         shutDown();
-        assertThatThrownBy(() -> running(REWORDED)).hasMessageContaining("would drop state");
+        assertThatThrownBy(() -> running(NARROWED)).hasMessageContaining("would drop state");
     }
 
     @Test
@@ -127,7 +127,7 @@ class DeployIT extends OnACluster {
     @Test
     void stateThatComesAfterANodeHasPassedKeepsItsProgrammeUntilItIsDone() {
         Machine old = running(Orders.PROGRAMME);
-        Machine next = running(REWORDED.replace("Approve it", "Look twice"));
+        Machine next = running(NARROWED.replace("Approve it", "Look twice"));
         await(old.emit(placed("a")));
         old.close();
 
