@@ -319,9 +319,12 @@ public final class KnotCell<C> extends ActiveDefinition {
     boolean takeOver(ActiveDefinition predecessor, Map<String, String> keeps, Effects effects) {
         KnotCell<C> earlier = alike(predecessor).orElse(null);
         if (earlier != null) {
+            // Only a deadline whose facts are all dropped ends. One may run with none, if its fact lacked the field.
+            List<@Nullable String> filled = earlier.deadlines.keys();
+            filled.removeIf(key -> earlier.clews.hasNothingToAnnounce(earlier.clews.on(key)));
             clews.takeFrom(earlier.clews, keeps, effects.time());
             deadlines.takeFrom(earlier.deadlines, !Objects.equals(timeout(), earlier.timeout()));
-            deadlines.keys().stream()
+            filled.stream()
                     .filter(key -> clews.hasNothingToAnnounce(clews.on(key)) && knot instanceof BuiltInKnot)
                     .forEachOrdered(key -> cancelDeadline(key, effects));
         }

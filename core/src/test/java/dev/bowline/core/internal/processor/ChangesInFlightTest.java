@@ -159,6 +159,16 @@ class ChangesInFlightTest {
     }
 
     @Test
+    void aDeadlineThatRunsWithNoSlotFilledKeepsItsTime() {
+        Bench bench = new Bench(pair("k", ",'idle':'1m'"));
+        assertThat(bench.fact("bare", "a", "{}")).containsExactly("timer.set k@1");
+        bench.load(false, pair("k", ",'idle':'2m'"));
+
+        assertThat(bench.advance(ofMinutes(1))).contains("timer.fired k@1");
+        bench.assertReplaysAlike();
+    }
+
+    @Test
     void aLoadMayEndMoreDeadlinesThanAWaveMayDerive() {
         Bench bench = new Bench(pair("k", ",'idle':'1h'"));
         IntStream.rangeClosed(0, Bench.WAVE_TUPLES).forEach(n -> bench.fact("key" + n, "a", "{'n':1}"));
