@@ -117,7 +117,7 @@ final class PartitionedMachine extends AbstractMachine {
         return Source.from(logs.subList(1, logs.size()))
                 .mapAsyncUnordered(TRIMS_AT_ONCE, log -> log.ask(new Operation.TrimLog(trim.cutoff(), false)))
                 .runReduce(Trim::plus, system())
-                .thenCompose(others -> logs.get(0).ask(trim).thenApply(others::plus));
+                .thenComposeAsync(others -> logs.get(0).ask(trim).thenApply(others::plus), system().executionContext());
     }
 
     private Optional<Reply> refusalOf(Submission.Emissions whole) {
