@@ -1,6 +1,9 @@
 package dev.bowline.benchmarks.machine;
 
 import java.io.IOException;
+import java.lang.management.GarbageCollectorMXBean;
+import java.lang.management.ManagementFactory;
+import java.lang.management.MemoryType;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;
@@ -43,7 +46,7 @@ public final class LongSoak {
                         "%,10d %10.1f %10.1f %10.1f %,10.0f %,16.0f%n",
                         step.keys(),
                         step.diskBytes() / MIB,
-                        Trial.liveMebibytes(),
+                        heapAfterCollection() / MIB,
                         step.stateBytes() / MIB,
                         step.keysPerSecond(),
                         step.worstMillis());
@@ -53,6 +56,21 @@ public final class LongSoak {
         } finally {
             Main.delete(data);
         }
+    }
+
+    /** As a full collection left it. A request for one is dropped while native code, such as a trim's deflater, holds an array. */
+    private static long heapAfterCollection() {
+        GarbageCollectorMXBean full = ManagementFactory.getGarbageCollectorMXBeans().stream()
+                .filter(collector -> collector.getName().equals("G1 Old Generation"))
+                .findFirst()
+                .orElseThrow(() -> new IllegalStateException("the soak needs -XX:+UseG1GC"));
+        for (long before = full.getCollectionCount(); full.getCollectionCount() == before; ) {
+            System.gc();
+        }
+        return ManagementFactory.getMemoryPoolMXBeans().stream()
+                .filter(pool -> pool.getType() == MemoryType.HEAP)
+                .mapToLong(pool -> pool.getCollectionUsage().getUsed())
+                .sum();
     }
 
     /** A sender that has fallen a second behind makes up no more than that. */
