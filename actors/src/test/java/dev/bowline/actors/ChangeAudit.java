@@ -70,6 +70,13 @@ public record ChangeAudit(WrittenLog log, Consumer<String> seen) {
             for (Entry entry : wave.entries()) {
                 String key = entry.tuple().key();
                 if (type(entry).equals("sys.forgotten")) {
+                    // Closed keys are packed into numbers, where no search finds them.
+                    assertThat(state.readModel()
+                                    .state(key)
+                                    .complete(request -> false, null)
+                                    .closed())
+                            .as("closed after %s", entry.tuple())
+                            .isFalse();
                     seen.accept(wave.submitted() > 1 ? "forgotten with requests" : "forgotten");
                     assertThat(rowsMentioning(key, isOnlyOnItself.computeIfAbsent(key, this::isOnlyOnItself), state))
                             .as("after %s", entry.tuple())

@@ -46,7 +46,7 @@ class GroupingTest {
                     .filter(tuple -> !Audit.typeOf(tuple).matches("in\\..*|.*defined"))
                     .count();
         }
-        assertThat(derived).isGreaterThan(SEEDS * SUBMISSIONS);
+        assertThat(derived).isGreaterThan((long) SEEDS * SUBMISSIONS);
     }
 
     /** Submits in bursts. The disk stalls during each, so that all of it but the first submission waits together. */

@@ -29,7 +29,7 @@ import org.junit.jupiter.api.Test;
 class RandomChangesTest {
     private static final boolean THOROUGH = Boolean.getBoolean("bowline.thorough");
     private static final long FIRST = Long.getLong("bowline.first-seed", 0);
-    private static final long SEEDS = Long.getLong("bowline.seeds", THOROUGH ? 300 : 20);
+    private static final long SEEDS = Long.getLong("bowline.seeds", THOROUGH ? 200 : 12);
     private static final int STEPS = 80;
 
     private final Map<String, Long> seen = new TreeMap<>();

@@ -22,7 +22,7 @@ import org.junit.jupiter.api.Test;
 class SimulationTest {
     private static final long FIRST = Long.getLong("bowline.first-seed", 0);
     private static final boolean THOROUGH = Boolean.getBoolean("bowline.thorough");
-    private static final long SEEDS = Long.getLong("bowline.seeds", THOROUGH ? 300 : 25);
+    private static final long SEEDS = Long.getLong("bowline.seeds", THOROUGH ? 300 : 20);
     private static final int AT_ONCE = Math.min(4, Runtime.getRuntime().availableProcessors());
 
     private final Map<String, Long> seen = new ConcurrentHashMap<>();

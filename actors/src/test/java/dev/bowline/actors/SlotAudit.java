@@ -1,7 +1,6 @@
 package dev.bowline.actors;
 
 import static dev.bowline.actors.WrittenLog.data;
-import static dev.bowline.actors.WrittenLog.hasLapsed;
 import static dev.bowline.actors.WrittenLog.lists;
 import static dev.bowline.actors.WrittenLog.type;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -112,11 +111,11 @@ record SlotAudit(WrittenLog log, Consumer<String> seen) {
                 continue;
             }
             if (type(entry).startsWith("in.")) {
-                if (closed != null && hasLapsed(closed, span, entry.time())) {
+                if (closed != null && log.hasLapsed(closed, span, entry.time())) {
                     closed = null;
                     seen.accept("key open again");
                 }
-                if (clew.sizes.values().removeIf(time -> hasLapsed(time, span, entry.time()))) {
+                if (clew.sizes.values().removeIf(time -> log.hasLapsed(time, span, entry.time()))) {
                     clew.effects.add("distinct: unique_by lapsed");
                 }
                 assertThat(entry.notes().toString().contains("after the key was closed"))

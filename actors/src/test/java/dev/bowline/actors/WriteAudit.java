@@ -81,7 +81,7 @@ record WriteAudit(WrittenLog log, Consumer<String> seen) {
                 && bind.id().equals(data(entry).text("bindId"))
                 && data(entry).path("through").asLong() >= mark.offset();
         if (ends || type(entry).startsWith("in.")) {
-            assertThat(WrittenLog.hasLapsed(mark.time(), span, entry.time()))
+            assertThat(log.hasLapsed(mark.time(), span, entry.time()))
                     .as("the mark of %s is over at %s", mark.tuple(), entry.tuple())
                     .isEqualTo(ends);
         }

@@ -15,6 +15,7 @@ import dev.bowline.core.json.JsonString;
 import dev.bowline.core.reading.Entry;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -115,9 +116,11 @@ public final class WrittenLog {
     }
 
     /** Whether a mark that was made then is over by now. {@code span} is as the programme has it, and may be none. */
-    static boolean hasLapsed(Instant made, Json span, Instant now) {
+    boolean hasLapsed(Instant made, Json span, Instant now) {
+        // What was submitted while the machine started is older than the load, and counts from that.
+        Instant from = Collections.max(List.of(made, waves.get(0).time()));
         return span instanceof JsonString text
-                && !made.plus(Durations.parse(text.value())).isAfter(now);
+                && !from.plus(Durations.parse(text.value())).isAfter(now);
     }
 
     static boolean isLoad(Wave wave) {
