@@ -48,6 +48,9 @@ final class Prose {
         if (omitted.containsKey("forwarded")) {
             lines.add("facts on their way to other partitions: " + omitted.get("forwarded"));
         }
+        if (omitted.containsKey("retests")) {
+            lines.add("clews that are yet to be retested: " + omitted.get("retests"));
+        }
         add(
                 lines,
                 reading.notes(),

@@ -28,7 +28,8 @@ import org.jspecify.annotations.Nullable;
  *     unhandled
  * @param notes the latest 1,000 of: superseded unfolds, facts on closed keys, facts that came twice, and places where the log differs from its replay
  * @param omitted for each of the five lists from {@code clews} to {@code failures} that was cut short, how many it leaves out;
- *     and as {@code forwarded}, how many facts are on their way to other partitions
+ *     as {@code forwarded}, how many facts are on their way to other partitions; and as {@code retests}, how many clews are yet
+ *     to be retested
  * @param countedFrom the offset from which {@code activity}, the notes and the handled failures are taken. It is 0 unless the log
  *     starts later; a trim keeps the counts of all keys together, but not those of one
  * @param lacksState whether the log starts after offset 0 with no checkpoint, so that what waited then is unknown

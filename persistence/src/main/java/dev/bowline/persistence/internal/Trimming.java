@@ -7,6 +7,7 @@ import dev.bowline.core.internal.log.Ledger;
 import dev.bowline.core.internal.log.Outcome;
 import dev.bowline.core.internal.log.Wave;
 import dev.bowline.core.internal.step.MachineState;
+import dev.bowline.core.reading.Entry;
 import dev.bowline.persistence.Trim;
 import dev.bowline.persistence.internal.migration.CommitMigration;
 import java.time.Duration;
@@ -14,7 +15,9 @@ import java.time.Instant;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
+import java.util.function.LongUnaryOperator;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
 /**
  * Removes the commits at the front of a log, behind a checkpoint. Its machine may be running, here or elsewhere. All that must
@@ -39,6 +42,9 @@ public final class Trimming {
     public static Instant cutoff(Instant now, Duration keep) {
         if (keep.isNegative()) {
             throw new IllegalArgumentException("the span to keep cannot be negative, but is " + keep);
+        } else if (keep.isZero()) {
+            // Whatever a clock that was wrong has dated them.
+            return Instant.MAX;
         }
         return keep.compareTo(Duration.between(Instant.MIN, now)) < 0 ? now.minus(keep) : Instant.MIN;
     }
@@ -119,10 +125,7 @@ public final class Trimming {
                     .toArray();
             if (!to.equals(from)) {
                 tables.requests().deleteFrom(from.offset());
-                tables.requests()
-                        .store(Arrays.stream(requests)
-                                .filter(offset -> offset >= from.offset())
-                                .mapToObj(offset -> journal.entry(journal.holding(from, offset, head), offset)));
+                tables.requests().store(entriesAt(requests, from, to));
                 BlobSweep.noteNamed(journal, from, to);
                 tables.moveStart(to);
             }
@@ -130,6 +133,26 @@ public final class Trimming {
         }
         deleteBefore(journal.start());
         return new Trim(to.commit() - from.commit(), to.offset() - from.offset(), 0, to.offset());
+    }
+
+    /** The entries between two starts that are at these offsets, which are in order. It decodes only their blocks. */
+    private Stream<Entry> entriesAt(long[] offsets, LogStart from, LogStart to) {
+        LongUnaryOperator countBefore = offset -> {
+            int found = Arrays.binarySearch(offsets, offset);
+            return found < 0 ? -found - 1 : found;
+        };
+        if (countBefore.applyAsLong(from.offset()) == offsets.length) {
+            return Stream.empty();
+        }
+        Stream<StoredCommit.Block> blocks = LazyStreams.flatten(
+                        journal.commits(from.commit(), to.removed().sequence()), commit -> commit.blocks().stream())
+                .filter(block ->
+                        countBefore.applyAsLong(block.nextOffset()) > countBefore.applyAsLong(block.firstOffset()));
+        return LazyStreams.flatten(
+                blocks,
+                block -> block.waves().get().stream()
+                        .flatMap(wave -> wave.entries().stream())
+                        .filter(entry -> Arrays.binarySearch(offsets, entry.offset()) >= 0));
     }
 
     /** A clock may have been put back, so every wave is looked at. Commits with no wave go only with or after one that has some. */

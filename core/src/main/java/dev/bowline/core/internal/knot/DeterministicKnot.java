@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 final class DeterministicKnot implements BuiltInKnot<Slots> {
     private final List<Rule> rules;
     private final Map<String, Rule> bySlot = new HashMap<>();
+    private final SlotRules slotRules;
     private final Expression condition;
     private final JsonObject emptySlots;
     private final boolean hasStanding;
@@ -32,6 +33,7 @@ final class DeterministicKnot implements BuiltInKnot<Slots> {
 
     DeterministicKnot(Fields config) {
         rules = Rule.parseAll(config.child("wind"));
+        slotRules = new SlotRules(rules);
         condition = config.required("condition", source -> Expression.compile(source.asString()));
         for (Rule rule : rules) {
             if (bySlot.put(rule.slot(), rule) != null) {
@@ -164,7 +166,7 @@ final class DeterministicKnot implements BuiltInKnot<Slots> {
 
     @Override
     public SlotRules slots() {
-        return new SlotRules(rules);
+        return slotRules;
     }
 
     @Override
@@ -172,7 +174,7 @@ final class DeterministicKnot implements BuiltInKnot<Slots> {
         return clew.names();
     }
 
-    /** What a slot has seen goes with its content. An empty slot keeps it, whatever else changes. */
+    /** A slot remembers what it has seen even if it loses its content, or a fact that came twice would count twice. */
     @Override
     public Slots adopt(Slots clew, Map<String, String> keeps) {
         Slots own = Slots.EMPTY;
@@ -185,7 +187,7 @@ final class DeterministicKnot implements BuiltInKnot<Slots> {
             }
         }
         for (String old : clew.seen().keySet()) {
-            Rule rule = bySlot.get(keeps.containsKey(old) || clew.get(old) != null ? keeps.get(old) : old);
+            Rule rule = bySlot.get(slotRules.heirOf(old, keeps));
             if (rule != null && rule.uniqueBy() != null) {
                 own = own.withSeen(rule.slot(), clew.seenBy(old));
             }

@@ -9,6 +9,7 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The collect rules of a knot that has slots, to be compared with those of another definition. */
 public final class SlotRules {
@@ -37,6 +38,18 @@ public final class SlotRules {
             }
         });
         return kept;
+    }
+
+    /** Its slot that stands where one of an earlier definition did, however it is filled; null if that has gone. */
+    public @Nullable String heirOf(String old, Map<String, String> keeps) {
+        if (keeps.containsKey(old) || bySlot.containsKey(old)) {
+            return keeps.getOrDefault(old, old);
+        }
+        return was().entrySet().stream()
+                .filter(slot -> slot.getValue().equals(old) && !keeps.containsValue(slot.getKey()))
+                .map(Map.Entry::getKey)
+                .findFirst()
+                .orElse(null);
     }
 
     private Map<String, String> was() {

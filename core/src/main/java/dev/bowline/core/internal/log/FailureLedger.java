@@ -148,7 +148,7 @@ public final class FailureLedger {
         waits.pass(Waiting.Kind.FAILURE, renamed, from, to);
     }
 
-    private List<Wait<Failed>> allOf(DefinitionId owner) {
+    List<Wait<Failed>> allOf(DefinitionId owner) {
         return byKey.all().stream().filter(wait -> wait.owner().equals(owner)).toList();
     }
 

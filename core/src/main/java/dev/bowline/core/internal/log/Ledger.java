@@ -121,8 +121,7 @@ public final class Ledger {
     }
 
     private void rename(DefinitionId from, DefinitionId to) {
-        List<Wait<OpenRequest>> asked =
-                open.all().stream().filter(wait -> wait.owner().equals(from)).toList();
+        List<Wait<OpenRequest>> asked = requestsOf(from);
         asked.forEach(wait -> wait.update(wait.value().askedBy(to)));
         waits.pass(Waiting.Kind.REQUEST, asked, from, to);
         failures.rename(from, to);
@@ -213,6 +212,8 @@ public final class Ledger {
                     .ifPresent(uid -> timers.end(entry.tuple().key(), uid, false));
         } else if (fact.type().equals(FactTypes.FORGOTTEN)) {
             lists.forget(entry.tuple().key());
+            timers.on(entry.tuple().key())
+                    .forEach(timer -> timers.end(timer.id().key(), timer.id().uid(), false));
         } else if (fact.type().equals(FactTypes.PARTITION)) {
             Partition.in(fact.data()).ifPresent(schedules::keepOnlyThoseOf);
         } else if (fact.type().equals(FactTypes.TIMER_FIRED)) {
@@ -451,9 +452,16 @@ public final class Ledger {
         return open.on(key);
     }
 
-    /** The keys on which a bind's graph has a saved state, or will have. */
+    /** The open requests of one knot or bind. It looks at all. */
+    public List<Wait<OpenRequest>> requestsOf(DefinitionId asker) {
+        return open.all().stream().filter(wait -> wait.owner().equals(asker)).toList();
+    }
+
+    /** The keys on which a bind's graph has a saved state or may yet have, by an open request or the retry of an unhandled one. */
     public Set<@Nullable String> simulationsOf(DefinitionId bind) {
-        return serial.keysOf(bind.id());
+        Set<@Nullable String> keys = serial.keysOf(bind.id());
+        failures.allOf(bind).stream().filter(wait -> !wait.rests()).forEach(wait -> keys.add(wait.key()));
+        return keys;
     }
 
     public boolean hasOpenRequests() {

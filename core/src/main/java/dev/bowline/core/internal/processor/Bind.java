@@ -28,8 +28,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A doer. A barrier per key gathers understandings, and when it is full the bind writes a fact or asks for its service. */
@@ -284,15 +286,25 @@ public final class Bind extends ActiveDefinition {
         return true;
     }
 
-    /** The slots of a knot that it names have these new names. */
-    void renameSlots(String knotId, Map<String, String> names, Effects effects) {
+    /** The barriers that hold a readiness of this knot with this slot. */
+    Stream<Wait<?>> barriersWith(String knotId, String slot) {
+        List<Definition.Demand> demands = demandsByKnot.getOrDefault(knotId, List.of());
+        return barriers.all().stream()
+                .filter(held -> demands.stream()
+                        .anyMatch(demand ->
+                                !held.value().path(demand.name()).path(slot).isNull()))
+                .map(held -> held);
+    }
+
+    /** Gives each slot of a knot that it names its new name, and drops one that gets none. */
+    void renameSlots(String knotId, Function<String, Optional<String>> names, Effects effects) {
         rewriteBarriers(
                 barrier -> {
                     JsonObject.Builder next = barrier.toBuilder();
                     for (Definition.Demand demand : demandsByKnot.getOrDefault(knotId, List.of())) {
                         if (barrier.get(demand.name()) instanceof JsonObject slots) {
                             JsonObject.Builder renamed = JsonObject.builder();
-                            slots.forEach((slot, value) -> renamed.put(names.getOrDefault(slot, slot), value));
+                            slots.forEach((slot, value) -> names.apply(slot).ifPresent(own -> renamed.put(own, value)));
                             next.put(demand.name(), renamed.build());
                         }
                     }

@@ -17,6 +17,7 @@ import dev.bowline.core.internal.definition.Expiry;
 import dev.bowline.core.internal.expression.Expression;
 import dev.bowline.core.internal.expression.ExpressionException;
 import dev.bowline.core.internal.knot.BuiltInKnot;
+import dev.bowline.core.internal.log.Timers;
 import dev.bowline.core.internal.waiting.Wait;
 import dev.bowline.core.internal.waiting.WaitIndex;
 import dev.bowline.core.json.Json;
@@ -102,7 +103,8 @@ public final class KnotCell<C> extends ActiveDefinition {
         try {
             if (held != null && clews.isRetested(held.rest(), held.value())) {
                 effects.heard(id());
-                if (held.rest() == Wait.Rest.SINCE_READINESS) {
+                if (held.rest() == Wait.Rest.SINCE_READINESS
+                        || retest.fact().data().has(Retests.OVERDUE)) {
                     updateDeadline(retest, held.value(), false, false, effects);
                 } else {
                     settle(retest, held.value(), held.offset(), false, effects);
@@ -176,6 +178,26 @@ public final class KnotCell<C> extends ActiveDefinition {
         } else if (isFact) {
             deadlines.setTimeout(key, expiry.span(), cause.offset(), logOf(key, effects));
         }
+    }
+
+    /** Whether the clew's deadline, which these timers of this id show, has passed and would stay so under this definition. */
+    boolean isOverdue(@Nullable String key, C clew, String timersId, Timers timers, Instant now) {
+        if (listen.expiry() == null
+                || timers.on(key).stream()
+                        .noneMatch(timer ->
+                                timer.knotId().equals(timersId) && !timer.due().isAfter(now))) {
+            return false;
+        }
+        try {
+            return listen.expiry().span() != null
+                    || untilOf(key, clew).filter(time -> !time.isAfter(now)).isPresent();
+        } catch (ExpressionException e) {
+            return true;
+        }
+    }
+
+    boolean isOverdue(@Nullable String key, Timers timers, Instant now) {
+        return isOverdue(key, clews.on(key), name, timers, now);
     }
 
     /** The time that its {@code until} gives for this clew, if any. */
@@ -319,16 +341,24 @@ public final class KnotCell<C> extends ActiveDefinition {
     boolean takeOver(ActiveDefinition predecessor, Map<String, String> keeps, Effects effects) {
         KnotCell<C> earlier = alike(predecessor).orElse(null);
         if (earlier != null) {
-            // Only a deadline whose facts are all dropped ends. One may run with none, if its fact lacked the field.
-            List<@Nullable String> filled = earlier.deadlines.keys();
-            filled.removeIf(key -> earlier.clews.hasNothingToAnnounce(earlier.clews.on(key)));
+            List<@Nullable String> emptied = emptiedDeadlinesOf(earlier, keeps);
             clews.takeFrom(earlier.clews, keeps, effects.time());
             deadlines.takeFrom(earlier.deadlines, !Objects.equals(timeout(), earlier.timeout()));
-            filled.stream()
-                    .filter(key -> clews.hasNothingToAnnounce(clews.on(key)) && knot instanceof BuiltInKnot)
-                    .forEachOrdered(key -> cancelDeadline(key, effects));
+            emptied.forEach(key -> cancelDeadline(key, effects));
         }
         return earlier != null;
+    }
+
+    /** The keys whose deadline would have nothing left to expire, once this has taken that one's clews. */
+    List<@Nullable String> emptiedDeadlinesOf(KnotCell<C> earlier, Map<String, String> keeps) {
+        if (!(earlier.knot instanceof BuiltInKnot<C> old)
+                || keeps.keySet().containsAll(old.slots().names())) {
+            return List.of();
+        }
+        return earlier.deadlines.keys().stream()
+                .filter(key -> old.holdsFacts(earlier.clews.on(key))
+                        && !clews.holdsFacts(clews.adopt(earlier.clews.on(key), keeps)))
+                .toList();
     }
 
     private @Nullable String timeout() {

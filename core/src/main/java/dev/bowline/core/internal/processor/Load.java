@@ -121,7 +121,7 @@ public final class Load {
             if (old == null) {
                 emissions.add(source);
             } else if (step.action() != LoadPlan.Action.UNCHANGED || retests) {
-                Succession succession = new Succession(old, step.next(), pairing, ledger);
+                Succession succession = new Succession(old, step.next(), inForce, pairing, ledger);
                 if (!options.dropsAny()
                         && !options.dropsOf().contains(id.id())
                         && !options.dropsOf().contains(old.name)) {
@@ -132,6 +132,9 @@ public final class Load {
                                 ? new Handover(old.id(), succession.keeps, retests, succession.dropsSimulations)
                                         .on(source)
                                 : source);
+                if (!succession.handsOver && !old.id().equals(id)) {
+                    emissions.add(Definition.removalOf(old.id()));
+                }
             }
         }
         return emissions;
@@ -143,9 +146,8 @@ public final class Load {
         boolean holdsAny = old instanceof KnotCell<?> cell
                 ? !cell.clews.held().all().isEmpty() || cell.deadlineCount() > 0
                 : old instanceof Bind bind && !bind.barriers().all().isEmpty();
-        boolean renamesAny = succession.keeps.entrySet().stream()
-                .anyMatch(name -> !name.getKey().equals(name.getValue()));
-        return isRenamed || succession.dropsSimulations || (succession.handsOver && (holdsAny || renamesAny));
+        return succession.dropsSimulations
+                || (succession.handsOver && (isRenamed || holdsAny || succession.altersSlots));
     }
 
     /** What it would do at this time. It tests every clew. */
@@ -166,9 +168,9 @@ public final class Load {
         if (old == null) {
             return new LoadPlan.Change(id, step.action(), null, Map.of(), List.of(), 0, 0, LoadPlan.Some.NONE);
         }
-        Succession succession = new Succession(old, step.next(), pairing, ledger);
+        Succession succession = new Succession(old, step.next(), inForce, pairing, ledger);
         succession.keep("open requests", waits.count(Waiting.Kind.REQUEST, old.id()));
-        RetestTrial trial = RetestTrial.of(old, step.next(), succession.keeps, now);
+        RetestTrial trial = RetestTrial.of(old, step.next(), succession.keeps, ledger.timers(), now);
         boolean hasNewScope = old instanceof Bind bind
                 && step.next() instanceof Bind next
                 && !scopeOf(bind, this::active).equals(scopeOf(next, this::planned));

@@ -54,8 +54,8 @@ public final class Processor implements Bind.Surroundings {
     /** Keys closed in this wave. Their barriers still hear the readiness that is already on its way. */
     private final List<@Nullable String> closing = new ArrayList<>();
 
-    /** Whether this wave has forgotten a key. A knot that heard its deadlines end would hold that key again. */
-    private boolean isErasing;
+    /** Whether this wave is an erasure or a load. A knot that heard their deadlines end would hold the key again, or be ready. */
+    private boolean cancelsUnheard;
 
     private Partition partition = Partition.WHOLE;
 
@@ -65,7 +65,7 @@ public final class Processor implements Bind.Surroundings {
         this.topologies = new Topologies(waits.stateSize());
         this.closedKeys = new Marks("closed", waits.stateSize());
         this.lapses = new Lapses(topologies.machineWide, closedKeys);
-        this.retests = new Retests(waits.stateSize());
+        this.retests = new Retests(topologies.machineWide, waits.stateSize());
         this.itemResults = new ItemResults(waits.stateSize(), this::partition);
     }
 
@@ -85,7 +85,7 @@ public final class Processor implements Bind.Surroundings {
             effects.closed(key);
         }
         closing.clear();
-        isErasing = false;
+        cancelsUnheard = false;
         cancellations.endWave();
     }
 
@@ -161,10 +161,10 @@ public final class Processor implements Bind.Surroundings {
                 itemResults.dropListOf(CorrelationId.in(key, fact));
             }
             case FactTypes.TIMER_CANCELLED -> {
-                return isErasing;
+                return cancelsUnheard;
             }
             case FactTypes.FORGOTTEN -> {
-                isErasing = true;
+                cancelsUnheard = true;
                 closedKeys.remove(key);
                 dropAllOn(key, effects);
             }
@@ -266,6 +266,11 @@ public final class Processor implements Bind.Surroundings {
             effects.emit(id, Entry.NONE, new Fact(type, data).on(key));
         }
         if (key == null) {
+            cancelsUnheard = true;
+            if (!id.namesKnot()) {
+                topologies.noteBind(
+                        id.id(), handover == null ? id.id() : handover.from().id());
+            }
             lapses.defined(id, tuple.offset(), effects.time());
         }
         topologies.forgetIfEmpty(key);
@@ -374,6 +379,7 @@ public final class Processor implements Bind.Surroundings {
         List<Rows> parts = new ArrayList<>(List.of(
                 Rows.of(requestCounts, (bindId, count) -> Row.of("requests", bindId, count)),
                 Rows.of(openInferences, open -> Row.of("inference", open.key(), open.uid())),
+                Rows.of(topologies.renamedBinds, (former, current) -> Row.of("renamed", former, current)),
                 closedKeys.cut(),
                 retests.cut(),
                 itemResults.cut()));
@@ -405,6 +411,7 @@ public final class Processor implements Bind.Surroundings {
                 case "requests" -> requestCounts.put(row.text(1), row.number(2));
                 case "inference" -> openInferences.add(new CorrelationId(row.textOrNull(1), row.text(2)));
                 case "closed", "closedFor", "closedAt" -> closedKeys.restore(row);
+                case "renamed" -> topologies.renamedBinds.put(row.text(1), row.text(2));
                 case "retest" -> retests.restore(row);
                 case "list", "item" -> itemResults.restore(row);
                 case "partition" -> partition = new Partition((int) row.number(1), (int) row.number(2));

@@ -1,5 +1,6 @@
 package dev.bowline.core.internal.processor;
 
+import dev.bowline.core.internal.log.Timers;
 import dev.bowline.core.internal.waiting.Wait;
 import java.time.Instant;
 import java.util.Map;
@@ -11,12 +12,16 @@ record RetestTrial(long ready, long due) {
     private static final RetestTrial NONE = new RetestTrial(0, 0);
 
     static RetestTrial of(
-            ActiveDefinition old, @Nullable ActiveDefinition next, Map<String, String> keeps, Instant now) {
-        return old instanceof KnotCell<?> cell && next != null ? ofKnot(cell, next, keeps, now) : NONE;
+            ActiveDefinition old,
+            @Nullable ActiveDefinition next,
+            Map<String, String> keeps,
+            Timers timers,
+            Instant now) {
+        return old instanceof KnotCell<?> cell && next != null ? ofKnot(cell, next, keeps, timers, now) : NONE;
     }
 
     private static <C> RetestTrial ofKnot(
-            KnotCell<C> old, ActiveDefinition successor, Map<String, String> keeps, Instant now) {
+            KnotCell<C> old, ActiveDefinition successor, Map<String, String> keeps, Timers timers, Instant now) {
         KnotCell<C> next = old.alike(successor).orElse(null);
         if (next == null) {
             return NONE;
@@ -25,7 +30,8 @@ record RetestTrial(long ready, long due) {
         long due = 0;
         for (Wait<C> held : old.clews.held().all()) {
             C clew = next.clews.adopt(held.value(), keeps);
-            boolean isRetested = next.clews.isRetested(held.rest(), clew);
+            boolean isRetested = next.clews.isRetested(held.rest(), clew)
+                    && !next.isOverdue(held.key(), clew, old.name, timers, now);
             if (isRetested
                     && held.rest() != Wait.Rest.SINCE_READINESS
                     && holds(() -> next.clews.isReady(held.key(), clew))) {

@@ -2,12 +2,15 @@ package dev.bowline.core.internal.processor;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.bowline.core.DefinitionId;
 import dev.bowline.core.Emission;
 import dev.bowline.core.internal.FactTypes;
 import dev.bowline.core.internal.Row;
 import dev.bowline.core.internal.Rows;
 import dev.bowline.core.internal.StateSize;
+import dev.bowline.core.internal.log.Timers;
 import dev.bowline.core.json.JsonObject;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashSet;
@@ -19,6 +22,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The clews that a load has left to be tested. Each gets a wave of its own, which a {@code sys.retest} begins. */
 public final class Retests {
+    /** The field that says that the clew is past its deadline, and so must expire and not be announced. */
+    static final String OVERDUE = "overdue";
+
     private static final int KEY_BYTES = 48;
 
     /** By knot id, the oldest clew first. */
@@ -26,7 +32,10 @@ public final class Retests {
 
     private final StateSize size;
 
-    Retests(StateSize size) {
+    private final Topology machineWide;
+
+    Retests(Topology machineWide, StateSize size) {
+        this.machineWide = machineWide;
         this.size = size;
     }
 
@@ -34,12 +43,20 @@ public final class Retests {
         return keys.isEmpty();
     }
 
-    /** What begins the next. There must be one. */
-    public Emission next() {
-        return Emission.fact(
-                keys.firstEntry().getValue().iterator().next(),
-                FactTypes.RETEST,
-                JsonObject.of("knotId", keys.firstKey()));
+    /** How many are left on one key, or with null on all. */
+    public int countOn(@Nullable String key) {
+        return keys.values().stream()
+                .mapToInt(left -> key == null ? left.size() : left.contains(key) ? 1 : 0)
+                .sum();
+    }
+
+    /** What begins the next, at this time. There must be one. */
+    public Emission next(Timers timers, Instant now) {
+        String key = keys.firstEntry().getValue().iterator().next();
+        JsonObject data = JsonObject.of("knotId", keys.firstKey());
+        boolean isOverdue = machineWide.knots.get(DefinitionId.knot(keys.firstKey())) instanceof KnotCell<?> cell
+                && cell.isOverdue(key, timers, now);
+        return Emission.fact(key, FactTypes.RETEST, isOverdue ? data.with(OVERDUE, true) : data);
     }
 
     void add(String knotId, @Nullable String key) {

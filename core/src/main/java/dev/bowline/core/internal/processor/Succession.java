@@ -1,5 +1,6 @@
 package dev.bowline.core.internal.processor;
 
+import dev.bowline.core.internal.definition.Definition;
 import dev.bowline.core.internal.definition.Handover;
 import dev.bowline.core.internal.definition.Service;
 import dev.bowline.core.internal.knot.BuiltInKnot;
@@ -31,23 +32,28 @@ final class Succession {
     /** Whether the successor can take anything at all. */
     boolean handsOver;
 
+    /** Whether a slot has another name or meaning, which barriers must follow. */
+    boolean altersSlots;
+
     boolean dropsSimulations;
 
     private final ActiveDefinition old;
     private final @Nullable ActiveDefinition next;
 
-    Succession(ActiveDefinition old, @Nullable ActiveDefinition next, Pairing pairing, Ledger ledger) {
+    Succession(
+            ActiveDefinition old, @Nullable ActiveDefinition next, Topology inForce, Pairing pairing, Ledger ledger) {
         this.old = old;
         this.next = next;
         if (old instanceof KnotCell<?> cell) {
-            ofKnot(cell);
+            ofKnot(cell, inForce.binds.listeningTo(cell.name));
         } else if (old instanceof Bind bind) {
             ofBind(bind, pairing);
             ofGraph(bind, ledger);
+            ofRequests(bind.act(), ledger);
         }
     }
 
-    private <C> void ofKnot(KnotCell<C> cell) {
+    private <C> void ofKnot(KnotCell<C> cell, List<ActiveDefinition> listeners) {
         KnotCell<C> successor = next == null ? null : cell.alike(next).orElse(null);
         Collection<Wait<C>> clews = cell.clews.held().all();
         handsOver = successor != null;
@@ -57,26 +63,33 @@ final class Succession {
         } else if (cell.knot instanceof BuiltInKnot<C> knot && successor.knot instanceof BuiltInKnot<C> later) {
             keeps = knot.slots().keptBy(later.slots());
             for (String slot : knot.slots().names()) {
+                boolean isRemoved = later.slots().heirOf(slot, keeps) == null;
+                altersSlots |= !isRemoved && !slot.equals(keeps.get(slot));
                 if (!keeps.containsKey(slot)) {
-                    String why = later.slots().names().contains(slot) ? "changed" : "removed";
+                    Stream<Wait<?>> inBarriers = listeners.stream()
+                            .filter(bind ->
+                                    !isRemoved && !cell.clews.emptySlots().isEmpty())
+                            .flatMap(bind -> ((Bind) bind).barriersWith(cell.name, slot));
+                    Stream<Wait<C>> inClews = clews.stream()
+                            .filter(clew -> knot.filled(clew.value()).contains(slot)
+                                    || (isRemoved && knot.seen(clew.value()).containsKey(slot)));
                     lose(
-                            "holds facts in the " + why + " slot " + slot + " for",
-                            clews.stream()
-                                    .filter(clew -> knot.filled(clew.value()).contains(slot)));
+                            "holds facts in the " + (isRemoved ? "removed" : "changed") + " slot " + slot + " for",
+                            some(Stream.concat(inClews, inBarriers)
+                                    .map(held -> String.valueOf(held.key()))
+                                    .distinct()));
                 }
             }
         }
         keep(
                 "clews",
-                losses.isEmpty()
-                        ? clews.size()
-                        : clews.stream()
-                                .filter(clew -> !successor
-                                        .clews
-                                        .adopt(clew.value(), keeps)
-                                        .equals(successor.clews.empty))
-                                .count());
-        keep("deadlines", cell.deadlineCount());
+                clews.stream()
+                        .filter(clew ->
+                                !successor.clews.adopt(clew.value(), keeps).equals(successor.clews.empty))
+                        .count());
+        keep(
+                "deadlines",
+                cell.deadlineCount() - successor.emptiedDeadlinesOf(cell, keeps).size());
     }
 
     private void ofBind(Bind bind, Pairing pairing) {
@@ -116,6 +129,17 @@ final class Succession {
                                 + " on",
                         some(keys.stream().map(String::valueOf)));
             }
+        }
+    }
+
+    /** Open requests outlive their bind, but what it does about them does not. */
+    private void ofRequests(Definition.Act act, Ledger ledger) {
+        if (next == null && (act.failsAs() != null || !act.cancelOn().isEmpty())) {
+            lose(
+                    "has open requests that need its " + (act.failsAs() == null ? "cancel_on" : "fails_as") + " on",
+                    some(ledger.requestsOf(old.id()).stream()
+                            .map(request -> String.valueOf(request.key()))
+                            .distinct()));
         }
     }
 

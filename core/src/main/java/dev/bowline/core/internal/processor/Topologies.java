@@ -23,14 +23,28 @@ public final class Topologies {
     private final Map<String, Topology> byKey = new HashMap<>();
     private final StateSize size;
 
+    /** For each id that a bind has had, the one that it has now. Uids keep the old one. */
+    final Map<String, String> renamedBinds = new HashMap<>();
+
     Topologies(StateSize size) {
         this.size = size;
-        this.machineWide = new Topology(size);
+        this.machineWide = new Topology(size, this::currentId);
         this.machineWideAlone = List.of(machineWide);
     }
 
+    private String currentId(String bindId) {
+        return renamedBinds.getOrDefault(bindId, bindId);
+    }
+
+    /** A machine-wide bind has been defined, in the place of one with this id. */
+    void noteBind(String id, String was) {
+        renamedBinds.replaceAll((former, current) -> current.equals(was) ? id : current);
+        renamedBinds.put(was, id);
+        renamedBinds.remove(id);
+    }
+
     Topology of(@Nullable String key) {
-        return key == null ? machineWide : byKey.computeIfAbsent(key, unused -> new Topology(size));
+        return key == null ? machineWide : byKey.computeIfAbsent(key, unused -> new Topology(size, this::currentId));
     }
 
     List<Topology> on(@Nullable String key) {

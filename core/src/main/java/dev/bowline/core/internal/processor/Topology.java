@@ -3,9 +3,13 @@ package dev.bowline.core.internal.processor;
 import dev.bowline.core.DefinitionId;
 import dev.bowline.core.internal.StateSize;
 import dev.bowline.core.internal.definition.Handover;
-import java.util.HashMap;
+import dev.bowline.core.internal.knot.BuiltInKnot;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -14,10 +18,14 @@ final class Topology {
     final Roster knots;
     final Roster binds;
 
-    /** The unfold that last sowed here, for each bind id. */
-    private final Map<String, String> sowings = new HashMap<>();
+    /** The uid of the unfold that last sowed here, for each bind. */
+    private final Set<String> sowings = new LinkedHashSet<>();
 
-    Topology(StateSize size) {
+    /** Gives the id that a bind has now. */
+    private final UnaryOperator<String> currentId;
+
+    Topology(StateSize size, UnaryOperator<String> currentId) {
+        this.currentId = currentId;
         this.knots = new Roster(size);
         this.binds = new Roster(size);
     }
@@ -63,12 +71,19 @@ final class Topology {
         if (!active.takeOver(predecessor, handover.keeps(), effects)) {
             predecessor.retire(active, effects);
         } else if (active instanceof KnotCell<?> cell
-                && !cell.clews.emptySlots().isEmpty()
-                && !handover.keeps().entrySet().stream()
-                        .allMatch(slot -> slot.getKey().equals(slot.getValue()))) {
-            // A load defines knots first, so the binds still know this one by its old id.
-            binds.listeningTo(predecessor.name)
-                    .forEach(bind -> ((Bind) bind).renameSlots(predecessor.name, handover.keeps(), effects));
+                && cell.knot instanceof BuiltInKnot<?> knot
+                && !knot.emptySlots().isEmpty()) {
+            // A load defines knots first, so the binds still know this one by its old id. A slot that has gone does no
+            // harm.
+            Map<String, String> keeps = handover.keeps();
+            for (ActiveDefinition bind : binds.listeningTo(predecessor.name)) {
+                ((Bind) bind)
+                        .renameSlots(
+                                predecessor.name,
+                                slot -> Optional.ofNullable(
+                                        knot.slots().heirOf(slot, keeps) == null ? slot : keeps.get(slot)),
+                                effects);
+            }
         }
     }
 
@@ -81,9 +96,20 @@ final class Topology {
     /** If an unfold sowed it, the uid of the same bind's unfold before that. */
     private @Nullable String noteSowing(ActiveDefinition active) {
         String uid = active.definition().emittedBy();
-        return uid == null || active.definition().key() == null
-                ? null
-                : sowings.put(uid.substring(0, Math.max(0, uid.lastIndexOf('#'))), uid);
+        if (uid == null || active.definition().key() == null) {
+            return null;
+        }
+        String earlier = sowings.stream()
+                .filter(other -> sowerOf(other).equals(sowerOf(uid)))
+                .findFirst()
+                .orElse(null);
+        sowings.remove(earlier);
+        sowings.add(uid);
+        return earlier;
+    }
+
+    private String sowerOf(String uid) {
+        return currentId.apply(uid.substring(0, Math.max(0, uid.lastIndexOf('#'))));
     }
 
     void remove(DefinitionId id, Effects effects) {

@@ -202,6 +202,7 @@ public final class ReadModel {
         omitted.put(
                 "forwarded",
                 log.lastCommit().imported() ? 0 : log.ledger().forwards().undeliveredFrom(key));
+        omitted.put("retests", processor.retests().countOn(key));
         omitted.values().removeIf(count -> count <= 0);
         List<Reading.Schedule> schedules = schedulesOn(key);
         boolean lacksState = log.lacksState();

@@ -1,5 +1,6 @@
 package dev.bowline.core.internal.step;
 
+import dev.bowline.core.internal.FactTypes;
 import dev.bowline.core.internal.log.LogState;
 import dev.bowline.core.internal.log.Submission;
 import dev.bowline.core.internal.processor.Processor;
@@ -49,32 +50,36 @@ final class Firings {
     }
 
     private boolean fire(Moment moment, CommitDraft draft, MachineState.Writer writer) {
-        LogState.Append firing = waitForRoom(writer) ? null : dueBy(moment.horizon(), writer);
+        LogState.Append firing = dueBy(moment.horizon(), writer);
         if (firing != null) {
             long before = stateLimit.size().bytes();
             draft.wind(firing, moment.time());
-            sizeToFireAt = stateLimit.size().bytes() > before ? before : Long.MAX_VALUE;
+            if (!FactTypes.LAPSED.equals(firing.emissions().get(0).payload().text("factType"))) {
+                sizeToFireAt = stateLimit.size().bytes() > before ? before : Long.MAX_VALUE;
+            }
         }
         return firing != null;
     }
 
     /** Retests come first, since they may move a deadline. The rest come in the order of their times. */
     private LogState.@Nullable Append dueBy(Instant horizon, MachineState.Writer writer) {
-        if (!processor.retests().isEmpty()) {
-            return new LogState.Append(List.of(processor.retests().next()), null, 0, 0);
+        boolean hasRoom = !waitForRoom(writer);
+        if (hasRoom && !processor.retests().isEmpty()) {
+            return new LogState.Append(
+                    List.of(processor.retests().next(log.ledger().timers(), horizon)), null, 0, 0);
         }
         long lapse = processor.lapses().nextDue();
         if (lapse != Long.MAX_VALUE && !horizon.isBefore(Instant.ofEpochMilli(lapse))) {
             long millis = log.ledger()
                     .nextDeadline()
-                    .filter(horizon::isAfter)
+                    .filter(due -> hasRoom && due.isBefore(horizon))
                     .orElse(horizon)
                     .toEpochMilli();
             if (lapse <= millis) {
                 return new LogState.Append(List.of(processor.lapses().dueBy(millis)), null, 0, 0);
             }
         }
-        return log.firingBy(horizon, writer.limits());
+        return hasRoom ? log.firingBy(horizon, writer.limits()) : null;
     }
 
     /** When the first is due, which may be long past. */

@@ -159,21 +159,13 @@ class ChangesInFlightTest {
     }
 
     @Test
-    void aDeadlineThatRunsWithNoSlotFilledKeepsItsTime() {
-        Bench bench = new Bench(pair("k", ",'idle':'1m'"));
-        assertThat(bench.fact("bare", "a", "{}")).containsExactly("timer.set k@1");
-        bench.load(false, pair("k", ",'idle':'2m'"));
-
-        assertThat(bench.advance(ofMinutes(1))).contains("timer.fired k@1");
-        bench.assertReplaysAlike();
-    }
-
-    @Test
-    void aLoadMayEndMoreDeadlinesThanAWaveMayDerive() {
-        Bench bench = new Bench(pair("k", ",'idle':'1h'"));
+    void aLoadMayEndMoreDeadlinesThanAWaveMayDeriveAndNoKnotHearsOfIt() {
+        Emission watcher = knot("watch", "timer.cancelled");
+        Bench bench = new Bench(pair("k", ",'idle':'1h'"), watcher);
         IntStream.rangeClosed(0, Bench.WAVE_TUPLES).forEach(n -> bench.fact("key" + n, "a", "{'n':1}"));
-        bench.load(dropping("k"));
+        bench.load(dropping("k"), watcher);
 
+        assertThat(bench.log).noneMatch(tuple -> tuple.kind() == Kind.KNOT_READY);
         assertThat(bench.all("timer.cancelled")).hasSize(Bench.WAVE_TUPLES + 1);
         assertThat(bench.waiting()).isEmpty();
         bench.assertReplaysAlike();
@@ -225,6 +217,20 @@ class ChangesInFlightTest {
         assertThat(bench.fact("y", "stop")).containsExactly("service.failed old#3", "oops");
         assertThat(bench.fact("x", "stop")).contains("service.failed old#2", "service.failed new#4");
         bench.assertReplaysAlike();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"'fails_as':'oops'", "'cancel_on':['stop']"})
+    void aBindThatStillHasSomethingToDoForItsRequestsGoesOnlyWithLeave(String duty) {
+        Bench bench = new Bench(knot("a", "a"), operator("old", "'on':'a'," + duty));
+        bench.fact("x", "a");
+        bench.fact("x", "a");
+        Emission[] changed = {knot("a", "a"), operator("new", "'on':'a'," + duty)};
+
+        assertThatThrownBy(() -> bench.load(false, changed))
+                .hasMessageMatching(".*bind old has open requests .* on 1 key .x.");
+        bench.load(dropping("old"), changed);
+        assertThat(bench.openRequests()).hasSize(2);
     }
 
     @Test
@@ -388,6 +394,86 @@ class ChangesInFlightTest {
         assertThat(bench.advance(ofMinutes(1))).doesNotContain("ready bill");
         assertThat(bench.all("due")).extracting(Tuple::key).containsExactly("billed", "soon");
         assertThat(bench.stateOf("later").timers().get(0).due()).isEqualTo("2030-01-14T00:00:00Z");
+        bench.assertReplaysAlike();
+    }
+
+    @Test
+    void whatASlotHasSeenIsNotLostWithoutLeaveThoughTheSlotIsEmpty() {
+        String wind = "'collect':[{%s,'match_type':'a','unique_by':'data.id'}]";
+        Bench bench = new Bench(knot("k", wind.formatted("'as':'a','field':'eur'"), "true"));
+        bench.fact("x", "a", "{'id':1,'eur':9}");
+
+        assertThatThrownBy(() -> bench.load(false, knot("k", wind.formatted("'as':'z','field':'eur'"), "true")))
+                .hasMessageEndingWith("removed slot a for 1 key (x)");
+        bench.load(false, knot("k", wind.formatted("'as':'z','was':'a','field':'cents'"), "true"));
+        assertThat(bench.fact("x", "a", "{'id':1,'cents':900}")).isEmpty();
+        bench.assertReplaysAlike();
+    }
+
+    @Test
+    void aBarrierDoesNotKeepAValueWhoseSlotMeansSomethingElse() {
+        String wind = "'collect':[{'as':'amount','match_type':'a','field':'%s'}]";
+        Emission join = operator("j", "'on':'a','demands':[{'as':'b','knot':'b'}]");
+        Bench bench = new Bench(knot("a", wind.formatted("eur"), "true"), knot("b", "b"), join);
+        bench.fact("x", "a", "{'eur':9}");
+        Emission[] changed = {knot("a", wind.formatted("cents"), "true"), knot("b", "b"), join};
+
+        assertThatThrownBy(() -> bench.load(false, changed)).hasMessageEndingWith("changed slot amount for 1 key (x)");
+        bench.load(dropping("a"), changed);
+        assertThat(bench.stateOf("x").barriers()).isEqualTo(Map.of("j", json("{'activation':{}}")));
+        bench.assertReplaysAlike();
+    }
+
+    @Test
+    void aDeadlineOnAnEmptyClewRunsOn() {
+        Bench bench = new Bench(pair("k", ",'idle':'5m'"));
+        bench.fact("x", "a");
+        assertThat(planOf(bench, pair("k", ",'idle':'6m'")).kept()).isEqualTo(Map.of("deadlines", 1L));
+        bench.load(false, pair("k", ",'idle':'6m'"));
+
+        assertThat(bench.advance(ofMinutes(5))).containsExactly("timer.fired k@1", "knot.expired");
+    }
+
+    @Test
+    void aKnotThatChangesItsIdAndItsStrategyLeavesNoTimer() {
+        Bench bench = new Bench(pair("old", ",'timeout':'1h'"));
+        bench.fact("x", "a", "{'n':1}");
+        bench.load(dropping("new"), was(semantic("new", "'collect':[" + A + "]", 0.5), "old"));
+
+        assertThat(bench.ledger().timers().size()).isZero();
+        assertThat(bench.waiting()).isEmpty();
+        bench.assertReplaysAlike();
+    }
+
+    @Test
+    void aRenamedBindsNextUnfoldSupersedesItsLast() {
+        String unfold =
+                "'unfold':{'for_each':'items','head':{'writes':'head'},'knot':{'id':'cell{index}','strategy':'deterministic',"
+                        + "'config':{'condition':'false','wind':{'collect':[{'as':'h','match_type':'head'}]}}},'close':{'id':'close',"
+                        + "'demands_from_items':{'as':'c{index}','knot':'cell{index}'},'service':{'instruction':'go','emit':{'writes':'closed'}}}}";
+        Bench first = new Bench(knot("a", "a"), operator("old", "'on':'a'", unfold));
+        first.fact("x", "a");
+        first.serve("x", "old#1", "{'items':[1,2]}");
+        first.load(false, knot("a", "a"), was(operator("new", "'on':'a'", unfold), "old"));
+        Bench bench = first.restored();
+        bench.fact("x", "a");
+        bench.serve("x", "new#2", "{'items':[1]}");
+
+        assertThat(bench.waiting()).containsExactly("x clew cell1");
+        bench.assertReplaysAlike();
+    }
+
+    @Test
+    void aRetestDoesNotReviveAClewThatIsPastItsDeadline() {
+        String wind = "'collect':[" + A + "],'timeout':'5m'";
+        Bench bench = new Bench(knot("k", wind, "a > 10"));
+        bench.fact("x", "a", "{'n':7}");
+        bench.sleep(ofDays(30));
+        assertThat(planOf(bench, knot("k", wind, "a > 5")).readyOnRetest()).isZero();
+        bench.load(retesting("k"), knot("k", wind, "a > 5"));
+        assertThat(bench.reading().omitted()).containsEntry("retests", 1);
+
+        assertThat(bench.advance(ofMinutes(1))).containsExactly("sys.retest", "timer.fired k@1", "knot.expired");
         bench.assertReplaysAlike();
     }
 
