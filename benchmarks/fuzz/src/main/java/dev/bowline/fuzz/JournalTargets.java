@@ -22,6 +22,8 @@ import dev.bowline.persistence.internal.Snapshot;
 import dev.bowline.persistence.internal.Sql;
 import dev.bowline.persistence.internal.SqlCommits;
 import dev.bowline.persistence.internal.StoredHistory;
+import dev.bowline.persistence.internal.TrimSession;
+import dev.bowline.persistence.internal.TrimTables;
 import dev.bowline.persistence.internal.migration.CommitMigration;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -252,6 +254,16 @@ final class JournalTargets {
         @Override
         public Optional<Stored> loadSnapshot() {
             return Optional.empty();
+        }
+
+        @Override
+        public Optional<TrimTables> trimTables() {
+            return Optional.empty();
+        }
+
+        @Override
+        public TrimSession beginTrim() {
+            throw new UnsupportedOperationException("these commits are only read");
         }
 
         @Override
