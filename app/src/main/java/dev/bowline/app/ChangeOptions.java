@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import picocli.CommandLine.Option;
 
 /** The options that say what the load of a changed programme may drop, and what it retests. */
@@ -46,6 +47,9 @@ final class ChangeOptions {
 
     /** The options that the plan needs beyond these; empty if it would be loaded. */
     String lackingFor(LoadPlan plan) {
+        if (plan.lacksState() && !dropsAny) {
+            return "--drop-state";
+        }
         Set<String> allowed = Set.copyOf(dropped);
         return plan.changes().stream()
                 .filter(change -> !dropsAny && !change.isAllowedBy(allowed))
@@ -60,18 +64,39 @@ final class ChangeOptions {
                 || refusal.problem() != MachineException.Problem.WOULD_DROP_STATE) {
             return problem;
         }
-        String lacking;
+        String advice;
         try {
-            lacking = lackingFor(builder.plan());
+            advice = advice(builder.plan());
         } catch (RuntimeException unreadable) {
             // The refusal matters more than why the journal cannot be read again.
-            lacking = "";
+            advice = allowing("");
         }
-        return new BadInput(refusal.getMessage() + ". " + advice(lacking.isEmpty() ? "--drop-state-of ID" : lacking));
+        return new BadInput(refusal.getMessage() + ". " + advice);
     }
 
-    static String advice(String options) {
-        return "If a knot, slot or bind was renamed, give it `was: OLD`. To allow the loss, add " + options;
+    /** For a plan that is refused. A {@code was} or an option that names nothing is no error, since it may stay after a deploy. */
+    String advice(LoadPlan plan) {
+        if (plan.lacksState()) {
+            return "To carry on with the open work, import what log --checkpoint prints. " + allowing("--drop-state");
+        }
+        Set<String> changed = plan.changes().stream()
+                .filter(change -> change.action() != LoadPlan.Action.UNCHANGED)
+                .flatMap(change -> Stream.concat(Stream.of(change.id().id()), Stream.ofNullable(change.was())))
+                .collect(Collectors.toSet());
+        return Stream.concat(
+                                plan.unmatched().stream(),
+                                dropped.stream()
+                                        .filter(id -> !changed.contains(id))
+                                        .map(id -> option("--drop-state-of", id)
+                                                + " names no knot or bind that this load changes"))
+                        .map(hint -> hint.replaceAll("\\p{Cc}", " ") + ". ")
+                        .collect(Collectors.joining())
+                + "If a knot, slot or bind was renamed, give it `was: OLD`. " + allowing(lackingFor(plan));
+    }
+
+    private static String allowing(String options) {
+        return "To allow the loss, add "
+                + (options.isEmpty() ? "--drop-state-of for each of those, or --drop-state" : options);
     }
 
     /** As a POSIX shell takes it. */

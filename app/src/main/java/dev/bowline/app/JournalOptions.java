@@ -95,10 +95,10 @@ final class JournalOptions {
         List<String> ids = BadInput.ifRefused(journals::machines);
         if (ids.isEmpty()) {
             throw BadInput.at(journals, 0, "there is no journal here");
-        } else if (machineId == null
-                ? ids.size() > 1
-                : journals.logsOf(machineId).isEmpty()) {
+        } else if (machineId == null && ids.size() > 1) {
             throw BadInput.at(journals, 0, "choose one of its machines with --machine: " + ids);
+        } else if (machineId != null && journals.logsOf(machineId).isEmpty()) {
+            throw MachineChoice.noMachine(journals, machineId, ids);
         }
         return requireNonNullElse(machineId, ids.get(0));
     }

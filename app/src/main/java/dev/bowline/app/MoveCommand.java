@@ -27,7 +27,7 @@ final class MoveCommand implements Callable<Integer> {
     public Integer call() {
         Path data = journal.folder();
         String id = journal.wholeMachineIn(Journals.in(data));
-        Journals database = target.database(journal);
+        Journals database = target.database(journal, "To copy a machine into another data folder, use backup --to DIR");
         return VerifyCommand.reportCopy(
                 spec,
                 "Moved " + id + " into " + database,

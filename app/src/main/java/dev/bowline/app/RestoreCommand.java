@@ -26,7 +26,9 @@ final class RestoreCommand implements Callable<Integer> {
     public Integer call() {
         Path backup = journal.folder();
         String id = journal.wholeMachineIn(Journals.in(backup));
-        Journals database = target.database(journal);
+        Journals database = target.database(
+                journal,
+                "A backup is a data folder already: give it to run or serve as --data, or copy it with backup --to DIR");
         return VerifyCommand.reportCopy(
                 spec,
                 "Restored " + id + " into " + database,

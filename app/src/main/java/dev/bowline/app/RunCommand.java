@@ -1,7 +1,5 @@
 package dev.bowline.app;
 
-import static java.util.Objects.requireNonNullElse;
-
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigValueFactory;
 import dev.bowline.actors.Bowline;
@@ -10,24 +8,26 @@ import dev.bowline.actors.Machine;
 import dev.bowline.actors.MachineBuilder;
 import dev.bowline.actors.MachineException;
 import dev.bowline.config.Programme;
+import dev.bowline.core.JournalInUseException;
+import dev.bowline.core.reading.Reading;
 import dev.bowline.files.BadInput;
 import dev.bowline.files.Feed;
 import dev.bowline.membrane.Controller;
-import dev.bowline.persistence.Journals;
+import dev.bowline.membrane.Stages;
+import dev.bowline.persistence.Trim;
 import java.io.IOException;
 import java.io.PrintWriter;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
 import org.apache.pekko.Done;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -42,6 +42,8 @@ import picocli.CommandLine.Spec;
         description = "Load a programme, feed it, wait for quiescence, and say what happened.",
         sortOptions = false)
 final class RunCommand implements Callable<Integer> {
+    private static final String KEEP = "bowline.journal.keep";
+
     @Spec
     private CommandSpec spec;
 
@@ -88,19 +90,26 @@ final class RunCommand implements Callable<Integer> {
         GraphRuns graphRuns = new GraphRuns();
         List<Controller> controllers = controllerOptions.controllers(settings, graphRuns::add);
         Programme programme = controllerOptions.compile(programmePath, controllers);
-        List<Consumer<Machine>> steps = interventions.steps();
+        List<Consumer<Machine>> steps = interventions.steps(err());
         try (FeedOptions options = feedOptions) {
             List<Feed> feeds = options.open(programme);
             feeds.forEach(new FeedCheck(programme, facts)::check);
             programme.warnings().forEach(err()::println);
             Path folder = dataFolder(settings);
-            String id = machineIn(folder, machineId, programme);
-            Path pictures =
-                    BadInput.ifRefused(() -> Journals.folderOf(folder, id)).resolve("pictures");
-            MachineBuilder builder =
-                    Bowline.machine(id).settings(settings).programme(programme).dataDirectory(folder);
+            MachineChoice choice = MachineChoice.of(folder, settings, machineId, programme);
+            Path pictures = choice.ownFolder().resolve("pictures");
+            // Journals in other Pekko plugins cannot be listed.
+            if (interventions.needsAMachine(!feeds.isEmpty()) && settings.getString("bowline.journal.plugin").isEmpty()) {
+                choice.requireJournal();
+            }
+            choice.noteIfNew(err());
+            MachineBuilder builder = Bowline.machine(choice.id())
+                    .settings(settings)
+                    .programme(programme)
+                    .dataDirectory(folder);
             String url = settings.getString("bowline.journal.url");
-            time.apply(builder, url.isEmpty() ? Journals.in(folder) : Journals.at(settings), id, err());
+            boolean ranBefore =
+                    time.apply(builder, choice.journals(), choice.id(), err()).isPresent();
             changes.apply(builder);
             err().flush();
             try (Machine machine = controllerOptions.start(builder, programmePath, controllers)) {
@@ -120,9 +129,11 @@ final class RunCommand implements Callable<Integer> {
                 String journal = url.isEmpty() ? folder.toString() : "'" + url + "'";
                 return finish(
                         machine,
-                        new Summary(programme, facts, journal, pictures, machine.blobs(), positions, graphRuns));
-            } catch (CompletionException | MachineException e) {
-                throw changes.withAdvice(e, builder);
+                        new Summary(
+                                programme, facts, journal, pictures, machine.blobs(), positions, graphRuns, ranBefore),
+                        settings);
+            } catch (CompletionException | MachineException | JournalInUseException e) {
+                throw changes.withAdvice(interventions.withAdvice(e, choice.id()), builder);
             }
         }
     }
@@ -132,22 +143,12 @@ final class RunCommand implements Callable<Integer> {
             String now = DateTimeFormatter.ofPattern("yyyyMMdd-HHmmss-SSS", Locale.ROOT)
                     .format(LocalDateTime.now(ZoneId.systemDefault()));
             return Path.of(settings.getString("bowline.data-directory"), now);
-        } else if (Files.exists(data) && !Files.isDirectory(data)) {
-            throw BadInput.at(data, 0, "--data must be a folder");
         }
-        return data;
-    }
-
-    /** A log does not hold its programme's id, so an import cannot have known it. */
-    static String machineIn(Path folder, @Nullable String machineId, Programme programme) {
-        Predicate<String> exists = id -> Files.exists(BadInput.ifRefused(() -> Journals.folderOf(folder, id)));
-        return machineId == null && !exists.test(programme.id()) && exists.test(ImportCommand.DEFAULT_ID)
-                ? ImportCommand.DEFAULT_ID
-                : requireNonNullElse(machineId, programme.id());
+        return MachineChoice.dataFolder(data);
     }
 
     /** Reports even when a defect keeps requests open, and then lets the defect decide the exit status. */
-    private int finish(Machine machine, Summary summary) {
+    private int finish(Machine machine, Summary summary, Config settings) {
         CompletableFuture<Done> quiet = machine.quiescence().toCompletableFuture();
         quiet.exceptionally(defect -> Done.done()).join();
         PrintWriter out = spec.commandLine().getOut();
@@ -165,13 +166,33 @@ final class RunCommand implements Callable<Integer> {
                 .runForeach(summary::accept, machine.system())
                 .toCompletableFuture()
                 .join();
-        summary.print(
-                machine.explain(null, Summary.ITEMS_MAX).toCompletableFuture().join(),
-                machine.firstOffset().toCompletableFuture().join(),
-                jsonl ? err() : out);
-        out.flush();
+        Reading reading =
+                machine.explain(null, Summary.ITEMS_MAX).toCompletableFuture().join();
+        long countedFrom = machine.firstOffset().toCompletableFuture().join();
+        try {
+            trim(machine, settings).ifPresent(summary::trimmed);
+        } finally {
+            summary.print(reading, countedFrom, jsonl ? err() : out);
+            out.flush();
+        }
         quiet.join();
         return Main.OK;
+    }
+
+    /** A run may end before the machine's own first trim is due. */
+    private static Optional<Trim> trim(Machine machine, Config settings) {
+        if (settings.getString(KEEP).strip().equals("off")) {
+            return Optional.empty();
+        }
+        try {
+            return Optional.of(machine.trim(settings.getDuration(KEEP))
+                    .toCompletableFuture()
+                    .join());
+        } catch (CompletionException e) {
+            throw Stages.causeOf(e) instanceof IllegalArgumentException refusal
+                    ? new BadInput(KEEP + ": " + refusal.getMessage())
+                    : e;
+        }
     }
 
     private PrintWriter err() {

@@ -19,7 +19,6 @@ import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -178,11 +177,7 @@ final class ServeCommand implements Callable<Integer> {
 
     private Path dataFolder(Config settings) {
         Path standard = Path.of(settings.getString("bowline.data-directory"), programmePath == null ? "studio" : "");
-        Path folder = requireNonNullElse(data, standard);
-        if (Files.exists(folder) && !Files.isDirectory(folder)) {
-            throw BadInput.at(folder, 0, "--data must be a folder");
-        }
-        return folder;
+        return MachineChoice.dataFolder(requireNonNullElse(data, standard));
     }
 
     /** Each is answered by the stand-in, so that it works with no model and calls nothing. */
@@ -204,11 +199,13 @@ final class ServeCommand implements Callable<Integer> {
     private void start(Path path, List<Controller> controllers, Config settings, Path folder) {
         boolean isExample = programmePath == null;
         Programme programme = controllerOptions.compile(path, controllers);
+        MachineChoice choice = MachineChoice.of(folder, settings, isExample ? programme.id() : machineId, programme);
         if (!isExample) {
+            choice.noteIfNew(spec.commandLine().getErr());
             programme.warnings().forEach(spec.commandLine().getErr()::println);
             spec.commandLine().getErr().flush();
         }
-        MachineBuilder builder = Bowline.machine(requireNonNullElse(machineId, programme.id()));
+        MachineBuilder builder = Bowline.machine(choice.id());
         builder.settings(settings).programme(programme).dataDirectory(folder).metrics(meters);
         changes.apply(isExample ? builder.allowDroppingState() : builder);
         ownBuilder = isExample ? null : builder;

@@ -13,6 +13,7 @@ import dev.bowline.core.json.JsonObject;
 import dev.bowline.core.reading.Entry;
 import dev.bowline.core.reading.Reading;
 import dev.bowline.files.StagedFiles;
+import dev.bowline.persistence.Trim;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
@@ -33,10 +34,11 @@ final class Summary {
     /** How much of what waits it needs; the rest is only counted. */
     static final int ITEMS_MAX = 10_000;
 
+    static final String FORGOTTEN = "sys.forgotten";
+
     private static final int OPEN_LINES_MAX = 5;
     private static final int VALUE_LENGTH_MAX = 200;
     private static final String EXPIRED = "knot.expired";
-    private static final String FORGOTTEN = "sys.forgotten";
 
     private record Written(long count, long firstOffset, Tuple last) {}
 
@@ -49,6 +51,7 @@ final class Summary {
 
     private final List<FeedPosition> positions;
     private final GraphRuns graphRuns;
+    private final boolean ranBefore;
 
     /** The facts that binds, deadlines and schedules wrote, by type. */
     private final Map<String, Written> written = new HashMap<>();
@@ -62,6 +65,7 @@ final class Summary {
 
     private long erasures;
     private long lastErasure;
+    private Optional<Trim> trim = Optional.empty();
 
     Summary(
             Programme programme,
@@ -70,7 +74,9 @@ final class Summary {
             Path pictures,
             BlobStore blobs,
             List<FeedPosition> positions,
-            GraphRuns graphRuns) {
+            GraphRuns graphRuns,
+            boolean ranBefore) {
+        this.ranBefore = ranBefore;
         this.journal = journal;
         this.blobs = blobs;
         this.programme = programme;
@@ -137,19 +143,29 @@ final class Summary {
         }
     }
 
+    /** Takes the trim with which the run ends, after the last entry. */
+    void trimmed(Trim done) {
+        trim = Optional.of(done);
+    }
+
     void print(Reading reading, long firstOffset, PrintWriter out) {
         out.println(programme.title().orElse(programme.id()));
         section(out, "Fed", positions.stream().map(Summary::fed).toList());
         section(
                 out,
                 "Wrote",
-                written.entrySet().stream()
-                        .sorted(Comparator.comparingLong(
-                                entry -> entry.getValue().firstOffset()))
-                        .flatMap(entry -> wrote(entry.getKey(), entry.getValue()))
+                Stream.concat(
+                                Stream.of("in this run and all before it:")
+                                        .filter(line -> ranBefore && !written.isEmpty()),
+                                written.entrySet().stream()
+                                        .sorted(Comparator.comparingLong(
+                                                entry -> entry.getValue().firstOffset()))
+                                        .flatMap(entry -> wrote(entry.getKey(), entry.getValue())))
                         .toList());
         if (erasures > 0) {
-            String stays = ", whose data stays in the journal until a trim passes offset " + lastErasure;
+            String stays = trim.filter(done -> done.firstOffset() > lastErasure).isPresent()
+                    ? ", whose data the trim has erased"
+                    : ", whose data stays in the journal until a trim passes offset " + lastErasure;
             section(out, "Forgot", List.of(count(erasures, "key") + stays));
         }
         section(out, "Graphs", graphRuns.lines());
@@ -158,6 +174,7 @@ final class Summary {
                 "Picture",
                 lastPictures.values().stream()
                         .flatMap(Optional::stream)
+                        .filter(Files::exists)
                         .map(Path::toString)
                         .toList());
         section(out, "Notice", reading.describe(OPEN_LINES_MAX));
@@ -167,9 +184,17 @@ final class Summary {
                 Stream.concat(
                                 Stream.of((reading.finished() ? "finished, " : "unfinished, ")
                                         + count(reading.tuples(), "tuple") + ", in --data " + journal),
-                                Stream.of("trimmed: it starts at offset " + firstOffset
-                                                + ", and what it wrote is counted from there")
+                                Stream.of(
+                                                trim.isPresent()
+                                                        ? "what it wrote is counted from offset " + firstOffset
+                                                        : "trimmed: it starts at offset " + firstOffset
+                                                                + ", and what it wrote is counted from there")
                                         .filter(line -> firstOffset > 0))
+                        .toList());
+        section(
+                out,
+                "Trimmed",
+                trim.map(done -> TrimCommand.removed(done) + TrimCommand.start(done.firstOffset())).stream()
                         .toList());
     }
 

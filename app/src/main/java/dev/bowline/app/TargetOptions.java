@@ -1,5 +1,6 @@
 package dev.bowline.app;
 
+import dev.bowline.files.BadInput;
 import dev.bowline.persistence.Journals;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -15,7 +16,11 @@ final class TargetOptions {
     @Option(names = "--allow-bad-blobs", description = "Go on without blobs that are missing or damaged.")
     private boolean allowsBadBlobs;
 
-    Journals database(JournalOptions journal) {
+    /** {@code otherwise} is for someone who wants no database. */
+    Journals database(JournalOptions journal, String otherwise) {
+        if (url != null && !url.startsWith("jdbc:")) {
+            throw new BadInput("--to must be a jdbc:postgresql: URL. " + otherwise);
+        }
         Journals database = journal.told(journal.database(url, "--to URL"));
         return allowsBadBlobs ? database.allowingBadBlobs() : database;
     }

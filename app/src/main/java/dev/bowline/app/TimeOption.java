@@ -28,23 +28,24 @@ final class TimeOption {
             description = "Hold the clock at this time, such as 2030-01-31T09:00:00Z or 2030-01-31.")
     private @Nullable String now;
 
-    /** Sets the builder's clock. If the log has a later time already, a held clock is refused, and the computer's is warned of. */
-    void apply(MachineBuilder builder, Journals journals, String machineId, PrintWriter err) {
-        if (now == null) {
+    /** Sets the builder's clock. If the log has a later time already, a held clock is refused, and the computer's is warned of. It gives the time that the log has reached. */
+    Optional<Instant> apply(MachineBuilder builder, Journals journals, String machineId, PrintWriter err) {
+        HeldClock held = now == null ? null : parse(now);
+        Optional<Instant> reached = lastTime(journals, machineId);
+        if (held == null) {
             Instant real = Instant.now().truncatedTo(ChronoUnit.SECONDS);
-            lastTime(journals, machineId)
-                    .filter(real.plus(SKEW)::isBefore)
+            reached.filter(real.plus(SKEW)::isBefore)
                     .ifPresent(last -> err.println("warning: the log has reached " + last + ", but this run goes by the"
                             + " computer's clock, at " + real + ". Deadlines keep their times; to go on from the log's,"
                             + " add --now " + last));
-            return;
+            return reached;
         }
-        HeldClock held = parse(now);
-        lastTime(journals, machineId).filter(held.now()::isBefore).ifPresent(last -> {
+        reached.filter(held.now()::isBefore).ifPresent(last -> {
             throw new BadInput("--now: " + held.now() + " is before " + last
                     + ", which the log has reached. Give that time or a later one, or a new --data folder");
         });
         builder.clock(held);
+        return reached;
     }
 
     boolean isHeld() {

@@ -4,6 +4,8 @@ import dev.bowline.files.BadInput;
 import dev.bowline.persistence.Journals;
 import dev.bowline.persistence.Trim;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -37,13 +39,21 @@ final class TrimCommand implements Callable<Integer> {
         Duration span = span();
         Journals journals = data.journals().with(plugins.strategies());
         String id = data.machineIn(journals);
+        String reach = span.isZero() ? "" : " up to " + Instant.now().minus(span).truncatedTo(ChronoUnit.SECONDS);
         Trim done = BadInput.ifRefused(() -> journals.trim(id, span));
         spec.commandLine()
                 .getOut()
-                .println("Trimmed " + id + ": removed " + Summary.count(done.tuples(), "tuple") + " in "
-                        + Summary.count(done.commits(), "commit") + ", " + Summary.count(done.blobs(), "blob")
-                        + (journals.logsOf(id).size() > 1 ? "" : "; the log starts at offset " + done.firstOffset()));
+                .println("Trimmed " + id + reach + ": " + removed(done) + (journals.logsOf(id).size() > 1 ? "" : start(done.firstOffset())));
         return Main.OK;
+    }
+
+    static String removed(Trim done) {
+        return "removed " + Summary.count(done.tuples(), "tuple") + " in " + Summary.count(done.commits(), "commit")
+                + ", " + Summary.count(done.blobs(), "blob");
+    }
+
+    static String start(long firstOffset) {
+        return "; the log starts at offset " + firstOffset;
     }
 
     private Duration span() {

@@ -7,10 +7,8 @@ import dev.bowline.actors.MachineBuilder;
 import dev.bowline.config.Programme;
 import dev.bowline.core.reading.LoadPlan;
 import dev.bowline.files.BadInput;
-import dev.bowline.persistence.Journals;
 import java.io.PrintWriter;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -81,15 +79,12 @@ final class ValidateCommand implements Callable<Integer> {
         boolean isUrl = data != null && data.startsWith("jdbc:");
         Config settings = isUrl ? given.withValue(URL, ConfigValueFactory.fromAnyRef(data, "the command line")) : given;
         Path folder = Path.of(data == null || isUrl ? settings.getString("bowline.data-directory") : data);
-        Journals journals = settings.getString(URL).isEmpty() ? Journals.in(folder) : JournalOptions.database(settings);
-        String id = RunCommand.machineIn(folder, machineId, programme);
-        List<String> ids = BadInput.ifRefused(journals::machines);
-        if (!ids.contains(id)) {
-            String others = ids.isEmpty() ? "" : "; choose one with --machine: " + ids;
-            throw BadInput.at(journals, 0, "there is no machine " + id + " here" + others);
-        }
-        MachineBuilder builder =
-                Bowline.machine(id).settings(settings).programme(programme).dataDirectory(folder);
+        MachineChoice choice = MachineChoice.of(folder, settings, machineId, programme);
+        choice.requireJournal();
+        MachineBuilder builder = Bowline.machine(choice.id())
+                .settings(settings)
+                .programme(programme)
+                .dataDirectory(folder);
         changes.apply(builder);
         time.hold(builder);
         return controllerOptions.plan(builder);
@@ -98,10 +93,11 @@ final class ValidateCommand implements Callable<Integer> {
     private void report(LoadPlan plan, PrintWriter out) {
         out.println(plan.changes().isEmpty() ? "A load would change nothing." : "At a load:");
         PlanText.lines(plan).forEach(line -> out.println("  " + line));
-        String lacking = changes.lackingFor(plan);
-        if (!lacking.isEmpty()) {
+        if (!changes.lackingFor(plan).isEmpty()) {
             out.flush();
-            throw new BadInput("The load would be refused. " + ChangeOptions.advice(lacking));
+            throw new BadInput("The load would be refused"
+                    + (plan.lacksState() ? ": its log was imported with no checkpoint. " : ". ")
+                    + changes.advice(plan));
         } else if (!plan.changes().isEmpty()) {
             out.println(plan.losses().isEmpty() ? "No state would be dropped." : "The options allow that loss.");
         }

@@ -66,6 +66,11 @@ final class VerifyCommand implements Callable<Integer> {
 
     private static String describe(Verification found) {
         return Summary.count(found.tuples(), "tuple") + " in " + Summary.count(found.commits(), "commit") + ", "
-                + Summary.count(found.blobs() - found.badBlobs().size(), "blob");
+                + Summary.count(found.blobs() - found.badBlobs().size(), "blob")
+                + (found.checkpoints() == 0
+                        ? ""
+                        : ", " + Summary.count(found.checkpoints(), "checkpoint") + " of the state, "
+                                + Summary.count(found.keptRequests(), "kept request"))
+                + (found.firstOffset() == 0 ? "" : TrimCommand.start(found.firstOffset()));
     }
 }

@@ -117,10 +117,96 @@ class ChangeCommandsTest {
     }
 
     @Test
+    void aRefusalPointsOutWhatNamesNothing() throws IOException {
+        String misspelt = BILLING.replace("id: renew", "id: bill\n    was: renwe")
+                .replace("{ uses: {", "{ calls: { was: usse,")
+                .replace("uses >=", "calls >=");
+        for (String name : List.of("validate", "run")) {
+            command(name, misspelt, "--drop-state-of", "rennew")
+                    .failed(
+                            2,
+                            "`was: renwe` of bill matches no knot or bind",
+                            "`was: usse` matches no slot that knot ann's limit has",
+                            "--drop-state-of rennew names no knot or bind");
+        }
+
+        command("run", misspelt, "--drop-state", "--drop-state-of", "rennew").succeeded();
+        command("run", misspelt, "--facts", Files.writeString(folder.resolve("more.jsonl"), FACTS))
+                .succeeded();
+        assertThat(command("validate", misspelt.replace("field: eur", "field: cents"))
+                        .err())
+                .startsWith("The load would be refused. If a knot");
+    }
+
+    @Test
+    void serveTakesUpAnImportAndRunNamesItsEndpoints() throws IOException {
+        Path log = Files.writeString(
+                folder.resolve("log.jsonl"), Cli.run("log", "--data", data).out());
+        data = folder.resolve("copy");
+        Cli.run("import", log, "--data", data).succeeded();
+
+        try (Serving server = new Serving(data, programme(BILLING))) {
+            command("run", BILLING, "--forget", "ann", "--cancel", "bob")
+                    .failed(1, "POST /api/machines/imported/cancellations and POST /api/machines/imported/erasures");
+            server.post("/api/machines/imported/erasures", "{'key': 'ann'}").json();
+        }
+        assertThat(data.resolve("billing")).doesNotExist();
+        assertThat(Cli.log(data)).anyMatch(tuple -> tuple.isFact("sys.forgotten"));
+    }
+
+    @Test
+    void aWrongFolderOrIdMakesNoMachineUnremarked() throws IOException {
+        Path right = data;
+        command("run", BILLING, "--machine", "biling", "--forget", "ann", "--facts", facts)
+                .failed(2, "there is no machine biling here", "[billing]");
+        Cli.run("trim", "--data", data, "--machine", "biling", "--keep", "1d").failed(2, "no machine biling");
+        Cli.run("restore", "--data", data, "--to", folder.resolve("other")).failed(2, "is a data folder already");
+        data = right.resolve("billing");
+        command("run", BILLING).failed(2, "one machine's folder");
+        command("serve", BILLING, "--port", 0).failed(2, "one machine's folder");
+        assertThat(data.resolve("billing")).doesNotExist();
+        data = folder.resolve("typo");
+        for (String options : List.of("--forget a", "--cancel a", "--retry a b", "--dismiss a 1", "--respond a b 1")) {
+            command("run", BILLING, (Object[]) options.split(" ")).failed(2, "there is no machine billing here");
+        }
+        assertThat(data).doesNotExist();
+
+        data = right;
+        assertThat(command("run", BILLING, "--machine", "biling", "--facts", facts, "--cancel", "ann")
+                        .succeeded()
+                        .err())
+                .contains("biling is a new machine", "beside [billing]");
+    }
+
+    @Test
+    void withTheSettingARunTrimsBeforeItEnds() throws IOException {
+        Path keep = Files.writeString(folder.resolve("keep.conf"), "bowline.journal.keep = 30d");
+        assertThat(command("run", BILLING, "--config", keep, "--forget", "bob")
+                        .succeeded()
+                        .out())
+                .contains("whose data stays", "Trimmed  removed 0 tuples");
+        int length = Cli.log(data).size();
+
+        assertThat(command("run", BILLING, "--config", keep, "--now", "2098-01-01")
+                        .succeeded()
+                        .out())
+                .contains("whose data the trim has erased", "Trimmed  removed " + length + " tuples");
+        assertThat(Cli.run("log", "--data", data, "--checkpoint").out())
+                .contains("ann")
+                .doesNotContain("\"bob");
+        assertThat(Cli.run("backup", "--data", data, "--to", folder.resolve("backup"))
+                        .succeeded()
+                        .out())
+                .contains("0 tuples", "1 checkpoint of the state, 1 kept request; the log starts at offset " + length);
+    }
+
+    @Test
     void onlyARetestMakesAKnotReady() throws IOException {
         assertThat(command("run", EAGER, "--jsonl").facts("blocked")).isEmpty();
 
-        assertThat(command("run", EAGER, "--retest", "ann's limit", "--jsonl").tuples())
+        Cli retest = command("run", EAGER, "--retest", "ann's limit", "--jsonl");
+        assertThat(retest.err()).contains("Wrote    in this run and all before it:");
+        assertThat(retest.tuples())
                 .filteredOn(tuple -> tuple.isFact("blocked"))
                 .extracting(Tuple::key)
                 .containsExactly("ann");
@@ -145,15 +231,17 @@ class ChangeCommandsTest {
 
     @Test
     void forgetEndsAKeyAndItsOldRowsAreNotFedAgain() throws IOException {
-        String summary = command("run", BILLING, "--facts", facts, "--forget", "ann", "--forget", "cy")
-                .succeeded()
-                .out();
+        Cli run = command("run", BILLING, "--facts", facts, "--forget", "ann", "--forget", "cy")
+                .succeeded();
         List<Tuple> log = Cli.log(data);
 
         assertThat(log.subList(before.size(), log.size()))
                 .map(tuple -> tuple.key() + " " + tuple.fact().type())
                 .containsSubsequence("ann service.failed", "ann sys.forgotten", "cy sys.forgotten");
-        assertThat(summary)
+        assertThat(run.err())
+                .contains("\"cy\" held no clew", "Check the spelling")
+                .doesNotContain("\"ann\"");
+        assertThat(run.out())
                 .contains("2 keys, whose data stays in the journal until a trim passes offset " + (log.size() - 1))
                 .contains("[bob]")
                 .doesNotContain("[ann]");

@@ -9,6 +9,8 @@ import java.util.Optional;
  * dev.bowline.core.DamagedJournalException}.
  *
  * @param commits those that are kept, and likewise the tuples
+ * @param checkpoints those that trims stored, and likewise the kept requests
+ * @param firstOffset the first that is kept; the least of them if there are partitions
  * @param diverged for each deterministic knot or bind that does not give what the log holds, a sentence
  * @param unchecked the same for knots whose strategy or integrator may be the host's own, and so is not at hand
  * @param overruled where a commit that an earlier release or an import wrote differs from today's replay. The log wins there
@@ -19,6 +21,9 @@ public record Verification(
         long commits,
         long tuples,
         int blobs,
+        int checkpoints,
+        long keptRequests,
+        long firstOffset,
         List<String> diverged,
         List<String> unchecked,
         List<String> overruled,

@@ -42,8 +42,9 @@ class TrimmedLogTest {
         for (String name : List.of("map-" + (first - 1) + ".2.png", "map-2-" + first + ".png", "mine.png")) {
             Files.createFile(pictures.resolve(name));
         }
-        assertThat(Cli.run("trim", "--data", data, "--keep", "0s").succeeded().out())
-                .contains("removed " + first + " tuples", "starts at offset " + first);
+        assertThat(Cli.run("trim", "--data", data, "--keep", "30d").succeeded().out())
+                .contains("removed " + first + " tuples", "starts at offset " + first)
+                .containsPattern("up to \\d{4}-\\d\\d-\\d\\dT[\\d:]+Z: ");
         assertThat(pictures.toFile().list()).containsExactlyInAnyOrder("map-2-" + first + ".png", "mine.png");
         Cli last = run(data, "2100-01-03", "b card.paid {'id':1,'eur':1,'at':'2100-01-03T00:00:00Z'}");
         assertThat(last.err()).contains("trimmed: it starts at offset " + first);
@@ -157,7 +158,9 @@ class TrimmedLogTest {
         assertThat(Cli.log(history)).isEqualTo(whole.subList(first, whole.size()));
         assertThat(Cli.run("explain", "--data", history).out()).contains(lack);
 
-        Cli.run("run", DESK, "--data", history).failed(2, lack, "--drop-state");
+        Cli.run("run", DESK, "--data", history).failed(2, lack, "log --checkpoint", "add --drop-state\n");
+        Cli.run("validate", DESK, "--data", history).failed(2, "no checkpoint", "add --drop-state\n");
+        Cli.run("validate", DESK, "--data", history, "--drop-state").succeeded();
         Cli.run("run", DESK, "--data", history, "--drop-state").succeeded();
         assertThat(Cli.run("run", DESK, "--data", history).succeeded().out()).doesNotContain(lack);
     }

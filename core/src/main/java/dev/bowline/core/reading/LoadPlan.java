@@ -16,8 +16,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param changes one for each knot or bind that would be added, changed or removed, and for each other knot on which a retest
  *     would have an effect
+ * @param unmatched a sentence for each {@code was}, on a new knot, bind or slot, that names nothing in force
+ * @param lacksState whether the log was imported with no checkpoint, so that a start must be allowed to drop any state
  */
-public record LoadPlan(List<Change> changes) {
+public record LoadPlan(List<Change> changes, List<String> unmatched, boolean lacksState) {
     /** How many keys or requests are given as examples. */
     public static final int EXAMPLES_MAX = 3;
 
@@ -104,7 +106,12 @@ public record LoadPlan(List<Change> changes) {
 
     /** For two partitions together. */
     public LoadPlan plus(LoadPlan other) {
-        return new LoadPlan(merge(changes, other.changes, Change::id, Change::plus));
+        return new LoadPlan(
+                merge(changes, other.changes, Change::id, Change::plus),
+                Stream.concat(unmatched.stream(), other.unmatched.stream())
+                        .distinct()
+                        .toList(),
+                lacksState || other.lacksState);
     }
 
     private static <T> List<T> merge(List<T> some, List<T> others, Function<T, Object> name, BinaryOperator<T> sum) {

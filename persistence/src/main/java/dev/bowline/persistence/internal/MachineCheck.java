@@ -26,6 +26,9 @@ public final class MachineCheck {
     private final List<String> badSnapshots = new ArrayList<>();
     private long commits;
     private long tuples;
+    private int checkpoints;
+    private long keptRequests;
+    private long firstOffset = Long.MAX_VALUE;
 
     /** For a copy, {@code named} knows the blobs that its source had. */
     public static Verification of(
@@ -50,6 +53,9 @@ public final class MachineCheck {
                 commits,
                 tuples,
                 blobs.count(),
+                checkpoints,
+                keptRequests,
+                firstOffset,
                 List.copyOf(diverged),
                 List.copyOf(unchecked),
                 List.copyOf(overruled),
@@ -66,6 +72,7 @@ public final class MachineCheck {
         log.keptRequests().forEachOrdered(entry -> {
             named.note(entry.tuple());
             kept.add(entry.offset());
+            keptRequests++;
         });
         journal.entries(log.start().commit(), log.head(), log.start().offset()).forEachOrdered(entry -> {
             named.note(entry.tuple());
@@ -83,6 +90,7 @@ public final class MachineCheck {
                 index,
                 PartitionCheck.Link.allIn(
                         state.log().ledger().forwards(), machine.logs().size()));
+        firstOffset = Math.min(firstOffset, log.start().offset());
         commits += log.head() - log.start().removed().sequence();
         tuples += state.log().nextOffset() - log.start().offset();
         rebuild.diverged(state::isBuiltIn).forEach(sentence -> diverged.add(label + sentence));
@@ -99,6 +107,7 @@ public final class MachineCheck {
                 stored.load(label).ifPresent(checkpoint -> {
                     checkpoint.requireCutAt(log.stampAt(label.sequence()), label.name());
                     named.noteState(checkpoint.rows(), label.nextOffset());
+                    checkpoints++;
                 });
             }
         });

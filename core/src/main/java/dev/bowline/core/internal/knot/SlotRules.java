@@ -52,6 +52,15 @@ public final class SlotRules {
                 .orElse(null);
     }
 
+    /** The {@code was} of each slot that those rules have under neither name. */
+    public Stream<String> wasUnknownTo(SlotRules earlier) {
+        return was().entrySet().stream()
+                .filter(slot -> !slot.getKey().equals(slot.getValue())
+                        && !earlier.names().contains(slot.getKey())
+                        && !earlier.names().contains(slot.getValue()))
+                .map(Map.Entry::getValue);
+    }
+
     private Map<String, String> was() {
         Map<String, String> names = new LinkedHashMap<>();
         bySlot.forEach((slot, rules) -> names.put(

@@ -4,6 +4,7 @@ import dev.bowline.core.DefinitionId;
 import dev.bowline.core.Emission;
 import dev.bowline.core.internal.definition.Definition;
 import dev.bowline.core.internal.definition.Handover;
+import dev.bowline.core.internal.knot.BuiltInKnot;
 import dev.bowline.core.internal.log.Ledger;
 import dev.bowline.core.internal.log.LoadOptions;
 import dev.bowline.core.internal.log.OpenRequest;
@@ -151,15 +152,39 @@ public final class Load {
     }
 
     /** What it would do at this time. It tests every clew. */
-    public LoadPlan describe(Instant now) {
-        return new LoadPlan(steps.values().stream()
-                .map(step -> describe(step, now))
-                .filter(change -> change.action() != LoadPlan.Action.UNCHANGED
-                        || change.readyOnRetest()
-                                        + change.dueOnRetest()
-                                        + change.oldScope().count()
-                                > 0)
-                .toList());
+    public LoadPlan describe(Instant now, boolean lacksState) {
+        return new LoadPlan(
+                steps.values().stream()
+                        .map(step -> describe(step, now))
+                        .filter(change -> change.action() != LoadPlan.Action.UNCHANGED
+                                || change.readyOnRetest()
+                                                + change.dueOnRetest()
+                                                + change.oldScope().count()
+                                        > 0)
+                        .toList(),
+                steps.values().stream().flatMap(this::unmatched).distinct().toList(),
+                lacksState);
+    }
+
+    /** A bind in the short form has one {@code was} for itself and its knot, and either may be new. */
+    private Stream<String> unmatched(Step step) {
+        String id = step.definition().id().id();
+        String was = step.definition().was();
+        if (step.action() == LoadPlan.Action.ADDED
+                && !was.equals(id)
+                && Stream.of(id, was)
+                        .allMatch(name ->
+                                active(DefinitionId.knot(name)) == null && active(DefinitionId.bind(name)) == null)) {
+            return Stream.of("`was: " + was + "` of " + id + " matches no knot or bind in force");
+        } else if (step.old() instanceof KnotCell<?> cell
+                && cell.knot instanceof BuiltInKnot<?> knot
+                && step.next() instanceof KnotCell<?> next
+                && next.knot instanceof BuiltInKnot<?> later) {
+            return later.slots()
+                    .wasUnknownTo(knot.slots())
+                    .map(slot -> "`was: " + slot + "` matches no slot that knot " + id + " has now");
+        }
+        return Stream.empty();
     }
 
     private LoadPlan.Change describe(Step step, Instant now) {

@@ -408,7 +408,7 @@ public final class MachineState {
 
     /** What a load of these definitions would do at this time. Nothing changes. */
     public LoadPlan plan(List<Emission> definitions, Instant now) {
-        return processor.plan(definitions, Set.of(), log.ledger()).describe(now);
+        return processor.plan(definitions, Set.of(), log.ledger()).describe(now, log().lacksState());
     }
 
     public OpenWork openWork() {
