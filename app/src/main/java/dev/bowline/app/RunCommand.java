@@ -99,7 +99,8 @@ final class RunCommand implements Callable<Integer> {
             MachineChoice choice = MachineChoice.of(folder, settings, machineId, programme);
             Path pictures = choice.ownFolder().resolve("pictures");
             // Journals in other Pekko plugins cannot be listed.
-            if (interventions.needsAMachine(!feeds.isEmpty()) && settings.getString("bowline.journal.plugin").isEmpty()) {
+            if (interventions.needsAMachine(!feeds.isEmpty())
+                    && settings.getString("bowline.journal.plugin").isEmpty()) {
                 choice.requireJournal();
             }
             choice.noteIfNew(err());

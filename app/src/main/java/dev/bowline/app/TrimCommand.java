@@ -39,11 +39,13 @@ final class TrimCommand implements Callable<Integer> {
         Duration span = span();
         Journals journals = data.journals().with(plugins.strategies());
         String id = data.machineIn(journals);
-        String reach = span.isZero() ? "" : " up to " + Instant.now().minus(span).truncatedTo(ChronoUnit.SECONDS);
+        String reach =
+                span.isZero() ? "" : " up to " + Instant.now().minus(span).truncatedTo(ChronoUnit.SECONDS);
         Trim done = BadInput.ifRefused(() -> journals.trim(id, span));
         spec.commandLine()
                 .getOut()
-                .println("Trimmed " + id + reach + ": " + removed(done) + (journals.logsOf(id).size() > 1 ? "" : start(done.firstOffset())));
+                .println("Trimmed " + id + reach + ": " + removed(done)
+                        + (journals.logsOf(id).size() > 1 ? "" : start(done.firstOffset())));
         return Main.OK;
     }
 

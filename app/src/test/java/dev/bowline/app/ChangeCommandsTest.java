@@ -83,10 +83,11 @@ class ChangeCommandsTest {
     @Test
     void validateSaysWhatALoadKeepsAndChangesNothing() throws IOException {
         String changed = EAGER.replace("id: renew", "id: bill\n    was: renew")
+                .replace("until: due", "until: 'addMonths(timestamp(due), -1)'")
                 .replace("{ asked: refund.asked }", "{ wish: { match: refund.asked, was: asked } }");
 
         assertThat(command("validate", BILLING).succeeded().out()).endsWith("A load would change nothing.\n");
-        assertThat(command("validate", changed, "--now", "2099-01-02")
+        assertThat(command("validate", changed, "--now", "2098-12-15")
                         .succeeded()
                         .out())
                 .endsWith("""
