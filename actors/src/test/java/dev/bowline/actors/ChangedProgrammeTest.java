@@ -62,7 +62,7 @@ class ChangedProgrammeTest {
     void droppingStateIsRefusedBeforeAnythingIsSentOrWrittenUnlessItIsAllowed() {
         shipOneAndLeaveOneWaiting();
         List<Tuple> before = rig.disk.tuples();
-        String changed = YAML.replace("as: payment", "as: money");
+        String changed = YAML.replace("{as: payment, knot: paid}, ", "");
         Clerk clerk = new Clerk();
         try (Machine machine = machine(changed).controller(clerk).start(SYSTEM)) {
             CompletionStage<Reply> early = reply(machine.emit(fact("waiting", "parcel")));
@@ -75,8 +75,8 @@ class ChangedProgrammeTest {
         assertThat(clerk.isIdle()).isTrue();
         assertThat(rig.disk.tuples()).isEqualTo(before);
 
-        try (Machine machine = machine(changed).allowDroppingState().start(SYSTEM)) {
-            feed(machine, "waiting", "parcel");
+        try (Machine machine = machine(changed).allowDroppingStateOf("ship").start(SYSTEM)) {
+            assertThat(await(machine.state("waiting")).barriers()).isEmpty();
         }
         assertThat(rig.facts("service.request")).extracting(Tuple::key).containsExactly("done");
     }

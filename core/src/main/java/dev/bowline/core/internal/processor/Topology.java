@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -70,20 +71,21 @@ final class Topology {
         }
         if (!active.takeOver(predecessor, handover.keeps(), effects)) {
             predecessor.retire(active, effects);
-        } else if (active instanceof KnotCell<?> cell
+        } else if (predecessor instanceof KnotCell<?> old
+                && active instanceof KnotCell<?> cell
                 && cell.knot instanceof BuiltInKnot<?> knot
                 && !knot.emptySlots().isEmpty()) {
-            // A load defines knots first, so the binds still know this one by its old id. A slot that has gone does no
-            // harm.
             Map<String, String> keeps = handover.keeps();
-            for (ActiveDefinition bind : binds.listeningTo(predecessor.name)) {
-                ((Bind) bind)
-                        .renameSlots(
-                                predecessor.name,
-                                slot -> Optional.ofNullable(
-                                        knot.slots().heirOf(slot, keeps) == null ? slot : keeps.get(slot)),
-                                effects);
-            }
+            // A barrier keeps a slot that has gone, for a deploy that is undone, until another takes its name.
+            Function<String, Optional<String>> names = slot -> {
+                boolean isChanged =
+                        old.clews.emptySlots().has(slot) && knot.slots().heirOf(slot, keeps) != null;
+                return isChanged || keeps.containsValue(slot)
+                        ? Optional.ofNullable(keeps.get(slot))
+                        : Optional.of(slot);
+            };
+            // A load defines knots first, so the binds still know this one by its old id.
+            binds.listeningTo(old.name).forEach(bind -> ((Bind) bind).renameSlots(old.name, names, effects));
         }
     }
 
