@@ -1,7 +1,7 @@
 package dev.bowline.persistence.internal;
 
 import dev.bowline.core.Strategies;
-import dev.bowline.core.internal.log.Ledger;
+import dev.bowline.core.internal.log.RequestRows;
 import dev.bowline.core.internal.step.MachineState;
 import dev.bowline.persistence.Verification;
 import java.util.ArrayList;
@@ -114,7 +114,7 @@ public final class MachineCheck {
     }
 
     private static void requireKept(MachineState state, LogStart start, long[] kept) {
-        Ledger.watchingRequests(state.log().cut(), offset -> {
+        RequestRows.watching(state.log().cut(), offset -> {
                     if (offset < start.offset() && Arrays.binarySearch(kept, offset) < 0) {
                         throw KeptRequests.missing(offset);
                     }

@@ -3,8 +3,8 @@ package dev.bowline.persistence.internal;
 import dev.bowline.core.DamagedJournalException;
 import dev.bowline.core.Strategies;
 import dev.bowline.core.internal.Rows;
-import dev.bowline.core.internal.log.Ledger;
 import dev.bowline.core.internal.log.Outcome;
+import dev.bowline.core.internal.log.RequestRows;
 import dev.bowline.core.internal.log.Wave;
 import dev.bowline.core.internal.step.MachineState;
 import dev.bowline.core.reading.Entry;
@@ -182,7 +182,7 @@ public final class Trimming {
     private long[] storeCheckpoint(Snapshot snapshot) {
         long sequence = snapshot.commit().sequence();
         LongStream.Builder requests = LongStream.builder();
-        byte[] bytes = new Snapshot(snapshot.commit(), Ledger.watchingRequests(snapshot.rows(), requests)).encode();
+        byte[] bytes = new Snapshot(snapshot.commit(), RequestRows.watching(snapshot.rows(), requests)).encode();
         if (!hasSoundCheckpoint(sequence)) {
             tables.checkpoints().store(sequence, journal.offsetAfter(sequence), bytes);
         }

@@ -18,7 +18,6 @@ import dev.bowline.core.internal.definition.Items;
 import dev.bowline.core.internal.waiting.Wait;
 import dev.bowline.core.internal.waiting.WaitIndex;
 import dev.bowline.core.json.Json;
-import dev.bowline.core.json.JsonArray;
 import dev.bowline.core.json.JsonNull;
 import dev.bowline.core.json.JsonNumber;
 import dev.bowline.core.json.JsonObject;
@@ -32,7 +31,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.LongConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -544,32 +542,6 @@ public final class Ledger {
                 serial.cut(),
                 chains.cut(),
                 forwards.cut()));
-    }
-
-    /** The same rows of a machine's state. As they are written, it gives the offset of each request that is open or can be retried, and for each item that of its {@code service.each} again. */
-    public static Rows watchingRequests(Rows state, LongConsumer offsets) {
-        // The log's rows come first, and a later section may use the same tags.
-        return sink -> {
-            boolean[] isLog = {true};
-            state.writeTo(row -> {
-                isLog[0] &= !row.tag().equals("next");
-                Json request = !isLog[0]
-                        ? JsonNull.NULL
-                        : switch (row.tag()) {
-                            case "open" -> row.get(1);
-                            case "failed" -> row.get(1).asArray().get(1);
-                            default -> JsonNull.NULL;
-                        };
-                if (request instanceof JsonArray cells) {
-                    offsets.accept(cells.get(0).asLong());
-                    Items.Place item = Items.placeOf(cells.get(3).asString());
-                    if (item != null && cells.get(0).asLong() > item.index()) {
-                        offsets.accept(cells.get(0).asLong() - item.index() - 1);
-                    }
-                }
-                sink.accept(row);
-            });
-        };
     }
 
     void restore(Row row) {

@@ -175,11 +175,8 @@ public record OpenRequest(
 
     /** The failure that ends it when its key is forgotten. It carries nothing. */
     Emission erasure() {
-        JsonObject data = failure(correlation().build(), Cause.CANCELLED, "its key was forgotten", JsonNull.NULL);
-        return Emission.fact(
-                key(),
-                isInference() ? FactTypes.INFERENCE_FAILED : FactTypes.SERVICE_FAILED,
-                data.with(FORGOTTEN, true));
+        return failed(failure(correlation().build(), Cause.CANCELLED, "its key was forgotten", JsonNull.NULL)
+                .with(FORGOTTEN, true));
     }
 
     /** The fields that join a fact to this request. */
@@ -190,7 +187,10 @@ public record OpenRequest(
     }
 
     public Emission failure(Cause cause, String reason) {
-        JsonObject data = failure(correlation().build(), cause, reason, Json.of(carried));
+        return failed(failure(correlation().build(), cause, reason, Json.of(carried)));
+    }
+
+    private Emission failed(JsonObject data) {
         return Emission.fact(key(), isInference() ? FactTypes.INFERENCE_FAILED : FactTypes.SERVICE_FAILED, data);
     }
 

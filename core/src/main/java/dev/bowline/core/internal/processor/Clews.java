@@ -75,14 +75,21 @@ public final class Clews<C> {
         if (clew.equals(empty)) {
             remove(key);
         } else {
-            index(key, on(key), clew);
+            reindex(key, clew);
             held.put(key, clew, since, rest, time);
         }
     }
 
     void remove(@Nullable String key) {
-        index(key, on(key), empty);
+        reindex(key, empty);
         held.remove(key);
+    }
+
+    /** Call before the key's clew is replaced by this. */
+    private void reindex(@Nullable String key, C next) {
+        if (remembering != null) {
+            index(key, on(key), next);
+        }
     }
 
     private void index(@Nullable String key, C before, C after) {

@@ -13,7 +13,6 @@ import dev.bowline.core.reading.LoadPlan;
 import dev.bowline.core.reading.Waiting;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -194,7 +193,7 @@ public final class Load {
             return new LoadPlan.Change(id, step.action(), null, Map.of(), List.of(), 0, 0, LoadPlan.Some.NONE);
         }
         Succession succession = new Succession(old, step.next(), inForce, pairing, ledger);
-        succession.keep("open requests", waits.count(Waiting.Kind.REQUEST, old.id()));
+        succession.keep("open requests", () -> waits.count(Waiting.Kind.REQUEST, old.id()));
         RetestTrial trial = RetestTrial.of(old, step.next(), succession.keeps, ledger.timers(), now);
         boolean hasNewScope = old instanceof Bind bind
                 && step.next() instanceof Bind next
@@ -207,7 +206,7 @@ public final class Load {
                 id,
                 step.action(),
                 old.id().equals(id) ? null : old.name,
-                Collections.unmodifiableMap(succession.kept),
+                succession.kept(),
                 List.copyOf(succession.losses),
                 trial.ready(),
                 trial.due(),

@@ -10,12 +10,14 @@ import dev.bowline.core.json.JsonObject;
 import dev.bowline.core.reading.LoadPlan;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.LongSupplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -24,8 +26,8 @@ final class Succession {
     /** As {@link Handover#keeps}. */
     Map<String, String> keeps = Map.of();
 
-    /** As {@link LoadPlan.Change#kept}. */
-    final Map<String, Long> kept = new LinkedHashMap<>();
+    /** Some take a pass over all the clews, which a load itself does not need. */
+    private final Map<String, LongSupplier> counts = new LinkedHashMap<>();
 
     final List<LoadPlan.Loss> losses = new ArrayList<>();
 
@@ -83,13 +85,14 @@ final class Succession {
         }
         keep(
                 "clews",
-                clews.stream()
+                () -> clews.stream()
                         .filter(clew ->
                                 !successor.clews.adopt(clew.value(), keeps).equals(successor.clews.empty))
                         .count());
         keep(
                 "deadlines",
-                cell.deadlineCount() - successor.emptiedDeadlinesOf(cell, keeps).size());
+                () -> cell.deadlineCount()
+                        - successor.emptiedDeadlinesOf(cell, keeps).size());
     }
 
     private void ofBind(Bind bind, Pairing pairing) {
@@ -109,10 +112,10 @@ final class Succession {
                                 < held.value().size()));
         keep(
                 "barriers",
-                barriers.stream()
+                () -> barriers.stream()
                         .filter(held -> !successor.adopt(held.value(), keeps).isEmpty())
                         .count());
-        keep("once marks", marks);
+        keep("once marks", () -> marks);
     }
 
     private void ofGraph(Bind bind, Ledger ledger) {
@@ -121,7 +124,7 @@ final class Succession {
             if (next instanceof Bind successor
                     && successor.act().deed() instanceof Service later
                     && later.continues(service)) {
-                keep("simulations", keys.size());
+                keep("simulations", () -> keys.size());
             } else {
                 dropsSimulations = true;
                 lose(
@@ -143,10 +146,16 @@ final class Succession {
         }
     }
 
-    void keep(String sort, long count) {
-        if (count > 0) {
-            kept.put(sort, count);
-        }
+    void keep(String sort, LongSupplier count) {
+        counts.put(sort, count);
+    }
+
+    /** As {@link LoadPlan.Change#kept}. */
+    Map<String, Long> kept() {
+        Map<String, Long> kept = new LinkedHashMap<>();
+        counts.forEach((sort, count) -> kept.put(sort, count.getAsLong()));
+        kept.values().removeIf(count -> count == 0);
+        return Collections.unmodifiableMap(kept);
     }
 
     private void lose(String what, Stream<? extends Wait<?>> held) {
