@@ -51,6 +51,10 @@ final class DeadlineAlarm {
     /** As {@link Operation.ReportProgress}. */
     void report(Map<String, Instant> progress) {
         progress.forEach(holds::report);
+        holdsMoved();
+    }
+
+    void holdsMoved() {
         set();
     }
 

@@ -57,6 +57,7 @@ final class Inbox {
     private long offeredBytes;
     private long offeredFootprint;
     private int questions;
+    private long batches;
 
     Inbox(Settings settings, AlarmClock clock, DeadlineHolds holds) {
         this.settings = settings;
@@ -83,6 +84,11 @@ final class Inbox {
     /** Admits a caller's submission. */
     void offer(Submission submission, Consumer<Reply> reply) {
         offer(stamp(submission), reply);
+    }
+
+    /** A number for the submissions that a source sends together. */
+    long nextBatch() {
+        return ++batches;
     }
 
     /** Admits a submission from the backlog of a source. */
@@ -183,6 +189,14 @@ final class Inbox {
                 waiting.add(heldAgain(pending));
                 waitingBytes += pending.bytes();
             }
+        }
+    }
+
+    /** Puts what the log does not have yet under the holds that there are now. */
+    void holdAgain() {
+        for (int left = waiting.size(); left > 0; left--) {
+            Pending pending = waiting.remove();
+            waiting.add(pending.stamped().taken() == null ? heldAgain(pending) : pending);
         }
     }
 

@@ -22,6 +22,7 @@ import dev.bowline.membrane.Controller;
 import dev.bowline.membrane.ControllerContext;
 import dev.bowline.membrane.HeldClock;
 import dev.bowline.membrane.Policy;
+import dev.bowline.membrane.Tracing;
 import dev.bowline.membrane.internal.BlobWaits;
 import dev.bowline.membrane.internal.ControllerThreads;
 import dev.bowline.membrane.internal.Policies;
@@ -73,6 +74,7 @@ final class Launcher implements Blueprint {
             Optional<Path> dataDirectory,
             Optional<AlarmClock> clock,
             MeterRegistry meters,
+            Tracing tracing,
             LoadOptions loadOptions,
             Set<String> mayRedefine,
             RandomGenerator random,
@@ -91,6 +93,7 @@ final class Launcher implements Blueprint {
             String machineId,
             ActorSystem<?> system,
             MeterRegistry meters,
+            Tracing tracing,
             Config settings,
             BlobStore blobs,
             Executor blocking)
@@ -195,7 +198,14 @@ final class Launcher implements Blueprint {
                         requireNonNull(policies.get(controller.name())).timeout();
                 Executor threads = new ControllerThreads(controller.name(), blocking, steadyClock, timeout);
                 BlobStore watched = blobWaits.watch(controller.name(), blobs);
-                controller.start(new Lent(id(), system, recipe.meters(), settings.config(), watched, threads));
+                controller.start(new Lent(
+                        id(),
+                        system,
+                        recipe.meters(),
+                        tracing(),
+                        settings.config(),
+                        watched,
+                        task -> threads.execute(tracing().carry(task))));
                 started.onEnd(controller::stop);
             }
             started.onEnd(blobWaits::end);
@@ -311,6 +321,11 @@ final class Launcher implements Blueprint {
     @Override
     public AlarmClock clock() {
         return clock;
+    }
+
+    @Override
+    public Tracing tracing() {
+        return recipe.tracing();
     }
 
     @Override

@@ -73,7 +73,8 @@ final class LocalMachine extends LogWriter {
                 complete(() -> outcome.completeExceptionally(new SubmissionException(answer)));
             }
         });
-        Operation.Append append = new Operation.Append(new Submission.Emissions(List.of(emission), id, null));
+        Operation.Append append =
+                new Operation.Append(new Submission.Emissions(List.of(emission), id, null, traceOfCaller()));
         ref.tell(Internal.Invocation.guarded(append, reply, setup.lifetime()));
         return outcome;
     }

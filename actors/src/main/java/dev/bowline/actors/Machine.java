@@ -14,6 +14,8 @@ import dev.bowline.core.reading.KeyState;
 import dev.bowline.core.reading.Overview;
 import dev.bowline.core.reading.Reading;
 import dev.bowline.core.reading.Waiting;
+import dev.bowline.membrane.AlarmClock;
+import dev.bowline.membrane.Tracing;
 import dev.bowline.persistence.Trim;
 import java.time.Duration;
 import java.util.List;
@@ -216,6 +218,27 @@ public interface Machine extends AutoCloseable {
 
     /** The last bookmark of each source, as of all that was submitted before. */
     CompletionStage<Map<String, Bookmark>> bookmarks();
+
+    /**
+     * Removes a source's bookmark, if it has one, from all partitions. A feed then holds no deadlines back, a named reader holds no
+     * trim back, and either starts afresh when it is next used.
+     */
+    CompletionStage<Done> dropBookmark(String source);
+
+    /**
+     * Opens the feed of this name, once the machine has started.
+     *
+     * @param identity tells the source from another that takes its name, as a topic's id does. With any other than the feed first
+     *     had, the stage fails with an {@link IllegalArgumentException}
+     * @param start its position, if it is new
+     */
+    CompletionStage<Feed> feed(String name, String identity, long start);
+
+    /** What carries traces onto its log and off it. */
+    Tracing tracing();
+
+    /** The clock of its submissions and deadlines. */
+    AlarmClock clock();
 
     /**
      * Removes the commits that are older than this span by the machine's clock, behind a checkpoint, and gives their space back.

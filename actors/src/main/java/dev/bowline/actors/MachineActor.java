@@ -60,6 +60,8 @@ final class MachineActor extends AbstractBehavior<Command> {
     private final Retention retention;
     private final DeadlineHolds holds;
     private final DeadlineAlarm alarm;
+    private final DurablePositions positions = new DurablePositions();
+    private final FeedIntake feeds;
     private final Courier courier;
     private final ProgrammeLoader loader;
     private final Availability availability;
@@ -95,6 +97,7 @@ final class MachineActor extends AbstractBehavior<Command> {
         this.holds = new DeadlineHolds(setup.settings().deadlineHold());
         this.inbox = new Inbox(setup.settings(), setup.clock(), holds);
         this.alarm = new DeadlineAlarm(setup.clock(), holds, inbox, here);
+        this.feeds = new FeedIntake(setup, inbox, holds, alarm, positions, here);
         this.courier = new Courier(setup, delivery -> enqueue(List.of(delivery)), here);
         this.loader = new ProgrammeLoader(setup);
         Wiring wiring = setup.wiring(all -> here.execute(() -> enqueue(all)));
@@ -104,7 +107,7 @@ final class MachineActor extends AbstractBehavior<Command> {
         this.upkeep = new Upkeep(setup, inbox, here);
         this.retention = new Retention(setup, inbox, upkeep, here);
         this.operations = new OperationHandler(
-                setup, inbox, followers, availability, membrane, alarm, courier, loader, retention);
+                setup, inbox, followers, availability, membrane, alarm, courier, loader, retention, feeds, positions);
         setup.membership().map(Membership::progress).ifPresent(alarm::report);
         context.watchWith(membrane, Internal.Tick.MEMBRANE_STOPPED);
     }
@@ -201,6 +204,7 @@ final class MachineActor extends AbstractBehavior<Command> {
         setup.meters()
                 .committed(committed.head().nextOffset() - followers.head().nextOffset(), nanos);
         note(committed.step().openWork());
+        committed.step().commit().ifPresent(commit -> positions.moved(commit.bookmarks()));
         followers.advance(committed.head());
     }
 
@@ -266,6 +270,8 @@ final class MachineActor extends AbstractBehavior<Command> {
         log = recovered.log();
         availability.recovered();
         holds.up(setup.clock().now());
+        positions.recovered(found.bookmarks().values());
+        feeds.recovered();
         followers.advance(found.head());
         upkeep.recovered(recovered);
         setup.watches().skipTo(found.head().nextOffset());

@@ -14,12 +14,14 @@ import dev.bowline.core.reading.LoadPlan;
 import dev.bowline.membrane.AlarmClock;
 import dev.bowline.membrane.Controller;
 import dev.bowline.membrane.FunctionController;
+import dev.bowline.membrane.Tracing;
 import dev.bowline.persistence.Journals;
 import dev.bowline.persistence.internal.CommitStore;
 import dev.bowline.persistence.internal.MachineFolder;
 import dev.bowline.persistence.internal.SqliteStore;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Metrics;
+import io.micrometer.observation.ObservationRegistry;
 import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.time.Instant;
@@ -50,6 +52,7 @@ public final class MachineBuilder {
     private @Nullable Path dataDirectory;
     private @Nullable AlarmClock clock;
     private MeterRegistry meters = Metrics.globalRegistry;
+    private Tracing tracing = Tracing.OFF;
     private boolean mayDropState;
     private Function<MachineFolder, CommitStore> stores = SqliteStore::forWriting;
     private RandomGenerator random = new SecureRandom();
@@ -114,6 +117,12 @@ public final class MachineBuilder {
     /** In place of Micrometer's global registry. */
     public MachineBuilder metrics(MeterRegistry registry) {
         this.meters = registry;
+        return this;
+    }
+
+    /** Continues the trace of each call that emits in all that follows from it. The registry needs a tracer's handlers. */
+    public MachineBuilder observations(ObservationRegistry registry) {
+        this.tracing = new Tracing(registry, id);
         return this;
     }
 
@@ -216,6 +225,7 @@ public final class MachineBuilder {
                 Optional.ofNullable(dataDirectory),
                 Optional.ofNullable(clock),
                 meters,
+                tracing,
                 new LoadOptions(mayDropState, Set.copyOf(mayDropStateOf), Set.copyOf(retested)),
                 Set.copyOf(mayRedefine),
                 random,

@@ -1,9 +1,11 @@
 package dev.bowline.actors;
 
 import dev.bowline.actors.internal.Operation;
+import dev.bowline.core.Bookmark;
 import dev.bowline.core.internal.CorrelationId;
 import dev.bowline.core.internal.log.Admission;
 import dev.bowline.core.internal.log.Outcome;
+import dev.bowline.core.internal.log.Positions;
 import dev.bowline.core.internal.log.Submission;
 import dev.bowline.core.internal.read.Deferred;
 import dev.bowline.core.internal.read.ReadModel;
@@ -38,13 +40,14 @@ final class OperationHandler {
     private final Courier courier;
     private final ProgrammeLoader loader;
     private final Retention retention;
+    private final FeedIntake feeds;
+    private final DurablePositions positions;
 
     private final Admission admission;
     /** The questions whose answers have left the inbox, and wait for a thread that may read. */
     private final AtomicInteger answering = new AtomicInteger();
 
     private boolean stopping;
-    private long batches;
 
     OperationHandler(
             Setup setup,
@@ -55,7 +58,9 @@ final class OperationHandler {
             DeadlineAlarm alarm,
             Courier courier,
             ProgrammeLoader loader,
-            Retention retention) {
+            Retention retention,
+            FeedIntake feeds,
+            DurablePositions positions) {
         this.setup = setup;
         this.inbox = inbox;
         this.followers = followers;
@@ -65,6 +70,8 @@ final class OperationHandler {
         this.courier = courier;
         this.loader = loader;
         this.retention = retention;
+        this.feeds = feeds;
+        this.positions = positions;
         this.admission = setup.launcher().admission();
     }
 
@@ -91,13 +98,16 @@ final class OperationHandler {
                             new Operation.Append(next), true, reply, submission -> inbox.offer(submission, reply)));
         } else if (operation instanceof Operation.WriteBatch batch) {
             offerBacklog(batch, asked);
+        } else if (operation instanceof Operation.FeedBatch batch) {
+            feeds.take(batch, hasStarted() && refusalOfAll().isEmpty(), asked);
         } else if (operation instanceof Operation.Deliver deliver) {
             offerArrivals(deliver, asked);
         } else if (operation instanceof Operation.ReportProgress report) {
             alarm.report(report.sources());
+            feeds.release();
             asked.complete(Done.done());
         } else if (operation instanceof Operation.ReconsiderProgramme) {
-            if (!stopping && setup.lifetime().started().toCompletableFuture().isDone()) {
+            if (!stopping && hasStarted()) {
                 loader.reconsider().ifPresent(load -> inbox.enqueue(load, loader::settled));
             }
             asked.complete(Done.done());
@@ -115,6 +125,10 @@ final class OperationHandler {
                             "too many callers are waiting (bowline.limits.inbox-submissions)",
                             null));
         }
+    }
+
+    private boolean hasStarted() {
+        return setup.lifetime().started().toCompletableFuture().isDone();
     }
 
     private Submission submissionOf(Intervention intervention) {
@@ -153,6 +167,8 @@ final class OperationHandler {
             });
         } else if (operation instanceof Operation.ReadHead) {
             afterDurable(() -> asked.complete(followers.head()));
+        } else if (operation instanceof Operation.SetBookmark set) {
+            setBookmark(set, asked);
         } else if (operation instanceof Operation.ListBookmarks) {
             read(asked, quick, ReadModel::bookmarks);
         } else if (operation instanceof Operation.ReadState state) {
@@ -165,6 +181,24 @@ final class OperationHandler {
         } else {
             read(asked, setup.reading(), model -> model.overview(((Operation.ReadOverview) operation).key()));
         }
+    }
+
+    private void setBookmark(Operation.SetBookmark set, Internal.Invocation<?> asked) {
+        Bookmark bookmark = set.bookmark();
+        Optional<Reply> standby = availability.refusal().filter(refusal -> Positions.isDropped(bookmark));
+        if (standby.isPresent()) {
+            asked.result().completeExceptionally(new SubmissionException(standby.get()));
+            return;
+        }
+        inbox.enqueue(new Submission.SetBookmark(bookmark, set.replaces()), outcome -> {
+            if (outcome instanceof Outcome.Rejected rejected) {
+                asked.result().completeExceptionally(new IllegalArgumentException(rejected.reason()));
+                return;
+            } else if (Positions.isDropped(bookmark)) {
+                feeds.dropped(bookmark.source());
+            }
+            asked.complete(positions.of(bookmark.source()).orElse(bookmark));
+        });
     }
 
     /** Either replies at once, or passes the write on as a submission. A {@code paced} one is taken by a full inbox too. */
@@ -191,7 +225,7 @@ final class OperationHandler {
     }
 
     private void offerBacklog(Operation.WriteBatch batch, Internal.Invocation<?> asked) {
-        long number = ++batches;
+        long number = inbox.nextBatch();
         Instant now = setup.clock().now();
         gather(batch.writes(), asked::complete, (next, reply) -> {
             // A source's clock may be ahead.

@@ -126,7 +126,7 @@ record Recovery(MachineState state, Position position) {
                 state,
                 new Position(
                         new Head(last, log.nextOffset()),
-                        log.bookmarks(),
+                        log.bookmarks().all(),
                         announced.isPresent() ? unheard : log.ledger().afterRestart(),
                         Set.copyOf(state.diverged().keySet()),
                         state.openWork(),

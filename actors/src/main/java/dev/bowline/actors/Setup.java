@@ -92,6 +92,7 @@ record Setup(
                 steadyClock,
                 recipe.random(),
                 meters.registry(),
+                recipe.tracing(),
                 inbox,
                 this::readBack,
                 launcher.blobWaits(),

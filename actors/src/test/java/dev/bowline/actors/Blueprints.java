@@ -7,6 +7,7 @@ import dev.bowline.core.Strategies;
 import dev.bowline.core.internal.log.LoadOptions;
 import dev.bowline.membrane.AlarmClock;
 import dev.bowline.membrane.Controller;
+import dev.bowline.membrane.Tracing;
 import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import java.util.List;
 import java.util.Optional;
@@ -37,6 +38,7 @@ public final class Blueprints {
                         Optional.empty(),
                         Optional.of(clock),
                         new CompositeMeterRegistry(),
+                        Tracing.OFF,
                         options,
                         Set.of(),
                         random,

@@ -140,8 +140,15 @@ class RecoveryTest {
         Tuple otherTotal = Emission.fact(
                         "a", "total", total.tuple().fact().data().with("understanding", 7))
                 .at(total.offset());
-        entries.add(
-                new Entry(otherTotal, total.time(), total.by(), total.cause(), total.since(), List.of(), List.of()));
+        entries.add(new Entry(
+                otherTotal,
+                total.time(),
+                total.trace(),
+                total.by(),
+                total.cause(),
+                total.since(),
+                List.of(),
+                List.of()));
         try (CommitStore store = rig.disk.open()) {
             store.append(1, CommitCodec.encode(load));
             store.append(

@@ -15,6 +15,11 @@ public interface ControllerContext {
     /** Where the machine's meters are. Tag your own with {@code machine}, and remove gauges when you stop. */
     MeterRegistry meters();
 
+    /** {@link Controller#discharge} and the tasks that it gives to {@link #blocking} run under their request's observation. */
+    default Tracing tracing() {
+        return Tracing.OFF;
+    }
+
     /** The machine's settings: the {@code bowline} section. */
     Config settings();
 

@@ -97,6 +97,11 @@ public final class HttpController implements Controller {
     }
 
     @Override
+    public void start(ControllerContext context) {
+        endpoint.traceWith(context.tracing());
+    }
+
+    @Override
     public CompletionStage<Answer> discharge(Request request) {
         String idempotencyKey = request.idempotencyKey();
         Answer known = abandoned.asMap().remove(idempotencyKey);

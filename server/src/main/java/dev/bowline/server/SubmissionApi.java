@@ -55,10 +55,12 @@ final class SubmissionApi extends AllDirectives {
 
     private CompletionStage<JsonObject> facts(ServedMachine served, ApiRequest request) {
         Machine machine = served.machine();
-        List<CompletableFuture<JsonObject>> receipts = batches(served, request).stream()
-                .map(batch ->
-                        receipt(machine, batch.facts().get(0).key(), machine.emit(batch.id(), batch.facts(), null)))
-                .toList();
+        List<Batch> batches = batches(served, request);
+        List<CompletableFuture<JsonObject>> receipts = new ArrayList<>();
+        machine.tracing()
+                .receive("bowline.post", name -> request.header(name).orElse(null))
+                .observe(() -> batches.forEach(batch -> receipts.add(
+                        receipt(machine, batch.facts().get(0).key(), machine.emit(batch.id(), batch.facts(), null)))));
         return CompletableFuture.allOf(receipts.toArray(CompletableFuture<?>[]::new))
                 .thenApply(done -> {
                     List<JsonObject> all =

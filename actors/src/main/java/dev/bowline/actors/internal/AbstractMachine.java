@@ -1,5 +1,6 @@
 package dev.bowline.actors.internal;
 
+import dev.bowline.actors.Feed;
 import dev.bowline.actors.Health;
 import dev.bowline.actors.Intervention;
 import dev.bowline.actors.Machine;
@@ -9,11 +10,15 @@ import dev.bowline.actors.SubmissionException;
 import dev.bowline.config.Programme;
 import dev.bowline.core.Bookmark;
 import dev.bowline.core.Emission;
+import dev.bowline.core.Trace;
+import dev.bowline.core.internal.log.Positions;
 import dev.bowline.core.internal.log.Submission;
 import dev.bowline.core.reading.KeyState;
 import dev.bowline.core.reading.Overview;
 import dev.bowline.core.reading.Reading;
 import dev.bowline.core.reading.Waiting;
+import dev.bowline.membrane.AlarmClock;
+import dev.bowline.membrane.Tracing;
 import dev.bowline.persistence.Trim;
 import dev.bowline.persistence.internal.Trimming;
 import java.time.Duration;
@@ -53,12 +58,44 @@ public abstract class AbstractMachine implements Machine {
     @Override
     public final CompletionStage<Receipt> emit(
             @Nullable String id, List<Emission> emissions, @Nullable Bookmark bookmark) {
-        return write(new Operation.Append(new Submission.Emissions(List.copyOf(emissions), id, bookmark)));
+        return write(
+                new Operation.Append(new Submission.Emissions(List.copyOf(emissions), id, bookmark, traceOfCaller())));
+    }
+
+    protected final Trace traceOfCaller() {
+        return tracing().send("bowline.emit");
+    }
+
+    @Override
+    public final Tracing tracing() {
+        return blueprint.tracing();
+    }
+
+    @Override
+    public final AlarmClock clock() {
+        return blueprint.clock();
+    }
+
+    @Override
+    public final CompletionStage<Feed> feed(String name, String identity, long start) {
+        return MachineFeed.open(this, name, identity, start);
+    }
+
+    @Override
+    public final CompletionStage<Done> dropBookmark(String source) {
+        if (!Positions.isListed(source)) {
+            throw new IllegalArgumentException("the bookmark " + source + " is the machine's own");
+        }
+        Operation.SetBookmark drop = new Operation.SetBookmark(Positions.dropped(source), true);
+        return CompletableFuture.allOf(partitions().stream()
+                        .map(log -> ((AbstractMachine) log).ask(drop).toCompletableFuture())
+                        .toArray(CompletableFuture<?>[]::new))
+                .thenApply(dropped -> Done.done());
     }
 
     @Override
     public final Flow<Emission, Receipt, NotUsed> ingress() {
-        return Ingress.through(batch -> ask(new Operation.AppendEach(batch)));
+        return Ingress.through(this::traceOfCaller, batch -> ask(new Operation.AppendEach(batch)));
     }
 
     @Override

@@ -5,6 +5,7 @@ import dev.bowline.core.BlobStore;
 import dev.bowline.core.Strategies;
 import dev.bowline.core.internal.log.Admission;
 import dev.bowline.membrane.AlarmClock;
+import dev.bowline.membrane.Tracing;
 import dev.bowline.persistence.internal.JournalReader;
 import dev.bowline.persistence.internal.Storage;
 import java.nio.file.Path;
@@ -26,6 +27,8 @@ public interface Blueprint {
 
     /** For submissions and deadlines. */
     AlarmClock clock();
+
+    Tracing tracing();
 
     RandomGenerator random();
 

@@ -4,11 +4,13 @@ import dev.bowline.actors.Receipt;
 import dev.bowline.actors.Reply;
 import dev.bowline.actors.SubmissionException;
 import dev.bowline.core.Emission;
+import dev.bowline.core.Trace;
 import dev.bowline.core.internal.log.Submission;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.apache.pekko.NotUsed;
 import org.apache.pekko.stream.javadsl.Flow;
 
@@ -21,9 +23,9 @@ public final class Ingress {
     private Ingress() {}
 
     public static Flow<Emission, Receipt, NotUsed> through(
-            Function<List<Submission.Emissions>, CompletionStage<List<Reply>>> submitEach) {
+            Supplier<Trace> traces, Function<List<Submission.Emissions>, CompletionStage<List<Reply>>> submitEach) {
         return Flow.<Emission, Submission.Emissions>fromFunction(
-                        emission -> new Submission.Emissions(List.of(emission), null, null))
+                        emission -> new Submission.Emissions(List.of(emission), null, null, traces.get()))
                 .<List<Submission.Emissions>>batchWeighted(
                         BATCH_BYTES_MAX,
                         submission -> Math.max(submission.weight(), BATCH_BYTES_MAX / BATCH_SUBMISSIONS_MAX),

@@ -1,5 +1,6 @@
 package dev.bowline.actors.internal;
 
+import dev.bowline.actors.Feed;
 import dev.bowline.actors.Health;
 import dev.bowline.actors.Intervention;
 import dev.bowline.actors.Quiescence;
@@ -69,7 +70,8 @@ public sealed interface Operation<R> {
 
         @Override
         public Append withId(String id) {
-            return new Append(new Submission.Emissions(submission.emissions(), id, submission.bookmark()));
+            return new Append(
+                    new Submission.Emissions(submission.emissions(), id, submission.bookmark(), submission.trace()));
         }
 
         @Override
@@ -173,6 +175,30 @@ public sealed interface Operation<R> {
      * reported as {@link Instant#MAX}. See {@link dev.bowline.core.internal.step.DeadlineHolds}.
      */
     record ReportProgress(Map<String, Instant> sources) implements Operation<Done> {}
+
+    /**
+     * All that a feed has for this log from one bookmark up to the position {@code next}. Its items have passed
+     * {@link Admission}.
+     *
+     * @param upTo as in {@link Feed#send}, once all of it is taken
+     */
+    record FeedBatch(Bookmark from, List<Feed.Item> items, long next, Instant upTo) implements Operation<Fed> {}
+
+    /**
+     * How far a batch came. Unless it {@code isWhole}, the rest must be sent again.
+     *
+     * @param position that of the log's bookmark
+     * @param taken how many items, from the first, are on the log
+     * @param refusal why the item after those will never be taken, if so
+     */
+    record Fed(
+            long position,
+            int taken,
+            boolean isWhole,
+            @Nullable String refusal) {}
+
+    /** As {@link Submission.SetBookmark}. The result is the source's bookmark once that is durable. */
+    record SetBookmark(Bookmark bookmark, boolean replaces) implements Operation<Bookmark> {}
 
     /** Why emissions with this fingerprint would be refused under this id; empty if they would not. */
     record CheckId(String id, long fingerprint) implements Operation<String> {}

@@ -1,5 +1,6 @@
 package dev.bowline.core.internal;
 
+import dev.bowline.core.Trace;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonArray;
 import dev.bowline.core.json.JsonException;
@@ -28,6 +29,11 @@ public record Row(JsonArray cells) {
 
     public @Nullable String textOrNull(int index) {
         return get(index).isNull() ? null : text(index);
+    }
+
+    /** A row that ends before this cell has none. */
+    public Trace trace(int index) {
+        return index < cells.size() ? Trace.fromJson(get(index)) : Trace.NONE;
     }
 
     public long number(int index) {

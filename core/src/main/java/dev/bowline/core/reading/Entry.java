@@ -1,6 +1,7 @@
 package dev.bowline.core.reading;
 
 import dev.bowline.core.DefinitionId;
+import dev.bowline.core.Trace;
 import dev.bowline.core.Tuple;
 import java.time.Instant;
 import java.util.List;
@@ -10,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * A tuple, with what the journal stores about how it came to be there.
  *
  * @param time when its wave's submission was accepted
+ * @param trace that of its wave: of the call that submitted it, or of what it follows from
  * @param by the knot or bind that derived it, or whose request or timer it is about
  * @param cause the offset of the tuple that it was derived from or is about; {@link #NONE} for a caller's own
  * @param since where the clew or barrier behind it began to gather, if there was one. What {@code by} heard on the cause's
@@ -20,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 public record Entry(
         Tuple tuple,
         Instant time,
+        Trace trace,
         @Nullable DefinitionId by,
         long cause,
         long since,
@@ -30,7 +33,11 @@ public record Entry(
 
     /** One of which nothing more is known. */
     public static Entry bare(Tuple tuple, Instant time) {
-        return new Entry(tuple, time, null, NONE, NONE, List.of(), List.of());
+        return bare(tuple, time, Trace.NONE);
+    }
+
+    public static Entry bare(Tuple tuple, Instant time, Trace trace) {
+        return new Entry(tuple, time, trace, null, NONE, NONE, List.of(), List.of());
     }
 
     public long offset() {
@@ -40,6 +47,6 @@ public record Entry(
     /** About how many bytes of heap it takes. */
     public long footprint() {
         String key = tuple.key();
-        return 160 + (key == null ? 0 : key.length()) + tuple.payload().footprint();
+        return 160 + (key == null ? 0 : key.length()) + tuple.payload().footprint() + trace.footprint();
     }
 }

@@ -9,6 +9,7 @@ import dev.bowline.membrane.ControllerContext;
 import dev.bowline.membrane.Policy;
 import dev.bowline.membrane.Request;
 import dev.bowline.membrane.internal.http.Cancellation;
+import dev.bowline.membrane.internal.http.Endpoint;
 import dev.bowline.membrane.internal.http.EndpointSettings;
 import dev.bowline.membrane.internal.http.Statuses;
 import dev.langchain4j.model.chat.ChatModel;
@@ -37,18 +38,24 @@ public final class ModelController implements Controller {
     private final boolean isDefault;
     private final ChatModel model;
     private final Prompt.Format format;
+
+    /** Null for a model of the user's own, which makes its own calls. */
+    private final @Nullable Endpoint endpoint;
+
     private volatile @Nullable Executor blocking;
 
-    ModelController(String name, boolean isDefault, ChatModel model, Prompt.Format format) {
+    ModelController(
+            String name, boolean isDefault, ChatModel model, Prompt.Format format, @Nullable Endpoint endpoint) {
         this.name = EndpointSettings.requireViaName(name);
         this.isDefault = isDefault;
         this.model = model;
         this.format = format;
+        this.endpoint = endpoint;
     }
 
     /** The default model, named {@code model}. It answers inference, and instructions with that {@code via} or none. */
     public static ModelController of(ChatModel model) {
-        return new ModelController(DEFAULT_NAME, true, model, Prompt.Format.bestFor(model));
+        return new ModelController(DEFAULT_NAME, true, model, Prompt.Format.bestFor(model), null);
     }
 
     /**
@@ -57,7 +64,7 @@ public final class ModelController implements Controller {
      * @throws IllegalArgumentException if the name is blank or {@code caller}
      */
     public static ModelController named(String name, ChatModel model) {
-        return new ModelController(name, false, model, Prompt.Format.bestFor(model));
+        return new ModelController(name, false, model, Prompt.Format.bestFor(model), null);
     }
 
     /**
@@ -89,6 +96,9 @@ public final class ModelController implements Controller {
     @Override
     public void start(ControllerContext context) {
         blocking = context.blocking();
+        if (endpoint != null) {
+            endpoint.traceWith(context.tracing());
+        }
     }
 
     @Override

@@ -21,15 +21,11 @@ final class ModelSettings {
 
     static List<Controller> controllers(Config bowline, Function<String, @Nullable String> environment) {
         return EndpointSettings.in(bowline, "models", KEYS).stream()
-                .<Controller>map(entry -> new ModelController(
-                        entry.name(),
-                        entry.name().equals(ModelController.DEFAULT_NAME),
-                        model(entry, environment),
-                        format(entry)))
+                .map(entry -> controller(entry, environment))
                 .toList();
     }
 
-    private static ChatModel model(EndpointSettings entry, Function<String, @Nullable String> environment) {
+    private static Controller controller(EndpointSettings entry, Function<String, @Nullable String> environment) {
         Integer maxTokens = tokens(entry, "max-tokens");
         Integer maxCompletionTokens = tokens(entry, "max-completion-tokens");
         if (maxTokens != null && maxCompletionTokens != null) {
@@ -40,7 +36,7 @@ final class ModelSettings {
             throw entry.invalid("temperature", "expected a number from 0 to 2");
         }
         Endpoint endpoint = new Endpoint(completions(entry.url()), entry.credential("api-key-env", environment));
-        return OpenAiChatModel.builder()
+        ChatModel model = OpenAiChatModel.builder()
                 .httpClientBuilder(new Transport(endpoint))
                 .baseUrl(entry.url().toString())
                 .modelName(entry.text("model"))
@@ -50,6 +46,8 @@ final class ModelSettings {
                 .returnThinking(true)
                 .maxRetries(0)
                 .build();
+        return new ModelController(
+                entry.name(), entry.name().equals(ModelController.DEFAULT_NAME), model, format(entry), endpoint);
     }
 
     private static URI completions(URI base) {

@@ -14,6 +14,7 @@ import dev.bowline.membrane.Answer;
 import dev.bowline.membrane.Controller;
 import dev.bowline.membrane.Policy;
 import dev.bowline.membrane.Stages;
+import io.micrometer.observation.Observation;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -91,6 +92,7 @@ final class ControllerActor extends AbstractBehavior<ControllerActor.Command> {
         final long sentNanos = System.nanoTime();
 
         boolean awaitsRecord;
+        SendObservation observation = SendObservation.NONE;
 
         @Nullable
         CompletionStage<Answer> stage;
@@ -228,6 +230,9 @@ final class ControllerActor extends AbstractBehavior<ControllerActor.Command> {
         held.release(offset);
         deadlines.remove(offset);
         Flight flight = flights.remove(offset);
+        if (flight != null) {
+            flight.observation.end();
+        }
         if (flight != null && flight.stage != null) {
             try {
                 flight.stage.toCompletableFuture().cancel(true);
@@ -288,8 +293,9 @@ final class ControllerActor extends AbstractBehavior<ControllerActor.Command> {
     private void send(Flight flight) {
         ActorRef<Command> self = getContext().getSelf();
         startTimeout(flight);
+        flight.observation = SendObservation.start(wiring.tracing(), controller.name(), flight.pending.request());
         CompletionStage<Answer> stage;
-        try {
+        try (Observation.Scope scope = flight.observation.openScope()) {
             // The partitions of a clustered machine share their controllers.
             synchronized (controller) {
                 stage = controller.discharge(flight.pending.toRequest(), turn -> awaitTurn(flight, turn));
@@ -348,6 +354,7 @@ final class ControllerActor extends AbstractBehavior<ControllerActor.Command> {
                             request.uid(),
                             request.key(),
                             cause));
+            landed.flight().observation.threw(cause);
             conclude(landed.flight(), Answer.retryable(Cause.ERROR, Reasons.of(cause), Duration.ZERO));
         } else {
             conclude(landed.flight(), requireNonNullElse(landed.answer(), Answer.defect("its answer was null")));
@@ -358,19 +365,18 @@ final class ControllerActor extends AbstractBehavior<ControllerActor.Command> {
         return flight.equals(flights.get(flight.pending.offset()));
     }
 
-    private void conclude(Flight flight, Answer answer) {
+    private void conclude(Flight flight, Answer given) {
         PendingRequest pending = flight.pending;
-        withdraw(pending.offset());
         meters.answered(System.nanoTime() - flight.sentNanos);
-        if (answer instanceof Answer.Result result) {
-            Publication publication =
-                    Publication.of(pending.request(), requireNonNull(pending.data()), result, wiring.limits());
-            if (publication instanceof Publication.Accepted accepted) {
-                outbox.add(new Submission.FinalAnswer(pending.request(), accepted.emissions()));
-                held.hold(pending.offset(), Limits.footprintOf(accepted.emissions()));
-            } else if (publication instanceof Publication.Unusable unusable) {
-                retryOrFail(pending, unusable.failure());
-            }
+        Publication publication = given instanceof Answer.Result result
+                ? Publication.of(pending.request(), requireNonNull(pending.data()), result, wiring.limits())
+                : null;
+        Answer answer = publication instanceof Publication.Unusable unusable ? unusable.failure() : given;
+        flight.observation.answered(answer);
+        withdraw(pending.offset());
+        if (publication instanceof Publication.Accepted accepted) {
+            outbox.add(new Submission.FinalAnswer(pending.request(), accepted.emissions()));
+            held.hold(pending.offset(), Limits.footprintOf(accepted.emissions()));
         } else if (answer instanceof Answer.Failed failure) {
             retryOrFail(pending, failure);
         } else if (answer instanceof Answer.Defect defect) {

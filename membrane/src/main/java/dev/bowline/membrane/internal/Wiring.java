@@ -4,6 +4,7 @@ import dev.bowline.core.internal.Limits;
 import dev.bowline.core.internal.log.Submission;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.membrane.AlarmClock;
+import dev.bowline.membrane.Tracing;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.util.List;
 import java.util.concurrent.CompletionStage;
@@ -26,6 +27,7 @@ public record Wiring(
         AlarmClock clock,
         RandomGenerator random,
         MeterRegistry meters,
+        Tracing tracing,
         Consumer<List<Submission>> inbox,
         Function<ReadBack, CompletionStage<List<JsonObject>>> reader,
         BlobWaits blobWaits,

@@ -25,6 +25,7 @@ import dev.bowline.membrane.Controller;
 import dev.bowline.membrane.ManualClock;
 import dev.bowline.membrane.Policy;
 import dev.bowline.membrane.Request;
+import dev.bowline.membrane.Tracing;
 import io.micrometer.core.instrument.Metrics;
 import java.io.IOException;
 import java.time.Duration;
@@ -113,6 +114,7 @@ class MembraneActorTest {
                 steady,
                 new Random(1),
                 Metrics.globalRegistry,
+                Tracing.OFF,
                 submissions -> submissions.forEach(inbox.ref()::tell),
                 asked -> journal.thenApply(open -> asked.from(request -> {
                     readBack.incrementAndGet();

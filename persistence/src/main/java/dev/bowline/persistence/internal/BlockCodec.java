@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import dev.bowline.core.DefinitionId;
 import dev.bowline.core.Kind;
+import dev.bowline.core.Trace;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.JsonTokens;
 import dev.bowline.core.internal.log.Wave;
@@ -46,14 +47,17 @@ final class BlockCodec {
     private static final int HEARD_BY_MANY = 1 << 12;
     private static final int NOTES = 1 << 13;
     private static final int ORIGIN = 1 << 14;
+    private static final int NEW_TRACE = 1 << 15;
 
     private final SharedValues values = new SharedValues();
     private @Nullable String key;
     private Instant time = Instant.EPOCH;
+    private Trace trace = Trace.NONE;
 
     void write(Wave wave, JsonGenerator out) throws IOException {
         int flags = STARTS_WAVE
                 | flag(NEW_TIME, !wave.time().equals(time))
+                | flag(NEW_TRACE, !wave.trace().equals(trace))
                 | flag(SUBMISSION, wave.submitted() != 1 || wave.id() != null)
                 | flag(ORIGIN, wave.origin() != 0);
         List<Entry> entries = wave.entries();
@@ -87,6 +91,10 @@ final class BlockCodec {
         if ((flags & NEW_TIME) != 0) {
             out.writeNumber(wave.time().toEpochMilli() - time.toEpochMilli());
             time = wave.time();
+        }
+        if ((flags & NEW_TRACE) != 0) {
+            trace = wave.trace();
+            JsonTokens.write(trace.toJson(), out);
         }
         if ((flags & ORIGIN) != 0) {
             out.writeNumber(wave.origin());
@@ -131,6 +139,7 @@ final class BlockCodec {
             if ((flags & NEW_TIME) != 0) {
                 time = time.plusMillis(number(in));
             }
+            trace = (flags & NEW_TRACE) == 0 ? trace : Trace.fromJson(Envelope.next(in));
             long origin = (flags & ORIGIN) == 0 ? 0 : number(in);
             if ((flags & SUBMISSION) != 0) {
                 waves.add(new Wave(
@@ -172,7 +181,7 @@ final class BlockCodec {
                         KINDS.get((flags & KIND) - 1),
                         key,
                         values.next(in).asObject());
-        return new Entry(tuple, time, by, cause, since, List.copyOf(heardBy), notes);
+        return new Entry(tuple, time, trace, by, cause, since, List.copyOf(heardBy), notes);
     }
 
     private static long number(JsonParser in) throws IOException {

@@ -3,6 +3,7 @@ package dev.bowline.persistence.internal;
 import dev.bowline.core.Bookmark;
 import dev.bowline.core.DefinitionId;
 import dev.bowline.core.Kind;
+import dev.bowline.core.Trace;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.log.Commit;
 import dev.bowline.core.internal.log.CommitStamp;
@@ -64,6 +65,7 @@ final class RandomCommits {
         Entry entry = new Entry(
                 new Tuple(offset, kind, keys.get(), payload),
                 time,
+                Trace.NONE,
                 random.nextBoolean() ? null : definition(),
                 earlier(),
                 earlier(),

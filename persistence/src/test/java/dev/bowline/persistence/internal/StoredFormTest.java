@@ -8,6 +8,7 @@ import dev.bowline.core.DamagedJournalException;
 import dev.bowline.core.DefinitionId;
 import dev.bowline.core.Emission;
 import dev.bowline.core.Kind;
+import dev.bowline.core.Trace;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.Row;
 import dev.bowline.core.internal.log.Commit;
@@ -153,9 +154,26 @@ class StoredFormTest {
                 wave(new Tuple(11, Kind.DESCRIPTOR_DEFINED, null, JsonObject.of("id", "ship"))),
                 new Wave(
                         List.of(
-                                new Entry(fact, time.minusMillis(5), null, -1, -1, List.of(knot), List.of()),
-                                new Entry(ready, time.minusMillis(5), knot, 12, 3, List.of(bind, knot), List.of()),
-                                new Entry(unusual, time.minusMillis(5), bind, 12, -1, List.of(), List.of("a note"))),
+                                new Entry(
+                                        fact, time.minusMillis(5), Trace.NONE, null, -1, -1, List.of(knot), List.of()),
+                                new Entry(
+                                        ready,
+                                        time.minusMillis(5),
+                                        Trace.NONE,
+                                        knot,
+                                        12,
+                                        3,
+                                        List.of(bind, knot),
+                                        List.of()),
+                                new Entry(
+                                        unusual,
+                                        time.minusMillis(5),
+                                        Trace.NONE,
+                                        bind,
+                                        12,
+                                        -1,
+                                        List.of(),
+                                        List.of("a note"))),
                         1,
                         "id",
                         -7,

@@ -1,5 +1,7 @@
 package dev.bowline.cluster.internal;
 
+import dev.bowline.core.Trace;
+
 import com.typesafe.config.ConfigFactory;
 import dev.bowline.actors.Intervention;
 import dev.bowline.actors.Receipt;
@@ -65,7 +67,7 @@ public final class ClusterTargets {
                 call(batchOf(new Operation.Intervene(null, new Intervention.Dismiss("k", 3))), List.of(receipt)),
                 call(
                         new Operation.Deliver(
-                                0, 1, List.of(new Forward(1, 1, 9, "j", fact, 5, new Lineage(9, 0, 0, 1)))),
+                                0, 1, List.of(new Forward(1, 1, 9, "j", fact, 5, new Lineage(9, 0, 0, 1), Trace.NONE))),
                         1),
                 call(new Operation.ListWaiting(Waiting.Query.ALL), JsonObject.EMPTY),
                 call(new Operation.ReadState("k"), JsonObject.EMPTY),

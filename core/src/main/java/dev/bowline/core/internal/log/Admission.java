@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.bowline.core.Bookmark;
 import dev.bowline.core.Emission;
 import dev.bowline.core.Fact;
+import dev.bowline.core.Kind;
 import dev.bowline.core.Strategies;
 import dev.bowline.core.internal.FactTypes;
 import dev.bowline.core.internal.Limits;
@@ -53,7 +54,20 @@ public record Admission(Limits limits, Strategies strategies, Function<Fact, Opt
             return Optional.of(
                     "a bookmark must be well-formed text and JSON of at most " + BOOKMARK_BYTES_MAX + " bytes");
         }
-        List<Emission> emissions = submission.emissions();
+        return problemWith(submission.emissions());
+    }
+
+    /** Why these are refused from a feed, which carries only facts, if they are. */
+    public Optional<String> problemWithFacts(List<Emission> emissions) {
+        for (Emission emission : emissions) {
+            if (emission.kind() != Kind.FACT) {
+                return Optional.of("a feed carries only facts");
+            }
+        }
+        return problemWith(emissions);
+    }
+
+    private Optional<String> problemWith(List<Emission> emissions) {
         Optional<String> problem = limits.exceededBy(emissions);
         for (int i = 0; problem.isEmpty() && i < emissions.size(); i++) {
             problem = problemWith(emissions.get(i));

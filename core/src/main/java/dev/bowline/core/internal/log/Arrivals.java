@@ -41,7 +41,8 @@ public final class Arrivals {
         Arrived arrived = Arrived.of(arrival.from(), forward);
         Emission fact = forward.fact();
         Emission next = count(arrived.chain()) > chainMax ? haltOf(fact, chainMax) : fact;
-        return new LogState.Append(List.of(arrived.toFact().on(fact.key()), next), null, 0, forward.origin());
+        return new LogState.Append(
+                List.of(arrived.toFact().on(fact.key()), next), null, 0, forward.origin(), forward.trace());
     }
 
     private int count(Lineage chain) {

@@ -2,6 +2,7 @@ package dev.bowline.core.internal.log;
 
 import dev.bowline.core.Emission;
 import dev.bowline.core.Kind;
+import dev.bowline.core.Trace;
 import dev.bowline.core.internal.Row;
 import dev.bowline.core.internal.StateSize;
 import dev.bowline.core.json.Json;
@@ -17,7 +18,14 @@ import org.jspecify.annotations.Nullable;
  * @param origin that of the wave which it will begin; see {@link Origins}
  */
 public record Forward(
-        int to, long sequence, long offset, @Nullable String sender, Emission fact, long origin, Lineage lineage) {
+        int to,
+        long sequence,
+        long offset,
+        @Nullable String sender,
+        Emission fact,
+        long origin,
+        Lineage lineage,
+        Trace trace) {
     /** A forward and its places in the queues, without its fact. */
     private static final int BYTES_MIN = 400;
 
@@ -25,11 +33,13 @@ public record Forward(
         return BYTES_MIN
                 + StateSize.of(sender)
                 + StateSize.of(fact.key())
-                + fact.payload().footprint();
+                + fact.payload().footprint()
+                + trace.footprint();
     }
 
     public Json toJson() {
-        return JsonArray.of(to, sequence, offset, sender, fact.key(), fact.payload(), origin, lineage.toJson());
+        return JsonArray.of(
+                to, sequence, offset, sender, fact.key(), fact.payload(), origin, lineage.toJson(), trace.toJson());
     }
 
     public static Forward fromJson(Json json) {
@@ -42,6 +52,7 @@ public record Forward(
                 row.textOrNull(3),
                 fact.fact().on(fact.key()),
                 row.number(6),
-                Lineage.fromJson(row.get(7)));
+                Lineage.fromJson(row.get(7)),
+                row.trace(8));
     }
 }

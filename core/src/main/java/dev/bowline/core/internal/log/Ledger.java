@@ -169,7 +169,8 @@ public final class Ledger {
                     entry.tuple().key(),
                     held.emission(),
                     origins.ofSequel(held, commit),
-                    chains.crossing(entry.offset()));
+                    chains.crossing(entry.offset()),
+                    entry.trace());
             forwards.add(forward);
             changes.accept(new Change.Forwarded(forward));
         });
@@ -255,11 +256,7 @@ public final class Ledger {
                 Lineage lineage =
                         first == null ? chains.next(entry.offset()) : chains.beside(first.lineage(), entry.offset());
                 Digest name = origins.keyOf(entry.tuple());
-                enter(
-                        OpenRequest.of(entry.tuple(), asker, commit, lineage, name, repeats),
-                        entry.time(),
-                        data,
-                        changes);
+                enter(OpenRequest.of(entry, asker, commit, lineage, name, repeats), entry.time(), data, changes);
             }
             case FactTypes.SERVICE_EACH -> lists.begin(entry.tuple(), origins.ofSequel(entry.tuple(), commit));
             case FactTypes.SERVICE_REASONING, FactTypes.INFERENCE_REASONING -> request = find(key, uid, ofKnot);
@@ -308,7 +305,15 @@ public final class Ledger {
 
     private static Entry about(Entry entry, @Nullable DefinitionId by, long cause) {
         return entry.cause() == Entry.NONE
-                ? new Entry(entry.tuple(), entry.time(), by, cause, Entry.NONE, entry.heardBy(), entry.notes())
+                ? new Entry(
+                        entry.tuple(),
+                        entry.time(),
+                        entry.trace(),
+                        by,
+                        cause,
+                        Entry.NONE,
+                        entry.heardBy(),
+                        entry.notes())
                 : entry;
     }
 

@@ -3,12 +3,12 @@ package dev.bowline.core.internal.log;
 import dev.bowline.core.Bookmark;
 import dev.bowline.core.Cause;
 import dev.bowline.core.Emission;
+import dev.bowline.core.Trace;
 import dev.bowline.core.internal.CorrelationId;
 import dev.bowline.core.internal.FactTypes;
 import dev.bowline.core.internal.Limits;
 import dev.bowline.core.internal.Row;
 import dev.bowline.core.internal.Rows;
-import dev.bowline.core.internal.StateSize;
 import dev.bowline.core.internal.log.RecentIds.Seen;
 import dev.bowline.core.internal.waiting.Wait;
 import dev.bowline.core.internal.waiting.WaitIndex;
@@ -16,9 +16,7 @@ import dev.bowline.core.json.JsonObject;
 import dev.bowline.core.reading.Entry;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -29,11 +27,6 @@ import org.jspecify.annotations.Nullable;
  * ids and bookmarks. Not thread-safe.
  */
 public final class LogState {
-    public static final int BOOKMARKS_MAX = 100_000;
-
-    /** What it takes to remember a bookmark, beside its text. */
-    private static final int ENTRY_BYTES = 80;
-
     /** The source of the bookmarks that are {@linkplain Remember notes of ids}. */
     private static final String ID_NOTES = Admission.OWN + "id";
 
@@ -41,8 +34,13 @@ public final class LogState {
     public sealed interface Decision {}
 
     /** Wind these emissions; there is at least one. The rest is as in {@link Wave}. */
-    public record Append(List<Emission> emissions, @Nullable String id, long fingerprint, long origin)
-            implements Decision {}
+    public record Append(List<Emission> emissions, @Nullable String id, long fingerprint, long origin, Trace trace)
+            implements Decision {
+        /** With no id, origin or trace. */
+        public Append(List<Emission> emissions) {
+            this(emissions, null, 0, Origins.NONE, Trace.NONE);
+        }
+    }
 
     /** Append nothing. */
     public record Settle(Outcome outcome) implements Decision {}
@@ -50,11 +48,10 @@ public final class LogState {
     /** Append nothing, but store with the commit this note of an id or a delivery, which has no wave to be stored with. */
     public record Remember(Outcome outcome, Bookmark note) implements Decision {}
 
-    private final StateSize size;
     private final Ledger ledger;
     private final Tallies tallies = new Tallies();
     private final RecentIds ids;
-    private final Map<String, Bookmark> bookmarks = new HashMap<>();
+    private final Bookmarks bookmarks;
     private long nextOffset;
     private CommitStamp lastCommit = new CommitStamp(0, "", false);
 
@@ -67,8 +64,8 @@ public final class LogState {
 
     /** For an empty log. It remembers the last {@code idWindow} submission ids. */
     public LogState(WaitIndex waits, int idWindow) {
-        this.size = waits.stateSize();
-        this.ids = new RecentIds(idWindow, size);
+        this.bookmarks = new Bookmarks(waits.stateSize());
+        this.ids = new RecentIds(idWindow, waits.stateSize());
         this.ledger = new Ledger(waits);
     }
 
@@ -76,6 +73,10 @@ public final class LogState {
     public Decision decide(Submission submission) {
         if (submission instanceof Submission.Emissions emissions) {
             return decideEmissions(emissions);
+        } else if (submission instanceof Submission.Fed fed) {
+            return decideFed(fed);
+        } else if (submission instanceof Submission.SetBookmark set) {
+            return bookmarks.lackOfRoomFor(set.bookmark()).map(LogState::reject).orElseGet(() -> wind(List.of()));
         } else if (submission instanceof Submission.Identified identified) {
             return decideIdentified(identified);
         } else if (submission instanceof Submission.Response response) {
@@ -99,10 +100,15 @@ public final class LogState {
         } else if (submission instanceof Submission.Tick) {
             return wind(List.of());
         } else if (submission instanceof Submission.Cancellation cancellation) {
-            return wind(ledger.requestsOn(cancellation.key()).stream()
+            List<OpenRequest> open = ledger.requestsOn(cancellation.key()).stream()
                     .map(Wait::value)
+                    .toList();
+            List<Emission> failures = open.stream()
                     .map(request -> request.failure(Cause.CANCELLED, cancellation.reason()))
-                    .toList());
+                    .toList();
+            return open.isEmpty()
+                    ? wind(failures)
+                    : new Append(failures, null, 0, Origins.NONE, open.get(0).trace());
         } else if (submission instanceof Submission.Erasure erasure) {
             return wind(Stream.concat(
                             ledger.requestsOn(erasure.key()).stream()
@@ -152,7 +158,7 @@ public final class LogState {
         boolean failed = FactTypes.SERVICE_FAILED.equals(type) || FactTypes.INFERENCE_FAILED.equals(type);
         List<Emission> named = new ArrayList<>(emissions);
         named.replaceAll(request::underItsId);
-        return new Append(named, null, 0, ledger.origins.ofAnswer(request, failed));
+        return new Append(named, null, 0, ledger.origins.ofAnswer(request, failed), request.trace());
     }
 
     /** What fires the first timer or schedule that is due by this time, if any is. */
@@ -167,11 +173,12 @@ public final class LogState {
                     fired,
                     null,
                     0,
-                    Origins.ofId(journal, Admission.OWN + fired.get(0).payload()));
+                    Origins.ofId(journal, Admission.OWN + fired.get(0).payload()),
+                    Trace.NONE);
         }
         return timer == null || timer.due().isAfter(time)
                 ? null
-                : new Append(List.of(timer.fired(limits.chainSize())), null, 0, timer.origin());
+                : new Append(List.of(timer.fired(limits.chainSize())), null, 0, timer.origin(), timer.trace());
     }
 
     /** Judges the definitions that a load would append, by the state that they would drop. */
@@ -184,30 +191,34 @@ public final class LogState {
     private Decision decideEmissions(Submission.Emissions submission) {
         Seen seen = submission.id() == null ? null : ids.get(submission.id());
         Bookmark bookmark = submission.bookmark();
-        if (bookmark != null) {
-            long expected = nextSequenceOf(bookmark.source());
-            boolean isRepeat = seen == null
-                    ? submission.emissions().isEmpty() && bookmark.equals(bookmarks.get(bookmark.source()))
-                    : bookmark.sequence() < expected;
-            if (bookmark.sequence() != expected && !isRepeat) {
-                return reject("bookmark " + bookmark.sequence() + " of " + bookmark.source()
-                        + " is out of turn; the next is " + expected);
-            } else if (expected == 1 && bookmarks.size() >= BOOKMARKS_MAX) {
-                return reject("a machine keeps bookmarks for " + BOOKMARKS_MAX + " sources at most");
-            }
+        List<Emission> emissions = submission.emissions();
+        Optional<String> problem = bookmark == null
+                ? Optional.empty()
+                : bookmarks.problemWith(bookmark, seen != null, emissions.isEmpty());
+        if (problem.isPresent()) {
+            return reject(problem.get());
         }
-        if (seen == null) {
-            List<Emission> emissions = submission.emissions();
-            String id = submission.id();
-            if (emissions.isEmpty() || (id == null && bookmark == null)) {
-                return wind(emissions);
-            }
-            long origin = id != null && !id.startsWith(Admission.OWN)
-                    ? Origins.ofId(journal, id)
-                    : bookmark != null ? Origins.ofBookmark(journal, bookmark) : Origins.NONE;
-            return new Append(emissions, id, id == null ? 0 : Fingerprint.of(emissions), origin);
+        return seen == null ? append(submission) : repeat(submission.id(), seen, Fingerprint.of(emissions));
+    }
+
+    private Decision decideFed(Submission.Fed fed) {
+        if (!bookmarks.hasReached(fed)) {
+            return new Settle(new Outcome.Postponed());
         }
-        return repeat(submission.id(), seen, Fingerprint.of(submission.emissions()));
+        return bookmarks.hasPassed(fed.bookmark()) ? wind(List.of()) : append(fed.submission());
+    }
+
+    private Decision append(Submission.Emissions submission) {
+        List<Emission> emissions = submission.emissions();
+        if (emissions.isEmpty()) {
+            return wind(emissions);
+        }
+        String id = submission.id();
+        Bookmark bookmark = submission.bookmark();
+        long origin = id != null && !id.startsWith(Admission.OWN)
+                ? Origins.ofId(journal, id)
+                : bookmark != null ? Origins.ofBookmark(journal, bookmark) : Origins.NONE;
+        return new Append(emissions, id, id == null ? 0 : Fingerprint.of(emissions), origin, submission.trace());
     }
 
     private Decision decideIdentified(Submission.Identified identified) {
@@ -219,7 +230,7 @@ public final class LogState {
         }
         Decision first = decide(identified.submission());
         if (first instanceof Append append) {
-            return new Append(append.emissions(), id, fingerprint, append.origin());
+            return new Append(append.emissions(), id, fingerprint, append.origin(), append.trace());
         } else if (first instanceof Settle settle && settle.outcome() instanceof Outcome.Appended) {
             // A cancellation that found nothing must not, when it is repeated, cancel what was asked since.
             return new Remember(
@@ -249,31 +260,8 @@ public final class LogState {
                 : reject(reuse(id, seen));
     }
 
-    /** Enters the bookmark if it is its source's next, and says whether it was. */
-    public boolean moveTo(Bookmark bookmark) {
-        boolean inTurn = bookmark.sequence() == nextSequenceOf(bookmark.source());
-        if (inTurn) {
-            enter(bookmark);
-        }
-        return inTurn;
-    }
-
-    /** Whether it is a caller's bookmark, and of a source that is not known yet. */
-    public boolean lacks(@Nullable Bookmark bookmark) {
-        return bookmark != null
-                && !bookmark.source().startsWith(Admission.OWN)
-                && !bookmarks.containsKey(bookmark.source());
-    }
-
-    private long nextSequenceOf(String source) {
-        Bookmark last = bookmarks.get(source);
-        return last == null ? 1 : last.sequence() + 1;
-    }
-
     private Decision wind(List<Emission> emissions) {
-        return emissions.isEmpty()
-                ? new Settle(new Outcome.Appended(nextOffset, 0))
-                : new Append(emissions, null, 0, Origins.NONE);
+        return emissions.isEmpty() ? new Settle(new Outcome.Appended(nextOffset, 0)) : new Append(emissions);
     }
 
     private static Decision reject(String reason) {
@@ -312,14 +300,8 @@ public final class LogState {
         } else if (bookmark.source().equals(Forwards.NOTES)) {
             ledger.forwards().enter(bookmark);
         } else {
-            size.add(footprintOf(bookmark) - footprintOf(bookmarks.put(bookmark.source(), bookmark)));
+            bookmarks.enter(bookmark);
         }
-    }
-
-    private static long footprintOf(@Nullable Bookmark mark) {
-        return mark == null
-                ? 0
-                : ENTRY_BYTES + StateSize.of(mark.source()) + mark.place().footprint();
     }
 
     public void endCommit(CommitStamp commit, int itsRules, long itsCheckpoint) {
@@ -358,8 +340,8 @@ public final class LogState {
         return ledger;
     }
 
-    public Map<String, Bookmark> bookmarks() {
-        return Map.copyOf(bookmarks);
+    public Bookmarks bookmarks() {
+        return bookmarks;
     }
 
     public long nextOffset() {
@@ -396,7 +378,7 @@ public final class LogState {
                 sink -> sink.accept(end),
                 Rows.of(lacksState ? List.of("lacks") : List.<String>of(), Row::of),
                 ids.cut(),
-                Rows.of(bookmarks, (source, mark) -> Row.of("bookmark", source, mark.sequence(), mark.place())),
+                bookmarks.cut(),
                 ledger.cut()));
     }
 
@@ -409,8 +391,7 @@ public final class LogState {
             }
             case "lacks" -> lacksState = true;
             case "id" -> ids.restore(row);
-            case "bookmark" ->
-                enter(new Bookmark(row.text(1), row.number(2), row.get(3).asObject()));
+            case "bookmark" -> bookmarks.restore(row);
             default -> ledger.restore(row);
         }
     }

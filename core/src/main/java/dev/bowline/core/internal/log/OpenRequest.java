@@ -5,6 +5,7 @@ import dev.bowline.core.DefinitionId;
 import dev.bowline.core.Emission;
 import dev.bowline.core.Fact;
 import dev.bowline.core.Kind;
+import dev.bowline.core.Trace;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.CorrelationId;
 import dev.bowline.core.internal.Digest;
@@ -19,6 +20,7 @@ import dev.bowline.core.json.JsonBoolean;
 import dev.bowline.core.json.JsonNull;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.core.json.JsonString;
+import dev.bowline.core.reading.Entry;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -48,7 +50,8 @@ public record OpenRequest(
         int attempt,
         Standing standing,
         @Nullable Digest derivedKey,
-        boolean serial) {
+        boolean serial,
+        Trace trace) {
     /** A request, its places in the ledger, and its place in the membrane. */
     public static final int BYTES_MIN = 560;
 
@@ -70,12 +73,13 @@ public record OpenRequest(
     }
 
     static OpenRequest of(
-            Tuple tuple,
+            Entry entry,
             DefinitionId asker,
             CommitStamp commit,
             Lineage lineage,
             @Nullable Digest derivedKey,
             Repeats repeats) {
+        Tuple tuple = entry.tuple();
         Fact fact = tuple.fact();
         Work work = asker.namesKnot() ? new Work.Inference() : Work.of(fact.data());
         return new OpenRequest(
@@ -91,7 +95,8 @@ public record OpenRequest(
                 1,
                 commit.imported() ? Standing.HELD : Standing.NEW,
                 derivedKey,
-                work instanceof Work.Graph || fact.data().path("serial") == JsonBoolean.TRUE);
+                work instanceof Work.Graph || fact.data().path("serial") == JsonBoolean.TRUE,
+                entry.trace());
     }
 
     /** Only an unfold's templates can use the scope. */
@@ -137,6 +142,7 @@ public record OpenRequest(
     long footprint() {
         return BYTES_MIN
                 + StateSize.of(key())
+                + trace.footprint()
                 + (carried == null ? 0 : carried.footprint())
                 + terms.path("scope").footprint()
                 + terms.path("answerKey").footprint();
@@ -156,12 +162,26 @@ public record OpenRequest(
                 nextAttempt,
                 nextStanding,
                 derivedKey,
-                serial);
+                serial,
+                trace);
     }
 
     OpenRequest askedBy(DefinitionId next) {
         return new OpenRequest(
-                offset, commit, id, next, work, writes, carried, terms, lineage, attempt, standing, derivedKey, serial);
+                offset,
+                commit,
+                id,
+                next,
+                work,
+                writes,
+                carried,
+                terms,
+                lineage,
+                attempt,
+                standing,
+                derivedKey,
+                serial,
+                trace);
     }
 
     /** A part of its answer, under the id that its knot or bind has now. Whoever made that may know an earlier one. */
@@ -243,7 +263,8 @@ public record OpenRequest(
                 standing.name(),
                 derivedKey == null ? null : JsonArray.of(derivedKey.high(), derivedKey.low()),
                 terms,
-                serial);
+                serial,
+                trace.toJson());
     }
 
     static OpenRequest fromJson(Json json, Repeats repeats) {
@@ -269,6 +290,7 @@ public record OpenRequest(
                         : null,
                 row.cells().size() > 13
                         ? row.get(13).asBoolean()
-                        : row.get(5).asObject().has("graph"));
+                        : row.get(5).asObject().has("graph"),
+                row.trace(14));
     }
 }

@@ -18,7 +18,7 @@ public sealed interface Outcome {
     record Full(String reason) implements Outcome {}
 
     /**
-     * Its source took it after a deadline on its key that is being held back, or has yet to hear of a refusal before it. It left no
+     * Its source took it after a deadline on its key that is being held back, or has yet to hear of a refusal or a gap before it. It left no
      * trace, and must come again.
      */
     record Postponed() implements Outcome {}

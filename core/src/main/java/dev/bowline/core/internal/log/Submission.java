@@ -1,8 +1,11 @@
 package dev.bowline.core.internal.log;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.bowline.core.Bookmark;
 import dev.bowline.core.DefinitionId;
 import dev.bowline.core.Emission;
+import dev.bowline.core.Trace;
 import dev.bowline.core.internal.CorrelationId;
 import dev.bowline.core.internal.Limits;
 import dev.bowline.core.internal.read.Deferred;
@@ -20,7 +23,32 @@ public sealed interface Submission {
     record Emissions(
             List<Emission> emissions,
             @Nullable String id,
-            @Nullable Bookmark bookmark) implements Submission {}
+            @Nullable Bookmark bookmark,
+            Trace trace) implements Submission {
+        /** With no trace. */
+        public Emissions(List<Emission> emissions, @Nullable String id, @Nullable Bookmark bookmark) {
+            this(emissions, id, bookmark, Trace.NONE);
+        }
+    }
+
+    /**
+     * An item of a feed. Its bookmark has the position after it, and the feed has nothing else for this log between
+     * {@code from} and there. So it is taken once and in its turn, whoever sends it and however often.
+     */
+    record Fed(long from, Emissions submission) implements Submission {
+        @Override
+        public List<Emission> emissions() {
+            return submission.emissions();
+        }
+
+        @Override
+        public Bookmark bookmark() {
+            return requireNonNull(submission.bookmark());
+        }
+    }
+
+    /** Appends nothing, and stores the bookmark whatever its sequence; unless it {@code replaces}, only if its source has none. */
+    record SetBookmark(Bookmark bookmark, boolean replaces) implements Submission {}
 
     /**
      * A programme's definitions; only those that differ are appended.
@@ -152,6 +180,9 @@ public sealed interface Submission {
     /** About how much heap it holds. */
     default long footprint() {
         Bookmark mark = bookmark();
-        return Limits.footprintOf(emissions()) + (mark != null ? mark.place().footprint() : 0);
+        Submission inner = this instanceof Fed fed ? fed.submission() : this;
+        return Limits.footprintOf(emissions())
+                + (inner instanceof Emissions traced ? traced.trace().footprint() : 0)
+                + (mark != null ? mark.place().footprint() : 0);
     }
 }

@@ -1,6 +1,7 @@
 package dev.bowline.core.internal.log;
 
 import dev.bowline.core.Emission;
+import dev.bowline.core.Trace;
 import dev.bowline.core.internal.CorrelationId;
 import dev.bowline.core.internal.FactTypes;
 import dev.bowline.core.internal.Row;
@@ -25,7 +26,8 @@ public record Timer(
         @Nullable String after,
         Instant due,
         long origin,
-        @Nullable Lineage lineage) {
+        @Nullable Lineage lineage,
+        Trace trace) {
     /** The field of a {@code wave.halted} that has the uid of the timer which it ends. */
     public static final String HALTED = "timer";
 
@@ -61,12 +63,13 @@ public record Timer(
     /** Its uid starts with its knot's id. */
     Timer ofKnot(String next) {
         String uid = id.uid().startsWith(knotId + "@") ? next + id.uid().substring(knotId.length()) : id.uid();
-        return new Timer(new CorrelationId(id.key(), uid), next, offset, after, due, origin, lineage);
+        return new Timer(new CorrelationId(id.key(), uid), next, offset, after, due, origin, lineage, trace);
     }
 
     Row toRow() {
         Json chain = lineage == null ? null : lineage.toJson();
-        return Row.of("timer", id.key(), id.uid(), knotId, offset, after, due.toEpochMilli(), origin, chain);
+        return Row.of(
+                "timer", id.key(), id.uid(), knotId, offset, after, due.toEpochMilli(), origin, chain, trace.toJson());
     }
 
     static Timer fromRow(Row row, Repeats repeats) {
@@ -77,6 +80,7 @@ public record Timer(
                 row.get(5).isNull() ? null : repeats.once(row.text(5)),
                 Instant.ofEpochMilli(row.number(6)),
                 row.number(7),
-                row.cells().size() > 8 && !row.get(8).isNull() ? Lineage.fromJson(row.get(8)) : null);
+                row.cells().size() > 8 && !row.get(8).isNull() ? Lineage.fromJson(row.get(8)) : null,
+                row.trace(9));
     }
 }

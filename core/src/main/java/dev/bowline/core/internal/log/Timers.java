@@ -32,7 +32,7 @@ public final class Timers {
     Timers(StateSize size, Chains chains, Origins origins) {
         this.chains = chains;
         this.origins = origins;
-        this.byKey = new KeyedTable<>(size, timer -> TIMER_BYTES);
+        this.byKey = new KeyedTable<>(size, timer -> TIMER_BYTES + timer.trace().footprint());
     }
 
     /** Takes a {@code timer.set}, in place of any timer with its key and uid. One that is due already continues its wave's chain. */
@@ -54,7 +54,7 @@ public final class Timers {
         String knotId = String.valueOf(data.text("knotId"));
         long origin = origins.ofTimer(entry.tuple(), knotId, commit);
         Lineage lineage = due.isAfter(entry.time()) ? null : chains.overdue(entry.offset());
-        add(new Timer(id, knotId, entry.offset(), after, due, origin, lineage));
+        add(new Timer(id, knotId, entry.offset(), after, due, origin, lineage, entry.trace()));
     }
 
     /** No other may have its key and uid. */

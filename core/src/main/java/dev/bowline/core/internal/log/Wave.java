@@ -1,12 +1,13 @@
 package dev.bowline.core.internal.log;
 
+import dev.bowline.core.Trace;
 import dev.bowline.core.reading.Entry;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One submission and all that was derived from it. It has at least one entry, and all have one time.
+ * One submission and all that was derived from it. It has at least one entry, and all have one time and one trace.
  *
  * @param submitted how many of its tuples were submitted; the rest were derived
  * @param id its submission id
@@ -22,6 +23,10 @@ public record Wave(
 
     public Instant time() {
         return entries.get(0).time();
+    }
+
+    public Trace trace() {
+        return entries.get(0).trace();
     }
 
     public long firstOffset() {

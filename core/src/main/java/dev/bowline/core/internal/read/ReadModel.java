@@ -4,8 +4,8 @@ import dev.bowline.core.Bookmark;
 import dev.bowline.core.DefinitionId;
 import dev.bowline.core.internal.definition.Definition;
 import dev.bowline.core.internal.definition.Write;
-import dev.bowline.core.internal.log.Admission;
 import dev.bowline.core.internal.log.LogState;
+import dev.bowline.core.internal.log.Positions;
 import dev.bowline.core.internal.log.Tallies;
 import dev.bowline.core.internal.log.Timer;
 import dev.bowline.core.internal.log.Timers;
@@ -59,10 +59,9 @@ public final class ReadModel {
 
     /** The last bookmark of each source that a caller has used. */
     public Deferred<List<Bookmark>> bookmarks() {
-        Collection<Bookmark> all = log.bookmarks().values();
-        return (unclaimed, past) -> all.stream()
-                .filter(mark -> !mark.source().startsWith(Admission.OWN))
-                .toList();
+        Collection<Bookmark> all = log.bookmarks().all().values();
+        return (unclaimed, past) ->
+                all.stream().filter(mark -> Positions.isListed(mark.source())).toList();
     }
 
     /** As {@link LogState#reuseOf}; empty text if the id may be used. */

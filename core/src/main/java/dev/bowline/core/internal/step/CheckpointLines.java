@@ -1,6 +1,7 @@
 package dev.bowline.core.internal.step;
 
 import dev.bowline.core.DefinitionId;
+import dev.bowline.core.Trace;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.Digest;
 import dev.bowline.core.internal.Row;
@@ -105,6 +106,7 @@ public final class CheckpointLines {
         return new Entry(
                 tuple,
                 Instant.ofEpochMilli(millis),
+                Trace.NONE,
                 row.get(0).isNull() ? null : new DefinitionId(row.text(0)),
                 row.number(1),
                 row.number(2),

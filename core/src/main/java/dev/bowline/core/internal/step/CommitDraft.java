@@ -70,7 +70,9 @@ final class CommitDraft {
                 ? wind(append, stamped.time())
                 : ((LogState.Settle) decision).outcome();
         Bookmark bookmark = stamped.submission().bookmark();
-        if (bookmark != null && outcome instanceof Outcome.Appended && log.moveTo(bookmark)) {
+        if (bookmark != null
+                && outcome instanceof Outcome.Appended
+                && log.bookmarks().moveTo(bookmark, stamped.submission())) {
             bookmarks.put(bookmark.source(), bookmark);
         }
         return outcome;
@@ -80,7 +82,8 @@ final class CommitDraft {
         List<Emission> emissions = append.emissions();
         Outcome outcome = new Outcome.Appended(log.nextOffset(), emissions.size());
         WaveBudget budget = new WaveBudget(writer.limits(), StateLimit.roomForAWave(stateSize, writer), emissions);
-        Winding winding = new Winding(processor, log.ledger(), log.nextOffset(), emissions, time, budget);
+        Winding winding =
+                new Winding(processor, log.ledger(), log.nextOffset(), emissions, time, append.trace(), budget);
         long origin = append.origin() != 0 && opensWork(winding.entries) ? append.origin() : 0;
         Wave wave = new Wave(winding.entries, emissions.size(), append.id(), append.fingerprint(), origin);
         log.enter(wave, winding.closedKeys, stamp, changed);

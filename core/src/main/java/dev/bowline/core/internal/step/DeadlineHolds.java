@@ -2,18 +2,32 @@ package dev.bowline.core.internal.step;
 
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.Map;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
  * How far a log's deadlines may fire. A <em>source</em> is anything that takes facts before the log has them, and may have a
  * backlog. Each says up to what time all that it took is on the log, and no later deadline fires until it has caught up. But
- * no deadline is held for over {@code holdMax}, counted from when it fell due or the log last came back. Not thread-safe.
+ * no deadline is held for over {@code holdMax}, counted from when it fell due or the log last came back.
+ *
+ * <p>A feed may take hours to catch up, so it holds deadlines for as long as it moves, and until it has not for {@code holdMax}.
+ * Not thread-safe.
  */
 public final class DeadlineHolds {
+    /** @param moved when it last came further, or waited for another */
+    private record Feed(String source, Instant upTo, Instant moved) {}
+
     private final Duration holdMax;
     private final Map<String, Instant> progress = new HashMap<>();
+    private final Map<String, Feed> feeds = new HashMap<>();
+
+    /** The feeds whose holds are not known to have run out, the furthest behind first. */
+    private final TreeSet<Feed> holding =
+            new TreeSet<>(Comparator.comparing(Feed::upTo).thenComparing(Feed::source));
 
     /** Since when the log has been able to write; null until it first can. */
     private @Nullable Instant upSince;
@@ -29,6 +43,28 @@ public final class DeadlineHolds {
         } else {
             progress.put(source, upTo);
         }
+    }
+
+    /** As {@link #report}, for a feed. It counts as moving if it {@code isLively}, or this time is later than its last. */
+    public void reportFeed(String source, Instant upTo, boolean isLively, Instant now) {
+        Feed last = feeds.remove(source);
+        if (last != null) {
+            holding.remove(last);
+        }
+        if (!upTo.equals(Instant.MAX)) {
+            Feed next =
+                    new Feed(source, upTo, last == null || isLively || upTo.isAfter(last.upTo()) ? now : last.moved());
+            feeds.put(source, next);
+            holding.add(next);
+        }
+    }
+
+    private Instant endOfHold(Feed feed) {
+        return upSince == null ? Instant.MAX : later(feed.moved(), upSince).plus(holdMax);
+    }
+
+    private static Instant later(Instant one, Instant other) {
+        return one.isAfter(other) ? one : other;
     }
 
     /** The log cannot write, so its time away counts against no source. */
@@ -47,6 +83,23 @@ public final class DeadlineHolds {
 
     /** The latest due time that may fire before a submission that this source took at that time. It sends in order. */
     public Instant horizon(Instant now, @Nullable String source, Instant taken) {
+        Instant horizon = horizonOfNodes(now, source, taken);
+        if (feeds.isEmpty()) {
+            return horizon;
+        }
+        for (Iterator<Feed> behind = holding.iterator(); behind.hasNext(); ) {
+            Feed feed = behind.next();
+            if (!endOfHold(feed).isAfter(now)) {
+                behind.remove();
+            } else if (!feed.source().equals(source)) {
+                horizon = feed.upTo().isBefore(horizon) ? feed.upTo() : horizon;
+                break;
+            }
+        }
+        return source != null && feeds.containsKey(source) && taken.isBefore(horizon) ? taken : horizon;
+    }
+
+    private Instant horizonOfNodes(Instant now, @Nullable String source, Instant taken) {
         Instant horizon = taken.isBefore(now) ? taken : now;
         for (Map.Entry<String, Instant> other : progress.entrySet()) {
             if (other.getValue().isBefore(horizon) && !other.getKey().equals(source)) {
@@ -60,11 +113,19 @@ public final class DeadlineHolds {
         return horizon;
     }
 
-    /** When a deadline may fire, if no source reports again; {@link Instant#MAX} while the log is down and it is held. */
+    /**
+     * When a deadline may fire, if no source reports again, or else when the first hold on it runs out; {@link Instant#MAX} while
+     * the log is down and it is held.
+     */
     public Instant releaseOf(Instant due) {
+        Instant release = holding.isEmpty() || !due.isAfter(holding.first().upTo())
+                ? due
+                : later(due, endOfHold(holding.first()));
         if (progress.values().stream().noneMatch(due::isAfter)) {
-            return due;
+            return release;
         }
-        return upSince == null ? Instant.MAX : (due.isAfter(upSince) ? due : upSince).plus(holdMax);
+        return upSince == null
+                ? Instant.MAX
+                : later(release, later(due, upSince).plus(holdMax));
     }
 }

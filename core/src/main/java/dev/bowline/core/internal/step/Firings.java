@@ -66,7 +66,7 @@ final class Firings {
         boolean hasRoom = !waitForRoom(writer);
         if (hasRoom && !processor.retests().isEmpty()) {
             return new LogState.Append(
-                    List.of(processor.retests().next(log.ledger().timers(), horizon)), null, 0, 0);
+                    List.of(processor.retests().next(log.ledger().timers(), horizon)));
         }
         long lapse = processor.lapses().nextDue();
         if (lapse != Long.MAX_VALUE && !horizon.isBefore(Instant.ofEpochMilli(lapse))) {
@@ -76,7 +76,7 @@ final class Firings {
                     .orElse(horizon)
                     .toEpochMilli();
             if (lapse <= millis) {
-                return new LogState.Append(List.of(processor.lapses().dueBy(millis)), null, 0, 0);
+                return new LogState.Append(List.of(processor.lapses().dueBy(millis)));
             }
         }
         return hasRoom ? log.firingBy(horizon, writer.limits()) : null;
@@ -99,11 +99,12 @@ final class Firings {
                 && log.ledger().hasOpenRequests();
     }
 
-    /** A question or snapshot writes nothing. Nor may a start, until its programme has been taken and its journal claimed. */
+    /** A question, snapshot or bookmark appends nothing. Nor may a start, until its programme has been taken and its journal claimed. */
     private static boolean waitsForTimers(Submission submission) {
-        return submission instanceof Submission.Emissions emissions
-                ? !emissions.emissions().isEmpty()
+        return submission instanceof Submission.Emissions || submission instanceof Submission.Fed
+                ? !submission.emissions().isEmpty()
                 : !(submission instanceof Submission.Question
+                        || submission instanceof Submission.SetBookmark
                         || submission instanceof Submission.Snapshot
                         || submission instanceof Submission.Programme);
     }

@@ -5,6 +5,7 @@ import dev.bowline.core.DamagedJournalException;
 import dev.bowline.core.DefinitionId;
 import dev.bowline.core.Emission;
 import dev.bowline.core.Strategies;
+import dev.bowline.core.Trace;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.CorrelationId;
 import dev.bowline.core.internal.Labels;
@@ -198,7 +199,7 @@ public final class MachineState {
                 ? draft.take(decision, next)
                 : postponements.inTurn(next.submission(), next.taken(), decision, () -> draft.take(decision, next));
         if (partition().count() < writer.partition().count() && outcome instanceof Outcome.Appended) {
-            draft.wind(new LogState.Append(List.of(writer.partition().toFact().on(null)), null, 0, 0), next.time());
+            draft.wind(new LogState.Append(List.of(writer.partition().toFact().on(null))), next.time());
         }
         return outcome;
     }
@@ -225,14 +226,15 @@ public final class MachineState {
                     : new LogState.Settle(stateLimit.full(writer));
         }
         LogState.Decision decision = log.decide(submission);
-        Submission asked =
-                submission instanceof Submission.Identified identified ? identified.submission() : submission;
+        Submission asked = submission instanceof Submission.Identified identified
+                ? identified.submission()
+                : submission instanceof Submission.Fed fed ? fed.submission() : submission;
         Optional<Outcome> refusal = Optional.empty();
         if (!(decision instanceof LogState.Append append)) {
             // What appends nothing may yet bring a bookmark.
             boolean isNewSource = submission instanceof Submission.Emissions empty
                     && empty.emissions().isEmpty()
-                    && log.lacks(empty.bookmark());
+                    && log.bookmarks().lacks(empty.bookmark());
             refusal = isNewSource && !stateLimit.takesNewKeys(writer) ? Optional.of(stateLimit.full(writer)) : refusal;
         } else if (asked instanceof Submission.Emissions emissions) {
             refusal = falseAnswerIn(emissions).or(() -> stateLimit.judge(append.emissions(), writer));
@@ -259,7 +261,7 @@ public final class MachineState {
         List<Emission> emissions = append.emissions().stream()
                 .map(next -> partition().route(request.key(), next))
                 .toList();
-        return new LogState.Append(emissions, append.id(), append.fingerprint(), append.origin());
+        return new LogState.Append(emissions, append.id(), append.fingerprint(), append.origin(), append.trace());
     }
 
     /** Only the membrane may answer a request, since only it checks a result against its schema and allows one answer. */
@@ -364,7 +366,8 @@ public final class MachineState {
      */
     public List<Tuple> derive(long firstOffset, List<Emission> submission, Limits limits) {
         WaveBudget budget = new WaveBudget(limits, Long.MAX_VALUE / 2, submission);
-        Winding winding = new Winding(processor, log.ledger(), firstOffset, submission, Instant.EPOCH, budget);
+        Winding winding =
+                new Winding(processor, log.ledger(), firstOffset, submission, Instant.EPOCH, Trace.NONE, budget);
         log.enter(new Wave(winding.entries, submission.size()), winding.closedKeys, log.lastCommit(), change -> {});
         return winding.entries.stream()
                 .skip(submission.size())

@@ -51,7 +51,7 @@ final class Replaying extends WaveInProgress {
      *     in for a derived one, since it may follow from a later fact
      */
     Replaying(Processor processor, Ledger ledger, Wave logged, boolean imported, Consumer<Difference> differences) {
-        super(processor, ledger, logged.time());
+        super(processor, ledger, logged.time(), logged.trace());
         this.differences = differences;
         this.logged = logged;
         this.imported = imported;
@@ -80,7 +80,7 @@ final class Replaying extends WaveInProgress {
     private void add(Tuple tuple, long firstOffset) {
         Halt halt = Halt.in(tuple);
         if (halt == null) {
-            entries.add(Entry.bare(tuple, time()));
+            entries.add(bare(tuple));
             return;
         } else if (halt.hidesAll()) {
             hasHidden = true;
@@ -179,6 +179,7 @@ final class Replaying extends WaveInProgress {
         entries.replaceAll(e -> new Entry(
                 e.tuple(),
                 e.time(),
+                e.trace(),
                 e.by(),
                 e.cause(),
                 e.notes().stream().anyMatch(note -> note.startsWith(NOT_GIVEN)) ? 0 : e.since(),

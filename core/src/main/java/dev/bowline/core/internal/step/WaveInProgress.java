@@ -1,6 +1,7 @@
 package dev.bowline.core.internal.step;
 
 import dev.bowline.core.DefinitionId;
+import dev.bowline.core.Trace;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.Reasons;
 import dev.bowline.core.internal.log.Ledger;
@@ -23,6 +24,7 @@ abstract sealed class WaveInProgress implements Effects permits Winding, Replayi
     final Processor processor;
     final Halts halts = new Halts();
     private final Instant time;
+    private final Trace trace;
     private final List<DefinitionId> heardBy = new ArrayList<>(2);
 
     /** The index of the entry that the processor has now. */
@@ -36,10 +38,11 @@ abstract sealed class WaveInProgress implements Effects permits Winding, Replayi
     /** Made when a bind first asks. */
     private @Nullable RequestsInWave requests;
 
-    WaveInProgress(Processor processor, Ledger ledger, Instant time) {
+    WaveInProgress(Processor processor, Ledger ledger, Instant time, Trace trace) {
         this.processor = processor;
         this.ledger = ledger;
         this.time = time;
+        this.trace = trace;
     }
 
     @Override
@@ -71,13 +74,17 @@ abstract sealed class WaveInProgress implements Effects permits Winding, Replayi
         if (!heardBy.isEmpty()) {
             Entry e = entries.get(index);
             List<DefinitionId> heard = heardBy.size() == 1 ? List.of(heardBy.get(0)) : List.copyOf(heardBy);
-            entries.set(index, new Entry(e.tuple(), time, e.by(), e.cause(), e.since(), heard, e.notes()));
+            entries.set(index, new Entry(e.tuple(), time, trace, e.by(), e.cause(), e.since(), heard, e.notes()));
             heardBy.clear();
         }
     }
 
+    final Entry bare(Tuple tuple) {
+        return Entry.bare(tuple, time, trace);
+    }
+
     final Entry derived(Tuple tuple, @Nullable DefinitionId by, long cause, long since) {
-        return new Entry(tuple, time, by, cause, since == cause ? Entry.NONE : since, List.of(), List.of());
+        return new Entry(tuple, time, trace, by, cause, since == cause ? Entry.NONE : since, List.of(), List.of());
     }
 
     /** A {@code wave.halted}, whose cause is the tuple at {@code from}, or else the last before it. */
@@ -105,7 +112,7 @@ abstract sealed class WaveInProgress implements Effects permits Winding, Replayi
         if (e.notes().size() < Tallies.LISTED_MAX) {
             List<String> notes = Stream.concat(e.notes().stream(), Stream.of(Reasons.of(text)))
                     .toList();
-            entries.set(index, new Entry(e.tuple(), time, e.by(), e.cause(), e.since(), e.heardBy(), notes));
+            entries.set(index, new Entry(e.tuple(), time, trace, e.by(), e.cause(), e.since(), e.heardBy(), notes));
         }
     }
 

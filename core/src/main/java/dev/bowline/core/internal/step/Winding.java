@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.bowline.core.DefinitionId;
 import dev.bowline.core.Emission;
 import dev.bowline.core.Kind;
+import dev.bowline.core.Trace;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.FactTypes;
 import dev.bowline.core.internal.Halt;
@@ -31,12 +32,13 @@ final class Winding extends WaveInProgress {
             long firstOffset,
             List<Emission> submission,
             Instant time,
+            Trace trace,
             WaveBudget budget) {
-        super(processor, ledger, time);
+        super(processor, ledger, time, trace);
         this.firstOffset = firstOffset;
         this.budget = budget;
         for (Emission emission : submission) {
-            entries.add(Entry.bare(emission.at(nextOffset()), time));
+            entries.add(bare(emission.at(nextOffset())));
         }
         Effort effort = Effort.ofThisThread();
         for (int next = 0; next < entries.size(); next++) {

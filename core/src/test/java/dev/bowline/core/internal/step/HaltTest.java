@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.bowline.core.Emission;
 import dev.bowline.core.Kind;
 import dev.bowline.core.Strategies;
+import dev.bowline.core.Trace;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.Bench;
 import dev.bowline.core.internal.Limits;
@@ -156,7 +157,7 @@ class HaltTest {
     void manyKeysTogetherAreHeldToTheWavesMemory() {
         List<Emission> notes = facts(100, "k#", "note").toList();
         WaveBudget budget = new WaveBudget(Bench.LIMITS, 20_000, notes);
-        Winding winding = new Winding(processorOf(HISTORY), NO_WORK, 1, notes, Bench.START, budget);
+        Winding winding = new Winding(processorOf(HISTORY), NO_WORK, 1, notes, Bench.START, Trace.NONE, budget);
 
         assertThat(budget.memory()).isBetween(15_000L, 25_000L);
         assertThat(winding.entries)
@@ -170,13 +171,19 @@ class HaltTest {
         List<Emission> notes = facts(100, "hot", "note").toList();
         Limits small = new Limits(10_000, 64, 1000, 1000, 1 << 30, 0, 10_000);
         Winding winding = new Winding(
-                processorOf(HISTORY), NO_WORK, 1, notes, Bench.START, new WaveBudget(small, 300_000, notes));
+                processorOf(HISTORY),
+                NO_WORK,
+                1,
+                notes,
+                Bench.START,
+                Trace.NONE,
+                new WaveBudget(small, 300_000, notes));
         assertThat(winding.entries)
                 .hasSize(200)
                 .noneMatch(entry -> entry.tuple().isFact("wave.halted"));
 
-        Winding tight =
-                new Winding(processorOf(HISTORY), NO_WORK, 1, notes, Bench.START, new WaveBudget(small, 30_000, notes));
+        Winding tight = new Winding(
+                processorOf(HISTORY), NO_WORK, 1, notes, Bench.START, Trace.NONE, new WaveBudget(small, 30_000, notes));
         assertThat(tight.entries
                         .get(tight.entries.size() - 1)
                         .tuple()
@@ -189,7 +196,8 @@ class HaltTest {
     private static Processor processorOf(Emission definition) {
         var processor = new Processor(Strategies.standard(), new WaitIndex());
         List<Emission> one = List.of(definition);
-        var unused = new Winding(processor, NO_WORK, 0, one, Bench.START, new WaveBudget(Bench.LIMITS, 1 << 20, one));
+        var unused = new Winding(
+                processor, NO_WORK, 0, one, Bench.START, Trace.NONE, new WaveBudget(Bench.LIMITS, 1 << 20, one));
         return processor;
     }
 

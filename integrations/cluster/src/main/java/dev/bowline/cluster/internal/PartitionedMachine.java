@@ -137,7 +137,8 @@ final class PartitionedMachine extends AbstractMachine {
         return Gathering.inOrder(parts.entrySet().stream()
                         .map(part -> client.outbox(part.getKey())
                                 .add(
-                                        new Operation.Append(new Submission.Emissions(part.getValue(), id, null)),
+                                        new Operation.Append(
+                                                new Submission.Emissions(part.getValue(), id, null, whole.trace())),
                                         paced,
                                         clearance)))
                 .thenApply(Merging::replies);

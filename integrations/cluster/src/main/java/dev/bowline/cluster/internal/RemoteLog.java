@@ -72,6 +72,10 @@ final class RemoteLog extends OneLog {
         } else if (operation instanceof Operation.AppendEach each) {
             return Gathering.inOrder(
                     each.submissions().stream().map(submission -> submit(new Operation.Append(submission), true)));
+        } else if (operation instanceof Operation.FeedBatch
+                || (operation instanceof Operation.SetBookmark set && !set.replaces())) {
+            // A feed keeps its own order, and outlasts its log's absence.
+            return client.call(partition, operation, Caller.Persistence.PATIENT);
         } else if (operation instanceof Operation.AwaitHeadAfter follow) {
             return headAfter(follow);
         } else if (operation instanceof Operation.ReadHealth health) {

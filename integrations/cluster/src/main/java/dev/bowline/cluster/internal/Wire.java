@@ -39,6 +39,8 @@ final class Wire {
             Map.entry(Operation.ReadOverview.class, Overview.class),
             Map.entry(Operation.ListWaiting.class, Waiting.class),
             Map.entry(Operation.ListBookmarks.class, Bookmark[].class),
+            Map.entry(Operation.SetBookmark.class, Bookmark.class),
+            Map.entry(Operation.FeedBatch.class, Operation.Fed.class),
             Map.entry(Operation.TrimLog.class, Trim.class),
             Map.entry(Operation.ReadHealth.class, Health.class),
             Map.entry(Operation.CheckId.class, String.class),
@@ -159,7 +161,8 @@ final class Wire {
                         submission.emissions(),
                         emission -> JsonArray.of(emission.kind().wireName(), emission.key(), emission.payload())),
                 submission.id(),
-                submission.bookmark());
+                submission.bookmark(),
+                submission.trace().toJson());
     }
 
     private static Submission.Emissions submission(Row row) {
@@ -171,7 +174,8 @@ final class Wire {
                                 emission.get(2).asObject()))
                         .toList(),
                 row.textOrNull(1),
-                row.get(2).isNull() ? null : row.get(2).as(Bookmark.class));
+                row.get(2).isNull() ? null : row.get(2).as(Bookmark.class),
+                row.trace(3));
     }
 
     private static Json write(Reply reply) {

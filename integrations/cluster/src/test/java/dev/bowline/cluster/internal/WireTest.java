@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import dev.bowline.actors.Feed;
 import dev.bowline.actors.Health;
 import dev.bowline.actors.Intervention;
 import dev.bowline.actors.Quiescence;
@@ -14,6 +15,7 @@ import dev.bowline.actors.internal.Operation;
 import dev.bowline.core.Bookmark;
 import dev.bowline.core.DefinitionId;
 import dev.bowline.core.Emission;
+import dev.bowline.core.Trace;
 import dev.bowline.core.internal.log.Forward;
 import dev.bowline.core.internal.log.Lineage;
 import dev.bowline.core.internal.log.Submission;
@@ -44,6 +46,7 @@ class WireTest {
             .asObject();
 
     private static final Instant TIME = Instant.parse("2031-02-03T04:05:06.007Z");
+    private static final Trace TRACE = new Trace(Map.of("traceparent", "00-1-2-01"));
     private static final Bookmark MARK = new Bookmark("file", Long.MAX_VALUE, EXACT);
     private static final Reading.Clew CLEW = new Reading.Clew(
             "paid", "a", List.of("order"), List.of(new Reading.Slot("payment", "paid")), "payment != null", true);
@@ -91,7 +94,7 @@ class WireTest {
         return Stream.of(
                 new Exchange<>(
                         batchOf(
-                                new Operation.Append(new Submission.Emissions(emissions, "id", MARK)),
+                                new Operation.Append(new Submission.Emissions(emissions, "id", MARK, TRACE)),
                                 new Operation.Append(new Submission.Emissions(List.of(), null, null)),
                                 new Operation.Intervene("id", new Intervention.Respond("a", "ask#1", EXACT)),
                                 new Operation.Intervene(null, new Intervention.Respond(null, "ask#1", JsonNull.NULL)),
@@ -105,8 +108,16 @@ class WireTest {
                                 3,
                                 9,
                                 List.of(new Forward(
-                                        1, 8, 1L << 40, null, emissions.get(0), -5, new Lineage(-7, 1, 2, 3)))),
+                                        1, 8, 1L << 40, null, emissions.get(0), -5, new Lineage(-7, 1, 2, 3), TRACE))),
                         1),
+                new Exchange<>(new Operation.SetBookmark(MARK, true), MARK),
+                new Exchange<>(
+                        new Operation.FeedBatch(
+                                MARK,
+                                List.of(new Feed.Item(1L << 40, TIME, emissions, TRACE)),
+                                Long.MAX_VALUE,
+                                Instant.MAX),
+                        new Operation.Fed(7, 1, false, "too large")),
                 new Exchange<>(new Operation.AwaitForwarded("a", Long.MAX_VALUE), new Operation.Forwarded(7, 2)),
                 new Exchange<>(new Operation.TrimLog(TIME, true), new Trim(1, 1L << 40, 2, 3)),
                 new Exchange<>(new Operation.TrimLog(Instant.MIN, false), new Trim(0, 0, 0, 0)),

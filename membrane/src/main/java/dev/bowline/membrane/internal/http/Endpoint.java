@@ -4,6 +4,8 @@ import dev.bowline.core.Cause;
 import dev.bowline.core.HeapShare;
 import dev.bowline.membrane.Answer;
 import dev.bowline.membrane.Stages;
+import dev.bowline.membrane.Tracing;
+import io.micrometer.observation.Observation;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.URI;
@@ -36,10 +38,16 @@ public final class Endpoint {
 
     private final URI url;
     private final Credential credential;
+    private volatile Tracing tracing = Tracing.OFF;
 
     public Endpoint(URI url, Credential credential) {
         this.url = requireUsable(url);
         this.credential = credential;
+    }
+
+    /** From now on each post is a span, and carries its trace in its headers. */
+    public void traceWith(Tracing machine) {
+        tracing = machine;
     }
 
     static URI requireUsable(URI url) {
@@ -70,6 +78,11 @@ public final class Endpoint {
         } catch (ClassifiedFailure classified) {
             return CompletableFuture.failedFuture(classified);
         }
+        Observation call = tracing.call("bowline.http", request::setHeader)
+                .contextualName("POST")
+                .lowCardinalityKeyValue("status", "0")
+                .lowCardinalityKeyValue("server.address", url.getHost())
+                .start();
         IncomingReply incoming = new IncomingReply(Shared.BUDGET, this);
         CompletableFuture<T> result = Cancellation.handle(
                 Shared.CLIENT.sendAsync(request.build(), incoming),
@@ -80,6 +93,8 @@ public final class Endpoint {
             if (result.isCancelled()) {
                 incoming.soFar(credential).ifPresent(abandoned);
             }
+            call.lowCardinalityKeyValue("status", String.valueOf(incoming.status()))
+                    .stop();
         });
         return result;
     }

@@ -49,6 +49,12 @@ final class IncomingReply implements BodyHandler<Boolean>, BodySubscriber<Boolea
         this.budget = budget;
     }
 
+    /** 0 if none has come. */
+    int status() {
+        ResponseInfo known = head;
+        return known == null ? 0 : known.statusCode();
+    }
+
     /** What has come by now, if the status has. */
     Optional<HttpReply> soFar(Credential credential) {
         return Optional.ofNullable(head).map(known -> soFar(known.statusCode(), known.headers(), credential));
