@@ -111,6 +111,12 @@ final class Inbox {
         add(new Pending(stamp(submission), submission.weight(), 0, null, settled));
     }
 
+    /** As {@link #enqueue}, ahead of all that the log does not have. */
+    void enqueueFirst(Submission submission, Consumer<Outcome> settled) {
+        enqueue(submission, settled);
+        waiting.addFirst(waiting.removeLast());
+    }
+
     private void add(Pending pending) {
         waiting.add(pending);
         waitingBytes += pending.bytes();

@@ -70,6 +70,7 @@ final class Launcher implements Blueprint {
             Optional<List<Emission>> definitions,
             Strategies strategies,
             List<Controller> controllers,
+            List<NamedReader> readers,
             Config overrides,
             Optional<Path> dataDirectory,
             Optional<AlarmClock> clock,
@@ -141,6 +142,7 @@ final class Launcher implements Blueprint {
         recipe.definitions().ifPresent(definitions -> Preflight.check(definitions, recipe.strategies(), router));
         Preflight.checkRetests(
                 recipe.definitions().orElse(List.of()), recipe.loadOptions().retested());
+        recipe.programme().ifPresent(programme -> Preflight.warnOfUnwrittenTypes(programme, recipe.readers()));
     }
 
     Machine start(boolean ownsSystem, Spawner spawner) {
@@ -312,6 +314,10 @@ final class Launcher implements Blueprint {
     @Override
     public Path dataDirectory() {
         return recipe.dataDirectory().orElse(Path.of(settings.config().getString("data-directory")));
+    }
+
+    Executor blocking() {
+        return blocking;
     }
 
     BlobWaits blobWaits() {

@@ -62,6 +62,7 @@ final class MachineActor extends AbstractBehavior<Command> {
     private final DeadlineAlarm alarm;
     private final DurablePositions positions = new DurablePositions();
     private final FeedIntake feeds;
+    private final NamedReaders readers;
     private final Courier courier;
     private final ProgrammeLoader loader;
     private final Availability availability;
@@ -105,7 +106,8 @@ final class MachineActor extends AbstractBehavior<Command> {
                 MembraneActor.create(wiring, setup.router(), setup.policies()), "membrane", Setup.DISPATCHER);
         this.availability = new Availability(setup.id(), setup.settings());
         this.upkeep = new Upkeep(setup, inbox, here);
-        this.retention = new Retention(setup, inbox, upkeep, here);
+        this.readers = new NamedReaders(setup, inbox, positions, here);
+        this.retention = new Retention(setup, inbox, upkeep, readers, here);
         this.operations = new OperationHandler(
                 setup, inbox, followers, availability, membrane, alarm, courier, loader, retention, feeds, positions);
         setup.membership().map(Membership::progress).ifPresent(alarm::report);
@@ -205,7 +207,9 @@ final class MachineActor extends AbstractBehavior<Command> {
                 .committed(committed.head().nextOffset() - followers.head().nextOffset(), nanos);
         note(committed.step().openWork());
         committed.step().commit().ifPresent(commit -> positions.moved(commit.bookmarks()));
+        committed.step().commit().ifPresent(commit -> readers.moved(commit.bookmarks()));
         followers.advance(committed.head());
+        readers.follow(committed.head());
     }
 
     private void note(OpenWork open) {
@@ -244,6 +248,7 @@ final class MachineActor extends AbstractBehavior<Command> {
     /** Another may write meanwhile, so the state must be recovered again once the lock is back. */
     private Behavior<Command> awaitLock() {
         availability.refusal().ifPresent(inbox::turnAway);
+        readers.pause();
         if (engine != null) {
             String reason = "the connection that held its lock was lost";
             lastFailure = new Internal.Broken(
@@ -273,6 +278,7 @@ final class MachineActor extends AbstractBehavior<Command> {
         positions.recovered(found.bookmarks().values());
         feeds.recovered();
         followers.advance(found.head());
+        readers.recovered(found);
         upkeep.recovered(recovered);
         setup.watches().skipTo(found.head().nextOffset());
         note(found.openWork());
@@ -299,6 +305,7 @@ final class MachineActor extends AbstractBehavior<Command> {
                     .orElseGet(() -> fail(MachineException.Problem.WOULD_DROP_STATE, rejected.reason(), null));
         }
         loader.settled(outcome);
+        readers.start();
         advance(loaded, System.nanoTime() - loadStartNanos);
         announce(Stream.concat(heldBack.stream(), loaded.step().changes().stream())
                 .toList());
@@ -332,10 +339,11 @@ final class MachineActor extends AbstractBehavior<Command> {
         return operations.beginStopping() ? this : after(() -> operations.afterDurable(this::drain));
     }
 
-    /** What was admitted has been written. Controllers get their grace; then what they answered is written, and a snapshot. */
+    /** What was admitted has been written. Controllers and readers get their grace; then what they answered is written, and a snapshot. */
     private void drain() {
         ActorRef<Command> self = getContext().getSelf();
-        membrane.tell(new MembraneActor.Drain(() -> self.tell(Internal.Tick.DRAINED)));
+        CompletionStage<Void> read = readers.drain();
+        membrane.tell(new MembraneActor.Drain(() -> read.thenRun(() -> self.tell(Internal.Tick.DRAINED))));
         timers.startSingleTimer(Internal.Tick.DRAINED, setup.settings().stopGrace());
     }
 
@@ -344,6 +352,7 @@ final class MachineActor extends AbstractBehavior<Command> {
         drained = true;
         alarm.stop();
         retention.stop();
+        readers.finish();
         timers.cancel(Internal.Tick.DRAINED);
         operations.afterDurable(() -> upkeep.saveAll(() -> self.tell(Internal.Tick.END)));
     }
@@ -388,6 +397,7 @@ final class MachineActor extends AbstractBehavior<Command> {
         alarm.stop();
         retention.stop();
         courier.stop();
+        readers.stop();
         setup.lifetime().release();
         inbox.abandon(Failures.describe(cause));
         setup.lifetime().end(cause, followers.head().sequence());

@@ -42,6 +42,7 @@ public final class MachineBuilder {
 
     private final String id;
     private final List<Controller> controllers = new ArrayList<>();
+    private final List<NamedReader> readers = new ArrayList<>();
     private final Set<String> mayRedefine = new HashSet<>();
     private final Set<String> mayDropStateOf = new HashSet<>();
     private final Set<String> retested = new HashSet<>();
@@ -87,6 +88,15 @@ public final class MachineBuilder {
 
     public MachineBuilder controller(Controller controller) {
         controllers.add(controller);
+        return this;
+    }
+
+    /** Runs the reader wherever one of the machine's logs is written. A name that is taken is an {@link IllegalArgumentException}. */
+    public MachineBuilder reader(NamedReader reader) {
+        if (readers.stream().anyMatch(other -> other.name().equals(reader.name()))) {
+            throw new IllegalArgumentException("the machine " + id + " has two readers named " + reader.name());
+        }
+        readers.add(reader);
         return this;
     }
 
@@ -221,6 +231,7 @@ public final class MachineBuilder {
                 definitions,
                 strategies,
                 List.copyOf(controllers),
+                List.copyOf(readers),
                 overrides,
                 Optional.ofNullable(dataDirectory),
                 Optional.ofNullable(clock),

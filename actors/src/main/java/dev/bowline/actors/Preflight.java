@@ -1,5 +1,6 @@
 package dev.bowline.actors;
 
+import dev.bowline.config.Programme;
 import dev.bowline.core.Emission;
 import dev.bowline.core.Fact;
 import dev.bowline.core.Strategies;
@@ -7,15 +8,21 @@ import dev.bowline.core.internal.FactTypes;
 import dev.bowline.core.internal.definition.Definition;
 import dev.bowline.core.internal.definition.Service;
 import dev.bowline.core.internal.definition.Work;
+import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.membrane.internal.Router;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Checks a programme against the strategies and controllers of its host, before the machine starts. */
 final class Preflight {
+    private static final Logger LOG = LoggerFactory.getLogger(Preflight.class);
+
     private Preflight() {}
 
     /** Throws {@link IllegalArgumentException} with every problem that it finds. */
@@ -44,6 +51,25 @@ final class Preflight {
         retested.stream().filter(id -> !knots.contains(id)).sorted().findFirst().ifPresent(id -> {
             throw new IllegalArgumentException("the programme has no knot \"" + id + "\" to retest");
         });
+    }
+
+    /** A programme that declares its inputs takes no other type from outside, and its definitions spell out each that it writes. */
+    static void warnOfUnwrittenTypes(Programme programme, List<NamedReader> readers) {
+        for (NamedReader reader : programme.inputs().isEmpty() ? List.<NamedReader>of() : readers) {
+            reader.types.stream()
+                    .filter(type -> !FactTypes.isReserved(type) && !mentions(programme, type))
+                    .sorted()
+                    .forEachOrdered(type -> LOG.warn(
+                            "the reader {} wants {}, which {} never writes", reader.name(), type, programme.id()));
+        }
+    }
+
+    private static boolean mentions(Programme programme, String type) {
+        String quoted = Json.of(type).toString();
+        return programme.inputs().stream()
+                        .anyMatch(input -> input.writes().equals(type) || input.ends().equals(Optional.of(type)))
+                || programme.definitions().stream()
+                        .anyMatch(definition -> definition.payload().toString().contains(quoted));
     }
 
     private static void check(String bindId, Service service, Router router, List<String> problems) {

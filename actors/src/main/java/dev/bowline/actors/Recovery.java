@@ -38,6 +38,7 @@ record Recovery(MachineState state, Position position) {
      */
     record Position(
             Head head,
+            long firstOffset,
             Map<String, Bookmark> bookmarks,
             List<Change> changes,
             Set<DefinitionId> diverged,
@@ -126,6 +127,7 @@ record Recovery(MachineState state, Position position) {
                 state,
                 new Position(
                         new Head(last, log.nextOffset()),
+                        start.offset(),
                         log.bookmarks().all(),
                         announced.isPresent() ? unheard : log.ledger().afterRestart(),
                         Set.copyOf(state.diverged().keySet()),

@@ -44,6 +44,7 @@ final class Retention {
     private final Setup setup;
     private final Inbox inbox;
     private final Upkeep upkeep;
+    private final NamedReaders readers;
     private final Executor machineThread;
 
     /** The first is under way. */
@@ -52,10 +53,11 @@ final class Retention {
     private AlarmClock.Alarm alarm = () -> {};
     private boolean stopped;
 
-    Retention(Setup setup, Inbox inbox, Upkeep upkeep, Executor machineThread) {
+    Retention(Setup setup, Inbox inbox, Upkeep upkeep, NamedReaders readers, Executor machineThread) {
         this.setup = setup;
         this.inbox = inbox;
         this.upkeep = upkeep;
+        this.readers = readers;
         this.machineThread = machineThread;
     }
 
@@ -119,6 +121,7 @@ final class Retention {
 
     /** A snapshot that is saved from now on is no older than the checkpoint. */
     private void begin() {
+        readers.save();
         upkeep.afterCurrentSave(() -> inbox.enqueue(new Submission.Snapshot(), cut -> run((Outcome.Cut) cut)));
     }
 

@@ -34,6 +34,7 @@ public final class Blueprints {
                         Optional.of(programme.definitions()),
                         Strategies.standard(),
                         List.of(controller),
+                        List.of(),
                         settings,
                         Optional.empty(),
                         Optional.of(clock),

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * One reader's place in a stretch of a log. What has been read ahead is held weakly: a reader that keeps up seldom loses it, and
  * one that stalls holds only its offset, from which the journal is read again. One thread at a time may call it.
  */
-final class LogCursor {
+public final class LogCursor {
     /** How many entries are read ahead at a time, or fewer if they take this much heap. */
     private static final int AHEAD_ENTRIES = 1024;
 
@@ -61,25 +61,25 @@ final class LogCursor {
     private WeakReference<ReadAhead> ahead = new WeakReference<>(null);
 
     /** {@code step} is 1 if the entries go forwards from this offset, and -1 if they go back. A negative offset is the first that is kept. */
-    LogCursor(long offset, int step, LongFunction<Stream<Entry>> entriesFrom) {
+    public LogCursor(long offset, int step, LongFunction<Stream<Entry>> entriesFrom) {
         this.offset = offset;
         this.step = step;
         this.entriesFrom = entriesFrom;
     }
 
-    boolean isDone() {
+    public boolean isDone() {
         return isDone;
     }
 
     /** The next few entries, if they are at hand. It does not block. */
-    Deque<Entry> poll() {
+    public Deque<Entry> poll() {
         ReadAhead held = ahead.get();
         return held == null ? new ArrayDeque<>(0) : slice(held);
     }
 
     /** The next few entries; none only at the end. It blocks. What came before damage is given before that is thrown, and the
      * next call reads afresh. */
-    Deque<Entry> read() {
+    public Deque<Entry> read() {
         for (int tries = 1; ; tries++) {
             try {
                 return readOn();

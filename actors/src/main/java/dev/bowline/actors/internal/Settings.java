@@ -29,6 +29,7 @@ public record Settings(
         int idWindow,
         Duration stopGrace,
         Duration deadlineHold,
+        Set<String> overruledPositions,
         boolean lockstep) {
 
     public static Settings of(Config root) {
@@ -61,6 +62,7 @@ public record Settings(
                 count(config, "limits.submission-ids"),
                 config.getDuration("stop-grace"),
                 config.getDuration("deadline-hold"),
+                Set.copyOf(config.getStringList("overruled-positions")),
                 config.getBoolean("lockstep"));
     }
 
