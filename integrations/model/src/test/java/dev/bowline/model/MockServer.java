@@ -14,7 +14,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 
 /** An OpenAI-style server on a free loopback port, which says what it is told to. */
 final class MockServer implements AutoCloseable {
-    record Received(String path, String authorization, Json body) {}
+    record Received(String path, String authorization, String traceparent, Json body) {}
 
     private record Scripted(int status, String body, Map<String, String> headers) {}
 
@@ -29,7 +29,7 @@ final class MockServer implements AutoCloseable {
             try (exchange) {
                 received.add(new Received(
                         exchange.getRequestURI().toString(),
-                        exchange.getRequestHeaders().getFirst("Authorization"),
+                        exchange.getRequestHeaders().getFirst("Authorization"), exchange.getRequestHeaders().getFirst("traceparent"),
                         Json.parse(new String(exchange.getRequestBody().readAllBytes(), UTF_8))));
                 next.headers().forEach(exchange.getResponseHeaders()::add);
                 exchange.sendResponseHeaders(next.status(), 0);

@@ -1,5 +1,7 @@
 package dev.bowline.model;
 
+import dev.bowline.membrane.Tracing;
+
 import static dev.bowline.model.Requests.INFERENCE;
 import static dev.bowline.model.Requests.OBJECT;
 import static dev.bowline.model.Requests.TEXT;
@@ -19,6 +21,10 @@ import dev.bowline.membrane.HttpController;
 import dev.bowline.membrane.Request;
 import dev.langchain4j.model.chat.ChatModel;
 import dev.langchain4j.model.openai.OpenAiChatModel;
+import io.micrometer.observation.Observation;
+import io.micrometer.observation.ObservationHandler;
+import io.micrometer.observation.ObservationRegistry;
+import io.micrometer.observation.transport.SenderContext;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -374,6 +380,26 @@ class ModelControllerTest {
         }
         assertThat(ModelController.fromSettings(ConfigFactory.defaultReference().getConfig("bowline")))
                 .isEmpty();
+    }
+
+    @Test
+    void aCallCarriesTheHeadersOfItsSpan() {
+        ObservationRegistry registry = ObservationRegistry.create();
+        registry.observationConfig().observationHandler(new ObservationHandler<SenderContext<Object>>() {
+            @Override
+            public boolean supportsContext(Observation.Context context) {
+                return context instanceof SenderContext;
+            }
+
+            @Override
+            public void onStart(SenderContext<Object> context) {
+                context.getSetter().set(context.getCarrier(), "traceparent", context.getName());
+            }
+        });
+        server.says("yes");
+        Requests.send(model(""), TEXT, new Tracing(registry, "test")).join();
+
+        assertThat(server.received.get(0).traceparent()).isEqualTo("bowline.http");
     }
 
     @Test

@@ -1,5 +1,7 @@
 package dev.bowline.model;
 
+import dev.bowline.membrane.Tracing;
+
 import com.typesafe.config.Config;
 import dev.bowline.core.BlobStore;
 import dev.bowline.core.json.Json;
@@ -27,7 +29,7 @@ final class Requests {
 
     static final Request OBJECT = with("schema", SCHEMA);
 
-    private record Context(ActorSystem<?> system, Config settings, BlobStore blobs, Executor blocking)
+    private record Context(ActorSystem<?> system, Config settings, BlobStore blobs, Executor blocking, Tracing tracing)
             implements ControllerContext {
         @Override
         public String machineId() {
@@ -51,7 +53,11 @@ final class Requests {
     }
 
     static CompletableFuture<Answer> send(Controller controller, Request request) {
-        controller.start(new Context(null, null, null, task -> new Thread(task).start()));
+        return send(controller, request, Tracing.OFF);
+    }
+
+    static CompletableFuture<Answer> send(Controller controller, Request request, Tracing tracing) {
+        controller.start(new Context(null, null, null, task -> new Thread(task).start(), tracing));
         return controller.discharge(request).toCompletableFuture();
     }
 
