@@ -45,7 +45,8 @@ public interface Feed {
      * <p>It fails with an {@link IllegalArgumentException} if a log has lost its place, as a restored one has, and with a {@link
      * MachineException} if the machine has ended.
      *
-     * @param upTo the source has nothing more from before this time, so deadlines up to it may fire. {@link Instant#MAX} holds none back
+     * @param upTo the source has nothing more from before this time, so deadlines up to it may fire. {@link Instant#MAX} holds none back.
+ * Later ones wait until the feed says more, or has been silent for {@code bowline.deadline-hold}
      */
     CompletionStage<Done> send(List<Item> items, long next, Instant upTo, Refusals refusals);
 }

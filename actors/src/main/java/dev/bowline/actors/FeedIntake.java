@@ -1,5 +1,12 @@
 package dev.bowline.actors;
 
+import static java.util.Objects.requireNonNull;
+
+import java.util.HashSet;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import java.util.Set;
+
 import dev.bowline.actors.internal.Operation;
 import dev.bowline.core.Bookmark;
 import dev.bowline.core.Emission;
@@ -21,6 +28,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Takes feeds' batches into the inbox, and holds deadlines back for what they have yet to send. Only the machine actor's thread calls it. */
 final class FeedIntake {
+    private static final Logger LOG = LoggerFactory.getLogger(FeedIntake.class);
+
     /** The longest that a reply is kept back. */
     private static final Duration WAIT_MAX = Duration.ofSeconds(1);
 
@@ -34,6 +43,9 @@ final class FeedIntake {
     private final DurablePositions positions;
     private final Executor machineThread;
     private final List<Waiting> waiting = new ArrayList<>();
+
+    /** The feeds whose next item the machine has no room for. */
+    private final Set<String> shutOut = new HashSet<>();
 
     FeedIntake(
             Setup setup,
@@ -60,6 +72,12 @@ final class FeedIntake {
         }
     }
 
+    void warnOfHoldsThatRanOut() {
+        for (String source : holds.takeRunOut()) {
+            LOG.warn("machine {}: deadlines no longer wait for {}, from which it has taken nothing for bowline.deadline-hold. If that feed has gone for good, drop its bookmark", setup.id(), source);
+        }
+    }
+
     void dropped(String source) {
         report(source, Instant.MAX, false);
     }
@@ -77,7 +95,7 @@ final class FeedIntake {
                             + setup.id() + " was at " + from.sequence() + ", but "
                             + found.map(last -> "is now at " + last.sequence()).orElse("has been dropped")));
         } else if (batch.items().isEmpty() && batch.next() <= found.get().sequence()) {
-            report(from.source(), batch.upTo(), false);
+            report(from.source(), batch.upTo(), true);
             asked.complete(new Operation.Fed(found.get().sequence(), 0, true, null));
         } else {
             report(from.source(), timeOf(batch, 0), inbox.isFull());
@@ -100,8 +118,8 @@ final class FeedIntake {
         return time.isAfter(now) ? now : time;
     }
 
-    private void report(String source, Instant upTo, boolean isLively) {
-        holds.reportFeed(source, upTo, isLively, setup.clock().now());
+    private void report(String source, Instant upTo, boolean renews) {
+        holds.reportFeed(source, upTo, renews, setup.clock().now());
         alarm.holdsMoved();
         release();
     }
@@ -184,10 +202,14 @@ final class FeedIntake {
             } else {
                 asked.complete(reply);
             }
-            report(
-                    source,
-                    found.isPresent() ? timeOf(batch, items) : Instant.MAX,
-                    taken > 0 || refusal != null || isPostponed);
+            // A machine that is full may need its deadlines to make room.
+            boolean isShutOut = taken == 0 && stop instanceof Reply.Overloaded && !Operation.WriteBatch.POSTPONED.equals(stop);
+            if (!isShutOut) {
+                shutOut.remove(source);
+            } else if (shutOut.add(source)) {
+                LOG.warn("machine {}: {} waits, since {}", setup.id(), source, ((Reply.Overloaded) requireNonNull(stop)).reason());
+            }
+            report(source, found.isPresent() ? timeOf(batch, items) : Instant.MAX, !isShutOut);
         }
     }
 }

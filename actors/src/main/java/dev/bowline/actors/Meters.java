@@ -63,6 +63,11 @@ final class Meters {
                         .baseUnit("seconds")
                         .tags(tags)
                         .register(registry),
+                Gauge.builder("bowline.deadlines.overdue", () -> secondsSince(open.nextDeadline().filter(Instant.EPOCH::isBefore), clock))
+                        .description("How long the first deadline has been due without firing")
+                        .baseUnit("seconds")
+                        .tags(tags)
+                        .register(registry),
                 Gauge.builder("bowline.failures.unhandled", () -> open.unhandledFailures())
                         .description("Failures that nothing has handled")
                         .tags(tags)

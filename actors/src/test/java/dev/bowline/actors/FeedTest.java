@@ -1,5 +1,8 @@
 package dev.bowline.actors;
 
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+
 import org.junit.jupiter.api.AfterEach;
 import java.util.ArrayList;
 import java.util.concurrent.CompletableFuture;
@@ -36,10 +39,10 @@ class FeedTest {
 
     private final SteppedSystem stepped = SteppedSystem.seeded(17);
     private final Rig rig = new Rig();
+    private final MeterRegistry meters = new SimpleMeterRegistry();
     private Machine machine = start();
 
-    private Machine start() {
-        return rig.machine(ORDERS).start(stepped.system);
+    private Machine start(String... settings) { return rig.machine(ORDERS, settings).metrics(meters).start(stepped.system);
     }
 
     @AfterEach
@@ -208,18 +211,37 @@ class FeedTest {
     }
 
     @Test
-    void aFeedHoldsDeadlinesForAsLongAsItMovesAndNoLonger() {
+    void aFeedHoldsDeadlinesForAsLongAsItIsHeardFrom() {
         placeTwoAndCrash("f");
         Feed feed = open("f");
-        for (int position = 0; position < 5; position++) {
-            send(feed, position + 1, minute(1), notes(position));
+        for (int round = 0; round < 5; round++) {
+            send(feed, 1, minute(1), notes(0));
             pass(1);
         }
-        send(feed, 5, minute(1), List.of());
         assertThat(keysOf("lapsed")).isEmpty();
+        assertThat(meters.get("bowline.deadlines.overdue").gauge().value()).isEqualTo(55 * 60);
 
         pass(1);
         assertThat(keysOf("lapsed")).containsExactly("a", "b");
+    }
+
+    @Test
+    void aFeedThatFillsTheMachineLetsItsDeadlinesMakeRoom() {
+        stepped.kill(machine);
+        machine = start("limits.state-bytes = 200KiB");
+        List<Feed.Item> orders = IntStream.range(0, 400).mapToObj(at -> item(at, 0, "k" + at, "placed")).toList();
+        Feed feed = open("f");
+        VirtualTime time = new VirtualTime(stepped);
+        CompletableFuture<Done> sent = feed.send(orders, 400, Instant.MAX, NEVER).toCompletableFuture();
+        time.pass(Duration.ofSeconds(2));
+        assertThat(feed.position()).isBetween(1L, 399L);
+
+        for (int round = 0; round < 200 && !sent.isDone(); round++) {
+            rig.clock.advance(Duration.ofMinutes(1));
+            time.pass(Duration.ofSeconds(1));
+        }
+        assertThat(sent).isCompleted();
+        assertThat(keysOf("placed")).hasSize(400).doesNotHaveDuplicates();
     }
 
     @Test

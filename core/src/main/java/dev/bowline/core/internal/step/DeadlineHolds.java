@@ -1,5 +1,8 @@
 package dev.bowline.core.internal.step;
 
+import java.util.List;
+import java.util.Set;
+
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
@@ -14,12 +17,12 @@ import org.jspecify.annotations.Nullable;
  * backlog. Each says up to what time all that it took is on the log, and no later deadline fires until it has caught up. But
  * no deadline is held for over {@code holdMax}, counted from when it fell due or the log last came back.
  *
- * <p>A feed may take hours to catch up, so it holds deadlines for as long as it moves, and until it has not for {@code holdMax}.
+ * <p>A feed may take hours to catch up, and a deadline that fires wrongly cannot be taken back. So its hold is renewed each
+ * time that it is heard from, and runs out {@code holdMax} after that.
  * Not thread-safe.
  */
 public final class DeadlineHolds {
-    /** @param moved when it last came further, or waited for another */
-    private record Feed(String source, Instant upTo, Instant moved) {}
+        private record Feed(String source, Instant upTo, Instant renewed) {}
 
     private final Duration holdMax;
     private final Map<String, Instant> progress = new HashMap<>();
@@ -28,6 +31,8 @@ public final class DeadlineHolds {
     /** The feeds whose holds are not known to have run out, the furthest behind first. */
     private final TreeSet<Feed> holding =
             new TreeSet<>(Comparator.comparing(Feed::upTo).thenComparing(Feed::source));
+
+    private final Set<String> runOut = new TreeSet<>();
 
     /** Since when the log has been able to write; null until it first can. */
     private @Nullable Instant upSince;
@@ -45,22 +50,29 @@ public final class DeadlineHolds {
         }
     }
 
-    /** As {@link #report}, for a feed. It counts as moving if it {@code isLively}, or this time is later than its last. */
-    public void reportFeed(String source, Instant upTo, boolean isLively, Instant now) {
+    /** As {@link #report}, for a feed. A first report always renews its hold. */
+    public void reportFeed(String source, Instant upTo, boolean renews, Instant now) {
         Feed last = feeds.remove(source);
         if (last != null) {
             holding.remove(last);
         }
         if (!upTo.equals(Instant.MAX)) {
             Feed next =
-                    new Feed(source, upTo, last == null || isLively || upTo.isAfter(last.upTo()) ? now : last.moved());
+                    new Feed(source, upTo, last == null || renews ? now : last.renewed());
             feeds.put(source, next);
-            holding.add(next);
+            if (endOfHold(next).isAfter(now)) { holding.add(next); }
         }
     }
 
+    /** The feeds whose holds have run out since this was last asked. */
+    public List<String> takeRunOut() {
+        List<String> sources = List.copyOf(runOut);
+        runOut.clear();
+        return sources;
+    }
+
     private Instant endOfHold(Feed feed) {
-        return upSince == null ? Instant.MAX : later(feed.moved(), upSince).plus(holdMax);
+        return upSince == null ? Instant.MAX : later(feed.renewed(), upSince).plus(holdMax);
     }
 
     private static Instant later(Instant one, Instant other) {
@@ -91,6 +103,7 @@ public final class DeadlineHolds {
             Feed feed = behind.next();
             if (!endOfHold(feed).isAfter(now)) {
                 behind.remove();
+ runOut.add(feed.source());
             } else if (!feed.source().equals(source)) {
                 horizon = feed.upTo().isBefore(horizon) ? feed.upTo() : horizon;
                 break;

@@ -101,7 +101,7 @@ final class Firings {
 
     /** A question, snapshot or bookmark appends nothing. Nor may a start, until its programme has been taken and its journal claimed. */
     private static boolean waitsForTimers(Submission submission) {
-        return submission instanceof Submission.Emissions || submission instanceof Submission.Fed
+        return (submission instanceof Submission.Emissions || submission instanceof Submission.Fed)
                 ? !submission.emissions().isEmpty()
                 : !(submission instanceof Submission.Question
                         || submission instanceof Submission.SetBookmark
