@@ -2,11 +2,6 @@ package dev.bowline.actors;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.HashSet;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.util.Set;
-
 import dev.bowline.actors.internal.Operation;
 import dev.bowline.core.Bookmark;
 import dev.bowline.core.Emission;
@@ -19,12 +14,16 @@ import dev.bowline.membrane.AlarmClock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Takes feeds' batches into the inbox, and holds deadlines back for what they have yet to send. Only the machine actor's thread calls it. */
 final class FeedIntake {
@@ -74,7 +73,10 @@ final class FeedIntake {
 
     void warnOfHoldsThatRanOut() {
         for (String source : holds.takeRunOut()) {
-            LOG.warn("machine {}: deadlines no longer wait for {}, from which it has taken nothing for bowline.deadline-hold. If that feed has gone for good, drop its bookmark", setup.id(), source);
+            LOG.warn(
+                    "machine {}: deadlines no longer wait for {}, from which it has taken nothing for bowline.deadline-hold. If that feed has gone for good, drop its bookmark",
+                    setup.id(),
+                    source);
         }
     }
 
@@ -203,11 +205,16 @@ final class FeedIntake {
                 asked.complete(reply);
             }
             // A machine that is full may need its deadlines to make room.
-            boolean isShutOut = taken == 0 && stop instanceof Reply.Overloaded && !Operation.WriteBatch.POSTPONED.equals(stop);
+            boolean isShutOut =
+                    taken == 0 && stop instanceof Reply.Overloaded && !Operation.WriteBatch.POSTPONED.equals(stop);
             if (!isShutOut) {
                 shutOut.remove(source);
             } else if (shutOut.add(source)) {
-                LOG.warn("machine {}: {} waits, since {}", setup.id(), source, ((Reply.Overloaded) requireNonNull(stop)).reason());
+                LOG.warn(
+                        "machine {}: {} waits, since {}",
+                        setup.id(),
+                        source,
+                        ((Reply.Overloaded) requireNonNull(stop)).reason());
             }
             report(source, found.isPresent() ? timeOf(batch, items) : Instant.MAX, !isShutOut);
         }

@@ -196,7 +196,7 @@ final class MachineActor extends AbstractBehavior<Command> {
         inbox.settle(committed.step().outcomes());
         alarm.nextIs(committed.step().openWork().nextDeadline());
         committed.step().commit().ifPresent(setup.watches()::match);
- feeds.warnOfHoldsThatRanOut();
+        feeds.warnOfHoldsThatRanOut();
     }
 
     private void advance(Internal.Committed committed, long nanos) {

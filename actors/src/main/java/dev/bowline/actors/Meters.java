@@ -63,7 +63,9 @@ final class Meters {
                         .baseUnit("seconds")
                         .tags(tags)
                         .register(registry),
-                Gauge.builder("bowline.deadlines.overdue", () -> secondsSince(open.nextDeadline().filter(Instant.EPOCH::isBefore), clock))
+                Gauge.builder(
+                                "bowline.deadlines.overdue",
+                                () -> secondsSince(open.nextDeadline().filter(Instant.EPOCH::isBefore), clock))
                         .description("How long the first deadline has been due without firing")
                         .baseUnit("seconds")
                         .tags(tags)

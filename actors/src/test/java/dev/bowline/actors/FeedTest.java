@@ -1,29 +1,28 @@
 package dev.bowline.actors;
 
-import io.micrometer.core.instrument.MeterRegistry;
-import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
-
-import org.junit.jupiter.api.AfterEach;
-import java.util.ArrayList;
-import java.util.concurrent.CompletableFuture;
-import org.apache.pekko.Done;
-import java.time.Duration;
-import dev.bowline.core.Emission;
-import org.junit.jupiter.params.provider.EnumSource;
-import java.time.Instant;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.bowline.config.Programme;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import dev.bowline.core.Trace;
-import dev.bowline.core.Tuple;
+import static dev.bowline.actors.Rig.fact;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import static dev.bowline.actors.Rig.fact;
+import dev.bowline.config.Programme;
+import dev.bowline.core.Emission;
+import dev.bowline.core.Trace;
+import dev.bowline.core.Tuple;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.pekko.Done;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class FeedTest {
     private static final Programme ORDERS = Programme.parse("""
@@ -35,14 +34,16 @@ class FeedTest {
                 wind: {timeout: 10m, expires_as: lapsed}
                 writes: shipped
             """);
-    private static final Feed.Refusals NEVER = (item, reason) -> CompletableFuture.failedStage(new AssertionError(reason));
+    private static final Feed.Refusals NEVER =
+            (item, reason) -> CompletableFuture.failedStage(new AssertionError(reason));
 
     private final SteppedSystem stepped = SteppedSystem.seeded(17);
     private final Rig rig = new Rig();
     private final MeterRegistry meters = new SimpleMeterRegistry();
     private Machine machine = start();
 
-    private Machine start(String... settings) { return rig.machine(ORDERS, settings).metrics(meters).start(stepped.system);
+    private Machine start(String... settings) {
+        return rig.machine(ORDERS, settings).metrics(meters).start(stepped.system);
     }
 
     @AfterEach
@@ -63,7 +64,9 @@ class FeedTest {
     }
 
     private static List<Feed.Item> notes(int... positions) {
-        return IntStream.of(positions).mapToObj(at -> item(at, 0, "k" + at, "note")).toList();
+        return IntStream.of(positions)
+                .mapToObj(at -> item(at, 0, "k" + at, "note"))
+                .toList();
     }
 
     private void send(Feed feed, long next, Instant upTo, List<Feed.Item> items) {
@@ -101,7 +104,8 @@ class FeedTest {
 
         assertThat(stepped.await(machine.feed("f", "topic-1", 100)).position()).isEqualTo(9);
         assertThat(keysOf("note")).containsExactly("k0", "k2", "k5");
-        assertThat(stepped.await(machine.bookmarks()).get("bowline:feed/f").sequence()).isEqualTo(9);
+        assertThat(stepped.await(machine.bookmarks()).get("bowline:feed/f").sequence())
+                .isEqualTo(9);
     }
 
     @ParameterizedTest
@@ -109,7 +113,8 @@ class FeedTest {
     void aWriteThatFailsIsMadeGood(MemoryDisk.Fault fault) {
         Feed feed = open("f");
         rig.disk.arm(fault, 1);
-        CompletableFuture<Done> sent = feed.send(notes(0, 1, 2), 3, Instant.MAX, NEVER).toCompletableFuture();
+        CompletableFuture<Done> sent =
+                feed.send(notes(0, 1, 2), 3, Instant.MAX, NEVER).toCompletableFuture();
         stepped.await(sent);
 
         assertThat(rig.disk.struck()).containsExactly(fault);
@@ -125,12 +130,20 @@ class FeedTest {
                 item(1, 0, "k1", "misspelt"),
                 new Feed.Item(2, minute(0), List.of(falseAnswer), Trace.NONE),
                 item(3, 0, "k3", "note"));
-        assertThatThrownBy(() -> stepped.await(feed.send(items, 4, Instant.MAX, (item, reason) -> CompletableFuture.failedStage(new IllegalStateException(reason)))))
+        assertThatThrownBy(() -> stepped.await(feed.send(
+                        items,
+                        4,
+                        Instant.MAX,
+                        (item, reason) -> CompletableFuture.failedStage(new IllegalStateException(reason)))))
                 .hasMessageContaining("no input of the programme writes misspelt");
         assertThat(open("f").position()).isOne();
 
         List<Long> refused = new ArrayList<>();
-        stepped.await(feed.send(items, 4, Instant.MAX, (item, reason) -> CompletableFuture.completedStage(refused.add(item.position()))));
+        stepped.await(feed.send(
+                items,
+                4,
+                Instant.MAX,
+                (item, reason) -> CompletableFuture.completedStage(refused.add(item.position()))));
         assertThat(refused).containsExactly(1L, 2L);
         assertThat(keysOf("note")).containsExactly("k0", "k3");
         assertThat(feed.position()).isEqualTo(4);
@@ -158,14 +171,17 @@ class FeedTest {
         stepped.await(machine.dropBookmark("bowline:feed/f"));
         open("f");
 
-        assertThatThrownBy(() -> send(feed, 6, Instant.MAX, notes(5))).hasMessageContaining("was at 5, but is now at 0");
+        assertThatThrownBy(() -> send(feed, 6, Instant.MAX, notes(5)))
+                .hasMessageContaining("was at 5, but is now at 0");
     }
 
     @Test
     void positionsMustRise() {
         Feed feed = open("f");
-        assertThatThrownBy(() -> feed.send(notes(3, 3), 9, Instant.MAX, NEVER)).hasMessageContaining("3 comes before 3");
-        assertThatThrownBy(() -> feed.send(notes(3), 3, Instant.MAX, NEVER)).isInstanceOf(IllegalArgumentException.class);
+        assertThatThrownBy(() -> feed.send(notes(3, 3), 9, Instant.MAX, NEVER))
+                .hasMessageContaining("3 comes before 3");
+        assertThatThrownBy(() -> feed.send(notes(3), 3, Instant.MAX, NEVER))
+                .isInstanceOf(IllegalArgumentException.class);
     }
 
     @Test
@@ -199,7 +215,9 @@ class FeedTest {
     @Test
     void aLateItemWaitsForTheFeedsThatAreFurtherBehind() {
         placeTwoAndCrash("ahead", "behind");
-        CompletableFuture<Done> late = open("ahead").send(List.of(item(0, 11, "b", "paid")), 1, minute(60), NEVER).toCompletableFuture();
+        CompletableFuture<Done> late = open("ahead")
+                .send(List.of(item(0, 11, "b", "paid")), 1, minute(60), NEVER)
+                .toCompletableFuture();
         Feed behind = open("behind");
         stepped.runUntilIdle();
         assertThat(late).isNotDone();
@@ -229,10 +247,13 @@ class FeedTest {
     void aFeedThatFillsTheMachineLetsItsDeadlinesMakeRoom() {
         stepped.kill(machine);
         machine = start("limits.state-bytes = 200KiB");
-        List<Feed.Item> orders = IntStream.range(0, 400).mapToObj(at -> item(at, 0, "k" + at, "placed")).toList();
+        List<Feed.Item> orders = IntStream.range(0, 400)
+                .mapToObj(at -> item(at, 0, "k" + at, "placed"))
+                .toList();
         Feed feed = open("f");
         VirtualTime time = new VirtualTime(stepped);
-        CompletableFuture<Done> sent = feed.send(orders, 400, Instant.MAX, NEVER).toCompletableFuture();
+        CompletableFuture<Done> sent =
+                feed.send(orders, 400, Instant.MAX, NEVER).toCompletableFuture();
         time.pass(Duration.ofSeconds(2));
         assertThat(feed.position()).isBetween(1L, 399L);
 

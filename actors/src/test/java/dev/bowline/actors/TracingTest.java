@@ -1,36 +1,17 @@
 package dev.bowline.actors;
 
-import java.io.IOException;
-import java.net.URI;
-
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
-import dev.bowline.core.internal.log.Commit;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.time.Duration;
-import dev.bowline.core.reading.Entry;
-import dev.bowline.membrane.HttpController;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
-import java.time.Instant;
-import dev.bowline.core.json.JsonObject;
-import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.bowline.config.Programme;
-import org.junit.jupiter.api.Test;
-import dev.bowline.core.Trace;
-import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import static dev.bowline.actors.Rig.SYSTEM;
 import static dev.bowline.actors.Rig.await;
 import static dev.bowline.actors.Rig.fact;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.net.httpserver.HttpServer;
+import dev.bowline.config.Programme;
+import dev.bowline.core.Trace;
+import dev.bowline.core.internal.log.Commit;
+import dev.bowline.core.json.JsonObject;
+import dev.bowline.core.reading.Entry;
+import dev.bowline.membrane.HttpController;
 import io.micrometer.observation.Observation;
 import io.micrometer.observation.ObservationHandler;
 import io.micrometer.observation.ObservationRegistry;
@@ -50,6 +31,23 @@ import io.opentelemetry.sdk.testing.exporter.InMemorySpanExporter;
 import io.opentelemetry.sdk.trace.SdkTracerProvider;
 import io.opentelemetry.sdk.trace.data.SpanData;
 import io.opentelemetry.sdk.trace.export.SimpleSpanProcessor;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.URI;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** With OpenTelemetry's own tracer. */
 class TracingTest {
@@ -72,13 +70,18 @@ class TracingTest {
 
     @BeforeEach
     void setUp() throws IOException {
-        Tracer otel = SdkTracerProvider.builder().addSpanProcessor(SimpleSpanProcessor.create(spans)).build().get("test");
+        Tracer otel = SdkTracerProvider.builder()
+                .addSpanProcessor(SimpleSpanProcessor.create(spans))
+                .build()
+                .get("test");
         OtelTracer tracer = new OtelTracer(otel, new OtelCurrentTraceContext(), event -> {});
-        OtelPropagator propagator = new OtelPropagator(ContextPropagators.create(W3CTraceContextPropagator.getInstance()), otel);
-        registry.observationConfig().observationHandler(new ObservationHandler.FirstMatchingCompositeObservationHandler(
-                new PropagatingSenderTracingObservationHandler<>(tracer, propagator),
-                new PropagatingReceiverTracingObservationHandler<>(tracer, propagator),
-                new DefaultTracingObservationHandler(tracer)));
+        OtelPropagator propagator =
+                new OtelPropagator(ContextPropagators.create(W3CTraceContextPropagator.getInstance()), otel);
+        registry.observationConfig()
+                .observationHandler(new ObservationHandler.FirstMatchingCompositeObservationHandler(
+                        new PropagatingSenderTracingObservationHandler<>(tracer, propagator),
+                        new PropagatingReceiverTracingObservationHandler<>(tracer, propagator),
+                        new DefaultTracingObservationHandler(tracer)));
         hook = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         hook.createContext("/", exchange -> {
             traceparents.add(Optional.ofNullable(exchange.getRequestHeaders().getFirst("traceparent")));
@@ -97,10 +100,13 @@ class TracingTest {
         return rig.machine(ORDERS)
                 .function("charge", JsonObject.class, (scope, request) -> {
                     CompletableFuture<String> outcome = charge;
-                    tracesInFunction.put(request.key(), Span.current().getSpanContext().getTraceId());
+                    tracesInFunction.put(
+                            request.key(), Span.current().getSpanContext().getTraceId());
                     return outcome;
                 })
-                .controller(HttpController.of("hook", URI.create("http://127.0.0.1:" + hook.getAddress().getPort())));
+                .controller(HttpController.of(
+                        "hook",
+                        URI.create("http://127.0.0.1:" + hook.getAddress().getPort())));
     }
 
     private Machine traced() {
@@ -116,7 +122,10 @@ class TracingTest {
     }
 
     private SpanData span(String name) {
-        return spans.getFinishedSpanItems().stream().filter(span -> span.getName().equals(name)).findFirst().orElseThrow();
+        return spans.getFinishedSpanItems().stream()
+                .filter(span -> span.getName().equals(name))
+                .findFirst()
+                .orElseThrow();
     }
 
     @Test
@@ -128,9 +137,14 @@ class TracingTest {
             await(machine.quiescence());
 
             assertThat(tracesInFunction).isEqualTo(Map.of("a", one, "b", other));
-            assertThat(traceparents).map(header -> header.orElseThrow().split("-", -1)[1]).containsExactly(one, other);
-            assertThat(span("bowline.emit").getParentSpanId()).isEqualTo(span("caller").getSpanId());
-            assertThat(List.of(span("charge"), span("hook"))).map(SpanData::getParentSpanId).containsOnly(span("bowline.emit").getSpanId());
+            assertThat(traceparents)
+                    .map(header -> header.orElseThrow().split("-", -1)[1])
+                    .containsExactly(one, other);
+            assertThat(span("bowline.emit").getParentSpanId())
+                    .isEqualTo(span("caller").getSpanId());
+            assertThat(List.of(span("charge"), span("hook")))
+                    .map(SpanData::getParentSpanId)
+                    .containsOnly(span("bowline.emit").getSpanId());
             assertThat(rig.disk.tuples().toString()).doesNotContain(one);
         }
     }
@@ -155,11 +169,13 @@ class TracingTest {
         try (Machine machine = traced()) {
             await(machine.respond("asked", "approve#1", true));
             await(machine.quiescence());
-rig.clock.advance(Duration.ofHours(1));
+            rig.clock.advance(Duration.ofHours(1));
             await(machine.quiescence());
         }
         assertThat(tracesInFunction).isEqualTo(traces);
-        assertThat(traceparents).map(header -> header.orElseThrow().split("-", -1)[1]).containsExactlyInAnyOrderElementsOf(traces.values());
+        assertThat(traceparents)
+                .map(header -> header.orElseThrow().split("-", -1)[1])
+                .containsExactlyInAnyOrderElementsOf(traces.values());
     }
 
     @Test
@@ -169,14 +185,17 @@ rig.clock.advance(Duration.ofHours(1));
             Rig.feed(machine, "a", "placed");
         }
         assertThat(span("charge").getStatus().getStatusCode()).isEqualTo(StatusCode.ERROR);
-        assertThat(span("charge").getAttributes().asMap()).containsEntry(AttributeKey.stringKey("outcome"), "error").containsEntry(AttributeKey.stringKey("uid"), "charge#1");
+        assertThat(span("charge").getAttributes().asMap())
+                .containsEntry(AttributeKey.stringKey("outcome"), "error")
+                .containsEntry(AttributeKey.stringKey("uid"), "charge#1");
     }
 
     @Test
     void aMessagesTraceIsRelayed() {
         String id = "0af7651916cd43dd8448eb211c80319c";
         try (Machine machine = traced()) {
-            Trace trace = machine.tracing().relay("consume", Map.of("traceparent", "00-" + id + "-b7ad6b7169203331-01")::get);
+            Trace trace =
+                    machine.tracing().relay("consume", Map.of("traceparent", "00-" + id + "-b7ad6b7169203331-01")::get);
             Feed.Item item = new Feed.Item(0, Instant.EPOCH, List.of(fact("a", "placed")), trace);
             await(await(machine.feed("f", "f", 0)).send(List.of(item), 1, Instant.MAX, (bad, reason) -> null));
             await(machine.quiescence());
@@ -191,12 +210,15 @@ rig.clock.advance(Duration.ofHours(1));
             await(machine.quiescence());
         }
         assertThat(traceparents).containsExactly(Optional.empty());
-        assertThat(rig.disk.commits().stream().flatMap(Commit::entries)).map(Entry::trace).containsOnly(Trace.NONE);
+        assertThat(rig.disk.commits().stream().flatMap(Commit::entries))
+                .map(Entry::trace)
+                .containsOnly(Trace.NONE);
     }
 
     @Test
     void aHeaderThatCannotBeKeptIsLeftOut() {
-        Trace trace = new Trace(Map.of("traceparent", "00-1", "baggage", "x".repeat(3000), "tracestate", "a\r\nHost: b"));
+        Trace trace =
+                new Trace(Map.of("traceparent", "00-1", "baggage", "x".repeat(3000), "tracestate", "a\r\nHost: b"));
         assertThat(trace.headers()).containsOnlyKeys("traceparent");
     }
 }

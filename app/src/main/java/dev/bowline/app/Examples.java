@@ -4,9 +4,9 @@ import dev.bowline.config.Programme;
 import dev.bowline.core.Emission;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.files.BadInput;
-import dev.bowline.files.CsvFeed;
-import dev.bowline.files.FactsFeed;
+import dev.bowline.files.CsvFacts;
 import dev.bowline.files.InputFile;
+import dev.bowline.files.JsonFacts;
 import dev.bowline.files.TableSettings;
 import dev.bowline.membrane.Controller;
 import dev.bowline.server.ExampleGraph;
@@ -74,10 +74,10 @@ record Examples(List<Path> folders) {
         Path lines = folder.resolve("facts.jsonl");
         Optional<Path> csv = soleCsv(folder);
         if (Files.isRegularFile(lines)) {
-            new FactsFeed(InputFile.of(lines.toString())).forEach(row -> facts.add(row.fact()));
+            new JsonFacts(InputFile.of(lines.toString())).forEach(row -> facts.add(row.fact()));
         } else if (csv.isPresent() && !programme.inputs().isEmpty()) {
             Programme.Input input = programme.inputs().get(0);
-            new CsvFeed(InputFile.of(csv.get().toString()), TableSettings.NONE, input, "sample", null, Set.of())
+            new CsvFacts(InputFile.of(csv.get().toString()), TableSettings.NONE, input, "sample", null, Set.of())
                     .forEach(row -> facts.add(row.fact()));
             input.ends().ifPresent(type -> facts.add(Emission.fact("sample", type, JsonObject.EMPTY)));
         }

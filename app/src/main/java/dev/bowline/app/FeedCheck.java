@@ -2,7 +2,7 @@ package dev.bowline.app;
 
 import dev.bowline.actors.FactCheck;
 import dev.bowline.config.Programme;
-import dev.bowline.files.Feed;
+import dev.bowline.files.InputFacts;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,7 +23,7 @@ final class FeedCheck {
         this.facts = facts;
     }
 
-    void check(Feed feed) {
+    void check(InputFacts feed) {
         feed.forEach(row -> facts.refusal(row.id(), List.of(row.fact()))
                 .or(() -> FactCheck.mismatch(row.fact().fact(), inputs, false))
                 .or(() -> problemWithId(row, feed))
@@ -32,7 +32,7 @@ final class FeedCheck {
                 }));
     }
 
-    private Optional<String> problemWithId(Feed.Row row, Feed feed) {
+    private Optional<String> problemWithId(InputFacts.Row row, InputFacts feed) {
         if (row.id() == null) {
             return Optional.empty();
         }

@@ -3,10 +3,10 @@ package dev.bowline.app;
 import dev.bowline.app.table.TableOptions;
 import dev.bowline.config.Programme;
 import dev.bowline.files.BadInput;
-import dev.bowline.files.CsvFeed;
-import dev.bowline.files.FactsFeed;
-import dev.bowline.files.Feed;
+import dev.bowline.files.CsvFacts;
+import dev.bowline.files.InputFacts;
 import dev.bowline.files.InputFile;
+import dev.bowline.files.JsonFacts;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -52,25 +52,25 @@ final class FeedOptions implements AutoCloseable {
     }
 
     /** The {@code --input}s in order, then the {@code --facts}. */
-    List<Feed> open(Programme programme) {
-        List<Feed> feeds = new ArrayList<>();
+    List<InputFacts> open(Programme programme) {
+        List<InputFacts> feeds = new ArrayList<>();
         for (int i = 0; i < inputs.size(); i++) {
             feeds.add(input(inputs.get(i), Collections.frequency(inputs.subList(0, i), inputs.get(i)), programme));
         }
-        facts.forEach(file -> feeds.add(new FactsFeed(file(file))));
+        facts.forEach(file -> feeds.add(new JsonFacts(file(file))));
         Set<List<Object>> seen = new HashSet<>();
-        for (Feed feed : feeds) {
+        for (InputFacts feed : feeds) {
             if (feed.identity().isPresent() && !seen.add(List.of(feed.reading(), feed.identity()))) {
                 throw BadInput.at(feed.name(), 0, "it is named twice, and would be fed only once");
             }
         }
-        if (keyColumn != null && feeds.stream().noneMatch(CsvFeed.class::isInstance)) {
+        if (keyColumn != null && feeds.stream().noneMatch(CsvFacts.class::isInstance)) {
             throw new BadInput("--key-column needs an --input NAME=@FILE.csv");
         }
         return feeds;
     }
 
-    private Feed input(String argument, int repeat, Programme programme) {
+    private InputFacts input(String argument, int repeat, Programme programme) {
         String[] parts = argument.split("=", 2);
         if (parts.length < 2) {
             throw new BadInput("--input " + argument + ": write NAME=VALUE or NAME=@FILE.csv");
@@ -81,9 +81,9 @@ final class FeedOptions implements AutoCloseable {
                 .orElseThrow(() -> new BadInput("--input " + parts[0] + ": the programme has no such input; it has "
                         + programme.inputs().stream().map(Programme.Input::id).toList()));
         return parts[1].startsWith("@")
-                ? new CsvFeed(
+                ? new CsvFacts(
                         file(parts[1].substring(1)), table.settings(), input, key, keyColumn, programme.fieldsOf(input))
-                : new ValueFeed(input, key, parts[1], repeat, table.settings());
+                : new ValueFacts(input, key, parts[1], repeat, table.settings());
     }
 
     private InputFile file(String argument) {

@@ -7,8 +7,8 @@ import dev.bowline.core.json.JsonArray;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.files.BadInput;
 import dev.bowline.files.Bytes;
-import dev.bowline.files.CsvFeed;
-import dev.bowline.files.Feed;
+import dev.bowline.files.CsvFacts;
+import dev.bowline.files.InputFacts;
 import java.nio.file.Path;
 import java.security.MessageDigest;
 import java.util.Comparator;
@@ -23,12 +23,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * How far one feed has been fed, as its bookmark records it: a count of rows and a digest of them. A table's digest is
  * of its cells' text, so neither other line ends nor a schema that types the cells changes it. A bookmark with no
- * version is of version 1, which digests the facts of a {@link Feed.FirstReading}.
+ * version is of version 1, which digests the facts of an {@link InputFacts.FirstReading}.
  */
 final class FeedPosition {
     private static final int VERSION = 2;
 
-    private final Feed feed;
+    private final InputFacts feed;
     private final String source;
     private final long rowsBefore;
     private final long endedRows;
@@ -38,7 +38,7 @@ final class FeedPosition {
     private byte[] digest = new byte[0];
     private final MessageDigest sha256 = Bytes.sha256();
 
-    private FeedPosition(Feed feed, Bookmark from) {
+    private FeedPosition(InputFacts feed, Bookmark from) {
         this.feed = feed;
         this.source = from.source();
         this.sequence = from.sequence();
@@ -47,7 +47,7 @@ final class FeedPosition {
     }
 
     /** Where to resume. A file whose fed rows have changed is refused; one that has only moved is recognised. */
-    static FeedPosition of(Feed feed, Map<String, Bookmark> bookmarks) {
+    static FeedPosition of(InputFacts feed, Map<String, Bookmark> bookmarks) {
         String name =
                 " " + feed.identity().map(Path::getFileName).map(Path::toString).orElse("") + " in ";
         String folder = feed.identity().map(Path::getParent).map(Path::toString).orElse("");
@@ -84,7 +84,7 @@ final class FeedPosition {
     }
 
     /** Other rows from the same bytes are not new ones: a schema or an option has moved the header or the separator. */
-    private static void refuseCopy(Feed feed, Bookmark namesake, String folder) {
+    private static void refuseCopy(InputFacts feed, Bookmark namesake, String folder) {
         if (namesake.place().path("file") instanceof JsonArray fed
                 && fed.equals(
                         fingerprint(feed.identity().orElseThrow(), fed.get(0).asLong()))) {
@@ -102,8 +102,8 @@ final class FeedPosition {
     }
 
     /** Nothing if the feed does not start with the bookmark's rows. */
-    private static Optional<FeedPosition> resume(Feed feed, Bookmark bookmark) {
-        List<Feed.FirstReading> readings = bookmark.place().has("version") ? List.of() : feed.firstReadings();
+    private static Optional<FeedPosition> resume(InputFacts feed, Bookmark bookmark) {
+        List<InputFacts.FirstReading> readings = bookmark.place().has("version") ? List.of() : feed.firstReadings();
         if (!readings.isEmpty()) {
             return readings.stream()
                     .flatMap(reading -> migrate(feed, bookmark, reading).stream())
@@ -119,7 +119,7 @@ final class FeedPosition {
     }
 
     /** The two readings may count titles and remarks differently, so the counts are carried over by their lines. */
-    private static Optional<FeedPosition> migrate(Feed feed, Bookmark bookmark, Feed.FirstReading reading) {
+    private static Optional<FeedPosition> migrate(InputFacts feed, Bookmark bookmark, InputFacts.FirstReading reading) {
         FeedPosition trial = new FeedPosition(feed, bookmark);
         AtomicLong fedLine = new AtomicLong(-1);
         AtomicLong endedLine = new AtomicLong(-1);
@@ -148,7 +148,7 @@ final class FeedPosition {
     }
 
     /** Takes the next row, and returns whether it has yet to be fed. */
-    boolean pass(Feed.Row row) {
+    boolean pass(InputFacts.Row row) {
         sha256.update(digest);
         String text = row.text() != null
                 ? row.text()
@@ -168,7 +168,7 @@ final class FeedPosition {
         Path path = feed.identity().orElse(null);
         if (path == null) {
             return null;
-        } else if (file == null && feed instanceof CsvFeed) {
+        } else if (file == null && feed instanceof CsvFacts) {
             file = fingerprint(path, path.toFile().length());
         }
         JsonObject place = JsonObject.of("rows", rows, "digest", digest())
@@ -181,7 +181,7 @@ final class FeedPosition {
         return HexFormat.of().formatHex(digest);
     }
 
-    Feed feed() {
+    InputFacts feed() {
         return feed;
     }
 

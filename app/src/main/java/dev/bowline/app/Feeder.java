@@ -16,7 +16,7 @@ import dev.bowline.core.json.JsonArray;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.files.BadInput;
 import dev.bowline.files.Bytes;
-import dev.bowline.files.Feed;
+import dev.bowline.files.InputFacts;
 import dev.bowline.membrane.Stages;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -41,7 +41,8 @@ final class Feeder {
 
     private record Ending(@Nullable String key, String factType) {}
 
-    private record Sent(CompletionStage<Receipt> receipt, long bytes, Feed feed, long line, Consumer<Receipt> then) {}
+    private record Sent(
+            CompletionStage<Receipt> receipt, long bytes, InputFacts feed, long line, Consumer<Receipt> then) {}
 
     private final Machine machine;
     private final boolean lockstep;
@@ -66,7 +67,7 @@ final class Feeder {
     }
 
     /** Feeds what has not been fed before, then the {@code ends} facts, and returns when all of that is durable. */
-    List<FeedPosition> feed(List<Feed> feeds, Set<String> forgottenKeys) {
+    List<FeedPosition> feed(List<InputFacts> feeds, Set<String> forgottenKeys) {
         Map<String, Bookmark> bookmarks =
                 machine.bookmarks().toCompletableFuture().join();
         List<FeedPosition> positions =
@@ -109,7 +110,7 @@ final class Feeder {
     }
 
     private void feedRows(FeedPosition position) {
-        Feed feed = position.feed();
+        InputFacts feed = position.feed();
         feed.forEach(row -> {
             boolean unfed = position.pass(row);
             boolean resumable = feed.identity().isPresent();
@@ -127,7 +128,7 @@ final class Feeder {
         });
     }
 
-    private void noteEndings(Feed.Row row, String after) {
+    private void noteEndings(InputFacts.Row row, String after) {
         inputs.stream()
                 .filter(input -> input.writes().equals(row.fact().fact().type()))
                 .flatMap(input -> input.ends().stream())
@@ -145,7 +146,7 @@ final class Feeder {
             @Nullable String id,
             List<Emission> emissions,
             @Nullable Bookmark bookmark,
-            Feed feed,
+            InputFacts feed,
             long line,
             Consumer<Receipt> then) {
         long bytes = emissions.stream()

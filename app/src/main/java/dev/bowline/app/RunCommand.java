@@ -11,7 +11,7 @@ import dev.bowline.config.Programme;
 import dev.bowline.core.JournalInUseException;
 import dev.bowline.core.reading.Reading;
 import dev.bowline.files.BadInput;
-import dev.bowline.files.Feed;
+import dev.bowline.files.InputFacts;
 import dev.bowline.membrane.Controller;
 import dev.bowline.membrane.Stages;
 import dev.bowline.persistence.Trim;
@@ -92,7 +92,7 @@ final class RunCommand implements Callable<Integer> {
         Programme programme = controllerOptions.compile(programmePath, controllers);
         List<Consumer<Machine>> steps = interventions.steps(err());
         try (FeedOptions options = feedOptions) {
-            List<Feed> feeds = options.open(programme);
+            List<InputFacts> feeds = options.open(programme);
             feeds.forEach(new FeedCheck(programme, facts)::check);
             programme.warnings().forEach(err()::println);
             Path folder = dataFolder(settings);

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * The facts that a bookmark of version 1 digests for a CSV file: commas separate, the first row is the header, and a
  * cell is a JSON number or text. This is a stored format, so it must not follow the reader. Its facts are never fed.
  */
-public final class FirstCsvReading implements Feed.FirstReading {
+public final class FirstCsvReading implements InputFacts.FirstReading {
     /** What the command line and the programme say of the file. */
     record Arguments(
             InputFile file,
@@ -46,7 +46,7 @@ public final class FirstCsvReading implements Feed.FirstReading {
     }
 
     /** A heading took the letter case of a field that the programme knew then, and it may know more by now. */
-    static List<Feed.FirstReading> all(Arguments arguments) {
+    static List<InputFacts.FirstReading> all(Arguments arguments) {
         Charset given = arguments.encoding();
         Charset encoding = given.name().startsWith("UTF") ? given : StandardCharsets.UTF_8;
         DelimitedText text = new DelimitedText(
@@ -73,7 +73,7 @@ public final class FirstCsvReading implements Feed.FirstReading {
                         && !respelt.get(i).equals(arguments.keyColumn()))
                 .toArray();
         return (doubtful.length > MIXED_MAX ? IntStream.of(0, -1) : IntStream.range(0, 1 << doubtful.length))
-                .<Feed.FirstReading>mapToObj(asWritten -> {
+                .<InputFacts.FirstReading>mapToObj(asWritten -> {
                     List<String> names = new ArrayList<>(respelt);
                     IntStream.range(0, doubtful.length)
                             .filter(bit -> (asWritten >> bit & 1) == 1)
@@ -94,7 +94,7 @@ public final class FirstCsvReading implements Feed.FirstReading {
     }
 
     @Override
-    public void forFirst(long count, Consumer<Feed.Row> action) {
+    public void forFirst(long count, Consumer<InputFacts.Row> action) {
         int keyIndex = names.indexOf(arguments.keyColumn());
         try {
             text.scan(rows -> {
@@ -106,7 +106,7 @@ public final class FirstCsvReading implements Feed.FirstReading {
                             JsonObject.Builder data = JsonObject.builder();
                             IntStream.range(0, names.size()).forEach(i -> data.put(names.get(i), cell(row.cell(i))));
                             String key = keyIndex < 0 ? arguments.key() : row.cell(keyIndex);
-                            action.accept(new Feed.Row(
+                            action.accept(new InputFacts.Row(
                                     Emission.fact(key, arguments.factType(), data.build()), null, row.line(), null));
                         });
                 return count;

@@ -8,8 +8,8 @@ import dev.bowline.core.Emission;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonArray;
 import dev.bowline.core.json.JsonObject;
-import dev.bowline.files.FactsFeed;
-import dev.bowline.files.Feed;
+import dev.bowline.files.InputFacts;
+import dev.bowline.files.JsonFacts;
 import dev.bowline.files.JsonFields;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -75,7 +75,7 @@ final class SubmissionApi extends AllDirectives {
         List<Batch> singles = new ArrayList<>();
         for (Json item : body instanceof JsonArray list ? list.items() : List.of(body)) {
             String place = body instanceof JsonArray ? "[" + singles.size() + "]: " : "";
-            Feed.Row row = ApiRequest.read(item, place, value -> FactsFeed.row(value, 0));
+            InputFacts.Row row = ApiRequest.read(item, place, value -> JsonFacts.row(value, 0));
             HttpError.throwIf(
                     422,
                     FactCheck.mismatch(row.fact().fact(), served.inputs(), true).map(place::concat));

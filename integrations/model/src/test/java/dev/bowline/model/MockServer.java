@@ -29,7 +29,8 @@ final class MockServer implements AutoCloseable {
             try (exchange) {
                 received.add(new Received(
                         exchange.getRequestURI().toString(),
-                        exchange.getRequestHeaders().getFirst("Authorization"), exchange.getRequestHeaders().getFirst("traceparent"),
+                        exchange.getRequestHeaders().getFirst("Authorization"),
+                        exchange.getRequestHeaders().getFirst("traceparent"),
                         Json.parse(new String(exchange.getRequestBody().readAllBytes(), UTF_8))));
                 next.headers().forEach(exchange.getResponseHeaders()::add);
                 exchange.sendResponseHeaders(next.status(), 0);

@@ -1,7 +1,5 @@
 package dev.bowline.model;
 
-import dev.bowline.membrane.Tracing;
-
 import static dev.bowline.model.Requests.INFERENCE;
 import static dev.bowline.model.Requests.OBJECT;
 import static dev.bowline.model.Requests.TEXT;
@@ -19,6 +17,7 @@ import dev.bowline.membrane.Answer;
 import dev.bowline.membrane.Controller;
 import dev.bowline.membrane.HttpController;
 import dev.bowline.membrane.Request;
+import dev.bowline.membrane.Tracing;
 import dev.langchain4j.model.chat.ChatModel;
 import dev.langchain4j.model.openai.OpenAiChatModel;
 import io.micrometer.observation.Observation;

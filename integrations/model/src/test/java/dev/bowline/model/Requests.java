@@ -1,7 +1,5 @@
 package dev.bowline.model;
 
-import dev.bowline.membrane.Tracing;
-
 import com.typesafe.config.Config;
 import dev.bowline.core.BlobStore;
 import dev.bowline.core.json.Json;
@@ -10,6 +8,7 @@ import dev.bowline.membrane.Answer;
 import dev.bowline.membrane.Controller;
 import dev.bowline.membrane.ControllerContext;
 import dev.bowline.membrane.Request;
+import dev.bowline.membrane.Tracing;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Metrics;
 import java.util.concurrent.CompletableFuture;

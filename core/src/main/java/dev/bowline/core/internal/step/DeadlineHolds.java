@@ -1,14 +1,13 @@
 package dev.bowline.core.internal.step;
 
-import java.util.List;
-import java.util.Set;
-
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Iterator;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * Not thread-safe.
  */
 public final class DeadlineHolds {
-        private record Feed(String source, Instant upTo, Instant renewed) {}
+    private record Feed(String source, Instant upTo, Instant renewed) {}
 
     private final Duration holdMax;
     private final Map<String, Instant> progress = new HashMap<>();
@@ -57,10 +56,11 @@ public final class DeadlineHolds {
             holding.remove(last);
         }
         if (!upTo.equals(Instant.MAX)) {
-            Feed next =
-                    new Feed(source, upTo, last == null || renews ? now : last.renewed());
+            Feed next = new Feed(source, upTo, last == null || renews ? now : last.renewed());
             feeds.put(source, next);
-            if (endOfHold(next).isAfter(now)) { holding.add(next); }
+            if (endOfHold(next).isAfter(now)) {
+                holding.add(next);
+            }
         }
     }
 
@@ -103,7 +103,7 @@ public final class DeadlineHolds {
             Feed feed = behind.next();
             if (!endOfHold(feed).isAfter(now)) {
                 behind.remove();
- runOut.add(feed.source());
+                runOut.add(feed.source());
             } else if (!feed.source().equals(source)) {
                 horizon = feed.upTo().isBefore(horizon) ? feed.upTo() : horizon;
                 break;

@@ -1,33 +1,34 @@
 package dev.bowline.cluster.internal;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionStage;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.typesafe.config.ConfigFactory;
-import org.apache.pekko.Done;
-import java.time.Duration;
 import dev.bowline.actors.Feed;
-import dev.bowline.core.Emission;
-import java.time.Instant;
-import java.util.stream.IntStream;
-import dev.bowline.core.json.JsonObject;
-import java.util.List;
-import java.util.stream.LongStream;
 import dev.bowline.actors.Machine;
 import dev.bowline.actors.MachineException;
-import java.util.Map;
 import dev.bowline.actors.MemoryDisk;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.ParameterizedTest;
+import dev.bowline.actors.SteppedSystem;
+import dev.bowline.core.Emission;
+import dev.bowline.core.Trace;
+import dev.bowline.core.json.JsonObject;
+import dev.bowline.membrane.Stages;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.SplittableRandom;
-import dev.bowline.membrane.Stages;
-import dev.bowline.actors.SteppedSystem;
-import java.util.stream.Stream;
-import dev.bowline.core.Trace;
 import java.util.TreeSet;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.apache.pekko.Done;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** Every node feeds the same source into a simulated cluster, whose partitions move, fail and lose messages meanwhile. */
 class FeedSimulationTest {
@@ -50,8 +51,10 @@ class FeedSimulationTest {
     void eachItemIsTakenOnceAndInOrderAndItsTraceCrossesPartitions(long seed) {
         random = new SplittableRandom(seed);
         SteppedSystem stepped = SteppedSystem.seeded(seed);
-        String settings = "cluster.partitions = 4, cluster.resend-after = 2s, journal.restarts-max = 1000, journal.snapshot-every = 9000";
-        cluster = new SimulatedCluster(stepped, ConfigFactory.parseString(settings).atKey("bowline"), random.split(), event -> {});
+        String settings =
+                "cluster.partitions = 4, cluster.resend-after = 2s, journal.restarts-max = 1000, journal.snapshot-every = 9000";
+        cluster = new SimulatedCluster(
+                stepped, ConfigFactory.parseString(settings).atKey("bowline"), random.split(), event -> {});
         for (int position = 0; position < END; position += random.nextInt(1, 4)) {
             source.add(itemAt(position));
         }
@@ -75,10 +78,14 @@ class FeedSimulationTest {
 
     /** One in ten has a type that the programme does not take. */
     private Feed.Item itemAt(int position) {
-        JsonObject route = JsonObject.of("first", account(), "second", account()).with("third", account());
+        JsonObject route =
+                JsonObject.of("first", account(), "second", account()).with("third", account());
         List<Emission> tours = Stream.generate(this::account)
                 .limit(random.nextInt(1, 3))
-                .map(home -> Emission.fact(home, position % 10 == 3 ? "in.unknown" : "in.tour", route.with("home", home).with("serial", position)))
+                .map(home -> Emission.fact(
+                        home,
+                        position % 10 == 3 ? "in.unknown" : "in.tour",
+                        route.with("home", home).with("serial", position)))
                 .toList();
         return new Feed.Item(position, Instant.EPOCH, tours, new Trace(Map.of("serial", String.valueOf(position))));
     }
@@ -103,10 +110,16 @@ class FeedSimulationTest {
             return feed.send(List.of(), END, Instant.MAX, (item, reason) -> null);
         }
         long next = Math.min(END, from + random.nextInt(1, 14));
-        List<Feed.Item> items = source.stream().filter(item -> item.position() >= from && item.position() < next).toList();
+        List<Feed.Item> items = source.stream()
+                .filter(item -> item.position() >= from && item.position() < next)
+                .toList();
         CompletableFuture<Done> rested = new CompletableFuture<>();
         cluster.time.after(Duration.ofMillis(random.nextInt(800)), () -> rested.complete(Done.done()));
-        return feed.send(items, next, Instant.EPOCH, (item, reason) -> CompletableFuture.completedStage(refused.add(item.position())))
+        return feed.send(
+                        items,
+                        next,
+                        Instant.EPOCH,
+                        (item, reason) -> CompletableFuture.completedStage(refused.add(item.position())))
                 .thenCompose(sent -> rested)
                 .thenCompose(done -> sendOn(feed));
     }
@@ -116,7 +129,10 @@ class FeedSimulationTest {
         switch (random.nextInt(16)) {
             case 0, 1 -> cluster.weather.storm(random.nextBoolean() ? 0 : 10);
             case 2 -> cluster.move(partition);
-            case 3, 4 -> cluster.disks.get(partition).arm(random.nextBoolean() ? MemoryDisk.Fault.WRITE_LOST : MemoryDisk.Fault.WRITE_LANDED, 1);
+            case 3, 4 ->
+                cluster.disks
+                        .get(partition)
+                        .arm(random.nextBoolean() ? MemoryDisk.Fault.WRITE_LOST : MemoryDisk.Fault.WRITE_LANDED, 1);
             case 5 -> cluster.weather.echo();
             case 6 -> {
                 if (cluster.hosts().size() > 2) {
@@ -129,12 +145,21 @@ class FeedSimulationTest {
     }
 
     private void audit(Logs logs) {
-        Map<Boolean, List<Feed.Item>> byFault = source.stream().collect(Collectors.partitioningBy(item -> item.position() % 10 == 3));
-        assertThat(refused).containsExactlyElementsOf(byFault.get(true).stream().map(Feed.Item::position).toList());
-        List<Emission> wanted = byFault.get(false).stream().flatMap(item -> item.emissions().stream()).toList();
+        Map<Boolean, List<Feed.Item>> byFault =
+                source.stream().collect(Collectors.partitioningBy(item -> item.position() % 10 == 3));
+        assertThat(refused)
+                .containsExactlyElementsOf(
+                        byFault.get(true).stream().map(Feed.Item::position).toList());
+        List<Emission> wanted = byFault.get(false).stream()
+                .flatMap(item -> item.emissions().stream())
+                .toList();
         for (String account : Market.ACCOUNTS) {
-            assertThat(logs.on(account).filter(logged -> logged.type().startsWith("in.")).map(logged -> logged.tuple().emission()))
-                    .containsExactlyElementsOf(wanted.stream().filter(tour -> account.equals(tour.key())).toList());
+            assertThat(logs.on(account)
+                            .filter(logged -> logged.type().startsWith("in."))
+                            .map(logged -> logged.tuple().emission()))
+                    .containsExactlyElementsOf(wanted.stream()
+                            .filter(tour -> account.equals(tour.key()))
+                            .toList());
         }
         assertThat(logs.all().filter(logged -> logged.type().equals("hop.4")))
                 .hasSameSizeAs(wanted)

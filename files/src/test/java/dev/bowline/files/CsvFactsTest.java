@@ -22,7 +22,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** In these tables a tilde ends a line. */
-class CsvFeedTest {
+class CsvFactsTest {
     private static final String TYPED = """
             {"properties": {"id": {"type": "string"}, "amount": {"type": "number"}, "ok": {"type": "boolean"},
                             "day": {"type": "string", "format": "date"}, "at": {"type": "string", "format": "date-time"}}}""";
@@ -216,7 +216,7 @@ class CsvFeedTest {
         Programme.Input input =
                 new Programme.Input("row", "row", "value", Optional.empty(), Optional.of(Json.parse(schema)));
         List<Json> facts = new ArrayList<>();
-        new CsvFeed(file, Settings.of(setting), input, "k", null, Set.of())
+        new CsvFacts(file, Settings.of(setting), input, "k", null, Set.of())
                 .forEach(row -> facts.add(row.fact().fact().data()));
         return facts;
     }

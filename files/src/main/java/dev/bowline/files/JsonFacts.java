@@ -9,7 +9,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 
 /** {@code --facts}: one {@code {key, factType, data, id?}} a line. */
-public record FactsFeed(InputFile file) implements Feed {
+public record JsonFacts(InputFile file) implements InputFacts {
     @Override
     public String name() {
         return file.name();

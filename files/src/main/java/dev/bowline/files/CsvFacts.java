@@ -22,14 +22,14 @@ import org.jspecify.annotations.Nullable;
  * @param key the key of every row, unless there is a {@code keyColumn}
  * @param knownNames the fields that the programme reads; a heading that is spelt a little differently is taken for one
  */
-public record CsvFeed(
+public record CsvFacts(
         InputFile file,
         TableSettings settings,
         Programme.Input input,
         String key,
         @Nullable String keyColumn,
         Set<String> knownNames)
-        implements Feed {
+        implements InputFacts {
     @Override
     public String name() {
         return file.name();

@@ -8,7 +8,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Facts from a file or an argument. They can be read again and again: first to check them, then to feed them. */
-public interface Feed {
+public interface InputFacts {
     /**
      * One submission.
      *

@@ -10,8 +10,8 @@ import dev.bowline.core.json.JsonObject;
 import dev.bowline.files.BadInput;
 import dev.bowline.files.Bytes;
 import dev.bowline.files.FactCells;
-import dev.bowline.files.Feed;
 import dev.bowline.files.FirstCsvReading;
+import dev.bowline.files.InputFacts;
 import dev.bowline.files.TableSettings;
 import java.nio.file.Path;
 import java.util.List;
@@ -24,7 +24,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param repeat how many times the same argument came before it
  */
-record ValueFeed(Programme.Input input, String key, String value, int repeat, TableSettings settings) implements Feed {
+record ValueFacts(Programme.Input input, String key, String value, int repeat, TableSettings settings)
+        implements InputFacts {
     @Override
     public String name() {
         return "--input " + input.id();
