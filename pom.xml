@@ -30,6 +30,7 @@
     <module>testkit</module>
     <module>files</module>
     <module>server</module>
+    <module>integrations/spring</module>
     <module>app</module>
     <module>dist/bom</module>
     <module>dist</module>
@@ -40,6 +41,8 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <tests.timeout>600</tests.timeout>
     <slf4j.version>2.0.20</slf4j.version>
+    <!-- The starter is compiled against this. CI also tests those classes on Boot 4. -->
+    <spring-boot.version>3.5.16</spring-boot.version>
     <!-- Whether seeded tests run all their seeds and cases. -->
     <bowline.thorough>false</bowline.thorough>
     <errorprone.options>-XepDisableWarningsInGeneratedCode</errorprone.options>
@@ -135,6 +138,11 @@
       <dependency>
         <groupId>dev.bowline</groupId>
         <artifactId>bowline-server</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.bowline</groupId>
+        <artifactId>bowline-spring-boot-starter</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

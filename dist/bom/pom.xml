@@ -79,6 +79,11 @@
         <artifactId>bowline-server</artifactId>
         <version>${project.version}</version>
       </dependency>
+      <dependency>
+        <groupId>dev.bowline</groupId>
+        <artifactId>bowline-spring-boot-starter</artifactId>
+        <version>${project.version}</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 

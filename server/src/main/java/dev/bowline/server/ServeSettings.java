@@ -56,6 +56,8 @@ record ServeSettings(Config root, Map<String, Integer> limits, Duration runTimeo
         return root.getConfig("bowline.serve.http")
                 .atPath("pekko.http.server")
                 .withFallback(ConfigFactory.parseMap(sizes))
+                .withFallback(root.withOnlyPath("pekko.coordinated-shutdown.run-by-jvm-shutdown-hook"))
+                .withFallback(root.withOnlyPath("pekko.jvm-exit-on-fatal-error"))
                 .withFallback(ConfigFactory.defaultReference());
     }
 

@@ -1,0 +1,59 @@
+package dev.bowline.spring.internal;
+
+import dev.bowline.actors.Health;
+import dev.bowline.actors.Health.Status;
+import dev.bowline.actors.Machine;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+
+/** What the health indicator says: one of Actuator's status codes, and details, which alone hold the reasons. */
+record MachineHealth(String status, Map<String, String> details) {
+    private static final long ANSWER_WITHIN_SECONDS = 5;
+    private static final List<Status> BEST_TO_WORST =
+            List.of(Status.READY, Status.STARTING, Status.STANDBY, Status.STOPPED, Status.UNAVAILABLE, Status.FAILED);
+    private static final Comparator<Status> SEVERITY = Comparator.comparing(BEST_TO_WORST::indexOf);
+
+    static MachineHealth of(Machines machines, Stream<Companion> companions) {
+        List<Health.Log> logs = machines.all().stream()
+                .flatMap(managed -> managed.current()
+                        .map(MachineHealth::logsOf)
+                        .orElse(Stream.of(new Health.Log(managed.id(), Status.STARTING, null))))
+                .toList();
+        Map<String, String> details = new LinkedHashMap<>();
+        logs.forEach(log -> details.put(log.id(), log.status() + (log.reason() == null ? "" : ": " + log.reason())));
+        Status worst = logs.stream().map(Health.Log::status).max(SEVERITY).orElse(Status.READY);
+        companions.forEach(
+                companion -> companion.failures().forEach((part, reason) -> details.put(part, "FAILED: " + reason)));
+        return new MachineHealth(codeOf(details.size() > logs.size() ? Status.FAILED : worst), details);
+    }
+
+    static Health.Log worstOf(Machine machine) {
+        return logsOf(machine)
+                .max(Comparator.comparing(Health.Log::status, SEVERITY))
+                .orElseThrow();
+    }
+
+    private static Stream<Health.Log> logsOf(Machine machine) {
+        Health silent = new Health(List.of(new Health.Log(machine.id(), Status.UNAVAILABLE, "it does not answer")));
+        return machine
+                .health()
+                .toCompletableFuture()
+                .copy()
+                .completeOnTimeout(silent, ANSWER_WITHIN_SECONDS, TimeUnit.SECONDS)
+                .join()
+                .logs()
+                .stream();
+    }
+
+    private static String codeOf(Status status) {
+        return switch (status) {
+            case READY -> "UP";
+            case STARTING, STANDBY, STOPPED -> "OUT_OF_SERVICE";
+            case UNAVAILABLE, FAILED -> "DOWN";
+        };
+    }
+}

@@ -1,0 +1,103 @@
+package dev.bowline.spring.internal;
+
+import com.typesafe.config.Config;
+import dev.bowline.actors.Machine;
+import dev.bowline.spring.BowlineProperties.MachineProperties;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One entry of {@code bowline.machines}, and its bean. The bean depends on no other, and passes each call to the machine that was
+ * started last. So a bean may both hold it and serve it functions, and may keep it through a restart.
+ */
+public final class ManagedMachine {
+    private final String id;
+    private final MachineProperties properties;
+    private final Config settings;
+    private final Object startLock;
+    private final TransactionWarning warning;
+    private final Machine bean;
+    private volatile @Nullable Machine current;
+
+    ManagedMachine(String id, MachineProperties properties, Config settings, Object startLock) {
+        this.id = id;
+        this.properties = properties;
+        this.settings = settings;
+        this.startLock = startLock;
+        this.warning = new TransactionWarning(id);
+        this.bean = (Machine)
+                Proxy.newProxyInstance(Machine.class.getClassLoader(), new Class<?>[] {Machine.class}, this::invoke);
+    }
+
+    public String id() {
+        return id;
+    }
+
+    public MachineProperties properties() {
+        return properties;
+    }
+
+    /** Its settings from the root, with all defaults. */
+    public Config settings() {
+        return settings;
+    }
+
+    /** The bean. */
+    public Machine machine() {
+        return bean;
+    }
+
+    /** The full name of one of its properties. */
+    String property(String name) {
+        return MachineSettings.MACHINES + "." + id + "." + name;
+    }
+
+    /** Points the bean at a new machine. A function that calls the bean before {@code launch} has returned waits for that. */
+    public Machine start(Supplier<Machine> launch) {
+        synchronized (startLock) {
+            current = null;
+            Machine started = launch.get();
+            current = started;
+            return started;
+        }
+    }
+
+    /** The machine that was started last, which may have ended. */
+    Optional<Machine> current() {
+        return Optional.ofNullable(current);
+    }
+
+    private @Nullable Object invoke(Object proxy, Method method, Object[] arguments) throws Throwable {
+        return switch (method.getName()) {
+            case "id" -> id;
+            case "toString" -> "Machine[" + id + "]";
+            case "hashCode" -> System.identityHashCode(proxy);
+            case "equals" -> proxy == arguments[0];
+            case "emit", "emitAndAwait" -> {
+                warning.check();
+                yield forward(method, arguments);
+            }
+            default -> forward(method, arguments);
+        };
+    }
+
+    private @Nullable Object forward(Method method, Object[] arguments) throws Throwable {
+        try {
+            return method.invoke(current().orElseGet(this::afterStart), arguments);
+        } catch (InvocationTargetException e) {
+            throw e.getTargetException();
+        }
+    }
+
+    private Machine afterStart() {
+        synchronized (startLock) {
+            return current()
+                    .orElseThrow(() -> new IllegalStateException("the machine " + id
+                            + " starts only after all beans are made; call it later, as from an ApplicationRunner"));
+        }
+    }
+}
