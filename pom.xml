@@ -27,6 +27,7 @@
     <module>gpu</module>
     <module>integrations/postgres</module>
     <module>integrations/cluster</module>
+    <module>integrations/outbox</module>
     <module>testkit</module>
     <module>files</module>
     <module>server</module>
@@ -123,6 +124,11 @@
       <dependency>
         <groupId>dev.bowline</groupId>
         <artifactId>bowline-cluster</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.bowline</groupId>
+        <artifactId>bowline-outbox</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

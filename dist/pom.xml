@@ -20,6 +20,11 @@
     </dependency>
     <dependency>
       <groupId>dev.bowline</groupId>
+      <artifactId>bowline-outbox</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.bowline</groupId>
       <artifactId>bowline-testkit</artifactId>
       <scope>test</scope>
     </dependency>

@@ -234,6 +234,9 @@ public interface Machine extends AutoCloseable {
      */
     CompletionStage<Feed> feed(String name, String identity, long start);
 
+    /** Why a feed's item with these facts would be refused, if that can be told without the machine's state. */
+    Optional<String> refusal(List<Emission> facts);
+
     /** What carries traces onto its log and off it. */
     Tracing tracing();
 

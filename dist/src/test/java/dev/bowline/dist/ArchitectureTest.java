@@ -30,6 +30,7 @@ class ArchitectureTest {
         "actors, core|config|persistence|membrane",
         "postgres, core|persistence",
         "cluster, core|config|persistence|membrane|actors|postgres",
+        "outbox, core|membrane|actors",
         "testkit, core|config|persistence|membrane|actors",
         "files, core|config|gpu",
         "server, core|config|membrane|actors|gpu|files",

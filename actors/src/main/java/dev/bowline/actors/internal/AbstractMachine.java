@@ -67,6 +67,11 @@ public abstract class AbstractMachine implements Machine {
     }
 
     @Override
+    public final Optional<String> refusal(List<Emission> facts) {
+        return blueprint.admission().problemWithFacts(facts);
+    }
+
+    @Override
     public final Tracing tracing() {
         return blueprint.tracing();
     }

@@ -1,0 +1,232 @@
+package dev.bowline.outbox;
+
+import dev.bowline.core.HeapShare;
+import dev.bowline.core.json.JsonObject;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.stream.Stream;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One machine's rows and its counter. Only one batch has positions at a time, so all relays send the same. Rows are changed by
+ * their ids, since a scan in MySQL would wait for the application's uncommitted inserts. Thread-safe.
+ */
+final class OutboxTables {
+    private static final long BATCH_BYTES = HeapShare.SUBMISSIONS.atMost(8 << 20);
+    private static final int REFUSAL_LENGTH_MAX = 1000;
+
+    /** In the index's order, which H2 uses only if it is spelt out. */
+    private static final String IN_ORDER = " ORDER BY machine, place, id";
+
+    /** @param body null if it was not asked for, or is too large for this JVM */
+    record Row(
+            long id,
+            long place,
+            Instant time,
+            long bytes,
+            @Nullable String body) {}
+
+    /** @param next the position after the rows */
+    record Batch(List<Row> rows, long next) {}
+
+    /**
+     * What was committed at some moment.
+     *
+     * @param lastId no row had a higher one
+     * @param heads the first row that waited and the first that had a position, as far as there were any
+     */
+    record Survey(Counter counter, long lastId, List<Row> heads, long refused) {
+        Optional<Instant> oldest() {
+            return heads.stream().map(Row::time).min(Instant::compareTo);
+        }
+
+        boolean isDoneUpTo(long id) {
+            return heads.stream().allMatch(row -> row.id() > id);
+        }
+    }
+
+    private final DataSource source;
+    private final String machine;
+
+    private OutboxTables(DataSource source, String machine) {
+        this.source = source;
+        this.machine = machine;
+    }
+
+    static OutboxTables open(DataSource source, String machine) throws SQLException {
+        OutboxTables tables = new OutboxTables(source, machine);
+        return Database.borrow(source, database -> {
+            Schema.ensure(database);
+            tables.counterOrNew(database);
+            return tables;
+        });
+    }
+
+    void insert(Connection transaction, Instant time, Body body) throws SQLException {
+        JsonObject json = body.toJson();
+        String text = json.toString();
+        long bytes = Math.max(json.footprint(), text.length());
+        if (bytes > Body.BYTES_MAX) {
+            throw new IllegalArgumentException(machine + " refuses this emission: " + Body.tooLarge(bytes));
+        }
+        new Database(transaction)
+                .update(
+                        "INSERT INTO bowline_outbox (machine, place, written_at, heap_bytes, body) VALUES (?, 0, ?, ?, ?)",
+                        machine,
+                        time.toEpochMilli(),
+                        bytes,
+                        text);
+    }
+
+    /** It takes no lock. Rows that wait are read before those with positions, so that none is missed on its way between them. */
+    Survey survey() throws SQLException {
+        return Database.borrow(source, database -> {
+            long lastId = database.query("SELECT MAX(id) FROM bowline_outbox", row -> row.getLong(1))
+                    .get(0);
+            List<Row> heads = Stream.concat(first(database, "= 0", 1).stream(), first(database, "> 0", 1).stream())
+                    .toList();
+            long refused = database.query(
+                            "SELECT COUNT(*) FROM (SELECT id FROM bowline_outbox WHERE machine = ? AND place = -1"
+                                    + IN_ORDER + " LIMIT 10000) AS refused",
+                            row -> row.getLong(1),
+                            machine)
+                    .get(0);
+            return new Survey(counterOrNew(database), lastId, heads, refused);
+        });
+    }
+
+    /** The batch that is under way, or else a new one. The log is known to have reached this position. */
+    Batch take(long position) throws SQLException {
+        return Database.borrow(source, database -> {
+            long next = database.inTransaction(locked -> {
+                Counter counter = lock(locked, position);
+                return counter.delivered() < counter.next() ? counter.next() : number(locked, counter.next());
+            });
+            List<Row> rows = database.query(
+                    "SELECT id, place, written_at, heap_bytes, CASE WHEN heap_bytes <= ? THEN body END FROM bowline_outbox"
+                            + " WHERE machine = ? AND place > 0 AND place < ?" + IN_ORDER,
+                    OutboxTables::row,
+                    Body.BYTES_MAX,
+                    machine,
+                    next);
+            return new Batch(rows, next);
+        });
+    }
+
+    /** Gives positions to the first rows that wait, and returns the position after them. */
+    private long number(Database locked, long from) throws SQLException {
+        List<Object[]> numbered = new ArrayList<>();
+        long bytes = 0;
+        for (Row row : first(locked, "= 0", Counter.BATCH_ROWS)) {
+            bytes += row.bytes();
+            if (bytes > BATCH_BYTES && !numbered.isEmpty()) {
+                break;
+            }
+            numbered.add(new Object[] {from + numbered.size(), row.id()});
+        }
+        long next = from + numbered.size();
+        locked.updateEach("UPDATE bowline_outbox SET place = ? WHERE id = ? AND place = 0", numbered);
+        locked.update("UPDATE bowline_outbox_counter SET next_place = ? WHERE machine = ?", next, machine);
+        return next;
+    }
+
+    /** Deletes a batch that the log has gone past, but for its refused rows. Gives false if another relay was first. */
+    boolean finish(Batch batch) throws SQLException {
+        List<Object[]> sent = batch.rows().stream()
+                .map(row -> new Object[] {row.id(), row.place()})
+                .toList();
+        return Database.borrow(
+                source,
+                database -> database.inTransaction(locked -> {
+                    lock(locked, batch.next());
+                    locked.updateEach("DELETE FROM bowline_outbox WHERE id = ? AND place = ?", sent);
+                    String advance =
+                            "UPDATE bowline_outbox_counter SET delivered = ? WHERE machine = ? AND delivered < ?";
+                    return locked.update(advance, batch.next(), machine, batch.next()) > 0;
+                }));
+    }
+
+    /** Gives false if the row has left that position. PostgreSQL would take no NUL in the cause. */
+    boolean refuse(Row row, String cause) throws SQLException {
+        String kept =
+                cause.substring(0, Math.min(cause.length(), REFUSAL_LENGTH_MAX)).replace('\0', ' ');
+        return change("place = -1, refusal = ? WHERE id = ? AND place = ?", kept, row.id(), row.place());
+    }
+
+    boolean retry(long id) throws SQLException {
+        return change("place = 0, refusal = NULL WHERE id = ? AND machine = ? AND place = -1", id, machine);
+    }
+
+    List<Outbox.Refusal> refused() throws SQLException {
+        return Database.borrow(
+                source,
+                database -> database.query(
+                        "SELECT id, written_at, COALESCE(refusal, '') FROM bowline_outbox WHERE machine = ? AND place = -1"
+                                + IN_ORDER + " LIMIT 1000",
+                        row -> new Outbox.Refusal(
+                                row.getLong(1), Instant.ofEpochMilli(row.getLong(2)), row.getString(3)),
+                        machine));
+    }
+
+    private boolean change(String how, Object... values) throws SQLException {
+        return Database.borrow(source, database -> database.update("UPDATE bowline_outbox SET " + how, values) > 0);
+    }
+
+    private List<Row> first(Database database, String place, int rows) throws SQLException {
+        return database.query(
+                "SELECT id, place, written_at, heap_bytes, NULL FROM bowline_outbox WHERE machine = ? AND place "
+                        + place + IN_ORDER + " LIMIT " + rows,
+                OutboxTables::row,
+                machine);
+    }
+
+    private static Row row(ResultSet row) throws SQLException {
+        return new Row(
+                row.getLong(1), row.getLong(2), Instant.ofEpochMilli(row.getLong(3)), row.getLong(4), row.getString(5));
+    }
+
+    /** An update is the one lock that all these databases have. */
+    private Counter lock(Database transaction, long position) throws SQLException {
+        transaction.update("UPDATE bowline_outbox_counter SET next_place = next_place WHERE machine = ?", machine);
+        Counter counter =
+                counter(transaction).orElseThrow(() -> new SQLException("the outbox's counter has been deleted"));
+        counter.requireNotBehind(position);
+        return counter;
+    }
+
+    private Counter counterOrNew(Database database) throws SQLException {
+        Optional<Counter> found = counter(database);
+        if (found.isPresent()) {
+            return found.get();
+        }
+        Counter fresh = new Counter(machine, UUID.randomUUID().toString(), Counter.FIRST, Counter.FIRST);
+        try {
+            database.update(
+                    "INSERT INTO bowline_outbox_counter (machine, feed_id, next_place, delivered) VALUES (?, ?, ?, ?)",
+                    machine,
+                    fresh.feedId(),
+                    fresh.next(),
+                    fresh.delivered());
+            return fresh;
+        } catch (SQLException unlessAnotherWasFirst) {
+            return counter(database).orElseThrow(() -> unlessAnotherWasFirst);
+        }
+    }
+
+    private Optional<Counter> counter(Database database) throws SQLException {
+        return database
+                .query(
+                        "SELECT feed_id, next_place, delivered FROM bowline_outbox_counter WHERE machine = ?",
+                        row -> new Counter(machine, row.getString(1), row.getLong(2), row.getLong(3)),
+                        machine)
+                .stream()
+                .findFirst();
+    }
+}
