@@ -1,11 +1,13 @@
 package dev.bowline.core.json;
 
 import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
+import dev.bowline.core.internal.binding.JavaBinding;
 import dev.bowline.core.internal.binding.JsonValueReader;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.Writer;
 import java.math.BigDecimal;
+import java.util.List;
 import java.util.function.LongConsumer;
 import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
@@ -39,6 +41,20 @@ public sealed interface Json permits JsonNull, JsonBoolean, JsonNumber, JsonStri
             return JsonBoolean.of(truth);
         }
         return JsonMapping.fromJava(value);
+    }
+
+    /** Modules that are in force until this is closed. */
+    interface Installation extends AutoCloseable {
+        @Override
+        void close();
+    }
+
+    /**
+     * Has {@link #of} and {@link #as} use these Jackson modules for the application's own types, throughout this JVM. The JDK's
+     * types and Bowline's keep their forms. Where installations overlap and disagree, the latest wins.
+     */
+    static Installation install(List<? extends com.fasterxml.jackson.databind.Module> modules) {
+        return JavaBinding.install(modules)::run;
     }
 
     /**
