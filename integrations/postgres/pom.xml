@@ -18,9 +18,9 @@
       <artifactId>bowline-persistence</artifactId>
     </dependency>
     <dependency>
-      <groupId>org.apache.pekko</groupId>
-      <artifactId>pekko-persistence-jdbc_2.13</artifactId>
-      <version>1.1.1</version>
+      <groupId>com.zaxxer</groupId>
+      <artifactId>HikariCP</artifactId>
+      <version>7.1.0</version>
     </dependency>
     <dependency>
       <groupId>org.postgresql</groupId>

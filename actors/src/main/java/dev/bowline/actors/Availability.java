@@ -4,6 +4,7 @@ import dev.bowline.actors.internal.Failures;
 import dev.bowline.actors.internal.Patience;
 import dev.bowline.actors.internal.Settings;
 import dev.bowline.core.DamagedJournalException;
+import dev.bowline.persistence.internal.Outages;
 import dev.bowline.persistence.internal.WriteAccess;
 import java.time.Duration;
 import java.util.List;
@@ -37,6 +38,10 @@ final class Availability {
     private @Nullable String fault;
 
     private boolean faultWillPass;
+
+    /** Whether the application's pool has had no connection for it, since it last recovered. */
+    private boolean isStarved;
+
     private int failures;
     private int outages;
 
@@ -52,6 +57,7 @@ final class Availability {
     Optional<GiveUp> accessIs(WriteAccess.State next) {
         WriteAccess.State was = access;
         access = next;
+        isStarved |= next instanceof WriteAccess.Unreachable away && away.isStarved();
         if (next instanceof WriteAccess.Refused refused) {
             return Optional.of(new GiveUp(
                     refused.cause() instanceof DamagedJournalException
@@ -80,6 +86,7 @@ final class Availability {
         String reason = Failures.describe(cause);
         fault = reason;
         faultWillPass = isOutage || !mayWrite();
+        isStarved |= Outages.isStarvation(cause);
         if (cause instanceof MachineException hopeless) {
             return Optional.of(new GiveUp(hopeless.problem(), reason, null));
         } else if (cause instanceof DamagedJournalException) {
@@ -113,6 +120,7 @@ final class Availability {
     void recovered() {
         fault = null;
         faultWillPass = false;
+        isStarved = false;
         if (hasWarned) {
             hasWarned = false;
             LOG.warn("machine {}: its wait is over, and it is the writer", id);
@@ -135,11 +143,18 @@ final class Availability {
         return !mayWrite() || faultWillPass;
     }
 
-    /** The reply to every submission, if this is a standby. */
+    /** The reply to every submission, if this is a standby or is starved. */
     Optional<Reply> refusal() {
         return access instanceof WriteAccess.HeldByAnother
                 ? Optional.of(
                         new Reply.Overloaded("the machine " + id + " is a standby, and another process is its writer"))
+                : starvation().map(Reply.Overloaded::new);
+    }
+
+    /** Why no caller may wait just now: those that do may hold the very connections that the machine waits for. */
+    Optional<String> starvation() {
+        return isStarved
+                ? Optional.of("the machine " + id + " is waiting for a free connection in the application's DataSource")
                 : Optional.empty();
     }
 

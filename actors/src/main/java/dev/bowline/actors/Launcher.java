@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigException;
-import com.typesafe.config.ConfigFactory;
 import dev.bowline.actors.internal.Blueprint;
 import dev.bowline.actors.internal.LogWriter;
 import dev.bowline.actors.internal.Membership;
@@ -51,6 +50,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import java.util.random.RandomGenerator;
 import java.util.stream.Stream;
+import javax.sql.DataSource;
 import org.apache.pekko.Done;
 import org.apache.pekko.actor.Cancellable;
 import org.apache.pekko.actor.CoordinatedShutdown;
@@ -73,6 +73,7 @@ final class Launcher implements Blueprint {
             List<NamedReader> readers,
             Config overrides,
             Optional<Path> dataDirectory,
+            Optional<DataSource> dataSource,
             Optional<AlarmClock> clock,
             MeterRegistry meters,
             Tracing tracing,
@@ -224,14 +225,16 @@ final class Launcher implements Blueprint {
                 .map(journal::getString)
                 .toList();
         boolean hasPlugins = !ids.stream().allMatch(String::isEmpty);
-        boolean hasUrl = !journal.getString("url").isEmpty();
-        if (hasPlugins && (hasUrl || ids.contains(""))) {
+        boolean hasDatabase =
+                !journal.getString("url").isEmpty() || dataSource().isPresent();
+        if (hasPlugins && (hasDatabase || ids.contains(""))) {
             throw new ConfigException.BadValue(
                     journal.origin(),
                     "bowline.journal",
-                    "give url, or all of plugin, snapshot-plugin and query-plugin, or none");
-        } else if (hasUrl) {
-            return StorageProvider.of(journal).open(system, id(), journal, dataDirectory(), settings.standsBy());
+                    "give url or a DataSource, or all of plugin, snapshot-plugin and query-plugin, or none");
+        } else if (hasDatabase) {
+            return StorageProvider.of(journal, dataSource())
+                    .open(system, id(), journal, dataDirectory(), settings.standsBy());
         }
         MachineFolder folder = MachineFolder.of(dataDirectory(), id());
         if (!hasPlugins) {
@@ -248,7 +251,7 @@ final class Launcher implements Blueprint {
                     "a journal in other plugins cannot be trimmed");
         }
         BlobStore blobs = folder.blobs();
-        Plugins plugins = new Plugins(ids.get(0), ids.get(1), "bowline|" + id(), ConfigFactory.empty(), true);
+        Plugins plugins = new Plugins(ids.get(0), ids.get(1), "bowline|" + id(), true);
         JournalReader reader =
                 new JournalReader(id(), new QuerySource(system, ids.get(2), plugins.persistenceId()), blobs);
         return new Storage(plugins, reader, WriteAccess.ALWAYS, reader::close);
@@ -318,6 +321,11 @@ final class Launcher implements Blueprint {
 
     Executor blocking() {
         return blocking;
+    }
+
+    @Override
+    public Optional<DataSource> dataSource() {
+        return recipe.dataSource();
     }
 
     BlobWaits blobWaits() {

@@ -2,7 +2,6 @@ package dev.bowline.actors;
 
 import static java.util.Objects.requireNonNullElse;
 
-import com.typesafe.config.Config;
 import dev.bowline.actors.internal.Head;
 import dev.bowline.core.internal.log.Commit;
 import dev.bowline.core.internal.step.MachineState;
@@ -169,16 +168,6 @@ final class LogActor extends EventSourcedBehavior<LogActor.Command, CommitEvent,
     @Override
     public String snapshotPluginId() {
         return plugins.snapshots();
-    }
-
-    @Override
-    public Optional<Config> journalPluginConfig() {
-        return Optional.of(plugins.settings());
-    }
-
-    @Override
-    public Optional<Config> snapshotPluginConfig() {
-        return journalPluginConfig();
     }
 
     /** Commits are stored as bytes in Bowline's own format, so the host's serializers are not involved. */

@@ -248,7 +248,7 @@ final class MachineActor extends AbstractBehavior<Command> {
 
     /** Another may write meanwhile, so the state must be recovered again once the lock is back. */
     private Behavior<Command> awaitLock() {
-        availability.refusal().ifPresent(inbox::turnAway);
+        operations.turnAway();
         readers.pause();
         if (engine != null) {
             String reason = "the connection that held its lock was lost";
@@ -372,6 +372,7 @@ final class MachineActor extends AbstractBehavior<Command> {
         } else if (operations.isStopping() && availability.isWaiting()) {
             return Behaviors.stopped();
         }
+        operations.turnAway();
         return after(() -> timers.startSingleTimer(Internal.Tick.RESTART, availability.backoff()));
     }
 

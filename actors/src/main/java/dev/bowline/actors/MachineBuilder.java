@@ -32,6 +32,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.random.RandomGenerator;
+import javax.sql.DataSource;
 import org.apache.pekko.actor.typed.ActorSystem;
 import org.apache.pekko.actor.typed.javadsl.ActorContext;
 import org.apache.pekko.actor.typed.javadsl.Behaviors;
@@ -51,6 +52,7 @@ public final class MachineBuilder {
     private Strategies strategies = Strategies.standard();
     private Config overrides = ConfigFactory.empty();
     private @Nullable Path dataDirectory;
+    private @Nullable DataSource dataSource;
     private @Nullable AlarmClock clock;
     private MeterRegistry meters = Metrics.globalRegistry;
     private Tracing tracing = Tracing.OFF;
@@ -118,6 +120,15 @@ public final class MachineBuilder {
         return this;
     }
 
+    /**
+     * Keeps the journal in the application's PostgreSQL, in place of the setting {@code bowline.journal.url}. It needs {@code
+     * bowline-postgres}. A running machine holds one connection, and those of one actor system share three more.
+     */
+    public MachineBuilder dataSource(DataSource connections) {
+        this.dataSource = connections;
+        return this;
+    }
+
     /** Settings under {@code bowline} for this machine alone. They override the actor system's, and earlier calls. */
     public MachineBuilder settings(Config settings) {
         overrides = settings.withFallback(overrides);
@@ -169,11 +180,17 @@ public final class MachineBuilder {
         List<Emission> wanted =
                 definitions.orElseThrow(() -> new IllegalArgumentException("there is no programme to load"));
         Preflight.checkRetests(wanted, retested);
+        return journals().with(strategies).plan(id, wanted, clock == null ? Instant.now() : clock.now());
+    }
+
+    private Journals journals() {
         Config root = Bowline.systemSettings(overrides);
-        Journals journals = root.getString("bowline.journal.url").isEmpty()
+        if (dataSource != null) {
+            return Journals.at(root, dataSource);
+        }
+        return root.getString("bowline.journal.url").isEmpty()
                 ? Journals.in(requireNonNullElse(dataDirectory, Path.of(root.getString("bowline.data-directory"))))
                 : Journals.at(root);
-        return journals.with(strategies).plan(id, wanted, clock == null ? Instant.now() : clock.now());
     }
 
     /** If this knot or bind no longer gives what the log holds, defines it afresh instead of failing. A knot drops its clews. */
@@ -234,6 +251,7 @@ public final class MachineBuilder {
                 List.copyOf(readers),
                 overrides,
                 Optional.ofNullable(dataDirectory),
+                Optional.ofNullable(dataSource),
                 Optional.ofNullable(clock),
                 meters,
                 tracing,

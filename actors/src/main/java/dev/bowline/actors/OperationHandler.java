@@ -2,6 +2,7 @@ package dev.bowline.actors;
 
 import dev.bowline.actors.internal.Operation;
 import dev.bowline.core.Bookmark;
+import dev.bowline.core.StorageUnavailableException;
 import dev.bowline.core.internal.CorrelationId;
 import dev.bowline.core.internal.log.Admission;
 import dev.bowline.core.internal.log.Outcome;
@@ -16,8 +17,10 @@ import dev.bowline.membrane.internal.QuiescenceWaiter;
 import dev.bowline.persistence.internal.StoredHistory;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
@@ -46,6 +49,9 @@ final class OperationHandler {
     private final Admission admission;
     /** The questions whose answers have left the inbox, and wait for a thread that may read. */
     private final AtomicInteger answering = new AtomicInteger();
+
+    /** The questions about keys that are in the inbox. */
+    private final Set<CompletableFuture<?>> unanswered = new HashSet<>();
 
     private boolean stopping;
 
@@ -84,6 +90,16 @@ final class OperationHandler {
 
     boolean isStopping() {
         return stopping;
+    }
+
+    /** Tells those who wait, if the machine may keep nobody waiting. */
+    void turnAway() {
+        availability.refusal().ifPresent(inbox::turnAway);
+        availability.starvation().ifPresent(reason -> {
+            Exception refusal = new StorageUnavailableException(reason, new IllegalStateException(reason));
+            List.copyOf(unanswered).forEach(question -> question.completeExceptionally(refusal));
+            unanswered.clear();
+        });
     }
 
     void handle(Internal.Invocation<?> asked) {
@@ -172,14 +188,14 @@ final class OperationHandler {
         } else if (operation instanceof Operation.ListBookmarks) {
             read(asked, quick, ReadModel::bookmarks);
         } else if (operation instanceof Operation.ReadState state) {
-            read(asked, quick, model -> model.state(state.key()));
+            readForCaller(asked, quick, model -> model.state(state.key()));
         } else if (operation instanceof Operation.ListWaiting list) {
             Instant now = setup.clock().now();
-            read(asked, quick, model -> model.waiting(list.query(), now));
+            readForCaller(asked, quick, model -> model.waiting(list.query(), now));
         } else if (operation instanceof Operation.Explain explain) {
-            read(asked, setup.reading(), model -> model.explain(explain.key(), explain.itemsMax()));
+            readForCaller(asked, setup.reading(), model -> model.explain(explain.key(), explain.itemsMax()));
         } else {
-            read(asked, setup.reading(), model -> model.overview(((Operation.ReadOverview) operation).key()));
+            readForCaller(asked, setup.reading(), model -> model.overview(((Operation.ReadOverview) operation).key()));
         }
     }
 
@@ -285,9 +301,21 @@ final class OperationHandler {
         inbox.enqueue(new Submission.Question(model -> (unclaimed, past) -> model), outcome -> action.run());
     }
 
+    /** As {@link #read}, for one who may hold a connection meanwhile. */
+    private void readForCaller(
+            Internal.Invocation<?> asked, Executor threads, Function<ReadModel, Deferred<?>> question) {
+        unanswered.add(asked.result());
+        if (availability.starvation().isPresent()) {
+            turnAway();
+        } else {
+            read(asked, threads, question);
+        }
+    }
+
     /** The processor copies what the answer needs. Once that is durable, the rest is done on one of these threads. */
     private void read(Internal.Invocation<?> asked, Executor threads, Function<ReadModel, Deferred<?>> question) {
         inbox.enqueue(new Submission.Question(question), outcome -> {
+            unanswered.remove(asked.result());
             Deferred<?> answer = ((Outcome.Answered) outcome).answer();
             StoredHistory past = new StoredHistory(
                     setup.journal(),

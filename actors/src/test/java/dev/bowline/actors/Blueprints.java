@@ -37,6 +37,7 @@ public final class Blueprints {
                         List.of(),
                         settings,
                         Optional.empty(),
+                        Optional.empty(),
                         Optional.of(clock),
                         new CompositeMeterRegistry(),
                         Tracing.OFF,

@@ -37,7 +37,7 @@ class LogActorTest {
     /** The programme is commit 1, of two tuples. Each ping is then a wave of three. */
     @BeforeEach
     void start() {
-        Plugins plugins = Plugins.overStore(Stores.of(stepped.system).register("log", disk.open()));
+        Plugins plugins = Plugins.overStore(Stores.of(stepped.system).register("log", disk.open()), false);
         log = stepped.system.systemActorOf(
                 LogActor.create(plugins, new Head(0, 0), processor.getRef(), write, committed::add),
                 "log",

@@ -29,10 +29,12 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -67,8 +69,17 @@ public final class Journals {
 
     /** Those in the database that {@code bowline.journal.url} names in these settings. */
     public static Journals at(Config settings) {
+        return at(settings, Optional.empty());
+    }
+
+    /** Those in the application's PostgreSQL. The settings name no URL. */
+    public static Journals at(Config settings, DataSource dataSource) {
+        return at(settings, Optional.of(dataSource));
+    }
+
+    private static Journals at(Config settings, Optional<DataSource> dataSource) {
         Config journal = settings.getConfig("bowline.journal");
-        return new Journals(StorageProvider.of(journal).archive(journal));
+        return new Journals(StorageProvider.of(journal, dataSource).archive(journal));
     }
 
     /** The folder that a machine has, or would have, in a data folder. */

@@ -11,6 +11,7 @@ import dev.bowline.persistence.internal.Storage;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.random.RandomGenerator;
+import javax.sql.DataSource;
 import org.apache.pekko.actor.typed.ActorSystem;
 import org.apache.pekko.actor.typed.javadsl.ActorContext;
 
@@ -24,6 +25,9 @@ public interface Blueprint {
 
     /** Where the machine would be kept if its settings named no database. */
     Path dataDirectory();
+
+    /** The application's, if the journal is to be kept through that. */
+    Optional<DataSource> dataSource();
 
     /** For submissions and deadlines. */
     AlarmClock clock();

@@ -32,6 +32,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import org.apache.pekko.stream.javadsl.Sink;
@@ -83,7 +84,7 @@ class AvailabilityIT {
     }
 
     private Postgres database() {
-        return Postgres.of(ConfigFactory.load(Server.settings(url)).getConfig("bowline.journal"));
+        return Postgres.of(ConfigFactory.load(Server.settings(url)).getConfig("bowline.journal"), Optional.empty());
     }
 
     @Test

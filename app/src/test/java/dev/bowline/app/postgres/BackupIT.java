@@ -17,6 +17,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -67,7 +68,7 @@ class BackupIT {
         restore().succeeded();
 
         Postgres database =
-                Postgres.of(ConfigFactory.load(Server.settings(target)).getConfig("bowline.journal"));
+                Postgres.of(ConfigFactory.load(Server.settings(target)).getConfig("bowline.journal"), Optional.empty());
         assertThat(new ClusterRecords(database, "visits").register("next").own())
                 .isGreaterThan(Long.parseLong(
                         Server.query(source, "SELECT rank FROM bowline_release").get(0)));

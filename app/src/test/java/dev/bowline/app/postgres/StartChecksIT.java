@@ -20,6 +20,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -135,7 +136,7 @@ class StartChecksIT {
 
         grants("To run a node").forEach(grant -> Server.execute(url, grant));
         Postgres database =
-                Postgres.of(ConfigFactory.load(Server.settings(asRole)).getConfig("bowline.journal"));
+                Postgres.of(ConfigFactory.load(Server.settings(asRole)).getConfig("bowline.journal"), Optional.empty());
         assertThat(new ClusterRecords(database, "orders").register("digest").own())
                 .isPositive();
     }

@@ -13,6 +13,9 @@ import org.apache.pekko.persistence.RecoveryTimedOut;
 
 /** Tells the faults of storage that will pass from those that somebody must mend. */
 public final class Outages {
+    /** The SQLSTATE that Bowline gives when the application's pool has no connection free. No server uses it. */
+    public static final String POOL_EXHAUSTED = "53B01";
+
     private static final int CAUSES_MAX = 20;
 
     /** How the SQLSTATEs of passing faults begin. */
@@ -49,6 +52,21 @@ public final class Outages {
                         && causes(problem)
                                 .anyMatch(cause ->
                                         cause instanceof TimeoutException || cause instanceof RecoveryTimedOut));
+    }
+
+    /** Whether this is an outage that lasts until the application gives a connection back. */
+    public static boolean isStarvation(Throwable problem) {
+        return states(problem).anyMatch(POOL_EXHAUSTED::equals);
+    }
+
+    public static boolean hasState(Throwable problem) {
+        return states(problem).findAny().isPresent();
+    }
+
+    private static Stream<String> states(Throwable problem) {
+        return causes(problem)
+                .flatMap(cause ->
+                        cause instanceof SQLException sql ? Stream.ofNullable(sql.getSQLState()) : Stream.empty());
     }
 
     /** A pool that times out takes the state of its last failure to connect, and has none if it was only busy. */

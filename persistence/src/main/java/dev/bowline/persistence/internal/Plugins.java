@@ -1,24 +1,20 @@
 package dev.bowline.persistence.internal;
 
-import com.typesafe.config.Config;
-import com.typesafe.config.ConfigFactory;
-
 /**
  * The Pekko plugins that hold one machine, and its persistence id in them.
  *
- * @param settings the plugins' sections, if the actor system's settings lack them
  * @param shared whether a second writer could reach the journal while the first still runs
  */
-public record Plugins(String journal, String snapshots, String persistenceId, Config settings, boolean shared) {
+public record Plugins(String journal, String snapshots, String persistenceId, boolean shared) {
+    private static final String OWN_SNAPSHOTS = "bowline.sqlite.snapshots";
+
     /** Bowline's own plugins, over a store that is registered with {@link Stores} under this id. */
-    public static Plugins overStore(String persistenceId) {
-        return new Plugins(
-                "bowline.sqlite.journal", "bowline.sqlite.snapshots", persistenceId, ConfigFactory.empty(), false);
+    public static Plugins overStore(String persistenceId, boolean shared) {
+        return new Plugins("bowline.sqlite.journal", OWN_SNAPSHOTS, persistenceId, shared);
     }
 
-    /** Without the settings, which may hold a password. */
-    @Override
-    public String toString() {
-        return persistenceId + " in " + journal;
+    /** Bowline's own stores keep only the latest. */
+    boolean keepsOldSnapshots() {
+        return !snapshots.equals(OWN_SNAPSHOTS);
     }
 }

@@ -2,7 +2,6 @@ package dev.bowline.persistence.internal;
 
 import static java.util.Objects.requireNonNull;
 
-import com.typesafe.config.Config;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.apache.pekko.Done;
@@ -13,7 +12,6 @@ import org.apache.pekko.persistence.DeleteSnapshotsFailure;
 import org.apache.pekko.persistence.DeleteSnapshotsSuccess;
 import org.apache.pekko.persistence.Recovery;
 import org.apache.pekko.persistence.RecoveryCompleted;
-import org.apache.pekko.persistence.RuntimePluginConfig;
 import org.apache.pekko.persistence.SaveSnapshotFailure;
 import org.apache.pekko.persistence.SaveSnapshotSuccess;
 import org.apache.pekko.persistence.SnapshotOffer;
@@ -25,7 +23,7 @@ import scala.Option;
  * Loads and saves a machine's snapshots through any snapshot plugin. It is an actor of its own, on the classic API,
  * because a typed event-sourced actor takes no commands while it saves one, and the log must not wait for that.
  */
-public abstract class SnapshotKeeper extends AbstractPersistentActor implements RuntimePluginConfig {
+public abstract class SnapshotKeeper extends AbstractPersistentActor {
     /** Stores a snapshot; send the next only when this one is done. */
     public record Save(CommitStore.Stored snapshot, CompletableFuture<Done> done) implements DeadLetterSuppression {}
 
@@ -85,16 +83,6 @@ public abstract class SnapshotKeeper extends AbstractPersistentActor implements 
     }
 
     @Override
-    public Config journalPluginConfig() {
-        return plugins().settings();
-    }
-
-    @Override
-    public Config snapshotPluginConfig() {
-        return plugins().settings();
-    }
-
-    @Override
     public Recovery recovery() {
         return Recovery.create(
                 loads ? SnapshotSelectionCriteria.latest() : SnapshotSelectionCriteria.none(), Long.MAX_VALUE, 0);
@@ -132,8 +120,7 @@ public abstract class SnapshotKeeper extends AbstractPersistentActor implements 
                     saveSnapshot(save.snapshot().bytes());
                 })
                 .match(SaveSnapshotSuccess.class, success -> {
-                    // Bowline's own stores keep only the latest anyway.
-                    if (plugins().shared()) {
+                    if (plugins().keepsOldSnapshots()) {
                         deleteSnapshots(SnapshotSelectionCriteria.create(
                                 success.metadata().sequenceNr() - 1, Long.MAX_VALUE));
                     } else {

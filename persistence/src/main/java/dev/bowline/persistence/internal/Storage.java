@@ -45,10 +45,23 @@ public record Storage(Plugins plugins, JournalReader journal, WriteAccess access
             CommitStore store,
             BlobStore blobs,
             WriteAccess access) {
+        return over(system, store, new JournalReader(machineId, store, blobs), access, false);
+    }
+
+    /**
+     * A store behind Bowline's own plugins, whose reader is closed on release.
+     *
+     * @param shared see {@link Plugins#shared}
+     */
+    public static Storage over(
+            ClassicActorSystemProvider system,
+            CommitStore store,
+            JournalReader journal,
+            WriteAccess access,
+            boolean shared) {
         Stores open = Stores.of(system);
-        String persistenceId = open.register(machineId, store);
-        JournalReader journal = new JournalReader(machineId, store, blobs);
-        return new Storage(Plugins.overStore(persistenceId), journal, access, () -> {
+        String persistenceId = open.register(journal.machineId(), store);
+        return new Storage(Plugins.overStore(persistenceId, shared), journal, access, () -> {
             open.remove(persistenceId);
             journal.close();
         });

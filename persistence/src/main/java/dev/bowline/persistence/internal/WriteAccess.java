@@ -27,8 +27,16 @@ public interface WriteAccess {
     /** Another process has the lock. The reason names it. */
     record HeldByAnother(String reason) implements State {}
 
-    /** The storage does not answer, so nobody is known to have the lock. */
-    record Unreachable(String reason) implements State {}
+    /**
+     * The storage does not answer, so nobody is known to have the lock.
+     *
+     * @param isStarved see {@link Outages#isStarvation}
+     */
+    record Unreachable(String reason, boolean isStarved) implements State {
+        public Unreachable(String reason) {
+            this(reason, false);
+        }
+    }
 
     /** Waiting would not help. No other state follows. */
     record Refused(RuntimeException cause) implements State {}

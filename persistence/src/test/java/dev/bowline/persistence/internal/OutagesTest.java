@@ -2,7 +2,6 @@ package dev.bowline.persistence.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.typesafe.config.ConfigFactory;
 import java.security.cert.CertificateException;
 import java.sql.SQLException;
 import java.sql.SQLTransientConnectionException;
@@ -45,10 +44,10 @@ class OutagesTest {
 
     @Test
     void aTimeoutIsAnOutageOfAServerButNotOfADisk() {
-        Plugins server = new Plugins("journal", "snapshots", "m", ConfigFactory.empty(), true);
+        Plugins server = new Plugins("journal", "snapshots", "m", true);
 
         assertThat(Outages.isOutage(new TimeoutException(), server)).isTrue();
-        assertThat(Outages.isOutage(new TimeoutException(), Plugins.overStore("m")))
+        assertThat(Outages.isOutage(new TimeoutException(), Plugins.overStore("m", false)))
                 .isFalse();
     }
 }

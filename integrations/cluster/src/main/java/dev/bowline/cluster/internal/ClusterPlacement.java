@@ -14,6 +14,7 @@ import dev.bowline.postgres.internal.ClusterRecords;
 import dev.bowline.postgres.internal.MachineLock;
 import dev.bowline.postgres.internal.Postgres;
 import dev.bowline.postgres.internal.PostgresStorage;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.pekko.actor.typed.ActorSystem;
@@ -31,17 +32,20 @@ public final class ClusterPlacement implements Placement {
         ClusterSettings settings = ClusterSettings.of(blueprint.settings().config());
         Config journal = blueprint.settings().config().getConfig("journal");
         check(blueprint, journal);
-        Postgres database = Postgres.of(journal);
+        Postgres database = Postgres.of(journal, blueprint.dataSource());
         ClusterRecords records = new ClusterRecords(database, blueprint.id());
         List<String> logIds = LogIds.of(blueprint.id(), settings.partitions());
         ShardedNetwork network = new ShardedNetwork(system, blueprint.id(), settings);
         ClusterClient client = new ClusterClient(blueprint, ownsSystem, settings, logIds, network);
         try {
             MachineLock lock = records.enter(network.self(), settings.partitions(), blueprint.dataDirectory());
-            client.onEnd(lock::close);
-            List<Storage> storages = logIds.stream()
-                    .map(id -> PostgresStorage.of(system, database, id, lock, () -> {}))
-                    .toList();
+            List<Storage> storages = new ArrayList<>();
+            client.onEnd(() -> {
+                lock.close();
+                storages.forEach(storage -> storage.release().run());
+            });
+            // A node takes a second lock once it has joined.
+            logIds.forEach(id -> storages.add(PostgresStorage.of(system, database, id, lock, 1, () -> {})));
             client.onEnd(blueprint.startControllers(storages.get(0).journal().blobs()));
             network.startRegion();
             new NodeStart(client, records, lock, storages).begin();
@@ -63,11 +67,11 @@ public final class ClusterPlacement implements Placement {
 
     private static void check(Blueprint blueprint, Config journal) {
         Config system = blueprint.system().settings().config();
-        if (!journal.getString("url").startsWith(Postgres.SCHEME)) {
+        if (blueprint.dataSource().isEmpty() && !journal.getString("url").startsWith(Postgres.SCHEME)) {
             throw new ConfigException.BadValue(
                     journal.getValue("url").origin(),
                     "bowline.journal.url",
-                    "a cluster needs a " + Postgres.SCHEME + " URL");
+                    "a cluster needs a " + Postgres.SCHEME + " URL, or a DataSource");
         } else if (!blueprint.system().classicSystem().settings().HasCluster()) {
             throw new ConfigException.BadValue(
                     system.getValue("pekko.actor.provider").origin(),

@@ -68,10 +68,7 @@ final class SimulatedNode implements Network {
                 MachineFolder.of(Path.of("no-blobs"), logId).blobs());
         Plugins plugins = own.plugins();
         return new Storage(
-                new Plugins(plugins.journal(), plugins.snapshots(), plugins.persistenceId(), plugins.settings(), true),
-                own.journal(),
-                own.access(),
-                own.release());
+                Plugins.overStore(plugins.persistenceId(), true), own.journal(), own.access(), own.release());
     }
 
     void offerToHost() {

@@ -2,25 +2,50 @@ package dev.bowline.postgres.internal;
 
 import com.zaxxer.hikari.HikariDataSource;
 import dev.bowline.persistence.internal.Sql;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import org.postgresql.ds.PGSimpleDataSource;
 
-/** The connections through which logs are read and indexed. */
+/**
+ * Connections for one kind of work. Those of the application are kept until it is closed: a caller that holds the last free one may
+ * be waiting for this work.
+ */
 final class ConnectionPool implements Sql.Pool, AutoCloseable {
     private final Postgres database;
     private final HikariDataSource connections = new HikariDataSource();
 
-    /** It connects when it is first used. */
-    ConnectionPool(Postgres database, int size, Duration patience) {
+    /**
+     * It connects when it is first used.
+     *
+     * @param patience how long to wait for a connection
+     * @param statementMax how long to wait for the server's answer
+     */
+    ConnectionPool(Postgres database, int size, Duration patience, Duration statementMax) {
         this.database = database;
-        connections.setJdbcUrl(database.url());
-        connections.setDataSourceProperties(database.properties());
-        PoolSockets.propertiesFor(database).forEach(connections::addDataSourceProperty);
-        connections.setConnectionInitSql(database.pooledSessionSql());
+        connections.setDataSource(new PGSimpleDataSource() {
+            @Override
+            public Connection getConnection() throws SQLException {
+                Connection opened = database.open(statementMax, true);
+                if (connections.isClosed()) {
+                    opened.close();
+                }
+                return opened;
+            }
+
+            /** How many seconds a close waits for a connection that is being opened. */
+            @Override
+            public int getLoginTimeout() {
+                return 1;
+            }
+        });
         connections.setMaximumPoolSize(size);
-        connections.setMinimumIdle(0);
+        connections.setMinimumIdle(database.isBorrowed() ? size : 0);
+        if (database.isBorrowed()) {
+            connections.setMaxLifetime(0);
+        }
         connections.setConnectionTimeout(patience.toMillis());
         connections.setInitializationFailTimeout(-1);
     }
@@ -31,7 +56,9 @@ final class ConnectionPool implements Sql.Pool, AutoCloseable {
             return work.apply(sql);
         } catch (SQLException e) {
             // The pool says only that it timed out. Its cause says why.
-            throw database.failure(e.getCause() instanceof SQLException cause ? cause : e);
+            throw e.getCause() instanceof RuntimeException failure
+                    ? failure
+                    : database.failure(e.getCause() instanceof SQLException cause ? cause : e);
         }
     }
 
@@ -41,6 +68,14 @@ final class ConnectionPool implements Sql.Pool, AutoCloseable {
             work.accept(sql);
             return sql;
         }));
+    }
+
+    /** Does work each of whose statements is a transaction, which saves two round trips. */
+    void run(Consumer<Sql> work) {
+        read(sql -> {
+            work.accept(sql);
+            return sql;
+        });
     }
 
     @Override

@@ -83,7 +83,7 @@ final class LockSession {
     }
 
     private void connect() {
-        connection = database.open(database.lockTimeout());
+        connection = database.open(database.lockTimeout(), false);
         String millis = String.valueOf(database.lockTimeout().toMillis());
         Sql sql = sql();
         sql.execute(
@@ -93,7 +93,6 @@ final class LockSession {
                 millis,
                 String.valueOf(Math.min(100, database.lockTimeout().toSeconds())),
                 label);
-        sql.execute(Postgres.INSIST_ON_SYNC);
         key = sql.number(
                 "SELECT hashtextextended(concat(?::text, ' bowline ', ?::text), 0)", Schema.name(sql), machineId);
         identity = sql.query(
@@ -193,7 +192,7 @@ final class LockSession {
     /** A server that did not answer here will not answer the pools' calls either. */
     void endCallsIfSilent() {
         if (isSilent) {
-            PoolSockets.closeAll(database);
+            database.connector().breakPooled();
         }
     }
 

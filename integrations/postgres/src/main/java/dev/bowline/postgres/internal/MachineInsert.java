@@ -12,9 +12,6 @@ import java.util.List;
 
 /** Writes a copy of a machine into the tables, within the caller's transaction. */
 final class MachineInsert {
-    /** The id of Pekko's serializer for byte arrays, which stores them as they are. */
-    private static final int BYTES_SERIALIZER = 4;
-
     private final Postgres database;
     private final Sql sql;
     private long highestRank;
@@ -73,7 +70,7 @@ final class MachineInsert {
         log.copyTrimTables(named, tables);
         if (log.start().isTrimmed()) {
             // The row that a trim leaves here.
-            insert(log.id(), log.start().removed().sequence(), new byte[0]);
+            PostgresStore.insert(sql, log.id(), log.start().removed().sequence(), new byte[0]);
             tables.checkpoints().all().stream()
                     .limit(1)
                     .flatMap(label -> tables.checkpoints().load(label).stream())
@@ -84,21 +81,9 @@ final class MachineInsert {
                     }));
         }
         log.copyTo(named, commit -> {
-            insert(log.id(), commit.sequence(), commit.bytes());
+            PostgresStore.insert(sql, log.id(), commit.sequence(), commit.bytes());
             commit.header().bookmarks().forEach(bookmark -> noteRank(bookmark.source(), bookmark.place()));
         });
-    }
-
-    private void insert(String logId, long sequence, byte[] bytes) {
-        sql.execute(
-                "INSERT INTO bowline_journal (persistence_id, sequence_number, deleted, writer, write_timestamp,"
-                        + " adapter_manifest, event_ser_id, event_ser_manifest, event_payload)"
-                        + " VALUES (?, ?, ?, 'copy', 0, '', ?, '', ?)",
-                logId,
-                sequence,
-                bytes.length == 0,
-                BYTES_SERIALIZER,
-                bytes);
     }
 
     private void noteRank(String source, Json place) {

@@ -3,6 +3,7 @@ package dev.bowline.postgres.internal;
 import dev.bowline.core.JournalInUseException;
 import dev.bowline.core.StorageUnavailableException;
 import dev.bowline.persistence.internal.ChangingAccess;
+import dev.bowline.persistence.internal.Outages;
 import dev.bowline.persistence.internal.Sql;
 import dev.bowline.persistence.internal.WriteAccess;
 import java.time.Duration;
@@ -141,7 +142,7 @@ public final class MachineLock implements WriteAccess, AutoCloseable {
         } catch (StorageUnavailableException e) {
             session.abandon(e);
             wasAway = true;
-            return new Unreachable(String.valueOf(e.getMessage()));
+            return new Unreachable(String.valueOf(e.getMessage()), Outages.isStarvation(e));
         } catch (RuntimeException e) {
             return new Refused(e);
         }

@@ -27,21 +27,14 @@ public final class PoolSockets extends SocketFactory {
     }
 
     /** The driver's properties that choose this factory. There are none if the driver's class loader might not find it. */
-    static Map<String, String> propertiesFor(Postgres database) {
-        try {
-            ClassLoader drivers =
-                    DriverManager.getDriver(database.url()).getClass().getClassLoader();
-            return Objects.equals(drivers, PoolSockets.class.getClassLoader())
-                            && !database.url().contains("socketFactory")
-                    ? Map.of("socketFactory", PoolSockets.class.getName(), "socketFactoryArg", database.id())
-                    : Map.of();
-        } catch (SQLException e) {
-            throw database.failure(e);
-        }
+    static Map<String, String> propertiesFor(String url, String id) throws SQLException {
+        ClassLoader drivers = DriverManager.getDriver(url).getClass().getClassLoader();
+        return Objects.equals(drivers, PoolSockets.class.getClassLoader()) && !url.contains("socketFactory")
+                ? Map.of("socketFactory", PoolSockets.class.getName(), "socketFactoryArg", id)
+                : Map.of();
     }
 
-    static void closeAll(Postgres database) {
-        String id = database.id();
+    static void closeAll(String id) {
         List<Socket> sockets;
         synchronized (MADE) {
             sockets = MADE.entrySet().stream()

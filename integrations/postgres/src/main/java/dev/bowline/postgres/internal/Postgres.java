@@ -1,62 +1,54 @@
 package dev.bowline.postgres.internal;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigException;
 import com.typesafe.config.ConfigFactory;
 import dev.bowline.core.StorageUnavailableException;
-import dev.bowline.persistence.internal.Digests;
 import dev.bowline.persistence.internal.Outages;
 import dev.bowline.persistence.internal.Sql;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.sql.Connection;
-import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.Locale;
+import java.util.Objects;
 import java.util.Optional;
-import java.util.Properties;
 import java.util.function.Function;
+import javax.sql.DataSource;
 
-/** A database, as {@code bowline.journal} names it. Its password is in no message. */
+/** A database, as {@code bowline.journal} names it or the application gives it. No message has its password, or a payload. */
 public final class Postgres {
     public static final String SCHEME = "jdbc:postgresql:";
-
-    /** A receipt must mean that the commit is on disk, even where the server's default says otherwise. */
-    static final String INSIST_ON_SYNC =
-            "SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'";
 
     /** How the server lists this process's connections. */
     static final String PROCESS = "bowline " + ProcessHandle.current().pid();
 
-    private static final Duration STATEMENT_MAX = Duration.ofMinutes(5);
+    static final Duration STATEMENT_MAX = Duration.ofMinutes(5);
 
-    private final String url;
+    /**
+     * Whatever the defaults of the server or the pool, a receipt means that the commit is on disk, and a statement sees all that is
+     * committed.
+     */
+    private static final String SET_UP = "SELECT set_config('default_transaction_isolation', 'read committed', false),"
+            + " CASE current_setting('synchronous_commit') WHEN 'off' THEN set_config('synchronous_commit', 'on', false) END";
+
+    private final Connector connector;
     private final Duration lockTimeout;
-    private final String passwordVariable;
     private final boolean isTrimmedBySetting;
 
-    private Postgres(String url, String passwordVariable, Duration lockTimeout, boolean isTrimmedBySetting) {
-        this.isTrimmedBySetting = isTrimmedBySetting;
+    private Postgres(Connector connector, Duration lockTimeout, boolean isTrimmedBySetting) {
+        this.connector = connector;
         this.lockTimeout = lockTimeout;
-        this.url = url;
-        this.passwordVariable = passwordVariable;
+        this.isTrimmedBySetting = isTrimmedBySetting;
     }
 
-    /** From the {@code bowline.journal} section. It does not connect. */
-    public static Postgres of(Config journal) {
-        String url = journal.getString("url");
-        String variable = journal.getString("password-env");
-        if (url.toLowerCase(Locale.ROOT).matches("(?s).*([?&]password=|//[^/?]*@).*")) {
-            throw badUrl(journal, "it holds a password; put that in the environment variable " + variable);
+    /** From the {@code bowline.journal} section, which has a URL unless there is a data source. It does not connect. */
+    public static Postgres of(Config journal, Optional<DataSource> dataSource) {
+        if (dataSource.isPresent() && !journal.getString("url").isEmpty()) {
+            throw UrlConnector.badUrl(journal, "the machine has been given a DataSource too; give only one of them");
         }
-        try {
-            DriverManager.getDriver(url);
-        } catch (SQLException e) {
-            throw badUrl(journal, "write it as " + SCHEME + "//HOST:PORT/DATABASE?user=USER");
-        }
+        Connector connector =
+                dataSource.<Connector>map(DataSourceConnector::new).orElseGet(() -> UrlConnector.of(journal));
         Duration lockTimeout = journal.withFallback(ConfigFactory.defaultReference(Postgres.class.getClassLoader())
                         .getConfig("bowline.journal"))
                 .getDuration("lock-timeout");
@@ -68,25 +60,15 @@ public final class Postgres {
         }
         boolean trims =
                 journal.hasPath("keep") && !journal.getString("keep").strip().equals("off");
-        return new Postgres(url, variable, lockTimeout, trims);
+        return new Postgres(connector, lockTimeout, trims);
     }
 
-    private static ConfigException badUrl(Config journal, String problem) {
-        return new ConfigException.BadValue(journal.getValue("url").origin(), "bowline.journal.url", problem);
+    Connector connector() {
+        return connector;
     }
 
-    String url() {
-        return url;
-    }
-
-    /** A short name for the URL. */
-    String id() {
-        return Digests.of(url.getBytes(UTF_8)).substring(0, 12);
-    }
-
-    /** Whether the URL itself says where the tables are. */
-    boolean namesOneSchema() {
-        return url.matches("(?s).*[?&]currentSchema=((?!%2[cC])[^,&])+(&.*)?");
+    boolean isBorrowed() {
+        return connector instanceof DataSourceConnector;
     }
 
     boolean isTrimmedBySetting() {
@@ -97,73 +79,64 @@ public final class Postgres {
         return lockTimeout;
     }
 
-    /**
-     * For a pool's new connection. A writer that froze in a transaction would hold the number of its commit, and so keep its
-     * successor waiting.
-     */
-    String pooledSessionSql() {
-        return INSIST_ON_SYNC + "; SET idle_in_transaction_session_timeout = " + lockTimeout.toMillis();
-    }
-
-    Optional<String> password() {
-        return Optional.ofNullable(System.getenv(passwordVariable));
-    }
-
-    Properties properties() {
-        Properties properties = new Properties();
-        properties.setProperty("ApplicationName", PROCESS);
-        properties.setProperty("tcpKeepAlive", "true");
-        properties.setProperty("socketTimeout", String.valueOf(STATEMENT_MAX.toSeconds()));
-        // Otherwise the error of a failed write quotes its payload.
-        properties.setProperty("logServerErrorDetail", "false");
-        password().ifPresent(password -> properties.setProperty("password", password));
-        return properties;
+    /** A session that froze in a transaction would keep its locks, and so keep its successor waiting. */
+    String endIdleTransactions() {
+        return "SET idle_in_transaction_session_timeout = " + lockTimeout.toMillis();
     }
 
     /** A {@link StorageUnavailableException} if the fault will pass. */
     RuntimeException failure(SQLException e) {
-        return failure(this + ": " + e.getMessage(), e);
+        return failure(this + ": ", e);
     }
 
-    private static RuntimeException failure(String message, SQLException e) {
+    private static RuntimeException failure(String context, SQLException e) {
+        Throwable safe = withoutSecrets(e);
         return Outages.isOutage(e)
-                ? new StorageUnavailableException(message, e)
-                : new UncheckedIOException(message, new IOException(e));
+                ? new StorageUnavailableException(context + safe.getMessage(), safe)
+                : new UncheckedIOException(context + safe.getMessage(), new IOException(safe));
+    }
+
+    /** The driver's later lines may quote the row that failed, and a pool may quote its URL. */
+    private static Throwable withoutSecrets(Throwable problem) {
+        String message = String.valueOf(problem.getMessage());
+        String safe = message.replaceAll("(?si)\n  .*|(?<=password=)[^&\\s]+|(?<=//)[^/?\\s]*@", "");
+        Throwable cause = problem.getCause() == null ? null : withoutSecrets(problem.getCause());
+        return safe.equals(message) && Objects.equals(cause, problem.getCause())
+                ? problem
+                : new SQLException(safe, problem instanceof SQLException sql ? sql.getSQLState() : null, cause);
     }
 
     /** A connection of its own, outside the pools. */
     Sql connect() {
-        return new Sql(open(STATEMENT_MAX), this::failure);
+        return new Sql(open(STATEMENT_MAX, false), this::failure);
     }
 
     /** A new connection, which fails when the server is silent for this long. */
-    Connection open(Duration patience) {
-        Properties properties = properties();
-        properties.setProperty("connectTimeout", String.valueOf(lockTimeout.toSeconds()));
-        properties.setProperty("socketTimeout", String.valueOf(lockTimeout.toSeconds()));
+    Connection open(Duration patience, boolean isPooled) {
         try {
-            Connection connection = DriverManager.getConnection(url, properties);
-            connection.setNetworkTimeout(Runnable::run, (int) patience.toMillis());
-            return connection;
+            Connection connection = connector.connect(lockTimeout, isPooled);
+            try {
+                new Sql(connection, this::failure).execute(isPooled ? SET_UP + "; " + endIdleTransactions() : SET_UP);
+                connection.setNetworkTimeout(Runnable::run, (int) patience.toMillis());
+                return connection;
+            } catch (SQLException | RuntimeException e) {
+                connection.close();
+                throw e;
+            }
         } catch (SQLException e) {
-            String hint = String.valueOf(e.getMessage()).contains("password")
-                    ? " (the password is taken from " + passwordVariable + ")"
-                    : "";
-            throw failure("cannot connect to " + this + ": " + e.getMessage() + hint, e);
+            throw failure("cannot connect to " + this + ": ", e);
         }
     }
 
     /** Does this on a new connection, in one transaction that is on disk when it returns. */
     <T> T transact(Function<Sql, T> work) {
         try (Sql sql = connect()) {
-            sql.execute(INSIST_ON_SYNC);
             return sql.inTransaction(work);
         }
     }
 
-    /** Its URL with no parameters. */
     @Override
     public String toString() {
-        return url.replaceFirst("(?s)\\?.*", "");
+        return connector.toString();
     }
 }

@@ -15,7 +15,7 @@ import java.util.Optional;
 import java.util.function.Supplier;
 
 /**
- * One log's rows in the plugins' tables.
+ * One log's rows, for reading and trimming.
  *
  * @param hasAllTables false for the schema of the first release
  * @param trims begins a trim of this log

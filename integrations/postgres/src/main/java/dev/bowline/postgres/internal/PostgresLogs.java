@@ -17,7 +17,7 @@ import java.util.concurrent.Semaphore;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
-/** The logs of a database, at rest: the plugins' tables, read and filled with no actor system. */
+/** The logs of a database, at rest: its tables, read and filled with no actor system. */
 record PostgresLogs(Postgres database) implements Archive {
     private static final Duration PATIENCE = Duration.ofSeconds(30);
 
@@ -29,7 +29,7 @@ record PostgresLogs(Postgres database) implements Archive {
     @Override
     public JournalReader read(String logId) {
         boolean hasAllTables = database.transact(Schema::version) == Schema.VERSION;
-        ConnectionPool pool = new ConnectionPool(database, 1, PATIENCE);
+        ConnectionPool pool = new ConnectionPool(database, 1, PATIENCE, Postgres.STATEMENT_MAX);
         Supplier<TrimSession> trims = () -> PostgresTrim.begin(database, logId, new Semaphore(1));
         return new JournalReader(
                 logId,
@@ -138,7 +138,7 @@ record PostgresLogs(Postgres database) implements Archive {
 
     /** If this is cut short, the machine does the rest when it runs. */
     private void index(MachineCut machine) {
-        try (ConnectionPool pool = new ConnectionPool(database, 1, PATIENCE)) {
+        try (ConnectionPool pool = new ConnectionPool(database, 1, PATIENCE, Postgres.STATEMENT_MAX)) {
             for (MachineCut.Log log : machine.logs()) {
                 try (JournalReader copy = new JournalReader(
                         log.id(), PostgresCommits.toRead(pool, log.id(), true), PostgresBlobs.of(pool, log.id()))) {

@@ -31,7 +31,7 @@ final class PostgresTrim implements TrimSession {
         try {
             sql = database.connect();
             // A trim that is frozen in a transaction must not keep a snapshot from being saved.
-            sql.execute(database.pooledSessionSql());
+            sql.execute(database.endIdleTransactions());
             sql.execute("SELECT set_config(name, '0', false) FROM pg_settings WHERE name = 'idle_session_timeout'");
             Grants.requireToTrim(sql, database);
             String lock = Schema.name(sql) + " bowline trim~" + logId;
@@ -61,7 +61,7 @@ final class PostgresTrim implements TrimSession {
         });
     }
 
-    /** The row of the last one stays, emptied and marked, since by it the plugin knows where the log ends. */
+    /** The row of the last one stays, emptied and marked, since it tells where the log ends. */
     @Override
     public void deleteCommits(LogStart start) {
         long last = start.removed().sequence();
@@ -94,10 +94,7 @@ final class PostgresTrim implements TrimSession {
 
     @Override
     public void deleteSnapshot(LogStart start) {
-        sql.execute(
-                "DELETE FROM bowline_snapshot WHERE persistence_id = ? AND sequence_number < ?",
-                logId,
-                start.removed().sequence());
+        PostgresStore.deleteSnapshots(sql, logId, start.removed().sequence());
     }
 
     /** The server's autovacuum makes the space of deleted rows free for new ones. */

@@ -64,7 +64,7 @@ final class Schema {
         if (first.isPresent() && !first.get().isUsable()) {
             String message = "permission denied: the role " + first.get().role() + " lacks USAGE ON SCHEMA "
                     + first.get().schema() + ", which has Bowline's tables. Grant that, or name another schema with"
-                    + " currentSchema=NAME in bowline.journal.url";
+                    + " currentSchema=NAME in the URL";
             throw new UncheckedIOException(message, new IOException(message));
         }
         return first.map(Place::schema);

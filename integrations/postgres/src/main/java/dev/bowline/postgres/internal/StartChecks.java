@@ -8,6 +8,10 @@ import java.util.List;
 
 /** What a database must pass before a machine is entered in it, in a cluster or not. The checks write nothing. */
 public final class StartChecks {
+    /** Whether the connection itself says where the tables are. */
+    private static final String NAMES_ONE_SCHEMA = "SELECT count(*) FROM pg_settings"
+            + " WHERE name = 'search_path' AND source IN ('client', 'session') AND setting NOT LIKE '%,%'";
+
     private StartChecks() {}
 
     /**
@@ -23,7 +27,7 @@ public final class StartChecks {
         }
         if (Schema.version(sql) == 0 || !hasCommits(sql, machineId)) {
             LeftBehind.refuseInDatabase(data, machineId, database.toString());
-            if (!database.namesOneSchema()) {
+            if (sql.number(NAMES_ONE_SCHEMA) == 0) {
                 refuseIfInAnotherSchema(sql, database, machineId);
             }
         }
@@ -42,7 +46,7 @@ public final class StartChecks {
             if (sql.number("SELECT count(*) FROM " + other + ".bowline_machine WHERE id = ?", machineId) > 0) {
                 throw new IllegalArgumentException(database + " has the machine " + machineId + " in the schema "
                         + other + ", and it would start empty in " + own
-                        + ". Choose one with currentSchema=NAME in bowline.journal.url");
+                        + ". Choose one with currentSchema=NAME in its URL");
             }
         }
     }

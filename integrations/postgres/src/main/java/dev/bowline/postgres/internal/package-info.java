@@ -1,4 +1,4 @@
-/** Machines in PostgreSQL, written through pekko-persistence-jdbc. It is chosen by settings, and has no API. */
+/** Machines in PostgreSQL. It is chosen by settings or a DataSource, and has no API. */
 @NullMarked
 package dev.bowline.postgres.internal;
 

@@ -1,5 +1,5 @@
 -- Version 2. It can be run again, and over version 1.
--- The first three tables have the columns that pekko-persistence-jdbc expects.
+-- The first three tables have the columns of pekko-persistence-jdbc, through which the first release wrote.
 
 CREATE TABLE IF NOT EXISTS bowline_journal (
   ordering BIGSERIAL UNIQUE,
