@@ -32,6 +32,7 @@
     <module>files</module>
     <module>server</module>
     <module>integrations/spring</module>
+    <module>integrations/spring-test</module>
     <module>app</module>
     <module>dist/bom</module>
     <module>dist</module>
@@ -149,6 +150,11 @@
       <dependency>
         <groupId>dev.bowline</groupId>
         <artifactId>bowline-spring-boot-starter</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.bowline</groupId>
+        <artifactId>bowline-spring-boot-test</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -7,9 +7,10 @@ import dev.bowline.actors.MachineBuilder;
 import dev.bowline.testkit.internal.CountedThreads;
 import dev.bowline.testkit.internal.MemoryStorage;
 import java.time.Instant;
-import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -24,7 +25,7 @@ final class Bench {
     private final ActorTestKit actors;
     private final SteppingClock clock;
     private final Waits waits;
-    private final List<TestMachine> machines = new ArrayList<>();
+    private final Set<TestMachine> machines = new LinkedHashSet<>();
     private final List<ControllerProbe> probes = new CopyOnWriteArrayList<>();
     private final List<ProbedRequest> requests = new CopyOnWriteArrayList<>();
 
@@ -82,7 +83,7 @@ final class Bench {
         return waits;
     }
 
-    List<TestMachine> machines() {
+    Set<TestMachine> machines() {
         return machines;
     }
 

@@ -2,13 +2,16 @@ package dev.bowline.testkit;
 
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigFactory;
+import dev.bowline.actors.Machine;
 import dev.bowline.actors.MachineBuilder;
 import dev.bowline.membrane.AlarmClock;
 import dev.bowline.membrane.Request;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.apache.pekko.actor.testkit.typed.javadsl.ActorTestKit;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.extension.AfterEachCallback;
@@ -67,10 +70,17 @@ public final class BowlineTestKit implements AfterEachCallback, AutoCloseable {
      * @throws AssertionError if it cannot start, with the {@code MachineException} as the cause
      */
     public TestMachine start(MachineBuilder builder) {
-        TestMachine machine = new TestMachine(bench(), builder);
+        TestMachine machine = prepare(builder, Supplier::get);
         machine.restart();
-        bench().machines().add(machine);
         return machine;
+    }
+
+    /**
+     * For a framework that keeps a machine from test to test: one that {@link TestMachine#restart} starts, on an empty log if the
+     * kit has been closed since. {@code aroundStart} is given each start to run, and so learns each new {@link Machine}.
+     */
+    public TestMachine prepare(MachineBuilder builder, Function<Supplier<Machine>, Machine> aroundStart) {
+        return new TestMachine(this::bench, builder, aroundStart);
     }
 
     /** Moves the clock, one alarm at a time, so that deadlines, timeouts and retries happen in their order. */

@@ -22,7 +22,9 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletionStage;
+import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -34,8 +36,10 @@ import org.jspecify.annotations.Nullable;
 public final class TestMachine {
     private static final int TAIL_TUPLES = 10;
 
-    private final Bench bench;
-    private final Waits waits;
+    private final Supplier<Bench> benches;
+    private final Function<Supplier<Machine>, Machine> aroundStart;
+    private Bench bench;
+    private Waits waits;
 
     /** Guarded by itself, since a stream appends to it. */
     private final List<Tuple> log = new ArrayList<>();
@@ -45,8 +49,10 @@ public final class TestMachine {
     private @Nullable String id;
     private @Nullable Machine machine;
 
-    TestMachine(Bench bench, MachineBuilder builder) {
-        this.bench = bench;
+    TestMachine(Supplier<Bench> benches, MachineBuilder builder, Function<Supplier<Machine>, Machine> aroundStart) {
+        this.benches = benches;
+        this.aroundStart = aroundStart;
+        this.bench = benches.get();
         this.waits = bench.waits();
         this.builder = builder;
     }
@@ -165,8 +171,9 @@ public final class TestMachine {
      * with its {@link MachineBuilder#retest} and its leave to drop state.
      */
     public void restart(MachineBuilder changed) {
+        followKit();
         stop();
-        Machine started = bench.start(changed);
+        Machine started = aroundStart.apply(() -> bench.start(changed));
         try {
             waits.join(started.started());
             if (id != null && !id.equals(started.id())) {
@@ -179,8 +186,21 @@ public final class TestMachine {
         id = started.id();
         builder = changed;
         machine = started;
+        bench.machines().add(this);
         started.tuples(log().size()).runForeach(this::append, started.system());
         waits.settle();
+    }
+
+    /** If the kit has been closed since the last start, its journal has gone. */
+    private void followKit() {
+        if (bench != benches.get()) {
+            bench = benches.get();
+            waits = bench.waits();
+            expected.clear();
+            synchronized (log) {
+                log.clear();
+            }
+        }
     }
 
     void halt() {
