@@ -17,7 +17,7 @@ import org.slf4j.LoggerFactory;
 
 /** Runs a {@link NamedReader#inBatches}, one turn at a time. */
 final class BatchRun extends ReaderRun {
-    private static final Logger LOG = LoggerFactory.getLogger(NamedReader.class);
+    private static final Logger LOG = LoggerFactory.getLogger(BatchRun.class);
 
     /** The offset after a batch's last fact, and the epoch of that fact's commit. */
     private static final Pattern POSITION = Pattern.compile("([1-9][0-9]{0,17})@(.*)");
@@ -78,7 +78,9 @@ final class BatchRun extends ReaderRun {
 
     private void resume(Head head) {
         String position = stored.orElse(taken);
-        if (position == null || position.equals(taken) || setup.settings().overruledPositions().contains(position)) {
+        if (position == null
+                || position.equals(taken)
+                || setup.settings().overruledPositions().contains(position)) {
             moveTo(next, taken, next >= head.nextOffset(), 0);
             return;
         }
@@ -89,8 +91,7 @@ final class BatchRun extends ReaderRun {
         if (problem.isPresent()) {
             halt(
                     "its receiver's position \"" + position + "\" " + problem.get() + ". To go on from offset " + next
-                            + " instead, add that position to the list bowline.overruled-positions and start the machine again",
-                    null);
+                            + " instead, add that position to the list bowline.overruled-positions and start the machine again");
         } else {
             // It is saved at once, since it may have gone back to where a trim could pass it.
             moveTo(offset, position, offset >= head.nextOffset(), SAVE_TUPLES);
@@ -99,7 +100,8 @@ final class BatchRun extends ReaderRun {
 
     private Optional<String> problemWith(long offset, String epoch, Head head) {
         try {
-            return offset <= head.nextOffset() && pages.epochAt(offset - 1, head).equals(epoch)
+            return offset <= head.nextOffset()
+                            && pages.epochAt(offset - 1, head).equals(epoch)
                     ? Optional.empty()
                     : Optional.of("is not on this log, which has been restored from a backup or is another journal");
         } catch (TrimmedException e) {
@@ -147,7 +149,10 @@ final class BatchRun extends ReaderRun {
         if (open != null) {
             call(null, next, open::close)
                     .ifPresent(thrown -> LOG.warn(
-                            "machine {}: the reader {} could not close its receiver", setup.id(), reader.name(), thrown));
+                            "machine {}: the reader {} could not close its receiver",
+                            setup.id(),
+                            reader.name(),
+                            thrown));
         }
     }
 

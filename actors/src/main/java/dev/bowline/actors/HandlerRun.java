@@ -49,8 +49,9 @@ final class HandlerRun extends ReaderRun {
 
     /** A bookmark holds no key, so that erasure need not reach it. */
     private void restore(Head head) {
-        List<Long> offsets =
-                start.place().path("behind").asArray().stream().map(Json::asLong).toList();
+        List<Long> offsets = start.place().path("behind").asArray().stream()
+                .map(Json::asLong)
+                .toList();
         List<@Nullable String> keys = new ArrayList<>();
         offsets.forEach(offset -> keys.add(pages.keyAt(offset, head)));
         synchronized (this) {

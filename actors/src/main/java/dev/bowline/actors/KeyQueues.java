@@ -75,8 +75,9 @@ final class KeyQueues {
     private final long heldMax;
     private final int stuckMax;
     private final Map<@Nullable String, Backlog> backlogs = new HashMap<>();
-    private final NavigableSet<Backlog> ready = new TreeSet<>(
-            Comparator.<Backlog, Boolean>comparing(backlog -> backlog.fetched == 0).thenComparingLong(Backlog::first));
+    private final NavigableSet<Backlog> ready =
+            new TreeSet<>(Comparator.<Backlog, Boolean>comparing(backlog -> backlog.fetched == 0)
+                    .thenComparingLong(Backlog::first));
     private final Deque<Backlog> due = new ArrayDeque<>();
 
     private long scanned;
@@ -169,7 +170,8 @@ final class KeyQueues {
         }
         boolean hasFresh = first != null && stuck < stuckMax;
         boolean mayRetry = !due.isEmpty() && retrying < Math.max(1, concurrency / 2);
-        if (mayRetry && (!hasFresh || due.element().dueAt <= requireNonNull(first).first())) {
+        if (mayRetry
+                && (!hasFresh || due.element().dueAt <= requireNonNull(first).first())) {
             return due.remove();
         }
         return hasFresh ? ready.pollFirst() : null;
@@ -234,7 +236,8 @@ final class KeyQueues {
     }
 
     Progress progress() {
-        List<Long> firsts = backlogs.values().stream().map(Backlog::first).sorted().toList();
+        List<Long> firsts =
+                backlogs.values().stream().map(Backlog::first).sorted().toList();
         return new Progress(
                 firsts.stream().filter(first -> first >= untried).findFirst().orElse(scanned),
                 firsts.stream().filter(first -> first < untried).toList());

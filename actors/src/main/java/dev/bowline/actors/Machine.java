@@ -143,7 +143,7 @@ public interface Machine extends AutoCloseable {
 
     /**
      * Completes once all that was submitted before is durable and no controller's answer is outstanding. If a defect
-     * keeps a request open, it fails with a {@link MachineException} that says what.
+     * keeps a request open, it fails with a {@link MachineException} that says what. It does not wait for named readers.
      */
     CompletionStage<Done> quiescence();
 

@@ -91,7 +91,9 @@ public final class NamedReader {
 
     /** A call that lasts this long is interrupted; a minute unless this says otherwise. */
     public NamedReader timeout(Duration limit) {
-        require(limit.compareTo(Duration.ZERO) > 0 && limit.toDays() < 365, "its timeout must be above 0 and under a year");
+        require(
+                limit.compareTo(Duration.ZERO) > 0 && limit.toDays() < 365,
+                "its timeout must be above 0 and under a year");
         return new NamedReader(name, handler, opener, types, concurrency, limit, fromFirst);
     }
 

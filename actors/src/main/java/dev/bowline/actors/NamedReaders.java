@@ -22,7 +22,7 @@ import org.slf4j.LoggerFactory;
 
 /** Starts one log's named readers, saves their positions, and measures them. Only the machine actor's thread calls it. */
 final class NamedReaders {
-    private static final Logger LOG = LoggerFactory.getLogger(NamedReader.class);
+    private static final Logger LOG = LoggerFactory.getLogger(NamedReaders.class);
 
     private final Setup setup;
     private final Inbox inbox;
@@ -36,6 +36,7 @@ final class NamedReaders {
 
     private volatile long nextOffset;
     private long firstOffset;
+    private boolean paused;
     private boolean finished;
 
     NamedReaders(Setup setup, Inbox inbox, DurablePositions positions, Executor machineThread) {
@@ -47,6 +48,7 @@ final class NamedReaders {
 
     void recovered(Recovery.Position found) {
         firstOffset = found.firstOffset();
+        paused = false;
         follow(found.head());
     }
 
@@ -89,7 +91,11 @@ final class NamedReaders {
         gauges.put(
                 source,
                 List.of(
-                        gauge("lag", name, lag, "Tuples from the first that a named reader needs to the end of the log"),
+                        gauge(
+                                "lag",
+                                name,
+                                lag,
+                                "Tuples from the first that a named reader needs to the end of the log"),
                         gauge("stuck", name, stuck, "Keys, or batches, on which a named reader is failing"),
                         gauge("running", name, running, "1 while a named reader runs, and otherwise 0")));
     }
@@ -103,11 +109,12 @@ final class NamedReaders {
 
     void follow(Head head) {
         nextOffset = head.nextOffset();
-        runs.values().forEach(run -> run.follow(head));
+        runs.values().forEach(run -> run.follow(paused ? null : head));
     }
 
     /** Another process may become the writer, and deliver the same facts. */
     void pause() {
+        paused = true;
         runs.values().forEach(run -> run.follow(null));
     }
 
@@ -141,7 +148,7 @@ final class NamedReaders {
     private void saved(String source, Outcome outcome) {
         ReaderRun run = runs.get(source);
         if (run != null && outcome instanceof Outcome.Rejected rejected) {
-            run.halt("its position cannot be saved: " + rejected.reason(), null);
+            run.halt("its position cannot be saved: " + rejected.reason());
         }
     }
 

@@ -67,7 +67,8 @@ final class Preflight {
     private static boolean mentions(Programme programme, String type) {
         String quoted = Json.of(type).toString();
         return programme.inputs().stream()
-                        .anyMatch(input -> input.writes().equals(type) || input.ends().equals(Optional.of(type)))
+                        .anyMatch(input ->
+                                input.writes().equals(type) || input.ends().equals(Optional.of(type)))
                 || programme.definitions().stream()
                         .anyMatch(definition -> definition.payload().toString().contains(quoted));
     }

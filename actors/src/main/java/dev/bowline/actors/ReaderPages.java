@@ -81,7 +81,9 @@ final class ReaderPages {
 
     @Nullable
     String keyAt(long offset, Head head) {
-        return journal.entry(journal.holding(offset, head.sequence()), offset).tuple().key();
+        return journal.entry(journal.holding(offset, head.sequence()), offset)
+                .tuple()
+                .key();
     }
 
     /** That of the commit which holds this offset. No other history of the log has the same there. */

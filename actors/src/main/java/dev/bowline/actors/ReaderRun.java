@@ -3,6 +3,7 @@ package dev.bowline.actors;
 import dev.bowline.actors.internal.Failures;
 import dev.bowline.actors.internal.Head;
 import dev.bowline.core.Bookmark;
+import dev.bowline.core.DamagedJournalException;
 import dev.bowline.core.TrimmedException;
 import dev.bowline.core.reading.Entry;
 import dev.bowline.membrane.AlarmClock;
@@ -10,17 +11,17 @@ import dev.bowline.membrane.internal.LogContext;
 import io.micrometer.core.instrument.Counter;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.IdentityHashMap;
-import java.util.LinkedHashMap;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.atomic.AtomicReference;
 import org.apache.pekko.Done;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -43,14 +44,12 @@ abstract class ReaderRun {
     private static final Duration BACKOFF = Duration.ofSeconds(1);
     private static final Duration BACKOFF_MAX = Duration.ofMinutes(1);
 
-    /** From this many failures in a row, which take three minutes, they are logged as errors. */
+    /** From this many failures in a row, which take two minutes, they are logged as errors. */
     private static final int FAILURES_SERIOUS = 8;
 
-    private static final Logger LOG = LoggerFactory.getLogger(NamedReader.class);
+    private static final Logger LOG = LoggerFactory.getLogger(ReaderRun.class);
 
-    private static final Throwable NOT_CALLED = new CancellationException("it was interrupted before it began");
-
-    /** Work that either reads the journal, and is repeated while that is away, or calls the user's code. */
+    /** Work that either reads the journal, and is repeated if that fails, or calls the user's code. */
     record Turn(boolean reads, Runnable work) {
         static Turn reading(Runnable work) {
             return new Turn(true, work);
@@ -66,16 +65,18 @@ abstract class ReaderRun {
         void run() throws Exception;
     }
 
+    private record Call(Future<?> task, Instant limit) {}
+
     final NamedReader reader;
     final Setup setup;
     final ReaderPages pages;
 
     private final Runnable save;
     private final Counter failures;
-    private final Map<Object, AlarmClock.Alarm> alarms = new IdentityHashMap<>();
+    private final Map<Object, AlarmClock.Alarm> alarms = new HashMap<>();
 
-    /** The calls under way, oldest first, and when each is to be interrupted. */
-    private final Map<Future<?>, Instant> calls = new LinkedHashMap<>();
+    /** Those under way, oldest first. */
+    private final List<Call> calls = new ArrayList<>();
 
     private final CompletableFuture<Done> closed = new CompletableFuture<>();
 
@@ -131,7 +132,7 @@ abstract class ReaderRun {
     /** Stops it, and interrupts its calls. */
     final synchronized void abort() {
         if (!closing) {
-            calls.keySet().forEach(call -> call.cancel(true));
+            calls.forEach(call -> call.task().cancel(true));
         }
         CompletableFuture<Done> unused = stop();
     }
@@ -157,7 +158,7 @@ abstract class ReaderRun {
         for (Turn turn; !stopped && head != null && (turn = next(head)) != null; ) {
             turns++;
             if (turn.reads()) {
-                read(turn.work());
+                read(turn.work(), 1);
             } else if (kept == null) {
                 kept = turn.work();
             } else {
@@ -167,25 +168,30 @@ abstract class ReaderRun {
         return kept;
     }
 
-    private void read(Runnable work) {
-        CompletionStage<Done> unused = setup.patience()
-                .read(() -> {
-                    work.run();
-                    return Done.done();
-                })
-                .whenCompleteAsync((done, problem) -> afterRead(problem), setup.launcher().system().executionContext());
+    /** A fault of the journal may pass, unless it is damage or a trim. */
+    private void read(Runnable work, int attempt) {
+        CompletionStage<Void> unused = CompletableFuture.runAsync(work, setup.reading())
+                .whenCompleteAsync((done, problem) -> afterRead(work, attempt, problem), quickThreads());
     }
 
-    private synchronized void afterRead(@Nullable Throwable problem) {
-        if (problem != null) {
-            Throwable cause = Failures.rootOf(problem);
-            String remedy = cause instanceof TrimmedException
-                    ? "To go on without what is lost, drop its bookmark and start the machine again"
-                    : "It goes on when the machine next starts";
-            halt(Failures.describe(cause) + ". " + remedy, cause);
+    private synchronized void afterRead(Runnable work, int attempt, @Nullable Throwable problem) {
+        Throwable cause = problem == null || stopped ? null : Failures.rootOf(problem);
+        if (cause instanceof TrimmedException) {
+            halt(cause.getMessage() + ". To go on without what is lost, drop its bookmark and start the machine again");
+        } else if (cause instanceof DamagedJournalException) {
+            halt(cause.getMessage() + ". Restore a backup");
+        } else if (cause != null) {
+            failed("to read the journal", attempt, cause, () -> {
+                turns++;
+                read(work, attempt + 1);
+            });
         }
         turns--;
         wake();
+    }
+
+    private Executor quickThreads() {
+        return setup.launcher().system().executionContext();
     }
 
     private void launch(Runnable first) {
@@ -202,7 +208,7 @@ abstract class ReaderRun {
             try {
                 work.run();
             } catch (RuntimeException | Error e) {
-                halt("it crashed", e);
+                halt("it crashed: " + e);
             }
         }
     }
@@ -213,9 +219,9 @@ abstract class ReaderRun {
     }
 
     /** Stops it for the rest of this machine's life. */
-    final synchronized void halt(String reason, @Nullable Throwable cause) {
+    final synchronized void halt(String reason) {
         if (!stopped) {
-            LOG.error("machine {}: the reader {} has stopped: {}", setup.id(), reader.name(), reason, cause);
+            LOG.error("machine {}: the reader {} has stopped: {}", setup.id(), reader.name(), reason);
             failures.increment();
             save.run();
             CompletableFuture<Done> unused = stop();
@@ -227,7 +233,7 @@ abstract class ReaderRun {
         if (!stopped) {
             Object token = new Object();
             AlarmClock clock = setup.steadyClock();
-            Runnable ring = () -> setup.launcher().system().executionContext().execute(() -> ring(token, action));
+            Runnable ring = () -> quickThreads().execute(() -> ring(token, action));
             alarms.put(token, clock.set(clock.now().plus(delay), ring));
         }
     }
@@ -257,49 +263,51 @@ abstract class ReaderRun {
 
     /** Runs the user's code on this thread, and gives what it threw. */
     final Optional<Throwable> call(@Nullable String key, long offset, Code code) {
-        AtomicReference<@Nullable Throwable> thrown = new AtomicReference<>(NOT_CALLED);
-        Runnable guarded = () -> {
+        CompletableFuture<Optional<Throwable>> thrown = new CompletableFuture<>();
+        // A FutureTask interrupts its thread only while it runs.
+        FutureTask<Boolean> task = new FutureTask<>(() -> {
             try {
                 code.run();
-                thrown.set(null);
+                return thrown.complete(Optional.empty());
             } catch (Throwable e) {
-                thrown.set(e);
+                return thrown.complete(Optional.of(e));
             }
-        };
-        // A FutureTask interrupts its thread only while it runs.
-        FutureTask<Boolean> call = new FutureTask<>(guarded, true);
-        watch(call);
-        LogContext.run(setup.launcher().id(), key, reader.name() + "@" + offset, call);
+        });
+        Call call = watch(task);
+        LogContext.run(setup.launcher().id(), key, reader.name() + "@" + offset, task);
         boolean unused = Thread.interrupted();
         synchronized (this) {
             calls.remove(call);
         }
-        return Optional.ofNullable(thrown.get());
+        return thrown.isDone() ? thrown.join() : Optional.of(new InterruptedException("before the call began"));
     }
 
-    private synchronized void watch(Future<?> call) {
-        calls.put(call, setup.steadyClock().now().plus(reader.timeout));
+    private synchronized Call watch(Future<?> task) {
+        Call call = new Call(task, setup.steadyClock().now().plus(reader.timeout));
+        calls.add(call);
         if (!awaitsTimeout) {
             interruptOverdue();
         }
+        return call;
     }
 
     /** One alarm serves all calls, since a cancelled one stays in the scheduler for seconds. */
     private void interruptOverdue() {
         Instant now = setup.steadyClock().now();
         awaitsTimeout = false;
-        calls.forEach((call, limit) -> {
-            if (!limit.isAfter(now) && call.cancel(true)) {
+        for (Call call : calls) {
+            if (call.limit().isAfter(now)) {
+                awaitsTimeout = true;
+                after(Duration.between(now, call.limit()), this::interruptOverdue);
+                return;
+            } else if (call.task().cancel(true)) {
                 LOG.error(
                         "machine {}: a call of the reader {} has lasted {} ms, and is interrupted",
                         setup.id(),
                         reader.name(),
                         reader.timeout.toMillis());
-            } else if (limit.isAfter(now) && !awaitsTimeout) {
-                awaitsTimeout = true;
-                after(Duration.between(now, limit), this::interruptOverdue);
             }
-        });
+        }
     }
 
     /** Reports that a call has failed so many times in a row, ever more rarely, and runs {@code retry} after the backoff. */
@@ -308,7 +316,12 @@ abstract class ReaderRun {
         if (Integer.bitCount(times) == 1) {
             LOG.atLevel(times < FAILURES_SERIOUS ? Level.WARN : Level.ERROR)
                     .setCause(cause)
-                    .log("machine {}: the reader {} failed {} (attempt {}), and will try again", setup.id(), reader.name(), where, times);
+                    .log(
+                            "machine {}: the reader {} failed {} (attempt {}), and will try again",
+                            setup.id(),
+                            reader.name(),
+                            where,
+                            times);
         }
         Duration backoff = BACKOFF.multipliedBy(1L << Math.min(times - 1, 8));
         after(backoff.compareTo(BACKOFF_MAX) < 0 ? backoff : BACKOFF_MAX, retry);

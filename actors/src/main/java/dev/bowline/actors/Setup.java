@@ -101,18 +101,15 @@ record Setup(
                 settings.lockstep());
     }
 
-    /** A journal that is away for a while must not strand a request or a reader, so this is as patient as the log itself. */
-    Patience patience() {
-        return new Patience(
-                launcher.system(),
-                settings,
-                reading,
-                lifetime.ended().toCompletableFuture()::isDone,
-                settings.restartsMax());
-    }
-
+    /** A journal that is away for a while must not strand a request, so this is as patient as the log itself. */
     private CompletionStage<List<JsonObject>> readBack(ReadBack asked) {
-        return patience().read(() -> asked.from(this::dataOf));
+        return new Patience(
+                        launcher.system(),
+                        settings,
+                        reading,
+                        lifetime.ended().toCompletableFuture()::isDone,
+                        settings.restartsMax())
+                .read(() -> asked.from(this::dataOf));
     }
 
     private JsonObject dataOf(OpenRequest request) {

@@ -24,6 +24,7 @@ public final class Blueprints {
             Programme programme,
             LoadOptions options,
             Controller controller,
+            List<NamedReader> readers,
             Config settings,
             AlarmClock clock,
             RandomGenerator random) {
@@ -34,7 +35,7 @@ public final class Blueprints {
                         Optional.of(programme.definitions()),
                         Strategies.standard(),
                         List.of(controller),
-                        List.of(),
+                        readers,
                         settings,
                         Optional.empty(),
                         Optional.empty(),

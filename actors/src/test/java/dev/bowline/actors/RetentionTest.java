@@ -230,14 +230,14 @@ class RetentionTest {
             assertThat(meters.get("bowline.trim.failures").counter().count()).isOne();
 
             rig.clock.advance(Duration.ofHours(4));
-            assertThat(await(machine.trim(Duration.ofDays(1)))).isEqualTo(new Trim(0, 0, 0, noted + 1));
+            assertThat(await(machine.trim(Duration.ofDays(1)))).isEqualTo(new Trim(0, 0, 0, noted + 1, List.of()));
 
             await(machine.emit(fact("k", "noted")));
             rig.clock.advance(Duration.ofMinutes(59));
             await(machine.quiescence());
             assertThat(meters.get("bowline.trim.age").gauge().value()).isEqualTo(59 * 60);
             rig.clock.advance(Duration.ofMinutes(181));
-            assertThat(await(machine.trim(Duration.ofDays(1)))).isEqualTo(new Trim(0, 0, 0, noted + 2));
+            assertThat(await(machine.trim(Duration.ofDays(1)))).isEqualTo(new Trim(0, 0, 0, noted + 2, List.of()));
         }
     }
 

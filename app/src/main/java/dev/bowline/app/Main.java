@@ -39,6 +39,7 @@ import picocli.CommandLine.Command;
             VerifyCommand.class,
             ImportCommand.class,
             TrimCommand.class,
+            BookmarksCommand.class,
             BackupCommand.class,
             RestoreCommand.class,
             MoveCommand.class,

@@ -51,7 +51,10 @@ final class TrimCommand implements Callable<Integer> {
 
     static String removed(Trim done) {
         return "removed " + Summary.count(done.tuples(), "tuple") + " in " + Summary.count(done.commits(), "commit")
-                + ", " + Summary.count(done.blobs(), "blob");
+                + ", " + Summary.count(done.blobs(), "blob")
+                + (done.heldBy().isEmpty()
+                        ? ""
+                        : "; held back by the reader " + String.join(" and the reader ", done.heldBy()));
     }
 
     static String start(long firstOffset) {

@@ -1,5 +1,6 @@
 package dev.bowline.persistence;
 
+import dev.bowline.core.Bookmark;
 import dev.bowline.core.Strategies;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.json.JsonObject;
@@ -14,6 +15,7 @@ import dev.bowline.persistence.internal.MachineCheck;
 import dev.bowline.persistence.internal.MachineCut;
 import dev.bowline.persistence.internal.NamedBlobs;
 import dev.bowline.persistence.internal.Rebuild;
+import dev.bowline.persistence.internal.StoredBookmarks;
 import dev.bowline.persistence.internal.StoredCauses;
 import dev.bowline.persistence.internal.StoredHistory;
 import java.time.Instant;
@@ -50,6 +52,16 @@ public final class Journal implements AutoCloseable {
     /** The first offset that no trim has removed. To read an earlier one is a {@link dev.bowline.core.TrimmedException}. */
     public long firstOffset() {
         return reader.start().offset();
+    }
+
+    /** The offset that its next tuple will have. */
+    public long nextOffset() {
+        return reader.offsetAfter(reader.source().highest());
+    }
+
+    /** The last bookmark of each source, with those of feeds and named readers, in the order of their sources. */
+    public List<Bookmark> bookmarks() {
+        return StoredHistory.ofWhatIsKept(reader, start -> StoredBookmarks.of(reader, strategies));
     }
 
     /** Gives the tuples that the log has now from this offset on, on one key or with null on all; and then where to go on. */

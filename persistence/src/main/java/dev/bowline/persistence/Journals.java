@@ -23,6 +23,7 @@ import dev.bowline.persistence.internal.MachineFolder;
 import dev.bowline.persistence.internal.NamedBlobs;
 import dev.bowline.persistence.internal.Rebuild;
 import dev.bowline.persistence.internal.StorageProvider;
+import dev.bowline.persistence.internal.StoredBookmarks;
 import dev.bowline.persistence.internal.Transfer;
 import dev.bowline.persistence.internal.Trimming;
 import java.nio.file.Path;
@@ -195,6 +196,23 @@ public final class Journals {
                 })
                 .reduce(Trim::plus)
                 .orElseThrow(() -> archive.noMachine(machineId));
+    }
+
+    /**
+     * Removes a source's bookmark from each log of a stopped machine, and says whether any had it.
+     *
+     * @throws dev.bowline.core.JournalInUseException if the machine is running, which can drop it itself
+     */
+    public boolean dropBookmark(String machineId, String source) {
+        List<String> logIds = logsOf(machineId);
+        if (logIds.isEmpty()) {
+            throw archive.noMachine(machineId);
+        }
+        boolean found = false;
+        for (String logId : logIds) {
+            found |= StoredBookmarks.drop(archive, logId, strategies, source);
+        }
+        return found;
     }
 
     /** Copies one log as it is now, and the blobs that it names, to here, and verifies the copy. A bad blob is left out. */

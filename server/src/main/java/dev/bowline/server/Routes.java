@@ -51,9 +51,10 @@ final class Routes extends AllDirectives {
             Supplier<String> scrape) {
         SubmissionApi submissions = new SubmissionApi(machines, settings.facts());
         ReadingApi readings = new ReadingApi(machines, settings.streams(), on);
+        BookmarkApi bookmarks = new BookmarkApi(machines);
         Route machineApi = concat(pathEnd(() -> on.onGet(request -> readings.machines())), pathPrefix(id -> {
-            Supplier<Route> paths =
-                    () -> concat(submissions.routes(id, on), readings.routes(id), studio.routes(id, on));
+            Supplier<Route> paths = () -> concat(
+                    submissions.routes(id, on), readings.routes(id), bookmarks.routes(id, on), studio.routes(id, on));
             return machines.holding(id)
                     .map(served -> requireNonNull(gates.get(served.id())).guard(paths))
                     .orElseGet(paths);

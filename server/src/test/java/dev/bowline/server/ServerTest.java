@@ -71,6 +71,26 @@ public class ServerTest {
     }
 
     @Test
+    void aBookmarkIsListedAndDropped() {
+        String path = "/api/machines/orders/bookmarks";
+        try (Machine orders = orders(ConfigFactory.empty());
+                Client server = new Client(Server.of(orders).port(0).start())) {
+            orders.feed("topic/0", "id", 7).toCompletableFuture().join();
+            Json listed = server.get(path).json().path("orders").asArray().get(0);
+            assertThat(listed.path("source").asString()).isEqualTo("bowline:feed/topic/0");
+            assertThat(listed.path("sequence").asLong()).isEqualTo(7);
+
+            Client.send(server.request(path).DELETE()).isRefused(400, "?source=");
+            Client.send(server.request(path + "?source=bowline:writer").DELETE())
+                    .isRefused(404, "no bookmark");
+            Client.send(server.request(path + "?source=bowline:feed/topic/0").DELETE())
+                    .json();
+
+            assertThat(server.get(path).json().path("orders").asArray()).isEmpty();
+        }
+    }
+
+    @Test
     void itRunsWithoutTheGraphsJars() throws Exception {
         List<URL> entries = new ArrayList<>();
         for (String entry : System.getProperty("java.class.path").split(File.pathSeparator, -1)) {

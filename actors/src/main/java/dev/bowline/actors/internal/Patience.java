@@ -1,7 +1,6 @@
 package dev.bowline.actors.internal;
 
 import dev.bowline.core.DamagedJournalException;
-import dev.bowline.core.TrimmedException;
 import dev.bowline.persistence.internal.Outages;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
@@ -15,7 +14,7 @@ import org.apache.pekko.actor.typed.ActorSystem;
  *
  * @param threads where the reading is done, and its result given
  * @param hasEnded whether the machine has ended, after which a fault is final
- * @param retriesMax how many times to try again after a fault that is no outage, damage or trim
+ * @param retriesMax how many times to try again after a fault that is neither an outage nor damage
  */
 public record Patience(
         ActorSystem<?> system, Settings settings, Executor threads, BooleanSupplier hasEnded, int retriesMax) {
@@ -42,8 +41,7 @@ public record Patience(
             result.complete(reading.get());
         } catch (RuntimeException | Error e) {
             int left = Outages.isOutage(e) ? retriesLeft : retriesLeft - 1;
-            boolean isFinal = e instanceof DamagedJournalException || e instanceof TrimmedException;
-            if (left < 0 || isFinal || hasEnded.getAsBoolean()) {
+            if (left < 0 || e instanceof DamagedJournalException || hasEnded.getAsBoolean()) {
                 result.completeExceptionally(e);
                 return;
             }

@@ -10,6 +10,7 @@ import com.typesafe.config.Config;
 import com.typesafe.config.ConfigFactory;
 import dev.bowline.actors.Machine;
 import dev.bowline.actors.MachineException;
+import dev.bowline.actors.NamedReader;
 import dev.bowline.actors.Receipt;
 import dev.bowline.app.Cli;
 import dev.bowline.core.Bookmark;
@@ -92,6 +93,36 @@ abstract class JournalContract {
             assertThat(shipped.data().path("result"))
                     .hasToString(paid("a").fact().data().toString());
             assertThat(Orders.keysOf(machine, "payment.received")).containsExactly("a");
+        }
+    }
+
+    @Test
+    void aReaderHoldsATrimBackUntilItsBookmarkIsDropped() {
+        String source = "bowline:reader/mailer";
+        try (Machine machine = Orders.machine(settings(), Orders.PROGRAMME, sent)
+                .reader(NamedReader.of("mailer", delivery -> {}))
+                .start(system)) {
+            await(machine.bookmarks());
+        }
+        try (Machine machine = start()) {
+            await(machine.emit(paid("a")));
+            assertThat(Cli.run("bookmarks", "--data", data()).succeeded().out())
+                    .containsPattern(source + "  at offset \\d+, \\d+ tuples? behind");
+            assertThat(Cli.run("trim", "--data", data(), "--keep", "0s")
+                            .succeeded()
+                            .out())
+                    .contains("held back by the reader mailer");
+            Cli.run("bookmarks", "--data", data(), "--drop", source).failed(1, "writ");
+        }
+        Cli.run("bookmarks", "--data", data(), "--drop", "mailer").failed(2, "no bookmark mailer");
+        Cli.run("bookmarks", "--data", data(), "--drop", source).succeeded();
+
+        Cli.run("verify", "--data", data()).succeeded();
+        assertThat(Cli.run("trim", "--data", data(), "--keep", "0s").succeeded().out())
+                .doesNotContain("held back");
+        try (Machine machine = start()) {
+            assertThat(await(machine.bookmarks())).isEmpty();
+            await(machine.emitAndAwait(placed("a"), Orders.PATIENCE, "order.shipped"));
         }
     }
 

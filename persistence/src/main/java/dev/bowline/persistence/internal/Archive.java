@@ -1,10 +1,12 @@
 package dev.bowline.persistence.internal;
 
+import dev.bowline.core.internal.log.Commit;
 import dev.bowline.persistence.Verification;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** The logs in a data folder or a database, at rest. Its {@code toString} names it, with no password. */
 public interface Archive {
@@ -31,6 +33,9 @@ public interface Archive {
     default JournalReader openForTrim(String logId) {
         return read(logId);
     }
+
+    /** Takes the lock of a log's writer, and appends the commit that {@code next} then gives. */
+    void append(String logId, Supplier<Commit> next);
 
     /**
      * The logs of a machine, or one log, as they are at this moment.

@@ -3,6 +3,7 @@ package dev.bowline.persistence.internal;
 import static java.util.Objects.requireNonNull;
 
 import dev.bowline.core.BlobStore;
+import dev.bowline.core.internal.log.Commit;
 import dev.bowline.persistence.Verification;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -13,6 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** A data folder, with a folder for each machine. A new one is built under a hidden name, and appears whole or not at all. */
 public record FolderArchive(Path data) implements Archive {
@@ -44,6 +46,16 @@ public record FolderArchive(Path data) implements Archive {
         }
         BlobStore blobs = place.owner().blobs();
         return new JournalReader(logId, SqliteStore.forTrimming(place.folder()), blobs);
+    }
+
+    @Override
+    public void append(String logId, Supplier<Commit> next) {
+        FolderLogs.Location place = new FolderLogs(data).locate(logId);
+        WriterLock.requireNotRetired(place.owner());
+        try (SqliteStore store = SqliteStore.forWriting(place.folder())) {
+            Commit commit = next.get();
+            store.append(commit.sequence(), CommitCodec.encode(commit));
+        }
     }
 
     /** Where the logs of this machine are, or the one log with this id. */

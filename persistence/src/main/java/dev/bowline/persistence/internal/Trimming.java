@@ -4,6 +4,7 @@ import dev.bowline.core.DamagedJournalException;
 import dev.bowline.core.Strategies;
 import dev.bowline.core.internal.Rows;
 import dev.bowline.core.internal.log.Outcome;
+import dev.bowline.core.internal.log.Positions;
 import dev.bowline.core.internal.log.RequestRows;
 import dev.bowline.core.internal.log.Wave;
 import dev.bowline.core.internal.step.MachineState;
@@ -13,8 +14,10 @@ import dev.bowline.persistence.internal.migration.CommitMigration;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.function.LongUnaryOperator;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -27,6 +30,9 @@ import java.util.stream.Stream;
 public final class Trimming {
     /** What {@link #atRest} keeps of a log on which no machine has recorded how many submission ids it remembers. */
     private static final int UNKNOWN_ID_WINDOW = 1_000_000;
+
+    /** Where the log can be made to start, and the named readers that keep that from being later. */
+    private record Reach(LogStart start, List<String> heldBy) {}
 
     private final JournalReader journal;
     private final TrimSession session;
@@ -116,23 +122,30 @@ public final class Trimming {
         Rows state = stateIn(cut, journal);
         LogStart from = journal.start();
         long head = cut.commit().sequence();
-        LogStart to = head > from.removed().sequence() ? startAfter(from, head, cutoff) : from;
+        Reach reach = new Reach(from, List.of());
         // Another trim may have passed this state while this one waited. If not, it has every request that a later one
         // has.
-        if (head > 0 && head >= to.removed().sequence()) {
-            long[] requests = Arrays.stream(storeCheckpoint(new Snapshot(cut.commit(), state)))
-                    .filter(offset -> offset < to.offset())
-                    .toArray();
-            if (!to.equals(from)) {
-                tables.requests().deleteFrom(from.offset());
-                tables.requests().store(entriesAt(requests, from, to));
-                BlobSweep.noteNamed(journal, from, to);
-                tables.moveStart(to);
-            }
-            tables.requests().keepOnly(requests);
+        if (head > 0 && head >= from.removed().sequence()) {
+            Map<String, Long> readers = new HashMap<>();
+            long[] open = storeCheckpoint(new Snapshot(cut.commit(), Positions.watchingReaders(state, readers::put)));
+            reach = reachFrom(from, head, cutoff, readers);
+            moveStart(from, reach.start(), open);
         }
         deleteBefore(journal.start());
-        return new Trim(to.commit() - from.commit(), to.offset() - from.offset(), 0, to.offset());
+        LogStart to = reach.start();
+        return new Trim(to.commit() - from.commit(), to.offset() - from.offset(), 0, to.offset(), reach.heldBy());
+    }
+
+    private void moveStart(LogStart from, LogStart to, long[] open) {
+        long[] requests =
+                Arrays.stream(open).filter(offset -> offset < to.offset()).toArray();
+        if (!to.equals(from)) {
+            tables.requests().deleteFrom(from.offset());
+            tables.requests().store(entriesAt(requests, from, to));
+            BlobSweep.noteNamed(journal, from, to);
+            tables.moveStart(to);
+        }
+        tables.requests().keepOnly(requests);
     }
 
     /** The entries between two starts that are at these offsets, which are in order. It decodes only their blocks. */
@@ -156,7 +169,7 @@ public final class Trimming {
     }
 
     /** A clock may have been put back, so every wave is looked at. Commits with no wave go only with or after one that has some. */
-    private LogStart startAfter(LogStart from, long head, Instant cutoff) {
+    private Reach reachFrom(LogStart from, long head, Instant cutoff, Map<String, Long> readers) {
         LogStart next = from;
         for (Iterator<StoredCommit> commits =
                         journal.commits(from.commit(), head).iterator();
@@ -167,15 +180,22 @@ public final class Trimming {
                 for (Wave wave : block.waves().get()) {
                     time = wave.time();
                     if (time.isAfter(cutoff)) {
-                        return next;
+                        return new Reach(next, List.of());
                     }
                 }
+            }
+            List<String> heldBy = readers.entrySet().stream()
+                    .filter(reader -> reader.getValue() < commit.nextOffset())
+                    .map(Map.Entry::getKey)
+                    .toList();
+            if (!heldBy.isEmpty()) {
+                return new Reach(next, heldBy);
             }
             next = commit.nextOffset() == 0
                     ? next
                     : new LogStart(commit.header().stamp(), commit.nextOffset(), time);
         }
-        return next;
+        return new Reach(next, List.of());
     }
 
     /** Gives the offsets of its open and retryable requests, in order. */

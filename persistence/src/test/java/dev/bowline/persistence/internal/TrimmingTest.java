@@ -69,8 +69,8 @@ class TrimmingTest {
             end = machine.state.log().nextOffset();
         }
 
-        assertThat(Journals.in(data).trim("m", Duration.ZERO)).isEqualTo(new Trim(3, end, 0, end));
-        assertThat(Journals.in(data).trim("m", Duration.ZERO)).isEqualTo(new Trim(0, 0, 0, end));
+        assertThat(Journals.in(data).trim("m", Duration.ZERO)).isEqualTo(new Trim(3, end, 0, end, List.of()));
+        assertThat(Journals.in(data).trim("m", Duration.ZERO)).isEqualTo(new Trim(0, 0, 0, end, List.of()));
 
         try (Recorder machine = new Recorder(folder())) {
             assertThat(rowsOf(machine.state)).isEqualTo(before);
@@ -251,8 +251,9 @@ class TrimmingTest {
                     .toList();
 
             assertThat(all.stream().map(CompletableFuture::join).reduce(Trim::plus))
-                    .contains(new Trim(2, end, 0, end));
-            assertThat(Trimming.behind(early, machine.journal, Instant.MAX)).isEqualTo(new Trim(0, 0, 0, end));
+                    .contains(new Trim(2, end, 0, end, List.of()));
+            assertThat(Trimming.behind(early, machine.journal, Instant.MAX))
+                    .isEqualTo(new Trim(0, 0, 0, end, List.of()));
             assertThat(machine.journal.request(2, end - 1).offset()).isEqualTo(end - 1);
         }
     }

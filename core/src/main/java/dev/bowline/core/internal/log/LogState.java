@@ -304,6 +304,12 @@ public final class LogState {
         }
     }
 
+    /** The next commit, for a writer that derives nothing: it has only this bookmark, and the rules of the last. */
+    public Commit commitOf(Bookmark bookmark, String epoch) {
+        CommitStamp stamp = new CommitStamp(lastCommit.sequence() + 1, epoch, lastCommit.imported());
+        return new Commit(stamp, rules, nextOffset, List.of(), List.of(bookmark), checkpoint, null);
+    }
+
     public void endCommit(CommitStamp commit, int itsRules, long itsCheckpoint) {
         lastCommit = commit;
         lacksState &= commit.imported();

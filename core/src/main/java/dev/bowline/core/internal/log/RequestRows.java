@@ -52,7 +52,7 @@ public final class RequestRows {
     }
 
     /** For one pass. The log's rows come first, and a later section may use the same tags. */
-    private static Consumer<Row> ofLog(Consumer<Row> reader) {
+    static Consumer<Row> ofLog(Consumer<Row> reader) {
         boolean[] isLog = {true};
         return row -> {
             isLog[0] &= !row.tag().equals("next");

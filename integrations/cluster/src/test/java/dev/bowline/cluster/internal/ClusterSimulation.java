@@ -236,6 +236,7 @@ final class ClusterSimulation {
                 .isEmpty();
         passUntil("every deadline has fired", () -> cluster.disks.stream().allMatch(ClusterSimulation::hasNoTimers));
         aSoundClusterHoldsNoDeadlineBack(node);
+        passesUntil(() -> cluster.readers.haveAllOf(cluster.disks), Duration.ofMinutes(5));
     }
 
     /** Without this, a hold that is never lifted would pass for one that ran out in trouble. */
@@ -295,6 +296,7 @@ final class ClusterSimulation {
         ofLogs.eachLogIsSoundAndHasDeliveredAll();
         cluster.trimmable.forEach(disk -> new TrimAudit(disk, seen).whatIsKeptGivesTheStateOfTheWholeLog());
         ofLogs.theBellRangOnceForTheWholeMachine();
+        cluster.readers.eachFactCameInOrder(cluster.disks);
         ReplyAudit ofReplies = new ReplyAudit(logs, traffic, seen);
         ofReplies.eachReplyIsTrue();
         ofReplies.noInterventionMissedItsRequest();

@@ -30,6 +30,7 @@ class ClusterSimulationTest {
                     List.of("echo", "move", "kill", "leave", "two owners"),
                     List.of("WRITE_LOST", "WRITE_LANDED", "disk out", "write hung", "snapshot"),
                     List.of("Receipt", "Refused", "Unknown", "Overloaded by state", "quiescence"),
+                    List.of("reader repeated", "batch lost", "batch landed"),
                     List.of("Respond", "Cancel", "Retry", "Forget", "forgotten with requests"),
                     List.of("trim", "trim killed early", "trim killed late", "deploy", "renamed", "retest"),
                     List.of("forwarded hop.1", "forwarded hop.2", "forwarded hop.4", "forwarded decided"),

@@ -49,6 +49,7 @@ final class SimulatedCluster {
     final Weather weather;
     final List<MemoryDisk> disks;
     final List<TrimmableDisk> trimmable;
+    final ReaderAudit readers;
     final List<Absence> absences = new ArrayList<>();
 
     private final SplittableRandom random;
@@ -77,6 +78,7 @@ final class SimulatedCluster {
                 .toList();
         this.settings = settings;
         this.seen = seen;
+        this.readers = new ReaderAudit(random.split(), seen);
         release();
     }
 
@@ -89,6 +91,7 @@ final class SimulatedCluster {
                 isRenamed ? Market.RENAMED : Market.PROGRAMME,
                 new LoadOptions(false, Set.of(), retested),
                 Market.fees(time, random.split()),
+                readers.all(),
                 settings,
                 time,
                 random.split());

@@ -119,8 +119,8 @@ class WireTest {
                                 Instant.MAX),
                         new Operation.Fed(7, 1, false, "too large")),
                 new Exchange<>(new Operation.AwaitForwarded("a", Long.MAX_VALUE), new Operation.Forwarded(7, 2)),
-                new Exchange<>(new Operation.TrimLog(TIME, true), new Trim(1, 1L << 40, 2, 3)),
-                new Exchange<>(new Operation.TrimLog(Instant.MIN, false), new Trim(0, 0, 0, 0)),
+                new Exchange<>(new Operation.TrimLog(TIME, true), new Trim(1, 1L << 40, 2, 3, List.of("mailer"))),
+                new Exchange<>(new Operation.TrimLog(Instant.MIN, false), new Trim(0, 0, 0, 0, List.of())),
                 new Exchange<>(new Operation.CheckId("id", Long.MIN_VALUE), ""),
                 new Exchange<>(
                         new Operation.ReadHealth(),

@@ -2,8 +2,10 @@ package dev.bowline.postgres.internal;
 
 import dev.bowline.core.BlobStore;
 import dev.bowline.core.DamagedJournalException;
+import dev.bowline.core.internal.log.Commit;
 import dev.bowline.persistence.Verification;
 import dev.bowline.persistence.internal.Archive;
+import dev.bowline.persistence.internal.CommitCodec;
 import dev.bowline.persistence.internal.JournalReader;
 import dev.bowline.persistence.internal.LogIds;
 import dev.bowline.persistence.internal.MachineCut;
@@ -46,6 +48,17 @@ record PostgresLogs(Postgres database) implements Archive {
             }
         }
         return read(logId);
+    }
+
+    @Override
+    public void append(String logId, Supplier<Commit> next) {
+        try (MachineLock lock = MachineLock.exclusive(database, LogIds.machineOf(logId))) {
+            Commit commit = next.get();
+            database.transact(sql -> {
+                PostgresStore.insert(sql, logId, commit.sequence(), CommitCodec.encode(commit));
+                return sql;
+            });
+        }
     }
 
     private void ensureSchema() {
