@@ -29,6 +29,24 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>dev.bowline</groupId>
+      <artifactId>bowline-spring-boot-test</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <!-- These two are for the Java blocks of docs/spring.md. -->
+    <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-tx</artifactId>
+      <version>6.2.19</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.mockito</groupId>
+      <artifactId>mockito-core</artifactId>
+      <version>5.17.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit-junit5</artifactId>
       <scope>test</scope>

@@ -34,6 +34,7 @@ class ArchitectureTest {
         "testkit, core|config|persistence|membrane|actors",
         "files, core|config|gpu",
         "server, core|config|membrane|actors|gpu|files",
+        "spring, core|config|membrane|actors|model|server|outbox|kafka|testkit",
         "app, core|config|persistence|membrane|actors|postgres|cluster|model|gpu|files|server"
     })
     void aModuleDependsOnlyAlongItsArrows(String module, String arrows) {
@@ -120,6 +121,7 @@ class ArchitectureTest {
         "org.apache.pekko.http.., server",
         "org.apache.pekko.actor.testkit.., testkit",
         "org.junit.., testkit",
+        "org.springframework.., spring",
         "picocli.., app"
     })
     void aHeavyLibraryStaysInItsModule(String library, String module) {
