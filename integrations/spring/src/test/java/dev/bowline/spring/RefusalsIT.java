@@ -147,6 +147,7 @@ class RefusalsIT {
         PREFIX + "data-dir=x, " + PREFIX + "data-dir",
         PREFIX + "settings.controllers.chrage.retries=1, controllers.chrage: no such function",
         PREFIX + "programme=classpath:shoe, no such file on the class path",
+        PREFIX + "data-source=pool, data-source must name a DataSource bean",
         PREFIX + "retest=nothing, no knot \"nothing\"",
         "bowline.machines.other.retest=x, it must name its machine"
     })

@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Predicate;
+import javax.sql.DataSource;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.beans.factory.annotation.BeanFactoryAnnotationUtils;
@@ -67,7 +68,23 @@ public final class Builders {
 
     /** New builders, with all that the properties ask for. */
     Map<ManagedMachine, MachineBuilder> live() {
-        return offline();
+        Map<ManagedMachine, MachineBuilder> builders = offline();
+        builders.forEach((machine, builder) -> {
+            String dataSource = machine.properties().dataSource();
+            if (dataSource != null) {
+                builder.dataSource(dataSourceNamed(dataSource, machine.property("data-source")));
+            }
+        });
+        return builders;
+    }
+
+    private DataSource dataSourceNamed(String name, String property) {
+        Jar.POSTGRES.require(property);
+        if (!beans.containsBean(name) || !beans.isTypeMatch(name, DataSource.class)) {
+            throw new IllegalStateException(property + " must name a DataSource bean; there are "
+                    + List.of(beans.getBeanNamesForType(DataSource.class)));
+        }
+        return beans.getBean(name, DataSource.class);
     }
 
     /** Observations with no tracer would only cost time. Boot supplies the no-op tracer when it has no other. */
