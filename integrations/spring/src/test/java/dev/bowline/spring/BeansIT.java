@@ -92,16 +92,17 @@ class BeansIT {
     void aMachineIsMeasuredAndServedButNotTraced(CapturedOutput output) throws IOException {
         try (var idle = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
                 var context = Shop.application(data, Till.class)
-                .properties(
-                        "bowline.studio.port=0",
-                        "logging.level.dev.bowline.spring=info",
-                        PREFIX + "settings.http.bank.url=http://127.0.0.1:" + idle.getLocalPort(),
-                        PREFIX + "settings.models.model.url=http://127.0.0.1:" + idle.getLocalPort(),
-                        PREFIX + "settings.models.model.model=any",
-                        PREFIX + "settings.controllers.bank.retries=1",
-                        PREFIX + "settings.controllers.model.retries=1")
-                .run()) {
-            Matcher logged = Pattern.compile("the studio is at (http://127.0.0.1:\\d+/)").matcher(output.getAll());
+                        .properties(
+                                "bowline.studio.port=0",
+                                "logging.level.dev.bowline.spring=info",
+                                PREFIX + "settings.http.bank.url=http://127.0.0.1:" + idle.getLocalPort(),
+                                PREFIX + "settings.models.model.url=http://127.0.0.1:" + idle.getLocalPort(),
+                                PREFIX + "settings.models.model.model=any",
+                                PREFIX + "settings.controllers.bank.retries=1",
+                                PREFIX + "settings.controllers.model.retries=1")
+                        .run()) {
+            Matcher logged =
+                    Pattern.compile("the studio is at (http://127.0.0.1:\\d+/)").matcher(output.getAll());
             assertThat(logged.find()).isTrue();
             URI studio = URI.create(logged.group(1));
 

@@ -5,16 +5,22 @@ import static dev.bowline.spring.Shop.join;
 import static dev.bowline.spring.Shop.order;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.bowline.actors.Machine;
 import dev.bowline.core.Emission;
+import dev.bowline.core.Fact;
 import dev.bowline.spring.Shop.Charged;
 import dev.bowline.spring.Shop.Order;
 import dev.bowline.spring.Shop.Till;
+import dev.bowline.spring.internal.BowlineAutoConfiguration;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
@@ -22,20 +28,14 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.availability.ApplicationAvailability;
 import org.springframework.boot.availability.ReadinessState;
 import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.AbstractDataSource;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
-import java.nio.file.Files;
-import java.sql.Connection;
-import java.time.Duration;
-import dev.bowline.core.Fact;
-import dev.bowline.spring.internal.BowlineAutoConfiguration;
-import org.springframework.boot.autoconfigure.AutoConfigurations;
-import org.springframework.boot.test.context.runner.ApplicationContextRunner;
-import static org.awaitility.Awaitility.await;
 
 /** Journals on the application's DataSource. */
 class PostgresIT {
@@ -66,11 +66,13 @@ class PostgresIT {
     }
 
     private SpringApplicationBuilder application(String schema, Class<?>... beans) throws Exception {
-        String password = Files.readString(Path.of(folderAndUrl.get(0), "password")).strip();
+        String password =
+                Files.readString(Path.of(folderAndUrl.get(0), "password")).strip();
         String url = folderAndUrl.get(1) + "&password=" + password;
         new JdbcTemplate(new DriverManagerDataSource(url)).execute("create schema " + schema);
         return Shop.application(data, beans)
-                .properties("spring.datasource.url=" + url + "&currentSchema=" + schema, PREFIX + "data-source=dataSource");
+                .properties(
+                        "spring.datasource.url=" + url + "&currentSchema=" + schema, PREFIX + "data-source=dataSource");
     }
 
     /** Its call lasts until the machine is stopping, and then uses the database. */

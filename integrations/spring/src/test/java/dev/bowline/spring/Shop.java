@@ -75,7 +75,8 @@ final class Shop {
     }
 
     static URI uri(ConfigurableApplicationContext context, String path) {
-        return URI.create("http://127.0.0.1:" + context.getEnvironment().getRequiredProperty("local.server.port") + path);
+        return URI.create(
+                "http://127.0.0.1:" + context.getEnvironment().getRequiredProperty("local.server.port") + path);
     }
 
     static HttpResponse<String> get(ConfigurableApplicationContext context, String path) {

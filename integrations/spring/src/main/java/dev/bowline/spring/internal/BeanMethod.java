@@ -27,7 +27,9 @@ final class BeanMethod {
     /** It may take one of each of the {@code offered} types, and one value of any other, in any order. */
     BeanMethod(Object bean, Class<?> beanType, Method method, List<Class<?>> offered) {
         int modifiers = method.getModifiers();
-        require(!Modifier.isPrivate(modifiers) && !Modifier.isStatic(modifiers), "a proxy misses a private or static method");
+        require(
+                !Modifier.isPrivate(modifiers) && !Modifier.isStatic(modifiers),
+                "a proxy misses a private or static method");
         require(!Modifier.isFinal(modifiers) || !AopUtils.isCglibProxy(bean), "its bean's proxy misses a final method");
         require(
                 Stream.of(method, beanType).noneMatch(where -> AnnotatedElementUtils.hasAnnotation(where, Async.class)),
@@ -39,7 +41,8 @@ final class BeanMethod {
                 .<Class<?>>mapToObj(index -> classOf(ResolvableType.forMethodParameter(method, index, beanType)))
                 .toList();
         require(
-                values().count() <= 1 && offered.stream().allMatch(type -> Collections.frequency(parameters, type) <= 1),
+                values().count() <= 1
+                        && offered.stream().allMatch(type -> Collections.frequency(parameters, type) <= 1),
                 "it may take one value and one each of "
                         + offered.stream().map(Class::getSimpleName).toList());
         ReflectionUtils.makeAccessible(invocable);
@@ -49,7 +52,8 @@ final class BeanMethod {
     private static Method exposed(Object bean, Class<?> beanType, Method method) {
         return Stream.of(bean.getClass().getInterfaces())
                 .flatMap(type -> Stream.of(type.getMethods()))
-                .filter(declared -> AopUtils.getMostSpecificMethod(declared, beanType).equals(method))
+                .filter(declared ->
+                        AopUtils.getMostSpecificMethod(declared, beanType).equals(method))
                 .findFirst()
                 .orElseGet(() -> AopUtils.selectInvocableMethod(method, bean.getClass()));
     }

@@ -90,7 +90,9 @@ public final class Builders {
     /** Observations with no tracer would only cost time. Boot supplies the no-op tracer when it has no other. */
     private void observe(MachineBuilder builder) {
         beans.getBeanProvider(MeterRegistry.class).ifUnique(builder::metrics);
-        if (Jar.TRACING.isPresent() && beans.getBeansOfType(Tracer.class).values().stream().anyMatch(Predicate.isEqual(Tracer.NOOP).negate())) {
+        if (Jar.TRACING.isPresent()
+                && beans.getBeansOfType(Tracer.class).values().stream()
+                        .anyMatch(Predicate.isEqual(Tracer.NOOP).negate())) {
             beans.getBeanProvider(ObservationRegistry.class).ifUnique(builder::observations);
         }
     }

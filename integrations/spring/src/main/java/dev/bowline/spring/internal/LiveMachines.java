@@ -37,8 +37,8 @@ final class LiveMachines extends MachineLifecycle {
     protected void startMachines() {
         var prepared = builders.live();
         // A function of one machine may call another, so none is called until all are there.
-        machines.starting(() -> prepared.forEach((managed, builder) ->
-                stops.push(managed.start(builder::start)::close)));
+        machines.starting(
+                () -> prepared.forEach((managed, builder) -> stops.push(managed.start(builder::start)::close)));
         machines.all().forEach(managed -> awaitRecovery(managed.machine()));
         companions.orderedStream().forEach(companion -> {
             stops.push(companion::stop);

@@ -28,7 +28,9 @@ public final class MachineBeans implements ImportBeanDefinitionRegistrar {
     }
 
     public static Iterable<String> idsIn(Environment environment) {
-        return new PropertyTree(environment).childrenOf(MachineSettings.MACHINES).keySet();
+        return new PropertyTree(environment)
+                .childrenOf(MachineSettings.MACHINES)
+                .keySet();
     }
 
     /** Defines what the factory bean's method {@code bean(id)} gives, and returns its name. */

@@ -29,9 +29,8 @@ final class PropertyTree {
         this.binder = Binder.get(environment);
         this.names = StreamSupport.stream(
                         ConfigurationPropertySources.get(environment).spliterator(), false)
-                .flatMap(source -> source instanceof IterableConfigurationPropertySource listed
-                        ? listed.stream()
-                        : Stream.empty())
+                .flatMap(source ->
+                        source instanceof IterableConfigurationPropertySource listed ? listed.stream() : Stream.empty())
                 .filter(MachineSettings.MACHINES::isAncestorOf)
                 .toList();
     }
