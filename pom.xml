@@ -27,6 +27,7 @@
     <module>gpu</module>
     <module>integrations/postgres</module>
     <module>integrations/cluster</module>
+    <module>integrations/kafka</module>
     <module>integrations/outbox</module>
     <module>testkit</module>
     <module>files</module>
@@ -42,6 +43,7 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <tests.timeout>600</tests.timeout>
+    <kafka.version>4.4.0</kafka.version>
     <slf4j.version>2.0.20</slf4j.version>
     <!-- The starter is compiled against this. CI also tests those classes on Boot 4. -->
     <spring-boot.version>3.5.16</spring-boot.version>
@@ -125,6 +127,11 @@
       <dependency>
         <groupId>dev.bowline</groupId>
         <artifactId>bowline-cluster</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.bowline</groupId>
+        <artifactId>bowline-kafka</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

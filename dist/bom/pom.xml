@@ -66,6 +66,11 @@
       </dependency>
       <dependency>
         <groupId>dev.bowline</groupId>
+        <artifactId>bowline-kafka</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.bowline</groupId>
         <artifactId>bowline-outbox</artifactId>
         <version>${project.version}</version>
       </dependency>

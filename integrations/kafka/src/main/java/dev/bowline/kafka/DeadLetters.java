@@ -1,0 +1,59 @@
+package dev.bowline.kafka;
+
+import dev.bowline.membrane.Stages;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.common.errors.RetriableException;
+import org.jspecify.annotations.Nullable;
+
+/** Where an input's bad records go. Thread-safe. */
+final class DeadLetters implements AutoCloseable {
+    private final @Nullable String topic;
+    private final @Nullable Producer<byte[], byte[]> producer;
+    private final Runnable count;
+
+    /** A producer blocks while it looks for its topic, which neither the consumer's thread nor a machine's may do. */
+    private final ExecutorService sender = Executors.newSingleThreadExecutor();
+
+    DeadLetters(Clients clients, @Nullable String topic, Runnable count) {
+        this.topic = topic;
+        this.count = count;
+        // A letter is larger than its record. The topic's own limit is the one to judge it.
+        this.producer = topic == null ? null : clients.orElse("max.request.size", 32 << 20).producer(null);
+    }
+
+    /** Completes when the broker has the letter. It fails with an {@link IllegalArgumentException} if the input must stop at this record. */
+    CompletableFuture<?> send(ConsumerRecord<byte[], byte[]> record, String cause) {
+        String bad = "the record at offset " + record.offset() + " is bad: " + Records.cut(cause);
+        if (topic == null || producer == null) {
+            return CompletableFuture.failedFuture(new IllegalArgumentException(bad + ". To go past it, give the input a dead-letter topic"));
+        }
+        var letter = Records.deadLetter(topic, record, cause);
+        CompletableFuture<Boolean> stored = new CompletableFuture<>();
+        return CompletableFuture.supplyAsync(
+                        () -> producer.send(letter, (place, problem) -> {
+                            var unused = problem == null ? stored.complete(true) : stored.completeExceptionally(problem);
+                        }),
+                        sender)
+                .thenCompose(sent -> stored)
+                .thenRun(count)
+                .exceptionally(wrapped -> {
+                    Throwable problem = Stages.causeOf(wrapped);
+                    throw problem instanceof RetriableException passing
+                            ? passing
+                            : new IllegalArgumentException(bad + ". Nor will " + topic + " take it: " + problem.getMessage(), problem);
+                });
+    }
+
+    @Override
+    public void close() {
+        sender.shutdownNow();
+        if (producer != null) {
+            producer.close(Duration.ZERO);
+        }
+    }
+}

@@ -1,0 +1,262 @@
+package dev.bowline.kafka;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.bowline.actors.Health;
+import dev.bowline.actors.Machine;
+import dev.bowline.actors.MachineException;
+import dev.bowline.core.Emission;
+import dev.bowline.membrane.Stages;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Metrics;
+import io.micrometer.core.instrument.Tags;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Writes a topic's committed records into a machine, each exactly once. It runs on a thread of its own, from when the machine has started
+ * until either is closed. Thread-safe.
+ *
+ * <pre>{@code
+ * KafkaInput.of("payments", "shop.payments", Map.of("bootstrap.servers", brokers)).type("payment.received").start(orders);
+ * }</pre>
+ */
+public final class KafkaInput implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(KafkaInput.class);
+    private static final long RETRY_MILLIS = 1000;
+
+    /** Makes a record's facts, which are written together or not at all. One thread calls it, and may give it a record again. */
+    @FunctionalInterface
+    public interface Decoder {
+        /** Kafka's {@code RetriableException} has the record read again later. Any other exception makes it a bad record. */
+        List<Emission> decode(ConsumerRecord<byte[], byte[]> record) throws Exception;
+    }
+
+    record Options(String name, String topic, Clients clients, Decoder decoder, @Nullable String deadLetters, boolean fromLatest) {
+        /** A partition's number follows it. */
+        String feedPrefix() {
+            return "kafka/" + name + "/";
+        }
+    }
+
+    /** The options of an input. Each refuses a bad value at once, with an {@link IllegalArgumentException}. */
+    public static final class Builder {
+        private final String name;
+        private final String topic;
+        private final Clients clients;
+        private Decoder decoder = Records.typedByHeader(Records.TYPE);
+        private @Nullable String deadLetters;
+        private boolean fromLatest;
+        private MeterRegistry meters = Metrics.globalRegistry;
+
+        private Builder(String name, String topic, Map<String, ?> client) {
+            this.name = Names.name(name);
+            this.topic = Names.topic(topic);
+            this.clients = new Clients(client);
+        }
+
+        /** Every record is a fact of this type. Otherwise the header {@code bowline.type} says, as an output writes it. */
+        public Builder type(String factType) {
+            return decoder(Records.ofType(Names.text(factType, "a type")));
+        }
+
+        /** Each record's type is in this header. */
+        public Builder typeHeader(String header) {
+            return decoder(Records.typedByHeader(Names.text(header, "a header's name")));
+        }
+
+        /** Each record's type is in this field of its value. */
+        public Builder typeField(String field) {
+            return decoder(Records.typedByField(Names.text(field, "a field's name")));
+        }
+
+        /** In place of the rule that a record's key is the fact's key, and its value the data as JSON. */
+        public Builder decoder(Decoder own) {
+            decoder = requireNonNull(own, "decoder");
+            return this;
+        }
+
+        /** Bad records go there. Otherwise the first one stops the input. */
+        public Builder deadLetterTopic(String deadLetterTopic) {
+            deadLetters = Names.deadLetterTopic(deadLetterTopic, topic);
+            return this;
+        }
+
+        /** If the machine has no bookmark of this input, it leaves out the records that the topic has already. */
+        public Builder fromLatest() {
+            fromLatest = true;
+            return this;
+        }
+
+        /** In place of Micrometer's global registry. */
+        public Builder metrics(MeterRegistry registry) {
+            meters = registry;
+            return this;
+        }
+
+        /** Returns at once. The input waits in the background for the machine, the brokers and the topic. */
+        public KafkaInput start(Machine machine) {
+            KafkaInput input = new KafkaInput(new Options(name, topic, clients, decoder, deadLetters, fromLatest), machine, meters);
+            machine.termination().whenComplete((done, problem) -> input.stop());
+            input.thread.start();
+            return input;
+        }
+    }
+
+    /**
+     * Begins to set up an input.
+     *
+     * @param name the machine keeps its bookmarks under this, so under another name the topic is read again
+     * @param client the properties of Kafka's clients, with {@code bootstrap.servers}
+     */
+    public static Builder of(String name, String topic, Map<String, ?> client) {
+        return new Builder(name, topic, client);
+    }
+
+    private final Options options;
+    private final Machine machine;
+    private final MeterRegistry meters;
+    private final Counter deadLetters;
+    private final List<Gauge> gauges;
+    private final Thread thread;
+    private final CompletableFuture<Boolean> stopped = new CompletableFuture<>();
+    private volatile Health.Log health;
+    private volatile long lag;
+    private volatile @Nullable InputSession session;
+
+    private KafkaInput(Options options, Machine machine, MeterRegistry meters) {
+        this.options = options;
+        this.machine = machine;
+        this.meters = meters;
+        this.health = new Health.Log("kafka/" + options.name(), Health.Status.STARTING, null);
+        this.thread = new Thread(this::run, "bowline-kafka-" + machine.id() + "-" + options.name());
+        Tags tags = Tags.of("machine", machine.id(), "input", options.name());
+        this.deadLetters = Counter.builder("bowline.kafka.input.dead.letters")
+                .description("Bad records that went to the dead-letter topic")
+                .tags(tags)
+                .register(meters);
+        this.gauges = List.of(
+                Gauge.builder("bowline.kafka.input.lag", () -> lag)
+                        .description("Offsets between the bookmarks and the ends of the partitions that this process reads")
+                        .tags(tags)
+                        .register(meters),
+                Gauge.builder("bowline.kafka.input.failed", () -> health.status() == Health.Status.FAILED ? 1 : 0)
+                        .description("1 if the input has stopped at something that a person must mend")
+                        .tags(tags)
+                        .register(meters));
+    }
+
+    /**
+     * What it is doing: {@code STARTING} until its machine has started and a broker has answered, then {@code READY}, {@code UNAVAILABLE}
+     * while it waits for Kafka, {@code FAILED} if it cannot go on, or {@code STOPPED}. The reason may quote a record.
+     */
+    public Health.Log health() {
+        return health;
+    }
+
+    private void run() {
+        while (!stopped.isDone() && health.status() != Health.Status.FAILED) {
+            try {
+                runSession();
+            } catch (RuntimeException | Error wrapped) {
+                Throwable problem = Stages.causeOf(wrapped);
+                if (stopped.isDone() || problem instanceof MachineException) {
+                    stop();
+                } else if (problem instanceof KafkaException) {
+                    unavailable(problem);
+                    stopped.copy().completeOnTimeout(false, RETRY_MILLIS, TimeUnit.MILLISECONDS).join();
+                } else {
+                    fail(problem);
+                }
+            }
+        }
+    }
+
+    private void runSession() {
+        CompletableFuture.anyOf(stopped, machine.started().toCompletableFuture()).join();
+        if (stopped.isDone()) {
+            return;
+        }
+        InputSession next = new InputSession(options, machine, new InputSession.Watcher() {
+            @Override
+            public void probed(long offsets, @Nullable Throwable problem) {
+                lag = offsets;
+                if (problem == null) {
+                    become(Health.Status.READY, null);
+                } else {
+                    unavailable(Stages.causeOf(problem));
+                }
+            }
+
+            @Override
+            public void deadLettered() {
+                deadLetters.increment();
+            }
+        });
+        session = next;
+        if (stopped.isDone()) {
+            next.end();
+        }
+        next.run();
+    }
+
+    private void unavailable(Throwable problem) {
+        String reason = problem instanceof UnknownTopicOrPartitionException
+                ? "there is no topic " + options.topic()
+                : "cannot read " + options.topic() + ": " + problem;
+        if (become(Health.Status.UNAVAILABLE, reason)) {
+            LOG.warn("The Kafka input {} of {} is waiting: {}", options.name(), machine.id(), reason);
+        }
+    }
+
+    private void fail(Throwable problem) {
+        boolean isExplained = problem instanceof IllegalArgumentException;
+        String reason = "topic " + options.topic() + ": " + (isExplained ? problem.getMessage() : problem);
+        become(Health.Status.FAILED, reason);
+        LOG.atError()
+                .setCause(isExplained ? null : problem)
+                .log("The Kafka input {} of {} has stopped at {}", options.name(), machine.id(), reason);
+    }
+
+    /** Whether that is another status. A late answer from a broker does not undo an end. */
+    private synchronized boolean become(Health.Status status, @Nullable String reason) {
+        Health.Status before = health.status();
+        if (before == Health.Status.FAILED || before == Health.Status.STOPPED) {
+            return false;
+        }
+        health = new Health.Log(health.id(), status, reason);
+        return before != status;
+    }
+
+    private void stop() {
+        if (stopped.complete(true)) {
+            become(Health.Status.STOPPED, null);
+            gauges.forEach(meters::remove);
+        }
+        InputSession last = session;
+        if (last != null) {
+            last.end();
+        }
+    }
+
+    /** Stops reading, and blocks until it has left its group. What it has read and not written is read again at the next start. */
+    @Override
+    public void close() {
+        stop();
+        try {
+            thread.join();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}

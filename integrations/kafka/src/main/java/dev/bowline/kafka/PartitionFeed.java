@@ -1,0 +1,120 @@
+package dev.bowline.kafka;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.bowline.actors.Feed;
+import dev.bowline.core.Emission;
+import dev.bowline.core.Trace;
+import java.time.Instant;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.jspecify.annotations.Nullable;
+
+/** Sends one partition's {@link Backlog} to its feed. Each send starts the next, while the consumer's thread decodes more. Thread-safe. */
+final class PartitionFeed {
+    private final Feed feed;
+    private final DeadLetters deadLetters;
+    private final Executor executor;
+    private final Consumer<Throwable> failed;
+    private final Backlog backlog;
+    private @Nullable CompletableFuture<?> sending;
+    private long sendingBytes;
+    private long end;
+    private boolean isClosed;
+
+    PartitionFeed(Feed feed, DeadLetters deadLetters, Executor executor, Consumer<Throwable> failed) {
+        this.feed = feed;
+        this.deadLetters = deadLetters;
+        this.executor = executor;
+        this.failed = failed;
+        this.backlog = new Backlog(feed.position());
+    }
+
+    /** All before this offset is durable. */
+    long position() {
+        return feed.position();
+    }
+
+    synchronized long lag() {
+        return Math.max(0, end - position());
+    }
+
+    synchronized long waitingBytes() {
+        return backlog.bytes();
+    }
+
+    synchronized long heldBytes() {
+        return backlog.bytes() + sendingBytes;
+    }
+
+    /** It goes with the next {@link #send}. Gives the heap that it adds. */
+    synchronized long add(ConsumerRecord<byte[], byte[]> record, List<Emission> emissions, Trace trace, @Nullable String problem, Instant now) {
+        return backlog.add(record, emissions, trace, problem, now);
+    }
+
+    synchronized void reach(long offset) {
+        backlog.reach(offset);
+    }
+
+    synchronized void endsAt(long offset, Instant asked) {
+        end = offset;
+        backlog.endsAt(offset, asked);
+        send();
+    }
+
+    synchronized void send() {
+        if (sending == null && !isClosed) {
+            backlog.take().ifPresent(batch -> {
+                sendingBytes = batch.bytes();
+                sending = (batch.isBad() ? reject(batch.reads()) : write(batch)).toCompletableFuture();
+                var unused = sending.thenRunAsync(this::sent, executor).exceptionally(this::fail);
+            });
+        }
+    }
+
+    private CompletionStage<?> reject(List<Backlog.Read> reads) {
+        // With no dead-letter topic all fail, and the first is the one to name.
+        CompletableFuture<?>[] letters = reads.stream()
+                .map(read -> deadLetters.send(read.record(), requireNonNull(read.problem())))
+                .toArray(CompletableFuture<?>[]::new);
+        return letters[0].thenCompose(first -> CompletableFuture.allOf(letters));
+    }
+
+    private CompletionStage<?> write(Backlog.Batch batch) {
+        List<Feed.Item> items = batch.reads().stream().map(Backlog.Read::item).toList();
+        return feed.send(items, batch.next(), batch.upTo(), (item, reason) -> deadLetters.send(recordOf(item, batch), reason));
+    }
+
+    private static ConsumerRecord<byte[], byte[]> recordOf(Feed.Item item, Backlog.Batch batch) {
+        return batch.reads().stream()
+                .map(Backlog.Read::record)
+                .filter(record -> record.offset() == item.position())
+                .findFirst()
+                .orElseThrow();
+    }
+
+    private synchronized void sent() {
+        sending = null;
+        sendingBytes = 0;
+        send();
+    }
+
+    private synchronized @Nullable Void fail(Throwable problem) {
+        if (!isClosed) {
+            failed.accept(problem);
+        }
+        return null;
+    }
+
+    /** Gives up the send under way. The partition's next reader starts from the bookmark, wherever that has got to. */
+    synchronized void close() {
+        isClosed = true;
+        if (sending != null) {
+            sending.cancel(false);
+        }
+    }
+}
