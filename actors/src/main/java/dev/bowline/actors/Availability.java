@@ -72,6 +72,7 @@ final class Availability {
                         (hasStarted ? "another writer has taken over its journal: " : "") + taken.reason(),
                         null));
             } else if (!(was instanceof WriteAccess.HeldByAnother)) {
+                isStarved = false;
                 hasWarned = true;
                 LOG.warn("machine {}: standing by, since {}", id, taken.reason());
             }

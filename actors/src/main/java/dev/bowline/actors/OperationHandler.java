@@ -51,7 +51,7 @@ final class OperationHandler {
     private final AtomicInteger answering = new AtomicInteger();
 
     /** The questions about keys that are in the inbox. */
-    private final Set<CompletableFuture<?>> unanswered = new HashSet<>();
+    private final Set<Internal.Invocation<?>> unanswered = new HashSet<>();
 
     private boolean stopping;
 
@@ -97,7 +97,7 @@ final class OperationHandler {
         availability.refusal().ifPresent(inbox::turnAway);
         availability.starvation().ifPresent(reason -> {
             Exception refusal = new StorageUnavailableException(reason, new IllegalStateException(reason));
-            List.copyOf(unanswered).forEach(question -> question.completeExceptionally(refusal));
+            List.copyOf(unanswered).forEach(question -> question.result().completeExceptionally(refusal));
             unanswered.clear();
         });
     }
@@ -304,7 +304,7 @@ final class OperationHandler {
     /** As {@link #read}, for one who may hold a connection meanwhile. */
     private void readForCaller(
             Internal.Invocation<?> asked, Executor threads, Function<ReadModel, Deferred<?>> question) {
-        unanswered.add(asked.result());
+        unanswered.add(asked);
         if (availability.starvation().isPresent()) {
             turnAway();
         } else {
@@ -315,7 +315,7 @@ final class OperationHandler {
     /** The processor copies what the answer needs. Once that is durable, the rest is done on one of these threads. */
     private void read(Internal.Invocation<?> asked, Executor threads, Function<ReadModel, Deferred<?>> question) {
         inbox.enqueue(new Submission.Question(question), outcome -> {
-            unanswered.remove(asked.result());
+            unanswered.remove(asked);
             Deferred<?> answer = ((Outcome.Answered) outcome).answer();
             StoredHistory past = new StoredHistory(
                     setup.journal(),

@@ -34,7 +34,7 @@ final class Loan implements InvocationHandler {
             + OWN_SETTINGS;
 
     private static final String MAKE_OURS = "SELECT set_config(name, value, false) FROM pg_settings JOIN (VALUES"
-            + " ('application_name', ?), ('idle_session_timeout', '0'), ('default_transaction_read_only', NULL))"
+            + " ('application_name', ?), ('idle_session_timeout', '0'))"
             + " AS wanted (name, value) USING (name)";
 
     private final DataSource lender;

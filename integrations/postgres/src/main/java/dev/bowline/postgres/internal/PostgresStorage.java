@@ -9,6 +9,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Semaphore;
 import org.apache.pekko.actor.AbstractExtensionId;
 import org.apache.pekko.actor.ClassicActorSystemProvider;
@@ -118,7 +119,7 @@ public final class PostgresStorage implements Extension {
     private synchronized void leave(Postgres database) {
         if (users.merge(database.connector(), -1, Integer::sum) == 0 && database.isBorrowed()) {
             users.remove(database.connector());
-            pools.remove(database.connector()).close();
+            Optional.ofNullable(pools.remove(database.connector())).ifPresent(Pools::close);
         }
     }
 
