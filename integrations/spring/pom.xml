@@ -55,6 +55,13 @@
       <artifactId>spring-jdbc</artifactId>
       <optional>true</optional>
     </dependency>
+    <!-- Jackson 3, as Boot 4 has it. -->
+    <dependency>
+      <groupId>tools.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+      <version>3.1.8</version>
+      <optional>true</optional>
+    </dependency>
 
     <dependency>
       <groupId>org.springframework.boot</groupId>
