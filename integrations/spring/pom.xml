@@ -42,6 +42,11 @@
     </dependency>
     <dependency>
       <groupId>dev.bowline</groupId>
+      <artifactId>bowline-outbox</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>dev.bowline</groupId>
       <artifactId>bowline-server</artifactId>
       <optional>true</optional>
     </dependency>
@@ -86,6 +91,16 @@
     <dependency>
       <groupId>dev.bowline</groupId>
       <artifactId>bowline-cluster</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-orm</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.hibernate.orm</groupId>
+      <artifactId>hibernate-core</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>

@@ -1,16 +1,13 @@
 package dev.bowline.outbox;
 
 import dev.bowline.actors.Machine;
-import dev.bowline.core.Emission;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Metrics;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.CompletionStage;
 import javax.sql.DataSource;
 import org.apache.pekko.Done;
@@ -27,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * connection.commit();
  * </pre>
  */
-public final class Outbox implements AutoCloseable {
+public final class Outbox extends OutboxWriter implements AutoCloseable {
     /**
      * What the relay last found.
      *
@@ -72,18 +69,24 @@ public final class Outbox implements AutoCloseable {
         public Outbox start() throws SQLException {
             return new Outbox(this);
         }
+
+        /** Creates the tables unless they are there, and starts no relay. The machine need not have started. */
+        public OutboxWriter writer() throws SQLException {
+            return new OutboxWriter(machine, tables());
+        }
+
+        private OutboxTables tables() throws SQLException {
+            return OutboxTables.open(dataSource, machine.id());
+        }
     }
 
-    private final Machine machine;
-    private final OutboxTables tables;
     private final Relay relay;
     private final MeterRegistry registry;
     private final List<Gauge> gauges;
 
     private Outbox(Builder builder) throws SQLException {
-        machine = builder.machine;
+        super(builder.machine, builder.tables());
         registry = builder.registry;
-        tables = OutboxTables.open(builder.dataSource, machine.id());
         relay = new Relay(machine, tables);
         relay.start(builder.poll);
         gauges = List.of(
@@ -101,33 +104,6 @@ public final class Outbox implements AutoCloseable {
     /** The outbox of this machine in this database, which need not be the journal's. */
     public static Builder of(Machine machine, DataSource dataSource) {
         return new Builder(machine, dataSource);
-    }
-
-    /** As {@link #emit(Connection, List)}. */
-    public void emit(Connection transaction, Emission... facts) throws SQLException {
-        emit(transaction, List.of(facts));
-    }
-
-    /**
-     * Inserts one row, which becomes one submission if the transaction commits. It needs neither the machine nor the relay to be
-     * running.
-     *
-     * @param transaction a connection to the outbox's database
-     * @throws IllegalArgumentException if the machine would refuse these facts
-     * @throws IllegalStateException if the connection is in no transaction
-     */
-    public void emit(Connection transaction, List<Emission> facts) throws SQLException {
-        if (transaction.getAutoCommit()) {
-            throw new IllegalStateException("the outbox of " + machine.id()
-                    + " emits in a transaction, but this connection has auto-commit on");
-        }
-        Optional<String> refusal = machine.refusal(facts);
-        if (refusal.isPresent()) {
-            throw new IllegalArgumentException(machine.id() + " refuses this emission: " + refusal.get());
-        } else if (!facts.isEmpty()) {
-            Body body = new Body(facts, machine.tracing().send("bowline.outbox"));
-            tables.insert(transaction, machine.clock().now(), body);
-        }
     }
 
     /** Has the relay look now, and not at its next poll. Call it after a commit. It does not block. */

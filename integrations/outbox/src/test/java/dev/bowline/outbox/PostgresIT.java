@@ -111,7 +111,7 @@ class PostgresIT extends WithSeveralWriters {
     @Test
     void aBacklogLargerThanTheHeapIsSentAndOnlyARowTooLargeForItIsRefused() throws Exception {
         Machine before = shop.machine();
-        Outbox writer = shop.writer(before);
+        OutboxWriter writer = shop.writer(before);
         Emission large = Emission.fact("a", "order.placed", Map.of("n", 1, "text", "x".repeat(1 << 20)));
         try (Connection transaction = shop.begin()) {
             writer.emit(transaction, Stream.generate(() -> large).limit(5).toList());

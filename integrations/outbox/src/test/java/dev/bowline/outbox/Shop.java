@@ -117,11 +117,8 @@ final class Shop implements AutoCloseable {
         return outbox;
     }
 
-    /** One with no relay, which only writes rows. */
-    Outbox writer(Machine machine) throws SQLException {
-        Outbox outbox = outbox(machine);
-        outbox.close();
-        return outbox;
+    OutboxWriter writer(Machine machine) throws SQLException {
+        return Outbox.of(machine, source(this::connect)).writer();
     }
 
     Connection connect() throws SQLException {
@@ -135,7 +132,7 @@ final class Shop implements AutoCloseable {
     }
 
     /** Commits a row for each. */
-    void commit(Outbox outbox, Emission... facts) throws SQLException {
+    void commit(OutboxWriter outbox, Emission... facts) throws SQLException {
         try (Connection transaction = begin()) {
             for (Emission fact : facts) {
                 outbox.emit(transaction, fact);

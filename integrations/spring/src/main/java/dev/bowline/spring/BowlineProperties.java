@@ -32,6 +32,7 @@ public record BowlineProperties(
      * @param redefine The knots and binds to define afresh if they no longer give what the log holds.
      * @param settings Settings of Bowline's reference.conf without their prefix, such as journal.keep.
      * @param kafka Kafka inputs and outputs. They need bowline-kafka.
+     * @param outbox Its outbox. It needs bowline-outbox.
      * @param pekko Settings of its actor system without their prefix, such as cluster.seed-nodes.
      */
     public record MachineProperties(
@@ -44,7 +45,20 @@ public record BowlineProperties(
             @DefaultValue List<String> redefine,
             @DefaultValue Map<String, String> settings,
             @DefaultValue Map<String, String> kafka,
+            @DefaultValue OutboxProperties outbox,
             @DefaultValue Map<String, String> pekko) {}
+
+    /**
+     * One machine's outbox.
+     *
+     * @param enabled Whether the machine has one.
+     * @param dataSource The name of the DataSource bean whose transactions it joins, if that is not the primary one.
+     * @param poll How often it looks for rows that other processes have committed.
+     */
+    public record OutboxProperties(
+            @DefaultValue("true") boolean enabled,
+            @Nullable String dataSource,
+            @DefaultValue("250ms") Duration poll) {}
 
     /**
      * The HTTP API and the studio, for all the machines.

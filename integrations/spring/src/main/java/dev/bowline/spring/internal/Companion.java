@@ -13,6 +13,11 @@ public interface Companion {
     /** Blocks until it has stopped. It is also called after a start that threw. */
     void stop();
 
+    /** What the health indicator's details say of each of its parts, by the part's name. */
+    default Map<String, String> details() {
+        return Map.of();
+    }
+
     /** Why each of its parts that has given up did so, by the part's name. Any makes the health indicator {@code DOWN}. */
     default Map<String, String> failures() {
         return Map.of();

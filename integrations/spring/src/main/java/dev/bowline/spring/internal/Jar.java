@@ -8,6 +8,7 @@ enum Jar {
     GPU("bowline-gpu", "dev.bowline.gpu.GraphController"),
     KAFKA("bowline-kafka", "dev.bowline.kafka.KafkaInput"),
     MODEL("bowline-model", "dev.bowline.model.ModelController"),
+    OUTBOX("bowline-outbox", "dev.bowline.outbox.Outbox"),
     POSTGRES("bowline-postgres", "dev.bowline.postgres.internal.PostgresProvider"),
     SERVER("bowline-server", "dev.bowline.server.Server"),
     TRACING("micrometer-tracing", "io.micrometer.tracing.Tracer"),

@@ -26,9 +26,13 @@ record MachineHealth(String status, Map<String, String> details) {
         Map<String, String> details = new LinkedHashMap<>();
         logs.forEach(log -> details.put(log.id(), log.status() + (log.reason() == null ? "" : ": " + log.reason())));
         Status worst = logs.stream().map(Health.Log::status).max(SEVERITY).orElse(Status.READY);
-        companions.forEach(
-                companion -> companion.failures().forEach((part, reason) -> details.put(part, "FAILED: " + reason)));
-        return new MachineHealth(codeOf(details.size() > logs.size() ? Status.FAILED : worst), details);
+        for (Companion companion : companions.toList()) {
+            Map<String, String> failures = companion.failures();
+            details.putAll(companion.details());
+            failures.forEach((part, reason) -> details.put(part, "FAILED: " + reason));
+            worst = failures.isEmpty() ? worst : Status.FAILED;
+        }
+        return new MachineHealth(codeOf(worst), details);
     }
 
     static Health.Log worstOf(Machine machine) {

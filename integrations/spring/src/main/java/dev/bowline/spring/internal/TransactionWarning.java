@@ -23,7 +23,7 @@ final class TransactionWarning {
                 && !hasWarned.getAndSet(true)) {
             LOG.warn(
                     "machine {}: Machine.emit was called inside the transaction {}, and its facts are written even if that"
-                            + " rolls back. To write them only if it commits, emit through the outbox (bowline-outbox)",
+                            + " rolls back. To write them only if it commits, emit through the outbox (TransactionalOutbox)",
                     machineId,
                     TransactionSynchronizationManager.getCurrentTransactionName());
         }
