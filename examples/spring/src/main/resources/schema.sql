@@ -1,0 +1,12 @@
+CREATE TABLE IF NOT EXISTS subscription (
+  id VARCHAR(100) PRIMARY KEY,
+  status VARCHAR(10) NOT NULL,
+  paid NUMERIC(12, 2) NOT NULL
+);
+
+CREATE TABLE IF NOT EXISTS charge (
+  idempotency_key VARCHAR(200) PRIMARY KEY,
+  subscription VARCHAR(100) NOT NULL REFERENCES subscription,
+  invoice DATE NOT NULL,
+  reference VARCHAR(200) NOT NULL
+);
