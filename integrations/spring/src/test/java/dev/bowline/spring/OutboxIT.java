@@ -12,24 +12,28 @@ import dev.bowline.core.Tuple;
 import dev.bowline.spring.Shop.Charged;
 import dev.bowline.spring.Shop.Order;
 import dev.bowline.spring.Shop.Till;
+import jakarta.persistence.EntityManagerFactory;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import javax.sql.DataSource;
 import org.apache.pekko.stream.javadsl.Sink;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.springframework.boot.actuate.health.Health;
-import org.springframework.boot.actuate.health.HealthIndicator;
-import org.springframework.boot.actuate.health.Status;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.annotation.Bean;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DataSourceTransactionManager;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
+import org.springframework.orm.jpa.JpaTransactionManager;
+import org.springframework.orm.jpa.LocalContainerEntityManagerFactoryBean;
+import org.springframework.orm.jpa.persistenceunit.PersistenceManagedTypes;
+import org.springframework.orm.jpa.vendor.HibernateJpaVendorAdapter;
 import org.springframework.transaction.IllegalTransactionStateException;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.annotation.Transactional;
@@ -38,11 +42,13 @@ import org.springframework.transaction.support.TransactionTemplate;
 
 /** The relays here do not poll, so what arrives was nudged for. */
 class OutboxIT {
+    private static final String[] OUTBOX = {PREFIX + "outbox.enabled=true", PREFIX + "outbox.poll=1d"};
+
     @TempDir
     Path data;
 
     private SpringApplicationBuilder application(Class<?> functions) {
-        return Shop.application(data, functions).properties(PREFIX + "outbox.enabled=true", PREFIX + "outbox.poll=1d");
+        return Shop.application(data, functions).properties(OUTBOX);
     }
 
     private static Emission placed(String key) {
@@ -54,20 +60,33 @@ class OutboxIT {
         return join(machine.facts(0, type).take(count).map(Tuple::key).runWith(Sink.seq(), machine.system()));
     }
 
-    private static Health health(ConfigurableApplicationContext context) {
-        return context.getBean("bowlineHealthIndicator", HealthIndicator.class).health();
+    private static String health(ConfigurableApplicationContext context) {
+        return Shop.get(context, "/actuator/health").body();
+    }
+
+    /** It has no entities, so that Boot 3.5 and 4 set it up alike. */
+    static class Jpa extends Till {
+        @Bean
+        LocalContainerEntityManagerFactoryBean entityManagerFactory(DataSource dataSource) {
+            var factory = new LocalContainerEntityManagerFactoryBean();
+            factory.setDataSource(dataSource);
+            factory.setJpaVendorAdapter(new HibernateJpaVendorAdapter());
+            factory.setManagedTypes(PersistenceManagedTypes.of());
+            return factory;
+        }
+
+        @Bean
+        JpaTransactionManager transactionManager(EntityManagerFactory factory) {
+            return new JpaTransactionManager(factory);
+        }
     }
 
     @ParameterizedTest
-    @CsvSource({
-        "JdbcTransactionManager, --spring.datasource.hikari.auto-commit=false",
-        "JpaTransactionManager, --spring.autoconfigure.exclude="
-    })
-    void itJoinsTheCurrentTransactionOrSaysWhyItCannot(String managerType, String property) {
-        try (var context = application(Till.class).run(property)) {
+    @ValueSource(classes = {Till.class, Jpa.class})
+    void itJoinsTheCurrentTransactionOrSaysWhyItCannot(Class<?> beans) {
+        try (var context = application(beans).run("--spring.datasource.hikari.auto-commit=false")) {
             TransactionalOutbox outbox = context.getBean(TransactionalOutbox.class);
             PlatformTransactionManager manager = context.getBean(PlatformTransactionManager.class);
-            assertThat(manager.getClass().getSimpleName()).isEqualTo(managerType);
             TransactionTemplate own = new TransactionTemplate(manager);
             TransactionTemplate inner = new TransactionTemplate(manager);
             inner.setPropagationBehaviorName("PROPAGATION_REQUIRES_NEW");
@@ -143,20 +162,20 @@ class OutboxIT {
             assertThat(context.getBeanNamesForType(TransactionalOutbox.class)).isEmpty();
             join(context.getBean(Machine.class).emit(placed("open")));
         }
-        try (var context = application(Booking.class).run()) {
+        try (var context = Shop.webApplication(data, Booking.class)
+                .properties(OUTBOX)
+                .run("--management.endpoint.health.show-details=always")) {
             TransactionalOutbox outbox = context.getBean(TransactionalOutbox.class);
             assertThat(firstKeys(context, "charge.booked", 1)).containsExactly("books");
             join(outbox.current().flush());
-            assertThat(health(context).getStatus()).isEqualTo(Status.UP);
-            assertThat(health(context).getDetails()).containsEntry("outbox of shop", "0 s behind, 0 refused");
+            assertThat(health(context))
+                    .contains("outbox of shop", "0 s behind, 0 refused")
+                    .doesNotContain("DOWN");
 
             context.getBean(JdbcTemplate.class)
                     .update("UPDATE bowline_outbox_counter SET next_place = 1, delivered = 1");
             assertThatThrownBy(() -> join(outbox.current().flush())).hasMessageContaining("restore");
-            assertThat(health(context).getStatus()).isEqualTo(Status.DOWN);
-            assertThat(health(context).getDetails().get("outbox of shop"))
-                    .asString()
-                    .contains("its counter is at 1");
+            assertThat(health(context)).contains("DOWN", "FAILED: its counter is at 1");
         }
     }
 

@@ -42,7 +42,9 @@ final class Shop {
     private Shop() {}
 
     static String[] properties(Path data) {
-        return new String[] {PREFIX + "programme=classpath:shop", PREFIX + "data-directory=" + data, PREFIX + "outbox.enabled=false"};
+        return new String[] {
+            PREFIX + "programme=classpath:shop", PREFIX + "data-directory=" + data, PREFIX + "outbox.enabled=false"
+        };
     }
 
     static SpringApplicationBuilder application(Path data, Class<?>... beans) {
