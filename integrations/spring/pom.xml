@@ -37,6 +37,11 @@
 
     <dependency>
       <groupId>dev.bowline</groupId>
+      <artifactId>bowline-kafka</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>dev.bowline</groupId>
       <artifactId>bowline-model</artifactId>
       <optional>true</optional>
     </dependency>
@@ -91,6 +96,12 @@
     <dependency>
       <groupId>dev.bowline</groupId>
       <artifactId>bowline-cluster</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <!-- A broker of the Kafka version that Boot chooses. -->
+    <dependency>
+      <groupId>org.springframework.kafka</groupId>
+      <artifactId>spring-kafka-test</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>

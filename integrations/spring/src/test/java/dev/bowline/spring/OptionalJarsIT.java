@@ -19,9 +19,10 @@ import org.springframework.core.NestedExceptionUtils;
 
 /** An application that has none of the optional jars, in a class loader of its own. */
 class OptionalJarsIT {
-    private static final Pattern OPTIONAL = Pattern.compile(
-            "/(bowline-)?(cluster|kafka|model|outbox|postgres|server)/(target|\\d)|actuator|spring-boot-(health|jdbc|micrometer|persistence|sql|transaction)"
-                    + "|micrometer-tracing|spring-(jdbc|tx|web)|spring-boot-(http|servlet|tomcat|web)|tomcat|jackson-module");
+    private static final Pattern OPTIONAL =
+            Pattern.compile("/(bowline-)?(cluster|kafka|model|outbox|postgres|server)/(target|\\d)"
+                    + "|spring-boot-(health|http|jackson|jdbc|micrometer|persistence|servlet|sql|transaction|web)"
+                    + "|spring-(jdbc|tx|web)|actuator|micrometer-tracing|tomcat|tools/jackson");
 
     /** Starts with one more property, and gives the outcome of an order or why it could not start. */
     public static final class Application implements BiFunction<Path, String, String> {
@@ -56,9 +57,12 @@ class OptionalJarsIT {
             assertThat(application.apply(data, PREFIX + "settings.lockstep=on")).isEqualTo("order.charged");
             assertThat(application.apply(data, "bowline.studio.port=0")).contains("port needs bowline-server");
             assertThat(application.apply(data, PREFIX + "data-source=any")).contains("needs bowline-postgres");
-            assertThat(application.apply(data, PREFIX + "kafka.inputs.a.topic=b")).contains("needs bowline-kafka");
-            assertThat(application.apply(data, PREFIX + "settings.models.m.model=m")).contains("needs bowline-model");
-            assertThat(application.apply(data, PREFIX + "settings.clustered=on")).contains("needs bowline-cluster");
+            assertThat(application.apply(data, PREFIX + "kafka.inputs.a.topic=b"))
+                    .contains("needs bowline-kafka");
+            assertThat(application.apply(data, PREFIX + "settings.models.m.model=m"))
+                    .contains("needs bowline-model");
+            assertThat(application.apply(data, PREFIX + "settings.clustered=on"))
+                    .contains("needs bowline-cluster");
         } finally {
             Thread.currentThread().setContextClassLoader(own);
         }

@@ -1,10 +1,12 @@
 package dev.bowline.spring.internal;
 
 import dev.bowline.spring.BowlineProperties;
+import io.micrometer.core.instrument.MeterRegistry;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.availability.ApplicationAvailabilityAutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
 import org.springframework.boot.availability.ApplicationAvailability;
@@ -41,6 +43,12 @@ public final class BowlineAutoConfiguration {
     @ConditionalOnMissingBean(ApplicationAvailability.class)
     MachineAvailability applicationAvailability(Machines machines) {
         return new MachineAvailability(machines);
+    }
+
+    @Bean
+    @ConditionalOnClass(name = "dev.bowline.kafka.KafkaBridge")
+    Companion bowlineKafkaInputs(Machines machines, ObjectProvider<MeterRegistry> meters) {
+        return new KafkaInputs(machines, meters);
     }
 
     @Bean

@@ -4,6 +4,7 @@ import com.typesafe.config.Config;
 import dev.bowline.actors.Bowline;
 import dev.bowline.actors.MachineBuilder;
 import dev.bowline.config.Programme;
+import dev.bowline.kafka.KafkaBridge;
 import dev.bowline.membrane.Controller;
 import dev.bowline.membrane.HttpController;
 import dev.bowline.model.ModelController;
@@ -73,6 +74,9 @@ public final class Builders {
             String dataSource = machine.properties().dataSource();
             if (dataSource != null) {
                 builder.dataSource(dataSourceNamed(dataSource, machine.property("data-source")));
+            }
+            if (Jar.KAFKA.isPresent()) {
+                KafkaBridge.of(machine.settings()).outputs().forEach(builder::reader);
             }
         });
         return builders;

@@ -1,0 +1,46 @@
+package dev.bowline.spring.internal;
+
+import dev.bowline.actors.Health.Status;
+import dev.bowline.kafka.KafkaBridge;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Metrics;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import org.springframework.beans.factory.ObjectProvider;
+
+/** Runs each machine's Kafka inputs. Its outputs are its own readers. */
+final class KafkaInputs implements Companion {
+    private final Machines machines;
+    private final ObjectProvider<MeterRegistry> meters;
+    private final Map<String, KafkaBridge> byMachine = new ConcurrentHashMap<>();
+
+    KafkaInputs(Machines machines, ObjectProvider<MeterRegistry> meters) {
+        this.machines = machines;
+        this.meters = meters;
+    }
+
+    @Override
+    public void start() {
+        for (ManagedMachine machine : machines.all()) {
+            KafkaBridge bridge = KafkaBridge.of(machine.settings());
+            byMachine.put(machine.id(), bridge);
+            bridge.start(machine.machine(), meters.getIfUnique(() -> Metrics.globalRegistry));
+        }
+    }
+
+    @Override
+    public void stop() {
+        byMachine.values().forEach(KafkaBridge::close);
+        byMachine.clear();
+    }
+
+    @Override
+    public Map<String, String> failures() {
+        Map<String, String> failures = new TreeMap<>();
+        byMachine.forEach((id, bridge) -> bridge.health().logs().stream()
+                .filter(input -> input.status() == Status.FAILED)
+                .forEach(input -> failures.put(id + "/" + input.id(), String.valueOf(input.reason()))));
+        return failures;
+    }
+}
