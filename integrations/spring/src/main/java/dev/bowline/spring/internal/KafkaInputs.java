@@ -1,12 +1,14 @@
 package dev.bowline.spring.internal;
 
-import dev.bowline.actors.Health.Status;
+import dev.bowline.actors.Health;
 import dev.bowline.kafka.KafkaBridge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Metrics;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.ObjectProvider;
 
 /** Runs each machine's Kafka inputs. Its outputs are its own readers. */
@@ -36,11 +38,20 @@ final class KafkaInputs implements Companion {
     }
 
     @Override
+    public Map<String, String> details() {
+        return each(input -> input.status() + (input.reason() == null ? "" : ": " + input.reason()));
+    }
+
+    @Override
     public Map<String, String> failures() {
-        Map<String, String> failures = new TreeMap<>();
-        byMachine.forEach((id, bridge) -> bridge.health().logs().stream()
-                .filter(input -> input.status() == Status.FAILED)
-                .forEach(input -> failures.put(id + "/" + input.id(), String.valueOf(input.reason()))));
-        return failures;
+        return each(input -> input.status() == Health.Status.FAILED ? input.reason() : null);
+    }
+
+    private Map<String, String> each(Function<Health.Log, @Nullable String> text) {
+        Map<String, String> texts = new TreeMap<>();
+        byMachine.forEach((id, bridge) -> bridge.health()
+                .logs()
+                .forEach(input -> texts.compute(id + "/" + input.id(), (name, none) -> text.apply(input))));
+        return texts;
     }
 }
