@@ -56,6 +56,7 @@ class OptionalJarsIT {
 
             assertThat(application.apply(data, PREFIX + "settings.lockstep=on")).isEqualTo("order.charged");
             assertThat(application.apply(data, "bowline.studio.port=0")).contains("port needs bowline-server");
+            assertThat(application.apply(data, PREFIX + "outbox.enabled=true")).contains("needs bowline-outbox");
             assertThat(application.apply(data, PREFIX + "data-source=any")).contains("needs bowline-postgres");
             assertThat(application.apply(data, PREFIX + "kafka.inputs.a.topic=b"))
                     .contains("needs bowline-kafka");

@@ -53,7 +53,9 @@ final class MachineSettings {
         tree.leavesUnder(machine).forEach(this::requireKnown);
         tree.childrenOf(machine.append("settings")).forEach(MachineSettings::requireJar);
         tree.leavesUnder(machine.append("kafka")).findAny().ifPresent(name -> requireJar("kafka", name));
-        tree.leavesUnder(machine.append("outbox")).findAny().ifPresent(name -> Jar.OUTBOX.require(name.toString()));
+        if (!tree.text(machine.append("outbox.enabled")).equalsIgnoreCase("false")) {
+            tree.leavesUnder(machine.append("outbox")).forEach(name -> Jar.OUTBOX.require(name.toString()));
+        }
         return Bowline.systemSettings(NO_HOOKS.withFallback(section("pekko", "pekko", 0))
                 .withFallback(section("kafka", "bowline.kafka", 0))
                 .withFallback(section("settings", "bowline", CHECKED_DEPTH)));
