@@ -22,5 +22,22 @@
       <artifactId>kafka-clients</artifactId>
       <version>${kafka.version}</version>
     </dependency>
+    <dependency>
+      <groupId>dev.bowline</groupId>
+      <artifactId>bowline-cluster</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <!-- The broker. With -Dkafka.version=3.9.1 the tests run on the oldest Kafka that is supported. -->
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka_2.13</artifactId>
+      <version>${kafka.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-simple</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -14,7 +14,11 @@ import org.jspecify.annotations.Nullable;
 /** What has been read from one partition and is yet to be sent, and up to what time there is no more. Not thread-safe. */
 final class Backlog {
     /** A record with what was made of it. A bad one has a problem, and an item with no emissions. */
-    record Read(ConsumerRecord<byte[], byte[]> record, Feed.Item item, @Nullable String problem, long bytes) {}
+    record Read(
+            ConsumerRecord<byte[], byte[]> record,
+            Feed.Item item,
+            @Nullable String problem,
+            long bytes) {}
 
     /** Good records and where they lead to, or else bad ones, which must be dealt with before anything passes them. */
     record Batch(List<Read> reads, boolean isBad, long next, Instant upTo, long bytes) {}
@@ -39,8 +43,14 @@ final class Backlog {
     }
 
     /** Gives the heap that this adds. */
-    long add(ConsumerRecord<byte[], byte[]> record, List<Emission> emissions, Trace trace, @Nullable String problem, Instant now) {
-        // A timestamp is its producer's word. One from the future says nothing, and the record came after the last end that was reached.
+    long add(
+            ConsumerRecord<byte[], byte[]> record,
+            List<Emission> emissions,
+            Trace trace,
+            @Nullable String problem,
+            Instant now) {
+        // A timestamp is its producer's word. One from the future says nothing, and the record came after the last end
+        // that was reached.
         Instant stamped = Instant.ofEpochMilli(record.timestamp());
         upTo = stamped.isAfter(now) ? upTo : later(stamped, caughtUpAt);
         long size = 0;
@@ -61,7 +71,7 @@ final class Backlog {
         hasNews |= offset > next;
         next = Math.max(next, offset);
         if (awaited != null && next >= awaited.offset()) {
-            hasNews |= awaited.time().isAfter(upTo);
+            hasNews = true;
             caughtUpAt = awaited.time();
             upTo = later(upTo, caughtUpAt);
             awaited = null;
@@ -73,6 +83,8 @@ final class Backlog {
         if (awaited == null || offset <= awaited.offset()) {
             awaited = new End(offset, asked);
         }
+        // A feed that is silent holds no deadlines for long, so one that is behind says so again.
+        hasNews = true;
         reach(next);
     }
 

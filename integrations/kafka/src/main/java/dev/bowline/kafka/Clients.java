@@ -18,6 +18,7 @@ import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
@@ -66,7 +67,9 @@ final class Clients {
         }
         boolean hasPlugIn = given.keySet().stream().anyMatch(PLUG_IN.asMatchPredicate());
         given.forEach((name, value) -> {
-            String text = value instanceof Class<?> type ? type.getName() : value.toString().strip();
+            String text = value instanceof Class<?> type
+                    ? type.getName()
+                    : value.toString().strip();
             String fixed = FIXED.get(name);
             if (!isKnown(name) && !hasPlugIn) {
                 throw new IllegalArgumentException("Kafka's clients have no property " + name);
@@ -77,8 +80,12 @@ final class Clients {
             }
         });
         try {
-            var unusedProducer = new ProducerConfig(producerProperties(null));
-            var unusedConsumer = new ConsumerConfig(consumerProperties("check", 1 << 20));
+            var unused = new AbstractConfig(ConsumerConfig.configDef(), properties(CONSUMER), false);
+            var producer = new AbstractConfig(ProducerConfig.configDef(), properties(PRODUCER), false);
+            if (producer.getInt("retries") == 0 || producer.getInt("max.in.flight.requests.per.connection") > 5) {
+                throw new IllegalArgumentException(
+                        "its guarantees need retries, and max.in.flight.requests.per.connection of 5 at most");
+            }
         } catch (ConfigException e) {
             throw new IllegalArgumentException(e.getMessage(), e);
         }

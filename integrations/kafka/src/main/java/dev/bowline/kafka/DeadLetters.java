@@ -6,6 +6,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.common.errors.RetriableException;
 import org.jspecify.annotations.Nullable;
@@ -23,29 +24,35 @@ final class DeadLetters implements AutoCloseable {
         this.topic = topic;
         this.count = count;
         // A letter is larger than its record. The topic's own limit is the one to judge it.
-        this.producer = topic == null ? null : clients.orElse("max.request.size", 32 << 20).producer(null);
+        this.producer = topic == null
+                ? null
+                : clients.orElse("max.request.size", 32 << 20).producer(null);
     }
 
     /** Completes when the broker has the letter. It fails with an {@link IllegalArgumentException} if the input must stop at this record. */
     CompletableFuture<?> send(ConsumerRecord<byte[], byte[]> record, String cause) {
         String bad = "the record at offset " + record.offset() + " is bad: " + Records.cut(cause);
         if (topic == null || producer == null) {
-            return CompletableFuture.failedFuture(new IllegalArgumentException(bad + ". To go past it, give the input a dead-letter topic"));
+            return CompletableFuture.failedFuture(
+                    new IllegalArgumentException(bad + ". To go past it, give the input a dead-letter topic"));
         }
         var letter = Records.deadLetter(topic, record, cause);
         CompletableFuture<Boolean> stored = new CompletableFuture<>();
-        return CompletableFuture.supplyAsync(
-                        () -> producer.send(letter, (place, problem) -> {
-                            var unused = problem == null ? stored.complete(true) : stored.completeExceptionally(problem);
-                        }),
-                        sender)
+        Callback acknowledged = (place, problem) -> {
+            var unused = problem == null ? stored.complete(true) : stored.completeExceptionally(problem);
+        };
+        Runnable send = () -> {
+            var unused = producer.send(letter, acknowledged);
+        };
+        return CompletableFuture.runAsync(send, sender)
                 .thenCompose(sent -> stored)
                 .thenRun(count)
                 .exceptionally(wrapped -> {
                     Throwable problem = Stages.causeOf(wrapped);
                     throw problem instanceof RetriableException passing
                             ? passing
-                            : new IllegalArgumentException(bad + ". Nor will " + topic + " take it: " + problem.getMessage(), problem);
+                            : new IllegalArgumentException(
+                                    bad + ". Nor will " + topic + " take it: " + problem.getMessage(), problem);
                 });
     }
 

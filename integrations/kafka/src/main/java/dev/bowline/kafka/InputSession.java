@@ -83,14 +83,17 @@ final class InputSession implements ConsumerRebalanceListener {
     /** It ends only by throwing: a Kafka exception if another session may do better, or a cancellation after {@link #end}. */
     @SuppressWarnings("deprecation") // The close that replaces this one is not in Kafka 3.9.
     void run() {
-        try (DeadLetters deadLetters = new DeadLetters(options.clients(), options.deadLetters(), watcher::deadLettered)) {
+        DeadLetters deadLetters = null;
+        try {
             TopicDescription topic = await(broker.describe());
+            deadLetters = new DeadLetters(options.clients(), options.deadLetters(), watcher::deadLettered);
             topicId = topic.topicId().toString();
             if (options.fromLatest()) {
                 markEnds(topic);
             }
             String group = options.clients().property("group.id", "bowline." + machine.id() + "." + options.name());
-            consumer = options.clients().consumer(group, new Room(HEAP_BYTES, topic.partitions().size()).fetchBytes());
+            consumer = options.clients()
+                    .consumer(group, new Room(HEAP_BYTES, topic.partitions().size()).fetchBytes());
             consumer.subscribe(List.of(options.topic()), this);
             while (ended.getNow(true)) {
                 adopt(deadLetters);
@@ -103,8 +106,12 @@ final class InputSession implements ConsumerRebalanceListener {
         } catch (OffsetOutOfRangeException e) {
             throw outOfRange(e);
         } finally {
+            end();
             open.values().forEach(PartitionFeed::close);
             broker.close();
+            if (deadLetters != null) {
+                deadLetters.close();
+            }
             if (consumer != null) {
                 consumer.close(LEAVE_WITHIN);
             }
@@ -116,8 +123,11 @@ final class InputSession implements ConsumerRebalanceListener {
         String own = Positions.FEED + options.feedPrefix();
         if (await(machine.bookmarks()).keySet().stream().noneMatch(source -> source.startsWith(own))) {
             Map<Integer, Long> ends = new HashMap<>();
-            topic.partitions().forEach(info -> ends.put(
-                    info.partition(), await(broker.offset(new TopicPartition(topic.name(), info.partition()), OffsetSpec.latest()))));
+            topic.partitions()
+                    .forEach(info -> ends.put(
+                            info.partition(),
+                            await(broker.offset(
+                                    new TopicPartition(topic.name(), info.partition()), OffsetSpec.latest()))));
             List<CompletionStage<Feed>> feeds = new ArrayList<>();
             ends.forEach((partition, end) -> feeds.add(machine.feed(options.feedPrefix() + partition, topicId, end)));
             feeds.forEach(this::await);
@@ -133,7 +143,8 @@ final class InputSession implements ConsumerRebalanceListener {
             opening.put(
                     partition,
                     broker.offset(partition, OffsetSpec.earliest())
-                            .thenCompose(first -> machine.feed(options.feedPrefix() + partition.partition(), topicId, first))
+                            .thenCompose(
+                                    first -> machine.feed(options.feedPrefix() + partition.partition(), topicId, first))
                             .exceptionally(problem -> {
                                 throw placed(partition, problem);
                             }));
@@ -159,7 +170,10 @@ final class InputSession implements ConsumerRebalanceListener {
             Feed feed = entry.getValue().getNow(null);
             if (feed != null) {
                 PartitionFeed opened = new PartitionFeed(
-                        feed, deadLetters, machine.system().executionContext(), problem -> ended.completeExceptionally(placed(partition, problem)));
+                        feed,
+                        deadLetters,
+                        machine.system().executionContext(),
+                        problem -> ended.completeExceptionally(placed(partition, problem)));
                 consumer().seek(partition, opened.position());
                 open.put(partition, opened);
                 opened.send();
@@ -180,7 +194,8 @@ final class InputSession implements ConsumerRebalanceListener {
                 consumer().pause(List.of(entry.getKey()));
             }
         }
-        ConsumerRecords<byte[], byte[]> records = consumer().poll(fetched.size() < open.size() + opening.size() ? BRIEFLY : POLL);
+        ConsumerRecords<byte[], byte[]> records =
+                consumer().poll(fetched.size() < open.size() + opening.size() ? BRIEFLY : POLL);
         Instant now = machine.clock().now();
         for (TopicPartition partition : records.partitions()) {
             PartitionFeed feed = requireNonNull(open.get(partition));
@@ -245,11 +260,13 @@ final class InputSession implements ConsumerRebalanceListener {
             PartitionFeed feed = requireNonNull(open.get(partition));
             answers.add(end.thenAccept(offset -> feed.endsAt(offset, asked)));
         });
-        probe = CompletableFuture.allOf(answers.toArray(CompletableFuture<?>[]::new)).whenComplete((done, problem) -> {
-            if (!ended.isDone()) {
-                watcher.probed(feeds.stream().mapToLong(PartitionFeed::lag).sum(), problem);
-            }
-        });
+        probe = CompletableFuture.allOf(answers.toArray(CompletableFuture<?>[]::new))
+                .whenComplete((done, problem) -> {
+                    if (!ended.isDone()) {
+                        watcher.probed(
+                                feeds.stream().mapToLong(PartitionFeed::lag).sum(), problem);
+                    }
+                });
     }
 
     private boolean isReplaced(TopicDescription topic) {
@@ -257,29 +274,34 @@ final class InputSession implements ConsumerRebalanceListener {
     }
 
     private RuntimeException replaced() {
-        return new IllegalArgumentException("the topic has been deleted and made again. To read the new one, drop the bookmarks "
-                + Positions.FEED + options.feedPrefix() + "*");
+        return new IllegalArgumentException(
+                "the topic has been deleted and made again. To read the new one, drop the bookmarks " + Positions.FEED
+                        + options.feedPrefix() + "*");
     }
 
     private RuntimeException outOfRange(OffsetOutOfRangeException e) {
-            var found = e.offsetOutOfRangePartitions().entrySet().iterator().next();
-            TopicPartition partition = found.getKey();
-            if (isReplaced(await(broker.describe()))) {
-                return replaced();
-            }
-            long first = await(broker.offset(partition, OffsetSpec.earliest()));
-            String fault = found.getValue() < first
-                    ? "retention has removed the records from offset " + found.getValue() + " to " + (first - 1) + " before they were read"
-                    : "the topic has lost records, and now ends before the bookmark's offset " + found.getValue();
-            return placed(partition, new IllegalArgumentException(fault + ". To start it afresh, drop the bookmark "
-                    + Positions.FEED + options.feedPrefix() + partition.partition()));
+        var found = e.offsetOutOfRangePartitions().entrySet().iterator().next();
+        TopicPartition partition = found.getKey();
+        if (isReplaced(await(broker.describe()))) {
+            return replaced();
+        }
+        long first = await(broker.offset(partition, OffsetSpec.earliest()));
+        String fault = found.getValue() < first
+                ? "retention has removed the records from offset " + found.getValue() + " to " + (first - 1)
+                        + " before they were read"
+                : "the topic has lost records, and now ends before the bookmark's offset " + found.getValue();
+        return placed(
+                partition,
+                new IllegalArgumentException(fault + ". To start it afresh, drop the bookmark " + Positions.FEED
+                        + options.feedPrefix() + partition.partition()));
     }
 
     /** What stops an input names its partition. */
     private static RuntimeException placed(TopicPartition partition, Throwable wrapped) {
         Throwable problem = Stages.causeOf(wrapped);
         return problem instanceof IllegalArgumentException
-                ? new IllegalArgumentException("in partition " + partition.partition() + ", " + problem.getMessage(), problem)
+                ? new IllegalArgumentException(
+                        "in partition " + partition.partition() + ", " + problem.getMessage(), problem)
                 : new CompletionException(problem);
     }
 

@@ -42,7 +42,10 @@ public final class KafkaBridge implements AutoCloseable {
         requireOnly(kafka, ROOT, "client", "inputs", "outputs");
         shared = kafka.getConfig("client");
         if (properties(shared).containsKey("group.id")) {
-            throw new ConfigException.BadValue(shared.origin(), ROOT + ".client.group.id", "each input needs a group of its own, so set it in the input's client");
+            throw new ConfigException.BadValue(
+                    shared.origin(),
+                    ROOT + ".client.group.id",
+                    "each input needs a group of its own, so set it in the input's client");
         }
         inputs = each(kafka, "inputs", this::input);
         outputs = each(kafka, "outputs", this::output);
@@ -50,8 +53,8 @@ public final class KafkaBridge implements AutoCloseable {
 
     /** Checks the settings, and connects to nothing. Bad ones are a {@link ConfigException}. */
     public static KafkaBridge of(Config settings) {
-        Config defaults = ConfigFactory.parseResources(KafkaBridge.class.getClassLoader(), "reference.conf");
-        return new KafkaBridge(settings.withOnlyPath(ROOT).withFallback(defaults.withOnlyPath(ROOT)).resolve().getConfig(ROOT));
+        Config none = ConfigFactory.parseString(ROOT + " { client {}, inputs {}, outputs {} }");
+        return new KafkaBridge(settings.withFallback(none).resolve().getConfig(ROOT));
     }
 
     /** Give each to {@code MachineBuilder.reader}. */
@@ -76,7 +79,16 @@ public final class KafkaBridge implements AutoCloseable {
     }
 
     private KafkaInput.Builder input(String name, Config own) {
-        requireOnly(own, ROOT + ".inputs." + name, "topic", "type", "type-header", "type-field", "start", "dead-letter-topic", "client");
+        requireOnly(
+                own,
+                ROOT + ".inputs." + name,
+                "topic",
+                "type",
+                "type-header",
+                "type-field",
+                "start",
+                "dead-letter-topic",
+                "client");
         KafkaInput.Builder input = KafkaInput.of(name, own.getString("topic"), client(own));
         if (TYPE_KEYS.stream().filter(own::hasPath).count() > 1) {
             throw new IllegalArgumentException("it may have only one of " + TYPE_KEYS);
@@ -94,12 +106,21 @@ public final class KafkaBridge implements AutoCloseable {
     }
 
     private NamedReader output(String name, Config own) {
-        requireOnly(own, ROOT + ".outputs." + name, "topic", "types", "exactly-once", "start", "dead-letter-topic", "client");
+        requireOnly(
+                own,
+                ROOT + ".outputs." + name,
+                "topic",
+                "types",
+                "exactly-once",
+                "start",
+                "dead-letter-topic",
+                "client");
         // A system property, or one of Spring's, gives a list as text.
         String[] types = own.getValue("types").valueType() == ConfigValueType.STRING
                 ? own.getString("types").strip().split("\\s*,\\s*", -1)
                 : own.getStringList("types").toArray(String[]::new);
-        KafkaOutput output = KafkaOutput.of(name, own.getString("topic"), client(own)).types(types);
+        KafkaOutput output =
+                KafkaOutput.of(name, own.getString("topic"), client(own)).types(types);
         if (own.hasPath("exactly-once") && own.getBoolean("exactly-once")) {
             output.exactlyOnce();
         }
@@ -127,11 +148,12 @@ public final class KafkaBridge implements AutoCloseable {
     /** A dotted name is the same property whether or not it was quoted. Kafka reads all but a list from text. */
     static Map<String, Object> properties(Config client) {
         Map<String, Object> properties = new HashMap<>();
-        client.entrySet().forEach(entry -> properties.put(
-                String.join(".", ConfigUtil.splitPath(entry.getKey())),
-                entry.getValue().valueType() == ConfigValueType.LIST
-                        ? String.join(",", client.getStringList(entry.getKey()))
-                        : client.getString(entry.getKey())));
+        client.entrySet()
+                .forEach(entry -> properties.put(
+                        String.join(".", ConfigUtil.splitPath(entry.getKey())),
+                        entry.getValue().valueType() == ConfigValueType.LIST
+                                ? String.join(",", client.getStringList(entry.getKey()))
+                                : client.getString(entry.getKey())));
         return properties;
     }
 
@@ -144,7 +166,8 @@ public final class KafkaBridge implements AutoCloseable {
                 }
                 made.add(make.apply(name, own.toConfig()));
             } catch (IllegalArgumentException | ConfigException.Missing | ConfigException.WrongType e) {
-                throw new ConfigException.BadValue(value.origin(), ROOT + "." + section + "." + name, e.getMessage(), e);
+                throw new ConfigException.BadValue(
+                        value.origin(), ROOT + "." + section + "." + name, e.getMessage(), e);
             }
         });
         return List.copyOf(made);
@@ -153,7 +176,8 @@ public final class KafkaBridge implements AutoCloseable {
     private static void requireOnly(Config section, String path, String... keys) {
         section.root().forEach((key, value) -> {
             if (Stream.of(keys).noneMatch(key::equals)) {
-                throw new ConfigException.BadValue(value.origin(), path + "." + key, "no such setting; there are " + List.of(keys));
+                throw new ConfigException.BadValue(
+                        value.origin(), path + "." + key, "no such setting; there are " + List.of(keys));
             }
         });
     }

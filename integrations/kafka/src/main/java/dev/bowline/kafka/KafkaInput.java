@@ -15,10 +15,14 @@ import io.micrometer.core.instrument.Tags;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.TimeUnit;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.apache.pekko.Done;
+import org.apache.pekko.actor.Cancellable;
+import org.apache.pekko.actor.CoordinatedShutdown;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -42,7 +46,13 @@ public final class KafkaInput implements AutoCloseable {
         List<Emission> decode(ConsumerRecord<byte[], byte[]> record) throws Exception;
     }
 
-    record Options(String name, String topic, Clients clients, Decoder decoder, @Nullable String deadLetters, boolean fromLatest) {
+    record Options(
+            String name,
+            String topic,
+            Clients clients,
+            Decoder decoder,
+            @Nullable String deadLetters,
+            boolean fromLatest) {
         /** A partition's number follows it. */
         String feedPrefix() {
             return "kafka/" + name + "/";
@@ -106,9 +116,14 @@ public final class KafkaInput implements AutoCloseable {
 
         /** Returns at once. The input waits in the background for the machine, the brokers and the topic. */
         public KafkaInput start(Machine machine) {
-            KafkaInput input = new KafkaInput(new Options(name, topic, clients, decoder, deadLetters, fromLatest), machine, meters);
+            KafkaInput input = new KafkaInput(
+                    new Options(name, topic, clients, decoder, deadLetters, fromLatest), machine, meters);
+            // On SIGTERM it leaves its group before the JVM ends, so that its partitions move at once.
+            Cancellable task = CoordinatedShutdown.get(machine.system())
+                    .addCancellableTask(CoordinatedShutdown.PhaseServiceUnbind(), "bowline-kafka-" + name, input::stop);
+            var unused = input.ended.thenRun(task::cancel);
             machine.termination().whenComplete((done, problem) -> input.stop());
-            input.thread.start();
+            new Thread(input::run, "bowline-kafka-" + machine.id() + "-" + name).start();
             return input;
         }
     }
@@ -128,8 +143,8 @@ public final class KafkaInput implements AutoCloseable {
     private final MeterRegistry meters;
     private final Counter deadLetters;
     private final List<Gauge> gauges;
-    private final Thread thread;
     private final CompletableFuture<Boolean> stopped = new CompletableFuture<>();
+    private final CompletableFuture<Done> ended = new CompletableFuture<>();
     private volatile Health.Log health;
     private volatile long lag;
     private volatile @Nullable InputSession session;
@@ -139,7 +154,6 @@ public final class KafkaInput implements AutoCloseable {
         this.machine = machine;
         this.meters = meters;
         this.health = new Health.Log("kafka/" + options.name(), Health.Status.STARTING, null);
-        this.thread = new Thread(this::run, "bowline-kafka-" + machine.id() + "-" + options.name());
         Tags tags = Tags.of("machine", machine.id(), "input", options.name());
         this.deadLetters = Counter.builder("bowline.kafka.input.dead.letters")
                 .description("Bad records that went to the dead-letter topic")
@@ -147,7 +161,8 @@ public final class KafkaInput implements AutoCloseable {
                 .register(meters);
         this.gauges = List.of(
                 Gauge.builder("bowline.kafka.input.lag", () -> lag)
-                        .description("Offsets between the bookmarks and the ends of the partitions that this process reads")
+                        .description(
+                                "Offsets between the bookmarks and the ends of the partitions that this process reads")
                         .tags(tags)
                         .register(meters),
                 Gauge.builder("bowline.kafka.input.failed", () -> health.status() == Health.Status.FAILED ? 1 : 0)
@@ -171,19 +186,23 @@ public final class KafkaInput implements AutoCloseable {
             } catch (RuntimeException | Error wrapped) {
                 Throwable problem = Stages.causeOf(wrapped);
                 if (stopped.isDone() || problem instanceof MachineException) {
-                    stop();
+                    var unused = stop();
                 } else if (problem instanceof KafkaException) {
                     unavailable(problem);
-                    stopped.copy().completeOnTimeout(false, RETRY_MILLIS, TimeUnit.MILLISECONDS).join();
+                    stopped.copy()
+                            .completeOnTimeout(false, RETRY_MILLIS, TimeUnit.MILLISECONDS)
+                            .join();
                 } else {
                     fail(problem);
                 }
             }
         }
+        ended.complete(Done.done());
     }
 
     private void runSession() {
-        CompletableFuture.anyOf(stopped, machine.started().toCompletableFuture()).join();
+        CompletableFuture.anyOf(stopped, machine.started().toCompletableFuture())
+                .join();
         if (stopped.isDone()) {
             return;
         }
@@ -225,7 +244,7 @@ public final class KafkaInput implements AutoCloseable {
         become(Health.Status.FAILED, reason);
         LOG.atError()
                 .setCause(isExplained ? null : problem)
-                .log("The Kafka input {} of {} has stopped at {}", options.name(), machine.id(), reason);
+                .log("The Kafka input {} of {} has stopped: {}", options.name(), machine.id(), reason);
     }
 
     /** Whether that is another status. A late answer from a broker does not undo an end. */
@@ -238,7 +257,8 @@ public final class KafkaInput implements AutoCloseable {
         return before != status;
     }
 
-    private void stop() {
+    /** Completes once its thread has done. */
+    private CompletionStage<Done> stop() {
         if (stopped.complete(true)) {
             become(Health.Status.STOPPED, null);
             gauges.forEach(meters::remove);
@@ -247,16 +267,12 @@ public final class KafkaInput implements AutoCloseable {
         if (last != null) {
             last.end();
         }
+        return ended;
     }
 
     /** Stops reading, and blocks until it has left its group. What it has read and not written is read again at the next start. */
     @Override
     public void close() {
-        stop();
-        try {
-            thread.join();
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        }
+        stop().toCompletableFuture().join();
     }
 }

@@ -15,7 +15,12 @@ import org.jspecify.annotations.Nullable;
  * }</pre>
  */
 public final class KafkaOutput {
-    record Options(String name, String topic, Clients clients, boolean exactlyOnce, @Nullable String deadLetters) {}
+    record Options(
+            String name,
+            String topic,
+            Clients clients,
+            boolean exactlyOnce,
+            @Nullable String deadLetters) {}
 
     private final String name;
     private final String topic;
@@ -69,7 +74,8 @@ public final class KafkaOutput {
     public NamedReader reader() {
         Options options = new Options(name, topic, clients, exactlyOnce, deadLetters);
         Map<String, Tuple> refused = new ConcurrentHashMap<>();
-        NamedReader reader = NamedReader.inBatches(name, log -> new TopicReceiver(options, log, refused)).types(types);
+        NamedReader reader = NamedReader.inBatches(name, log -> new TopicReceiver(options, log, refused))
+                .types(types);
         return fromFirst ? reader.fromFirst() : reader;
     }
 }

@@ -29,8 +29,8 @@ final class Names {
 
     private static String matching(String text, int lengthMax, String what) {
         if (text.length() > lengthMax || !text.matches("[\\w.-]+")) {
-            throw new IllegalArgumentException(
-                    what + " has 1 to " + lengthMax + " letters, digits, dots, hyphens or underscores, unlike \"" + text + "\"");
+            throw new IllegalArgumentException(what + " has 1 to " + lengthMax
+                    + " letters, digits, dots, hyphens or underscores, unlike \"" + text + "\"");
         }
         return text;
     }

@@ -52,7 +52,12 @@ final class PartitionFeed {
     }
 
     /** It goes with the next {@link #send}. Gives the heap that it adds. */
-    synchronized long add(ConsumerRecord<byte[], byte[]> record, List<Emission> emissions, Trace trace, @Nullable String problem, Instant now) {
+    synchronized long add(
+            ConsumerRecord<byte[], byte[]> record,
+            List<Emission> emissions,
+            Trace trace,
+            @Nullable String problem,
+            Instant now) {
         return backlog.add(record, emissions, trace, problem, now);
     }
 
@@ -86,7 +91,8 @@ final class PartitionFeed {
 
     private CompletionStage<?> write(Backlog.Batch batch) {
         List<Feed.Item> items = batch.reads().stream().map(Backlog.Read::item).toList();
-        return feed.send(items, batch.next(), batch.upTo(), (item, reason) -> deadLetters.send(recordOf(item, batch), reason));
+        return feed.send(
+                items, batch.next(), batch.upTo(), (item, reason) -> deadLetters.send(recordOf(item, batch), reason));
     }
 
     private static ConsumerRecord<byte[], byte[]> recordOf(Feed.Item item, Backlog.Batch batch) {

@@ -46,7 +46,8 @@ final class PositionTopic {
             admin.createIfMissing(SETTINGS);
             // It waits until the brokers know of a new topic.
             producer.partitionsFor(partition.topic());
-            long end = requireNonNull(admin.ends(Set.of(partition)).get(partition)).get();
+            long end =
+                    requireNonNull(admin.ends(Set.of(partition)).get(partition)).get();
             consumer.assign(List.of(partition));
             consumer.seekToBeginning(List.of(partition));
             Optional<byte[]> last = Optional.empty();

@@ -125,14 +125,16 @@ final class Records {
     }
 
     /** It stands for a fact that the broker would not take, and so leaves out the data. */
-    static ProducerRecord<byte[], byte[]> deadLetter(String deadLetters, Delivery delivery, String topic, String cause) {
+    static ProducerRecord<byte[], byte[]> deadLetter(
+            String deadLetters, Delivery delivery, String topic, String cause) {
         ProducerRecord<byte[], byte[]> letter = of(deadLetters, delivery, new byte[0]);
         letter.headers().add(DEAD + "cause", bytes(cut(cause))).add(DEAD + "topic", bytes(topic));
         return letter;
     }
 
     /** It has the present time, since by the record's own its retention might be over. */
-    static ProducerRecord<byte[], byte[]> deadLetter(String deadLetters, ConsumerRecord<byte[], byte[]> record, String cause) {
+    static ProducerRecord<byte[], byte[]> deadLetter(
+            String deadLetters, ConsumerRecord<byte[], byte[]> record, String cause) {
         ProducerRecord<byte[], byte[]> letter = new ProducerRecord<>(deadLetters, record.key(), record.value());
         record.headers().forEach(letter.headers()::add);
         letter.headers()

@@ -3,18 +3,14 @@ package dev.bowline.kafka;
 import static java.util.stream.Collectors.toMap;
 
 import dev.bowline.membrane.Stages;
-import java.util.Optional;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Future;
-import org.apache.kafka.common.KafkaException;
-import org.apache.kafka.common.errors.TopicExistsException;
-import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
-import org.jspecify.annotations.Nullable;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.DescribeTopicsOptions;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
@@ -23,8 +19,12 @@ import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.TopicExistsException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.jspecify.annotations.Nullable;
 
 /** Asks the brokers about one topic. Thread-safe. */
 final class TopicAdmin implements AutoCloseable {
@@ -40,7 +40,8 @@ final class TopicAdmin implements AutoCloseable {
 
     CompletableFuture<TopicDescription> describe() {
         var options = new DescribeTopicsOptions().timeoutMs(ANSWER_MILLIS_MAX);
-        return future(admin.describeTopics(List.of(topic), options).allTopicNames()).thenApply(all -> all.get(topic));
+        return future(admin.describeTopics(List.of(topic), options).allTopicNames())
+                .thenApply(all -> all.get(topic));
     }
 
     /** With one partition. It looks first, so that a topic that exists needs no right to make one. */

@@ -50,7 +50,8 @@ final class TopicReceiver implements Receiver {
         this.positions = new PositionTopic(options.clients(), options.topic(), options.name(), log);
         String prefix = options.clients().property("transactional.id", "bowline");
         this.producer = options.clients()
-                .producer(options.exactlyOnce() ? String.join("/", prefix, options.topic(), options.name(), log) : null);
+                .producer(
+                        options.exactlyOnce() ? String.join("/", prefix, options.topic(), options.name(), log) : null);
     }
 
     @Override
@@ -68,14 +69,18 @@ final class TopicReceiver implements Receiver {
         List<ProducerRecord<byte[], byte[]>> records = new ArrayList<>(batch.size());
         batch.forEach(delivery -> records.add(Records.of(options.topic(), delivery)));
         Tuple suspect = refused.get(log);
-        int failedAt = suspect == null ? -1 : batch.stream().map(Delivery::tuple).toList().indexOf(suspect);
+        int failedAt = suspect == null
+                ? -1
+                : batch.stream().map(Delivery::tuple).toList().indexOf(suspect);
         for (Failure failure; (failure = write(records, failedAt, position)) != null; failedAt = failure.index()) {
             int index = failure.index();
             boolean wasAlone = failedAt >= 0 && index >= failedAt;
             if (failure.cause() instanceof RetriableException || (wasAlone && !failure.isRefusal())) {
-                throw new KafkaException("cannot write to " + records.get(index).topic() + ": " + failure.cause(), failure.cause());
+                throw new KafkaException(
+                        "cannot write to " + records.get(index).topic() + ": " + failure.cause(), failure.cause());
             } else if (wasAlone) {
-                records.set(index, deadLetter(batch.get(index), records.get(index).topic(), failure.cause()));
+                records.set(
+                        index, deadLetter(batch.get(index), records.get(index).topic(), failure.cause()));
             }
         }
         refused.remove(log);
@@ -83,11 +88,13 @@ final class TopicReceiver implements Receiver {
 
     private ProducerRecord<byte[], byte[]> deadLetter(Delivery delivery, String refusedBy, Throwable cause) {
         String deadLetters = options.deadLetters();
-        String refusal = refusedBy + " will not take the fact at offset " + delivery.offset() + " of " + log + ": " + cause.getMessage();
+        String refusal = refusedBy + " will not take the fact at offset " + delivery.offset() + " of " + log + ": "
+                + cause.getMessage();
         if (deadLetters == null || deadLetters.equals(refusedBy)) {
             refused.put(log, delivery.tuple());
             throw new IllegalArgumentException(
-                    refusal + (deadLetters == null ? " To go past it, give the output a dead-letter topic" : ""), cause);
+                    refusal + (deadLetters == null ? " To go past it, give the output a dead-letter topic" : ""),
+                    cause);
         }
         LOG.warn("{} A dead letter stands for it in {}", refusal, deadLetters);
         return Records.deadLetter(deadLetters, delivery, options.topic(), String.valueOf(cause.getMessage()));
@@ -119,13 +126,15 @@ final class TopicReceiver implements Receiver {
     }
 
     /** It sends no more once one has failed, since they would overtake that one. */
-    private @Nullable Failure send(List<ProducerRecord<byte[], byte[]>> records, int from, int to) throws InterruptedException {
+    private @Nullable Failure send(List<ProducerRecord<byte[], byte[]>> records, int from, int to)
+            throws InterruptedException {
         List<Future<?>> acks = new ArrayList<>(to - from);
         AtomicBoolean hasFailed = new AtomicBoolean();
         Failure thrown = null;
         try {
             for (int i = from; i < to && !hasFailed.get(); i++) {
-                acks.add(producer.send(records.get(i), (place, problem) -> hasFailed.compareAndSet(false, problem != null)));
+                acks.add(producer.send(
+                        records.get(i), (place, problem) -> hasFailed.compareAndSet(false, problem != null)));
             }
         } catch (KafkaException e) {
             // A transaction takes no more once it has failed.
