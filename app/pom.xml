@@ -43,6 +43,10 @@
       <artifactId>bowline-cluster</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.bowline</groupId>
+      <artifactId>bowline-kafka</artifactId>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
     </dependency>

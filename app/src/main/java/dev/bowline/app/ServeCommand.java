@@ -8,10 +8,12 @@ import dev.bowline.actors.Health;
 import dev.bowline.actors.Machine;
 import dev.bowline.actors.MachineBuilder;
 import dev.bowline.actors.MachineException;
+import dev.bowline.actors.NamedReader;
 import dev.bowline.config.Programme;
 import dev.bowline.files.BadInput;
 import dev.bowline.files.Bytes;
 import dev.bowline.gpu.GraphController;
+import dev.bowline.kafka.KafkaBridge;
 import dev.bowline.membrane.Controller;
 import dev.bowline.server.Server;
 import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
@@ -105,15 +107,17 @@ final class ServeCommand implements Callable<Integer> {
         System.getProperties().putIfAbsent("org.slf4j.simpleLogger.log.dev.bowline.membrane", "warn");
         setAddress();
         Config settings = controllerOptions.settings();
-        server.settings(settings).metrics(meters::scrape);
+        KafkaBridge kafka = KafkaBridge.of(settings);
+        server.settings(settings).metrics(meters::scrape).inputs(kafka::health);
         Path folder = dataFolder(settings);
         Examples examples = Examples.find();
         new JvmMemoryMetrics().bindTo(meters);
-        try {
+        try (kafka) {
             if (programmePath == null) {
                 startExamples(examples, settings, folder);
             } else {
-                start(programmePath, controllerOptions.controllers(settings, report -> {}), settings, folder);
+                List<Controller> controllers = controllerOptions.controllers(settings, report -> {});
+                kafka.start(start(programmePath, controllers, kafka.outputs(), settings, folder), meters);
             }
             machines.forEach(ServeCommand::awaitStart);
             server.composer(folder.resolve("graphs"), examples.graphs(programmePath));
@@ -188,15 +192,19 @@ final class ServeCommand implements Callable<Integer> {
             throw new BadInput("--drop-state-of and --retest need a PROGRAMME");
         } else if (settings.getBoolean("bowline.clustered")) {
             throw new BadInput("bowline.clustered needs a PROGRAMME; the examples run in one process");
+        } else if (!settings.getObject("bowline.kafka.inputs").isEmpty()
+                || !settings.getObject("bowline.kafka.outputs").isEmpty()) {
+            throw new BadInput("bowline.kafka needs a PROGRAMME");
         } else if (examples.programmes().isEmpty()) {
             throw new BadInput("there is no folder of examples here; name a PROGRAMME");
         }
         for (Path example : examples.programmes()) {
-            start(example, List.of(new GraphController(), Examples.standIn(example)), settings, folder);
+            start(example, List.of(new GraphController(), Examples.standIn(example)), List.of(), settings, folder);
         }
     }
 
-    private void start(Path path, List<Controller> controllers, Config settings, Path folder) {
+    private Machine start(
+            Path path, List<Controller> controllers, List<NamedReader> readers, Config settings, Path folder) {
         boolean isExample = programmePath == null;
         Programme programme = controllerOptions.compile(path, controllers);
         MachineChoice choice = MachineChoice.of(folder, settings, isExample ? programme.id() : machineId, programme);
@@ -207,11 +215,13 @@ final class ServeCommand implements Callable<Integer> {
         }
         MachineBuilder builder = Bowline.machine(choice.id());
         builder.settings(settings).programme(programme).dataDirectory(folder).metrics(meters);
+        readers.forEach(builder::reader);
         changes.apply(isExample ? builder.allowDroppingState() : builder);
         ownBuilder = isExample ? null : builder;
         Machine machine = controllerOptions.start(builder, path, controllers);
         machines.add(machine);
         server.machine(machine, isExample ? Examples.sample(path, programme) : List.of());
+        return machine;
     }
 
     private void announce(Server running, Object place) {

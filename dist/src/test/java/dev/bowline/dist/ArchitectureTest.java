@@ -31,11 +31,12 @@ class ArchitectureTest {
         "postgres, core|persistence",
         "cluster, core|config|persistence|membrane|actors|postgres",
         "outbox, core|membrane|actors",
+        "kafka, core|membrane|actors",
         "testkit, core|config|persistence|membrane|actors",
         "files, core|config|gpu",
         "server, core|config|membrane|actors|gpu|files",
         "spring, core|config|membrane|actors|model|server|outbox|kafka|testkit",
-        "app, core|config|persistence|membrane|actors|postgres|cluster|model|gpu|files|server"
+        "app, core|config|persistence|membrane|actors|postgres|cluster|kafka|model|gpu|files|server"
     })
     void aModuleDependsOnlyAlongItsArrows(String module, String arrows) {
         noClasses()
@@ -122,6 +123,7 @@ class ArchitectureTest {
         "org.apache.pekko.actor.testkit.., testkit",
         "org.junit.., testkit",
         "org.springframework.., spring",
+        "org.apache.kafka.., kafka",
         "picocli.., app"
     })
     void aHeavyLibraryStaysInItsModule(String library, String module) {

@@ -74,15 +74,24 @@ final class Access {
                 || (!address.isLoopbackAddress() && ADDRESS.matcher(host).matches());
     }
 
+    boolean admits(Optional<String> authorization) {
+        return token == null || MessageDigest.isEqual(tokenIn(authorization).getBytes(UTF_8), token.getBytes(UTF_8));
+    }
+
     void checkToken(Optional<String> authorization) {
-        String given = authorization
+        if (!admits(authorization)) {
+            throw new HttpError(
+                    401,
+                    tokenIn(authorization).isEmpty()
+                            ? "send the server's token as Authorization: Bearer TOKEN"
+                            : "the token is wrong");
+        }
+    }
+
+    private static String tokenIn(Optional<String> authorization) {
+        return authorization
                 .filter(value -> value.regionMatches(true, 0, "Bearer ", 0, 7))
                 .map(value -> value.substring(7).strip())
                 .orElse("");
-        if (token != null && !MessageDigest.isEqual(given.getBytes(UTF_8), token.getBytes(UTF_8))) {
-            throw new HttpError(
-                    401,
-                    given.isEmpty() ? "send the server's token as Authorization: Bearer TOKEN" : "the token is wrong");
-        }
     }
 }

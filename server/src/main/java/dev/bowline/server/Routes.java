@@ -3,6 +3,7 @@ package dev.bowline.server;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.bowline.actors.Health;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
@@ -48,7 +49,8 @@ final class Routes extends AllDirectives {
             Map<String, Gate> gates,
             StudioApi studio,
             @Nullable ComposerApi composer,
-            Supplier<String> scrape) {
+            Supplier<String> scrape,
+            Supplier<Health> inputs) {
         SubmissionApi submissions = new SubmissionApi(machines, settings.facts());
         ReadingApi readings = new ReadingApi(machines, settings.streams(), on);
         BookmarkApi bookmarks = new BookmarkApi(machines);
@@ -59,7 +61,8 @@ final class Routes extends AllDirectives {
                     .map(served -> requireNonNull(gates.get(served.id())).guard(paths))
                     .orElseGet(paths);
         }));
-        Route health = new HealthApi(machines, machine -> gates.get(machine.id()) instanceof NodeGate).routes(on);
+        Route health = new HealthApi(machines, machine -> gates.get(machine.id()) instanceof NodeGate, inputs, access)
+                .routes(on);
         Route composerApi = composer == null
                 ? failWith(new HttpError(404, "this server was started without the composer"))
                 : composer.routes();

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigFactory;
+import dev.bowline.actors.Health;
 import dev.bowline.actors.Machine;
 import dev.bowline.core.Emission;
 import dev.bowline.membrane.Stages;
@@ -50,6 +51,7 @@ public final class Server implements AutoCloseable {
         private Supplier<String> metrics = () -> {
             throw new HttpError(404, "this server was started without metrics");
         };
+        private Supplier<Health> inputs = () -> new Health(List.of());
         private @Nullable Path savedGraphs;
         private List<ExampleGraph> examples = List.of();
 
@@ -91,6 +93,12 @@ public final class Server implements AutoCloseable {
             return this;
         }
 
+        /** Adds what feeds the machines to {@code /health}: for Kafka, {@code bridge::health}. It must be quick. */
+        public Builder inputs(Supplier<Health> health) {
+            inputs = health;
+            return this;
+        }
+
         /** Adds the composer, which saves graphs in this folder. It needs {@code bowline-gpu} on the class path. */
         public Builder composer(Path savedGraphs, ExampleGraph... examples) {
             this.savedGraphs = savedGraphs;
@@ -120,7 +128,8 @@ public final class Server implements AutoCloseable {
                             gates(machines, settings),
                             new StudioApi(machines, system),
                             composer,
-                            options.metrics);
+                            options.metrics,
+                            options.inputs);
             InetSocketAddress address = new InetSocketAddress(options.access.address(), options.port);
             listener = new Listener(system, address, bodies, settings.connections(), routes.handler(system));
         } catch (CompletionException e) {

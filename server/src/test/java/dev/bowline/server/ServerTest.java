@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigFactory;
 import dev.bowline.actors.Bowline;
+import dev.bowline.actors.Health;
 import dev.bowline.actors.Machine;
 import dev.bowline.config.Programme;
 import dev.bowline.core.Emission;
@@ -154,6 +155,22 @@ public class ServerTest {
                     .isEqualTo("[]\n");
             assertThat(List.of("/", "/health", "/health/live", "/openapi.json", "/page/shell/main.js"))
                     .allMatch(path -> server.get(path).status() == 200);
+        }
+    }
+
+    @Test
+    void anInputThatHasFailedShowsInHealthAndItsReasonNeedsTheToken() {
+        Health inputs = new Health(List.of(new Health.Log("kafka/payments", Health.Status.FAILED, "at offset 7")));
+        try (Client server = new Client(Server.of()
+                .port(0)
+                .access("127.0.0.1", TOKEN)
+                .inputs(() -> inputs)
+                .start())) {
+            server.get("/health").isRefused(503, "the input kafka/payments is not ready: failed");
+            assertThat(server.get("/health").body()).doesNotContain("offset");
+            assertThat(server.get("/health", "Authorization", "Bearer " + TOKEN).body())
+                    .contains("at offset 7");
+            server.get("/health/ready").json();
         }
     }
 

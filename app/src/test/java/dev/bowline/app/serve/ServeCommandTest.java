@@ -6,6 +6,8 @@ import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonArray;
 import dev.bowline.core.json.JsonObject;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
@@ -65,6 +67,28 @@ class ServeCommandTest {
             Serving.Exit third = Serving.command("serve", ORDERS, "--data", folder, "--port", 0);
             assertThat(third.status()).isEqualTo(1);
             assertThat(third.output()).contains("is being written by");
+        }
+    }
+
+    @Test
+    void kafkasInputsAndOutputsComeFromTheSettings() throws IOException {
+        try (ServerSocket silent = new ServerSocket(0, 50, InetAddress.getLoopbackAddress())) {
+            Path settings = Files.writeString(folder.resolve("kafka.conf"), """
+                    bowline.stop-grace = 10ms
+                    bowline.kafka {
+                      client.bootstrap.servers = "127.0.0.1:%d"
+                      inputs.payments.topic = payments
+                      outputs.shipments { topic = shipments, types = [order.shipped] }
+                    }
+                    """.formatted(silent.getLocalPort()));
+            try (Serving server = new Serving(folder, ORDERS, "--config", settings)) {
+                server.get("/health").isRefused(503, "the input kafka/payments is not ready");
+                server.get("/health/ready").json();
+                assertThat(server.get("/api/machines/orders/bookmarks").body()).contains("bowline:reader/shipments");
+            }
+            assertThat(Serving.command("serve", "--data", folder, "--config", settings)
+                            .output())
+                    .contains("bowline.kafka needs a PROGRAMME");
         }
     }
 
