@@ -19,7 +19,7 @@
     </dependency>
     <dependency>
       <groupId>dev.bowline</groupId>
-      <artifactId>bowline-postgres</artifactId>
+      <artifactId>bowline-cluster</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>

@@ -41,6 +41,10 @@ record Database(Connection connection) {
         }
     }
 
+    String product() throws SQLException {
+        return connection.getMetaData().getDatabaseProductName();
+    }
+
     /** Does the work wholly, or if it throws, not at all. */
     <T> T inTransaction(Work<Database, T> work) throws SQLException {
         connection.setAutoCommit(false);

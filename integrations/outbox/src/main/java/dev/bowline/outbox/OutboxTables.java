@@ -22,9 +22,6 @@ final class OutboxTables {
     private static final long BATCH_BYTES = HeapShare.SUBMISSIONS.atMost(8 << 20);
     private static final int REFUSAL_LENGTH_MAX = 1000;
 
-    /** In the index's order, which H2 uses only if it is spelt out. */
-    private static final String IN_ORDER = " ORDER BY machine, place, id";
-
     /** @param body null if it was not asked for, or is too large for this JVM */
     record Row(
             long id,
@@ -55,14 +52,18 @@ final class OutboxTables {
     private final DataSource source;
     private final String machine;
 
-    private OutboxTables(DataSource source, String machine) {
+    /** The index's order. Without its first column H2 sorts the whole backlog, and with it MariaDB does. */
+    private final String inOrder;
+
+    private OutboxTables(DataSource source, String machine, String product) {
+        this.inOrder = product.equals("H2") ? " ORDER BY machine, place, id" : " ORDER BY place, id";
         this.source = source;
         this.machine = machine;
     }
 
     static OutboxTables open(DataSource source, String machine) throws SQLException {
-        OutboxTables tables = new OutboxTables(source, machine);
         return Database.borrow(source, database -> {
+            OutboxTables tables = new OutboxTables(source, machine, database.product());
             Schema.ensure(database);
             tables.counterOrNew(database);
             return tables;
@@ -90,11 +91,11 @@ final class OutboxTables {
         return Database.borrow(source, database -> {
             long lastId = database.query("SELECT MAX(id) FROM bowline_outbox", row -> row.getLong(1))
                     .get(0);
-            List<Row> heads = Stream.concat(first(database, "= 0", 1).stream(), first(database, "> 0", 1).stream())
+            List<Row> heads = Stream.concat(first(database, "= 0", 1).stream(), first(database, ">= 1", 1).stream())
                     .toList();
             long refused = database.query(
                             "SELECT COUNT(*) FROM (SELECT id FROM bowline_outbox WHERE machine = ? AND place = -1"
-                                    + IN_ORDER + " LIMIT 10000) AS refused",
+                                    + inOrder + " LIMIT 10000) AS refused",
                             row -> row.getLong(1),
                             machine)
                     .get(0);
@@ -111,7 +112,7 @@ final class OutboxTables {
             });
             List<Row> rows = database.query(
                     "SELECT id, place, written_at, heap_bytes, CASE WHEN heap_bytes <= ? THEN body END FROM bowline_outbox"
-                            + " WHERE machine = ? AND place > 0 AND place < ?" + IN_ORDER,
+                            + " WHERE machine = ? AND place >= 1 AND place < ?" + inOrder,
                     OutboxTables::row,
                     Body.BYTES_MAX,
                     machine,
@@ -169,7 +170,7 @@ final class OutboxTables {
                 source,
                 database -> database.query(
                         "SELECT id, written_at, COALESCE(refusal, '') FROM bowline_outbox WHERE machine = ? AND place = -1"
-                                + IN_ORDER + " LIMIT 1000",
+                                + inOrder + " LIMIT 1000",
                         row -> new Outbox.Refusal(
                                 row.getLong(1), Instant.ofEpochMilli(row.getLong(2)), row.getString(3)),
                         machine));
@@ -182,7 +183,7 @@ final class OutboxTables {
     private List<Row> first(Database database, String place, int rows) throws SQLException {
         return database.query(
                 "SELECT id, place, written_at, heap_bytes, NULL FROM bowline_outbox WHERE machine = ? AND place "
-                        + place + IN_ORDER + " LIMIT " + rows,
+                        + place + inOrder + " LIMIT " + rows,
                 OutboxTables::row,
                 machine);
     }

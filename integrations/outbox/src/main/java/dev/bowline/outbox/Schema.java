@@ -24,7 +24,7 @@ final class Schema {
     private Schema() {}
 
     static void ensure(Database database) throws SQLException {
-        String product = database.connection().getMetaData().getDatabaseProductName();
+        String product = database.product();
         String script = SCRIPTS.get(product);
         if (script == null) {
             throw new SQLException(

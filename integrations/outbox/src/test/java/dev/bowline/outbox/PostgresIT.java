@@ -7,6 +7,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.typesafe.config.ConfigFactory;
 import dev.bowline.actors.Machine;
 import dev.bowline.core.Emission;
 import java.nio.file.Path;
@@ -129,6 +130,50 @@ class PostgresIT extends WithSeveralWriters {
                 .isOne();
         assertThat(await(shop.machine().bookmarks()).get("bowline:feed/outbox").sequence())
                 .isEqualTo(72);
+    }
+
+    @Test
+    void theRelaysOfTwoNodesSendEachRowToItsPartitionsOnce() throws Exception {
+        List<Integer> ports = List.of(Shop.freePort(), Shop.freePort());
+        try (Machine first = node(ports.get(0), ports.get(0));
+                Machine second = node(ports.get(1), ports.get(0))) {
+            await(first.started());
+            await(second.started());
+            List<Outbox> outboxes = List.of(
+                    shop.start(Outbox.of(first, Shop.source(shop::connect))),
+                    shop.start(Outbox.of(second, Shop.source(shop::connect))));
+
+            together(2, node -> {
+                try (Connection transaction = shop.begin()) {
+                    for (int n = 200 * node; n < 200 * (node + 1); n += 2) {
+                        outboxes.get(node).emit(transaction, order("a" + n % 7, n), order("b" + n % 5, n + 1));
+                        transaction.commit();
+                        outboxes.forEach(Outbox::nudge);
+                    }
+                }
+            });
+            await(outboxes.get(1).flush());
+
+            assertThat(orders(first))
+                    .containsExactlyInAnyOrderElementsOf(
+                            IntStream.range(0, 400).boxed().toList());
+        }
+    }
+
+    private Machine node(int port, int seed) {
+        return shop.builder("shop")
+                .settings(ConfigFactory.parseMap(Map.of(
+                        "bowline.journal.url",
+                        shop.url.replaceFirst("&password=[^&]*", ""),
+                        "bowline.clustered",
+                        true,
+                        "bowline.cluster.partitions",
+                        4,
+                        "pekko.remote.artery.canonical.port",
+                        port,
+                        "pekko.cluster.seed-nodes",
+                        List.of("pekko://bowline@127.0.0.1:" + seed))))
+                .start();
     }
 
     @Test

@@ -10,7 +10,10 @@ import dev.bowline.config.Programme;
 import dev.bowline.core.Emission;
 import dev.bowline.core.Tuple;
 import dev.bowline.membrane.ManualClock;
+import java.io.IOException;
 import java.lang.reflect.Proxy;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -59,6 +62,12 @@ final class Shop implements AutoCloseable {
 
     static <T> T await(CompletionStage<T> stage) throws Exception {
         return stage.toCompletableFuture().get(300, SECONDS);
+    }
+
+    static int freePort() throws IOException {
+        try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            return free.getLocalPort();
+        }
     }
 
     static Emission order(String key, int n) {
