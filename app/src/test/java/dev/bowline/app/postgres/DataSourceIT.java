@@ -201,7 +201,6 @@ class DataSourceIT extends OnACluster {
         Relay relay = opened(new Relay(url));
         HikariDataSource pool = pool(relay.url(), HELD + 1);
         pool.setValidationTimeout(250);
-        pool.setConnectionTimeout(1000);
         Machine writer = start(pool);
         await(writer.emit(placed("a")));
         HikariDataSource spare = pool(url, 2 * HELD + 1);
@@ -218,7 +217,8 @@ class DataSourceIT extends OnACluster {
         await(standby.started());
         await(standby.quiescence());
         assertThat(keysOf(standby, "order.shipped")).containsExactly("a");
-        relay.cut();
+        writer.close();
+        relay.mend();
     }
 
     @Test

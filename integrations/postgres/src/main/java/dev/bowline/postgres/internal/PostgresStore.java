@@ -30,10 +30,10 @@ record PostgresStore(String logId, CommitSource source, ConnectionPool commits, 
         commits.run(sql -> insert(sql, logId, sequence, bytes));
     }
 
-    /** A recovery waits for the write that the last engine left under way. */
+    /** A recovery waits for the write that the last engine left under way, and tries the connection that its own will use. */
     @Override
     public synchronized long highest() {
-        return source.highest();
+        return commits.read(sql -> PostgresCommits.highest(sql, logId));
     }
 
     @Override
