@@ -10,12 +10,27 @@
     <relativePath>../../pom.xml</relativePath>
   </parent>
   <artifactId>bowline-benchmarks-machine</artifactId>
-  <description>The order join, beside Drools and DBOS.</description>
+  <description>The order join, beside Drools, DBOS and Kafka Streams.</description>
 
   <dependencies>
     <dependency>
       <groupId>dev.bowline</groupId>
       <artifactId>bowline-cluster</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.bowline</groupId>
+      <artifactId>bowline-kafka</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka-streams</artifactId>
+      <version>${kafka.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka_2.13</artifactId>
+      <version>${kafka.version}</version>
+      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>org.drools</groupId>

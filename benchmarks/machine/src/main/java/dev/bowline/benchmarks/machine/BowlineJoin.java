@@ -4,6 +4,7 @@ import com.typesafe.config.Config;
 import com.typesafe.config.ConfigFactory;
 import dev.bowline.actors.Bowline;
 import dev.bowline.actors.Machine;
+import dev.bowline.actors.MachineBuilder;
 import dev.bowline.actors.Receipt;
 import dev.bowline.benchmarks.machine.Shop.Shipment;
 import dev.bowline.config.Programme;
@@ -51,16 +52,18 @@ final class BowlineJoin implements AutoCloseable {
 
     BowlineJoin(Path data, Payloads payloads, int otherKnots, Config settings) {
         allFacts = payloads.facts();
+        machine = builder(data, payloads, otherKnots).settings(settings).start();
+        await(machine.started());
+    }
+
+    static MachineBuilder builder(Path data, Payloads payloads, int otherKnots) {
         String others = IntStream.range(0, otherKnots)
                 .mapToObj(n -> OTHER_KNOT.replace("N", "" + n))
                 .collect(Collectors.joining());
-        machine = Bowline.machine("shop")
+        return Bowline.machine("shop")
                 .programme(Programme.parse(PROGRAMME + others))
                 .controller(payloads.ship())
-                .dataDirectory(data)
-                .settings(settings)
-                .start();
-        await(machine.started());
+                .dataDirectory(data);
     }
 
     Machine machine() {

@@ -42,7 +42,7 @@ public final class Main {
             case "postgres" -> main.postgres();
             default -> {
                 System.err.println(
-                        "usage: benchmarks/run machine [speed | scale | questions | growth | trim | postgres | soak]");
+                        "usage: benchmarks/run machine [speed | scale | questions | growth | trim | postgres | soak | kafka]");
                 System.exit(2);
             }
         }
@@ -198,19 +198,7 @@ public final class Main {
     private static List<Double> run(Trial trial) {
         try {
             Path data = Files.createTempDirectory("bowline-benchmark-");
-            Process process = new ProcessBuilder(
-                            Path.of(System.getProperty("java.home"), "bin", "java")
-                                    .toString(),
-                            "-Xms" + trial.heap,
-                            "-Xmx" + trial.heap,
-                            "-XX:+AlwaysPreTouch",
-                            "-XX:+ExitOnOutOfMemoryError",
-                            "-cp",
-                            System.getProperty("java.class.path"),
-                            Trial.class.getName(),
-                            trial.name(),
-                            data.toString())
-                    .redirectError(ProcessBuilder.Redirect.INHERIT)
+            Process process = jvm(trial.heap, List.of(Trial.class.getName(), trial.name(), data.toString()))
                     .start();
             String printed = new String(process.getInputStream().readAllBytes(), UTF_8).strip();
             int status = process.onExit().join().exitValue();
@@ -222,6 +210,20 @@ public final class Main {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    /** A JVM on this one's class path, with a heap of a fixed size. */
+    static ProcessBuilder jvm(String heap, List<String> arguments) {
+        Stream<String> java = Stream.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-Xms" + heap,
+                "-Xmx" + heap,
+                "-XX:+AlwaysPreTouch",
+                "-XX:+ExitOnOutOfMemoryError",
+                "-cp",
+                System.getProperty("java.class.path"));
+        return new ProcessBuilder(Stream.concat(java, arguments.stream()).toList())
+                .redirectError(ProcessBuilder.Redirect.INHERIT);
     }
 
     static void delete(Path folder) throws IOException {
