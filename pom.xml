@@ -50,6 +50,8 @@
     <!-- Whether seeded tests run all their seeds and cases. -->
     <bowline.thorough>false</bowline.thorough>
     <errorprone.options>-XepDisableWarningsInGeneratedCode</errorprone.options>
+    <!-- Error Prone's own checks take twice as long as the compiler, so a plain build runs only NullAway. CI's profiles run all. -->
+    <errorprone.checks>-XepDisableAllChecks</errorprone.checks>
     <!-- Error Prone starts cold at each compilation, so it reads the tests only under -Pprocesses. -->
     <errorprone.tests>-proc:none</errorprone.tests>
   </properties>
@@ -364,7 +366,7 @@
                 <id>default-compile</id>
                 <configuration>
                   <compilerArgs combine.children="append">
-                    <arg>-Xplugin:ErrorProne ${errorprone.options} -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.bowline</arg>
+                    <arg>-Xplugin:ErrorProne ${errorprone.checks} ${errorprone.options} -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.bowline</arg>
                   </compilerArgs>
                 </configuration>
               </execution>
@@ -405,6 +407,7 @@
       <id>processes</id>
       <properties>
         <bowline.thorough>true</bowline.thorough>
+        <errorprone.checks/>
         <errorprone.tests>-Xplugin:ErrorProne ${errorprone.options} -Xep:NullAway:OFF</errorprone.tests>
       </properties>
       <build>
@@ -495,6 +498,9 @@
     <!-- The benchmarks, their peers and the fuzzer's targets. benchmarks/run builds them, and CI compiles them. -->
     <profile>
       <id>benchmarks</id>
+      <properties>
+        <errorprone.checks/>
+      </properties>
       <modules>
         <module>benchmarks/machine</module>
         <module>benchmarks/graph</module>

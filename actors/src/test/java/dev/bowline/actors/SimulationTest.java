@@ -82,7 +82,7 @@ class SimulationTest {
 
     @Test
     void aSeedGivesTheSameRunEveryTimeAndNoOtherSeedGivesIt() {
-        List<Simulation.Trace> first = LongStream.range(0, THOROUGH ? 20 : 4)
+        List<Simulation.Trace> first = LongStream.range(0, THOROUGH ? 20 : 2)
                 .mapToObj(seed -> run(FIRST + seed))
                 .toList();
 

@@ -8,11 +8,13 @@ import java.util.TreeMap;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
 
 /**
  * Runs {@link ClusterSimulation}s: {@code -Dbowline.seeds} of them, from {@code -Dbowline.first-seed}. A seed fixes the settings,
  * the input, the faults and the order of all tasks, so a failure recurs with its seed alone.
  */
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class ClusterSimulationTest {
     private static final long FIRST = Long.getLong("bowline.first-seed", 0);
     private static final boolean THOROUGH = Boolean.getBoolean("bowline.thorough");
@@ -48,6 +50,9 @@ class ClusterSimulationTest {
 
     private final Map<String, Long> seen = new TreeMap<>();
 
+    /** The runs that both tests need. */
+    private final Map<Long, ClusterSimulation.Trace> firstRuns = new TreeMap<>();
+
     @Test
     void noTroubleLosesRepeatsOrReordersAFactOrDecidesADeadline() {
         long passed = 0;
@@ -56,7 +61,7 @@ class ClusterSimulationTest {
                     passed < SEEDS
                             || (passed < SEEDS_TO_SEE_ALL && !seen.keySet().containsAll(WANTED));
                     passed++) {
-                run(FIRST + passed);
+                firstRun(FIRST + passed);
             }
         } finally {
             System.out.println(passed + " seeds passed, with " + seen);
@@ -68,7 +73,7 @@ class ClusterSimulationTest {
     @Test
     void aSeedGivesTheSameRunEveryTimeAndNoOtherSeedGivesIt() {
         List<ClusterSimulation.Trace> first = LongStream.range(0, THOROUGH ? 2 : 1)
-                .mapToObj(seed -> run(FIRST + seed))
+                .mapToObj(seed -> firstRun(FIRST + seed))
                 .toList();
 
         for (int seed = first.size() - 1; seed >= 0; seed--) {
@@ -76,6 +81,10 @@ class ClusterSimulationTest {
         }
         assertThat(first).extracting(ClusterSimulation.Trace::journals).doesNotHaveDuplicates();
         assertThat(first).extracting(ClusterSimulation.Trace::replies).doesNotHaveDuplicates();
+    }
+
+    private ClusterSimulation.Trace firstRun(long seed) {
+        return seed < FIRST + 2 ? firstRuns.computeIfAbsent(seed, this::run) : run(seed);
     }
 
     private ClusterSimulation.Trace run(long seed) {
