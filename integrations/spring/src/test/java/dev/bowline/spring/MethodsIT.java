@@ -5,11 +5,13 @@ import static dev.bowline.spring.Shop.join;
 import static dev.bowline.spring.Shop.order;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.bowline.actors.Delivery;
 import dev.bowline.actors.Machine;
 import dev.bowline.core.Emission;
 import dev.bowline.core.Fact;
+import dev.bowline.core.Tuple;
 import dev.bowline.membrane.Request;
 import dev.bowline.spring.Shop.Charged;
 import dev.bowline.spring.Shop.Order;
@@ -17,20 +19,24 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
+import org.apache.pekko.stream.javadsl.Sink;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.aop.support.AopUtils;
+import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.stereotype.Component;
+import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.annotation.Transactional;
+import org.springframework.transaction.event.TransactionalEventListener;
+import org.springframework.transaction.support.TransactionTemplate;
 
 /** Functions and listeners in a running application. */
 @ExtendWith(OutputCaptureExtension.class)
@@ -57,7 +63,7 @@ class MethodsIT {
         @Transactional(rollbackFor = IOException.class)
         public Charged charge(Order order, Request request) throws IOException {
             jdbc.update("insert into charges values (?)", request.key() + " at try " + request.attempt());
-            machine.emit(Emission.fact(request.key(), "charge.tried", Map.of()));
+            machine.state(request.key()).toCompletableFuture().join();
             if (order.eur() > 100) {
                 throw new IOException("declined at try " + request.attempt());
             }
@@ -67,7 +73,7 @@ class MethodsIT {
 
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
-    void aFunctionRunsInItsTransaction(boolean cglib, CapturedOutput output) throws IOException {
+    void aFunctionRunsInItsTransaction(boolean cglib) throws IOException {
         Path schema = Files.writeString(data.resolve("schema.sql"), "create table charges (what text)");
         try (var context = Shop.application(data, Books.class)
                 .properties(
@@ -85,7 +91,36 @@ class MethodsIT {
                     .doesNotContain("InvocationTarget");
             assertThat(context.getBean(JdbcTemplate.class).queryForList("select what from charges", String.class))
                     .containsExactly("small at try 1");
-            assertThat(output.getAll()).containsOnlyOnce("through the outbox").contains("Books.charge");
+        }
+    }
+
+    static class Approvals extends Shop.Till {
+        @Autowired
+        Machine machine;
+
+        @TransactionalEventListener
+        void committed(Emission fact) {
+            machine.emit(fact).toCompletableFuture().join();
+        }
+    }
+
+    @Test
+    void aWriteThatARollbackWouldNotUndoIsRefusedInATransaction() {
+        try (var context = Shop.application(data, Approvals.class).run()) {
+            Machine machine = context.getBean(Machine.class);
+            new TransactionTemplate(context.getBean(PlatformTransactionManager.class)).executeWithoutResult(status -> {
+                assertThatThrownBy(() -> machine.emit(Emission.fact("within", "order.placed", new Order(1))))
+                        .hasMessageContaining("Emit through TransactionalOutbox");
+                assertThatThrownBy(() -> machine.cancel("within"))
+                        .hasMessageContaining("refuses cancel inside a transaction");
+                context.publishEvent(Emission.fact("after", "order.placed", new Order(1)));
+            });
+
+            assertThat(Shop.join(machine.history(0)
+                            .filter(tuple -> tuple.isFact("order.placed"))
+                            .runWith(Sink.seq(), machine.system())))
+                    .map(Tuple::key)
+                    .containsExactly("after");
         }
     }
 

@@ -9,6 +9,7 @@ import java.lang.reflect.Proxy;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /**
  * One entry of {@code bowline.machines}, and its bean. The bean depends on no other, and passes each call to the machine that was
@@ -19,7 +20,6 @@ public final class ManagedMachine {
     private final MachineProperties properties;
     private final Config settings;
     private final Object startLock;
-    private final TransactionWarning warning;
     private final Machine bean;
     private volatile @Nullable Machine current;
 
@@ -28,7 +28,6 @@ public final class ManagedMachine {
         this.properties = properties;
         this.settings = settings;
         this.startLock = startLock;
-        this.warning = new TransactionWarning(id);
         this.bean = (Machine)
                 Proxy.newProxyInstance(Machine.class.getClassLoader(), new Class<?>[] {Machine.class}, this::invoke);
     }
@@ -77,12 +76,25 @@ public final class ManagedMachine {
             case "toString" -> "Machine[" + id + "]";
             case "hashCode" -> System.identityHashCode(proxy);
             case "equals" -> proxy == arguments[0];
-            case "emit", "emitAndAwait" -> {
-                warning.check();
+            case "emit", "emitAndAwait", "respond", "cancel", "retry", "dismiss", "forget", "intervene" -> {
+                requireNoTransaction(method.getName());
                 yield forward(method, arguments);
             }
             default -> forward(method, arguments);
         };
+    }
+
+    /** Synchronization has ended by the time that a {@code @TransactionalEventListener} runs. */
+    private void requireNoTransaction(String write) {
+        if (Jar.TRANSACTIONS.isPresent()
+                && TransactionSynchronizationManager.isActualTransactionActive()
+                && TransactionSynchronizationManager.isSynchronizationActive()
+                && !TransactionSynchronizationManager.isCurrentTransactionReadOnly()) {
+            throw new IllegalStateException("the machine " + id + " refuses " + write
+                    + " inside a transaction, since a rollback would not undo it. "
+                    + (write.equals("emit") ? "Emit through TransactionalOutbox, or" : "Call it")
+                    + " after the commit, as from a @TransactionalEventListener");
+        }
     }
 
     private @Nullable Object forward(Method method, Object[] arguments) throws Throwable {
