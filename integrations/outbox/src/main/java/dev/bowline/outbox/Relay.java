@@ -19,6 +19,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -44,14 +45,26 @@ final class Relay {
     private static final Logger LOG = LoggerFactory.getLogger(Relay.class);
     private static final Feed.Refusals NO_ITEMS = (item, reason) -> CompletableFuture.completedStage(item);
 
+    /** It goes by what is left in the table, whichever relay sends that. */
+    private static final class Flush {
+        final CompletableFuture<Done> done = new CompletableFuture<>();
+        private long lastId = Long.MAX_VALUE;
+
+        /** For each survey that began after it was asked for. The first says which rows it waits for. */
+        void check(Survey survey) {
+            lastId = Math.min(lastId, survey.lastId());
+            if (survey.isDoneUpTo(lastId)) {
+                done.complete(Done.done());
+            }
+        }
+    }
+
     private final Machine machine;
     private final OutboxTables tables;
     private final Executor threads;
     private final AtomicBoolean isNudged = new AtomicBoolean();
     private final ReentrantLock turn = new ReentrantLock();
-
-    /** Each with the last id that it waits for. They go by what is left in the table, whichever relay sends it. */
-    private final Map<CompletableFuture<Done>, Long> flushes = new ConcurrentHashMap<>();
+    private final Set<Flush> flushes = ConcurrentHashMap.newKeySet();
 
     /** Completes with the reason. */
     private final CompletableFuture<String> stopped = new CompletableFuture<>();
@@ -82,7 +95,7 @@ final class Relay {
         var unused = stopped.thenRun(() -> {
             polling.cancel();
             awaited.cancel(false);
-            fail(flushes.keySet(), stopped.join());
+            fail(flushes, stopped.join());
         });
         machine.termination().whenComplete((done, cause) -> stopped.complete("its machine has ended"));
         machine.started().thenRun(this::nudge);
@@ -101,13 +114,13 @@ final class Relay {
     }
 
     CompletionStage<Done> flush() {
-        CompletableFuture<Done> flush = new CompletableFuture<>();
-        flushes.put(flush, Long.MAX_VALUE);
+        Flush flush = new Flush();
+        flushes.add(flush);
         if (stopped.isDone()) {
-            fail(flushes.keySet(), stopped.join());
+            fail(flushes, stopped.join());
         }
         nudge();
-        return flush.whenCompleteAsync((done, cause) -> flushes.remove(flush));
+        return flush.done.whenCompleteAsync((done, cause) -> flushes.remove(flush));
     }
 
     Outbox.Status status() {
@@ -140,10 +153,11 @@ final class Relay {
     }
 
     private void takeTurn() {
+        List<Flush> asked = new ArrayList<>();
         turn.lock();
-        isNudged.set(false);
-        List<CompletableFuture<Done>> asked = List.copyOf(flushes.keySet());
         try {
+            isNudged.set(false);
+            asked.addAll(flushes);
             if (!stopped.isDone()) {
                 round(asked);
             }
@@ -154,7 +168,7 @@ final class Relay {
         }
     }
 
-    private void round(List<CompletableFuture<Done>> asked) {
+    private void round(List<Flush> asked) {
         Instant now = machine.clock().now();
         isIdle = false;
         Survey survey = fromDatabase(tables::survey);
@@ -168,12 +182,7 @@ final class Relay {
             problem = null;
             LOG.warn("The outbox of {} goes on", machine.id());
         }
-        for (CompletableFuture<Done> flush : asked) {
-            Long lastId = flushes.computeIfPresent(flush, (same, id) -> Math.min(id, survey.lastId()));
-            if (lastId != null && survey.isDoneUpTo(lastId)) {
-                flush.complete(Done.done());
-            }
-        }
+        asked.forEach(flush -> flush.check(survey));
     }
 
     /** The feed is opened each time for the log's position, which another relay may have moved. */
@@ -250,7 +259,7 @@ final class Relay {
     }
 
     /** A driver's message may hold the database's URL, so only the logger gets it. */
-    private void report(Throwable cause, List<CompletableFuture<Done>> asked) {
+    private void report(Throwable cause, List<Flush> asked) {
         String now = cause instanceof SQLException sql
                 ? "its database fails, with the SQL state " + sql.getSQLState()
                 : String.valueOf(cause.getMessage());
@@ -267,8 +276,8 @@ final class Relay {
         }
     }
 
-    private void fail(Collection<CompletableFuture<Done>> asked, String reason) {
+    private void fail(Collection<Flush> asked, String reason) {
         String message = "the outbox of " + machine.id() + " cannot go on: " + reason;
-        asked.forEach(flush -> flush.completeExceptionally(new IllegalStateException(message)));
+        asked.forEach(flush -> flush.done.completeExceptionally(new IllegalStateException(message)));
     }
 }

@@ -32,7 +32,7 @@ final class Schema {
         }
         for (int tries = 1; !exists(database); tries++) {
             try {
-                for (String statement : read(script).strip().split(";")) {
+                for (String statement : read(script).split(";\\s*", 0)) {
                     database.update(statement);
                 }
                 return;
