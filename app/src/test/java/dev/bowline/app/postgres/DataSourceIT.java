@@ -169,7 +169,7 @@ class DataSourceIT extends OnACluster {
                 })
                 .start();
         while (pool.getHikariPoolMXBean().getThreadsAwaitingConnection() == 0) {
-            Thread.yield();
+            Thread.onSpinWait();
         }
         // Until the application has the lock's place in the pool, which it may lose to Bowline.
         while (taken.isEmpty()) {

@@ -85,14 +85,14 @@ final class StreamsJoin extends ContextualProcessor<String, byte[], String, byte
     @Override
     public void process(Record<String, byte[]> fact) {
         try {
-            ByteBuffer parts = with(open.get(fact.key()), fact);
+            byte[] packed = with(open.get(fact.key()), fact);
+            ByteBuffer parts = ByteBuffer.wrap(packed);
             if (parts.get(0) != 0b111) {
-                open.put(fact.key(), parts.array());
+                open.put(fact.key(), packed);
                 return;
             }
             open.put(fact.key(), null);
-            Order order =
-                    new Order(new String(parts.array(), SKU, parts.capacity() - SKU, UTF_8), parts.getInt(QUANTITY));
+            Order order = new Order(new String(packed, SKU, packed.length - SKU, UTF_8), parts.getInt(QUANTITY));
             byte[] shipped = JSON.writeValueAsBytes(new TopicDriver.Shipped(
                     Shop.ship(order, new Payment(parts.getLong(CENTS)), new Stock(parts.getInt(DEPOT)))));
             context().forward(new Record<>(fact.key(), shipped, fact.timestamp()));
@@ -101,7 +101,7 @@ final class StreamsJoin extends ContextualProcessor<String, byte[], String, byte
         }
     }
 
-    private static ByteBuffer with(byte @Nullable [] held, Record<String, byte[]> fact) throws IOException {
+    private static byte[] with(byte @Nullable [] held, Record<String, byte[]> fact) throws IOException {
         int part = TopicDriver.TYPES.indexOf(
                 new String(fact.headers().lastHeader(TopicDriver.TYPE_HEADER).value(), UTF_8));
         ByteBuffer parts = ByteBuffer.wrap(held == null ? new byte[SKU] : held.clone());
@@ -116,6 +116,6 @@ final class StreamsJoin extends ContextualProcessor<String, byte[], String, byte
         } else {
             parts.putInt(DEPOT, STOCKS.<Stock>readValue(fact.value()).depot());
         }
-        return parts.put(0, (byte) (parts.get(0) | 1 << part));
+        return parts.put(0, (byte) (parts.get(0) | 1 << part)).array();
     }
 }
