@@ -28,7 +28,7 @@ import org.apache.pekko.actor.typed.javadsl.Behaviors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One node's part in a clustered machine, from joining to leaving: its calls, its outboxes, and what it knows of the others. */
+/** One node's part in a clustered machine, from joining to leaving: its calls, its queues, and what it knows of the others. */
 final class ClusterClient {
     private static final Logger LOG = LoggerFactory.getLogger(ClusterClient.class);
     private static final AtomicLong NAMES = new AtomicLong();
@@ -45,7 +45,7 @@ final class ClusterClient {
     private final int frameBytes;
     private final Assembler assembler = new Assembler();
     private final Caller caller;
-    private final List<Outbox> outboxes;
+    private final List<WriteQueue> queues;
     private final ActorRef<Frame> receiver;
 
     private final CompletableFuture<Done> started = new CompletableFuture<>();
@@ -72,9 +72,9 @@ final class ClusterClient {
                 settings,
                 (partition, message) -> frames(partition, message).forEach(network::toPartition),
                 system.executionContext());
-        OutboxRoom room = new OutboxRoom(HeapShare.SUBMISSIONS.bytes(), logIds.size());
-        this.outboxes = IntStream.range(0, logIds.size())
-                .mapToObj(partition -> new Outbox(
+        WriteQueueRoom room = new WriteQueueRoom(HeapShare.SUBMISSIONS.bytes(), logIds.size());
+        this.queues = IntStream.range(0, logIds.size())
+                .mapToObj(partition -> new WriteQueue(
                         blueprint.settings(),
                         room,
                         blueprint.clock(),
@@ -85,7 +85,7 @@ final class ClusterClient {
                 network,
                 nodes,
                 blueprint.clock(),
-                outboxes,
+                queues,
                 (node, message) -> frames(Frame.STATUS, message).forEach(frame -> network.toNode(node, frame)));
         this.receiver = network.listen(Behaviors.receiveMessage(frame -> {
             receive(frame);
@@ -93,7 +93,7 @@ final class ClusterClient {
         }));
         every(settings.statusEvery(), () -> {
             statuses.announce();
-            outboxes.forEach(Outbox::tick);
+            queues.forEach(WriteQueue::tick);
         });
         every(settings.resendAfter(), () -> {
             synchronized (assembler) {
@@ -185,8 +185,8 @@ final class ClusterClient {
         return write.problem(blueprint.admission()).map(Reply.Refused::new);
     }
 
-    Outbox outbox(int partition) {
-        return outboxes.get(partition);
+    WriteQueue writeQueue(int partition) {
+        return queues.get(partition);
     }
 
     <R> CompletableFuture<R> call(int partition, Operation<R> operation, Caller.Persistence persistence) {
@@ -230,7 +230,7 @@ final class ClusterClient {
     private CompletionStage<Done> flush() {
         leaving.set(true);
         CompletableFuture<Done> flushed = new CompletableFuture<>();
-        Gathering.inOrder(outboxes.stream().map(outbox -> outbox.flushed(null, Integer.MAX_VALUE)))
+        Gathering.inOrder(queues.stream().map(queue -> queue.flushed(null, Integer.MAX_VALUE)))
                 .thenRun(() -> flushed.complete(Done.done()));
         system.scheduler()
                 .scheduleOnce(
@@ -255,7 +255,7 @@ final class ClusterClient {
         }
         leaving.set(true);
         caller.end(cause);
-        outboxes.forEach(Outbox::end);
+        queues.forEach(WriteQueue::end);
         releases.forEach(Runnable::run);
         boolean unused = cause.problem() == MachineException.Problem.STOPPED
                 ? ended.complete(Done.done())

@@ -133,9 +133,9 @@ final class PartitionedMachine extends AbstractMachine {
         String id = whole.id();
         Map<Integer, List<Emission>> parts = partitioning.split(whole.emissions());
         CompletableFuture<Optional<Reply>> clearance =
-                id == null || parts.size() == 1 ? Outbox.CLEAR : reuseOf(id, parts);
+                id == null || parts.size() == 1 ? WriteQueue.CLEAR : reuseOf(id, parts);
         return Gathering.inOrder(parts.entrySet().stream()
-                        .map(part -> client.outbox(part.getKey())
+                        .map(part -> client.writeQueue(part.getKey())
                                 .add(
                                         new Operation.Append(
                                                 new Submission.Emissions(part.getValue(), id, null, whole.trace())),

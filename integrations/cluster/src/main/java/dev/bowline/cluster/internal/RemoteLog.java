@@ -84,7 +84,7 @@ final class RemoteLog extends OneLog {
         }
         // A stream begins by reading the head, and must outlast whatever its reading does.
         boolean isPatient = operation instanceof Operation.ReadHead;
-        return client.outbox(partition)
+        return client.writeQueue(partition)
                 .flushed(
                         operation instanceof Operation.OnKey<?> onKey ? onKey.key() : null,
                         isPatient ? Integer.MAX_VALUE : client.settings.statusesUntilGivingUp())
@@ -100,7 +100,7 @@ final class RemoteLog extends OneLog {
                                 .map(Reply.Refused::new)
                         : Optional.empty())
                 .map(CompletableFuture::completedStage)
-                .orElseGet(() -> client.outbox(partition).add(write, paced, Outbox.CLEAR));
+                .orElseGet(() -> client.writeQueue(partition).add(write, paced, WriteQueue.CLEAR));
     }
 
     private CompletionStage<Head> headAfter(Operation.AwaitHeadAfter follow) {

@@ -19,7 +19,7 @@ final class StatusExchange {
     private final Network network;
     private final Nodes nodes;
     private final AlarmClock clock;
-    private final List<Outbox> outboxes;
+    private final List<WriteQueue> queues;
     private final BiConsumer<String, JsonObject> send;
     private final Map<Integer, Long> forwarded = new ConcurrentHashMap<>();
     private volatile long release;
@@ -28,12 +28,12 @@ final class StatusExchange {
             Network network,
             Nodes nodes,
             AlarmClock clock,
-            List<Outbox> outboxes,
+            List<WriteQueue> queues,
             BiConsumer<String, JsonObject> send) {
         this.network = network;
         this.nodes = nodes;
         this.clock = clock;
-        this.outboxes = outboxes;
+        this.queues = queues;
         this.send = send;
     }
 
@@ -52,9 +52,9 @@ final class StatusExchange {
         // Read first, so that a write which is taken meanwhile is either in a backlog or no earlier than this.
         long now = clock.now().toEpochMilli();
         Map<Integer, Long> backlogs = new TreeMap<>();
-        for (int partition = 0; partition < outboxes.size(); partition++) {
+        for (int partition = 0; partition < queues.size(); partition++) {
             int index = partition;
-            outboxes.get(index).backlogSince().ifPresent(since -> backlogs.put(index, since.toEpochMilli()));
+            queues.get(index).backlogSince().ifPresent(since -> backlogs.put(index, since.toEpochMilli()));
         }
         NodeStatus status = new NodeStatus(
                 network.self(), NUMBERS.incrementAndGet(), release, now, backlogs, new TreeMap<>(forwarded));

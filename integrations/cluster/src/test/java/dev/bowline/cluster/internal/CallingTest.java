@@ -33,7 +33,7 @@ import java.util.stream.IntStream;
 import org.apache.pekko.util.ByteString;
 import org.junit.jupiter.api.Test;
 
-/** Outbox, caller and frames together, with the test in the place of the network and the partition. */
+/** WriteQueue, caller and frames together, with the test in the place of the network and the partition. */
 class CallingTest {
     private static final int GIVE_UP_TICKS = 5;
 
@@ -49,8 +49,8 @@ class CallingTest {
                     .filter(call -> call.operation() != null)
                     .ifPresent(sent::add),
             Runnable::run);
-    private final OutboxRoom room = new OutboxRoom(10_000, 10);
-    private final Outbox outbox = new Outbox(
+    private final WriteQueueRoom room = new WriteQueueRoom(10_000, 10);
+    private final WriteQueue queue = new WriteQueue(
             Settings.of(ConfigFactory.parseString("bowline.limits.inbox-submissions = 2")
                     .withFallback(ConfigFactory.load())),
             room,
@@ -59,13 +59,13 @@ class CallingTest {
             batch -> caller.call(0, new Operation.WriteBatch("node", batch), Caller.Persistence.PATIENT));
 
     private CompletableFuture<Reply> submit(String key) {
-        return submit(key, Outbox.CLEAR);
+        return submit(key, WriteQueue.CLEAR);
     }
 
     private CompletableFuture<Reply> submit(String key, CompletableFuture<Optional<Reply>> clearance) {
         Submission.Emissions fact =
                 new Submission.Emissions(List.of(Emission.fact(key, "seen", JsonObject.EMPTY)), null, null);
-        return outbox.add(new Operation.Append(fact), false, clearance).toCompletableFuture();
+        return queue.add(new Operation.Append(fact), false, clearance).toCompletableFuture();
     }
 
     private void answer(int message, Verdict verdict) {
@@ -97,7 +97,7 @@ class CallingTest {
         reply(0, Operation.WriteBatch.POSTPONED);
 
         caller.end(new MachineException(MachineException.Problem.STOPPED, "stopped", null));
-        outbox.end();
+        queue.end();
 
         assertThat(late).isCompletedWithValue(new Reply.Unknown("stopped"));
     }
@@ -164,8 +164,8 @@ class CallingTest {
 
     @Test
     void aWriteWaitsForItsPartitionWithTheTimeThatItWasTakenAndAQuestionIsGivenUp() {
-        CompletableFuture<Reply> cancelled = outbox.add(
-                        new Operation.Intervene(null, new Intervention.Cancel("a")), false, Outbox.CLEAR)
+        CompletableFuture<Reply> cancelled = queue.add(
+                        new Operation.Intervene(null, new Intervention.Cancel("a")), false, WriteQueue.CLEAR)
                 .toCompletableFuture();
         CompletableFuture<KeyState> state = caller.call(0, new Operation.ReadState("a"), Caller.Persistence.BOUNDED);
         answer(1, new Verdict.Failed(MachineException.Problem.FAILED, "the database is down"));
@@ -177,18 +177,18 @@ class CallingTest {
 
         assertThatThrownBy(state::join).hasMessageContainingAll("orders", "give-up-after", "the database is down");
         assertThat(cancelled).isNotDone();
-        assertThat(outbox.backlogSince()).contains(Instant.EPOCH);
+        assertThat(queue.backlogSince()).contains(Instant.EPOCH);
         assertThat(batch(2)).isEqualTo(batch(0)).allMatch(taken -> taken.write().id() != null);
     }
 
     @Test
     void aQuestionBehindAWriteIsGivenUpThoughTheWriteIsNot() {
         CompletableFuture<Reply> write = submit("a");
-        CompletableFuture<?> turn = outbox.flushed("b", 2).toCompletableFuture();
-        IntStream.range(0, 2).forEach(n -> outbox.tick());
+        CompletableFuture<?> turn = queue.flushed("b", 2).toCompletableFuture();
+        IntStream.range(0, 2).forEach(n -> queue.tick());
         assertThat(turn).isNotDone();
 
-        outbox.tick();
+        queue.tick();
 
         assertThatThrownBy(turn::join).hasMessageContaining("give-up-after");
         assertThat(write).isNotDone();
@@ -213,7 +213,7 @@ class CallingTest {
 
         assertThat(first).isCompletedWithValue(new Reply.Unknown("commit 2 is damaged"));
         assertThat(second).isCompletedWithValue(new Reply.Overloaded());
-        assertThat(outbox.backlogSince()).isEmpty();
+        assertThat(queue.backlogSince()).isEmpty();
     }
 
     @Test
@@ -222,8 +222,8 @@ class CallingTest {
         reply(0, Operation.WriteBatch.POSTPONED);
         assertThat(sent).hasSize(1);
         CompletableFuture<Reply> other = submit("other");
-        CompletionStage<?> onOther = outbox.flushed("other", 9);
-        CompletionStage<?> onLate = outbox.flushed("late", 9);
+        CompletionStage<?> onOther = queue.flushed("other", 9);
+        CompletionStage<?> onLate = queue.flushed("late", 9);
         reply(1, Operation.WriteBatch.POSTPONED, new Receipt(1, 1));
 
         assertThat(keys(1)).containsExactly("late", "other");
@@ -231,7 +231,7 @@ class CallingTest {
         assertThat(onOther).isCompleted();
         assertThat(onLate).isNotDone();
 
-        outbox.tick();
+        queue.tick();
         reply(2, new Receipt(2, 1));
         assertThat(late).isCompletedWithValue(new Receipt(2, 1));
         assertThat(onLate).isCompleted();

@@ -3,22 +3,22 @@ package dev.bowline.cluster.internal;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
- * The heap that one node's outboxes may take. They draw on one allowance, and each is sure of its part of as much again, so a
+ * The heap that one node's queues may take. They draw on one allowance, and each is sure of its part of as much again, so a
  * partition that is away leaves room for the others. Thread-safe.
  */
-final class OutboxRoom {
+final class WriteQueueRoom {
     private final long allowance;
-    private final int outboxes;
+    private final int queues;
     private final AtomicLong heldByAll = new AtomicLong();
 
-    OutboxRoom(long allowance, int outboxes) {
+    WriteQueueRoom(long allowance, int queues) {
         this.allowance = allowance;
-        this.outboxes = outboxes;
+        this.queues = queues;
     }
 
-    /** Whether an outbox that holds this much may take no more. */
+    /** Whether a queue that holds this much may take no more. */
     boolean isFull(long held) {
-        return heldByAll.get() >= allowance && held >= allowance / outboxes;
+        return heldByAll.get() >= allowance && held >= allowance / queues;
     }
 
     /** Counts so much more, or less if it is negative. */

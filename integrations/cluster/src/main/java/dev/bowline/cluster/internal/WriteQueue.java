@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * One node's writes to one partition. A single batch is under way at a time, which keeps their order through resends, and lets
  * many share a round trip. Each keeps the time at which it was taken, for the partition's deadlines. Thread-safe.
  */
-final class Outbox {
+final class WriteQueue {
     /** For a write that nothing has to clear. */
     static final CompletableFuture<Optional<Reply>> CLEAR = CompletableFuture.completedFuture(Optional.empty());
 
@@ -55,7 +55,7 @@ final class Outbox {
     private record Flush(long number, @Nullable String key, long lastTick, CompletableFuture<Done> done) {}
 
     private final Settings limits;
-    private final OutboxRoom room;
+    private final WriteQueueRoom room;
     private final AtomicLong footprint = new AtomicLong();
     private final AlarmClock clock;
     private final Function<List<Operation.Taken>, CompletionStage<List<Reply>>> partition;
@@ -69,9 +69,9 @@ final class Outbox {
     private boolean hasEnded;
 
     /** The ids that it gives are made from {@code name}, which must be random. */
-    Outbox(
+    WriteQueue(
             Settings limits,
-            OutboxRoom room,
+            WriteQueueRoom room,
             AlarmClock clock,
             long name,
             Function<List<Operation.Taken>, CompletionStage<List<Reply>>> partition) {
@@ -83,7 +83,7 @@ final class Outbox {
     }
 
     /**
-     * A write that has no id is given one. A {@code paced} one is taken even if the outbox is full.
+     * A write that has no id is given one. A {@code paced} one is taken even if the queue is full.
      *
      * @param clearance it and all after it wait for this, which may give it a reply so that it is not sent at all
      */
