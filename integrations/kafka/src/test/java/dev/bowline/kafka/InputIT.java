@@ -244,6 +244,32 @@ class InputIT extends OnABroker {
     }
 
     @Test
+    void aPartitionThatAFullMachineTurnsAwayWaitsForAnotherToMakeRoom() {
+        broker.create(topic, 2, Map.of());
+        Machine machine =
+                start(Shop.machine(data).settings(ConfigFactory.parseString("bowline.limits.state-bytes = 1M")));
+        int offers = 4000;
+        broker.send(IntStream.range(0, offers)
+                .mapToObj(n -> typed(new ProducerRecord<>(topic, 0, "k" + n, "{}"), "offer.made"))
+                .toList());
+        KafkaInput input = closing(input(topic).start(machine));
+        until(() -> await(
+                machine.emit(Emission.fact("new", "noise", JsonObject.EMPTY)).handle((receipt, full) -> full != null)));
+        until(() -> meters.get("bowline.kafka.input.lag").gauge().value() > 0);
+        reasonOnce(input, READY);
+
+        for (int accepted = 0; accepted < offers; ) {
+            List<String> made = keys(machine, "offer.made", accepted + 1);
+            broker.send(made.stream()
+                    .skip(accepted)
+                    .map(key -> typed(new ProducerRecord<>(topic, 1, key, "{}"), "offer.accepted"))
+                    .toList());
+            accepted = made.size();
+        }
+        assertThat(keys(machine, "deal.struck", offers)).hasSize(offers);
+    }
+
+    @Test
     void aBacklogMeetsTheDeadlinesAsTheyStood() {
         broker.create(topic, 2, Map.of());
         Instant noon = Instant.now().minus(Duration.ofDays(1));
