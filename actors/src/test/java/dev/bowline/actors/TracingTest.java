@@ -96,6 +96,8 @@ class TracingTest {
         hook.stop(0);
     }
 
+    // The machine awaits a stage that a function returns.
+    @SuppressWarnings("FutureReturnValueIgnored")
     private MachineBuilder untraced() {
         return rig.machine(ORDERS)
                 .function("charge", JsonObject.class, (scope, request) -> {

@@ -4,18 +4,21 @@ import dev.bowline.actors.Feed;
 import dev.bowline.actors.Machine;
 import dev.bowline.core.internal.Partition;
 import dev.bowline.core.internal.log.Admission;
+import dev.bowline.core.internal.log.Positions;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.pekko.Done;
+import org.apache.pekko.stream.javadsl.Source;
 
 /** A {@link Feed} into all of a machine's logs. Each is sent the emissions on its own keys, and has a bookmark of its own. */
-final class MachineFeed implements Feed {
+public final class MachineFeed implements Feed {
     private final List<LogFeed> logs;
     private CompletableFuture<Done> sending = CompletableFuture.completedFuture(Done.done());
 
@@ -41,6 +44,23 @@ final class MachineFeed implements Feed {
                     .thenApply(opened -> new MachineFeed(
                             all.stream().map(CompletableFuture::join).toList()));
         });
+    }
+
+    /** For a source that cannot be read just now: says once, of each feed whose name starts so, that it may be any way behind. */
+    public static CompletableFuture<Done> holdDeadlines(Machine machine, String prefix) {
+        return Source.from(machine.partitions())
+                .flatMapMerge(
+                        machine.partitions().size(),
+                        log -> Source.completionStage(log.bookmarks())
+                                .mapConcat(Map::values)
+                                .filter(mark -> mark.source().startsWith(Positions.FEED + prefix))
+                                .mapAsync(
+                                        1,
+                                        mark -> ((AbstractMachine) log)
+                                                .ask(new Operation.FeedBatch(
+                                                        mark, List.of(), mark.sequence(), Instant.EPOCH))))
+                .run(machine.system())
+                .toCompletableFuture();
     }
 
     @Override

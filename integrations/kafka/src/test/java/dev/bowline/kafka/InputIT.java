@@ -270,6 +270,29 @@ class InputIT extends OnABroker {
     }
 
     @Test
+    void deadlinesWaitForWhatLiesBehindABadRecord() {
+        broker.create(topic, 1, Map.of());
+        Instant noon = Instant.now().minus(Duration.ofDays(1));
+        ManualClock clock = new ManualClock(noon);
+        Machine machine = start(Shop.machine(data).clock(clock));
+        await(machine.emit(Emission.fact("in time", "offer.made", JsonObject.EMPTY)));
+        broker.send(List.of(
+                typed(new ProducerRecord<>(topic, 0, noon.toEpochMilli(), "bad", "?"), "noise"),
+                typed(new ProducerRecord<>(topic, 0, noon.toEpochMilli(), "in time", "{}"), "offer.accepted")));
+        try (KafkaInput input = input(topic).start(machine)) {
+            assertThat(reasonOnce(input, FAILED)).contains("offset 0");
+            for (int minute = 0; minute < 90; minute++) {
+                // The first may only join one that began before the clock moved.
+                await(input.holdDeadlinesIfStalled().thenCompose(done -> input.holdDeadlinesIfStalled()));
+                clock.advance(Duration.ofMinutes(1));
+            }
+        }
+
+        closing(input(topic).deadLetterTopic(broker.newTopic(1)).start(machine));
+        assertThat(keys(machine, "deal.struck", 1)).containsExactly("in time");
+    }
+
+    @Test
     void aBacklogMeetsTheDeadlinesAsTheyStood() {
         broker.create(topic, 2, Map.of());
         Instant noon = Instant.now().minus(Duration.ofDays(1));
