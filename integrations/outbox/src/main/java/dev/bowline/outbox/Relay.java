@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.bowline.actors.Feed;
 import dev.bowline.actors.Machine;
+import dev.bowline.actors.internal.MachineFeed;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonException;
 import dev.bowline.membrane.Stages;
@@ -43,6 +44,7 @@ import org.slf4j.LoggerFactory;
  */
 final class Relay {
     private static final Logger LOG = LoggerFactory.getLogger(Relay.class);
+    private static final String FEED = "outbox";
     private static final Feed.Refusals NO_ITEMS = (item, reason) -> CompletableFuture.completedStage(item);
 
     /** It goes by what is left in the table, whichever relay sends that. */
@@ -188,7 +190,7 @@ final class Relay {
     /** The feed is opened each time for the log's position, which another relay may have moved. */
     private void relay(Survey survey) {
         Counter counter = survey.counter();
-        Feed feed = fromMachine(machine.feed("outbox", counter.feedId(), Counter.FIRST));
+        Feed feed = fromMachine(machine.feed(FEED, counter.feedId(), Counter.FIRST));
         long position = feed.position();
         counter.requireNotAhead(position);
         lastFeed = feed;
@@ -270,6 +272,11 @@ final class Relay {
             LOG.error("The outbox of {} cannot go on: {}", machine.id(), now);
         } else if (isNews) {
             LOG.warn("The outbox of {} will try again: {}", machine.id(), now, cause);
+        }
+        if ((needsAPerson || lastFeed == null)
+                && machine.started().toCompletableFuture().isDone()) {
+            // It has no feed to say so with, but rows may be waiting.
+            fromMachine(MachineFeed.holdDeadlines(machine, FEED).exceptionally(ended -> Done.done()));
         }
         if (needsAPerson) {
             fail(asked, now);

@@ -5,6 +5,7 @@ import static dev.bowline.outbox.Shop.facts;
 import static dev.bowline.outbox.Shop.order;
 import static dev.bowline.outbox.Shop.orders;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.typesafe.config.ConfigFactory;
@@ -143,6 +144,24 @@ class RelayIT {
 
         assertThat(facts(machine, "order.paid")).hasSize(1);
         assertThat(facts(machine, "order.expired")).isEmpty();
+    }
+
+    @Test
+    void deadlinesWaitWhileTheTablesAndTheLogDisagree() throws Exception {
+        Machine machine = shop.machine();
+        Outbox outbox = shop.outbox(machine);
+        shop.commit(outbox, order("timed", 0));
+        await(outbox.flush());
+        shop.update("UPDATE bowline_outbox_counter SET next_place = 1, delivered = 1");
+        shop.commit(outbox, PAYMENT);
+        for (int minute = 0; minute < 40; minute++) {
+            assertThatThrownBy(() -> await(outbox.flush())).hasMessageContaining("its counter is at 1");
+            shop.clock.advance(Duration.ofMinutes(1));
+        }
+        followAdvice(outbox, "its counter is at 1");
+        await(outbox.flush());
+
+        assertThat(facts(machine, "order.paid")).hasSize(1);
     }
 
     @Test
