@@ -33,7 +33,7 @@ final class FeedIntake {
     private static final Duration WAIT_MAX = Duration.ofSeconds(1);
 
     /** A reply that is kept back until the other sources have come as far as its feed has. */
-    private record Waiting(String source, Instant time, Internal.Invocation<?> asked, Operation.Fed reply) {}
+    private record Waiting(String source, Instant time, Internal.Invocation<?> asked, Operation.BatchResult reply) {}
 
     private final Setup setup;
     private final Inbox inbox;
@@ -80,6 +80,16 @@ final class FeedIntake {
         }
     }
 
+    /** As {@link Operation.RenewHolds}. */
+    int renew(String source) {
+        List<String> feeds = positions.under(source).stream()
+                .map(Bookmark::source)
+                .filter(feed -> (feed.equals(source) || feed.startsWith(source + "/")) && !shutOut.contains(feed))
+                .toList();
+        feeds.forEach(feed -> holds.renewFeed(feed, setup.clock().now()));
+        return feeds.size();
+    }
+
     void dropped(String source) {
         report(source, Instant.MAX, false);
     }
@@ -90,7 +100,7 @@ final class FeedIntake {
         Optional<Bookmark> found =
                 positions.of(from.source()).filter(last -> last.place().equals(from.place()));
         if (!isOpen) {
-            asked.complete(new Operation.Fed(from.sequence(), 0, false, null));
+            asked.complete(new Operation.BatchResult(from.sequence(), 0, false, false, null));
         } else if (found.isEmpty() || found.get().sequence() < from.sequence()) {
             asked.result()
                     .completeExceptionally(new IllegalArgumentException("the bookmark " + from.source() + " of "
@@ -98,11 +108,11 @@ final class FeedIntake {
                             + found.map(last -> "is now at " + last.sequence()).orElse("has been dropped")));
         } else if (batch.items().isEmpty() && batch.next() <= found.get().sequence()) {
             report(from.source(), batch.upTo(), true);
-            asked.complete(new Operation.Fed(found.get().sequence(), 0, true, null));
+            asked.complete(new Operation.BatchResult(found.get().sequence(), 0, true, false, null));
         } else {
             report(from.source(), timeOf(batch, 0), inbox.isFull());
             if (inbox.isFull()) {
-                asked.complete(new Operation.Fed(from.sequence(), 0, false, null));
+                asked.complete(new Operation.BatchResult(from.sequence(), 0, false, false, null));
             } else {
                 new Taking(batch, asked).offer();
             }
@@ -190,13 +200,16 @@ final class FeedIntake {
             int items = Math.min(taken, batch.items().size());
             String refusal = stop instanceof Reply.Refused refused && !refused.machineEnded() ? refused.reason() : null;
             Optional<Bookmark> found = positions.of(source);
-            Operation.Fed reply =
-                    new Operation.Fed(found.orElse(batch.from()).sequence(), items, stop == null, refusal);
+            Instant time = timeOf(batch, items);
             boolean isPostponed = Operation.WriteBatch.POSTPONED.equals(stop)
                     && items < batch.items().size()
                     && found.isPresent();
-            if (isPostponed) {
-                waiting.add(new Waiting(source, timeOf(batch, items), asked, reply));
+            boolean waits = isPostponed
+                    && holds.horizon(setup.clock().now(), source, time).isBefore(time);
+            Operation.BatchResult reply = new Operation.BatchResult(
+                    found.orElse(batch.from()).sequence(), items, stop == null, waits, refusal);
+            if (waits) {
+                waiting.add(new Waiting(source, time, asked, reply));
                 AlarmClock clock = setup.steadyClock();
                 AlarmClock.Alarm patience =
                         clock.set(clock.now().plus(WAIT_MAX), () -> machineThread.execute(() -> asked.complete(reply)));
@@ -216,7 +229,7 @@ final class FeedIntake {
                         source,
                         ((Reply.Overloaded) requireNonNull(stop)).reason());
             }
-            report(source, found.isPresent() ? timeOf(batch, items) : Instant.MAX, !isShutOut);
+            report(source, found.isPresent() ? time : Instant.MAX, !isShutOut);
         }
     }
 }

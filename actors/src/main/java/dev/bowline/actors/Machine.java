@@ -25,6 +25,7 @@ import java.util.Set;
 import java.util.concurrent.CompletionStage;
 import org.apache.pekko.Done;
 import org.apache.pekko.NotUsed;
+import org.apache.pekko.actor.Cancellable;
 import org.apache.pekko.actor.typed.ActorRef;
 import org.apache.pekko.actor.typed.ActorSystem;
 import org.apache.pekko.stream.javadsl.Flow;
@@ -236,6 +237,12 @@ public interface Machine extends AutoCloseable {
 
     /** Why a feed's item with these facts would be refused, if that can be told without the machine's state. */
     Optional<String> refusal(List<Emission> facts);
+
+    /**
+     * Says that the feed of this name, and those whose names go on from it with a slash, are being looked after, until this is
+     * cancelled. Their deadlines then wait for as long as they are behind, though their source is away or they cannot be opened.
+     */
+    Cancellable attendFeeds(String name);
 
     /** What carries traces onto its log and off it. */
     Tracing tracing();

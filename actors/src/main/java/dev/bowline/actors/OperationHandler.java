@@ -116,6 +116,8 @@ final class OperationHandler {
             offerBacklog(batch, asked);
         } else if (operation instanceof Operation.FeedBatch batch) {
             feeds.take(batch, hasStarted() && refusalOfAll().isEmpty(), asked);
+        } else if (operation instanceof Operation.RenewHolds renew) {
+            asked.complete(feeds.renew(renew.source()));
         } else if (operation instanceof Operation.Deliver deliver) {
             offerArrivals(deliver, asked);
         } else if (operation instanceof Operation.ReportProgress report) {

@@ -19,6 +19,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.pekko.Done;
+import org.apache.pekko.actor.Cancellable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -263,6 +264,22 @@ class FeedTest {
         }
         assertThat(sent).isCompleted();
         assertThat(keysOf("placed")).hasSize(400).doesNotHaveDuplicates();
+    }
+
+    @Test
+    void feedsThatAreAttendedHoldDeadlinesThoughTheyCannotBeOpened() {
+        placeTwoAndCrash("topic/0", "topical");
+        VirtualTime time = new VirtualTime(stepped);
+        Cancellable attending = machine.attendFeeds("topic");
+        for (int minute = 0; minute < 5; minute++) {
+            time.pass(Duration.ofSeconds(2));
+            rig.clock.advance(Duration.ofMinutes(1));
+        }
+        attending.cancel();
+        send(open("topic/0"), 1, minute(65), List.of(item(0, 9, "a", "paid")));
+
+        assertThat(keysOf("shipped")).containsExactly("a");
+        assertThat(keysOf("lapsed")).containsExactly("b");
     }
 
     @Test

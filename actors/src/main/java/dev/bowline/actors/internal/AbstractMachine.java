@@ -30,6 +30,7 @@ import java.util.concurrent.CompletionStage;
 import java.util.stream.Collectors;
 import org.apache.pekko.Done;
 import org.apache.pekko.NotUsed;
+import org.apache.pekko.actor.Cancellable;
 import org.apache.pekko.actor.typed.ActorSystem;
 import org.apache.pekko.stream.javadsl.Flow;
 import org.jspecify.annotations.Nullable;
@@ -84,6 +85,11 @@ public abstract class AbstractMachine implements Machine {
     @Override
     public final CompletionStage<Feed> feed(String name, String identity, long start) {
         return MachineFeed.open(this, name, identity, start);
+    }
+
+    @Override
+    public final Cancellable attendFeeds(String name) {
+        return MachineFeed.attend(this, name);
     }
 
     @Override

@@ -129,7 +129,7 @@ final class LogFeed {
             after(log.ask(batch), fed -> onFed(fed, batch));
         }
 
-        private void onFed(Operation.Fed fed, Operation.FeedBatch batch) {
+        private void onFed(Operation.BatchResult fed, Operation.FeedBatch batch) {
             bookmark = new Bookmark(bookmark.source(), Math.max(fed.position(), position()), bookmark.place());
             first += fed.taken();
             batchItems = Math.min(BATCH_ITEMS_MAX, BATCH_ITEMS_MIN + 2 * fed.taken());
@@ -137,7 +137,7 @@ final class LogFeed {
                 refuse(fed.refusal());
             } else if (fed.isWhole() && batch.next() == next) {
                 then.run();
-            } else if (fed.taken() > 0) {
+            } else if (fed.taken() > 0 || fed.hasWaited()) {
                 backoffMillis = BACKOFF_MILLIS_MIN;
                 sendBatch();
             } else {

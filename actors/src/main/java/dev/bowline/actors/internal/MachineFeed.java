@@ -5,24 +5,33 @@ import dev.bowline.actors.Machine;
 import dev.bowline.core.internal.Partition;
 import dev.bowline.core.internal.log.Admission;
 import dev.bowline.core.internal.log.Positions;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.pekko.Done;
-import org.apache.pekko.stream.javadsl.Source;
+import org.apache.pekko.actor.Cancellable;
+import org.apache.pekko.actor.typed.ActorSystem;
 
 /** A {@link Feed} into all of a machine's logs. Each is sent the emissions on its own keys, and has a bookmark of its own. */
-public final class MachineFeed implements Feed {
+final class MachineFeed implements Feed {
+    private static final Duration RENEW_EVERY = Duration.ofSeconds(1);
+
+    private final Machine machine;
+    private final String name;
     private final List<LogFeed> logs;
     private CompletableFuture<Done> sending = CompletableFuture.completedFuture(Done.done());
 
-    private MachineFeed(List<LogFeed> logs) {
+    private MachineFeed(Machine machine, String name, List<LogFeed> logs) {
+        this.machine = machine;
+        this.name = name;
         this.logs = logs;
     }
 
@@ -42,25 +51,23 @@ public final class MachineFeed implements Feed {
                     .toList();
             return CompletableFuture.allOf(all.toArray(CompletableFuture<?>[]::new))
                     .thenApply(opened -> new MachineFeed(
+                            machine,
+                            name,
                             all.stream().map(CompletableFuture::join).toList()));
         });
     }
 
-    /** For a source that cannot be read just now: says once, of each feed whose name starts so, that it may be any way behind. */
-    public static CompletableFuture<Done> holdDeadlines(Machine machine, String prefix) {
-        return Source.from(machine.partitions())
-                .flatMapMerge(
-                        machine.partitions().size(),
-                        log -> Source.completionStage(log.bookmarks())
-                                .mapConcat(Map::values)
-                                .filter(mark -> mark.source().startsWith(Positions.FEED + prefix))
-                                .mapAsync(
-                                        1,
-                                        mark -> ((AbstractMachine) log)
-                                                .ask(new Operation.FeedBatch(
-                                                        mark, List.of(), mark.sequence(), Instant.EPOCH))))
-                .run(machine.system())
-                .toCompletableFuture();
+    /** Each log is told by itself, so that one which is away silences the feeds on no other. */
+    static Cancellable attend(Machine machine, String name) {
+        List<Machine> logs = machine.partitions();
+        Set<Machine> asked = ConcurrentHashMap.newKeySet();
+        Runnable renew = () -> logs.stream()
+                .filter(asked::add)
+                .forEach(log -> ((AbstractMachine) log)
+                        .ask(new Operation.RenewHolds(Positions.FEED + name))
+                        .whenComplete((renewed, problem) -> asked.remove(log)));
+        ActorSystem<?> system = machine.system();
+        return system.scheduler().scheduleWithFixedDelay(RENEW_EVERY, RENEW_EVERY, renew, system.executionContext());
     }
 
     @Override
@@ -77,6 +84,11 @@ public final class MachineFeed implements Feed {
         CompletableFuture<Done> sent = new CompletableFuture<>();
         AtomicInteger left = new AtomicInteger(logs.size());
         sending = sent;
+        if (logs.size() > 1) {
+            // The logs that have their parts hear no more of the feed while another's is waiting.
+            Cancellable attending = attend(machine, name);
+            CompletionStage<Done> unused = sent.whenComplete((done, problem) -> attending.cancel());
+        }
         for (int i = 0; i < logs.size(); i++) {
             logs.get(i).send(parts.get(i), next, upTo, refusals, sent, () -> {
                 if (left.decrementAndGet() == 0) {

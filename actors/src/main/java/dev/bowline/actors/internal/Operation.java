@@ -182,20 +182,25 @@ public sealed interface Operation<R> {
      *
      * @param upTo as in {@link Feed#send}, once all of it is taken
      */
-    record FeedBatch(Bookmark from, List<Feed.Item> items, long next, Instant upTo) implements Operation<Fed> {}
+    record FeedBatch(Bookmark from, List<Feed.Item> items, long next, Instant upTo) implements Operation<BatchResult> {}
 
     /**
      * How far a batch came. Unless it {@code isWhole}, the rest must be sent again.
      *
      * @param position that of the log's bookmark
      * @param taken how many items, from the first, are on the log
+     * @param hasWaited whether this reply was kept back for other sources, so that the rest may come at once
      * @param refusal why the item after those will never be taken, if so
      */
-    record Fed(
+    record BatchResult(
             long position,
             int taken,
             boolean isWhole,
+            boolean hasWaited,
             @Nullable String refusal) {}
+
+    /** Renews the holds of this feed and those under it, at the times that they last gave. The result is how many there are. */
+    record RenewHolds(String source) implements Operation<Integer> {}
 
     /** As {@link Submission.SetBookmark}. The result is the source's bookmark once that is durable. */
     record SetBookmark(Bookmark bookmark, boolean replaces) implements Operation<Bookmark> {}

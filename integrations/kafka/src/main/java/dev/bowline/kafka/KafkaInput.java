@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.bowline.actors.Health;
 import dev.bowline.actors.Machine;
 import dev.bowline.actors.MachineException;
-import dev.bowline.actors.internal.MachineFeed;
 import dev.bowline.core.Emission;
 import dev.bowline.membrane.Stages;
 import io.micrometer.core.instrument.Counter;
@@ -13,7 +12,6 @@ import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Metrics;
 import io.micrometer.core.instrument.Tags;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -40,7 +38,6 @@ import org.slf4j.LoggerFactory;
 public final class KafkaInput implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(KafkaInput.class);
     private static final long RETRY_MILLIS = 1000;
-    private static final Duration HOLD_EVERY = Duration.ofSeconds(1);
 
     /** Makes a record's facts, which are written together or not at all. One thread calls it, and may give it a record again. */
     @FunctionalInterface
@@ -125,13 +122,8 @@ public final class KafkaInput implements AutoCloseable {
             Cancellable task = CoordinatedShutdown.get(machine.system())
                     .addCancellableTask(CoordinatedShutdown.PhaseServiceUnbind(), "bowline-kafka-" + name, input::stop);
             var unused = input.ended.thenRun(task::cancel);
-            Cancellable holds = machine.system()
-                    .scheduler()
-                    .scheduleWithFixedDelay(
-                            HOLD_EVERY,
-                            HOLD_EVERY,
-                            input::holdDeadlinesIfStalled,
-                            machine.system().executionContext());
+            // Records that met their deadlines may be waiting in the topic while it cannot be read.
+            Cancellable holds = machine.attendFeeds("kafka/" + name);
             var unusedToo = input.stopped.thenRun(holds::cancel);
             machine.termination().whenComplete((done, problem) -> input.stop());
             new Thread(input::run, "bowline-kafka-" + machine.id() + "-" + name).start();
@@ -158,7 +150,6 @@ public final class KafkaInput implements AutoCloseable {
     private final CompletableFuture<Done> ended = new CompletableFuture<>();
     private volatile Health.Log health;
     private volatile long lag;
-    private CompletableFuture<Done> holding = CompletableFuture.completedFuture(Done.done());
     private volatile @Nullable InputSession session;
 
     private KafkaInput(Options options, Machine machine, MeterRegistry meters) {
@@ -189,15 +180,6 @@ public final class KafkaInput implements AutoCloseable {
      */
     public Health.Log health() {
         return health;
-    }
-
-    /** Records that met their deadlines may be waiting in the topic, and feeds that fell silent would let those deadlines fire. */
-    synchronized CompletionStage<Done> holdDeadlinesIfStalled() {
-        boolean isStalled = health.status() == Health.Status.UNAVAILABLE || health.status() == Health.Status.FAILED;
-        if (isStalled && holding.isDone()) {
-            holding = MachineFeed.holdDeadlines(machine, options.feedPrefix());
-        }
-        return holding;
     }
 
     private void run() {

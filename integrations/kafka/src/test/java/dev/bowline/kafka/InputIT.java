@@ -17,8 +17,10 @@ import dev.bowline.actors.Machine;
 import dev.bowline.core.Emission;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.membrane.ManualClock;
+import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -29,6 +31,7 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.TimeoutException;
+import org.apache.pekko.actor.Cancellable;
 import org.junit.jupiter.api.Test;
 
 class InputIT extends OnABroker {
@@ -270,26 +273,23 @@ class InputIT extends OnABroker {
     }
 
     @Test
-    void deadlinesWaitForWhatLiesBehindABadRecord() {
-        broker.create(topic, 1, Map.of());
-        Instant noon = Instant.now().minus(Duration.ofDays(1));
-        ManualClock clock = new ManualClock(noon);
-        Machine machine = start(Shop.machine(data).clock(clock));
-        await(machine.emit(Emission.fact("in time", "offer.made", JsonObject.EMPTY)));
-        broker.send(List.of(
-                typed(new ProducerRecord<>(topic, 0, noon.toEpochMilli(), "bad", "?"), "noise"),
-                typed(new ProducerRecord<>(topic, 0, noon.toEpochMilli(), "in time", "{}"), "offer.accepted")));
-        try (KafkaInput input = input(topic).start(machine)) {
+    void anInputThatHasStoppedAttendsItsFeedsUntilItIsClosed() {
+        Machine machine = machine(1);
+        Map<String, Cancellable> attended = new HashMap<>();
+        Machine watched = (Machine) Proxy.newProxyInstance(
+                getClass().getClassLoader(), new Class<?>[] {Machine.class}, (proxy, method, arguments) -> {
+                    Object result = method.invoke(machine, arguments);
+                    if (result instanceof Cancellable attending) {
+                        attended.put("bowline:feed/" + arguments[0] + "/0", attending);
+                    }
+                    return result;
+                });
+        broker.send(record(topic, "bad", "said", "?"));
+        try (KafkaInput input = input(topic).start(watched)) {
             assertThat(reasonOnce(input, FAILED)).contains("offset 0");
-            for (int minute = 0; minute < 90; minute++) {
-                // The first may only join one that began before the clock moved.
-                await(input.holdDeadlinesIfStalled().thenCompose(done -> input.holdDeadlinesIfStalled()));
-                clock.advance(Duration.ofMinutes(1));
-            }
+            assertThat(attended.get(bookmark).isCancelled()).isFalse();
         }
-
-        closing(input(topic).deadLetterTopic(broker.newTopic(1)).start(machine));
-        assertThat(keys(machine, "deal.struck", 1)).containsExactly("in time");
+        assertThat(attended.get(bookmark).isCancelled()).isTrue();
     }
 
     @Test

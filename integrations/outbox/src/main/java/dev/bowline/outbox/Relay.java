@@ -5,7 +5,6 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.bowline.actors.Feed;
 import dev.bowline.actors.Machine;
-import dev.bowline.actors.internal.MachineFeed;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonException;
 import dev.bowline.membrane.Stages;
@@ -94,7 +93,9 @@ final class Relay {
         ActorSystem<?> system = machine.system();
         Cancellable polling =
                 system.scheduler().scheduleWithFixedDelay(poll, poll, this::nudge, system.executionContext());
+        Cancellable attending = machine.attendFeeds(FEED);
         var unused = stopped.thenRun(() -> {
+            attending.cancel();
             polling.cancel();
             awaited.cancel(false);
             fail(flushes, stopped.join());
@@ -245,10 +246,18 @@ final class Relay {
         boolean isPrompt = result.handle((value, cause) -> cause == null)
                 .completeOnTimeout(false, 1, SECONDS)
                 .join();
-        if (!isPrompt && lastFeed != null) {
-            fromMachine(lastFeed.send(List.of(), lastFeed.position(), caughtUp, NO_ITEMS));
+        if (!isPrompt) {
+            holdDeadlines();
         }
         return result.join();
+    }
+
+    /** Before the feed's first send, the hold of the machine's start stands. One whose bookmark has gone holds nothing. */
+    private void holdDeadlines() {
+        if (lastFeed != null) {
+            fromMachine(lastFeed.send(List.of(), lastFeed.position(), caughtUp, NO_ITEMS)
+                    .exceptionally(gone -> Done.done()));
+        }
     }
 
     private <T> T fromMachine(CompletionStage<T> stage) {
@@ -273,12 +282,8 @@ final class Relay {
         } else if (isNews) {
             LOG.warn("The outbox of {} will try again: {}", machine.id(), now, cause);
         }
-        if ((needsAPerson || lastFeed == null)
-                && machine.started().toCompletableFuture().isDone()) {
-            // It has no feed to say so with, but rows may be waiting.
-            fromMachine(MachineFeed.holdDeadlines(machine, FEED).exceptionally(ended -> Done.done()));
-        }
         if (needsAPerson) {
+            holdDeadlines();
             fail(asked, now);
         }
     }

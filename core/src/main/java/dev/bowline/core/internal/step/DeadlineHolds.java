@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
@@ -14,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * How far a log's deadlines may fire. A <em>source</em> is anything that takes facts before the log has them, and may have a
  * backlog. Each says up to what time all that it took is on the log, and no later deadline fires until it has caught up. But
- * no deadline is held for over {@code holdMax}, counted from when it fell due or the log last came back.
+ * a node holds no deadline for over {@code holdMax}, counted from when it fell due or the log last came back.
  *
  * <p>A feed may take hours to catch up, and a deadline that fires wrongly cannot be taken back. So its hold is renewed each
  * time that it is heard from, and runs out {@code holdMax} after that.
@@ -62,6 +63,11 @@ public final class DeadlineHolds {
                 holding.add(next);
             }
         }
+    }
+
+    /** The feed is still as far as it last said. */
+    public void renewFeed(String source, Instant now) {
+        Optional.ofNullable(feeds.get(source)).ifPresent(last -> reportFeed(source, last.upTo(), true, now));
     }
 
     /** The feeds whose holds have run out since this was last asked. */

@@ -76,6 +76,8 @@ final class RemoteLog extends OneLog {
                 || (operation instanceof Operation.SetBookmark set && !set.replaces())) {
             // A feed keeps its own order, and outlasts its log's absence.
             return client.call(partition, operation, Caller.Persistence.PATIENT);
+        } else if (operation instanceof Operation.RenewHolds) {
+            return client.call(partition, operation, Caller.Persistence.BRIEF);
         } else if (operation instanceof Operation.AwaitHeadAfter follow) {
             return headAfter(follow);
         } else if (operation instanceof Operation.ReadHealth health) {

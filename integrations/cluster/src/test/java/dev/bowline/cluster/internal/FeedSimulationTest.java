@@ -10,6 +10,7 @@ import dev.bowline.actors.MemoryDisk;
 import dev.bowline.actors.SteppedSystem;
 import dev.bowline.core.Emission;
 import dev.bowline.core.Trace;
+import dev.bowline.core.internal.Partition;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.membrane.Stages;
 import java.time.Duration;
@@ -27,6 +28,7 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.pekko.Done;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -74,6 +76,44 @@ class FeedSimulationTest {
         assertThat(isFed).isTrue();
         assertThat(failures).allMatch(MachineException.class::isInstance);
         audit(new Logs(cluster.disks));
+    }
+
+    @Test
+    void aPartitionThatWaitsEndsNoHoldOnAnother() {
+        SteppedSystem stepped = SteppedSystem.seeded(1);
+        String settings = "cluster.partitions = 2, deadline-hold = 5s, journal.restarts-max = 1000";
+        cluster = new SimulatedCluster(
+                stepped, ConfigFactory.parseString(settings).atKey("bowline"), new SplittableRandom(1), event -> {});
+        try {
+            cluster.addNode();
+            Machine machine = cluster.living().get(0).machine;
+            Feed feed = stepped.await(machine.feed("payments", "payments", 0));
+            Feed.Refusals none = (item, reason) -> null;
+            Instant taken = cluster.time.now();
+            stepped.await(feed.send(List.of(), 0, taken, none));
+            stepped.await(machine.emit(Emission.fact("order", "in.order", Map.of("serial", 1))));
+            CompletableFuture<Boolean> mended = new CompletableFuture<>();
+            cluster.time.after(Market.DEADLINE.multipliedBy(3), () -> mended.complete(true));
+            Emission bad = Emission.fact(
+                    Market.ACCOUNTS.stream()
+                            .filter(key -> Partition.indexOf(key, 2) != Partition.indexOf("order", 2))
+                            .findFirst()
+                            .orElseThrow(),
+                    "in.unknown",
+                    Map.of());
+
+            stepped.await(feed.send(
+                    List.of(new Feed.Item(0, taken, List.of(bad), Trace.NONE)), 1, taken, (item, reason) -> mended));
+            Emission payment = Emission.fact("order", "in.payment", Map.of("serial", 2));
+            stepped.await(
+                    feed.send(List.of(new Feed.Item(1, taken, List.of(payment), Trace.NONE)), 2, Instant.MAX, none));
+        } finally {
+            cluster.endAll();
+        }
+        stepped.runUntilIdle();
+        assertThat(new Logs(cluster.disks).on("order").map(Logs.Logged::type))
+                .contains("timer.cancelled")
+                .doesNotContain("timer.fired");
     }
 
     /** One in ten has a type that the programme does not take. */
