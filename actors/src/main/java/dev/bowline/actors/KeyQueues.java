@@ -43,7 +43,7 @@ final class KeyQueues {
     record Fetch(@Nullable String key, long from, long until, long bytes) implements Turn {}
 
     /** What one key has yet to be given. */
-    private static final class Backlog {
+    private static final class KeyQueue {
         final @Nullable String key;
         final Deque<Entry> queue = new ArrayDeque<>(1);
         long bytes;
@@ -62,7 +62,7 @@ final class KeyQueues {
         /** Where the scan was when its retry fell due. The facts before that go first. */
         long dueAt;
 
-        Backlog(@Nullable String key) {
+        KeyQueue(@Nullable String key) {
             this.key = key;
         }
 
@@ -74,11 +74,11 @@ final class KeyQueues {
     private final int concurrency;
     private final long heldMax;
     private final int stuckMax;
-    private final Map<@Nullable String, Backlog> backlogs = new HashMap<>();
-    private final NavigableSet<Backlog> ready =
-            new TreeSet<>(Comparator.<Backlog, Boolean>comparing(backlog -> backlog.fetched == 0)
-                    .thenComparingLong(Backlog::first));
-    private final Deque<Backlog> due = new ArrayDeque<>();
+    private final Map<@Nullable String, KeyQueue> backlogs = new HashMap<>();
+    private final NavigableSet<KeyQueue> ready =
+            new TreeSet<>(Comparator.<KeyQueue, Boolean>comparing(backlog -> backlog.fetched == 0)
+                    .thenComparingLong(KeyQueue::first));
+    private final Deque<KeyQueue> due = new ArrayDeque<>();
 
     private long scanned;
 
@@ -101,7 +101,7 @@ final class KeyQueues {
 
     /** Takes one of {@link Progress#behind}, before the first scan. */
     void restore(@Nullable String key, long offset) {
-        Backlog backlog = new Backlog(key);
+        KeyQueue backlog = new KeyQueue(key);
         backlog.unread = offset;
         backlogs.put(key, backlog);
         ready.add(backlog);
@@ -119,7 +119,7 @@ final class KeyQueues {
     /** Takes the wanted facts from where the scan was up to {@code next}. */
     void scanned(List<Entry> facts, long next) {
         for (Entry fact : facts) {
-            Backlog backlog = backlogs.computeIfAbsent(fact.tuple().key(), Backlog::new);
+            KeyQueue backlog = backlogs.computeIfAbsent(fact.tuple().key(), KeyQueue::new);
             boolean isNew = backlog.first() == NONE;
             if (backlog.unread != NONE || (concurrency > 1 && backlog.bytes >= share())) {
                 backlog.unread = Math.min(backlog.unread, fact.offset());
@@ -139,7 +139,7 @@ final class KeyQueues {
         return heldMax / concurrency;
     }
 
-    private void hold(Backlog backlog, Entry fact) {
+    private void hold(KeyQueue backlog, Entry fact) {
         backlog.queue.add(fact);
         backlog.bytes += fact.footprint();
         held += fact.footprint();
@@ -148,7 +148,7 @@ final class KeyQueues {
     /** The next turn, if one may begin. */
     @Nullable
     Turn next() {
-        Backlog backlog = running < concurrency ? choose() : null;
+        KeyQueue backlog = running < concurrency ? choose() : null;
         if (backlog == null) {
             return null;
         }
@@ -163,8 +163,8 @@ final class KeyQueues {
     }
 
     /** Retries take half the calls at most, since they may all hang. */
-    private @Nullable Backlog choose() {
-        Backlog first = ready.isEmpty() ? null : ready.first();
+    private @Nullable KeyQueue choose() {
+        KeyQueue first = ready.isEmpty() ? null : ready.first();
         if (first != null && first.fetched > 0) {
             return ready.pollFirst();
         }
@@ -179,7 +179,7 @@ final class KeyQueues {
 
     /** {@code next} is the offset of the key's first fact in the range that is left out, or {@link #NONE}. */
     void fetched(@Nullable String key, List<Entry> facts, long next) {
-        Backlog backlog = endTurn(key);
+        KeyQueue backlog = endTurn(key);
         facts.forEach(fact -> hold(backlog, fact));
         backlog.fetched = facts.size();
         backlog.unread = Math.min(next, backlog.missed);
@@ -187,7 +187,7 @@ final class KeyQueues {
     }
 
     void delivered(@Nullable String key) {
-        Backlog backlog = endTurn(key);
+        KeyQueue backlog = endTurn(key);
         long bytes = backlog.queue.remove().footprint();
         backlog.bytes -= bytes;
         held -= bytes;
@@ -199,7 +199,7 @@ final class KeyQueues {
 
     /** The key waits for {@link #retry}. It gives how many times in a row that fact has failed. */
     int failed(@Nullable String key) {
-        Backlog backlog = endTurn(key);
+        KeyQueue backlog = endTurn(key);
         backlog.unread = backlog.first();
         backlog.queue.clear();
         held -= backlog.bytes;
@@ -210,19 +210,19 @@ final class KeyQueues {
     }
 
     void retry(@Nullable String key) {
-        Backlog backlog = requireNonNull(backlogs.get(key));
+        KeyQueue backlog = requireNonNull(backlogs.get(key));
         backlog.dueAt = scanned;
         due.add(backlog);
     }
 
-    private Backlog endTurn(@Nullable String key) {
-        Backlog backlog = requireNonNull(backlogs.get(key));
+    private KeyQueue endTurn(@Nullable String key) {
+        KeyQueue backlog = requireNonNull(backlogs.get(key));
         running--;
         retrying -= backlog.failures > 0 ? 1 : 0;
         return backlog;
     }
 
-    private void goOn(Backlog backlog) {
+    private void goOn(KeyQueue backlog) {
         if (backlog.first() == NONE) {
             backlogs.remove(backlog.key);
         } else {
@@ -237,7 +237,7 @@ final class KeyQueues {
 
     Progress progress() {
         List<Long> firsts =
-                backlogs.values().stream().map(Backlog::first).sorted().toList();
+                backlogs.values().stream().map(KeyQueue::first).sorted().toList();
         return new Progress(
                 firsts.stream().filter(first -> first >= untried).findFirst().orElse(scanned),
                 firsts.stream().filter(first -> first < untried).toList());
