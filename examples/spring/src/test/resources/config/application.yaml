@@ -1,2 +1,2 @@
-# Tests empty the outbox, so they need a database of their own.
+# Tests empty the tables of subscriptions and charges, so they need a database of their own.
 spring.datasource.url: jdbc:h2:mem:billing

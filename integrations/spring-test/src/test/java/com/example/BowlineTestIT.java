@@ -13,6 +13,7 @@ import dev.bowline.core.Emission;
 import dev.bowline.membrane.Request;
 import dev.bowline.spring.BowlineFunction;
 import dev.bowline.spring.BowlineListener;
+import dev.bowline.spring.TransactionalOutbox;
 import dev.bowline.spring.internal.Companion;
 import dev.bowline.spring.test.BowlineTest;
 import dev.bowline.testkit.BowlineTestKit;
@@ -29,17 +30,21 @@ import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.SpringBootConfiguration;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.context.annotation.Import;
+import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.test.context.bean.override.mockito.MockitoBean;
 import org.springframework.test.web.servlet.setup.MockMvcBuilders;
+import org.springframework.transaction.support.TransactionTemplate;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.context.WebApplicationContext;
 
-/** Its properties are those of production, and ask for jars and beans that are not here. */
+/** Its properties are those of production, and ask for jars that are not here. */
 @BowlineTest(
         classes = BowlineTestIT.Application.class,
         properties = {
+            "spring.sql.init.schema-locations=classpath:dev/bowline/outbox/postgresql.sql",
+            "spring.sql.init.data-locations=classpath:real-outbox.sql",
             "bowline.machines.shop.programme=reminders.yaml",
             "bowline.machines.shop.data-source=dataSource",
             "bowline.machines.shop.settings.journal.keep=30d",
@@ -139,6 +144,25 @@ class BowlineTestIT {
         shop.expectFact("17", "order.lapsed");
         verify(carrier).apologise("17");
         verifyNoMoreInteractions(carrier);
+    }
+
+    @RepeatedTest(2)
+    void theOutboxLeavesTheRealMachinesRowsAndCounterAlone(
+            @Autowired TransactionalOutbox outbox,
+            @Autowired TransactionTemplate transaction,
+            @Autowired JdbcTemplate jdbc) {
+        transaction.executeWithoutResult(status -> outbox.emit(Emission.fact("18", "order.placed", Map.of())));
+
+        shop.expectFact("18", "order.placed");
+        outbox.current().flush().toCompletableFuture().join();
+        assertThat(jdbc.queryForList("SELECT CONCAT_WS(' ', machine, place, body) FROM bowline_outbox", String.class))
+                .containsExactly("shop 0 real");
+        assertThat(jdbc.queryForList(
+                        "SELECT CONCAT_WS(' ', machine, delivered) FROM bowline_outbox_counter ORDER BY machine",
+                        String.class))
+                .satisfiesExactly(
+                        real -> assertThat(real).isEqualTo("shop 795"),
+                        own -> assertThat(own).matches("test:\\S+ 2"));
     }
 
     @Nested

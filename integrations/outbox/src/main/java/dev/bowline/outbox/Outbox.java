@@ -42,12 +42,20 @@ public final class Outbox extends OutboxWriter implements AutoCloseable {
     public static final class Builder {
         private final Machine machine;
         private final DataSource dataSource;
+        private String storedAs;
         private Duration poll = Duration.ofMillis(250);
         private MeterRegistry registry = Metrics.globalRegistry;
 
         private Builder(Machine machine, DataSource dataSource) {
             this.machine = machine;
             this.dataSource = dataSource;
+            this.storedAs = machine.id();
+        }
+
+        /** What the tables' {@code machine} column holds for it, in place of the machine's id. It keeps a test's rows apart. */
+        public Builder storedAs(String name) {
+            this.storedAs = name;
+            return this;
         }
 
         /** How often the relay looks for rows that it was not {@linkplain Outbox#nudge nudged} for. */
@@ -76,7 +84,7 @@ public final class Outbox extends OutboxWriter implements AutoCloseable {
         }
 
         private OutboxTables tables() throws SQLException {
-            return OutboxTables.open(dataSource, machine.id());
+            return OutboxTables.open(dataSource, storedAs);
         }
     }
 

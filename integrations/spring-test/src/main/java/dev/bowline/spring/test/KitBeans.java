@@ -1,5 +1,7 @@
 package dev.bowline.spring.test;
 
+import static dev.bowline.spring.internal.MachineLifecycle.IN_TESTS;
+
 import dev.bowline.spring.internal.MachineBeans;
 import dev.bowline.testkit.BowlineTestKit;
 import dev.bowline.testkit.TestMachine;
@@ -11,8 +13,6 @@ import org.springframework.core.type.AnnotationMetadata;
 
 /** Defines the kit, the lifecycle that takes the place of the starter's, and each machine's {@link TestMachine}. */
 final class KitBeans implements ImportBeanDefinitionRegistrar {
-    private static final String LIFECYCLE = "bowlineTestMachines";
-
     private final Environment environment;
 
     KitBeans(Environment environment) {
@@ -22,7 +22,7 @@ final class KitBeans implements ImportBeanDefinitionRegistrar {
     @Override
     public void registerBeanDefinitions(AnnotationMetadata importer, BeanDefinitionRegistry registry) {
         registry.registerBeanDefinition("bowlineTestKit", new RootBeanDefinition(BowlineTestKit.class));
-        registry.registerBeanDefinition(LIFECYCLE, new RootBeanDefinition(KitMachines.class));
-        MachineBeans.idsIn(environment).forEach(id -> MachineBeans.define(registry, TestMachine.class, LIFECYCLE, id));
+        registry.registerBeanDefinition(IN_TESTS, new RootBeanDefinition(KitMachines.class));
+        MachineBeans.idsIn(environment).forEach(id -> MachineBeans.define(registry, TestMachine.class, IN_TESTS, id));
     }
 }

@@ -71,10 +71,11 @@ final class KitMachines extends MachineLifecycle {
 
     @Override
     protected void stopMachines() {
+        List<Companion> stopping = List.copyOf(running);
+        running.clear();
         try (kit) {
-            running.forEach(Companion::stop);
-        } finally {
-            running.clear();
+            stopping.forEach(Companion::stop);
         }
+        stopping.forEach(Companion::reset);
     }
 }

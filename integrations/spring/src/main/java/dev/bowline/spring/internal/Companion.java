@@ -31,6 +31,6 @@ public interface Companion {
         return false;
     }
 
-    /** Under {@code @BowlineTest}, before each test's {@link #start}: the machines have started again on empty logs. */
+    /** Under {@code @BowlineTest}, before each test's {@link #start} and after its {@link #stop}: a test's logs do not outlive it. */
     default void reset() {}
 }

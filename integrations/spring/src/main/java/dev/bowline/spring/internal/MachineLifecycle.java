@@ -4,6 +4,9 @@ import org.springframework.context.SmartLifecycle;
 
 /** When the machines start and stop: after all beans are made, and before any is destroyed. */
 public abstract class MachineLifecycle implements SmartLifecycle {
+    /** The name of the one that {@code @BowlineTest} defines. */
+    public static final String IN_TESTS = "bowlineTestMachines";
+
     /**
      * Below what calls a machine: the web server and message listeners near the maximum, and task executors at half of it. Above
      * what functions use, such as connection factories at 0.

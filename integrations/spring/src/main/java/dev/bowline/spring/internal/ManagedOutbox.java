@@ -45,6 +45,7 @@ final class ManagedOutbox implements TransactionalOutbox {
     }
 
     private final ManagedMachine managed;
+    private final String storedAs;
     private final Outbox.Builder builder;
     private final OutboxWriter writer;
     private final Transactions transactions;
@@ -59,9 +60,12 @@ final class ManagedOutbox implements TransactionalOutbox {
         }
     };
 
-    ManagedOutbox(ManagedMachine managed, DataSource dataSource, MeterRegistry meters) throws SQLException {
+    ManagedOutbox(ManagedMachine managed, String storedAs, DataSource dataSource, MeterRegistry meters)
+            throws SQLException {
         this.managed = managed;
+        this.storedAs = storedAs;
         this.builder = Outbox.of(managed.machine(), dataSource)
+                .storedAs(storedAs)
                 .pollEvery(managed.properties().outbox().poll())
                 .metrics(meters);
         this.writer = builder.writer();
@@ -119,8 +123,8 @@ final class ManagedOutbox implements TransactionalOutbox {
     /** For a test's empty log, which would not agree with the counter. */
     void clear() {
         new TransactionTemplate(transactions).executeWithoutResult(status -> {
-            jdbc.update("DELETE FROM bowline_outbox WHERE machine = ?", managed.id());
-            jdbc.update("DELETE FROM bowline_outbox_counter WHERE machine = ?", managed.id());
+            jdbc.update("DELETE FROM bowline_outbox WHERE machine = ?", storedAs);
+            jdbc.update("DELETE FROM bowline_outbox_counter WHERE machine = ?", storedAs);
         });
     }
 }

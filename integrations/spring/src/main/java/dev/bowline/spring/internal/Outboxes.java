@@ -10,6 +10,7 @@ import java.sql.SQLException;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.UUID;
 import java.util.function.Function;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
@@ -24,7 +25,10 @@ final class Outboxes implements Companion {
         MeterRegistry meters = beans.getBeanProvider(MeterRegistry.class).getIfUnique(() -> Metrics.globalRegistry);
         for (ManagedMachine machine : machines.all()) {
             if (machine.properties().outbox().enabled()) {
-                byId.put(machine.id(), new ManagedOutbox(machine, dataSourceOf(machine, beans), meters));
+                // No machine's id has a colon, so a test shares no row or counter with a real machine.
+                String storedAs =
+                        beans.containsBean(MachineLifecycle.IN_TESTS) ? "test:" + UUID.randomUUID() : machine.id();
+                byId.put(machine.id(), new ManagedOutbox(machine, storedAs, dataSourceOf(machine, beans), meters));
             }
         }
     }
