@@ -7,6 +7,7 @@ import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
@@ -16,6 +17,9 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
  * started last. So a bean may both hold it and serve it functions, and may keep it through a restart.
  */
 public final class ManagedMachine {
+    static final Set<String> WRITES =
+            Set.of("emit", "emitAndAwait", "ingress", "respond", "cancel", "retry", "dismiss", "forget", "intervene");
+
     private final String id;
     private final MachineProperties properties;
     private final Config settings;
@@ -76,15 +80,16 @@ public final class ManagedMachine {
             case "toString" -> "Machine[" + id + "]";
             case "hashCode" -> System.identityHashCode(proxy);
             case "equals" -> proxy == arguments[0];
-            case "emit", "emitAndAwait", "respond", "cancel", "retry", "dismiss", "forget", "intervene" -> {
-                requireNoTransaction(method.getName());
+            default -> {
+                if (WRITES.contains(method.getName())) {
+                    requireNoTransaction(method.getName());
+                }
                 yield forward(method, arguments);
             }
-            default -> forward(method, arguments);
         };
     }
 
-    /** Synchronization has ended by the time that a {@code @TransactionalEventListener} runs. */
+    /** Synchronization has ended by the time that a {@code @TransactionalEventListener} runs, but not yet in {@code afterCommit}. */
     private void requireNoTransaction(String write) {
         if (Jar.TRANSACTIONS.isPresent()
                 && TransactionSynchronizationManager.isActualTransactionActive()
@@ -92,8 +97,9 @@ public final class ManagedMachine {
                 && !TransactionSynchronizationManager.isCurrentTransactionReadOnly()) {
             throw new IllegalStateException("the machine " + id + " refuses " + write
                     + " inside a transaction, since a rollback would not undo it. "
-                    + (write.equals("emit") ? "Emit through TransactionalOutbox, or" : "Call it")
-                    + " after the commit, as from a @TransactionalEventListener");
+                    + (write.equals("emit") ? "Emit through TransactionalOutbox, or call it" : "Call it")
+                    + " once the transaction has ended: from a @TransactionalEventListener, or from a"
+                    + " TransactionSynchronization's afterCompletion and not its afterCommit");
         }
     }
 
