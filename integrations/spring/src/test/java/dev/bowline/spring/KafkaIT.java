@@ -5,6 +5,8 @@ import static dev.bowline.spring.Shop.get;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.bowline.actors.Machine;
+import dev.bowline.core.Emission;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -52,6 +54,37 @@ class KafkaIT {
                     .untilAsserted(
                             () -> assertThat(get(context, "/actuator/health").body())
                                     .contains("\"shop/kafka/placed\":\"FAILED: "));
+            assertThat(get(context, "/actuator/health").statusCode()).isEqualTo(503);
+            assertThat(get(context, "/actuator/health/readiness").statusCode()).isEqualTo(200);
+        } finally {
+            broker.destroy();
+        }
+    }
+
+    static class Mailer extends Shop.Till {
+        @BowlineListener(types = "order.placed", group = "mail", fromFirst = true)
+        void placed(Shop.Order order) {
+            throw new IllegalStateException("no mail today");
+        }
+    }
+
+    @Test
+    void anInputThatWaitsMakesHealthDownAndAFailingReaderShows(@TempDir Path data) {
+        var broker = new EmbeddedKafkaKraftBroker(1, 1, "orders");
+        broker.brokerProperty("auto.create.topics.enable", "false");
+        broker.afterPropertiesSet();
+        try (var context = Shop.webApplication(data, Mailer.class)
+                .properties(
+                        "management.endpoint.health.show-details=always",
+                        PREFIX + "kafka.client.bootstrap.servers=" + broker.getBrokersAsString(),
+                        PREFIX + "kafka.inputs.placed.topic=misspelt")
+                .run()) {
+            Shop.join(context.getBean(Machine.class).emit(Emission.fact("k", "order.placed", new Shop.Order(1))));
+
+            await().atMost(PATIENCE)
+                    .untilAsserted(() -> assertThat(
+                                    get(context, "/actuator/health").body())
+                            .contains("\"shop/kafka/placed\":\"UNAVAILABLE: ", "\"shop/reader/mail\":\"failing\""));
             assertThat(get(context, "/actuator/health").statusCode()).isEqualTo(503);
             assertThat(get(context, "/actuator/health/readiness").statusCode()).isEqualTo(200);
         } finally {

@@ -18,7 +18,7 @@ public interface Companion {
         return Map.of();
     }
 
-    /** Why each of its parts that has given up did so, by the part's name. Any makes the health indicator {@code DOWN}. */
+    /** The details of those parts that cannot go on. Any makes the health indicator {@code DOWN}. */
     default Map<String, String> failures() {
         return Map.of();
     }

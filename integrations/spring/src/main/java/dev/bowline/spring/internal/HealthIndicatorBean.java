@@ -1,5 +1,7 @@
 package dev.bowline.spring.internal;
 
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Metrics;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
@@ -50,8 +52,10 @@ final class HealthIndicatorBean implements ImportBeanDefinitionRegistrar, Invoca
         } else if (method.getDeclaringClass() == Object.class) {
             return method.getName().equals("equals") ? proxy == arguments[0] : method.invoke(this, arguments);
         }
-        MachineHealth health =
-                MachineHealth.of(beans.getBean(Machines.class), beans.getBeanProvider(Companion.class).stream());
+        MachineHealth health = MachineHealth.of(
+                beans.getBean(Machines.class),
+                beans.getBeanProvider(Companion.class).stream(),
+                beans.getBeanProvider(MeterRegistry.class).getIfUnique(() -> Metrics.globalRegistry));
         Object builder =
                 method.getReturnType().getMethod("status", String.class).invoke(null, health.status());
         builder.getClass().getMethod("withDetails", Map.class).invoke(builder, health.details());

@@ -5,6 +5,7 @@ import dev.bowline.kafka.KafkaBridge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Metrics;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
@@ -13,6 +14,8 @@ import org.springframework.beans.factory.ObjectProvider;
 
 /** Runs each machine's Kafka inputs. Its outputs are its own readers. */
 final class KafkaInputs implements Companion {
+    private static final Set<Health.Status> DOWN = Set.of(Health.Status.UNAVAILABLE, Health.Status.FAILED);
+
     private final Machines machines;
     private final ObjectProvider<MeterRegistry> meters;
     private final Map<String, KafkaBridge> byMachine = new ConcurrentHashMap<>();
@@ -39,12 +42,12 @@ final class KafkaInputs implements Companion {
 
     @Override
     public Map<String, String> details() {
-        return each(input -> input.status() + (input.reason() == null ? "" : ": " + input.reason()));
+        return each(MachineHealth::describe);
     }
 
     @Override
     public Map<String, String> failures() {
-        return each(input -> input.status() == Health.Status.FAILED ? input.reason() : null);
+        return each(input -> DOWN.contains(input.status()) ? MachineHealth.describe(input) : null);
     }
 
     private Map<String, String> each(Function<Health.Log, @Nullable String> text) {

@@ -3,11 +3,13 @@ package dev.bowline.spring.internal;
 import dev.bowline.actors.Health;
 import dev.bowline.actors.Health.Status;
 import dev.bowline.actors.Machine;
+import io.micrometer.core.instrument.MeterRegistry;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.function.DoublePredicate;
 import java.util.stream.Stream;
 
 /** What the health indicator says: one of Actuator's status codes, and details, which alone hold the reasons. */
@@ -17,22 +19,36 @@ record MachineHealth(String status, Map<String, String> details) {
             List.of(Status.READY, Status.STARTING, Status.STANDBY, Status.STOPPED, Status.UNAVAILABLE, Status.FAILED);
     private static final Comparator<Status> SEVERITY = Comparator.comparing(BEST_TO_WORST::indexOf);
 
-    static MachineHealth of(Machines machines, Stream<Companion> companions) {
+    static MachineHealth of(Machines machines, Stream<Companion> companions, MeterRegistry meters) {
         List<Health.Log> logs = machines.all().stream()
                 .flatMap(managed -> managed.current()
                         .map(MachineHealth::logsOf)
                         .orElse(Stream.of(new Health.Log(managed.id(), Status.STARTING, null))))
                 .toList();
         Map<String, String> details = new LinkedHashMap<>();
-        logs.forEach(log -> details.put(log.id(), log.status() + (log.reason() == null ? "" : ": " + log.reason())));
+        logs.forEach(log -> details.put(log.id(), describe(log)));
+        readers(meters, "bowline.reader.stuck", keys -> keys > 0).forEach(name -> details.put(name, "failing"));
+        readers(meters, "bowline.reader.running", running -> running == 0)
+                .forEach(name -> details.put(name, "stopped"));
         Status worst = logs.stream().map(Health.Log::status).max(SEVERITY).orElse(Status.READY);
         for (Companion companion : companions.toList()) {
             Map<String, String> failures = companion.failures();
             details.putAll(companion.details());
-            failures.forEach((part, reason) -> details.put(part, "FAILED: " + reason));
+            details.putAll(failures);
             worst = failures.isEmpty() ? worst : Status.FAILED;
         }
         return new MachineHealth(codeOf(worst), details);
+    }
+
+    static String describe(Health.Log log) {
+        return log.status() + (log.reason() == null ? "" : ": " + log.reason());
+    }
+
+    private static Stream<String> readers(MeterRegistry meters, String gauge, DoublePredicate test) {
+        return meters.find(gauge).gauges().stream()
+                .filter(found -> test.test(found.value()))
+                .map(found -> found.getId().getTag("machine") + "/reader/"
+                        + found.getId().getTag("reader"));
     }
 
     static Health.Log worstOf(Machine machine) {

@@ -65,7 +65,7 @@ final class Outboxes implements Companion {
 
     @Override
     public Map<String, String> failures() {
-        return each(Outbox.Status::problem);
+        return each(status -> status.problem() == null ? null : "FAILED: " + status.problem());
     }
 
     private Map<String, String> each(Function<Outbox.Status, @Nullable String> text) {
