@@ -25,7 +25,7 @@ final class Outboxes implements Companion {
         MeterRegistry meters = beans.getBeanProvider(MeterRegistry.class).getIfUnique(() -> Metrics.globalRegistry);
         for (ManagedMachine machine : machines.all()) {
             if (machine.properties().outbox().enabled()) {
-                // No machine's id has a colon, so a test shares no row or counter with a real machine.
+                // The database may be a real machine's, or another test's.
                 String storedAs =
                         beans.containsBean(MachineLifecycle.IN_TESTS) ? "test:" + UUID.randomUUID() : machine.id();
                 byId.put(machine.id(), new ManagedOutbox(machine, storedAs, dataSourceOf(machine, beans), meters));
