@@ -117,7 +117,12 @@ final class ServeCommand implements Callable<Integer> {
                 startExamples(examples, settings, folder);
             } else {
                 List<Controller> controllers = controllerOptions.controllers(settings, report -> {});
-                kafka.start(start(programmePath, controllers, kafka.outputs(), settings, folder), meters);
+                Machine machine = start(programmePath, controllers, kafka.outputs(), settings, folder);
+                try {
+                    kafka.start(machine, meters);
+                } catch (IllegalArgumentException e) {
+                    throw new BadInput(String.valueOf(e.getMessage()));
+                }
             }
             machines.forEach(ServeCommand::awaitStart);
             server.composer(folder.resolve("graphs"), examples.graphs(programmePath));

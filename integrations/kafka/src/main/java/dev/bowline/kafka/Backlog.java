@@ -8,6 +8,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 
@@ -29,13 +30,28 @@ final class Backlog {
     private final ArrayDeque<Read> waiting = new ArrayDeque<>();
     private long bytes;
     private long next;
-    private Instant upTo = Instant.EPOCH;
+    private Instant upTo;
     private Instant caughtUpAt = Instant.EPOCH;
     private @Nullable End awaited;
     private boolean hasNews = true;
 
-    Backlog(long position) {
-        next = position;
+    /** @param upTo the partition is known to have nothing more from before this time */
+    Backlog(long position, Instant upTo) {
+        this.next = position;
+        this.upTo = upTo;
+    }
+
+    Instant upTo() {
+        return upTo;
+    }
+
+    /** Whether the partition may have records that have not been added. */
+    boolean isBehind() {
+        return awaited != null || caughtUpAt.equals(Instant.EPOCH);
+    }
+
+    Stream<Read> waiting() {
+        return waiting.stream();
     }
 
     long bytes() {

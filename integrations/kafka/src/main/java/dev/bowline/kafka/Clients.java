@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
@@ -53,6 +54,8 @@ final class Clients {
     /** These name classes, which may have properties of their own. */
     private static final Pattern PLUG_IN = Pattern.compile(".*\\.class(es)?|metric\\.reporters|.*\\.providers");
 
+    private static final Pattern SERVER = Pattern.compile("(?:[\\w.%-]+://)?\\[?[\\w.%:-]+]?:(\\d{1,5})");
+
     private static final Set<String> CONSUMER = ConsumerConfig.configNames();
     private static final Set<String> PRODUCER = ProducerConfig.configNames();
     private static final Set<String> ADMIN = AdminClientConfig.configNames();
@@ -82,13 +85,23 @@ final class Clients {
         try {
             var unused = new AbstractConfig(ConsumerConfig.configDef(), properties(CONSUMER), false);
             var producer = new AbstractConfig(ProducerConfig.configDef(), properties(PRODUCER), false);
-            if (producer.getInt("retries") == 0 || producer.getInt("max.in.flight.requests.per.connection") > 5) {
+            if (!producer.getList("bootstrap.servers").stream().allMatch(Clients::isServer)) {
+                throw new IllegalArgumentException(
+                        "its bootstrap.servers must be HOST:PORT, or several with commas between them");
+            } else if (producer.getInt("retries") == 0
+                    || producer.getInt("max.in.flight.requests.per.connection") > 5) {
                 throw new IllegalArgumentException(
                         "its guarantees need retries, and max.in.flight.requests.per.connection of 5 at most");
             }
         } catch (ConfigException e) {
             throw new IllegalArgumentException(e.getMessage(), e);
         }
+    }
+
+    /** By its form alone, since a name that is unknown now may be known later. Kafka passes over an empty one. */
+    private static boolean isServer(String address) {
+        Matcher server = SERVER.matcher(address);
+        return address.isEmpty() || (server.matches() && Integer.parseInt(server.group(1)) <= 65_535);
     }
 
     /** The user's value of a property, or else this one. */

@@ -10,12 +10,18 @@ import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.common.errors.RetriableException;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Where an input's bad records go. Thread-safe. */
 final class DeadLetters implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(KafkaInput.class);
+    private static final Duration WARN_EVERY = Duration.ofSeconds(10);
+
     private final @Nullable String topic;
     private final @Nullable Producer<byte[], byte[]> producer;
     private final Runnable count;
+    private long warnedAt = System.nanoTime() - WARN_EVERY.toNanos();
 
     /** A producer blocks while it looks for its topic, which neither the consumer's thread nor a machine's may do. */
     private final ExecutorService sender = Executors.newSingleThreadExecutor();
@@ -46,7 +52,7 @@ final class DeadLetters implements AutoCloseable {
         };
         return CompletableFuture.runAsync(send, sender)
                 .thenCompose(sent -> stored)
-                .thenRun(count)
+                .thenRun(() -> note(record))
                 .exceptionally(wrapped -> {
                     Throwable problem = Stages.causeOf(wrapped);
                     throw problem instanceof RetriableException passing
@@ -54,6 +60,21 @@ final class DeadLetters implements AutoCloseable {
                             : new IllegalArgumentException(
                                     bad + ". Nor will " + topic + " take it: " + problem.getMessage(), problem);
                 });
+    }
+
+    /** The warning leaves out the cause, which may quote the record. */
+    private synchronized void note(ConsumerRecord<?, ?> record) {
+        count.run();
+        if (System.nanoTime() - warnedAt >= WARN_EVERY.toNanos()) {
+            warnedAt = System.nanoTime();
+            LOG.warn(
+                    "The record at offset {} in partition {} of {} is bad, and has gone to {} with its cause. Any more in the next {} s are only counted",
+                    record.offset(),
+                    record.partition(),
+                    record.topic(),
+                    topic,
+                    WARN_EVERY.toSeconds());
+        }
     }
 
     @Override

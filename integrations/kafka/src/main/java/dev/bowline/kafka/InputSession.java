@@ -5,15 +5,18 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.bowline.actors.Feed;
 import dev.bowline.actors.Machine;
+import dev.bowline.core.Bookmark;
 import dev.bowline.core.Emission;
-import dev.bowline.core.HeapShare;
 import dev.bowline.core.Trace;
 import dev.bowline.core.internal.log.Positions;
 import dev.bowline.membrane.Stages;
+import dev.bowline.membrane.Tracing;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -22,6 +25,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
+import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.Consumer;
@@ -35,7 +39,7 @@ import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
-/** One consumer's life in an input's group: it polls, decodes, and hands each partition's records to its feed. One thread runs it. */
+/** One consumer's life in an input: it polls, decodes, and hands each partition's records to its feed. One thread runs it. */
 final class InputSession implements ConsumerRebalanceListener {
     /** What a session tells its input. Any thread may call it. */
     interface Watcher {
@@ -45,7 +49,7 @@ final class InputSession implements ConsumerRebalanceListener {
         void deadLettered();
     }
 
-    private static final long HEAP_BYTES = HeapShare.SUBMISSIONS.atMost(64 << 20);
+    private static final int PASS_RECORDS = 500;
     private static final Duration POLL = Duration.ofMillis(100);
     private static final Duration BRIEFLY = Duration.ofMillis(10);
     private static final Duration PROBE_EVERY = Duration.ofMillis(500);
@@ -62,6 +66,11 @@ final class InputSession implements ConsumerRebalanceListener {
     private final Map<TopicPartition, CompletableFuture<Feed>> opening = new HashMap<>();
     private final Map<TopicPartition, PartitionFeed> open = new HashMap<>();
     private final Set<TopicPartition> fetched = new HashSet<>();
+
+    /** The partitions whose records were dropped to make room and have yet to be read again, with the time of the earliest. */
+    private final Map<TopicPartition, Instant> givenBack = new HashMap<>();
+
+    private volatile int partitionCount;
     private Map<TopicPartition, OffsetAndMetadata> committed = Map.of();
     private CompletableFuture<?> probe = CompletableFuture.completedFuture(true);
     private long probedAt = System.nanoTime();
@@ -88,14 +97,22 @@ final class InputSession implements ConsumerRebalanceListener {
             TopicDescription topic = await(broker.describe());
             deadLetters = new DeadLetters(options.clients(), options.deadLetters(), watcher::deadLettered);
             topicId = topic.topicId().toString();
-            if (options.fromLatest()) {
-                markEnds(topic);
-            }
+            partitionCount = topic.partitions().size();
+            markEnds();
             String group = options.clients().property("group.id", "bowline." + machine.id() + "." + options.name());
+            Room room = new Room(options.roomBytes(), partitionCount);
             consumer = options.clients()
-                    .consumer(group, new Room(HEAP_BYTES, topic.partitions().size()).fetchBytes());
-            consumer.subscribe(List.of(options.topic()), this);
+                    .orElse("max.poll.records", room.pollRecords())
+                    .consumer(group, room.fetchBytes());
+            // A cluster's logs have ids of their own, even if there is only one.
+            boolean isClustered = !machine.partitions().get(0).id().equals(machine.id());
+            if (isClustered) {
+                consumer.subscribe(List.of(options.topic()), this);
+            }
             while (ended.getNow(true)) {
+                if (!isClustered) {
+                    assignAll();
+                }
                 adopt(deadLetters);
                 poll();
                 if (probe.isDone() && System.nanoTime() - probedAt > PROBE_EVERY.toNanos()) {
@@ -118,19 +135,47 @@ final class InputSession implements ConsumerRebalanceListener {
         }
     }
 
-    /** Only a new input starts at the ends. A partition that is added later is read from its first record. */
-    private void markEnds(TopicDescription topic) {
+    /**
+     * Only a new input starts at the ends. A partition that is added later is read from its first record. Until each has its bookmark, a
+     * marker says how many partitions there were, so that another session can finish the job.
+     */
+    private void markEnds() {
         String own = Positions.FEED + options.feedPrefix();
-        if (await(machine.bookmarks()).keySet().stream().noneMatch(source -> source.startsWith(own))) {
-            Map<Integer, Long> ends = new HashMap<>();
-            topic.partitions()
-                    .forEach(info -> ends.put(
-                            info.partition(),
-                            await(broker.offset(
-                                    new TopicPartition(topic.name(), info.partition()), OffsetSpec.latest()))));
-            List<CompletionStage<Feed>> feeds = new ArrayList<>();
-            ends.forEach((partition, end) -> feeds.add(machine.feed(options.feedPrefix() + partition, topicId, end)));
-            feeds.forEach(this::await);
+        // It is not among the feeds that the input attends, or one that a dead node left would hold deadlines for good.
+        String name = "kafka/" + options.name() + ":latest";
+        Map<String, Bookmark> bookmarks = await(machine.partitions().get(0).bookmarks());
+        boolean isNew = bookmarks.keySet().stream().noneMatch(source -> source.startsWith(own));
+        if (bookmarks.containsKey(Positions.FEED + name) || (isNew && options.fromLatest())) {
+            Feed marker = await(machine.feed(name, topicId, partitionCount));
+            partitions((int) marker.position()).stream()
+                    .map(partition -> feedOf(partition, OffsetSpec.latest()))
+                    .toList()
+                    .forEach(this::await);
+            await(machine.dropBookmark(Positions.FEED + name));
+        }
+    }
+
+    private List<TopicPartition> partitions(int count) {
+        return IntStream.range(0, count)
+                .mapToObj(partition -> new TopicPartition(options.topic(), partition))
+                .toList();
+    }
+
+    private CompletableFuture<Feed> feedOf(TopicPartition partition, OffsetSpec start) {
+        return broker.offset(partition, start)
+                .thenCompose(offset -> machine.feed(options.feedPrefix() + partition.partition(), topicId, offset))
+                .exceptionally(problem -> {
+                    throw placed(partition, problem);
+                });
+    }
+
+    /** A machine with one writer needs every partition, whoever else is in its group. */
+    private void assignAll() {
+        int assigned = open.size() + opening.size();
+        if (assigned < partitionCount) {
+            List<TopicPartition> all = partitions(partitionCount);
+            consumer().assign(all);
+            onPartitionsAssigned(all.subList(assigned, all.size()));
         }
     }
 
@@ -140,14 +185,7 @@ final class InputSession implements ConsumerRebalanceListener {
         for (TopicPartition partition : partitions) {
             // The consumer must have some position, or it would look for the group's. Nothing is fetched from here.
             consumer().seek(partition, 0);
-            opening.put(
-                    partition,
-                    broker.offset(partition, OffsetSpec.earliest())
-                            .thenCompose(
-                                    first -> machine.feed(options.feedPrefix() + partition.partition(), topicId, first))
-                            .exceptionally(problem -> {
-                                throw placed(partition, problem);
-                            }));
+            opening.put(partition, feedOf(partition, OffsetSpec.earliest()));
         }
     }
 
@@ -156,6 +194,7 @@ final class InputSession implements ConsumerRebalanceListener {
         for (TopicPartition partition : partitions) {
             opening.remove(partition);
             fetched.remove(partition);
+            givenBack.remove(partition);
             PartitionFeed feed = open.remove(partition);
             if (feed != null) {
                 feed.close();
@@ -171,6 +210,7 @@ final class InputSession implements ConsumerRebalanceListener {
             if (feed != null) {
                 PartitionFeed opened = new PartitionFeed(
                         feed,
+                        givenBack.getOrDefault(partition, Instant.EPOCH),
                         deadLetters,
                         machine.system().executionContext(),
                         problem -> ended.completeExceptionally(placed(partition, problem)));
@@ -184,30 +224,75 @@ final class InputSession implements ConsumerRebalanceListener {
 
     /** It polls however busy the machine is, so as to stay in the group. */
     private void poll() {
-        Room room = new Room(HEAP_BYTES, Math.max(1, open.size()));
-        long held = open.values().stream().mapToLong(PartitionFeed::heldBytes).sum();
+        Room room = new Room(options.roomBytes(), Math.max(1, open.size() + opening.size()));
+        TopicPartition laggard = room.isTight(heldBytes()) ? makeRoomForLaggard(room) : null;
+        long held = heldBytes();
         for (var entry : open.entrySet()) {
-            boolean wanted = room.wantsMore(entry.getValue().waitingBytes(), held);
-            if (wanted && fetched.add(entry.getKey())) {
-                consumer().resume(List.of(entry.getKey()));
-            } else if (!wanted && fetched.remove(entry.getKey())) {
-                consumer().pause(List.of(entry.getKey()));
+            TopicPartition partition = entry.getKey();
+            PartitionFeed feed = entry.getValue();
+            boolean wanted = partition.equals(laggard)
+                    || (room.wantsMore(feed.waitingBytes(), feed.heldBytes(), held)
+                            && !(room.isTight(held) && givenBack.containsKey(partition)));
+            if (wanted && fetched.add(partition)) {
+                consumer().resume(List.of(partition));
+            } else if (!wanted && fetched.remove(partition)) {
+                consumer().pause(List.of(partition));
             }
         }
-        ConsumerRecords<byte[], byte[]> records =
-                consumer().poll(fetched.size() < open.size() + opening.size() ? BRIEFLY : POLL);
-        Instant now = machine.clock().now();
-        for (TopicPartition partition : records.partitions()) {
-            PartitionFeed feed = requireNonNull(open.get(partition));
-            for (ConsumerRecord<byte[], byte[]> record : records.records(partition)) {
-                if (!room.keeps(feed.waitingBytes(), held)) {
-                    consumer().seek(partition, record.offset());
-                    break;
+        Set<PartitionFeed> fed = new HashSet<>();
+        Duration patience = fetched.size() < open.size() + opening.size() ? BRIEFLY : POLL;
+        boolean mayHaveMore = true;
+        for (int count = 0; mayHaveMore && count < PASS_RECORDS; patience = Duration.ZERO) {
+            ConsumerRecords<byte[], byte[]> records = consumer().poll(patience);
+            count += records.count();
+            mayHaveMore = !records.isEmpty();
+            Instant now = machine.clock().now();
+            for (TopicPartition partition : records.partitions()) {
+                PartitionFeed feed = requireNonNull(open.get(partition));
+                fed.add(feed);
+                for (ConsumerRecord<byte[], byte[]> record : records.records(partition)) {
+                    long own = feed.heldBytes();
+                    if (!room.keeps(own, held) && !(own == 0 && partition.equals(laggard))) {
+                        consumer().seek(partition, record.offset());
+                        mayHaveMore = false;
+                        break;
+                    }
+                    held += decode(record, feed, now);
+                    givenBack.remove(partition);
                 }
-                held += decode(record, feed, now);
             }
-            feed.send();
         }
+        fed.forEach(PartitionFeed::send);
+    }
+
+    private long heldBytes() {
+        return open.values().stream().mapToLong(PartitionFeed::heldBytes).sum();
+    }
+
+    /**
+     * A late record waits until all other partitions have come as far, so the one that is furthest behind must always be read. If the room
+     * is full, those that may be waiting for it give their records back, the latest first. Gives it, if it may take a record.
+     */
+    private @Nullable TopicPartition makeRoomForLaggard(Room room) {
+        var laggard = open.entrySet().stream()
+                .filter(entry -> entry.getValue().isHungry())
+                .map(entry -> Map.entry(entry.getKey(), entry.getValue().earliest()))
+                .min(Map.Entry.comparingByValue())
+                .orElse(null);
+        while (laggard != null && room.isFull(heldBytes())) {
+            var last = Collections.max(
+                    open.entrySet(),
+                    Comparator.comparing(entry -> entry.getValue().latest()));
+            if (!last.getValue().latest().isAfter(laggard.getValue())) {
+                return null;
+            }
+            TopicPartition partition = last.getKey();
+            Instant upTo = last.getValue().earliest();
+            onPartitionsRevoked(List.of(partition));
+            onPartitionsAssigned(List.of(partition));
+            givenBack.put(partition, upTo);
+        }
+        return laggard == null ? null : laggard.getKey();
     }
 
     private long decode(ConsumerRecord<byte[], byte[]> record, PartitionFeed feed, Instant now) {
@@ -219,10 +304,24 @@ final class InputSession implements ConsumerRebalanceListener {
         } catch (Exception e) {
             return feed.add(record, List.of(), Trace.NONE, requireNonNullElse(e.getMessage(), e.toString()), now);
         }
-        Trace trace = machine.tracing().isOn() && !emissions.isEmpty()
-                ? machine.tracing().relay("bowline.kafka.receive", name -> Records.header(record, name))
-                : Trace.NONE;
-        return feed.add(record, emissions, trace, null, now);
+        // Bad records go to the dead-letter topic together, while the feed would wait for the broker at each.
+        String refusal = emissions.isEmpty() ? null : machine.refusal(emissions).orElse(null);
+        return refusal != null || emissions.isEmpty()
+                ? feed.add(record, List.of(), Trace.NONE, refusal, now)
+                : feed.add(record, emissions, traceOf(record), null, now);
+    }
+
+    private Trace traceOf(ConsumerRecord<byte[], byte[]> record) {
+        Tracing tracing = machine.tracing();
+        if (!tracing.isOn()) {
+            return Trace.NONE;
+        }
+        return requireNonNull(tracing.receive("bowline.kafka.receive", name -> Records.header(record, name))
+                .lowCardinalityKeyValue("input", options.name())
+                .lowCardinalityKeyValue("topic", record.topic())
+                .highCardinalityKeyValue("partition", Integer.toString(record.partition()))
+                .highCardinalityKeyValue("offset", Long.toString(record.offset()))
+                .observe(() -> tracing.send("bowline.emit")));
     }
 
     /** Passes over what is no record, and tells lag monitors how far the bookmarks are. */
@@ -254,6 +353,8 @@ final class InputSession implements ConsumerRebalanceListener {
         answers.add(broker.describe().thenAccept(topic -> {
             if (isReplaced(topic)) {
                 ended.completeExceptionally(replaced());
+            } else {
+                partitionCount = topic.partitions().size();
             }
         }));
         broker.ends(open.keySet()).forEach((partition, end) -> {

@@ -62,7 +62,7 @@ public final class KafkaBridge implements AutoCloseable {
         return outputs;
     }
 
-    /** Starts the inputs, and returns at once. */
+    /** Starts the inputs, and returns at once; see {@link KafkaInput.Builder#start}. */
     public synchronized void start(Machine machine, MeterRegistry meters) {
         inputs.forEach(input -> running.add(input.metrics(meters).start(machine)));
     }

@@ -5,7 +5,10 @@ import static java.util.Objects.requireNonNull;
 import dev.bowline.actors.Health;
 import dev.bowline.actors.Machine;
 import dev.bowline.actors.MachineException;
+import dev.bowline.config.Programme;
 import dev.bowline.core.Emission;
+import dev.bowline.core.HeapShare;
+import dev.bowline.core.json.Json;
 import dev.bowline.membrane.Stages;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
@@ -17,6 +20,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
@@ -39,7 +43,7 @@ public final class KafkaInput implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(KafkaInput.class);
     private static final long RETRY_MILLIS = 1000;
 
-    /** Makes a record's facts, which are written together or not at all. One thread calls it, and may give it a record again. */
+    /** Makes a record's facts. Those for one log are written together or not at all. One thread calls it, and may give it a record again. */
     @FunctionalInterface
     public interface Decoder {
         /** Kafka's {@code RetriableException} has the record read again later. Any other exception makes it a bad record. */
@@ -52,7 +56,8 @@ public final class KafkaInput implements AutoCloseable {
             Clients clients,
             Decoder decoder,
             @Nullable String deadLetters,
-            boolean fromLatest) {
+            boolean fromLatest,
+            long roomBytes) {
         /** A partition's number follows it. */
         String feedPrefix() {
             return "kafka/" + name + "/";
@@ -66,7 +71,9 @@ public final class KafkaInput implements AutoCloseable {
         private final Clients clients;
         private Decoder decoder = Records.typedByHeader(Records.TYPE);
         private @Nullable String deadLetters;
+        private @Nullable String fixedType;
         private boolean fromLatest;
+        private long roomBytes = HeapShare.SUBMISSIONS.atMost(64 << 20);
         private MeterRegistry meters = Metrics.globalRegistry;
 
         private Builder(String name, String topic, Map<String, ?> client) {
@@ -77,7 +84,9 @@ public final class KafkaInput implements AutoCloseable {
 
         /** Every record is a fact of this type. Otherwise the header {@code bowline.type} says, as an output writes it. */
         public Builder type(String factType) {
-            return decoder(Records.ofType(Names.text(factType, "a type")));
+            decoder = Records.ofType(Names.text(factType, "a type"));
+            fixedType = factType;
+            return this;
         }
 
         /** Each record's type is in this header. */
@@ -93,6 +102,7 @@ public final class KafkaInput implements AutoCloseable {
         /** In place of the rule that a record's key is the fact's key, and its value the data as JSON. */
         public Builder decoder(Decoder own) {
             decoder = requireNonNull(own, "decoder");
+            fixedType = null;
             return this;
         }
 
@@ -114,10 +124,38 @@ public final class KafkaInput implements AutoCloseable {
             return this;
         }
 
-        /** Returns at once. The input waits in the background for the machine, the brokers and the topic. */
+        Builder room(long bytes) {
+            roomBytes = bytes;
+            return this;
+        }
+
+        private void check(String type, Programme programme) {
+            List<String> declared = programme.inputs().stream()
+                    .flatMap(input -> Stream.concat(Stream.of(input.writes()), input.ends().stream()))
+                    .toList();
+            String quoted = Json.of(type).toString();
+            if (!declared.isEmpty() && !declared.contains(type)) {
+                throw new IllegalArgumentException("the Kafka input " + name + " has the type " + type + ", but "
+                        + programme.id() + " takes only " + declared);
+            } else if (declared.isEmpty()
+                    && programme.definitions().stream()
+                            .noneMatch(definition ->
+                                    definition.payload().toString().contains(quoted))) {
+                LOG.warn("The Kafka input {} has the type {}, which nothing in {} names", name, type, programme.id());
+            }
+        }
+
+        /**
+         * Returns at once. The input waits in the background for the machine, the brokers and the topic.
+         *
+         * @throws IllegalArgumentException if the programme declares its inputs, and none has this one's {@link #type}
+         */
         public KafkaInput start(Machine machine) {
+            if (fixedType != null && machine.programme().isPresent()) {
+                check(fixedType, machine.programme().get());
+            }
             KafkaInput input = new KafkaInput(
-                    new Options(name, topic, clients, decoder, deadLetters, fromLatest), machine, meters);
+                    new Options(name, topic, clients, decoder, deadLetters, fromLatest, roomBytes), machine, meters);
             // On SIGTERM it leaves its group before the JVM ends, so that its partitions move at once.
             Cancellable task = CoordinatedShutdown.get(machine.system())
                     .addCancellableTask(CoordinatedShutdown.PhaseServiceUnbind(), "bowline-kafka-" + name, input::stop);
@@ -168,8 +206,8 @@ public final class KafkaInput implements AutoCloseable {
                                 "Offsets between the bookmarks and the ends of the partitions that this process reads")
                         .tags(tags)
                         .register(meters),
-                Gauge.builder("bowline.kafka.input.failed", () -> health.status() == Health.Status.FAILED ? 1 : 0)
-                        .description("1 if the input has stopped at something that a person must mend")
+                Gauge.builder("bowline.kafka.input.ready", () -> health.status() == Health.Status.READY ? 1 : 0)
+                        .description("1 while the input is reading")
                         .tags(tags)
                         .register(meters));
     }
@@ -273,7 +311,7 @@ public final class KafkaInput implements AutoCloseable {
         return ended;
     }
 
-    /** Stops reading, and blocks until it has left its group. What it has read and not written is read again at the next start. */
+    /** Stops reading, and blocks until its consumer is closed. What it has read and not written is read again at the next start. */
     @Override
     public void close() {
         stop().toCompletableFuture().join();

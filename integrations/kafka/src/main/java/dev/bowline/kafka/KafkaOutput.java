@@ -1,5 +1,8 @@
 package dev.bowline.kafka;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.bowline.actors.Delivery;
 import dev.bowline.actors.NamedReader;
 import dev.bowline.core.Tuple;
 import java.util.Map;
@@ -15,10 +18,18 @@ import org.jspecify.annotations.Nullable;
  * }</pre>
  */
 public final class KafkaOutput {
+    /** Makes a record's value. It may be given a fact again, and in a cluster several threads may call it at once. */
+    @FunctionalInterface
+    public interface Encoder {
+        /** After an exception the output waits at this fact, and tries again. */
+        byte[] encode(Delivery delivery) throws Exception;
+    }
+
     record Options(
             String name,
             String topic,
             Clients clients,
+            Encoder encoder,
             boolean exactlyOnce,
             @Nullable String deadLetters) {}
 
@@ -26,6 +37,7 @@ public final class KafkaOutput {
     private final String topic;
     private final Clients clients;
     private String[] types = {};
+    private Encoder encoder = delivery -> Records.value(delivery.fact());
     private boolean exactlyOnce;
     private boolean fromFirst;
     private @Nullable String deadLetters;
@@ -52,6 +64,12 @@ public final class KafkaOutput {
         return this;
     }
 
+    /** In place of the rule that a record's value is the fact's data as JSON, or a service's result if that is an object. */
+    public KafkaOutput encoder(Encoder own) {
+        encoder = requireNonNull(own, "encoder");
+        return this;
+    }
+
     /** Writes in transactions, so that a consumer of committed records finds each fact once. Otherwise a crash may repeat some. */
     public KafkaOutput exactlyOnce() {
         exactlyOnce = true;
@@ -72,7 +90,7 @@ public final class KafkaOutput {
 
     /** What to give {@code MachineBuilder.reader}. */
     public NamedReader reader() {
-        Options options = new Options(name, topic, clients, exactlyOnce, deadLetters);
+        Options options = new Options(name, topic, clients, encoder, exactlyOnce, deadLetters);
         Map<String, Tuple> refused = new ConcurrentHashMap<>();
         NamedReader reader = NamedReader.inBatches(name, log -> new TopicReceiver(options, log, refused))
                 .types(types);

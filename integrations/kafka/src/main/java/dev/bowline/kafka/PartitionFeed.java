@@ -6,11 +6,14 @@ import dev.bowline.actors.Feed;
 import dev.bowline.core.Emission;
 import dev.bowline.core.Trace;
 import java.time.Instant;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 
@@ -22,16 +25,17 @@ final class PartitionFeed {
     private final Consumer<Throwable> failed;
     private final Backlog backlog;
     private @Nullable CompletableFuture<?> sending;
+    private List<Backlog.Read> sendingReads = List.of();
     private long sendingBytes;
     private long end;
     private boolean isClosed;
 
-    PartitionFeed(Feed feed, DeadLetters deadLetters, Executor executor, Consumer<Throwable> failed) {
+    PartitionFeed(Feed feed, Instant upTo, DeadLetters deadLetters, Executor executor, Consumer<Throwable> failed) {
         this.feed = feed;
         this.deadLetters = deadLetters;
         this.executor = executor;
         this.failed = failed;
-        this.backlog = new Backlog(feed.position());
+        this.backlog = new Backlog(feed.position(), upTo);
     }
 
     /** All before this offset is durable. */
@@ -49,6 +53,29 @@ final class PartitionFeed {
 
     synchronized long heldBytes() {
         return backlog.bytes() + sendingBytes;
+    }
+
+    /** Whether it holds nothing, though its partition may have more. */
+    synchronized boolean isHungry() {
+        return heldBytes() == 0 && backlog.isBehind();
+    }
+
+    /** The partition has nothing from before this time that is not on the log. */
+    synchronized Instant earliest() {
+        return unwritten().min(Comparator.naturalOrder()).orElse(backlog.upTo());
+    }
+
+    /** What it holds may have to wait for the partitions that have not come as far as this. */
+    synchronized Instant latest() {
+        return unwritten().max(Comparator.naturalOrder()).orElse(Instant.MIN);
+    }
+
+    private Stream<Instant> unwritten() {
+        long position = position();
+        return Stream.concat(sendingReads.stream(), backlog.waiting())
+                .map(Backlog.Read::item)
+                .filter(item -> item.position() >= position)
+                .map(Feed.Item::time);
     }
 
     /** It goes with the next {@link #send}. Gives the heap that it adds. */
@@ -74,6 +101,7 @@ final class PartitionFeed {
     synchronized void send() {
         if (sending == null && !isClosed) {
             backlog.take().ifPresent(batch -> {
+                sendingReads = batch.reads();
                 sendingBytes = batch.bytes();
                 sending = (batch.isBad() ? reject(batch.reads()) : write(batch)).toCompletableFuture();
                 var unused = sending.thenRunAsync(this::sent, executor).exceptionally(this::fail);
@@ -91,20 +119,15 @@ final class PartitionFeed {
 
     private CompletionStage<?> write(Backlog.Batch batch) {
         List<Feed.Item> items = batch.reads().stream().map(Backlog.Read::item).toList();
-        return feed.send(
-                items, batch.next(), batch.upTo(), (item, reason) -> deadLetters.send(recordOf(item, batch), reason));
-    }
-
-    private static ConsumerRecord<byte[], byte[]> recordOf(Feed.Item item, Backlog.Batch batch) {
-        return batch.reads().stream()
-                .map(Backlog.Read::record)
-                .filter(record -> record.offset() == item.position())
-                .findFirst()
-                .orElseThrow();
+        return feed.send(items, batch.next(), batch.upTo(), (item, reason) -> {
+            int index = Collections.binarySearch(items, item, Comparator.comparingLong(Feed.Item::position));
+            return deadLetters.send(batch.reads().get(index).record(), reason);
+        });
     }
 
     private synchronized void sent() {
         sending = null;
+        sendingReads = List.of();
         sendingBytes = 0;
         send();
     }

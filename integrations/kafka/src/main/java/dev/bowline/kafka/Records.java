@@ -120,8 +120,12 @@ final class Records {
         return bytes;
     }
 
-    static ProducerRecord<byte[], byte[]> of(String topic, Delivery delivery) {
-        return of(topic, delivery, bytes(delivery.fact().data()));
+    /** The rest of a service's answer is the machine's own business. */
+    static byte[] value(Fact fact) {
+        return bytes(
+                fact.data().has("bindId") && fact.data().path("result") instanceof JsonObject result
+                        ? result
+                        : fact.data());
     }
 
     /** It stands for a fact that the broker would not take, and so leaves out the data. */
@@ -145,7 +149,7 @@ final class Records {
         return letter;
     }
 
-    private static ProducerRecord<byte[], byte[]> of(String topic, Delivery delivery, byte[] value) {
+    static ProducerRecord<byte[], byte[]> of(String topic, Delivery delivery, byte[] value) {
         String key = delivery.key();
         ProducerRecord<byte[], byte[]> record = new ProducerRecord<>(topic, key == null ? null : bytes(key), value);
         delivery.trace().headers().forEach((name, text) -> record.headers().add(name, bytes(text)));

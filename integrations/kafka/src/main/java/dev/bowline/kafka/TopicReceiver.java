@@ -1,5 +1,7 @@
 package dev.bowline.kafka;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.bowline.actors.Delivery;
 import dev.bowline.actors.Receiver;
 import dev.bowline.core.Tuple;
@@ -67,7 +69,7 @@ final class TopicReceiver implements Receiver {
     @Override
     public void take(List<Delivery> batch, String position) throws InterruptedException, ExecutionException {
         List<ProducerRecord<byte[], byte[]>> records = new ArrayList<>(batch.size());
-        batch.forEach(delivery -> records.add(Records.of(options.topic(), delivery)));
+        batch.forEach(delivery -> records.add(Records.of(options.topic(), delivery, encode(delivery))));
         Tuple suspect = refused.get(log);
         int failedAt = suspect == null
                 ? -1
@@ -84,6 +86,15 @@ final class TopicReceiver implements Receiver {
             }
         }
         refused.remove(log);
+    }
+
+    private byte[] encode(Delivery delivery) {
+        try {
+            return requireNonNull(options.encoder().encode(delivery), "it gave null");
+        } catch (Exception e) {
+            throw new IllegalArgumentException(
+                    "the encoder failed on the fact at offset " + delivery.offset() + " of " + log + ": " + e, e);
+        }
     }
 
     private ProducerRecord<byte[], byte[]> deadLetter(Delivery delivery, String refusedBy, Throwable cause) {

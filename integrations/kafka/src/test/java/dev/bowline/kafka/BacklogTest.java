@@ -18,7 +18,7 @@ class BacklogTest {
     private static final Instant NOW = Instant.ofEpochMilli(1000);
     private static final List<Emission> FACT = List.of(Emission.fact("k", "said", JsonObject.EMPTY));
 
-    private final Backlog backlog = new Backlog(10);
+    private final Backlog backlog = new Backlog(10, Instant.EPOCH);
 
     private void add(long offset, long millis, List<Emission> emissions, String problem) {
         var record = new ConsumerRecord<byte[], byte[]>(
@@ -99,7 +99,7 @@ class BacklogTest {
             long held = 0;
             for (int poll = 0; poll < 5000; poll++) {
                 int partition = 1 + random.nextInt(partitions - 1);
-                for (int left = room.wantsMore(waiting[partition], held) ? 500 : 0;
+                for (int left = room.wantsMore(0, waiting[partition], held) ? 500 : 0;
                         left > 0 && room.keeps(waiting[partition], held);
                         left--) {
                     int size = 500 + random.nextInt(1000);
@@ -108,7 +108,7 @@ class BacklogTest {
                 }
             }
             assertThat(held).isBetween(1L << 19, room.bytes());
-            assertThat(room.wantsMore(0, held)).isTrue();
+            assertThat(room.wantsMore(0, 0, held)).isTrue();
         }
     }
 }

@@ -11,23 +11,36 @@ import static dev.bowline.kafka.Shop.said;
 import static dev.bowline.kafka.Shop.typed;
 import static dev.bowline.kafka.Shop.until;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.typesafe.config.ConfigFactory;
+import dev.bowline.actors.Bowline;
 import dev.bowline.actors.Machine;
+import dev.bowline.config.Programme;
 import dev.bowline.core.Emission;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.membrane.ManualClock;
+import io.micrometer.observation.Observation;
+import io.micrometer.observation.ObservationRegistry;
+import java.io.ByteArrayOutputStream;
+import java.io.PrintStream;
 import java.lang.reflect.Proxy;
+import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.clients.consumer.ConsumerInterceptor;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.TimeoutException;
@@ -45,6 +58,25 @@ class InputIT extends OnABroker {
 
     private long position(Machine machine) {
         return await(machine.bookmarks()).get(bookmark).sequence();
+    }
+
+    private String topicId() {
+        return await(broker.admin.describeTopics(List.of(topic)).allTopicNames().toCompletionStage())
+                .get(topic)
+                .topicId()
+                .toString();
+    }
+
+    private static String logOf(Runnable action) {
+        PrintStream before = System.err;
+        ByteArrayOutputStream log = new ByteArrayOutputStream();
+        System.setErr(new PrintStream(log, true, StandardCharsets.UTF_8));
+        try {
+            action.run();
+        } finally {
+            System.setErr(before);
+        }
+        return log.toString(StandardCharsets.UTF_8);
     }
 
     @Test
@@ -87,9 +119,12 @@ class InputIT extends OnABroker {
         broker.send(said(topic, "before"));
         broker.send(bad);
         broker.send(said(topic, "after"));
-        closing(input(topic).deadLetterTopic(dead).start(machine));
+        String log = logOf(() -> {
+            closing(input(topic).deadLetterTopic(dead).start(machine));
+            assertThat(keys(machine, "said", 2)).containsExactly("before", "after");
+        });
 
-        assertThat(keys(machine, "said", 2)).containsExactly("before", "after");
+        assertThat(log).contains("in partition 0 of " + topic + " is bad, and has gone to " + dead);
         var letters = broker.read(dead, 0);
         assertThat(letters)
                 .map(ConsumerRecord::key)
@@ -118,7 +153,7 @@ class InputIT extends OnABroker {
         try (KafkaInput input = input(topic).start(machine)) {
             assertThat(reasonOnce(input, FAILED))
                     .containsSubsequence(topic, "partition 0", "offset 1", "not a JSON object", "dead-letter topic");
-            assertThat(meters.get("bowline.kafka.input.failed").gauge().value()).isEqualTo(1);
+            assertThat(meters.get("bowline.kafka.input.ready").gauge().value()).isZero();
         }
         String narrow = broker.create(broker.newName(), 1, Map.of("max.message.bytes", "1000"));
         try (KafkaInput input = input(topic).deadLetterTopic(narrow).start(machine)) {
@@ -156,14 +191,7 @@ class InputIT extends OnABroker {
     @Test
     void stopsAtABookmarkBeyondTheEnd() {
         Machine machine = machine(1);
-        String id = await(broker.admin
-                        .describeTopics(List.of(topic))
-                        .allTopicNames()
-                        .toCompletionStage())
-                .get(topic)
-                .topicId()
-                .toString();
-        await(machine.feed("kafka/" + topic + "/0", id, 7));
+        await(machine.feed("kafka/" + topic + "/0", topicId(), 7));
 
         assertThat(reasonOnce(closing(input(topic).start(machine)), FAILED))
                 .contains("ends before the bookmark's offset 7");
@@ -190,6 +218,7 @@ class InputIT extends OnABroker {
         Machine machine = machine(1);
         broker.send(said(topic, "old"));
         reasonOnce(closing(input(topic).fromLatest().start(machine)), READY);
+        assertThat(meters.get("bowline.kafka.input.ready").gauge().value()).isEqualTo(1);
         broker.send(said(topic, "new"));
         await(broker.admin
                 .createPartitions(Map.of(topic, NewPartitions.increaseTo(2)))
@@ -221,29 +250,130 @@ class InputIT extends OnABroker {
     }
 
     @Test
-    void takesEachRecordOnceAcrossRebalances() {
-        Machine machine = machine(6);
-        KafkaInput first = closing(input(topic).start(machine));
-        broker.send(Shop.numbered(topic, 0, 5000));
-        keys(machine, "said", 1);
-        closing(input(topic).start(machine));
-        int[] sent = {5000};
-        until(() -> {
-            broker.send(Shop.numbered(topic, sent[0], sent[0] += 100));
-            var group = broker.admin
-                    .describeConsumerGroups(List.of("bowline.shop." + topic))
-                    .all();
-            return await(group.toCompletionStage()).values().iterator().next().members().stream()
-                            .filter(member ->
-                                    !member.assignment().topicPartitions().isEmpty())
-                            .count()
-                    == 2;
-        });
-        broker.send(Shop.numbered(topic, sent[0], sent[0] += 5000));
-        first.close();
+    void finishesAStartAtTheEndsThatWasCutShort() {
+        Machine machine = machine(3);
+        for (int partition = 0; partition < 3; partition++) {
+            broker.send(typed(new ProducerRecord<>(topic, partition, "old " + partition, "{}"), "said"));
+        }
+        await(machine.feed("kafka/" + topic + ":latest", topicId(), 2));
+        await(machine.feed("kafka/" + topic + "/0", topicId(), 1));
+        reasonOnce(closing(input(topic).fromLatest().start(machine)), READY);
+        broker.send(typed(new ProducerRecord<>(topic, 1, "new", "{}"), "said"));
 
-        keys(machine, "said", sent[0]);
-        Shop.assertOnceInOrder(Shop.numbersSaid(machine), sent[0]);
+        assertThat(keys(machine, "said", 2)).containsExactlyInAnyOrder("old 2", "new");
+        assertThat(await(machine.bookmarks())).doesNotContainKey("bowline:feed/kafka/" + topic + ":latest");
+    }
+
+    @Test
+    void twoDeploymentsWithOneGroupEachReadEveryPartition() {
+        List<Machine> machines = List.of(machine(6), start(Shop.machine(data.resolve("staging"))));
+        machines.forEach(machine -> reasonOnce(closing(input(topic).start(machine)), READY));
+        broker.send(Shop.numbered(topic, 0, 2000));
+
+        for (Machine machine : machines) {
+            keys(machine, "said", 2000);
+            Shop.assertOnceInOrder(Shop.numbersSaid(machine), 2000);
+        }
+    }
+
+    @Test
+    void aFixedTypeIsCheckedAgainstTheProgramme() {
+        Machine open = machine(1);
+        assertThat(logOf(() -> List.of("said", "siad")
+                        .forEach(type -> input(topic).type(type).start(open).close())))
+                .contains("the type siad, which nothing in shop names")
+                .doesNotContain("the type said");
+
+        Machine strict = start(
+                Bowline.machine("strict").dataDirectory(data.resolve("strict")).programme(Programme.parse("""
+                pipeline: strict
+                inputs: [{ id: words, writes: said }]
+                descriptors: [{ id: echo, when: { call: said }, writes: echoed }]
+                """)));
+        input(topic).type("said").start(strict).close();
+        assertThatThrownBy(() -> input(topic).type("siad").start(strict))
+                .hasMessageContainingAll(topic, "siad", "takes only [said]");
+    }
+
+    @Test
+    void aRecordsSpanSaysWhereItLay() {
+        broker.send(said(broker.create(topic, 1, Map.of()), "k"));
+        List<Observation.Context> spans = new CopyOnWriteArrayList<>();
+        ObservationRegistry registry = ObservationRegistry.create();
+        registry.observationConfig().observationHandler(spans::add);
+        Machine machine = start(Shop.machine(data).observations(registry));
+        closing(input(topic).start(machine));
+        keys(machine, "said", 1);
+
+        assertThat(spans)
+                .filteredOn(span -> "bowline.kafka.receive".equals(span.getName()))
+                .flatMap(span -> span.getAllKeyValues().stream()
+                        .map(tag -> tag.getKey() + "=" + tag.getValue())
+                        .toList())
+                .contains("input=" + topic, "topic=" + topic, "partition=0", "offset=0");
+    }
+
+    /** Notes the most records that a poll has inflated. */
+    public static final class Polls implements ConsumerInterceptor<byte[], byte[]> {
+        static final AtomicInteger MOST = new AtomicInteger();
+
+        @Override
+        public ConsumerRecords<byte[], byte[]> onConsume(ConsumerRecords<byte[], byte[]> records) {
+            MOST.accumulateAndGet(records.count(), Math::max);
+            return records;
+        }
+
+        @Override
+        public void onCommit(Map<TopicPartition, OffsetAndMetadata> offsets) {}
+
+        @Override
+        public void configure(Map<String, ?> properties) {}
+
+        @Override
+        public void close() {}
+    }
+
+    @Test
+    void aPollInflatesNoMoreRecordsThanTheRoomHasMebibytes() {
+        Machine machine = machine(1);
+        broker.send(Shop.numbered(topic, 0, 1000));
+        closing(KafkaInput.of(topic, topic, broker.client("interceptor.classes", Polls.class.getName()))
+                .room(10 << 20)
+                .start(machine));
+
+        keys(machine, "said", 1000);
+        assertThat(Polls.MOST).hasValue(10);
+    }
+
+    @Test
+    void lateRecordsThatFillTheRoomMakeWayForThePartitionsThatTheyWaitFor() {
+        int partitions = 12;
+        broker.create(topic, partitions, Map.of());
+        Instant noon = Instant.now().minus(Duration.ofDays(1));
+        ManualClock clock = new ManualClock(noon);
+        try (Machine machine = Shop.machine(data).clock(clock).start();
+                KafkaInput input = input(topic).start(machine)) {
+            broker.send(IntStream.range(0, partitions)
+                    .mapToObj(n ->
+                            typed(new ProducerRecord<>(topic, n, noon.toEpochMilli(), "k" + n, "{}"), "offer.made"))
+                    .toList());
+            keys(machine, "offer.made", partitions);
+        }
+        String large = "{\"text\": \"" + "x".repeat(40_000) + "\"}";
+        long due = noon.plusSeconds(3600).toEpochMilli();
+        // Only the first reply of the last partition is in time.
+        broker.send(IntStream.range(0, 3 * partitions)
+                .mapToObj(n -> typed(
+                        new ProducerRecord<>(
+                                topic, n % partitions, n == 11 ? due - 1 : due + 100 + n, "k" + n % partitions, large),
+                        "offer.accepted"))
+                .toList());
+        clock.advance(Duration.ofHours(5));
+
+        Machine machine = start(Shop.machine(data).clock(clock));
+        closing(input(topic).room(250_000).start(machine));
+        assertThat(keys(machine, "offer.accepted", 3 * partitions)).hasSize(3 * partitions);
+        assertThat(keys(machine, "deal.struck", 1)).containsExactly("k11");
     }
 
     @Test

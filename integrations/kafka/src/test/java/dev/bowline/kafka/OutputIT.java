@@ -18,10 +18,12 @@ import io.micrometer.observation.ObservationRegistry;
 import io.micrometer.observation.transport.ReceiverContext;
 import io.micrometer.observation.transport.SenderContext;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.junit.jupiter.api.Test;
@@ -42,6 +44,23 @@ class OutputIT extends OnABroker {
 
     private List<String> keys(int count) {
         return broker.read(topic, count).stream().map(ConsumerRecord::key).toList();
+    }
+
+    @Test
+    void anEncoderMakesTheValueAndIsAskedAgainAfterAFailure() {
+        AtomicBoolean isAway = new AtomicBoolean(true);
+        Machine machine = start(Shop.machine(data)
+                .reader(output(false)
+                        .encoder(delivery -> {
+                            if (isAway.getAndSet(false)) {
+                                throw new IOException("the registry is away");
+                            }
+                            return ("for " + delivery.key()).getBytes(StandardCharsets.UTF_8);
+                        })
+                        .reader()));
+        await(machine.emit(said("k", 1)));
+
+        assertThat(broker.read(topic, 1)).map(ConsumerRecord::value).containsExactly("for k");
     }
 
     @Test

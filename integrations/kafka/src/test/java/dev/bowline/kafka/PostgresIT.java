@@ -67,7 +67,7 @@ class PostgresIT extends OnABroker {
     }
 
     @Test
-    void aStandbyJoinsTheGroupWhenItTakesOver() {
+    void aStandbyReadsOnWhenItTakesOver() {
         Config settings = ConfigFactory.parseString("bowline.journal.when-locked = standby")
                 .withFallback(journal);
         Machine writer = start(shop().settings(settings));
@@ -89,9 +89,9 @@ class PostgresIT extends OnABroker {
     void twoNodesShareTheTopicAndThePartitionsOfAMachine() {
         ActorSystem<Void> seed = node(null);
         Machine staying = closing(shop().start(seed));
-        closing(input(in).start(staying));
+        closing(input(in).fromLatest().start(staying));
         ActorSystem<Void> other = node(seed);
-        reasonOnce(closing(input(in).start(shop().start(other))), Health.Status.READY);
+        reasonOnce(closing(input(in).fromLatest().start(shop().start(other))), Health.Status.READY);
         broker.send(Shop.numbered(in, 0, 5000));
         broker.read(out, 1);
 

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.bowline.core.Emission;
+import dev.bowline.core.Fact;
 import dev.bowline.core.json.Json;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.junit.jupiter.api.Test;
@@ -48,6 +49,18 @@ class RecordsTest {
                 record(key == null ? null : key.getBytes(ISO_8859_1), value == null ? null : value.getBytes(UTF_8));
 
         assertThatThrownBy(() -> Records.typedByField("t").decode(record)).hasMessageContaining(cause);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            {"bindId": "b", "uid": "b#1", "result": {"n": 1}} | {"n": 1}
+            {"bindId": "b", "uid": "b#1", "result": 1}        |
+            {"result": {"n": 1}}                              |
+            """)
+    void aValueIsAServicesResultIfThatIsAnObjectAndElseTheData(String data, String result) {
+        assertThat(Json.parse(
+                        new String(Records.value(new Fact("t", Json.parse(data).asObject())), UTF_8)))
+                .isEqualTo(Json.parse(result == null ? data : result));
     }
 
     @ParameterizedTest

@@ -16,7 +16,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Nothing here connects. */
 class SettingsTest {
-    private static final String SERVERS = "broker.invalid:9092";
+    private static final String SERVERS = "broker.invalid:9092, SSL://other.invalid:9093,[::1]:9092";
 
     private static KafkaBridge bridge(String settings) {
         return KafkaBridge.of(ConfigFactory.parseString(
@@ -34,6 +34,9 @@ class SettingsTest {
             inputs.a { topic = t, start = first }                           | earliest or latest
             inputs.a { topic = t, dead-letter-topic = t }                   | its own dead-letter topic
             inputs.a { topic = t, client.bootstrap.servers = [] }           | needs bootstrap.servers
+            inputs.a { topic = t, client.bootstrap.servers = a.invalid }    | HOST:PORT
+            inputs.a { topic = t, client.bootstrap.servers = "a.invalid:1 b.invalid:1" } | HOST:PORT
+            inputs.a { topic = t, client.bootstrap.servers = "a.invalid:65536" } | HOST:PORT
             inputs.a { topic = t, client.security.protocl = SSL }           | no property security.protocl
             inputs.a { topic = t, client.max.poll.records = many }          | max.poll.records
             inputs.a { topic = t, client.auto.offset.reset = latest }       | auto.offset.reset to be none

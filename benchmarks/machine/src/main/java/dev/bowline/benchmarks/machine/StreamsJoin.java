@@ -93,8 +93,8 @@ final class StreamsJoin extends ContextualProcessor<String, byte[], String, byte
             }
             open.put(fact.key(), null);
             Order order = new Order(new String(packed, SKU, packed.length - SKU, UTF_8), parts.getInt(QUANTITY));
-            byte[] shipped = JSON.writeValueAsBytes(new TopicDriver.Shipped(
-                    Shop.ship(order, new Payment(parts.getLong(CENTS)), new Stock(parts.getInt(DEPOT)))));
+            byte[] shipped = JSON.writeValueAsBytes(
+                    Shop.ship(order, new Payment(parts.getLong(CENTS)), new Stock(parts.getInt(DEPOT))));
             context().forward(new Record<>(fact.key(), shipped, fact.timestamp()));
         } catch (IOException e) {
             throw new UncheckedIOException(e);

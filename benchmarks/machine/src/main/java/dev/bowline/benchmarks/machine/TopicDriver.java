@@ -2,7 +2,6 @@ package dev.bowline.benchmarks.machine;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.ObjectReader;
 import dev.bowline.benchmarks.machine.Shop.Shipment;
@@ -33,14 +32,11 @@ final class TopicDriver implements AutoCloseable {
     static final String TYPE_HEADER = "type";
     static final List<String> TYPES = List.of("order.placed", "payment.received", "stock.reserved");
 
-    /** What a result's record must hold at least. */
-    record Shipped(Shipment result) {}
-
     private static final Duration SILENCE_MAX = Duration.ofMinutes(2);
     private static final int PAUSE_NANOS_MAX = 20_000_000;
 
-    private final ObjectMapper json = new ObjectMapper().disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
-    private final ObjectReader results = json.readerFor(Shipped.class);
+    private final ObjectMapper json = new ObjectMapper();
+    private final ObjectReader results = json.readerFor(Shipment.class);
     private final List<byte[]> types =
             TYPES.stream().map(type -> type.getBytes(UTF_8)).toList();
     private final Producer<String, byte[]> producer;
@@ -125,8 +121,7 @@ final class TopicDriver implements AutoCloseable {
             int number = Integer.parseInt(
                     record.key(), record.key().indexOf('-') + 1, record.key().length(), 10);
             Shipment wanted = Shop.ship(Shop.order(number), Shop.payment(number), Shop.stock(number));
-            if (!due.get(number)
-                    || !wanted.equals(results.<Shipped>readValue(record.value()).result())) {
+            if (!due.get(number) || !wanted.equals(results.<Shipment>readValue(record.value()))) {
                 throw new IllegalStateException(
                         record.key() + " has a wrong or repeated result: " + new String(record.value(), UTF_8));
             }
