@@ -39,7 +39,7 @@ final class OutboxTables {
      * @param lastId no row had a higher one
      * @param heads the first row that waited and the first that had a position, as far as there were any
      */
-    record Survey(Counter counter, long lastId, List<Row> heads, long refused) {
+    record Survey(CounterRow counter, long lastId, List<Row> heads, long refused) {
         Optional<Instant> oldest() {
             return heads.stream().map(Row::time).min(Instant::compareTo);
         }
@@ -107,7 +107,7 @@ final class OutboxTables {
     Batch take(long position) throws SQLException {
         return Database.borrow(source, database -> {
             long next = database.inTransaction(locked -> {
-                Counter counter = lock(locked, position);
+                CounterRow counter = lock(locked, position);
                 return counter.delivered() < counter.next() ? counter.next() : number(locked, counter.next());
             });
             List<Row> rows = database.query(
@@ -125,7 +125,7 @@ final class OutboxTables {
     private long number(Database locked, long from) throws SQLException {
         List<Object[]> numbered = new ArrayList<>();
         long bytes = 0;
-        for (Row row : first(locked, "= 0", Counter.BATCH_ROWS)) {
+        for (Row row : first(locked, "= 0", CounterRow.BATCH_ROWS)) {
             bytes += row.bytes();
             if (bytes > BATCH_BYTES && !numbered.isEmpty()) {
                 break;
@@ -194,20 +194,20 @@ final class OutboxTables {
     }
 
     /** An update is the one lock that all these databases have. */
-    private Counter lock(Database transaction, long position) throws SQLException {
+    private CounterRow lock(Database transaction, long position) throws SQLException {
         transaction.update("UPDATE bowline_outbox_counter SET next_place = next_place WHERE machine = ?", machine);
-        Counter counter =
+        CounterRow counter =
                 counter(transaction).orElseThrow(() -> new SQLException("the outbox's counter has been deleted"));
         counter.requireNotBehind(position);
         return counter;
     }
 
-    private Counter counterOrNew(Database database) throws SQLException {
-        Optional<Counter> found = counter(database);
+    private CounterRow counterOrNew(Database database) throws SQLException {
+        Optional<CounterRow> found = counter(database);
         if (found.isPresent()) {
             return found.get();
         }
-        Counter fresh = new Counter(machine, UUID.randomUUID().toString(), Counter.FIRST, Counter.FIRST);
+        CounterRow fresh = new CounterRow(machine, UUID.randomUUID().toString(), CounterRow.FIRST, CounterRow.FIRST);
         try {
             database.update(
                     "INSERT INTO bowline_outbox_counter (machine, feed_id, next_place, delivered) VALUES (?, ?, ?, ?)",
@@ -221,11 +221,11 @@ final class OutboxTables {
         }
     }
 
-    private Optional<Counter> counter(Database database) throws SQLException {
+    private Optional<CounterRow> counter(Database database) throws SQLException {
         return database
                 .query(
                         "SELECT feed_id, next_place, delivered FROM bowline_outbox_counter WHERE machine = ?",
-                        row -> new Counter(machine, row.getString(1), row.getLong(2), row.getLong(3)),
+                        row -> new CounterRow(machine, row.getString(1), row.getLong(2), row.getLong(3)),
                         machine)
                 .stream()
                 .findFirst();

@@ -190,8 +190,8 @@ final class Relay {
 
     /** The feed is opened each time for the log's position, which another relay may have moved. */
     private void relay(Survey survey) {
-        Counter counter = survey.counter();
-        Feed feed = fromMachine(machine.feed(FEED, counter.feedId(), Counter.FIRST));
+        CounterRow counter = survey.counter();
+        Feed feed = fromMachine(machine.feed(FEED, counter.feedId(), CounterRow.FIRST));
         long position = feed.position();
         counter.requireNotAhead(position);
         lastFeed = feed;
@@ -274,7 +274,7 @@ final class Relay {
         String now = cause instanceof SQLException sql
                 ? "its database fails, with the SQL state " + sql.getSQLState()
                 : String.valueOf(cause.getMessage());
-        boolean needsAPerson = cause instanceof Counter.Mismatch || cause instanceof IllegalArgumentException;
+        boolean needsAPerson = cause instanceof CounterRow.Mismatch || cause instanceof IllegalArgumentException;
         boolean isNews = !stopped.isDone() && !now.equals(problem);
         problem = now;
         if (isNews && needsAPerson) {

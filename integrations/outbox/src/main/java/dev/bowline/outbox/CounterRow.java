@@ -8,7 +8,7 @@ package dev.bowline.outbox;
  * @param next the first position that no row has been given
  * @param delivered the rows before this position have been deleted
  */
-record Counter(String machine, String feedId, long next, long delivered) {
+record CounterRow(String machine, String feedId, long next, long delivered) {
     /** Positions start above the {@code place} of a row that waits. */
     static final long FIRST = 1;
 
