@@ -196,8 +196,9 @@ class TracingTest {
     void aMessagesTraceIsRelayed() {
         String id = "0af7651916cd43dd8448eb211c80319c";
         try (Machine machine = traced()) {
-            Trace trace =
-                    machine.tracing().relay("consume", Map.of("traceparent", "00-" + id + "-b7ad6b7169203331-01")::get);
+            Trace trace = machine.tracing()
+                    .receive("consume", Map.of("traceparent", "00-" + id + "-b7ad6b7169203331-01")::get)
+                    .observe(() -> machine.tracing().send("bowline.emit"));
             Feed.Item item = new Feed.Item(0, Instant.EPOCH, List.of(fact("a", "placed")), trace);
             await(await(machine.feed("f", "f", 0)).send(List.of(item), 1, Instant.MAX, (bad, reason) -> null));
             await(machine.quiescence());

@@ -1,7 +1,5 @@
 package dev.bowline.membrane;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.bowline.core.Trace;
 import io.micrometer.observation.Observation;
 import io.micrometer.observation.ObservationRegistry;
@@ -39,11 +37,6 @@ public final class Tracing {
         Map<String, String> headers = new HashMap<>();
         sender(name, Kind.PRODUCER, headers::put).start().stop();
         return headers.isEmpty() ? Trace.NONE : new Trace(headers);
-    }
-
-    /** As {@link #send}, under the trace of a message whose headers this function gives. */
-    public Trace relay(String name, Function<String, @Nullable String> header) {
-        return isOn() ? requireNonNull(receive(name, header).observe(() -> send("bowline.emit"))) : Trace.NONE;
     }
 
     /** An observation that continues this trace, or starts one if there is none. It has yet to be started. */
