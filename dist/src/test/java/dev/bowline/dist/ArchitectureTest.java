@@ -31,7 +31,7 @@ class ArchitectureTest {
         "postgres, core|persistence",
         "cluster, core|config|persistence|membrane|actors|postgres",
         "outbox, core|membrane|actors",
-        "kafka, core|membrane|actors",
+        "kafka, core|config|membrane|actors",
         "testkit, core|config|persistence|membrane|actors",
         "files, core|config|gpu",
         "server, core|config|membrane|actors|gpu|files",
