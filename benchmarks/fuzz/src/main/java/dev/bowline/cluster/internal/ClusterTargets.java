@@ -1,13 +1,12 @@
 package dev.bowline.cluster.internal;
 
-import dev.bowline.core.Trace;
-
 import com.typesafe.config.ConfigFactory;
 import dev.bowline.actors.Intervention;
 import dev.bowline.actors.Receipt;
 import dev.bowline.actors.internal.Head;
 import dev.bowline.actors.internal.Operation;
 import dev.bowline.core.Emission;
+import dev.bowline.core.Trace;
 import dev.bowline.core.internal.log.Forward;
 import dev.bowline.core.internal.log.Lineage;
 import dev.bowline.core.internal.log.Submission;
