@@ -100,7 +100,7 @@ final class InputSession implements ConsumerRebalanceListener {
             partitionCount = topic.partitions().size();
             markEnds();
             String group = options.clients().property("group.id", "bowline." + machine.id() + "." + options.name());
-            Room room = new Room(options.roomBytes(), partitionCount);
+            InputRoom room = new InputRoom(options.roomBytes(), partitionCount);
             consumer = options.clients()
                     .orElse("max.poll.records", room.pollRecords())
                     .consumer(group, room.fetchBytes());
@@ -224,7 +224,7 @@ final class InputSession implements ConsumerRebalanceListener {
 
     /** It polls however busy the machine is, so as to stay in the group. */
     private void poll() {
-        Room room = new Room(options.roomBytes(), Math.max(1, open.size() + opening.size()));
+        InputRoom room = new InputRoom(options.roomBytes(), Math.max(1, open.size() + opening.size()));
         TopicPartition laggard = room.isTight(heldBytes()) ? makeRoomForLaggard(room) : null;
         long held = heldBytes();
         for (var entry : open.entrySet()) {
@@ -273,7 +273,7 @@ final class InputSession implements ConsumerRebalanceListener {
      * A late record waits until all other partitions have come as far, so the one that is furthest behind must always be read. If the room
      * is full, those that may be waiting for it give their records back, the latest first. Gives it, if it may take a record.
      */
-    private @Nullable TopicPartition makeRoomForLaggard(Room room) {
+    private @Nullable TopicPartition makeRoomForLaggard(InputRoom room) {
         var laggard = open.entrySet().stream()
                 .filter(entry -> entry.getValue().isHungry())
                 .map(entry -> Map.entry(entry.getKey(), entry.getValue().earliest()))

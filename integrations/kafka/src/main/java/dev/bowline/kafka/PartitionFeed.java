@@ -17,15 +17,15 @@ import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 
-/** Sends one partition's {@link Backlog} to its feed. Each send starts the next, while the consumer's thread decodes more. Thread-safe. */
+/** Sends one partition's {@link UnsentRecords} to its feed. Each send starts the next, while the consumer's thread decodes more. Thread-safe. */
 final class PartitionFeed {
     private final Feed feed;
     private final DeadLetters deadLetters;
     private final Executor executor;
     private final Consumer<Throwable> failed;
-    private final Backlog backlog;
+    private final UnsentRecords unsent;
     private @Nullable CompletableFuture<?> sending;
-    private List<Backlog.Read> sendingReads = List.of();
+    private List<UnsentRecords.Read> sendingReads = List.of();
     private long sendingBytes;
     private long end;
     private boolean isClosed;
@@ -35,7 +35,7 @@ final class PartitionFeed {
         this.deadLetters = deadLetters;
         this.executor = executor;
         this.failed = failed;
-        this.backlog = new Backlog(feed.position(), upTo);
+        this.unsent = new UnsentRecords(feed.position(), upTo);
     }
 
     /** All before this offset is durable. */
@@ -48,21 +48,21 @@ final class PartitionFeed {
     }
 
     synchronized long waitingBytes() {
-        return backlog.bytes();
+        return unsent.bytes();
     }
 
     synchronized long heldBytes() {
-        return backlog.bytes() + sendingBytes;
+        return unsent.bytes() + sendingBytes;
     }
 
     /** Whether it holds nothing, though its partition may have more. */
     synchronized boolean isHungry() {
-        return heldBytes() == 0 && backlog.isBehind();
+        return heldBytes() == 0 && unsent.isBehind();
     }
 
     /** The partition has nothing from before this time that is not on the log. */
     synchronized Instant earliest() {
-        return unwritten().min(Comparator.naturalOrder()).orElse(backlog.upTo());
+        return unwritten().min(Comparator.naturalOrder()).orElse(unsent.upTo());
     }
 
     /** What it holds may have to wait for the partitions that have not come as far as this. */
@@ -72,8 +72,8 @@ final class PartitionFeed {
 
     private Stream<Instant> unwritten() {
         long position = position();
-        return Stream.concat(sendingReads.stream(), backlog.waiting())
-                .map(Backlog.Read::item)
+        return Stream.concat(sendingReads.stream(), unsent.waiting())
+                .map(UnsentRecords.Read::item)
                 .filter(item -> item.position() >= position)
                 .map(Feed.Item::time);
     }
@@ -85,22 +85,22 @@ final class PartitionFeed {
             Trace trace,
             @Nullable String problem,
             Instant now) {
-        return backlog.add(record, emissions, trace, problem, now);
+        return unsent.add(record, emissions, trace, problem, now);
     }
 
     synchronized void reach(long offset) {
-        backlog.reach(offset);
+        unsent.reach(offset);
     }
 
     synchronized void endsAt(long offset, Instant asked) {
         end = offset;
-        backlog.endsAt(offset, asked);
+        unsent.endsAt(offset, asked);
         send();
     }
 
     synchronized void send() {
         if (sending == null && !isClosed) {
-            backlog.take().ifPresent(batch -> {
+            unsent.take().ifPresent(batch -> {
                 sendingReads = batch.reads();
                 sendingBytes = batch.bytes();
                 sending = (batch.isBad() ? reject(batch.reads()) : write(batch)).toCompletableFuture();
@@ -109,7 +109,7 @@ final class PartitionFeed {
         }
     }
 
-    private CompletionStage<?> reject(List<Backlog.Read> reads) {
+    private CompletionStage<?> reject(List<UnsentRecords.Read> reads) {
         // With no dead-letter topic all fail, and the first is the one to name.
         CompletableFuture<?>[] letters = reads.stream()
                 .map(read -> deadLetters.send(read.record(), requireNonNull(read.problem())))
@@ -117,8 +117,9 @@ final class PartitionFeed {
         return letters[0].thenCompose(first -> CompletableFuture.allOf(letters));
     }
 
-    private CompletionStage<?> write(Backlog.Batch batch) {
-        List<Feed.Item> items = batch.reads().stream().map(Backlog.Read::item).toList();
+    private CompletionStage<?> write(UnsentRecords.Batch batch) {
+        List<Feed.Item> items =
+                batch.reads().stream().map(UnsentRecords.Read::item).toList();
         return feed.send(items, batch.next(), batch.upTo(), (item, reason) -> {
             int index = Collections.binarySearch(items, item, Comparator.comparingLong(Feed.Item::position));
             return deadLetters.send(batch.reads().get(index).record(), reason);

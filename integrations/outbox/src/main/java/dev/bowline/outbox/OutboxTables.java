@@ -62,10 +62,10 @@ final class OutboxTables {
     }
 
     static OutboxTables open(DataSource source, String machine) throws SQLException {
-        return Database.borrow(source, database -> {
-            OutboxTables tables = new OutboxTables(source, machine, database.product());
-            Schema.ensure(database);
-            tables.counterOrNew(database);
+        return Statements.borrow(source, statements -> {
+            OutboxTables tables = new OutboxTables(source, machine, statements.product());
+            OutboxSchema.ensure(statements);
+            tables.counterOrNew(statements);
             return tables;
         });
     }
@@ -77,7 +77,7 @@ final class OutboxTables {
         if (bytes > Body.BYTES_MAX) {
             throw new IllegalArgumentException(machine + " refuses this emission: " + Body.tooLarge(bytes));
         }
-        new Database(transaction)
+        new Statements(transaction)
                 .update(
                         "INSERT INTO bowline_outbox (machine, place, written_at, heap_bytes, body) VALUES (?, 0, ?, ?, ?)",
                         machine,
@@ -88,29 +88,31 @@ final class OutboxTables {
 
     /** It takes no lock. Rows that wait are read before those with positions, so that none is missed on its way between them. */
     Survey survey() throws SQLException {
-        return Database.borrow(source, database -> {
-            long lastId = database.query("SELECT MAX(id) FROM bowline_outbox", row -> row.getLong(1))
+        return Statements.borrow(source, statements -> {
+            long lastId = statements
+                    .query("SELECT MAX(id) FROM bowline_outbox", row -> row.getLong(1))
                     .get(0);
-            List<Row> heads = Stream.concat(first(database, "= 0", 1).stream(), first(database, ">= 1", 1).stream())
+            List<Row> heads = Stream.concat(first(statements, "= 0", 1).stream(), first(statements, ">= 1", 1).stream())
                     .toList();
-            long refused = database.query(
+            long refused = statements
+                    .query(
                             "SELECT COUNT(*) FROM (SELECT id FROM bowline_outbox WHERE machine = ? AND place = -1"
                                     + inOrder + " LIMIT 10000) AS refused",
                             row -> row.getLong(1),
                             machine)
                     .get(0);
-            return new Survey(counterOrNew(database), lastId, heads, refused);
+            return new Survey(counterOrNew(statements), lastId, heads, refused);
         });
     }
 
     /** The batch that is under way, or else a new one. The log is known to have reached this position. */
     Batch take(long position) throws SQLException {
-        return Database.borrow(source, database -> {
-            long next = database.inTransaction(locked -> {
+        return Statements.borrow(source, statements -> {
+            long next = statements.inTransaction(locked -> {
                 CounterRow counter = lock(locked, position);
                 return counter.delivered() < counter.next() ? counter.next() : number(locked, counter.next());
             });
-            List<Row> rows = database.query(
+            List<Row> rows = statements.query(
                     "SELECT id, place, written_at, heap_bytes, CASE WHEN heap_bytes <= ? THEN body END FROM bowline_outbox"
                             + " WHERE machine = ? AND place >= 1 AND place < ?" + inOrder,
                     OutboxTables::row,
@@ -122,7 +124,7 @@ final class OutboxTables {
     }
 
     /** Gives positions to the first rows that wait, and returns the position after them. */
-    private long number(Database locked, long from) throws SQLException {
+    private long number(Statements locked, long from) throws SQLException {
         List<Object[]> numbered = new ArrayList<>();
         long bytes = 0;
         for (Row row : first(locked, "= 0", CounterRow.BATCH_ROWS)) {
@@ -143,9 +145,9 @@ final class OutboxTables {
         List<Object[]> sent = batch.rows().stream()
                 .map(row -> new Object[] {row.id(), row.place()})
                 .toList();
-        return Database.borrow(
+        return Statements.borrow(
                 source,
-                database -> database.inTransaction(locked -> {
+                statements -> statements.inTransaction(locked -> {
                     lock(locked, batch.next());
                     locked.updateEach("DELETE FROM bowline_outbox WHERE id = ? AND place = ?", sent);
                     String advance =
@@ -166,9 +168,9 @@ final class OutboxTables {
     }
 
     List<Outbox.Refusal> refused() throws SQLException {
-        return Database.borrow(
+        return Statements.borrow(
                 source,
-                database -> database.query(
+                statements -> statements.query(
                         "SELECT id, written_at, COALESCE(refusal, '') FROM bowline_outbox WHERE machine = ? AND place = -1"
                                 + inOrder + " LIMIT 1000",
                         row -> new Outbox.Refusal(
@@ -177,11 +179,12 @@ final class OutboxTables {
     }
 
     private boolean change(String how, Object... values) throws SQLException {
-        return Database.borrow(source, database -> database.update("UPDATE bowline_outbox SET " + how, values) > 0);
+        return Statements.borrow(
+                source, statements -> statements.update("UPDATE bowline_outbox SET " + how, values) > 0);
     }
 
-    private List<Row> first(Database database, String place, int rows) throws SQLException {
-        return database.query(
+    private List<Row> first(Statements statements, String place, int rows) throws SQLException {
+        return statements.query(
                 "SELECT id, place, written_at, heap_bytes, NULL FROM bowline_outbox WHERE machine = ? AND place "
                         + place + inOrder + " LIMIT " + rows,
                 OutboxTables::row,
@@ -194,7 +197,7 @@ final class OutboxTables {
     }
 
     /** An update is the one lock that all these databases have. */
-    private CounterRow lock(Database transaction, long position) throws SQLException {
+    private CounterRow lock(Statements transaction, long position) throws SQLException {
         transaction.update("UPDATE bowline_outbox_counter SET next_place = next_place WHERE machine = ?", machine);
         CounterRow counter =
                 counter(transaction).orElseThrow(() -> new SQLException("the outbox's counter has been deleted"));
@@ -202,14 +205,14 @@ final class OutboxTables {
         return counter;
     }
 
-    private CounterRow counterOrNew(Database database) throws SQLException {
-        Optional<CounterRow> found = counter(database);
+    private CounterRow counterOrNew(Statements statements) throws SQLException {
+        Optional<CounterRow> found = counter(statements);
         if (found.isPresent()) {
             return found.get();
         }
         CounterRow fresh = new CounterRow(machine, UUID.randomUUID().toString(), CounterRow.FIRST, CounterRow.FIRST);
         try {
-            database.update(
+            statements.update(
                     "INSERT INTO bowline_outbox_counter (machine, feed_id, next_place, delivered) VALUES (?, ?, ?, ?)",
                     machine,
                     fresh.feedId(),
@@ -217,12 +220,12 @@ final class OutboxTables {
                     fresh.delivered());
             return fresh;
         } catch (SQLException unlessAnotherWasFirst) {
-            return counter(database).orElseThrow(() -> unlessAnotherWasFirst);
+            return counter(statements).orElseThrow(() -> unlessAnotherWasFirst);
         }
     }
 
-    private Optional<CounterRow> counter(Database database) throws SQLException {
-        return database
+    private Optional<CounterRow> counter(Statements statements) throws SQLException {
+        return statements
                 .query(
                         "SELECT feed_id, next_place, delivered FROM bowline_outbox_counter WHERE machine = ?",
                         row -> new CounterRow(machine, row.getString(1), row.getLong(2), row.getLong(3)),

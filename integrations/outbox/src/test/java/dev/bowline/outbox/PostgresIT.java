@@ -51,7 +51,7 @@ class PostgresIT extends WithSeveralWriters {
     String newDatabase() throws SQLException {
         String url = folderAndUrl.get(1) + "&password=" + System.getenv("BOWLINE_DB_PASSWORD");
         try (Connection connection = DriverManager.getConnection(url)) {
-            new Database(connection).update("CREATE SCHEMA test_" + ++schemas);
+            new Statements(connection).update("CREATE SCHEMA test_" + ++schemas);
         }
         return url + "&currentSchema=test_" + schemas;
     }
@@ -201,7 +201,7 @@ class PostgresIT extends WithSeveralWriters {
 
     private Connection asApplication() throws SQLException {
         Connection connection = shop.connect();
-        new Database(connection).update("SET ROLE application");
+        new Statements(connection).update("SET ROLE application");
         return connection;
     }
 }

@@ -152,13 +152,15 @@ final class Shop implements AutoCloseable {
 
     void update(String sql) throws SQLException {
         try (Connection connection = connect()) {
-            new Database(connection).update(sql);
+            new Statements(connection).update(sql);
         }
     }
 
     long number(String query) throws SQLException {
         try (Connection connection = connect()) {
-            return new Database(connection).query(query, row -> row.getLong(1)).get(0);
+            return new Statements(connection)
+                    .query(query, row -> row.getLong(1))
+                    .get(0);
         }
     }
 

@@ -56,11 +56,12 @@ abstract class WithSeveralWriters extends OnEachDatabase {
         together(4, writer -> {
             Random random = new Random(writer);
             try (Connection transaction = shop.begin()) {
-                Database database = new Database(transaction);
+                Statements statements = new Statements(transaction);
                 for (int i = 0; i < 100; i++) {
                     int id = random.nextInt(3);
-                    database.update("UPDATE account SET n = n + 1 WHERE id = ?", id);
-                    int n = database.query("SELECT n FROM account WHERE id = ?", row -> row.getInt(1), id)
+                    statements.update("UPDATE account SET n = n + 1 WHERE id = ?", id);
+                    int n = statements
+                            .query("SELECT n FROM account WHERE id = ?", row -> row.getInt(1), id)
                             .get(0);
                     outboxes.get(writer % 2).emit(transaction, order("account-" + id, n));
                     if (random.nextInt(4) == 0) {

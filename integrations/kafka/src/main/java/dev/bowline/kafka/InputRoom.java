@@ -6,7 +6,7 @@ package dev.bowline.kafka;
  *
  * @param bytes the most that they may hold together, waiting or being written
  */
-record Room(long bytes, int partitions) {
+record InputRoom(long bytes, int partitions) {
     /** Whether to fetch for a partition that has so much waiting, and so much with what it is sending, when all of them hold so much. */
     boolean wantsMore(long waiting, long own, long held) {
         return (isTight(held) ? own : waiting) <= bytes / 8 / partitions && !isFull(held);

@@ -13,7 +13,7 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 
 /** What has been read from one partition and is yet to be sent, and up to what time there is no more. Not thread-safe. */
-final class Backlog {
+final class UnsentRecords {
     /** A record with what was made of it. A bad one has a problem, and an item with no emissions. */
     record Read(
             ConsumerRecord<byte[], byte[]> record,
@@ -36,7 +36,7 @@ final class Backlog {
     private boolean hasNews = true;
 
     /** @param upTo the partition is known to have nothing more from before this time */
-    Backlog(long position, Instant upTo) {
+    UnsentRecords(long position, Instant upTo) {
         this.next = position;
         this.upTo = upTo;
     }

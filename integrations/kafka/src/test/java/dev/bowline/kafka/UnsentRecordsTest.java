@@ -14,11 +14,11 @@ import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.common.record.TimestampType;
 import org.junit.jupiter.api.Test;
 
-class BacklogTest {
+class UnsentRecordsTest {
     private static final Instant NOW = Instant.ofEpochMilli(1000);
     private static final List<Emission> FACT = List.of(Emission.fact("k", "said", JsonObject.EMPTY));
 
-    private final Backlog backlog = new Backlog(10, Instant.EPOCH);
+    private final UnsentRecords unsent = new UnsentRecords(10, Instant.EPOCH);
 
     private void add(long offset, long millis, List<Emission> emissions, String problem) {
         var record = new ConsumerRecord<byte[], byte[]>(
@@ -33,12 +33,12 @@ class BacklogTest {
                 null,
                 new RecordHeaders(),
                 Optional.empty());
-        backlog.add(record, emissions, Trace.NONE, problem, NOW);
+        unsent.add(record, emissions, Trace.NONE, problem, NOW);
     }
 
     /** As "OFFSET@TIME ... -> NEXT@UP_TO". */
     private String take() {
-        return backlog.take()
+        return unsent.take()
                 .map(batch -> batch.reads().stream()
                                 .map(read -> read.item().position() + "@"
                                         + read.item().time().toEpochMilli())
@@ -53,25 +53,25 @@ class BacklogTest {
     void holdsAllDeadlinesUntilTheBrokerHasAnswered() {
         assertThat(take()).isEqualTo("[] -> 10@0");
         assertThat(take()).isEqualTo("nothing");
-        backlog.endsAt(10, Instant.ofEpochMilli(900));
+        unsent.endsAt(10, Instant.ofEpochMilli(900));
         assertThat(take()).isEqualTo("[] -> 10@900");
     }
 
     @Test
     void whileBehindItIsAsFarAsItsLastRecordAndSaysSoAtEachAnswer() {
-        backlog.endsAt(14, Instant.ofEpochMilli(900));
+        unsent.endsAt(14, Instant.ofEpochMilli(900));
         add(10, 100, FACT, null);
         add(12, 200, FACT, null);
         assertThat(take()).isEqualTo("[10@100, 12@200] -> 13@200");
-        backlog.endsAt(20, Instant.ofEpochMilli(950));
+        unsent.endsAt(20, Instant.ofEpochMilli(950));
         assertThat(take()).isEqualTo("[] -> 13@200");
-        backlog.reach(14);
+        unsent.reach(14);
         assertThat(take()).isEqualTo("[] -> 14@900");
     }
 
     @Test
     void aTimestampCountsOnlyBetweenTheLastEndAndNow() {
-        backlog.endsAt(10, Instant.ofEpochMilli(500));
+        unsent.endsAt(10, Instant.ofEpochMilli(500));
         add(10, -1, FACT, null);
         add(11, 600, FACT, null);
         add(12, 5000, FACT, null);
@@ -87,14 +87,14 @@ class BacklogTest {
         add(13, 130, List.of(), "torn");
         assertThat(List.of(take(), take(), take(), take()))
                 .containsExactly("[10@100] -> 12@120", "[12@120, 13@130] bad", "[] -> 14@130", "nothing");
-        assertThat(backlog.bytes()).isZero();
+        assertThat(unsent.bytes()).isZero();
     }
 
     @Test
     void partitionsThatAreStuckStayWithinTheRoomAndLeaveSomeForAnother() {
         Random random = new Random(17);
         for (int partitions : new int[] {2, 30, 1000}) {
-            Room room = new Room(10 << 20, partitions);
+            InputRoom room = new InputRoom(10 << 20, partitions);
             long[] waiting = new long[partitions];
             long held = 0;
             for (int poll = 0; poll < 5000; poll++) {

@@ -10,7 +10,7 @@ import java.sql.SQLException;
 import java.util.Map;
 
 /** Creates the outbox's tables. Where a migration has made them it only reads, so it needs no right to create any. */
-final class Schema {
+final class OutboxSchema {
     private static final Map<String, String> SCRIPTS = Map.of(
             "PostgreSQL", "postgresql.sql",
             "H2", "postgresql.sql",
@@ -21,19 +21,19 @@ final class Schema {
     /** A process that creates them beside another can lose the race once for each table. */
     private static final int TRIES = 3;
 
-    private Schema() {}
+    private OutboxSchema() {}
 
-    static void ensure(Database database) throws SQLException {
-        String product = database.product();
+    static void ensure(Statements statements) throws SQLException {
+        String product = statements.product();
         String script = SCRIPTS.get(product);
         if (script == null) {
             throw new SQLException(
                     "the outbox runs on PostgreSQL, MariaDB, MySQL, H2 and SQLite, and not on " + product);
         }
-        for (int tries = 1; !exists(database); tries++) {
+        for (int tries = 1; !exists(statements); tries++) {
             try {
                 for (String statement : read(script).split(";\\s*", 0)) {
-                    database.update(statement);
+                    statements.update(statement);
                 }
                 return;
             } catch (SQLException e) {
@@ -48,9 +48,9 @@ final class Schema {
         }
     }
 
-    private static boolean exists(Database database) {
+    private static boolean exists(Statements statements) {
         try {
-            database.query("SELECT 1 FROM bowline_outbox, bowline_outbox_counter WHERE 1 = 0", row -> 1);
+            statements.query("SELECT 1 FROM bowline_outbox, bowline_outbox_counter WHERE 1 = 0", row -> 1);
             return true;
         } catch (SQLException absent) {
             return false;
@@ -58,7 +58,7 @@ final class Schema {
     }
 
     private static String read(String script) {
-        try (InputStream bytes = requireNonNull(Schema.class.getResourceAsStream(script))) {
+        try (InputStream bytes = requireNonNull(OutboxSchema.class.getResourceAsStream(script))) {
             return new String(bytes.readAllBytes(), UTF_8);
         } catch (IOException e) {
             throw new UncheckedIOException(e);

@@ -11,7 +11,7 @@ import java.util.List;
 import javax.sql.DataSource;
 
 /** One connection, on which values go as parameters. Not thread-safe. */
-record Database(Connection connection) {
+record Statements(Connection connection) {
     interface Work<A, R> {
         R on(A argument) throws SQLException;
     }
@@ -20,7 +20,7 @@ record Database(Connection connection) {
      * Borrows a connection, and gives it back as it was. Meanwhile it has auto-commit on and reads what is committed, whatever the
      * pool's defaults: a lower level would send what rolls back, and a higher one would block or abort the application's transactions.
      */
-    static <T> T borrow(DataSource source, Work<Database, T> work) throws SQLException {
+    static <T> T borrow(DataSource source, Work<Statements, T> work) throws SQLException {
         try (Connection connection = source.getConnection()) {
             boolean autoCommit = connection.getAutoCommit();
             connection.setAutoCommit(true);
@@ -36,7 +36,7 @@ record Database(Connection connection) {
                 }
                 connection.setAutoCommit(autoCommit);
             }) {
-                return work.on(new Database(connection));
+                return work.on(new Statements(connection));
             }
         }
     }
@@ -46,7 +46,7 @@ record Database(Connection connection) {
     }
 
     /** Does the work wholly, or if it throws, not at all. */
-    <T> T inTransaction(Work<Database, T> work) throws SQLException {
+    <T> T inTransaction(Work<Statements, T> work) throws SQLException {
         connection.setAutoCommit(false);
         try (Undo undo = () -> {
             connection.rollback();
