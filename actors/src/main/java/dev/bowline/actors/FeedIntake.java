@@ -14,10 +14,8 @@ import dev.bowline.membrane.AlarmClock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
@@ -43,9 +41,6 @@ final class FeedIntake {
     private final Executor machineThread;
     private final List<Waiting> waiting = new ArrayList<>();
 
-    /** The feeds whose next item the machine has no room for. */
-    private final Set<String> shutOut = new HashSet<>();
-
     FeedIntake(
             Setup setup,
             Inbox inbox,
@@ -65,14 +60,14 @@ final class FeedIntake {
     void recovered() {
         List<Bookmark> feeds = positions.under(Positions.FEED);
         if (!feeds.isEmpty()) {
-            feeds.forEach(feed -> holds.reportFeed(
-                    feed.source(), Instant.EPOCH, true, setup.clock().now()));
+            feeds.forEach(feed -> holds.feeds()
+                    .report(feed.source(), Instant.EPOCH, setup.clock().now()));
             inbox.holdAgain();
         }
     }
 
     void warnOfHoldsThatRanOut() {
-        for (String source : holds.takeRunOut()) {
+        for (String source : holds.feeds().takeRunOut()) {
             LOG.warn(
                     "machine {}: deadlines no longer wait for {}, from which it has taken nothing for bowline.deadline-hold. If that feed has gone for good, drop its bookmark",
                     setup.id(),
@@ -80,18 +75,16 @@ final class FeedIntake {
         }
     }
 
-    /** As {@link Operation.RenewHolds}. */
-    int renew(String source) {
-        List<String> feeds = positions.under(source).stream()
-                .map(Bookmark::source)
-                .filter(feed -> (feed.equals(source) || feed.startsWith(source + "/")) && !shutOut.contains(feed))
-                .toList();
-        feeds.forEach(feed -> holds.renewFeed(feed, setup.clock().now()));
-        return feeds.size();
+    int renew(Operation.RenewHolds renewal) {
+        int renewed = holds.feeds()
+                .renew(renewal.source(), renewal.untilTold(), setup.clock().now());
+        alarm.holdsMoved();
+        return renewed;
     }
 
     void dropped(String source) {
-        report(source, Instant.MAX, false);
+        holds.feeds().setShutOut(source, false);
+        report(source, Instant.MAX);
     }
 
     /** Unless the log {@code isOpen}, the feed is told to try again. */
@@ -107,10 +100,11 @@ final class FeedIntake {
                             + setup.id() + " was at " + from.sequence() + ", but "
                             + found.map(last -> "is now at " + last.sequence()).orElse("has been dropped")));
         } else if (batch.items().isEmpty() && batch.next() <= found.get().sequence()) {
-            report(from.source(), batch.upTo(), true);
+            holds.feeds().setShutOut(from.source(), false);
+            report(from.source(), batch.upTo());
             asked.complete(new Operation.BatchResult(found.get().sequence(), 0, true, false, null));
         } else {
-            report(from.source(), timeOf(batch, 0), inbox.isFull());
+            report(from.source(), timeOf(batch, 0));
             if (inbox.isFull()) {
                 asked.complete(new Operation.BatchResult(from.sequence(), 0, false, false, null));
             } else {
@@ -130,8 +124,8 @@ final class FeedIntake {
         return time.isAfter(now) ? now : time;
     }
 
-    private void report(String source, Instant upTo, boolean renews) {
-        holds.reportFeed(source, upTo, renews, setup.clock().now());
+    private void report(String source, Instant upTo) {
+        holds.feeds().report(source, upTo, setup.clock().now());
         alarm.holdsMoved();
         release();
     }
@@ -217,19 +211,16 @@ final class FeedIntake {
             } else {
                 asked.complete(reply);
             }
-            // A machine that is full may need its deadlines to make room.
             boolean isShutOut =
                     taken == 0 && stop instanceof Reply.Overloaded && !Operation.WriteBatch.POSTPONED.equals(stop);
-            if (!isShutOut) {
-                shutOut.remove(source);
-            } else if (shutOut.add(source)) {
+            if (holds.feeds().setShutOut(source, isShutOut) && isShutOut) {
                 LOG.warn(
                         "machine {}: {} waits, since {}",
                         setup.id(),
                         source,
                         ((Reply.Overloaded) requireNonNull(stop)).reason());
             }
-            report(source, found.isPresent() ? time : Instant.MAX, !isShutOut);
+            report(source, found.isPresent() ? time : Instant.MAX);
         }
     }
 }

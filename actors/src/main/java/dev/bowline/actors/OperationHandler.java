@@ -117,7 +117,7 @@ final class OperationHandler {
         } else if (operation instanceof Operation.FeedBatch batch) {
             feeds.take(batch, hasStarted() && refusalOfAll().isEmpty(), asked);
         } else if (operation instanceof Operation.RenewHolds renew) {
-            asked.complete(feeds.renew(renew.source()));
+            asked.complete(feeds.renew(renew));
         } else if (operation instanceof Operation.Deliver deliver) {
             offerArrivals(deliver, asked);
         } else if (operation instanceof Operation.ReportProgress report) {

@@ -258,28 +258,64 @@ class FeedTest {
         time.pass(Duration.ofSeconds(2));
         assertThat(feed.position()).isBetween(1L, 399L);
 
-        for (int round = 0; round < 200 && !sent.isDone(); round++) {
-            rig.clock.advance(Duration.ofMinutes(1));
-            time.pass(Duration.ofSeconds(1));
-        }
+        attendThrough("f", () -> {
+            for (int round = 0; round < 200 && !sent.isDone(); round++) {
+                rig.clock.advance(Duration.ofMinutes(1));
+                time.pass(Duration.ofSeconds(1));
+            }
+        });
         assertThat(sent).isCompleted();
         assertThat(keysOf("placed")).hasSize(400).doesNotHaveDuplicates();
     }
 
-    @Test
-    void feedsThatAreAttendedHoldDeadlinesThoughTheyCannotBeOpened() {
-        placeTwoAndCrash("topic/0", "topical");
-        VirtualTime time = new VirtualTime(stepped);
-        Cancellable attending = machine.attendFeeds("topic");
-        for (int minute = 0; minute < 5; minute++) {
-            time.pass(Duration.ofSeconds(2));
-            rig.clock.advance(Duration.ofMinutes(1));
+    /** While a feed is attended the system is never idle. */
+    private void attendThrough(String name, Runnable steps) {
+        Cancellable attending = machine.attendFeeds(name);
+        try {
+            steps.run();
+        } finally {
+            attending.cancel();
         }
-        attending.cancel();
+    }
+
+    /** The clock jumps between two renewals, as it does when a process is paused. */
+    private void jump(int minutes) {
+        VirtualTime time = new VirtualTime(stepped);
+        time.pass(Duration.ofMillis(100));
+        rig.clock.advance(Duration.ofMinutes(minutes));
+        time.pass(Duration.ofMillis(100));
+    }
+
+    @Test
+    void feedsThatAreAttendedHoldDeadlinesThroughAPauseOfTheProcess() {
+        placeTwoAndCrash("topic/0", "topical");
+        attendThrough("topic", () -> jump(5));
         send(open("topic/0"), 1, minute(65), List.of(item(0, 9, "a", "paid")));
 
         assertThat(keysOf("shipped")).containsExactly("a");
         assertThat(keysOf("lapsed")).containsExactly("b");
+    }
+
+    @Test
+    void aHoldRunsOutOnceItsFeedIsNoLongerAttended() {
+        placeTwoAndCrash("f");
+        attendThrough("f", () -> jump(30));
+        stepped.runUntilIdle();
+        pass(1);
+        assertThat(keysOf("lapsed")).isEmpty();
+
+        pass(1);
+        assertThat(keysOf("lapsed")).containsExactly("a", "b");
+    }
+
+    @Test
+    void withNoHoldADeadlineWaitsForNoFeed() {
+        stepped.kill(machine);
+        machine = start("deadline-hold = 0s");
+        send(open("f"), 1, minute(0), List.of(item(0, 0, "a", "placed")));
+        attendThrough("f", () -> jump(10));
+
+        assertThat(keysOf("lapsed")).containsExactly("a");
     }
 
     @Test

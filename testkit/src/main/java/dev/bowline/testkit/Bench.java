@@ -18,9 +18,12 @@ import org.apache.pekko.actor.testkit.typed.javadsl.ActorTestKit;
 
 /** What one test has: an actor system, a clock, its machines, and the requests that its probes were sent. */
 final class Bench {
-    /** With no grace, a stop leaves requests open as a crash would. */
-    private static final Config MACHINE_SETTINGS =
-            ConfigFactory.parseMap(Map.of("bowline.journal.url", MemoryStorage.URL, "bowline.stop-grace", "0s"));
+    /**
+     * With no grace, a stop leaves requests open as a crash would. A feed polls by real time, so a deadline that waited for it
+     * would not fire as the kit's clock passes.
+     */
+    private static final Config MACHINE_SETTINGS = ConfigFactory.parseMap(Map.of(
+            "bowline.journal.url", MemoryStorage.URL, "bowline.stop-grace", "0s", "bowline.deadline-hold", "0s"));
 
     private final ActorTestKit actors;
     private final SteppingClock clock;

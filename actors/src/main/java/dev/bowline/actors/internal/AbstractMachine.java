@@ -89,7 +89,7 @@ public abstract class AbstractMachine implements Machine {
 
     @Override
     public final Cancellable attendFeeds(String name) {
-        return MachineFeed.attend(this, name);
+        return Attendance.begin(this, name);
     }
 
     @Override

@@ -4,26 +4,19 @@ import dev.bowline.actors.Feed;
 import dev.bowline.actors.Machine;
 import dev.bowline.core.internal.Partition;
 import dev.bowline.core.internal.log.Admission;
-import dev.bowline.core.internal.log.Positions;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.pekko.Done;
 import org.apache.pekko.actor.Cancellable;
-import org.apache.pekko.actor.typed.ActorSystem;
 
 /** A {@link Feed} into all of a machine's logs. Each is sent the emissions on its own keys, and has a bookmark of its own. */
 final class MachineFeed implements Feed {
-    private static final Duration RENEW_EVERY = Duration.ofSeconds(1);
-
     private final Machine machine;
     private final String name;
     private final List<LogFeed> logs;
@@ -57,19 +50,6 @@ final class MachineFeed implements Feed {
         });
     }
 
-    /** Each log is told by itself, so that one which is away silences the feeds on no other. */
-    static Cancellable attend(Machine machine, String name) {
-        List<Machine> logs = machine.partitions();
-        Set<Machine> asked = ConcurrentHashMap.newKeySet();
-        Runnable renew = () -> logs.stream()
-                .filter(asked::add)
-                .forEach(log -> ((AbstractMachine) log)
-                        .ask(new Operation.RenewHolds(Positions.FEED + name))
-                        .whenComplete((renewed, problem) -> asked.remove(log)));
-        ActorSystem<?> system = machine.system();
-        return system.scheduler().scheduleWithFixedDelay(RENEW_EVERY, RENEW_EVERY, renew, system.executionContext());
-    }
-
     @Override
     public long position() {
         return logs.stream().mapToLong(LogFeed::position).min().orElseThrow();
@@ -86,7 +66,7 @@ final class MachineFeed implements Feed {
         sending = sent;
         if (logs.size() > 1) {
             // The logs that have their parts hear no more of the feed while another's is waiting.
-            Cancellable attending = attend(machine, name);
+            Cancellable attending = machine.attendFeeds(name);
             CompletionStage<Done> unused = sent.whenComplete((done, problem) -> attending.cancel());
         }
         for (int i = 0; i < logs.size(); i++) {

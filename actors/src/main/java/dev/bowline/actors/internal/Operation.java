@@ -199,8 +199,8 @@ public sealed interface Operation<R> {
             boolean hasWaited,
             @Nullable String refusal) {}
 
-    /** Renews the holds of this feed and those under it, at the times that they last gave. The result is how many there are. */
-    record RenewHolds(String source) implements Operation<Integer> {}
+    /** As {@link dev.bowline.core.internal.step.FeedHolds#renew}. */
+    record RenewHolds(String source, boolean untilTold) implements Operation<Integer> {}
 
     /** As {@link Submission.SetBookmark}. The result is the source's bookmark once that is durable. */
     record SetBookmark(Bookmark bookmark, boolean replaces) implements Operation<Bookmark> {}

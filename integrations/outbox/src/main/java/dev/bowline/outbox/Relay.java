@@ -40,6 +40,8 @@ import org.slf4j.LoggerFactory;
 /**
  * Moves committed rows to the log, a batch in each <em>round</em>. A round reads afresh all that it goes by, so any may fail, and
  * relays in other processes may run beside it. Rounds take turns on the machine's blocking threads, where the test kit sees them.
+ *
+ * <p>Deadlines fire only up to the time that the last round gave, so they wait by themselves while rounds fail or hang.
  */
 final class Relay {
     private static final Logger LOG = LoggerFactory.getLogger(Relay.class);
@@ -79,7 +81,6 @@ final class Relay {
     private volatile boolean isIdle;
     private volatile long refused;
     private volatile @Nullable String problem;
-    private @Nullable Feed lastFeed;
 
     Relay(Machine machine, OutboxTables tables) {
         this.machine = machine;
@@ -164,17 +165,17 @@ final class Relay {
             if (!stopped.isDone()) {
                 round(asked);
             }
-        } catch (RuntimeException e) {
+        } catch (SQLException | RuntimeException e) {
             report(Stages.causeOf(e), asked);
         } finally {
             turn.unlock();
         }
     }
 
-    private void round(List<Flush> asked) {
+    private void round(List<Flush> asked) throws SQLException {
         Instant now = machine.clock().now();
         isIdle = false;
-        Survey survey = fromDatabase(tables::survey);
+        Survey survey = tables.survey();
         caughtUp = survey.oldest().orElse(now);
         refused = survey.refused();
         if (machine.started().toCompletableFuture().isDone()) {
@@ -189,32 +190,31 @@ final class Relay {
     }
 
     /** The feed is opened each time for the log's position, which another relay may have moved. */
-    private void relay(Survey survey) {
+    private void relay(Survey survey) throws SQLException {
         CounterRow counter = survey.counter();
         Feed feed = fromMachine(machine.feed(FEED, counter.feedId(), CounterRow.FIRST));
         long position = feed.position();
         counter.requireNotAhead(position);
-        lastFeed = feed;
         if (survey.heads().isEmpty() && position == counter.next()) {
-            fromMachine(feed.send(List.of(), position, Instant.MAX, NO_ITEMS));
+            fromMachine(feed.send(List.of(), position, caughtUp, NO_ITEMS));
             return;
         }
-        Batch batch = fromDatabase(() -> tables.take(position));
+        Batch batch = tables.take(position);
         send(batch, feed);
-        if (fromDatabase(() -> tables.finish(batch)) || !batch.rows().isEmpty()) {
+        if (tables.finish(batch) || !batch.rows().isEmpty()) {
             nudge();
         }
     }
 
     /** More may be waiting, so deadlines after the batch are held until the next round. */
-    private void send(Batch batch, Feed feed) {
+    private void send(Batch batch, Feed feed) throws SQLException {
         Map<Long, Row> rows = new HashMap<>();
         List<Feed.Item> items = new ArrayList<>();
         for (Row row : batch.rows()) {
             if (row.place() < feed.position()) {
                 continue;
             } else if (row.body() == null) {
-                fromDatabase(() -> refuse(row, Body.tooLarge(row.bytes())));
+                refuse(row, Body.tooLarge(row.bytes()));
                 continue;
             }
             try {
@@ -222,7 +222,7 @@ final class Relay {
                 items.add(new Feed.Item(row.place(), row.time(), body.facts(), body.trace()));
                 rows.put(row.place(), row);
             } catch (JsonException e) {
-                fromDatabase(() -> refuse(row, "its body cannot be read: " + e.getMessage()));
+                refuse(row, "its body cannot be read: " + e.getMessage());
             }
         }
         Instant upTo = items.isEmpty() ? caughtUp : items.get(items.size() - 1).time();
@@ -238,26 +238,6 @@ final class Relay {
             LOG.error("{} refuses row {} of bowline_outbox, which stays there: {}", machine.id(), row.id(), cause);
         }
         return Done.done();
-    }
-
-    /** While the database fails or is slow to answer, rows may be waiting unseen, so deadlines are held. */
-    private <T> T fromDatabase(Callable<T> work) {
-        CompletableFuture<T> result = inBackground(work);
-        boolean isPrompt = result.handle((value, cause) -> cause == null)
-                .completeOnTimeout(false, 1, SECONDS)
-                .join();
-        if (!isPrompt) {
-            holdDeadlines();
-        }
-        return result.join();
-    }
-
-    /** Before the feed's first send, the hold of the machine's start stands. One whose bookmark has gone holds nothing. */
-    private void holdDeadlines() {
-        if (lastFeed != null) {
-            fromMachine(lastFeed.send(List.of(), lastFeed.position(), caughtUp, NO_ITEMS)
-                    .exceptionally(gone -> Done.done()));
-        }
     }
 
     private <T> T fromMachine(CompletionStage<T> stage) {
@@ -283,7 +263,6 @@ final class Relay {
             LOG.warn("The outbox of {} will try again: {}", machine.id(), now, cause);
         }
         if (needsAPerson) {
-            holdDeadlines();
             fail(asked, now);
         }
     }

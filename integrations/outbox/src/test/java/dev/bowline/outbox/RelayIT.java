@@ -147,6 +147,24 @@ class RelayIT {
     }
 
     @Test
+    void aPaymentThatCommitsBetweenTwoLooksBeatsTheDeadlineBetweenThem() throws Exception {
+        Machine machine = shop.machine();
+        Outbox outbox = shop.outbox(machine);
+        shop.commit(outbox, order("timed", 0));
+        await(outbox.flush());
+        shop.clock.advance(Duration.ofMinutes(30).minusMillis(100));
+        await(outbox.flush());
+
+        shop.commit(outbox, PAYMENT);
+        shop.clock.advance(Duration.ofMillis(200));
+        await(machine.emit(order("other", 1)));
+        await(outbox.flush());
+
+        assertThat(facts(machine, "order.paid")).hasSize(1);
+        assertThat(facts(machine, "order.expired")).isEmpty();
+    }
+
+    @Test
     void deadlinesWaitWhileTheTablesAndTheLogDisagree() throws Exception {
         Machine machine = shop.machine();
         Outbox outbox = shop.outbox(machine);
@@ -154,10 +172,9 @@ class RelayIT {
         await(outbox.flush());
         shop.update("UPDATE bowline_outbox_counter SET next_place = 1, delivered = 1");
         shop.commit(outbox, PAYMENT);
-        for (int minute = 0; minute < 40; minute++) {
-            assertThatThrownBy(() -> await(outbox.flush())).hasMessageContaining("its counter is at 1");
-            shop.clock.advance(Duration.ofMinutes(1));
-        }
+        assertThatThrownBy(() -> await(outbox.flush())).hasMessageContaining("its counter is at 1");
+        shop.clock.advance(Duration.ofMinutes(40));
+        await(machine.emit(order("other", 1)));
         followAdvice(outbox, "its counter is at 1");
         await(outbox.flush());
 
