@@ -93,9 +93,21 @@ final class BatchRun extends ReaderRun {
                     "its receiver's position \"" + position + "\" " + problem.get() + ". To go on from offset " + next
                             + " instead, add that position to the list bowline.overruled-positions and start the machine again");
         } else {
+            if (taken != null && offset < offsetOf(taken)) {
+                LOG.warn(
+                        "machine {}: the receiver of the reader {} has gone back from position {} to {}, and gets the facts between again",
+                        setup.id(),
+                        reader.name(),
+                        taken,
+                        position);
+            }
             // It is saved at once, since it may have gone back to where a trim could pass it.
             moveTo(offset, position, offset >= head.nextOffset(), SAVE_TUPLES);
         }
+    }
+
+    private static long offsetOf(String ownPosition) {
+        return Long.parseLong(ownPosition, 0, ownPosition.indexOf('@'), 10);
     }
 
     private Optional<String> problemWith(long offset, String epoch, Head head) {

@@ -5,10 +5,12 @@ import static java.util.Objects.requireNonNullElse;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AdminClientConfig;
@@ -56,6 +58,8 @@ final class Clients {
 
     private static final Pattern SERVER = Pattern.compile("(?:[\\w.%-]+://)?\\[?[\\w.%:-]+]?:(\\d{1,5})");
 
+    private static final int CAUSES_MAX = 10;
+
     private static final Set<String> CONSUMER = ConsumerConfig.configNames();
     private static final Set<String> PRODUCER = ProducerConfig.configNames();
     private static final Set<String> ADMIN = AdminClientConfig.configNames();
@@ -64,7 +68,11 @@ final class Clients {
 
     /** Throws {@link IllegalArgumentException} for properties that are unknown, or would break a guarantee. */
     Clients(Map<String, ?> properties) {
-        given = Map.copyOf(properties);
+        // Kafka would quote a password that is other text than a String, as it refused it.
+        given = properties.entrySet().stream()
+                .collect(Collectors.toUnmodifiableMap(
+                        Map.Entry::getKey,
+                        entry -> entry.getValue() instanceof CharSequence text ? text.toString() : entry.getValue()));
         if (String.valueOf(given.getOrDefault("bootstrap.servers", "")).matches("[\\s\\[\\]]*")) {
             throw new IllegalArgumentException("its client needs bootstrap.servers");
         }
@@ -165,14 +173,23 @@ final class Clients {
         try {
             return client.get();
         } catch (KafkaException e) {
-            Throwable root = e;
-            while (root.getCause() != null) {
-                root = root.getCause();
-            }
-            boolean isJaas = Stream.of(root.getStackTrace())
+            boolean isJaas = causesOf(e)
+                    .flatMap(cause -> Stream.of(cause.getStackTrace()))
                     .anyMatch(frame -> frame.getClassName().contains(".JaasConfig"));
-            String reason = isJaas ? "sasl.jaas.config is malformed" : requireNonNullElse(root.getMessage(), "" + root);
+            String reason = isJaas ? "sasl.jaas.config is malformed" : explain(requireNonNullElse(e.getCause(), e));
             throw new KafkaException("cannot make a Kafka client: " + reason);
         }
+    }
+
+    /** Kafka's own message seldom says enough, as with "SSL handshake failed". This adds what each cause says that is new. */
+    static String explain(Throwable problem) {
+        return causesOf(problem)
+                .map(cause -> requireNonNullElse(cause.getMessage(), cause.toString()))
+                .reduce((said, more) -> said.contains(more) ? said : said + ": " + more)
+                .orElseThrow();
+    }
+
+    private static Stream<Throwable> causesOf(Throwable problem) {
+        return Stream.iterate(problem, Objects::nonNull, Throwable::getCause).limit(CAUSES_MAX);
     }
 }

@@ -8,6 +8,9 @@ import java.util.concurrent.Executors;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.AuthenticationException;
+import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.RetriableException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -15,6 +18,15 @@ import org.slf4j.LoggerFactory;
 
 /** Where an input's bad records go. Thread-safe. */
 final class DeadLetters implements AutoCloseable {
+    /** The topic cannot take a letter for now. */
+    static final class Unreachable extends KafkaException {
+        private static final long serialVersionUID = 1;
+
+        Unreachable(String topic, Throwable cause) {
+            super("a bad record waits for the dead-letter topic " + topic, cause);
+        }
+    }
+
     private static final Logger LOG = LoggerFactory.getLogger(KafkaInput.class);
     private static final Duration WARN_EVERY = Duration.ofSeconds(10);
 
@@ -55,8 +67,10 @@ final class DeadLetters implements AutoCloseable {
                 .thenRun(() -> note(record))
                 .exceptionally(wrapped -> {
                     Throwable problem = Stages.causeOf(wrapped);
-                    throw problem instanceof RetriableException passing
-                            ? passing
+                    throw problem instanceof RetriableException
+                                    || problem instanceof AuthorizationException
+                                    || problem instanceof AuthenticationException
+                            ? new Unreachable(topic, problem)
                             : new IllegalArgumentException(
                                     bad + ". Nor will " + topic + " take it: " + problem.getMessage(), problem);
                 });

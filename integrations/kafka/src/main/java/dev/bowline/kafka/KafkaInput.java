@@ -15,6 +15,7 @@ import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Metrics;
 import io.micrometer.core.instrument.Tags;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -23,6 +24,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.GroupAuthorizationException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.pekko.Done;
 import org.apache.pekko.actor.Cancellable;
@@ -41,6 +43,9 @@ import org.slf4j.LoggerFactory;
  */
 public final class KafkaInput implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(KafkaInput.class);
+    /** A broker's answer does not show that trouble with the group or the dead-letter topic is over. That takes so long without it. */
+    private static final Duration DOUBT = Duration.ofSeconds(15);
+
     private static final long RETRY_MILLIS = 1000;
 
     /** Makes a record's facts. Those for one log are written together or not at all. One thread calls it, and may give it a record again. */
@@ -188,6 +193,7 @@ public final class KafkaInput implements AutoCloseable {
     private final CompletableFuture<Done> ended = new CompletableFuture<>();
     private volatile Health.Log health;
     private volatile long lag;
+    private volatile long doubtedUntil = System.nanoTime();
     private volatile @Nullable InputSession session;
 
     private KafkaInput(Options options, Machine machine, MeterRegistry meters) {
@@ -229,6 +235,9 @@ public final class KafkaInput implements AutoCloseable {
                 if (stopped.isDone() || problem instanceof MachineException) {
                     var unused = stop();
                 } else if (problem instanceof KafkaException) {
+                    if (problem instanceof DeadLetters.Unreachable || problem instanceof GroupAuthorizationException) {
+                        doubtedUntil = System.nanoTime() + DOUBT.toNanos();
+                    }
                     unavailable(problem);
                     stopped.copy()
                             .completeOnTimeout(false, RETRY_MILLIS, TimeUnit.MILLISECONDS)
@@ -251,16 +260,17 @@ public final class KafkaInput implements AutoCloseable {
             @Override
             public void probed(long offsets, @Nullable Throwable problem) {
                 lag = offsets;
-                if (problem == null) {
-                    become(Health.Status.READY, null);
-                } else {
+                if (problem != null) {
                     unavailable(Stages.causeOf(problem));
+                } else if (System.nanoTime() - doubtedUntil >= 0) {
+                    become(Health.Status.READY, null);
                 }
             }
 
             @Override
             public void deadLettered() {
                 deadLetters.increment();
+                doubtedUntil = System.nanoTime();
             }
         });
         session = next;
@@ -273,7 +283,7 @@ public final class KafkaInput implements AutoCloseable {
     private void unavailable(Throwable problem) {
         String reason = problem instanceof UnknownTopicOrPartitionException
                 ? "there is no topic " + options.topic()
-                : "cannot read " + options.topic() + ": " + problem;
+                : "cannot read " + options.topic() + ": " + Clients.explain(problem);
         if (become(Health.Status.UNAVAILABLE, reason)) {
             LOG.warn("The Kafka input {} of {} is waiting: {}", options.name(), machine.id(), reason);
         }

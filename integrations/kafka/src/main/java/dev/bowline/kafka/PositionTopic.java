@@ -23,14 +23,17 @@ final class PositionTopic {
     /** Small segments, since the newest is never compacted and each start reads it. */
     private static final Map<String, String> SETTINGS = Map.of("cleanup.policy", "compact", "segment.bytes", "8388608");
 
+    private static final byte[] PROBE_KEY = "probe".getBytes(UTF_8);
     private static final Duration POLL = Duration.ofMillis(100);
 
     private final Clients clients;
+    private final String outputTopic;
     private final TopicPartition partition;
     private final byte[] key;
 
     PositionTopic(Clients clients, String topic, String output, String log) {
         this.clients = clients;
+        this.outputTopic = topic;
         this.partition = new TopicPartition(topic + ".bowline-positions", 0);
         this.key = (output + "/" + log).getBytes(UTF_8);
     }
@@ -39,13 +42,24 @@ final class PositionTopic {
         return new ProducerRecord<>(partition.topic(), partition.partition(), key, position.getBytes(UTF_8));
     }
 
-    /** The last that was committed. It makes the topic if there is none, and waits for transactions that are open in it. */
-    Optional<String> read(Producer<?, ?> producer) throws InterruptedException, ExecutionException {
+    /** A record that says nothing, and that compaction removes. To write and read it shows at once if a right is missing. */
+    ProducerRecord<byte[], byte[]> probe() {
+        return new ProducerRecord<>(partition.topic(), partition.partition(), PROBE_KEY, null);
+    }
+
+    /** A position that was less safe than the records before it would repeat them, so it has as many replicas. */
+    void createIfMissing(Producer<?, ?> producer) throws InterruptedException {
+        // The brokers may make the output's topic when it is first asked for.
+        producer.partitionsFor(outputTopic);
+        try (TopicAdmin admin = new TopicAdmin(clients, partition.topic())) {
+            admin.createIfMissing(SETTINGS, outputTopic);
+        }
+    }
+
+    /** The last that was committed. It waits for transactions that are open in the topic. */
+    Optional<String> read() throws InterruptedException, ExecutionException {
         try (TopicAdmin admin = new TopicAdmin(clients, partition.topic());
                 Consumer<byte[], byte[]> consumer = clients.consumer(null, 1 << 20)) {
-            admin.createIfMissing(SETTINGS);
-            // It waits until the brokers know of a new topic.
-            producer.partitionsFor(partition.topic());
             long end =
                     requireNonNull(admin.ends(Set.of(partition)).get(partition)).get();
             consumer.assign(List.of(partition));

@@ -6,7 +6,6 @@ import dev.bowline.membrane.Stages;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -39,17 +38,24 @@ final class TopicAdmin implements AutoCloseable {
     }
 
     CompletableFuture<TopicDescription> describe() {
-        var options = new DescribeTopicsOptions().timeoutMs(ANSWER_MILLIS_MAX);
-        return future(admin.describeTopics(List.of(topic), options).allTopicNames())
-                .thenApply(all -> all.get(topic));
+        return describe(topic);
     }
 
-    /** With one partition. It looks first, so that a topic that exists needs no right to make one. */
-    void createIfMissing(Map<String, String> settings) throws InterruptedException {
+    private CompletableFuture<TopicDescription> describe(String name) {
+        var options = new DescribeTopicsOptions().timeoutMs(ANSWER_MILLIS_MAX);
+        return future(admin.describeTopics(List.of(name), options).allTopicNames())
+                .thenApply(all -> all.get(name));
+    }
+
+    /** With one partition, and as many replicas as the other topic. It looks first, so that a topic that exists needs no right to make one. */
+    void createIfMissing(Map<String, String> settings, String other) throws InterruptedException {
         Throwable problem = problemOf(describe());
         if (problem instanceof UnknownTopicOrPartitionException) {
-            NewTopic wanted = new NewTopic(topic, Optional.of(1), Optional.empty()).configs(settings);
-            problem = problemOf(admin.createTopics(List.of(wanted)).all());
+            problem = problemOf(describe(other).thenCompose(model -> {
+                short replicas = (short) model.partitions().get(0).replicas().size();
+                return future(admin.createTopics(List.of(new NewTopic(topic, 1, replicas).configs(settings)))
+                        .all());
+            }));
         }
         if (problem != null && !(problem instanceof TopicExistsException)) {
             throw new KafkaException("cannot find or make the topic " + topic + ": " + problem, problem);

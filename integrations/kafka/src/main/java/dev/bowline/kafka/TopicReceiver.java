@@ -58,11 +58,17 @@ final class TopicReceiver implements Receiver {
 
     @Override
     public Optional<String> position() throws InterruptedException, ExecutionException {
+        positions.createIfMissing(producer);
         if (options.exactlyOnce()) {
             // It fences the log's last writer, and settles the transaction that that left.
             producer.initTransactions();
+            producer.beginTransaction();
         }
-        return positions.read(producer);
+        producer.send(positions.probe()).get();
+        if (options.exactlyOnce()) {
+            producer.commitTransaction();
+        }
+        return positions.read();
     }
 
     /** One refusal fails the records around it too. So from the first failure on they go one by one, which shows the one to blame. */

@@ -28,6 +28,13 @@ import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.acl.AccessControlEntry;
+import org.apache.kafka.common.acl.AclBinding;
+import org.apache.kafka.common.acl.AclOperation;
+import org.apache.kafka.common.acl.AclPermissionType;
+import org.apache.kafka.common.resource.PatternType;
+import org.apache.kafka.common.resource.ResourcePattern;
+import org.apache.kafka.common.resource.ResourceType;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.apache.kafka.common.utils.Time;
@@ -42,6 +49,8 @@ final class Broker {
             controller.quorum.voters=1@127.0.0.1:%2$d
             log.dirs=%3$s
             auto.create.topics.enable=false
+            authorizer.class.name=org.apache.kafka.metadata.authorizer.StandardAuthorizer
+            allow.everyone.if.no.acl.found=true
             broker.heartbeat.interval.ms=200
             broker.session.timeout.ms=3000
             group.initial.rebalance.delay.ms=0
@@ -139,6 +148,18 @@ final class Broker {
                 .toCompletionStage());
         producer.partitionsFor(topic);
         return topic;
+    }
+
+    /** Takes one right on a topic from all clients, until the result is run. */
+    Runnable deny(AclOperation right, String topic) {
+        var resource = new ResourcePattern(ResourceType.TOPIC, topic, PatternType.LITERAL);
+        var rest = new AclBinding(
+                resource, new AccessControlEntry("User:*", "*", AclOperation.ALL, AclPermissionType.ALLOW));
+        var denial = new AclBinding(resource, new AccessControlEntry("User:*", "*", right, AclPermissionType.DENY));
+        Shop.get(admin.createAcls(List.of(rest, denial)).all());
+        Shop.until(() -> !await(admin.describeAcls(denial.toFilter()).values().toCompletionStage())
+                .isEmpty());
+        return () -> Shop.get(admin.deleteAcls(List.of(denial.toFilter())).all());
     }
 
     Producer<String, String> producer(String... more) {

@@ -43,6 +43,7 @@ import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.pekko.actor.Cancellable;
 import org.junit.jupiter.api.Test;
@@ -164,6 +165,20 @@ class InputIT extends OnABroker {
 
         closing(input(topic).deadLetterTopic(broker.newTopic(1)).start(machine));
         assertThat(keys(machine, "said", 2)).containsExactly("before", "after");
+    }
+
+    @Test
+    void waitsForTheRightToWriteItsDeadLetters() {
+        Machine machine = machine(1);
+        String dead = broker.newTopic(1);
+        Runnable grant = broker.deny(AclOperation.WRITE, dead);
+        broker.send(List.of(record(topic, "bad", "said", "["), said(topic, "after")));
+        KafkaInput input = closing(input(topic).deadLetterTopic(dead).start(machine));
+        assertThat(reasonOnce(input, UNAVAILABLE)).contains("waits for the dead-letter topic " + dead, "authorized");
+
+        grant.run();
+        assertThat(keys(machine, "said", 1)).containsExactly("after");
+        assertThat(reasonOnce(input, READY)).isNull();
     }
 
     @Test

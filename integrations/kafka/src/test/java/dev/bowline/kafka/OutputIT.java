@@ -23,11 +23,14 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.acl.AclOperation;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class OutputIT extends OnABroker {
@@ -146,11 +149,28 @@ class OutputIT extends OnABroker {
         }
         assertThat(keys(2)).containsExactly("backed up", "lost");
 
-        String position = broker.read(topic + ".bowline-positions", 2).get(1).value();
+        String position = broker.read(topic + ".bowline-positions", 0).stream()
+                .map(ConsumerRecord::value)
+                .filter(Objects::nonNull)
+                .reduce((earlier, later) -> later)
+                .orElseThrow();
         start(Shop.machine(restored)
                 .settings(ConfigFactory.parseMap(Map.of("bowline.overruled-positions", List.of(position))))
                 .reader(output(exactlyOnce).reader()));
         assertThat(keys(4)).containsExactly("backed up", "lost", "new", "newer");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"false, WRITE", "true, WRITE", "false, READ"})
+    void writesNothingUntilItHasItsRightsOnTheTopicOfPositions(boolean exactlyOnce, AclOperation right) {
+        Runnable grant = broker.deny(right, topic + ".bowline-positions");
+        Machine machine = start(Shop.machine(data).reader(output(exactlyOnce).reader()));
+        await(machine.emit(said("k", 1)));
+        until(() -> meters.get("bowline.reader.failures").counter().count() > 0);
+        assertThat(keys(0)).isEmpty();
+
+        grant.run();
+        assertThat(keys(1)).containsExactly("k");
     }
 
     @Test

@@ -121,4 +121,23 @@ class SettingsTest {
                     .hasNoCause();
         }
     }
+
+    @Test
+    void aTruststoreThatCannotBeReadIsNamed() throws IOException {
+        try (ServerSocket own = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            Clients clients = new Clients(Map.of(
+                    "bootstrap.servers",
+                    "127.0.0.1:" + own.getLocalPort(),
+                    "security.protocol",
+                    "SSL",
+                    "ssl.truststore.location",
+                    "none.p12",
+                    "ssl.truststore.password",
+                    new StringBuilder("sesame")));
+
+            assertThatThrownBy(clients::admin)
+                    .hasMessageContaining("Failed to load SSL keystore none.p12")
+                    .hasMessageNotContaining("sesame");
+        }
+    }
 }
