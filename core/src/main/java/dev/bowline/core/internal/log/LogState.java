@@ -217,7 +217,7 @@ public final class LogState {
         Bookmark bookmark = submission.bookmark();
         long origin = id != null && !id.startsWith(Admission.OWN)
                 ? Origins.ofId(journal, id)
-                : bookmark != null ? Origins.ofBookmark(journal, bookmark) : Origins.NONE;
+                : bookmark != null ? ledger.origins.ofBookmark(journal, bookmark) : Origins.NONE;
         return new Append(emissions, id, id == null ? 0 : Fingerprint.of(emissions), origin, submission.trace());
     }
 

@@ -23,6 +23,16 @@ final class Origins {
     private static final int RESULT = 3;
     private static final int FAILURE = 4;
 
+    private record Source(String journal, Bookmark first, long hash) {
+        boolean isOf(String itsJournal, Bookmark next) {
+            return journal.equals(itsJournal)
+                    && first.source().equals(next.source())
+                    && first.place().equals(next.place());
+        }
+    }
+
+    private @Nullable Source lastSource;
+
     /** How many requests and forwarded facts with the same key and content the wave has made. */
     private Map<Digest, Integer> repeats = Map.of();
 
@@ -35,10 +45,13 @@ final class Origins {
         return Fingerprint.mix(Fingerprint.mix(ID, Fingerprint.of(journal)), Fingerprint.of(id));
     }
 
-    static long ofBookmark(String journal, Bookmark bookmark) {
-        return Fingerprint.mix(
-                BOOKMARK,
-                Fingerprint.of(JsonArray.of(journal, bookmark.source(), bookmark.sequence(), bookmark.place())));
+    /** A feed's items come in runs that differ only in their sequence, so the rest is hashed once a run. */
+    long ofBookmark(String journal, Bookmark bookmark) {
+        if (lastSource == null || !lastSource.isOf(journal, bookmark)) {
+            long hash = Fingerprint.of(JsonArray.of(journal, bookmark.source(), bookmark.place()));
+            lastSource = new Source(journal, bookmark, Fingerprint.mix(BOOKMARK, hash));
+        }
+        return Fingerprint.mix(lastSource.hash(), bookmark.sequence());
     }
 
     /** A request has one result at most, but may fail again after each retry by hand, which starts a chain. */
