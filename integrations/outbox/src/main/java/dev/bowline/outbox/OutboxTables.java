@@ -1,15 +1,19 @@
 package dev.bowline.outbox;
 
 import dev.bowline.core.HeapShare;
+import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonObject;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
@@ -49,6 +53,8 @@ final class OutboxTables {
         }
     }
 
+    private static final Pattern BEYOND_ASCII = Pattern.compile("\\P{ASCII}");
+
     private final DataSource source;
     private final String machine;
 
@@ -62,6 +68,10 @@ final class OutboxTables {
     }
 
     static OutboxTables open(DataSource source, String machine) throws SQLException {
+        if (machine.endsWith(" ")) {
+            throw new IllegalArgumentException(
+                    "an outbox cannot be stored as \"" + machine + "\", since SQL may ignore a space at the end");
+        }
         return Statements.borrow(source, statements -> {
             OutboxTables tables = new OutboxTables(source, machine, statements.product());
             OutboxSchema.ensure(statements);
@@ -72,7 +82,7 @@ final class OutboxTables {
 
     void insert(Connection transaction, Instant time, Body body) throws SQLException {
         JsonObject json = body.toJson();
-        String text = json.toString();
+        String text = inAscii(json);
         long bytes = Math.max(json.footprint(), text.length());
         if (bytes > Body.BYTES_MAX) {
             throw new IllegalArgumentException(machine + " refuses this emission: " + Body.tooLarge(bytes));
@@ -84,6 +94,16 @@ final class OutboxTables {
                         time.toEpochMilli(),
                         bytes,
                         text);
+    }
+
+    /** A driver may put a question mark for what its character set lacks, in silence. JSON has such characters only in strings. */
+    private static String inAscii(Json json) {
+        return BEYOND_ASCII
+                .matcher(json.toString())
+                .replaceAll(found -> found.group()
+                        .chars()
+                        .mapToObj(unit -> "\\\\u" + HexFormat.of().toHexDigits((char) unit))
+                        .collect(Collectors.joining()));
     }
 
     /** It takes no lock. Rows that wait are read before those with positions, so that none is missed on its way between them. */

@@ -216,4 +216,20 @@ class RelayIT {
                         .key())
                 .isEqualTo("timed");
     }
+
+    @Test
+    void aRowNeedsNoCharacterSetBeyondAscii() throws Exception {
+        shop.commit(shop.writer(shop.machine()), order("é😀", 1));
+
+        assertThat(shop.number("SELECT OCTET_LENGTH(body) - CHAR_LENGTH(body) FROM bowline_outbox"))
+                .isZero();
+    }
+
+    @Test
+    void aNameThatMySqlWouldTakeForAnotherIsRefused() throws Exception {
+        Outbox.Builder padded =
+                Outbox.of(shop.machine(), Shop.source(shop::connect)).storedAs("shop ");
+
+        assertThatThrownBy(padded::writer).hasMessageContaining("a space at the end");
+    }
 }
