@@ -36,6 +36,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -55,10 +56,10 @@ public final class JavaBinding {
     private final ObjectMapper application;
 
     /** Each has looked up its type's mapping once and for all. */
-    private final ClassValue<ObjectReader> readers;
+    private final Function<Class<?>, ObjectReader> readers;
 
-    private final ClassValue<ObjectWriter> writers;
-    private final ClassValue<Set<String>> properties;
+    private final Function<Class<?>, ObjectWriter> writers;
+    private final Function<Class<?>, Set<String>> properties;
 
     private JavaBinding(ObjectMapper own, ObjectMapper application) {
         this.own = own;
@@ -127,7 +128,7 @@ public final class JavaBinding {
     public static Json write(Object value) throws IOException {
         JavaBinding binding = current;
         try (TokenBuffer tokens = new TokenBuffer(binding.own, false)) {
-            binding.writers.get(value.getClass()).writeValue(tokens, value);
+            binding.writers.apply(value.getClass()).writeValue(tokens, value);
             return JsonTokens.read(tokens.asParserOnFirstToken());
         } catch (StackOverflowError e) {
             throw new JsonException("a " + value.getClass().getName() + " holds itself, so it has no JSON form");
@@ -137,7 +138,7 @@ public final class JavaBinding {
     public static <T> T read(Json value, Class<T> type) throws IOException {
         JavaBinding binding = current;
         try (JsonParser tokens = TreeView.of(value).traverse(binding.application)) {
-            T result = binding.readers.get(type).readValue(tokens);
+            T result = binding.readers.apply(type).readValue(tokens);
             if (result == null) {
                 throw new JsonException("expected a " + type.getSimpleName() + " but found null");
             }
@@ -147,7 +148,7 @@ public final class JavaBinding {
 
     /** The names of the fields that a record or bean takes. None if it may take any, as a map does. */
     public static Set<String> propertiesOf(Class<?> type) {
-        return current.properties.get(type);
+        return current.properties.apply(type);
     }
 
     private static Set<String> findProperties(ObjectMapper mapper, Class<?> type) {
@@ -174,12 +175,12 @@ public final class JavaBinding {
         }
     }
 
-    private static <T> ClassValue<T> perType(Function<Class<?>, T> make) {
-        return new ClassValue<>() {
-            @Override
-            protected T computeValue(Class<?> type) {
-                return make.apply(type);
-            }
+    /** A {@code ClassValue} would leave the mapper on the JDK's classes, and with it a restarted application's class loader. */
+    private static <T> Function<Class<?>, T> perType(Function<Class<?>, T> make) {
+        Map<Class<?>, T> made = new ConcurrentHashMap<>();
+        return type -> {
+            T known = made.get(type);
+            return known == null ? made.computeIfAbsent(type, make) : known;
         };
     }
 
