@@ -29,6 +29,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.springframework.beans.factory.DisposableBean;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.SmartLifecycle;
+import org.springframework.context.event.ContextClosedEvent;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RestController;
 
@@ -193,6 +194,21 @@ class LifecycleIT {
             machine.system().terminate();
             join(machine.termination().handle((done, problem) -> true));
             assertThat(healthReadinessLiveness(context)).containsExactly(503, 503, 503);
+        }
+    }
+
+    @Test
+    void withNoWebServerAMachineThatFailsClosesTheApplication() {
+        CompletableFuture<Boolean> closed = new CompletableFuture<>();
+        try (var context = Shop.application(data, Till.class).run()) {
+            context.addApplicationListener(event -> {
+                if (event instanceof ContextClosedEvent) {
+                    closed.complete(true);
+                }
+            });
+            context.getBean(Machine.class).system().terminate();
+
+            assertThat(join(closed)).isTrue();
         }
     }
 

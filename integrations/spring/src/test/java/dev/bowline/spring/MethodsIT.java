@@ -31,6 +31,7 @@ import org.springframework.aop.support.AopUtils;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
+import org.springframework.context.annotation.Bean;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.stereotype.Component;
 import org.springframework.transaction.PlatformTransactionManager;
@@ -154,6 +155,27 @@ class MethodsIT {
                             List.of("after", new Order(2)), List.of("order.charged", new Charged("paid 2")));
             assertThat(join(machine.bookmarks())).containsKeys("bowline:reader/orders", "bowline:reader/receipts");
             assertThat(output.getAll()).doesNotContain("through the outbox");
+        }
+    }
+
+    static class BehindAnInterface {
+        @Bean
+        AutoCloseable till() {
+            class Closing extends Shop.Till implements AutoCloseable {
+                @Override
+                public void close() {}
+            }
+            return new Closing();
+        }
+    }
+
+    @Test
+    void lazyInitializationHidesNoMethodBehindAnInterface() {
+        try (var context = Shop.application(data, BehindAnInterface.class)
+                .properties("spring.main.lazy-initialization=true")
+                .run()) {
+            assertThat(order(context.getBean(Machine.class), "k", 5).result(Charged.class))
+                    .isEqualTo(new Charged("paid 5"));
         }
     }
 }

@@ -14,6 +14,7 @@ import dev.bowline.spring.BowlineFunction;
 import dev.bowline.spring.BowlineListener;
 import java.lang.annotation.Annotation;
 import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -24,6 +25,8 @@ import java.util.function.Consumer;
 import org.reactivestreams.Publisher;
 import org.springframework.aop.framework.autoproxy.AutoProxyUtils;
 import org.springframework.aop.scope.ScopedProxyUtils;
+import org.springframework.beans.factory.annotation.AnnotatedBeanDefinition;
+import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.convert.DurationStyle;
 import org.springframework.core.MethodIntrospector;
@@ -66,6 +69,14 @@ final class AnnotatedMethods {
 
     List<NamedReader> listenersOf(ManagedMachine machine) {
         return listeners.getOrDefault(machine, List.of());
+    }
+
+    /** Whether only the bean itself can show its methods, as when a {@code @Bean} method gives an interface. Spring's own have none. */
+    static boolean mayHide(BeanDefinition definition, Class<?> declaredType) {
+        return (Modifier.isAbstract(declaredType.getModifiers()) || declaredType == Object.class)
+                && definition instanceof AnnotatedBeanDefinition annotated
+                && annotated.getFactoryMethodMetadata() != null
+                && !annotated.getFactoryMethodMetadata().getDeclaringClassName().startsWith("org.springframework.");
     }
 
     private <A extends Annotation> void forEach(Class<A> annotationType, Consumer<Found<A>> action) {

@@ -4,6 +4,7 @@ import dev.bowline.spring.BowlineProperties;
 import io.micrometer.core.instrument.MeterRegistry;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.boot.LazyInitializationExcludeFilter;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.availability.ApplicationAvailabilityAutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
@@ -12,6 +13,7 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
 import org.springframework.boot.availability.ApplicationAvailability;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.boot.sql.init.dependency.DependsOnDatabaseInitialization;
+import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
 import org.springframework.core.env.Environment;
@@ -43,6 +45,16 @@ public final class BowlineAutoConfiguration {
     @ConditionalOnMissingBean(ApplicationAvailability.class)
     MachineAvailability applicationAvailability(Machines machines) {
         return new MachineAvailability(machines);
+    }
+
+    @Bean
+    Companion bowlineCloseOnFailure(Machines machines, ConfigurableApplicationContext context) {
+        return new CloseOnFailure(machines, context);
+    }
+
+    @Bean
+    static LazyInitializationExcludeFilter bowlineEagerBeans() {
+        return (name, definition, type) -> AnnotatedMethods.mayHide(definition, type);
     }
 
     @Bean
