@@ -9,6 +9,7 @@ import dev.bowline.actors.NamedReader;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.nio.CharBuffer;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -133,7 +134,7 @@ class SettingsTest {
                     "ssl.truststore.location",
                     "none.p12",
                     "ssl.truststore.password",
-                    new StringBuilder("sesame")));
+                    CharBuffer.wrap("sesame")));
 
             assertThatThrownBy(clients::admin)
                     .hasMessageContaining("Failed to load SSL keystore none.p12")
