@@ -151,4 +151,12 @@ class IdempotencyKeyTest {
         }
         assertThat(keysOn(original, "x")).hasSize(4).doesNotHaveDuplicates().containsAll(first);
     }
+
+    @Test
+    void aLaterReleaseDerivesTheSameKeys() {
+        send(original, "id", null, "order", "{}");
+        send(original, null, new Bookmark("feed", 1, json("{}")), "order", "{}");
+        assertThat(keysOn(original, "x"))
+                .containsExactly("429eab8e-1cfe-6caa-98b8-f172c747eb09", "e3f3c39e-2640-c06d-b209-b5a3cefccdb1");
+    }
 }
