@@ -45,12 +45,10 @@ import java.util.stream.Stream;
  * modules get a mapper of their own, which a value reaches only through one of the {@linkplain ApplicationTypes application's types}.
  */
 public final class JavaBinding {
-    private static final JavaBinding PLAIN = plain();
-
     /** By installation, oldest first. */
     private static final Map<Object, List<? extends Module>> INSTALLED = new LinkedHashMap<>();
 
-    private static volatile JavaBinding current = PLAIN;
+    private static volatile JavaBinding current = plain();
 
     private final ObjectMapper own;
     private final ObjectMapper application;
@@ -78,7 +76,7 @@ public final class JavaBinding {
     private static JavaBinding with(Stream<List<? extends Module>> installations) {
         List<Module> modules = installations.<Module>flatMap(List::stream).toList();
         if (modules.isEmpty()) {
-            return PLAIN;
+            return plain();
         }
         Module keeping = ApplicationTypes.keepingJdkForms(mapper(List.of()));
         ObjectMapper application =
@@ -180,7 +178,12 @@ public final class JavaBinding {
         Map<Class<?>, T> made = new ConcurrentHashMap<>();
         return type -> {
             T known = made.get(type);
-            return known == null ? made.computeIfAbsent(type, make) : known;
+            if (known == null) {
+                // Outside the map's lock, since it initialises users' classes, which may bind values themselves.
+                known = make.apply(type);
+                made.put(type, known);
+            }
+            return known;
         };
     }
 
