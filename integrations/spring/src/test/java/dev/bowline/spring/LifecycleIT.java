@@ -198,7 +198,7 @@ class LifecycleIT {
     }
 
     @Test
-    void withNoWebServerAMachineThatFailsClosesTheApplication() {
+    void withNoWebServerAMachineThatEndsClosesTheApplication() {
         CompletableFuture<Boolean> closed = new CompletableFuture<>();
         try (var context = Shop.application(data, Till.class).run()) {
             context.addApplicationListener(event -> {

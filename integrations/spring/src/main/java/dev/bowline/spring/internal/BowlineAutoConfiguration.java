@@ -48,8 +48,8 @@ public final class BowlineAutoConfiguration {
     }
 
     @Bean
-    Companion bowlineCloseOnFailure(Machines machines, ConfigurableApplicationContext context) {
-        return new CloseOnFailure(machines, context);
+    Companion bowlineCloseWithMachine(Machines machines, ConfigurableApplicationContext context) {
+        return new CloseWithMachine(machines, context);
     }
 
     @Bean

@@ -6,15 +6,15 @@ import org.slf4j.LoggerFactory;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.util.ClassUtils;
 
-/** An application with no web server has no liveness probe. So it ends when a machine fails, and its supervisor can start it again. */
-final class CloseOnFailure implements Companion {
-    private static final Logger LOG = LoggerFactory.getLogger(CloseOnFailure.class);
+/** An application with no web server has no liveness probe. So it ends when a machine does, and its supervisor can start it again. */
+final class CloseWithMachine implements Companion {
+    private static final Logger LOG = LoggerFactory.getLogger(CloseWithMachine.class);
 
     private final Machines machines;
     private final ConfigurableApplicationContext context;
     private CompletableFuture<String> ended = new CompletableFuture<>();
 
-    CloseOnFailure(Machines machines, ConfigurableApplicationContext context) {
+    CloseWithMachine(Machines machines, ConfigurableApplicationContext context) {
         this.machines = machines;
         this.context = context;
     }
