@@ -46,7 +46,7 @@ public interface Feed {
      * MachineException} if the machine has ended.
      *
      * @param upTo the source has nothing more from before this time, so deadlines up to it may fire. {@link Instant#MAX} holds none back.
-     * Later ones wait until the feed says more, or has been silent for {@code bowline.deadline-hold}
+     * Later ones wait until the feed says more, or has been silent and {@linkplain Machine#attendFeeds unattended} for {@code bowline.deadline-hold}
      */
     CompletionStage<Done> send(List<Item> items, long next, Instant upTo, Refusals refusals);
 }

@@ -77,7 +77,7 @@ final class FeedIntake {
 
     int renew(Operation.RenewHolds renewal) {
         int renewed = holds.feeds()
-                .renew(renewal.source(), renewal.untilTold(), setup.clock().now());
+                .renew(renewal.source(), renewal.joining(), setup.clock().now());
         alarm.holdsMoved();
         return renewed;
     }

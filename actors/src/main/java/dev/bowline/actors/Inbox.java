@@ -93,7 +93,7 @@ final class Inbox {
 
     /** Admits a submission from the backlog of a source. */
     void offer(Submission submission, String source, MachineState.Intake taken, Instant now, Consumer<Reply> reply) {
-        offer(new MachineState.Stamped(submission, now, holds.horizon(now, source, taken.time()), taken), reply);
+        offer(holds.stamp(submission, now, source, taken), reply);
     }
 
     private void offer(MachineState.Stamped stamped, Consumer<Reply> reply) {
@@ -103,8 +103,7 @@ final class Inbox {
 
     /** The submission at the time that it is now. */
     MachineState.Stamped stamp(Submission submission) {
-        Instant now = clock.now();
-        return new MachineState.Stamped(submission, now, holds.horizon(now), null);
+        return holds.stamp(submission, clock.now());
     }
 
     void enqueue(Submission submission, Consumer<Outcome> settled) {
@@ -209,8 +208,7 @@ final class Inbox {
     /** A hold that ran out while the log was failing to write must not let a deadline fire ahead of the backlogs that come again. */
     private Pending heldAgain(Pending pending) {
         MachineState.Stamped old = pending.stamped();
-        MachineState.Stamped held =
-                new MachineState.Stamped(old.submission(), old.time(), holds.horizon(old.time()), old.taken());
+        MachineState.Stamped held = holds.stamp(old.submission(), old.time());
         return new Pending(held, pending.bytes(), pending.footprint(), pending.reply(), pending.settled());
     }
 

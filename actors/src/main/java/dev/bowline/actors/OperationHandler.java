@@ -133,7 +133,7 @@ final class OperationHandler {
             followers.follow(follow.sequence(), asked::complete);
         } else if (operation instanceof Operation.ReadHealth) {
             asked.complete(health());
-        } else if (inbox.questions() + answering.get() + alarm.waiters() + courier.waiters() + retention.waiters()
+        } else if (inbox.questions() + answering.get() + waitersLike(operation)
                 < setup.settings().inboxSubmissions()) {
             handleInTurn(asked);
         } else {
@@ -143,6 +143,16 @@ final class OperationHandler {
                             "too many callers are waiting (bowline.limits.inbox-submissions)",
                             null));
         }
+    }
+
+    /** These may wait for long, so they count only against their own kind. Another operation may be what releases them. */
+    private int waitersLike(Operation<?> operation) {
+        if (operation instanceof Operation.AwaitQuiescence) {
+            return alarm.waiters();
+        } else if (operation instanceof Operation.AwaitForwarded) {
+            return courier.waiters();
+        }
+        return operation instanceof Operation.TrimLog ? retention.waiters() : 0;
     }
 
     private boolean hasStarted() {

@@ -174,7 +174,8 @@ public final class Audit {
                 // Timers fire only where the log has them. TimerAudit judges that.
                 Instant horizon = submission instanceof Submission.Tick ? wave.time() : Instant.ofEpochSecond(-3600);
                 assertThat(state.step(
-                                        List.of(new MachineState.Stamped(submission, wave.time(), horizon, null)),
+                                        List.of(new MachineState.Stamped(
+                                                submission, wave.time(), horizon, horizon, null)),
                                         ONE_WAVE)
                                 .commit()
                                 .map(commit -> commit.entries().toList()))

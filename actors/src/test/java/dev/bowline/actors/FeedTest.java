@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.pekko.Done;
@@ -258,38 +259,26 @@ class FeedTest {
         time.pass(Duration.ofSeconds(2));
         assertThat(feed.position()).isBetween(1L, 399L);
 
-        attendThrough("f", () -> {
-            for (int round = 0; round < 200 && !sent.isDone(); round++) {
-                rig.clock.advance(Duration.ofMinutes(1));
-                time.pass(Duration.ofSeconds(1));
-            }
-        });
+        machine.attendFeeds("f");
+        for (int round = 0; round < 200 && !sent.isDone(); round++) {
+            rig.clock.advance(Duration.ofMinutes(1));
+            time.pass(Duration.ofSeconds(1));
+        }
         assertThat(sent).isCompleted();
         assertThat(keysOf("placed")).hasSize(400).doesNotHaveDuplicates();
     }
 
-    /** While a feed is attended the system is never idle. */
-    private void attendThrough(String name, Runnable steps) {
+    private Cancellable attend(String name) {
         Cancellable attending = machine.attendFeeds(name);
-        try {
-            steps.run();
-        } finally {
-            attending.cancel();
-        }
-    }
-
-    /** The clock jumps between two renewals, as it does when a process is paused. */
-    private void jump(int minutes) {
-        VirtualTime time = new VirtualTime(stepped);
-        time.pass(Duration.ofMillis(100));
-        rig.clock.advance(Duration.ofMinutes(minutes));
-        time.pass(Duration.ofMillis(100));
+        stepped.runUntilIdle();
+        return attending;
     }
 
     @Test
     void feedsThatAreAttendedHoldDeadlinesThroughAPauseOfTheProcess() {
         placeTwoAndCrash("topic/0", "topical");
-        attendThrough("topic", () -> jump(5));
+        attend("topic");
+        pass(5);
         send(open("topic/0"), 1, minute(65), List.of(item(0, 9, "a", "paid")));
 
         assertThat(keysOf("shipped")).containsExactly("a");
@@ -297,9 +286,15 @@ class FeedTest {
     }
 
     @Test
-    void aHoldRunsOutOnceItsFeedIsNoLongerAttended() {
+    void aHoldRunsOutOnceTheLastWhoAttendedItsFeedHasLeft() {
         placeTwoAndCrash("f");
-        attendThrough("f", () -> jump(30));
+        Cancellable old = attend("f");
+        Cancellable next = attend("f");
+        old.cancel();
+        old.cancel();
+        stepped.runUntilIdle();
+        pass(30);
+        next.cancel();
         stepped.runUntilIdle();
         pass(1);
         assertThat(keysOf("lapsed")).isEmpty();
@@ -313,7 +308,8 @@ class FeedTest {
         stepped.kill(machine);
         machine = start("deadline-hold = 0s");
         send(open("f"), 1, minute(0), List.of(item(0, 0, "a", "placed")));
-        attendThrough("f", () -> jump(10));
+        attend("f");
+        pass(10);
 
         assertThat(keysOf("lapsed")).containsExactly("a");
     }
@@ -324,6 +320,22 @@ class FeedTest {
         stepped.await(machine.dropBookmark("bowline:feed/f"));
         stepped.runUntilIdle();
 
+        assertThat(keysOf("lapsed")).containsExactly("a", "b");
+    }
+
+    @Test
+    void thoseWhoWaitForAHeldDeadlineDoNotLockOutTheFeedThatHoldsIt() {
+        placeTwoAndCrash("f");
+        stepped.kill(machine);
+        machine = start("limits.inbox-submissions = 2");
+        stepped.await(machine.started());
+        List<CompletionStage<Done>> waiting = List.of(machine.quiescence("a"), machine.quiescence("b"));
+        stepped.runUntilIdle();
+        assertThatThrownBy(() -> stepped.await(machine.quiescence("c"))).hasMessageContaining("too many callers");
+
+        assertThat(stepped.await(machine.state("a")).clews()).hasSize(1);
+        send(open("f"), 0, minute(60), List.of());
+        waiting.forEach(stepped::await);
         assertThat(keysOf("lapsed")).containsExactly("a", "b");
     }
 }

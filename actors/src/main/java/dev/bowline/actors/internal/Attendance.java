@@ -3,68 +3,57 @@ package dev.bowline.actors.internal;
 import dev.bowline.actors.Machine;
 import dev.bowline.core.internal.log.Positions;
 import java.time.Duration;
-import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.pekko.actor.Cancellable;
 import org.apache.pekko.actor.typed.ActorSystem;
 
 /**
- * Keeps some feeds' holds alive, for {@link Machine#attendFeeds}. A log in this JVM is sure to hear when that ends, so it waits to
- * be told. One in a cluster goes by renewals, since this node may die.
+ * Keeps some feeds' holds alive, for {@link Machine#attendFeeds}. A log in this JVM is sure to hear when that ends, so it is told only
+ * of the beginning and the end. Those of a cluster go by renewals, since this node may die.
  */
 final class Attendance implements Cancellable {
     private static final Duration RENEW_EVERY = Duration.ofSeconds(1);
 
-    private final String source;
-    private final List<Machine> logs;
-    private final Set<Machine> asked = ConcurrentHashMap.newKeySet();
-    private final Cancellable renewing;
+    private final Runnable end;
+    private final AtomicBoolean hasEnded = new AtomicBoolean();
 
-    private Attendance(Machine machine, String name) {
-        this.source = Positions.FEED + name;
-        this.logs = machine.partitions();
-        ActorSystem<?> system = machine.system();
-        this.renewing = system.scheduler()
-                .scheduleWithFixedDelay(RENEW_EVERY, RENEW_EVERY, this::renew, system.executionContext());
+    private Attendance(Runnable end) {
+        this.end = end;
     }
 
-    static Attendance begin(Machine machine, String name) {
-        Attendance attendance = new Attendance(machine, name);
-        attendance.tellLocalLog(true);
-        return attendance;
-    }
-
-    /** Each log is told by itself, so that one which is away silences the feeds on no other. */
-    private synchronized void renew() {
-        if (!isCancelled()) {
-            logs.stream()
-                    .filter(asked::add)
-                    .forEach(log ->
-                            tell(log, log instanceof LogWriter).whenComplete((done, problem) -> asked.remove(log)));
+    static Cancellable begin(Machine machine, String name) {
+        String source = Positions.FEED + name;
+        if (machine instanceof LogWriter) {
+            tell(machine, source, 1);
+            return new Attendance(() -> tell(machine, source, -1));
         }
+        // Each log is told by itself, so that one which is away silences the feeds on no other.
+        Set<Machine> asked = ConcurrentHashMap.newKeySet();
+        Runnable renew = () -> machine.partitions().stream()
+                .filter(asked::add)
+                .forEach(log -> tell(log, source, 0).whenComplete((done, problem) -> asked.remove(log)));
+        ActorSystem<?> system = machine.system();
+        return system.scheduler().scheduleWithFixedDelay(RENEW_EVERY, RENEW_EVERY, renew, system.executionContext());
     }
 
-    private void tellLocalLog(boolean untilTold) {
-        logs.stream().filter(LogWriter.class::isInstance).forEach(log -> tell(log, untilTold));
-    }
-
-    private CompletionStage<Integer> tell(Machine log, boolean untilTold) {
-        return ((AbstractMachine) log).ask(new Operation.RenewHolds(source, untilTold));
+    private static CompletionStage<Integer> tell(Machine log, String source, int joining) {
+        return ((AbstractMachine) log).ask(new Operation.RenewHolds(source, joining));
     }
 
     @Override
-    public synchronized boolean cancel() {
-        boolean ends = renewing.cancel();
+    public boolean cancel() {
+        boolean ends = hasEnded.compareAndSet(false, true);
         if (ends) {
-            tellLocalLog(false);
+            end.run();
         }
         return ends;
     }
 
     @Override
     public boolean isCancelled() {
-        return renewing.isCancelled();
+        return hasEnded.get();
     }
 }

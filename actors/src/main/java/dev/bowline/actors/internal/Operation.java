@@ -200,7 +200,7 @@ public sealed interface Operation<R> {
             @Nullable String refusal) {}
 
     /** As {@link dev.bowline.core.internal.step.FeedHolds#renew}. */
-    record RenewHolds(String source, boolean untilTold) implements Operation<Integer> {}
+    record RenewHolds(String source, int joining) implements Operation<Integer> {}
 
     /** As {@link Submission.SetBookmark}. The result is the source's bookmark once that is durable. */
     record SetBookmark(Bookmark bookmark, boolean replaces) implements Operation<Bookmark> {}

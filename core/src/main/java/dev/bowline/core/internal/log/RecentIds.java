@@ -9,7 +9,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The latest submission ids of a log. It keeps more than its window while a source is behind, since that may send again what it
+ * The latest submission ids of a log. It keeps more than its window while a node is behind, since that may send again what it
  * has had no reply to, however much others have written meanwhile.
  */
 public final class RecentIds {
@@ -22,10 +22,10 @@ public final class RecentIds {
     private final StateSize size;
     private final Map<String, Seen> ids = new LinkedHashMap<>();
 
-    /** Every source has had its replies for what is before this offset. */
+    /** Every node has had its replies for what is before this offset. */
     private long answeredBefore = Long.MAX_VALUE;
 
-    /** Where the log ended at a time that the sources have yet to pass; null if they are not behind. */
+    /** Where the log ended at a time that the nodes have yet to pass; null if they are not behind. */
     private @Nullable Instant markTime;
 
     private long markOffset;
@@ -35,12 +35,12 @@ public final class RecentIds {
         this.size = size;
     }
 
-    /** Call before a submission is judged, with its time, its horizon, and where the log ends. */
-    public void sourcesAreAt(Instant horizon, Instant now, long nextOffset) {
-        if (!horizon.isBefore(now)) {
+    /** Call before a submission is judged, with how far the nodes have had their replies, its time, and where the log ends. */
+    public void nodesAreAt(Instant answered, Instant now, long nextOffset) {
+        if (!answered.isBefore(now)) {
             answeredBefore = Long.MAX_VALUE;
             markTime = null;
-        } else if (markTime == null || horizon.isAfter(markTime)) {
+        } else if (markTime == null || answered.isAfter(markTime)) {
             answeredBefore = markTime == null ? 0 : markOffset;
             markTime = now;
             markOffset = nextOffset;
@@ -60,7 +60,7 @@ public final class RecentIds {
         trim();
     }
 
-    /** Forgets what is beyond the window, and no source may send again. */
+    /** Forgets what is beyond the window, and no node may send again. */
     private void trim() {
         while (ids.size() > window) {
             Map.Entry<String, Seen> oldest = ids.entrySet().iterator().next();

@@ -1,5 +1,6 @@
 package dev.bowline.core.internal.step;
 
+import dev.bowline.core.internal.log.Submission;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
@@ -47,14 +48,23 @@ public final class DeadlineHolds {
         upSince = now;
     }
 
-    /** The latest due time that may fire now. */
-    public Instant horizon(Instant now) {
-        return horizon(now, null, now);
-    }
-
     /** The latest due time that may fire before a submission that this source took at that time. It sends in order. */
     public Instant horizon(Instant now, @Nullable String source, Instant taken) {
         return earlier(horizonOfNodes(now, source, taken), feeds.horizon(now, source, taken));
+    }
+
+    /** A submission that was made here, under the holds that there are. */
+    public MachineState.Stamped stamp(Submission submission, Instant now) {
+        return stamp(submission, now, null, null);
+    }
+
+    /** One from the backlog of a source. */
+    public MachineState.Stamped stamp(
+            Submission submission, Instant now, @Nullable String source, MachineState.@Nullable Intake intake) {
+        Instant taken = intake == null ? now : intake.time();
+        Instant ofNodes = horizonOfNodes(now, source, taken);
+        return new MachineState.Stamped(
+                submission, now, earlier(ofNodes, feeds.horizon(now, source, taken)), ofNodes, intake);
     }
 
     private Instant horizonOfNodes(Instant now, @Nullable String source, Instant taken) {

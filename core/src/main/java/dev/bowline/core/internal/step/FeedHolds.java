@@ -31,7 +31,7 @@ public final class FeedHolds {
     private final TreeSet<Hold> holding =
             new TreeSet<>(Comparator.comparing(Hold::upTo).thenComparing(Hold::source));
 
-    private final Set<String> attended = new HashSet<>();
+    private final Map<String, Integer> attendants = new HashMap<>();
     private final Set<String> shutOut = new HashSet<>();
     private final Set<String> runOut = new TreeSet<>();
 
@@ -58,11 +58,12 @@ public final class FeedHolds {
     /**
      * The feed of this name, and those that go on from it with a slash, are still as far as they last said.
      *
-     * @param untilTold whether that stands until the next call for this name
-     * @return how many they are
+     * @param joining by how many those in this process who attend them change
+     * @return how many feeds they are
      */
-    public int renew(String name, boolean untilTold, Instant now) {
-        boolean unused = untilTold ? attended.add(name) : attended.remove(name);
+    public int renew(String name, int joining, Instant now) {
+        attendants.merge(name, joining, Integer::sum);
+        attendants.remove(name, 0);
         List<Hold> holds = bySource.values().stream()
                 .filter(hold -> covers(name, hold.source()))
                 .toList();
@@ -114,7 +115,7 @@ public final class FeedHolds {
     }
 
     private boolean isAttended(String source) {
-        return !shutOut.contains(source) && attended.stream().anyMatch(name -> covers(name, source));
+        return !shutOut.contains(source) && attendants.keySet().stream().anyMatch(name -> covers(name, source));
     }
 
     private static boolean covers(String name, String source) {

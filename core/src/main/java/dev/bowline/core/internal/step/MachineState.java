@@ -63,12 +63,14 @@ public final class MachineState {
      * A submission, and when it was accepted: to the millisecond, as journals and snapshots keep it.
      *
      * @param horizon the timers that are due by this time fire before it; see {@link DeadlineHolds}
+     * @param answered every node has had the replies to what it took before this time
      * @param taken if it comes from a source's backlog, how that took it
      */
     public record Stamped(
             Submission submission,
             Instant time,
             Instant horizon,
+            Instant answered,
             @Nullable Intake taken) {
         public Stamped {
             time = Instant.ofEpochMilli(time.toEpochMilli());
@@ -76,7 +78,7 @@ public final class MachineState {
 
         /** One for which no deadline is held back. */
         public Stamped(Submission submission, Instant time) {
-            this(submission, time, time, null);
+            this(submission, time, time, time, null);
         }
     }
 
@@ -191,9 +193,8 @@ public final class MachineState {
 
     /** A log is told which partition it is as soon as its start has been taken, and so before any fact. */
     private Outcome take(Stamped next, CommitDraft draft, Writer writer) {
-        Instant horizon = postponements.horizonOf(next);
-        firings.taken(next, horizon);
-        log.ids().sourcesAreAt(horizon, next.time(), log.nextOffset());
+        firings.taken(next, postponements.horizonOf(next));
+        log.ids().nodesAreAt(next.answered(), next.time(), log.nextOffset());
         LogState.Decision decision = decide(next.submission(), writer);
         Outcome outcome = next.taken() == null
                 ? draft.take(decision, next)

@@ -13,7 +13,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import java.util.function.BiFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -40,11 +39,12 @@ class DeadlineHoldsTest {
     private MachineState.Stamped from(String source, int taken, int now, String type, String... keys) {
         List<Emission> facts =
                 Stream.of(keys).map(key -> Emission.fact(key, type, Map.of())).toList();
-        return new MachineState.Stamped(
-                new Submission.Emissions(facts, null, null),
-                at(now),
-                holds.horizon(at(now), source, at(taken)),
-                new MachineState.Intake(at(taken), now));
+        return holds.stamp(
+                new Submission.Emissions(facts, null, null), at(now), source, new MachineState.Intake(at(taken), now));
+    }
+
+    private Instant horizonAt(int now) {
+        return holds.stamp(new Submission.Tick(), at(now)).horizon();
     }
 
     private MachineState.Stepped step(MachineState.Stamped... group) {
@@ -86,7 +86,7 @@ class DeadlineHoldsTest {
     @Test
     void nothingIsWrittenBehindARefusalOnItsKeyInTheSameBatch() {
         MachineState.Stamped refused = new MachineState.Stamped(
-                new Submission.Dismissal("new", 0), at(2), at(1), new MachineState.Intake(at(1), 2));
+                new Submission.Dismissal("new", 0), at(2), at(1), at(1), new MachineState.Intake(at(1), 2));
 
         MachineState.Stepped first =
                 step(refused, refused, from("a", 1, 2, "note", "new"), from("a", 1, 2, "note", "k"));
@@ -105,7 +105,7 @@ class DeadlineHoldsTest {
     void aTimelyFactThatWaitsBehindARefusalKeepsItsDeadlineFromFiring() {
         holds.report("b", Instant.MAX);
         MachineState.Stamped refused = new MachineState.Stamped(
-                new Submission.Dismissal("k", 0), at(30), at(4), new MachineState.Intake(at(4), 30));
+                new Submission.Dismissal("k", 0), at(30), at(4), at(4), new MachineState.Intake(at(4), 30));
 
         MachineState.Stepped first = step(refused, from("a", 5, 30, "pay", "k"), from("a", 20, 30, "note", "third"));
 
@@ -114,29 +114,38 @@ class DeadlineHoldsTest {
         assertThat(results(step(from("a", 5, 31, "pay", "k")))).containsExactly("k paid");
     }
 
+    private Outcome send(String id, int now) {
+        Submission note = new Submission.Emissions(List.of(Emission.fact("x", "note", Map.of())), id, null);
+        return step(holds.stamp(note, at(now))).outcomes().get(0);
+    }
+
     @Test
-    void idsBeyondTheWindowAreKeptUntilEverySourceHasHadItsReplies() {
-        BiFunction<String, Integer, Outcome> send = (id, now) -> step(new MachineState.Stamped(
-                        new Submission.Emissions(List.of(Emission.fact("x", "note", Map.of())), id, null),
-                        at(now),
-                        holds.horizon(at(now)),
-                        null))
-                .outcomes()
-                .get(0);
-        Outcome first = send.apply("unanswered", 1);
-        assertThat(IntStream.range(0, 300).mapToObj(n -> send.apply("other " + n, 2)))
-                .doesNotHaveDuplicates();
+    void noIdIsKeptForAFeedThatIsBehind() {
+        holds.report("a", Instant.MAX);
+        holds.report("b", Instant.MAX);
+        holds.feeds().report("feed", at(0), at(1));
+        Outcome first = send("old", 1);
+        IntStream.range(0, 300).forEach(n -> send("other " + n, 20));
+
+        assertThat(send("old", 21)).isNotEqualTo(first);
+        assertThat(horizonAt(21)).isEqualTo(at(0));
+    }
+
+    @Test
+    void idsBeyondTheWindowAreKeptUntilEveryNodeHasHadItsReplies() {
+        Outcome first = send("unanswered", 1);
+        assertThat(IntStream.range(0, 300).mapToObj(n -> send("other " + n, 2))).doesNotHaveDuplicates();
         long held = bench.state.footprint();
 
-        assertThat(send.apply("unanswered", 3)).isEqualTo(first);
+        assertThat(send("unanswered", 3)).isEqualTo(first);
 
         for (int now = 4; now < 7; now++) {
             holds.report("a", at(now - 1));
             holds.report("b", at(now - 1).plusMillis(1));
-            assertThat(send.apply("later " + now, now)).isInstanceOf(Outcome.Appended.class);
+            assertThat(send("later " + now, now)).isInstanceOf(Outcome.Appended.class);
         }
         assertThat(bench.state.footprint()).isLessThan(held);
-        assertThat(send.apply("unanswered", 7)).isNotEqualTo(first);
+        assertThat(send("unanswered", 7)).isNotEqualTo(first);
     }
 
     @Test
@@ -144,8 +153,8 @@ class DeadlineHoldsTest {
         holds.up(at(50));
 
         assertThat(holds.releaseOf(at(10))).isEqualTo(at(150));
-        assertThat(holds.horizon(at(149))).isBefore(at(10));
-        assertThat(holds.horizon(at(150))).isEqualTo(at(50));
+        assertThat(horizonAt(149)).isBefore(at(10));
+        assertThat(horizonAt(150)).isEqualTo(at(50));
         assertThat(holds.releaseOf(at(70))).isEqualTo(at(170));
     }
 
@@ -154,7 +163,7 @@ class DeadlineHoldsTest {
         holds.up(at(0));
         holds.down();
 
-        assertThat(holds.horizon(at(1000))).isBefore(at(10));
+        assertThat(horizonAt(1000)).isBefore(at(10));
         assertThat(holds.releaseOf(at(10))).isEqualTo(Instant.MAX);
     }
 
@@ -164,6 +173,6 @@ class DeadlineHoldsTest {
         holds.report("b", Instant.MAX);
 
         assertThat(holds.releaseOf(at(10))).isEqualTo(at(10));
-        assertThat(holds.horizon(at(30))).isEqualTo(at(12));
+        assertThat(horizonAt(30)).isEqualTo(at(12));
     }
 }

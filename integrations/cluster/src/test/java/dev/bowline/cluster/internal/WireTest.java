@@ -118,7 +118,7 @@ class WireTest {
                                 Long.MAX_VALUE,
                                 Instant.MAX),
                         new Operation.BatchResult(7, 1, false, true, "too large")),
-                new Exchange<>(new Operation.RenewHolds("bowline:feed/f", false), 3),
+                new Exchange<>(new Operation.RenewHolds("bowline:feed/f", 0), 3),
                 new Exchange<>(new Operation.AwaitForwarded("a", Long.MAX_VALUE), new Operation.Forwarded(7, 2)),
                 new Exchange<>(new Operation.TrimLog(TIME, true), new Trim(1, 1L << 40, 2, 3, List.of("mailer"))),
                 new Exchange<>(new Operation.TrimLog(Instant.MIN, false), new Trim(0, 0, 0, 0, List.of())),
