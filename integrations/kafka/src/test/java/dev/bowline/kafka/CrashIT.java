@@ -51,8 +51,12 @@ class CrashIT extends OnABroker {
                     results.await(results.await(0).size() + 1);
                     if (life == 2) {
                         broker.kill();
-                        assertThat(reasonOnce(bystander, UNAVAILABLE)).contains("TimeoutException");
-                        broker.start();
+                        try {
+                            assertThat(reasonOnce(bystander, UNAVAILABLE))
+                                    .containsPattern("(?i)cannot read .*time(d )?out");
+                        } finally {
+                            broker.start();
+                        }
                         broker.send(Shop.numbered(in, sent, sent += ROUND));
                         results.await(sent - ROUND + 1);
                     } else if (life == 3) {
