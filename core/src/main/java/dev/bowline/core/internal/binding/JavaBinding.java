@@ -24,6 +24,8 @@ import com.fasterxml.jackson.databind.introspect.BeanPropertyDefinition;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.module.SimpleModule;
 import com.fasterxml.jackson.databind.type.LogicalType;
+import com.fasterxml.jackson.databind.util.LRUMap;
+import com.fasterxml.jackson.databind.util.LookupCache;
 import com.fasterxml.jackson.databind.util.TokenBuffer;
 import com.fasterxml.jackson.datatype.jdk8.Jdk8Module;
 import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
@@ -36,7 +38,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -45,6 +46,8 @@ import java.util.stream.Stream;
  * modules get a mapper of their own, which a value reaches only through one of the {@linkplain ApplicationTypes application's types}.
  */
 public final class JavaBinding {
+    private static final int CACHED_TYPES_MAX = 4096;
+
     /** By installation, oldest first. */
     private static final Map<Object, List<? extends Module>> INSTALLED = new LinkedHashMap<>();
 
@@ -175,11 +178,11 @@ public final class JavaBinding {
 
     /** A {@code ClassValue} would leave the mapper on the JDK's classes, and with it a restarted application's class loader. */
     private static <T> Function<Class<?>, T> perType(Function<Class<?>, T> make) {
-        Map<Class<?>, T> made = new ConcurrentHashMap<>();
+        LookupCache<Class<?>, T> made = new LRUMap<>(16, CACHED_TYPES_MAX);
         return type -> {
             T known = made.get(type);
             if (known == null) {
-                // Outside the map's lock, since it initialises users' classes, which may bind values themselves.
+                // Under no lock, since it initialises users' classes, which may bind values themselves.
                 known = make.apply(type);
                 made.put(type, known);
             }
