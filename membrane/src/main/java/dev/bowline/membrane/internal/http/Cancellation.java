@@ -11,9 +11,11 @@ public final class Cancellation {
     /** What the work comes to. Cancelling that cancels the work. */
     public static <T, R> CompletableFuture<R> handle(
             CompletableFuture<T> work, Function<T, R> onValue, Function<Throwable, R> onFailure) {
-        return cancelling(
-                work,
-                work.handle((value, problem) -> problem == null ? onValue.apply(value) : onFailure.apply(problem)));
+        CompletableFuture<R> outcome =
+                work.handle((value, problem) -> problem == null ? onValue.apply(value) : onFailure.apply(problem));
+        // The result must be a plain future. One made from the HTTP client's aborts the exchange before it counts as
+        // cancelled, so the abort's failure could complete it first.
+        return cancelling(work, CompletableFuture.completedFuture(null).thenCompose(nothing -> outcome));
     }
 
     /** The result, which from now on interrupts the work if it is cancelled. */
