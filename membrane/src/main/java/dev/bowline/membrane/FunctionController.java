@@ -7,6 +7,7 @@ import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonException;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.membrane.internal.LogContext;
+import dev.bowline.membrane.internal.http.Cancellation;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.FutureTask;
@@ -86,13 +87,8 @@ public final class FunctionController<T> implements Controller {
         FutureTask<Boolean> call = new FutureTask<>(
                 () -> LogContext.run(context.machineId(), request.key(), request.uid(), () -> call(request, answer)),
                 true);
-        CompletionStage<Answer> unused = answer.whenComplete((result, problem) -> {
-            if (answer.isCancelled()) {
-                call.cancel(true);
-            }
-        });
         context.blocking().execute(call);
-        return answer;
+        return Cancellation.cancelling(call, answer);
     }
 
     private void call(Request request, CompletableFuture<Answer> answer) {
