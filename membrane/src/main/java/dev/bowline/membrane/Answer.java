@@ -2,9 +2,11 @@ package dev.bowline.membrane;
 
 import dev.bowline.core.Cause;
 import dev.bowline.core.json.Json;
+import dev.bowline.core.json.JsonArray;
 import dev.bowline.core.json.JsonNumber;
 import dev.bowline.core.json.JsonObject;
 import java.time.Duration;
+import java.util.stream.Stream;
 import org.apache.pekko.actor.DeadLetterSuppression;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +20,17 @@ public sealed interface Answer extends DeadLetterSuppression {
     /** The answer to an {@code inference.request}; the grade lies between 0 and 1. */
     static Result inference(String state, double grade) {
         return result(JsonObject.of("state", state, "grade", JsonNumber.of(grade)));
+    }
+
+    /** The reply of a model that ends an agent's turn: text, or a value that fits the agent's schema. */
+    static Result reply(Object answer) {
+        return result(JsonObject.of("answer", Json.of(answer)));
+    }
+
+    /** The reply of a model that wants these tools called. */
+    static Result calls(Chat.Call... calls) {
+        return result(JsonObject.of(
+                "calls", JsonArray.copyOf(Stream.of(calls).map(Chat.Call::toJson).toList())));
     }
 
     /** A failure that trying again would not mend. */

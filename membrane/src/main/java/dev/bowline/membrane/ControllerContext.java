@@ -25,6 +25,9 @@ public interface ControllerContext {
 
     BlobStore blobs();
 
+    /** Passes the next piece of a model's text to those who follow the request's key. It never blocks, and logs nothing. */
+    default void generated(Request request, String text) {}
+
     /** Threads that may block. */
     Executor blocking();
 

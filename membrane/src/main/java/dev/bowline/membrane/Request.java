@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param idempotencyKey the same on every send of this request, and shared with no other request on any journal
  * @param attempt 1 for the first send, and one more for each resend
  * @param resume for a graph, the {@code tick} and {@code state} of the last durable result that this bind had on this
- *     key; otherwise empty
+ *     key; for an agent's call of its model, what {@link #chat} reads; otherwise empty
  */
 public record Request(
         long offset,
@@ -41,10 +41,28 @@ public record Request(
 
     /** The id of the bind or knot that asked. */
     public String asker() {
-        return data.path(isInference() ? "knotId" : "bindId").asString();
+        return data.path(isInference() || !data.has("bindId") ? "knotId" : "bindId").asString();
     }
 
-    /** The understandings that the bind gathered, by name; empty for inference. */
+    /** Whether it is an agent's call of its model. Such a request is an inference too. */
+    public boolean isChat() {
+        return isInference() && data.has("messages");
+    }
+
+    /** The instruction, tools and messages of a request that {@link #isChat}. */
+    public Chat chat() {
+        if (!resume.has("turn")) {
+            throw new IllegalStateException(uid() + " belongs to no conversation");
+        }
+        return Chat.in(resume);
+    }
+
+    /** The name of the tool that an agent calls with this request, or asks approval for. */
+    public Optional<String> tool() {
+        return Optional.ofNullable(data.has("bindId") ? null : data.text("tool"));
+    }
+
+    /** The understandings that the bind gathered, by name; {@code args} for a tool; empty for inference. */
     public JsonObject scope() {
         return data.get("scope") instanceof JsonObject scope ? scope : JsonObject.EMPTY;
     }
@@ -74,7 +92,7 @@ public record Request(
         return Optional.ofNullable(data.text("function"));
     }
 
-    /** The controller that the programme names for this instruction. */
+    /** The controller that the programme names for this instruction or agent. */
     public Optional<String> via() {
         return Optional.ofNullable(data.text("via"));
     }
@@ -84,8 +102,8 @@ public record Request(
         return Optional.ofNullable(data.get("schema"));
     }
 
-    /** Whether it is meant for the default model: inference, or an instruction with no {@code via}. */
+    /** Whether it is meant for the default model: inference or an instruction, with no {@code via}. */
     public boolean isForDefaultModel() {
-        return isInference() || (data.has("instruction") && !data.has("via"));
+        return (isInference() || data.has("instruction")) && !data.has("via");
     }
 }
