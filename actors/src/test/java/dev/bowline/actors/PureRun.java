@@ -95,7 +95,8 @@ final class PureRun {
     }
 
     void answer(OpenRequest request, Answer.Result result) {
-        Publication publication = Publication.of(request, dataOf(request), result, PureCore.DEFAULTS.limits());
+        Publication publication =
+                Publication.of(request, dataOf(request), JsonObject.EMPTY, result, PureCore.DEFAULTS.limits());
         submit(new Submission.FinalAnswer(request, ((Publication.Accepted) publication).emissions()));
     }
 

@@ -14,7 +14,9 @@ public final class Strategies {
             BuiltIns.DETERMINISTIC,
             BuiltIns.deterministic(),
             BuiltIns.SEMANTIC,
-            BuiltIns.semantic(Integrator.JOINING)));
+            BuiltIns.semantic(Integrator.JOINING),
+            BuiltIns.AGENT,
+            BuiltIns.agent()));
 
     private final Map<String, Strategy> byName;
 
@@ -22,14 +24,15 @@ public final class Strategies {
         this.byName = byName;
     }
 
-    /** {@code deterministic} and {@code semantic_evaluator}. */
+    /** {@code deterministic}, {@code semantic_evaluator} and {@code agent}. */
     public static Strategies standard() {
         return STANDARD;
     }
 
-    /** These and one more. A name that is taken is an {@link IllegalArgumentException}. */
+    /** These and one more. A name that is taken is an {@link IllegalArgumentException}, but the standard {@code agent} gives way. */
     public Strategies with(String name, Strategy strategy) {
-        if (byName.containsKey(name) || name.equals(Definition.CLOSES_ON)) {
+        boolean givesWay = name.equals(BuiltIns.AGENT) && named(name).equals(STANDARD.named(name));
+        if ((byName.containsKey(name) && !givesWay) || name.equals(Definition.CLOSES_ON)) {
             throw new IllegalArgumentException("there already is a strategy named " + name);
         }
         return replacing(name, strategy);

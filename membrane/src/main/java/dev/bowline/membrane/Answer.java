@@ -30,7 +30,8 @@ public sealed interface Answer extends DeadLetterSuppression {
     /** The reply of a model that wants these tools called. */
     static Result calls(Chat.Call... calls) {
         return result(JsonObject.of(
-                "calls", JsonArray.copyOf(Stream.of(calls).map(Chat.Call::toJson).toList())));
+                "calls",
+                JsonArray.copyOf(Stream.of(calls).map(Chat.Call::toJson).toList())));
     }
 
     /** A failure that trying again would not mend. */

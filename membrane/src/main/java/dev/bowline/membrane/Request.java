@@ -1,5 +1,6 @@
 package dev.bowline.membrane;
 
+import dev.bowline.core.internal.agent.Agent;
 import dev.bowline.core.internal.binding.JavaBinding;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonException;
@@ -41,12 +42,13 @@ public record Request(
 
     /** The id of the bind or knot that asked. */
     public String asker() {
-        return data.path(isInference() || !data.has("bindId") ? "knotId" : "bindId").asString();
+        return data.path(isInference() || !data.has("bindId") ? "knotId" : "bindId")
+                .asString();
     }
 
     /** Whether it is an agent's call of its model. Such a request is an inference too. */
     public boolean isChat() {
-        return isInference() && data.has("messages");
+        return isInference() && Agent.isChat(data);
     }
 
     /** The instruction, tools and messages of a request that {@link #isChat}. */

@@ -2,6 +2,7 @@ package dev.bowline.membrane;
 
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonObject;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.stream.Collectors;
@@ -13,7 +14,8 @@ import java.util.stream.Stream;
  *
  * <p>An inference gets the old state and the deltas, joined by spaces, and the grade n / questions for its nth request.
  * A service gets the result scripted for its bind. An instruction with no script gets a placeholder that fits its
- * schema; a function with no script is not claimed.
+ * schema; a function with no script is not claimed. An agent's model gives the replies scripted for the agent, and then a
+ * placeholder that repeats the results of the turn's tools.
  */
 public final class StandIn implements Controller {
     private final JsonObject script;
@@ -26,7 +28,7 @@ public final class StandIn implements Controller {
         return new StandIn(JsonObject.EMPTY);
     }
 
-    /** A stand-in with these results, by bind id. */
+    /** A stand-in with these results, by the id of a bind or agent. A tool of an agent goes by {@code AGENT.TOOL}. */
     public static StandIn scripted(JsonObject results) {
         return new StandIn(results);
     }
@@ -38,13 +40,28 @@ public final class StandIn implements Controller {
 
     @Override
     public boolean claims(Request request) {
-        return request.isInference() || request.instruction().isPresent() || script.has(request.asker());
+        return request.isInference() || request.instruction().isPresent() || script.has(nameOf(request));
     }
 
     @Override
     public CompletionStage<Answer> discharge(Request request) {
+        if (request.isChat()) {
+            Json reply = ScriptedModel.reply(script.path(request.asker()), request, noticeFor(request));
+            return CompletableFuture.completedFuture(Answer.result(reply));
+        }
         return CompletableFuture.completedFuture(
                 request.isInference() ? infer(request) : Answer.result(serve(request)));
+    }
+
+    private static String nameOf(Request request) {
+        Optional<String> part = request.data().has("bindId")
+                ? Optional.empty()
+                : request.tool().or(() -> Optional.ofNullable(request.data().text("mcp")));
+        return request.asker() + part.map(name -> "." + name).orElse("");
+    }
+
+    private static String noticeFor(Request request) {
+        return "stand-in placeholder for " + nameOf(request);
     }
 
     private static Answer infer(Request request) {
@@ -59,11 +76,11 @@ public final class StandIn implements Controller {
     }
 
     private Json serve(Request request) {
-        Json scripted = script.get(request.asker());
+        Json scripted = script.get(nameOf(request));
         if (scripted != null) {
             return scripted;
         }
-        String notice = "stand-in placeholder for " + request.asker();
+        String notice = noticeFor(request);
         return request.schema()
                 .map(schema -> new SampleValue(schema, notice).value())
                 .orElseGet(() -> JsonObject.of("text", notice));

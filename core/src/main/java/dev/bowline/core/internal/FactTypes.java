@@ -2,6 +2,7 @@ package dev.bowline.core.internal;
 
 import dev.bowline.core.Fact;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The fact types that the machine itself writes. */
 public final class FactTypes {
@@ -40,6 +41,23 @@ public final class FactTypes {
     /** Whether it is a {@code bind.rejected} for an expression that failed. */
     public static boolean isFailedBind(Fact fact) {
         return fact.type().equals(BIND_REJECTED) && fact.data().has("cause");
+    }
+
+    public static boolean isRequest(@Nullable String factType) {
+        return SERVICE_REQUEST.equals(factType) || INFERENCE_REQUEST.equals(factType);
+    }
+
+    /** Whether it ends a request with no result. */
+    public static boolean isFailedRequest(@Nullable String factType) {
+        return SERVICE_FAILED.equals(factType) || INFERENCE_FAILED.equals(factType);
+    }
+
+    /** Whether it is a request that a knot made, or tells what became of one. */
+    public static boolean isOfKnotsRequest(Fact fact) {
+        return fact.type().startsWith("inference.")
+                || (fact.type().startsWith("service.")
+                        && fact.data().has("knotId")
+                        && !fact.data().has("bindId"));
     }
 
     /** Whether only the machine may write it. Programmes may still collect it. */

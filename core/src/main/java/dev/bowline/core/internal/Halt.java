@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  *     what it left out means that
  */
 public record Halt(long offset, long from, boolean isFinal, boolean hidesAll) {
-    /** The field of a {@code service.failed} that {@code cancel_on} derived. It has the type of the fact that cancelled. */
+    /** The field of a failure that {@code cancel_on} or the end of a clew derived. It has the type of the fact that cancelled. */
     public static final String CANCELLED_BY = "cancelledBy";
 
     public static Fact fact(long from, String leftOut, String reason, boolean isFinal) {
@@ -50,9 +50,9 @@ public record Halt(long offset, long from, boolean isFinal, boolean hidesAll) {
         return next > offset && (cause < offset || isFinal);
     }
 
-    /** Whether it is a failure that {@code cancel_on} derived. */
+    /** Whether it is a failure with {@link #CANCELLED_BY}. */
     public static boolean isCancellation(Emission emission) {
-        return FactTypes.SERVICE_FAILED.equals(emission.payload().text("factType"))
+        return FactTypes.isFailedRequest(emission.payload().text("factType"))
                 && emission.fact().data().has(CANCELLED_BY);
     }
 

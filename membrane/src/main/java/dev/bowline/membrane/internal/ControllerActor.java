@@ -369,7 +369,8 @@ final class ControllerActor extends AbstractBehavior<ControllerActor.Command> {
         PendingRequest pending = flight.pending;
         meters.answered(System.nanoTime() - flight.sentNanos);
         Publication publication = given instanceof Answer.Result result
-                ? Publication.of(pending.request(), requireNonNull(pending.data()), result, wiring.limits())
+                ? Publication.of(
+                        pending.request(), requireNonNull(pending.data()), pending.resume(), result, wiring.limits())
                 : null;
         Answer answer = publication instanceof Publication.Unusable unusable ? unusable.failure() : given;
         flight.observation.answered(answer);

@@ -47,9 +47,9 @@ public record PendingRequest(
                 false);
     }
 
-    /** A controller may hold its data, that as text, and that as bytes. */
+    /** A controller may hold what it is given, that as text, and that as bytes. */
     long bytesInFlight() {
-        return 3 * footprint;
+        return 3 * (footprint + resume.footprint());
     }
 
     long offset() {

@@ -6,6 +6,7 @@ import dev.bowline.core.internal.CorrelationId;
 import dev.bowline.core.internal.FactTypes;
 import dev.bowline.core.internal.Limits;
 import dev.bowline.core.internal.Reasons;
+import dev.bowline.core.internal.agent.Agent;
 import dev.bowline.core.internal.definition.Unfold;
 import dev.bowline.core.internal.log.OpenRequest;
 import dev.bowline.core.internal.log.Submission;
@@ -28,7 +29,7 @@ public sealed interface Publication {
     /** A caller's result as a submission. It is checked in its turn, against the request as it stands then. */
     static Submission response(CorrelationId id, Json result, Limits limits) {
         return new Submission.Response(id, result, request -> {
-            Publication publication = of(request, request.terms(), Answer.result(result), limits);
+            Publication publication = of(request, request.terms(), JsonObject.EMPTY, Answer.result(result), limits);
             if (publication instanceof Unusable unusable) {
                 throw new IllegalArgumentException(unusable.failure().reason());
             }
@@ -36,7 +37,8 @@ public sealed interface Publication {
         });
     }
 
-    static Publication of(OpenRequest request, JsonObject data, Answer.Result result, Limits limits) {
+    static Publication of(
+            OpenRequest request, JsonObject data, JsonObject resume, Answer.Result result, Limits limits) {
         Json value = result.value();
         try {
             // Sizes come first, so that an absurd answer is neither validated nor unfolded.
@@ -55,7 +57,7 @@ public sealed interface Publication {
                 }
                 emissions.addAll(
                         request.isInference()
-                                ? List.of(inferred(request, data, value))
+                                ? List.of(inferred(request, data, resume, value))
                                 : published(request, data, value));
                 excess = limits.exceededBy(emissions);
             }
@@ -68,7 +70,11 @@ public sealed interface Publication {
         }
     }
 
-    private static Emission inferred(OpenRequest request, JsonObject data, Json value) {
+    private static Emission inferred(OpenRequest request, JsonObject data, JsonObject resume, Json value) {
+        if (Agent.isChat(data)) {
+            JsonObject.Builder response = request.correlation().putAll(ChatReplies.fieldsOf(value, data, resume));
+            return Emission.fact(request.key(), FactTypes.INFERENCE_RESPONSE, response.build());
+        }
         if (!(value.path("state") instanceof JsonString state)
                 || !(value.path("grade") instanceof JsonNumber grade)
                 || grade.asDouble() < 0

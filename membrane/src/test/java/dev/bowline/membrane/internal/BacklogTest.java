@@ -29,7 +29,7 @@ class BacklogTest {
         JsonObject data = Json.parse("{\"bindId\":\"b\",\"emit\":{\"writes\":\"done\"}}")
                 .asObject()
                 .with("instruction", Json.of("x".repeat(characters)));
-        LogState state = new LogState(new WaitIndex(), 1);
+        LogState state = new LogState(new WaitIndex(), 1, request -> JsonObject.EMPTY);
         for (int n = 0; n < count; n++) {
             Emission request = Emission.fact("key" + n, "service.request", data.with("uid", Json.of("b#" + n)));
             state.enter(

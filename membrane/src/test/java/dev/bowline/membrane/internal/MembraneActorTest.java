@@ -18,6 +18,7 @@ import dev.bowline.core.internal.log.Submission;
 import dev.bowline.core.internal.log.Wave;
 import dev.bowline.core.internal.waiting.WaitIndex;
 import dev.bowline.core.json.Json;
+import dev.bowline.core.json.JsonObject;
 import dev.bowline.core.reading.Entry;
 import dev.bowline.membrane.AlarmClock;
 import dev.bowline.membrane.Answer;
@@ -61,7 +62,7 @@ class MembraneActorTest {
     private final TestProbe<Submission> inbox = KIT.createTestProbe();
     private final TestProbe<Call> controller = KIT.createTestProbe();
     private final TestProbe<List<String>> quiet = KIT.createTestProbe();
-    private final LogState state = new LogState(new WaitIndex(), 1);
+    private final LogState state = new LogState(new WaitIndex(), 1, request -> JsonObject.EMPTY);
     private final List<Tuple> log = new CopyOnWriteArrayList<>();
     private final AtomicInteger readBack = new AtomicInteger();
     private final AtomicInteger calls = new AtomicInteger();

@@ -4,6 +4,7 @@ import dev.bowline.core.internal.Durations;
 import dev.bowline.core.internal.Fields;
 import dev.bowline.core.internal.expression.Expression;
 import dev.bowline.core.internal.knot.BuiltIns;
+import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +22,8 @@ public record Expiry(
         @Nullable String writes) {
     /** Null if it never does. To a strategy of the host's, any key but {@code timeout} may mean something else. */
     static @Nullable Expiry parse(String strategy, Fields wind) {
-        boolean isBuiltIn = strategy.equals(BuiltIns.DETERMINISTIC) || strategy.equals(BuiltIns.SEMANTIC);
+        boolean isBuiltIn = List.of(BuiltIns.DETERMINISTIC, BuiltIns.SEMANTIC, BuiltIns.AGENT)
+                .contains(strategy);
         String timeout = wind.textOrNull("timeout");
         String idle = isBuiltIn ? wind.textOrNull("idle") : null;
         Expression until = strategy.equals(BuiltIns.DETERMINISTIC) ? wind.expression("until") : null;

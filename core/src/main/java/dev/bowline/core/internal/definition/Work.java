@@ -12,8 +12,31 @@ public sealed interface Work {
     /** The {@code via} of a request that waits for an answer from outside. */
     String CALLER = "caller";
 
-    /** A knot's request to integrate its deltas. */
-    record Inference() implements Work {}
+    /** A knot's call of the model that {@code via} names, or else of the default one. */
+    record Inference(@Nullable String via) implements Work {
+        @Override
+        public String answerer() {
+            return via == null ? Work.super.answerer() : "the model " + via;
+        }
+
+        @Override
+        public JsonObject toJson() {
+            return JsonObject.builder().putIfPresent("via", via).build();
+        }
+    }
+
+    /** An agent's request for an MCP server's tools, or its call of one. */
+    record Mcp(String server) implements Work {
+        @Override
+        public String answerer() {
+            return "the MCP server " + server;
+        }
+
+        @Override
+        public JsonObject toJson() {
+            return JsonObject.of("mcp", server);
+        }
+    }
 
     /** Text for the controller that {@code via} names, or else for the default model. */
     record Instruction(@Nullable String via) implements Work {
@@ -71,6 +94,8 @@ public sealed interface Work {
             return new HostFunction(String.valueOf(service.text("function")));
         } else if (service.has("graph")) {
             return new Graph();
+        } else if (service.has("mcp") && FIELDS.stream().noneMatch(service::has)) {
+            return new Mcp(String.valueOf(service.text("mcp")));
         }
         return service.has("compute") ? new Compute() : new Instruction(service.text("via"));
     }

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,8 +21,9 @@ public interface BuiltInKnot<C> extends Knot<C>, Knot.ClewCodec<C> {
      * Where a fact is wound.
      *
      * @param notes takes what a reader of the log should be told about the fact
+     * @param failures takes the reason of a {@code knot.failed} that does not stop the fact from being wound
      */
-    record Occasion(@Nullable String key, long offset, Requests requests, Consumer<String> notes) {}
+    record Occasion(@Nullable String key, long offset, Consumer<String> notes, Consumer<String> failures) {}
 
     /** The clew after this fact; null if the fact means nothing to it, and so cannot make it ready. */
     @Nullable
@@ -96,20 +98,42 @@ public interface BuiltInKnot<C> extends Knot<C>, Knot.ClewCodec<C> {
         return false;
     }
 
-    /** The clew after this fact, in a replay whose log lacks what {@link #take} asked for. */
-    default C takeWithoutAsking(C clew, Fact fact, @Nullable String key) {
-        throw new UnsupportedOperationException("this knot asks for nothing");
+    /** What the clew would ask for now. A request with no uid is given one. */
+    default List<Fact> requests(C clew, Predicate<String> isOpen) {
+        return List.of();
     }
 
-    /** The clew once the log has this {@code inference.request}, which replay did not give as it is. */
-    default C asked(C clew, String uid, int number) {
+    /** The clew once the log has this request. In a replay that may be another than {@link #requests} gave. */
+    default C asked(C clew, Fact request) {
         return clew;
+    }
+
+    /** What a controller needs for this request beside its data; null if the clew has no use for an answer. */
+    default @Nullable JsonObject resume(C clew, String uid) {
+        return JsonObject.EMPTY;
+    }
+
+    /** The type and uid of a failure for each request that is to be cancelled if the clew is dropped. */
+    default List<Fact> abandoned(C clew) {
+        return List.of();
+    }
+
+    /** Whether the clew is at work, and so has no deadline for now. */
+    default boolean isBusy(C clew) {
+        return false;
     }
 
     @Override
     default C wind(C clew, Fact fact, Requests requests) {
-        C next = take(clew, fact, new Occasion(null, 0, requests, note -> {}));
-        return next == null ? clew : next;
+        C next = take(clew, fact, new Occasion(null, 0, note -> {}, reason -> {}));
+        if (next == null) {
+            return clew;
+        }
+        for (Fact request : requests(next, uid -> requests.isOpen(uid))) {
+            requests.add(request);
+            next = asked(next, request);
+        }
+        return next;
     }
 
     @Override

@@ -11,6 +11,7 @@ public final class BuiltIns {
 
     public static final String DETERMINISTIC = "deterministic";
     public static final String SEMANTIC = "semantic_evaluator";
+    public static final String AGENT = "agent";
 
     private BuiltIns() {}
 
@@ -27,6 +28,10 @@ public final class BuiltIns {
 
     public static Strategy deterministic() {
         return (id, config) -> new DeterministicKnot(new Fields(config));
+    }
+
+    public static Strategy agent() {
+        return (id, config) -> new AgentKnot(id, new Fields(config));
     }
 
     public static Strategy semantic(Integrator integrator) {

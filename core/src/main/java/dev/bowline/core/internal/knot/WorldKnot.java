@@ -3,6 +3,7 @@ package dev.bowline.core.internal.knot;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.bowline.core.Fact;
+import dev.bowline.core.internal.CorrelationId;
 import dev.bowline.core.internal.FactTypes;
 import dev.bowline.core.internal.Fields;
 import dev.bowline.core.internal.StateSize;
@@ -15,6 +16,7 @@ import dev.bowline.core.json.JsonObject;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A {@code semantic_evaluator} that asks the world to integrate its deltas, one request at a time. */
@@ -86,18 +88,13 @@ final class WorldKnot implements BuiltInKnot<WorldKnot.Clew> {
                 : rules.stream().noneMatch(rule -> rule.accepts(fact, variables))) {
             return null;
         }
-        Clew next = takeWithoutAsking(clew, fact, occasion.key());
-        boolean mayAsk = next.awaited() == null && !next.queued().isEmpty() && next.spent() < budget;
-        return mayAsk ? ask(next, occasion.requests()) : next;
+        return answersThisKnot(fact) ? answered(clew, fact) : queued(clew, fact, variables);
     }
 
     @Override
-    public Clew takeWithoutAsking(Clew clew, Fact fact, @Nullable String key) {
-        return answersThisKnot(fact) ? answered(clew, fact) : queued(clew, fact, Rule.variables(fact, key));
-    }
-
-    @Override
-    public Clew asked(Clew clew, String uid, int number) {
+    public Clew asked(Clew clew, Fact request) {
+        String uid = CorrelationId.in(null, request).uid();
+        int number = (int) CorrelationId.numberIn(uid, '#').orElse(0);
         return clew.awaited() == null
                 ? new Clew(clew.state(), clew.grade(), Trail.EMPTY, number, clew.spent() + 1, uid, null)
                 : new Clew(clew.state(), clew.grade(), clew.queued(), number, clew.spent(), uid, null);
@@ -128,23 +125,25 @@ final class WorldKnot implements BuiltInKnot<WorldKnot.Clew> {
                 clew.state(), clew.grade(), queued, clew.number(), clew.spent(), clew.awaited(), clew.failure());
     }
 
-    private Clew ask(Clew clew, Requests requests) {
+    @Override
+    public List<Fact> requests(Clew clew, Predicate<String> isOpen) {
+        if (clew.awaited() != null || clew.queued().isEmpty() || clew.spent() >= budget) {
+            return List.of();
+        }
         int number = clew.number() + 1;
-        while (requests.isOpen(id + "#" + number)) {
+        while (isOpen.test(id + "#" + number)) {
             number++;
         }
-        String uid = id + "#" + number;
-        requests.add(new Fact(
+        return List.of(new Fact(
                 FactTypes.INFERENCE_REQUEST,
                 JsonObject.builder()
                         .put("knotId", id)
-                        .put("uid", uid)
+                        .put("uid", id + "#" + number)
                         .put("questions", JsonArray.copyOf(questions.texts()))
                         .put("state", clew.state())
                         .put("deltas", JsonArray.copyOf(clew.queued()))
                         .putIfPresent("lane", lane)
                         .build()));
-        return asked(clew, uid, number);
     }
 
     @Override

@@ -16,6 +16,11 @@ final class Chains {
     /** The request whose answer began this wave, or the forwarded fact or overdue timer that did. */
     private @Nullable Lineage parent;
 
+    /** Whether this wave goes on with a chain, as one that begins with a fact from outside does not. */
+    boolean isInChain() {
+        return parent != null;
+    }
+
     /** The lineage of a request made in this wave. */
     Lineage next(long offset) {
         return link(offset, 1);

@@ -1,6 +1,7 @@
 package dev.bowline.core.internal.log;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.bowline.core.DefinitionId;
 import dev.bowline.core.Emission;
@@ -43,6 +44,11 @@ public final class Ledger {
 
     private final WaitIndex waits;
     private final KeyedTable<Uid, Wait<OpenRequest>> open;
+
+    /** Those of the open requests that knots made. */
+    private final KeyedTable<Uid, Wait<OpenRequest>> ofKnots;
+
+    private final AskingKnots knots;
     private final Timers timers;
     private final FailureLedger failures;
     private final SerialRequests serial;
@@ -59,8 +65,10 @@ public final class Ledger {
     /** The offset of the last {@code sys.arrived} or firing of a schedule, which is the cause of the fact after it. */
     private long lead = Entry.NONE;
 
-    Ledger(WaitIndex waits) {
+    Ledger(WaitIndex waits, AskingKnots knots) {
         this.waits = waits;
+        this.knots = knots;
+        this.ofKnots = new KeyedTable<>(waits.stateSize(), wait -> 0);
         this.open = new KeyedTable<>(waits.stateSize(), wait -> wait.value().footprint());
         this.timers = new Timers(waits.stateSize(), chains, origins);
         this.lists = new OpenLists(waits.stateSize());
@@ -74,6 +82,25 @@ public final class Ledger {
      * result has that as its cause.
      */
     Entry read(Entry entry, CommitStamp commit, Consumer<Change> changes) {
+        Entry read = readTuple(entry, commit, changes);
+        if (ofKnots.size() > 0 && !chains.isInChain() && !entry.heardBy().isEmpty()) {
+            ofKnots.on(entry.tuple().key()).stream()
+                    .filter(wait -> entry.heardBy().contains(wait.owner()))
+                    .forEach(this::beginChainAnew);
+        }
+        return read;
+    }
+
+    /** Its knot has had a fact from outside meanwhile. What follows the answer is that fact's work, and no sign of a loop. */
+    private void beginChainAnew(Wait<OpenRequest> wait) {
+        OpenRequest request = wait.value();
+        if (request.lineage().depth() > 1) {
+            chains.dropped(request.lineage());
+            wait.update(request.with(new Lineage(request.offset(), 1, 1), request.attempt(), request.standing()));
+        }
+    }
+
+    private Entry readTuple(Entry entry, CommitStamp commit, Consumer<Change> changes) {
         Tuple tuple = entry.tuple();
         Fact fact = tuple.kind() == Kind.FACT ? tuple.fact() : null;
         if (tuple.kind().isDefinition() && tuple.key() == null) {
@@ -188,7 +215,8 @@ public final class Ledger {
 
     private @Nullable OpenRequest resultOf(@Nullable String key, Fact fact, String uid) {
         JsonObject data = fact.data();
-        OpenRequest asked = find(data.has("requestKey") ? data.text("requestKey") : key, uid, false);
+        OpenRequest asked =
+                find(data.has("requestKey") ? data.text("requestKey") : key, uid, FactTypes.isOfKnotsRequest(fact));
         return asked != null && fact.type().equals(asked.writes()) && data.has("result") ? asked : null;
     }
 
@@ -244,7 +272,7 @@ public final class Ledger {
     private Entry readWithUid(Entry entry, Fact fact, String uid, CommitStamp commit, Consumer<Change> changes) {
         JsonObject data = fact.data();
         String key = entry.tuple().key();
-        boolean ofKnot = fact.type().startsWith("inference.");
+        boolean ofKnot = FactTypes.isOfKnotsRequest(fact);
         OpenRequest request = null;
         switch (fact.type()) {
             case FactTypes.SERVICE_REQUEST, FactTypes.INFERENCE_REQUEST -> {
@@ -263,7 +291,7 @@ public final class Ledger {
             case FactTypes.INFERENCE_RESPONSE -> request = close(find(key, uid, true), JsonNull.NULL, changes);
             case FactTypes.SERVICE_FAILED, FactTypes.INFERENCE_FAILED -> {
                 request = close(find(key, uid, ofKnot), JsonNull.NULL, entry.by() != null, changes);
-                if (request != null) {
+                if (request != null && !isSettledByKnot(request, entry)) {
                     failures.add(entry, request);
                 }
             }
@@ -292,6 +320,11 @@ public final class Ledger {
             lists.mention(request, entry.offset());
         }
         return request == null ? entry : about(entry, request);
+    }
+
+    /** Whether its knot has cancelled it, or has heard the failure and gone on. */
+    private boolean isSettledByKnot(OpenRequest request, Entry failure) {
+        return isPassedBy(request) && (failure.by() != null || failure.heardBy().contains(request.asker()));
     }
 
     private static DefinitionId askerNamedIn(JsonObject request, boolean ofKnot) {
@@ -365,10 +398,16 @@ public final class Ledger {
     private void keep(Wait<OpenRequest> wait) {
         open.add(wait.key(), Uid.of(wait.value()), wait);
         serial.join(wait.value());
+        if (wait.value().isOfKnot()) {
+            ofKnots.add(wait.key(), Uid.of(wait.value()), wait);
+        }
     }
 
     private void offer(OpenRequest request, @Nullable JsonObject data, Consumer<Change> changes) {
-        if (serial.mayGo(request)) {
+        if (request.isOfKnot()) {
+            JsonObject resume = requireNonNullElse(knots.resumeOf(request), JsonObject.EMPTY);
+            changes.accept(new Change.Opened(request, data, resume, null));
+        } else if (serial.mayGo(request)) {
             OpenLists.OpenList list = lists.of(request);
             changes.accept(
                     new Change.Opened(request, data, serial.resume(request), list == null ? null : list.scope()));
@@ -384,6 +423,9 @@ public final class Ledger {
             @Nullable OpenRequest request, Json result, boolean isDerived, Consumer<Change> changes) {
         if (request != null) {
             waits.end(Waiting.Kind.REQUEST, requireNonNull(open.remove(request.key(), Uid.of(request))));
+            if (request.isOfKnot()) {
+                ofKnots.remove(request.key(), Uid.of(request));
+            }
 
             if (isDerived) {
                 chains.dropped(request.lineage());
@@ -422,7 +464,20 @@ public final class Ledger {
 
     /** Whether it was for an item of a list that has had its one fact. */
     boolean isOfEndedList(OpenRequest request) {
-        return !request.isInference() && Items.placeOf(request.uid()) != null && lists.of(request) == null;
+        return !request.isOfKnot() && Items.placeOf(request.uid()) != null && lists.of(request) == null;
+    }
+
+    /** Whether its knot has no more use for an answer. */
+    boolean isPassedBy(OpenRequest request) {
+        return request.isOfKnot() && knots.resumeOf(request) == null;
+    }
+
+    @Nullable
+    OpenRequest awaitingCaller(CorrelationId id) {
+        return Stream.of(find(id.key(), id.uid(), false), find(id.key(), id.uid(), true))
+                .filter(request -> request != null && request.work().awaitsCaller())
+                .findFirst()
+                .orElse(null);
     }
 
     /** Whether an earlier request of its serial bind has yet to be answered. */
@@ -432,7 +487,7 @@ public final class Ledger {
 
     /** The request as it stands now, if it is still open. */
     Optional<OpenRequest> current(OpenRequest request) {
-        return Optional.ofNullable(find(request.key(), request.uid(), request.isInference()))
+        return Optional.ofNullable(find(request.key(), request.uid(), request.isOfKnot()))
                 .filter(found -> found.offset() == request.offset());
     }
 

@@ -63,10 +63,10 @@ public final class LogState {
     private boolean lacksState;
 
     /** For an empty log. It remembers the last {@code idWindow} submission ids. */
-    public LogState(WaitIndex waits, int idWindow) {
+    public LogState(WaitIndex waits, int idWindow, AskingKnots knots) {
         this.bookmarks = new Bookmarks(waits.stateSize());
         this.ids = new RecentIds(idWindow, waits.stateSize());
-        this.ledger = new Ledger(waits);
+        this.ledger = new Ledger(waits, knots);
     }
 
     /** Judges a submission that needs no knot or bind for that. */
@@ -119,11 +119,7 @@ public final class LogState {
             CorrelationId id = retry.request();
             return ledger.openOrFailed(id)
                     .findFirst()
-                    .map(request -> ledger.isOfEndedList(request)
-                            ? reject(
-                                    "the list of " + id.uid() + " on key " + id.key()
-                                            + " has ended, and its fact has told the programme that this item failed. Submit the item anew, and dismiss the failure")
-                            : wind(List.of(request.retry())))
+                    .map(this::decideRetry)
                     .orElseGet(() -> reject("key " + id.key() + " has no open or failed request " + id.uid()));
         } else if (submission instanceof Submission.Dismissal dismissal) {
             JsonObject data = JsonObject.of("failure", dismissal.offset());
@@ -137,10 +133,22 @@ public final class LogState {
                 "the processor decides on " + submission.getClass().getSimpleName());
     }
 
+    private Decision decideRetry(OpenRequest request) {
+        String which = request.uid() + " on key " + request.key();
+        if (ledger.isOfEndedList(request)) {
+            return reject(
+                    "the list of " + which
+                            + " has ended, and its fact has told the programme that this item failed. Submit the item anew, and dismiss the failure");
+        }
+        return ledger.isPassedBy(request)
+                ? reject("the conversation has gone on or ended without " + which + ". Dismiss its failure")
+                : wind(List.of(request.retry()));
+    }
+
     private Decision decideResponse(Submission.Response response) {
         CorrelationId id = response.request();
-        OpenRequest request = ledger.find(id.key(), id.uid(), false);
-        if (request == null || !request.work().awaitsCaller()) {
+        OpenRequest request = ledger.awaitingCaller(id);
+        if (request == null) {
             return reject("no request " + id.uid() + " awaits a caller on key " + id.key());
         } else if (ledger.isQueued(request)) {
             return reject("the request " + id.uid() + " on key " + id.key()
@@ -155,7 +163,7 @@ public final class LogState {
 
     private Decision answer(OpenRequest request, List<Emission> emissions) {
         String type = emissions.get(emissions.size() - 1).payload().text("factType");
-        boolean failed = FactTypes.SERVICE_FAILED.equals(type) || FactTypes.INFERENCE_FAILED.equals(type);
+        boolean failed = FactTypes.isFailedRequest(type);
         List<Emission> named = new ArrayList<>(emissions);
         named.replaceAll(request::underItsId);
         return new Append(named, null, 0, ledger.origins.ofAnswer(request, failed), request.trace());

@@ -81,21 +81,25 @@ public record OpenRequest(
             Repeats repeats) {
         Tuple tuple = entry.tuple();
         Fact fact = tuple.fact();
-        Work work = asker.namesKnot() ? new Work.Inference() : Work.of(fact.data());
+        boolean isInference = fact.type().equals(FactTypes.INFERENCE_REQUEST);
+        Work work = isInference ? new Work.Inference(fact.data().text("via")) : Work.of(fact.data());
+        String writes = asker.namesKnot() && !isInference
+                ? FactTypes.SERVICE_ANSWERED
+                : fact.data().path("emit").path("writes") instanceof JsonString type ? type.value() : null;
         return new OpenRequest(
                 tuple.offset(),
                 commit,
                 CorrelationId.in(tuple.key(), fact),
                 asker,
                 work,
-                fact.data().path("emit").path("writes") instanceof JsonString writes ? writes.value() : null,
+                isInference ? null : writes,
                 fact.data().get("carried"),
                 work.awaitsCaller() ? termsOf(fact.data(), repeats) : JsonObject.EMPTY,
                 lineage,
                 1,
                 commit.imported() ? Standing.HELD : Standing.NEW,
                 derivedKey,
-                work instanceof Work.Graph || fact.data().path("serial") == JsonBoolean.TRUE,
+                !asker.namesKnot() && (work instanceof Work.Graph || fact.data().path("serial") == JsonBoolean.TRUE),
                 entry.trace());
     }
 
@@ -118,6 +122,11 @@ public record OpenRequest(
 
     public String uid() {
         return id.uid();
+    }
+
+    /** Whether a knot made it. That is so of an inference, and of an agent's tool call or approval. */
+    public boolean isOfKnot() {
+        return asker.namesKnot();
     }
 
     public boolean isInference() {
@@ -186,7 +195,7 @@ public record OpenRequest(
 
     /** A part of its answer, under the id that its knot or bind has now. Whoever made that may know an earlier one. */
     Emission underItsId(Emission answer) {
-        String field = isInference() ? "knotId" : "bindId";
+        String field = isOfKnot() ? "knotId" : "bindId";
         JsonObject data = answer.kind() == Kind.FACT ? answer.fact().data() : JsonObject.EMPTY;
         return data.has(field) && !asker.id().equals(data.text(field)) && uid().equals(data.text("uid"))
                 ? Emission.fact(answer.key(), answer.fact().type(), data.with(field, asker.id()))
@@ -202,7 +211,7 @@ public record OpenRequest(
     /** The fields that join a fact to this request. */
     public JsonObject.Builder correlation() {
         return JsonObject.builder()
-                .put(isInference() ? "knotId" : "bindId", asker.id())
+                .put(isOfKnot() ? "knotId" : "bindId", asker.id())
                 .put("uid", uid());
     }
 
@@ -235,7 +244,7 @@ public record OpenRequest(
         return Emission.fact(
                 key(),
                 FactTypes.RETRY,
-                isInference()
+                isOfKnot()
                         ? mention().with("knotId", asker.id())
                         : isRenamed() ? mention().with("bindId", asker.id()) : mention());
     }
@@ -276,8 +285,8 @@ public record OpenRequest(
                 new CorrelationId(row.textOrNull(2), row.text(3)),
                 asker,
                 repeats.once(
-                        asker.namesKnot()
-                                ? new Work.Inference()
+                        asker.namesKnot() && row.get(6).isNull()
+                                ? new Work.Inference(row.get(5).asObject().text("via"))
                                 : Work.of(row.get(5).asObject())),
                 row.get(6).isNull() ? null : repeats.once(row.text(6)),
                 row.get(7).isNull() ? null : row.get(7),

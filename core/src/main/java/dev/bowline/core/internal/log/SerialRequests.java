@@ -96,7 +96,7 @@ final class SerialRequests {
         states.on(key).forEach(saved -> end(saved.id()));
         open.stream()
                 .map(Wait::value)
-                .filter(request -> request.work() instanceof Work.Graph)
+                .filter(request -> request.serial() && request.work() instanceof Work.Graph)
                 .map(SerialRequests::idOf)
                 .distinct()
                 .forEach(this::end);

@@ -2,6 +2,7 @@ package dev.bowline.core.internal.processor;
 
 import dev.bowline.core.DefinitionId;
 import dev.bowline.core.Tuple;
+import dev.bowline.core.internal.CorrelationId;
 import dev.bowline.core.internal.Row;
 import dev.bowline.core.internal.Rows;
 import dev.bowline.core.internal.definition.Definition;
@@ -74,10 +75,8 @@ public abstract sealed class ActiveDefinition permits KnotCell, Marker, Bind {
         throw row.unknown();
     }
 
-    /** The number that ends a uid after this mark; nothing if another implementation made the uid otherwise. */
+    /** As {@link CorrelationId#numberIn}. */
     static OptionalLong numberIn(Tuple logged, char mark) {
-        String uid = String.valueOf(logged.fact().data().text("uid"));
-        String digits = uid.substring(uid.lastIndexOf(mark) + 1);
-        return digits.matches("\\d{1,18}") ? OptionalLong.of(Long.parseLong(digits)) : OptionalLong.empty();
+        return CorrelationId.numberIn(String.valueOf(logged.fact().data().text("uid")), mark);
     }
 }

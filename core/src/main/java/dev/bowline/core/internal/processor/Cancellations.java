@@ -59,11 +59,14 @@ final class Cancellations {
 
     private static void fail(Target target, String uid, Json carried, String factType, Effects effects) {
         JsonObject correlation = JsonObject.of("bindId", target.bind().id(), "uid", uid);
-        JsonObject data = OpenRequest.failure(correlation, Cause.CANCELLED, "cancelled by " + factType, carried);
-        effects.emit(
-                target.bind(),
-                Entry.NONE,
-                Emission.fact(target.key(), FactTypes.SERVICE_FAILED, data.with(Halt.CANCELLED_BY, factType)));
+        JsonObject data = failure(correlation, factType, carried);
+        effects.emit(target.bind(), Entry.NONE, Emission.fact(target.key(), FactTypes.SERVICE_FAILED, data));
+    }
+
+    /** The data of the failure of a request that a tuple of this type cancels. */
+    static JsonObject failure(JsonObject correlation, String by, Json carried) {
+        return OpenRequest.failure(correlation, Cause.CANCELLED, "cancelled by " + by, carried)
+                .with(Halt.CANCELLED_BY, by);
     }
 
     void endWave() {

@@ -71,6 +71,10 @@ public final class Clews<C> {
         return knot instanceof BuiltInKnot<C> builtIn && builtIn.rests(clew);
     }
 
+    boolean isBusy(C clew) {
+        return knot instanceof BuiltInKnot<C> builtIn && builtIn.isBusy(clew);
+    }
+
     void put(@Nullable String key, C clew, long since, Wait.Rest rest, Instant time) {
         if (clew.equals(empty)) {
             remove(key);

@@ -25,6 +25,7 @@ import dev.bowline.core.json.JsonNull;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.core.reading.Entry;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -41,14 +42,16 @@ public final class KnotCell<C> extends ActiveDefinition {
     private final Definition.Listen listen;
     final Knot<C> knot;
     private final Set<String> factTypes;
+    private final KnotRequests requests;
 
     public final Clews<C> clews;
     private final Deadlines deadlines = new Deadlines(name);
 
-    KnotCell(Definition definition, Definition.Listen listen, Knot<C> knot, WaitIndex waits) {
+    KnotCell(Definition definition, Definition.Listen listen, Knot<C> knot, WaitIndex waits, KnotRequests requests) {
         super(definition);
         this.listen = listen;
         this.knot = knot;
+        this.requests = requests;
         this.factTypes = Set.copyOf(knot.factTypes());
         this.clews = new Clews<>(definition.id(), knot, waits);
     }
@@ -60,10 +63,11 @@ public final class KnotCell<C> extends ActiveDefinition {
         return types;
     }
 
-    void offer(Tuple tuple, Fact fact, Set<CorrelationId> openInferences, Effects effects) {
+    void offer(Tuple tuple, Fact fact, Effects effects) {
         try {
             if (listen.resetOn().contains(fact.type())) {
                 cancelDeadline(tuple.key(), effects);
+                abandon(tuple.key(), fact.type(), effects);
                 reset(
                         tuple.key(),
                         knot instanceof BuiltInKnot ? clews.empty : clews.on(tuple.key()),
@@ -72,29 +76,76 @@ public final class KnotCell<C> extends ActiveDefinition {
                         effects);
             }
             if (factTypes.contains(fact.type())) {
-                wind(tuple, fact, openInferences, effects);
+                wind(tuple, fact, effects);
             }
         } catch (RuntimeException | StackOverflowError e) {
             fail(tuple.key(), e, effects);
         }
     }
 
-    private void wind(Tuple tuple, Fact fact, Set<CorrelationId> openInferences, Effects effects) {
+    private void wind(Tuple tuple, Fact fact, Effects effects) {
         String key = tuple.key();
         Wait<C> held = clews.get(key);
         C before = held == null ? clews.empty : held.value();
         long since = held == null ? tuple.offset() : held.offset();
-        KnotRequests requests = new KnotRequests(name, key, openInferences);
-        C clew = take(before, tuple, fact, requests, effects);
-        if (clew == null) {
-            return;
+        C clew = knot instanceof BuiltInKnot<C> builtIn
+                ? builtIn.take(before, fact, occasionOf(tuple, effects))
+                : windOwn(before, key, fact, since, effects);
+        if (clew != null) {
+            effects.heard(id());
+            settle(tuple, ask(key, clew, since, effects), since, true, effects);
         }
-        effects.heard(id());
-        if (!requests.release(request -> effects.emit(id(), since, request))
-                && knot instanceof BuiltInKnot<C> builtIn) {
-            clew = builtIn.takeWithoutAsking(before, fact, key);
+    }
+
+    private BuiltInKnot.Occasion occasionOf(Tuple tuple, Effects effects) {
+        return new BuiltInKnot.Occasion(
+                tuple.key(),
+                tuple.offset(),
+                note -> effects.note(id() + " " + note),
+                reason -> report(tuple.key(), reason, effects));
+    }
+
+    /** Winds with a strategy of the host's. What it asks for is appended only if it succeeds. */
+    private @Nullable C windOwn(C clew, @Nullable String key, Fact fact, long since, Effects effects) {
+        if (!knot.matches(fact)) {
+            return null;
         }
-        settle(tuple, clew, since, true, effects);
+        List<Fact> asked = new ArrayList<>(0);
+        C next = requireNonNull(knot.wind(clew, fact, requests.gatherer(key, asked)), "wind returned null");
+        asked.forEach(request -> requests.log(name, key, request, emission -> effects.emit(id(), since, emission)));
+        return next;
+    }
+
+    /** The clew after a built-in knot has asked for what it needs. It learns only of the requests that the log has. */
+    private C ask(@Nullable String key, C clew, long since, Effects effects) {
+        C next = clew;
+        if (knot instanceof BuiltInKnot<C> builtIn) {
+            for (Fact request : builtIn.requests(clew, uid -> requests.isOpen(key, uid))) {
+                Fact logged = requests.log(name, key, request, emission -> effects.emit(id(), since, emission));
+                next = logged == null ? next : builtIn.asked(next, logged);
+            }
+        }
+        return next;
+    }
+
+    /** Cancels the requests that must not outlive the key's clew, which a tuple of this type is about to drop. */
+    void abandon(@Nullable String key, String by, Effects effects) {
+        if (knot instanceof BuiltInKnot<C> builtIn) {
+            for (Fact failure : builtIn.abandoned(clews.on(key))) {
+                String uid = CorrelationId.in(key, failure).uid();
+                if (requests.isOpen(key, uid)) {
+                    JsonObject data =
+                            Cancellations.failure(JsonObject.of("knotId", name, "uid", uid), by, JsonNull.NULL);
+                    emit(key, failure.type(), data, effects);
+                }
+            }
+        }
+    }
+
+    /** As {@link BuiltInKnot#resume}. */
+    @Nullable
+    JsonObject resume(@Nullable String key, String uid) {
+        return knot instanceof BuiltInKnot<C> builtIn ? builtIn.resume(clews.on(key), uid) : JsonObject.EMPTY;
     }
 
     /** Takes a {@code sys.retest}. A clew that has had no fact since it was ready or expired does neither again. */
@@ -122,7 +173,7 @@ public final class KnotCell<C> extends ActiveDefinition {
                 && test(key, clew, effects)
                 && effects.emit(id(), since, new Emission(Kind.KNOT_READY, key, about(clew)));
         // The deadline comes first, while the clew still shows where it began.
-        C left = isReady && listen.resetsWhenReady() ? clews.afterReset(clew) : clew;
+        C left = isReady && listen.resetsWhenReady() ? ask(key, clews.afterReset(clew), since, effects) : clew;
         if (!isReady) {
             store(key, clew, since, Wait.Rest.AT_REST, effects);
         }
@@ -132,17 +183,6 @@ public final class KnotCell<C> extends ActiveDefinition {
         } else if (isReady) {
             store(key, left, clews.holdsFacts(left) ? since : cause.offset() + 1, Wait.Rest.SINCE_READINESS, effects);
         }
-    }
-
-    private @Nullable C take(C clew, Tuple tuple, Fact fact, KnotRequests requests, Effects effects) {
-        if (knot instanceof BuiltInKnot<C> builtIn) {
-            return builtIn.take(
-                    clew,
-                    fact,
-                    new BuiltInKnot.Occasion(
-                            tuple.key(), tuple.offset(), requests, note -> effects.note(id() + " " + note)));
-        }
-        return knot.matches(fact) ? requireNonNull(knot.wind(clew, fact, requests), "wind returned null") : null;
     }
 
     /** A condition that errs is reported and counts as false, so the clew's deadline still runs. */
@@ -162,7 +202,7 @@ public final class KnotCell<C> extends ActiveDefinition {
     private void updateDeadline(Tuple cause, C left, boolean wasReady, boolean isFact, Effects effects) {
         String key = cause.key();
         Expiry expiry = listen.expiry();
-        if (expiry == null || (wasReady && (!expiry.restarts() || !clews.holdsFacts(left)))) {
+        if (expiry == null || clews.isBusy(left) || (wasReady && (!expiry.restarts() || !clews.holdsFacts(left)))) {
             cancelDeadline(key, effects);
         } else if (expiry.span() == null) {
             try {
@@ -251,10 +291,13 @@ public final class KnotCell<C> extends ActiveDefinition {
 
     /** A fact that a built-in knot cannot take says nothing against its clew, which is kept. The host's own code may have spoilt one. */
     private void fail(@Nullable String key, Throwable problem, Effects effects) {
-        if (emit(key, FactTypes.KNOT_FAILED, JsonObject.of("knotId", name, "reason", Reasons.of(problem)), effects)
-                && !(knot instanceof BuiltInKnot)) {
+        if (report(key, Reasons.of(problem), effects) && !(knot instanceof BuiltInKnot)) {
             forget(key, effects);
         }
+    }
+
+    private boolean report(@Nullable String key, String reason, Effects effects) {
+        return emit(key, FactTypes.KNOT_FAILED, JsonObject.of("knotId", name, "reason", reason), effects);
     }
 
     @Override
@@ -269,10 +312,8 @@ public final class KnotCell<C> extends ActiveDefinition {
         boolean isReady = logged.kind() == Kind.KNOT_READY;
         if (logged.isFact(FactTypes.TIMER_SET) || logged.isFact(FactTypes.TIMER_CANCELLED)) {
             deadlines.follow(logged);
-        } else if (logged.isFact(FactTypes.INFERENCE_REQUEST) && knot instanceof BuiltInKnot<C> builtIn) {
-            String uid = CorrelationId.in(key, logged.fact()).uid();
-            C clew = builtIn.asked(
-                    clews.on(key), uid, (int) numberIn(logged, '#').orElse(0));
+        } else if (FactTypes.isRequest(logged.payload().text("factType")) && knot instanceof BuiltInKnot<C> builtIn) {
+            C clew = builtIn.asked(clews.on(key), logged.fact());
             store(key, clew, clews.since(key, logged.offset()), Wait.Rest.AT_REST, effects);
         } else if (!acted && isReady && !listen.resetsWhenReady()) {
             clews.put(key, clews.on(key), clews.since(key, logged.offset()), Wait.Rest.SINCE_READINESS, effects.time());
@@ -369,6 +410,7 @@ public final class KnotCell<C> extends ActiveDefinition {
 
     @Override
     void retire(@Nullable ActiveDefinition successor, Effects effects) {
+        clews.held().oldestFirst().forEach(held -> abandon(held.key(), Kind.KNOT_DEFINED.wireName(), effects));
         clews.held().clear();
         deadlines.keys().forEach(key -> cancelDeadline(key, effects));
     }

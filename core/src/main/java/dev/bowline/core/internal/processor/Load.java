@@ -200,7 +200,7 @@ public final class Load {
                 && !scopeOf(bind, this::active).equals(scopeOf(next, this::planned));
         Stream<String> oldScope = waits.oldestFirst(Waiting.Kind.REQUEST, old.name, -1)
                 .map(listed -> (OpenRequest) listed.item().value())
-                .filter(request -> hasNewScope && !request.isInference())
+                .filter(request -> hasNewScope && !request.isOfKnot())
                 .map(request -> request.uid() + " on " + request.key());
         return new LoadPlan.Change(
                 id,

@@ -15,6 +15,7 @@ import dev.bowline.core.internal.Row;
 import dev.bowline.core.internal.Rows;
 import dev.bowline.core.internal.definition.Definition;
 import dev.bowline.core.internal.definition.Handover;
+import dev.bowline.core.internal.log.AskingKnots;
 import dev.bowline.core.internal.log.Ledger;
 import dev.bowline.core.internal.log.OpenRequest;
 import dev.bowline.core.internal.log.Timer;
@@ -25,7 +26,6 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -38,12 +38,12 @@ import org.jspecify.annotations.Nullable;
  * Owns every knot and bind, and says what follows from each tuple. Its output depends only on the tuples that it was
  * given. Not thread-safe.
  */
-public final class Processor implements Bind.Surroundings {
+public final class Processor implements Bind.Surroundings, AskingKnots {
     private final Strategies strategies;
     private final WaitIndex waits;
     private final Topologies topologies;
     private final Map<String, Long> requestCounts = new HashMap<>();
-    private final Set<CorrelationId> openInferences = new HashSet<>();
+    private final KnotRequests knotRequests = new KnotRequests(requestCounts);
     private final Marks closedKeys;
     private final Lapses lapses;
     private final Retests retests;
@@ -116,7 +116,7 @@ public final class Processor implements Bind.Surroundings {
             }
             for (ActiveDefinition active : topology.knots.listeningTo(fact.type())) {
                 if (active instanceof KnotCell<?> cell) {
-                    cell.offer(tuple, fact, openInferences, effects);
+                    cell.offer(tuple, fact, effects);
                     if (cell.clews.remembersValues()) {
                         closedKeys.note(tuple.offset(), effects.time());
                     }
@@ -126,7 +126,7 @@ public final class Processor implements Bind.Surroundings {
         }
         if (closes) {
             closedKeys.add(tuple.key(), tuple.offset(), effects.time());
-            dropAllOn(tuple.key(), effects);
+            dropAllOn(tuple.key(), fact.type(), effects);
         }
     }
 
@@ -157,7 +157,7 @@ public final class Processor implements Bind.Surroundings {
                 if (!fact.data().has(OpenRequest.FORGOTTEN)) {
                     return false;
                 }
-                openInferences.remove(CorrelationId.in(key, fact));
+                knotRequests.closed(key, fact);
                 itemResults.dropListOf(CorrelationId.in(key, fact));
             }
             case FactTypes.TIMER_CANCELLED -> {
@@ -166,7 +166,7 @@ public final class Processor implements Bind.Surroundings {
             case FactTypes.FORGOTTEN -> {
                 cancelsUnheard = true;
                 closedKeys.remove(key);
-                dropAllOn(key, effects);
+                dropAllOn(key, fact.type(), effects);
             }
             default -> {
                 return false;
@@ -175,9 +175,16 @@ public final class Processor implements Bind.Surroundings {
         return true;
     }
 
-    private void dropAllOn(@Nullable String key, Effects effects) {
+    private void dropAllOn(@Nullable String key, String by, Effects effects) {
         closing.add(key);
-        topologies.on(key).forEach(topology -> topology.knots.all().forEach(knot -> knot.forget(key, effects)));
+        for (Topology topology : topologies.on(key)) {
+            for (ActiveDefinition knot : topology.knots.all()) {
+                if (knot instanceof KnotCell<?> cell) {
+                    cell.abandon(key, by, effects);
+                }
+                knot.forget(key, effects);
+            }
+        }
         if (!retests.isEmpty()) {
             retests.forget(key);
         }
@@ -188,29 +195,48 @@ public final class Processor implements Bind.Surroundings {
                 .flatMap(active -> active instanceof KnotCell<?> cell ? Stream.of(cell) : Stream.empty());
     }
 
-    /** Requests may outlive the clew that asked, and their key. Open inferences are kept so that no uid is open twice. */
+    /** Requests may outlive their key, so this comes before any question of whether it is closed. */
     private void followRequests(Tuple tuple, Fact fact, Effects effects) {
         String key = tuple.key();
         switch (fact.type()) {
             case FactTypes.SERVICE_EACH -> itemResults.begin(tuple, effects);
-            case FactTypes.SERVICE_REQUEST, FactTypes.SERVICE_ANSWERED -> itemResults.hear(key, fact, effects);
-            case FactTypes.SERVICE_FAILED -> {
-                JsonObject ofItem = itemResults.hear(key, fact, effects);
-                topologies.named(DefinitionId.bind(String.valueOf(fact.data().text("bindId"))), key).stream()
-                        .limit(1)
-                        .forEach(bind -> ((Bind) bind).hearFailure(key, fact.data(), ofItem, effects));
+            case FactTypes.SERVICE_REQUEST -> itemResults.hear(key, fact, effects);
+            case FactTypes.SERVICE_ANSWERED,
+                    FactTypes.SERVICE_FAILED,
+                    FactTypes.INFERENCE_RESPONSE,
+                    FactTypes.INFERENCE_FAILED -> {
+                if (FactTypes.isOfKnotsRequest(fact)) {
+                    knotRequests.closed(key, fact);
+                } else {
+                    followAnswer(key, fact, effects);
+                }
             }
-            case FactTypes.INFERENCE_RESPONSE, FactTypes.INFERENCE_FAILED ->
-                openInferences.remove(CorrelationId.in(key, fact));
             case FactTypes.RETRY -> {
                 if (fact.data().has("knotId")) {
-                    openInferences.add(CorrelationId.in(key, fact));
+                    knotRequests.opened(key, fact);
                 } else {
                     itemResults.hear(key, fact, effects);
                 }
             }
             default -> {}
         }
+    }
+
+    private void followAnswer(@Nullable String key, Fact answer, Effects effects) {
+        JsonObject ofItem = itemResults.hear(key, answer, effects);
+        if (answer.type().equals(FactTypes.SERVICE_FAILED)) {
+            topologies.named(DefinitionId.bind(String.valueOf(answer.data().text("bindId"))), key).stream()
+                    .limit(1)
+                    .forEach(bind -> ((Bind) bind).hearFailure(key, answer.data(), ofItem, effects));
+        }
+    }
+
+    @Override
+    public @Nullable JsonObject resumeOf(OpenRequest request) {
+        List<ActiveDefinition> knots = topologies.named(request.asker(), request.key());
+        return !knots.isEmpty() && knots.get(0) instanceof KnotCell<?> cell
+                ? cell.resume(request.key(), request.uid())
+                : JsonObject.EMPTY;
     }
 
     private void announce(Tuple ready, Effects effects) {
@@ -296,7 +322,7 @@ public final class Processor implements Bind.Surroundings {
         if (definition.body() instanceof Definition.Listen listen) {
             Knot<?> knot =
                     strategies.named(listen.strategy()).create(definition.id().id(), listen.config());
-            return Optional.of(new KnotCell<>(definition, listen, knot, waits));
+            return Optional.of(new KnotCell<>(definition, listen, knot, waits, knotRequests));
         } else if (definition.body() instanceof Definition.Act act) {
             return Optional.of(new Bind(definition, act, waits, requestCounts, this));
         }
@@ -305,8 +331,8 @@ public final class Processor implements Bind.Surroundings {
 
     /** Lets the log win over a replay that did not give this tuple as it is; see {@link ActiveDefinition#follow}. */
     public void follow(Tuple logged, DefinitionId by, boolean acted, Effects effects) {
-        if (logged.isFact(FactTypes.INFERENCE_REQUEST)) {
-            openInferences.add(CorrelationId.in(logged.key(), logged.fact()));
+        if (by.namesKnot() && FactTypes.isRequest(logged.payload().text("factType"))) {
+            knotRequests.follow(by.id(), logged);
         } else if (logged.isFact(FactTypes.SERVICE_REQUEST) || logged.isFact(FactTypes.SERVICE_EACH)) {
             // Its bind may be gone, if it was sown.
             requestCounts.merge(by.id(), ActiveDefinition.numberIn(logged, '#').orElse(0), Math::max);
@@ -378,7 +404,7 @@ public final class Processor implements Bind.Surroundings {
     public Optional<Rows> cut() {
         List<Rows> parts = new ArrayList<>(List.of(
                 Rows.of(requestCounts, (bindId, count) -> Row.of("requests", bindId, count)),
-                Rows.of(openInferences, open -> Row.of("inference", open.key(), open.uid())),
+                knotRequests.cut(),
                 Rows.of(topologies.renamedBinds, (former, current) -> Row.of("renamed", former, current)),
                 closedKeys.cut(),
                 retests.cut(),
@@ -409,7 +435,7 @@ public final class Processor implements Bind.Surroundings {
         return row -> {
             switch (row.tag()) {
                 case "requests" -> requestCounts.put(row.text(1), row.number(2));
-                case "inference" -> openInferences.add(new CorrelationId(row.textOrNull(1), row.text(2)));
+                case "inference" -> knotRequests.restore(row);
                 case "closed", "closedFor", "closedAt" -> closedKeys.restore(row);
                 case "renamed" -> topologies.renamedBinds.put(row.text(1), row.text(2));
                 case "retest" -> retests.restore(row);

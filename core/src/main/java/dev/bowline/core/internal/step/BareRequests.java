@@ -24,7 +24,7 @@ final class BareRequests {
 
     /** Takes one that was open at a checkpoint. */
     void add(OpenRequest request) {
-        if (!request.isInference()) {
+        if (!request.isOfKnot()) {
             open.computeIfAbsent(request.key(), unused -> new LinkedHashMap<>())
                     .put(request.uid(), request.asker().id());
         }

@@ -96,9 +96,8 @@ final class CommitDraft {
     private static boolean opensWork(List<Entry> entries) {
         for (Entry entry : entries) {
             String type = entry.tuple().payload().text("factType");
-            if (FactTypes.SERVICE_REQUEST.equals(type)
+            if (FactTypes.isRequest(type)
                     || FactTypes.SERVICE_EACH.equals(type)
-                    || FactTypes.INFERENCE_REQUEST.equals(type)
                     || FactTypes.TIMER_SET.equals(type)
                     || FactTypes.FORWARDED.equals(type)) {
                 return true;

@@ -141,7 +141,7 @@ public final class MachineState {
     /** The state of an empty log, which remembers the last {@code idWindow} submission ids. */
     public MachineState(Strategies strategies, int idWindow) {
         this.processor = new Processor(strategies, waits);
-        this.log = new LogState(waits, idWindow);
+        this.log = new LogState(waits, idWindow, processor);
         this.stateLimit = new StateLimit(processor, log.ledger(), waits, waits.stateSize());
         this.firings = new Firings(processor, log, stateLimit);
         this.arrivals = new Arrivals(log);

@@ -46,7 +46,8 @@ final class RequestsInWave {
                 JsonObject data = tuple.fact().data();
                 String asking = data.has("requestKey") ? data.text("requestKey") : tuple.key();
                 boolean isSubmitted = entries.get(sorted).by() == null;
-                if (isSubmitted || FactTypes.isReserved(tuple.fact().type())) {
+                if ((isSubmitted || FactTypes.isReserved(tuple.fact().type()))
+                        && !FactTypes.isOfKnotsRequest(tuple.fact())) {
                     unread.computeIfAbsent(asking, unused -> new ArrayList<>()).add(tuple);
                 }
             }
@@ -78,7 +79,7 @@ final class RequestsInWave {
     }
 
     private static void add(OpenRequest request, Map<String, Map<String, Json>> byBind) {
-        if (!request.isInference()) {
+        if (!request.isOfKnot()) {
             requestsOf(request.asker().id(), byBind).put(request.uid(), Json.of(request.carried()));
         }
     }

@@ -59,9 +59,11 @@ final class Winding extends WaveInProgress {
     @Override
     public boolean emit(DefinitionId by, long since, Emission emission) {
         Tuple cause = entries.get(current).tuple();
-        // A definition or an erasure may end any number of deadlines, and each frees more heap than its fact takes.
+        // A definition or an erasure may end any number of deadlines and requests, and each frees more heap than its
+        // fact takes.
         boolean isFree = (cause.kind().isDefinition() || cause.isFact(FactTypes.FORGOTTEN))
-                && FactTypes.TIMER_CANCELLED.equals(emission.payload().text("factType"));
+                && (FactTypes.TIMER_CANCELLED.equals(emission.payload().text("factType"))
+                        || Halt.isCancellation(emission));
         if (!isFree && !halts.stop(cause, nextOffset())) {
             WaveBudget.Account account = budget.accountOf(cause.key());
             String excess = budget.chargeForTuple(account, emission);

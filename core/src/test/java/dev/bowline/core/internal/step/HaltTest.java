@@ -30,7 +30,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** A key that passes a limit of the wave is halted, and no other is. */
 class HaltTest {
-    private static final Ledger NO_WORK = new LogState(new WaitIndex(), 1).ledger();
+    private static final Ledger NO_WORK = new LogState(new WaitIndex(), 1, request -> JsonObject.EMPTY).ledger();
 
     private static final Emission HISTORY = knot(
             "history", "'reset':'never','collect':[{'as':'xs','match_type':'note','reduce':'append'}]", "xs != null");

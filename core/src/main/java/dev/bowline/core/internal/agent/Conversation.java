@@ -1,0 +1,86 @@
+package dev.bowline.core.internal.agent;
+
+import dev.bowline.core.internal.Trail;
+import dev.bowline.core.json.Json;
+import dev.bowline.core.json.JsonArray;
+import dev.bowline.core.json.JsonObject;
+
+/**
+ * An agent's clew.
+ *
+ * @param earlier the finished turns, each a list of messages
+ * @param waiting the user's messages that the next turn will take
+ * @param listings see {@link Toolbox}
+ */
+public record Conversation(Trail earlier, Turn turn, Trail waiting, JsonObject listings) {
+
+    public static final Conversation NONE = new Conversation(Trail.EMPTY, Turn.NONE, Trail.EMPTY, JsonObject.EMPTY);
+
+    /** The finished turns may weigh this much, which is more than models can read. The oldest go first. */
+    private static final long EARLIER_BYTES_MAX = 4 << 20;
+
+    Conversation with(Turn next) {
+        return new Conversation(earlier, next, waiting, listings);
+    }
+
+    Conversation withWaiting(Trail next) {
+        return new Conversation(earlier, turn, next, listings);
+    }
+
+    Conversation withListing(String server, Json listing) {
+        return new Conversation(earlier, turn, waiting, listings.with(server, listing));
+    }
+
+    /** With its turn among the finished ones, of which it remembers so many. */
+    Conversation finished(int keep) {
+        Trail turns = turn.messages().isEmpty() ? earlier : earlier.plus(JsonArray.copyOf(turn.messages()));
+        Conversation next = new Conversation(turns, Turn.NONE, waiting, listings).keeping(keep);
+        return next.earlier.isEmpty() && waiting.isEmpty() ? NONE : next;
+    }
+
+    Conversation keeping(int keep) {
+        Trail kept = earlier.newest(keep);
+        while (kept.weight() > EARLIER_BYTES_MAX) {
+            kept = kept.newest(kept.size() - 1);
+        }
+        return new Conversation(kept, turn, waiting, listings);
+    }
+
+    /** Whether a request is out, or about to be. */
+    public boolean isBusy() {
+        return turn.isBusy();
+    }
+
+    public boolean isBetweenTurns() {
+        return turn.messages().isEmpty();
+    }
+
+    public boolean isAnswered() {
+        return turn.answer() != null;
+    }
+
+    public JsonObject understanding() {
+        return JsonObject.of("answer", turn.answer(), "usage", turn.usage());
+    }
+
+    public long footprint() {
+        return 200 + earlier.footprint() + turn.footprint() + waiting.footprint() + listings.footprint();
+    }
+
+    public Json toJson() {
+        return JsonObject.builder()
+                .put("earlier", JsonArray.copyOf(earlier))
+                .put("turn", turn.toJson())
+                .put("waiting", JsonArray.copyOf(waiting))
+                .put("listings", listings)
+                .build();
+    }
+
+    public static Conversation fromJson(Json json) {
+        return new Conversation(
+                Trail.of(json.path("earlier").asArray().items()),
+                Turn.fromJson(json.path("turn")),
+                Trail.of(json.path("waiting").asArray().items()),
+                json.path("listings").asObject());
+    }
+}
