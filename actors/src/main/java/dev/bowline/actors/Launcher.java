@@ -13,6 +13,7 @@ import dev.bowline.actors.internal.Settings;
 import dev.bowline.config.Programme;
 import dev.bowline.core.BlobStore;
 import dev.bowline.core.Emission;
+import dev.bowline.core.HeapShare;
 import dev.bowline.core.Strategies;
 import dev.bowline.core.internal.log.Admission;
 import dev.bowline.core.internal.log.LoadOptions;
@@ -21,9 +22,11 @@ import dev.bowline.membrane.Controller;
 import dev.bowline.membrane.ControllerContext;
 import dev.bowline.membrane.HeldClock;
 import dev.bowline.membrane.Policy;
+import dev.bowline.membrane.Request;
 import dev.bowline.membrane.Tracing;
 import dev.bowline.membrane.internal.BlobWaits;
 import dev.bowline.membrane.internal.ControllerThreads;
+import dev.bowline.membrane.internal.Drafts;
 import dev.bowline.membrane.internal.Policies;
 import dev.bowline.membrane.internal.Router;
 import dev.bowline.membrane.internal.SteadyClock;
@@ -98,8 +101,14 @@ final class Launcher implements Blueprint {
             Tracing tracing,
             Config settings,
             BlobStore blobs,
-            Executor blocking)
+            Executor blocking,
+            Drafts drafts)
             implements ControllerContext {
+        @Override
+        public void generated(Request request, String text) {
+            drafts.append(request, text);
+        }
+
         @Override
         public long spareHeapBytes() {
             return Math.max(0, StateRoom.spare());
@@ -119,6 +128,7 @@ final class Launcher implements Blueprint {
     private final AlarmClock clock;
     private final AlarmClock steadyClock;
     private final BlobWaits blobWaits;
+    private final Drafts drafts;
 
     Launcher(Recipe recipe, ActorSystem<?> system) {
         Config root =
@@ -138,6 +148,8 @@ final class Launcher implements Blueprint {
                 .<AlarmClock>map(SteadyClock::new)
                 .orElseGet(() -> SystemClock.monotonic(system));
         this.blobWaits = new BlobWaits(steadyClock);
+        // A character may take four bytes in a buffer that has just grown, so this is a fifth of the share.
+        this.drafts = new Drafts(steadyClock, system.executionContext(), HeapShare.REPLIES.bytes() / 20);
         router.controllers()
                 .forEach(controller -> policies.put(controller.name(), Policies.of(controller, settings.config())));
         recipe.definitions().ifPresent(definitions -> Preflight.check(definitions, recipe.strategies(), router));
@@ -208,7 +220,8 @@ final class Launcher implements Blueprint {
                         tracing(),
                         settings.config(),
                         watched,
-                        task -> threads.execute(tracing().carry(task))));
+                        task -> threads.execute(tracing().carry(task)),
+                        drafts));
                 started.onEnd(controller::stop);
             }
             started.onEnd(blobWaits::end);
@@ -326,6 +339,10 @@ final class Launcher implements Blueprint {
     @Override
     public Optional<DataSource> dataSource() {
         return recipe.dataSource();
+    }
+
+    Drafts drafts() {
+        return drafts;
     }
 
     BlobWaits blobWaits() {

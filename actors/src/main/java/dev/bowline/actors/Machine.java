@@ -15,6 +15,7 @@ import dev.bowline.core.reading.Overview;
 import dev.bowline.core.reading.Reading;
 import dev.bowline.core.reading.Waiting;
 import dev.bowline.membrane.AlarmClock;
+import dev.bowline.membrane.TextEvent;
 import dev.bowline.membrane.Tracing;
 import dev.bowline.persistence.Trim;
 import java.time.Duration;
@@ -177,6 +178,12 @@ public interface Machine extends AutoCloseable {
 
     /** The log from this offset back to its start, with what each tuple came from; on one key, or with null on all. */
     Source<Entry, NotUsed> backwards(long fromOffset, @Nullable String key);
+
+    /**
+     * The text that models generate on this key, as it comes; of a call that is under way, from its start. A call that generates
+     * none gives no event. The stream does not hold a controller up, and it completes when the machine stops.
+     */
+    Source<TextEvent, NotUsed> follow(String key);
 
     /**
      * All that the machine holds on one key, once all that was submitted before is durable. It reads nothing from the journal.

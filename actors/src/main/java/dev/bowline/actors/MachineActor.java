@@ -190,6 +190,7 @@ final class MachineActor extends AbstractBehavior<Command> {
         if (committed.step().leavesOverdue()) {
             noteOverdue(true);
         }
+        committed.step().commit().ifPresent(setup.launcher().drafts()::forgetKeysOf);
         announce(committed.step().changes());
         noteOverdue(committed.step().leavesOverdue());
         upkeep.committed(committed.step(), committed.head());

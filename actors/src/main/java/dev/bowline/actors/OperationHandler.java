@@ -131,6 +131,8 @@ final class OperationHandler {
             asked.complete(Done.done());
         } else if (operation instanceof Operation.AwaitHeadAfter follow) {
             followers.follow(follow.sequence(), asked::complete);
+        } else if (operation instanceof Operation.AwaitText await) {
+            setup.launcher().drafts().after(await.key(), await.cursor()).thenAccept(asked::complete);
         } else if (operation instanceof Operation.ReadHealth) {
             asked.complete(health());
         } else if (inbox.questions() + answering.get() + waitersLike(operation)

@@ -96,6 +96,7 @@ record Setup(
                 inbox,
                 this::readBack,
                 launcher.blobWaits(),
+                launcher.drafts(),
                 settings.limits(),
                 settings.chainDepth(),
                 settings.lockstep());

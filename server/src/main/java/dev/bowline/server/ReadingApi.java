@@ -8,10 +8,12 @@ import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.core.reading.Reading;
 import dev.bowline.core.reading.Waiting;
+import dev.bowline.membrane.TextEvent;
 import java.io.FileNotFoundException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -29,7 +31,7 @@ import org.apache.pekko.stream.javadsl.Sink;
 import org.apache.pekko.stream.javadsl.Source;
 import org.apache.pekko.util.ByteString;
 
-/** The endpoints that read the machines' state, logs and blobs. */
+/** The endpoints that read the machines' state, logs, generated text and blobs. */
 final class ReadingApi extends AllDirectives {
     private static final int EXPLAINED_MAX = 1000;
 
@@ -55,6 +57,7 @@ final class ReadingApi extends AllDirectives {
     Route routes(String id) {
         return concat(
                 path("tuples", () -> get(() -> on.respond(request -> tuples(id, request)))),
+                path("text", () -> get(() -> on.respond(request -> text(id, request)))),
                 path("state", () -> on.question(Handlers.aboutKey(id), request -> state(id, request))),
                 path("waiting", () -> on.question(Handlers.aboutKey(id), request -> waiting(id, request))),
                 path("explain", () -> on.question(Handlers.aboutHistory(id), request -> explain(id, request))),
@@ -109,11 +112,27 @@ final class ReadingApi extends AllDirectives {
         });
     }
 
+    private CompletionStage<HttpResponse> text(String id, ApiRequest request) {
+        Source<TextEvent, NotUsed> events = machines.whole(id).machine().follow(keyOf(request));
+        return CompletableFuture.completedStage(stream(events.map(ReadingApi::asEvent), true));
+    }
+
+    private static ByteString asEvent(TextEvent event) {
+        JsonObject data = event.kind() == TextEvent.Kind.JOINED
+                ? JsonObject.EMPTY
+                : JsonObject.builder()
+                        .put("asker", event.asker())
+                        .put("uid", event.uid())
+                        .putIfPresent("text", event.kind() == TextEvent.Kind.TEXT ? event.text() : null)
+                        .build();
+        return ByteString.fromString(
+                "event: " + event.kind().name().toLowerCase(Locale.ROOT) + "\ndata: " + data + "\n\n");
+    }
+
     private HttpResponse stream(Source<ByteString, ?> lines, boolean events) {
         if (streams.get() >= streamsMax) {
             throw new HttpError(
-                    429,
-                    streamsMax + " streams of tuples are open, the most that bowline.serve.streams and the heap allow");
+                    429, streamsMax + " streams are open, the most that bowline.serve.streams and the heap allow");
         }
         // Counted only once it runs, since the answer to a client that has gone never does.
         Source<ByteString, ?> counted = (events
@@ -128,11 +147,16 @@ final class ReadingApi extends AllDirectives {
                         events ? MediaTypes.TEXT_EVENT_STREAM.toContentType() : JSONL, counted));
     }
 
-    private CompletionStage<JsonObject> state(String id, ApiRequest request) {
+    private static String keyOf(ApiRequest request) {
         String key = request.only("key").get("key");
         if (key == null) {
             throw new HttpError(400, "key is missing");
         }
+        return key;
+    }
+
+    private CompletionStage<JsonObject> state(String id, ApiRequest request) {
+        String key = keyOf(request);
         return machines.whole(id).machine().state(key).thenApply(state -> {
             long items = state.requests().size() + (long) state.failures().size();
             if (items * ITEM_BYTES > HeapShare.READING.bytes()) {

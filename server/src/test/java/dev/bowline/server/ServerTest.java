@@ -193,6 +193,7 @@ public class ServerTest {
             try (Stream<String> open = server.events("/api/machines/orders/tuples")) {
                 assertThat(open.iterator().next()).isEqualTo(":");
                 server.get("/api/machines/orders/tuples").isRefused(429, "bowline.serve.streams");
+                server.get("/api/machines/orders/text?key=a").isRefused(429, "bowline.serve.streams");
             }
         }
     }

@@ -1,5 +1,7 @@
 package dev.bowline.actors.internal;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.bowline.actors.Feed;
 import dev.bowline.actors.Health;
 import dev.bowline.actors.Intervention;
@@ -18,7 +20,10 @@ import dev.bowline.core.reading.Overview;
 import dev.bowline.core.reading.Reading;
 import dev.bowline.core.reading.Waiting;
 import dev.bowline.membrane.AlarmClock;
+import dev.bowline.membrane.Stages;
+import dev.bowline.membrane.TextEvent;
 import dev.bowline.membrane.Tracing;
+import dev.bowline.membrane.internal.TextCursor;
 import dev.bowline.persistence.Trim;
 import dev.bowline.persistence.internal.Trimming;
 import java.time.Duration;
@@ -32,7 +37,9 @@ import org.apache.pekko.Done;
 import org.apache.pekko.NotUsed;
 import org.apache.pekko.actor.Cancellable;
 import org.apache.pekko.actor.typed.ActorSystem;
+import org.apache.pekko.japi.Pair;
 import org.apache.pekko.stream.javadsl.Flow;
+import org.apache.pekko.stream.javadsl.Source;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link Machine} whose methods are {@link Operation}s. A subclass says only how one is carried out. */
@@ -149,6 +156,24 @@ public abstract class AbstractMachine implements Machine {
     @Override
     public final CompletionStage<Health> health() {
         return ask(new Operation.ReadHealth());
+    }
+
+    @Override
+    public final Source<TextEvent, NotUsed> follow(String key) {
+        requireNonNull(key, "the key to follow is null");
+        return Source.unfoldAsync(
+                        TextCursor.START,
+                        cursor -> ask(new Operation.AwaitText(key, cursor))
+                                .thenApply(step -> Optional.of(Pair.create(step.next(), step.events())))
+                                .exceptionallyCompose(problem -> isStop(problem)
+                                        ? CompletableFuture.completedStage(Optional.empty())
+                                        : CompletableFuture.failedStage(problem)))
+                .mapConcat(events -> events);
+    }
+
+    private static boolean isStop(Throwable problem) {
+        return Stages.causeOf(problem) instanceof MachineException end
+                && end.problem() == MachineException.Problem.STOPPED;
     }
 
     @Override

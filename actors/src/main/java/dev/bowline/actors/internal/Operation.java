@@ -18,6 +18,7 @@ import dev.bowline.core.reading.KeyState;
 import dev.bowline.core.reading.Overview;
 import dev.bowline.core.reading.Reading;
 import dev.bowline.core.reading.Waiting;
+import dev.bowline.membrane.internal.TextCursor;
 import dev.bowline.persistence.Trim;
 import java.time.Instant;
 import java.util.List;
@@ -231,6 +232,9 @@ public sealed interface Operation<R> {
     record ReconsiderProgramme() implements Operation<Done> {}
 
     record ReadState(@Nullable String key) implements OnKey<KeyState> {}
+
+    /** What a follower of the key has yet to be told. It is answered within some seconds, if only with nothing. */
+    record AwaitText(String key, TextCursor cursor) implements OnKey<TextCursor.Step> {}
 
     record AwaitQuiescence(@Nullable String key) implements OnKeyOrAll<Quiescence> {}
 

@@ -13,6 +13,7 @@ import dev.bowline.core.json.JsonObject;
 import dev.bowline.membrane.Answer;
 import dev.bowline.membrane.Controller;
 import dev.bowline.membrane.Policy;
+import dev.bowline.membrane.Request;
 import dev.bowline.membrane.Stages;
 import io.micrometer.observation.Observation;
 import java.time.Duration;
@@ -62,8 +63,8 @@ final class ControllerActor extends AbstractBehavior<ControllerActor.Command> {
     /** A send of this request is on record. */
     record Recorded(OpenRequest request) implements Order {}
 
-    /** The request has its final answer, or has gone elsewhere. */
-    record Withdraw(long offset) implements Order {}
+    /** The request has its final answer, or has gone elsewhere. Unless it {@code isOver}, it is being routed afresh. */
+    record Withdraw(long offset, boolean isOver) implements Order {}
 
     /** Sends nothing more, and says when nothing is in flight. */
     record Drain(Runnable drained) implements Command {}
@@ -92,6 +93,7 @@ final class ControllerActor extends AbstractBehavior<ControllerActor.Command> {
         final long sentNanos = System.nanoTime();
 
         boolean awaitsRecord;
+        boolean hasAnswered;
         SendObservation observation = SendObservation.NONE;
 
         @Nullable
@@ -109,6 +111,9 @@ final class ControllerActor extends AbstractBehavior<ControllerActor.Command> {
     private final ControllerMeters meters;
     private final Backlog backlog = new Backlog();
     private final Map<Long, Flight> flights = new HashMap<>();
+
+    /** The generated text of each request that has been sent, and is not yet withdrawn. */
+    private final Map<Long, Drafts.Draft> drafts = new HashMap<>();
 
     /** The heap that each request in flight takes, and each large answer that is not yet durable. */
     private final HeldBytes held;
@@ -157,6 +162,7 @@ final class ControllerActor extends AbstractBehavior<ControllerActor.Command> {
                 .onMessage(Ring.class, ring -> after(() -> deadlines.takeDue().forEach(Runnable::run)))
                 .onMessage(Drain.class, drain -> after(() -> drained = drain.drained()))
                 .onSignal(PostStop.class, stop -> {
+                    drafts.values().forEach(Drafts.Draft::abandon);
                     List.copyOf(flights.keySet()).forEach(this::withdraw);
                     held.releaseAll();
                     deadlines.silence();
@@ -199,6 +205,8 @@ final class ControllerActor extends AbstractBehavior<ControllerActor.Command> {
             onRecorded(recorded.request());
         } else if (order instanceof Withdraw withdraw) {
             withdraw(withdraw.offset());
+            Optional.ofNullable(drafts.remove(withdraw.offset()))
+                    .ifPresent(withdraw.isOver() ? Drafts.Draft::end : Drafts.Draft::abandon);
         }
     }
 
@@ -232,6 +240,7 @@ final class ControllerActor extends AbstractBehavior<ControllerActor.Command> {
         Flight flight = flights.remove(offset);
         if (flight != null) {
             flight.observation.end();
+            Optional.ofNullable(drafts.get(offset)).ifPresent(draft -> draft.close(flight.hasAnswered));
         }
         if (flight != null && flight.stage != null) {
             try {
@@ -296,9 +305,12 @@ final class ControllerActor extends AbstractBehavior<ControllerActor.Command> {
         flight.observation = SendObservation.start(wiring.tracing(), controller.name(), flight.pending.request());
         CompletionStage<Answer> stage;
         try (Observation.Scope scope = flight.observation.openScope()) {
+            Request request = flight.pending.toRequest();
+            drafts.computeIfAbsent(request.offset(), offset -> wiring.drafts().of(request))
+                    .begin(request.attempt());
             // The partitions of a clustered machine share their controllers.
             synchronized (controller) {
-                stage = controller.discharge(flight.pending.toRequest(), turn -> awaitTurn(flight, turn));
+                stage = controller.discharge(request, turn -> awaitTurn(flight, turn));
             }
         } catch (RejectedExecutionException e) {
             stage = CompletableFuture.completedFuture(
@@ -374,6 +386,7 @@ final class ControllerActor extends AbstractBehavior<ControllerActor.Command> {
                 : null;
         Answer answer = publication instanceof Publication.Unusable unusable ? unusable.failure() : given;
         flight.observation.answered(answer);
+        flight.hasAnswered = publication instanceof Publication.Accepted;
         withdraw(pending.offset());
         if (publication instanceof Publication.Accepted accepted) {
             outbox.add(new Submission.FinalAnswer(pending.request(), accepted.emissions()));

@@ -49,7 +49,7 @@ final class Switchboard {
 
     void open(Change.Opened opened) {
         OpenRequest request = opened.request();
-        forget(request);
+        forget(request, false);
         if (!request.work().awaitsCaller() && request.standing() != OpenRequest.Standing.HELD) {
             PendingRequest pending = PendingRequest.of(opened);
             outstanding.add(request.key());
@@ -77,9 +77,13 @@ final class Switchboard {
 
     /** Drops all trace of the request, and takes it from its controller. */
     void forget(OpenRequest request) {
+        forget(request, true);
+    }
+
+    private void forget(OpenRequest request, boolean isOver) {
         long offset = request.offset();
         Optional<Controller> holder = routed.getOrDefault(offset, Optional.empty());
-        holder.ifPresent(controller -> controllers.accept(controller, new ControllerActor.Withdraw(offset)));
+        holder.ifPresent(controller -> controllers.accept(controller, new ControllerActor.Withdraw(offset, isOver)));
         if (routed.keySet().remove(offset)
                 || backlogOf(request).map(line -> line.remove(offset)).isPresent()) {
             outstanding.remove(request.key());

@@ -31,6 +31,7 @@ public record Wiring(
         Consumer<List<Submission>> inbox,
         Function<ReadBack, CompletionStage<List<JsonObject>>> reader,
         BlobWaits blobWaits,
+        Drafts drafts,
         Limits limits,
         int chainDepthMax,
         boolean lockstep) {}

@@ -125,6 +125,7 @@ class MembraneActorTest {
                     return log.get((int) request.offset()).fact().data();
                 })),
                 blobWaits,
+                new Drafts(clock, Runnable::run, 0),
                 new Limits(4 << 20, 10, 100, 100, 8 << 20, 64 << 20, 100),
                 100,
                 false);

@@ -22,6 +22,7 @@ import dev.bowline.core.reading.KeyState;
 import dev.bowline.core.reading.Overview;
 import dev.bowline.core.reading.Reading;
 import dev.bowline.core.reading.Waiting;
+import dev.bowline.membrane.internal.TextCursor;
 import dev.bowline.persistence.Trim;
 import java.time.Instant;
 import java.util.List;
@@ -34,6 +35,7 @@ final class Wire {
     /** The type of each operation's result. Submissions are the bulk of all traffic, so they and replies are written by hand. */
     private static final Map<Class<?>, Class<?>> RESULTS = Map.ofEntries(
             Map.entry(Operation.ReadState.class, KeyState.class),
+            Map.entry(Operation.AwaitText.class, TextCursor.Step.class),
             Map.entry(Operation.AwaitQuiescence.class, Quiescence.class),
             Map.entry(Operation.Explain.class, Reading.class),
             Map.entry(Operation.ReadOverview.class, Overview.class),

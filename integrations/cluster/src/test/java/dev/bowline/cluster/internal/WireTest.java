@@ -28,6 +28,8 @@ import dev.bowline.core.reading.KeyState;
 import dev.bowline.core.reading.Overview;
 import dev.bowline.core.reading.Reading;
 import dev.bowline.core.reading.Waiting;
+import dev.bowline.membrane.TextEvent;
+import dev.bowline.membrane.internal.TextCursor;
 import dev.bowline.persistence.Trim;
 import java.time.Duration;
 import java.time.Instant;
@@ -163,6 +165,11 @@ class WireTest {
                 new Exchange<>(new Operation.ListWaiting(Waiting.Query.ALL), new Waiting(List.of(), null)),
                 new Exchange<>(new Operation.ListBookmarks(), List.of(MARK)),
                 new Exchange<>(new Operation.ListBookmarks(), List.of()),
+                new Exchange<>(
+                        new Operation.AwaitText("a", TextCursor.START),
+                        new TextCursor.Step(
+                                List.of(new TextEvent(TextEvent.Kind.TEXT, "chat", "chat#1", "𝄞")),
+                                new TextCursor(true, List.of(new TextCursor.Mark(7, "chat", "chat#1", 2, 2, true))))),
                 new Exchange<>(new Operation.ReadHead(), new Head(3, 12)),
                 new Exchange<>(new Operation.AwaitHeadAfter(2), new Head(3, 12)));
     }
