@@ -75,15 +75,15 @@ public final class TestMachine {
         return settled(machine().emit(emissions));
     }
 
-    /** Answers the oldest open {@code via: caller} request that this bind has made on the key. */
-    public Receipt respond(@Nullable String key, String bindId, @Nullable Object result) {
+    /** Answers the oldest open {@code via: caller} request that this bind or agent has made on the key. */
+    public Receipt respond(@Nullable String key, String asker, @Nullable Object result) {
         bench.awaitRest();
         String uid = reading().unanswered().stream()
                 .filter(open -> open.status() == Reading.Status.AWAITS_CALLER
                         && Objects.equals(open.key(), key)
-                        && requestOf(open).asker().equals(bindId))
+                        && requestOf(open).asker().equals(asker))
                 .findFirst()
-                .orElseThrow(() -> waits.failure("no request of " + bindId + " awaits a caller on key " + key))
+                .orElseThrow(() -> waits.failure("no request of " + asker + " awaits a caller on key " + key))
                 .uid();
         return settled(machine().respond(key, uid, result));
     }

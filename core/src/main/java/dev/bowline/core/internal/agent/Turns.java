@@ -25,6 +25,8 @@ public final class Turns {
 
     private static final List<Step> ASK_MODEL = List.of(Step.due(Kind.MODEL, ""));
 
+    private static final List<String> IN_DOUBT = List.of(Cause.TIMEOUT.wireName(), Cause.INTERRUPTED.wireName());
+
     private final Agent agent;
 
     public Turns(Agent agent) {
@@ -112,10 +114,11 @@ public final class Turns {
 
     private static Step failed(Step step, JsonObject failure) {
         String cause = Agent.textOf(failure, "cause");
+        String doubt = IN_DOUBT.contains(cause) ? "\nIt may have taken effect all the same." : "";
         String reason = Agent.textOf(failure, "reason");
         return step.ended(
                 cause.equals(Cause.CANCELLED.wireName()) ? State.CANCELLED : State.FAILED,
-                step.isOfTool() ? "Failed (" + cause + "): " + reason : reason);
+                step.isOfTool() ? "Failed (" + cause + "): " + reason + doubt : reason);
     }
 
     /** Puts an answered turn among the finished ones, and begins the next if messages wait. */
