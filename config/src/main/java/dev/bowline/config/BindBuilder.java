@@ -301,7 +301,7 @@ public abstract sealed class BindBuilder<B extends BindBuilder<B>> {
     public static final class Graph {
         private final MappingBuilder graph;
 
-        private Graph(MappingBuilder graph) {
+        Graph(MappingBuilder graph) {
             this.graph = graph;
         }
 

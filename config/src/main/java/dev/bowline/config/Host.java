@@ -16,6 +16,11 @@ public interface Host {
         return Optional.empty();
     }
 
+    /** Whether the host has replaced the built-in {@code agent} with a strategy of its own, whose settings then pass unchecked. */
+    default boolean hasOwnAgentStrategy() {
+        return false;
+    }
+
     /**
      * What stops this graph from running. Each problem becomes an error.
      *

@@ -1,6 +1,7 @@
 package dev.bowline.config;
 
 import dev.bowline.core.internal.knot.BuiltIns;
+import dev.bowline.core.json.Json;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
@@ -199,6 +200,95 @@ public abstract sealed class KnotBuilder<B extends KnotBuilder<B>> {
 
         @Override
         Semantic self() {
+            return this;
+        }
+    }
+
+    /**
+     * A knot whose understanding is {@code {answer, usage}}. Each fact that it collects is a user's message. It needs an instruction,
+     * and its only deadline is {@link #idle}.
+     */
+    public static final class Agent extends KnotBuilder<Agent> {
+        private final MappingBuilder condition;
+
+        Agent(MappingBuilder knot) {
+            super(knot.put("strategy", BuiltIns.AGENT));
+            knot.mapping("wind");
+            this.condition = knot.mapping("condition");
+        }
+
+        /** What the model is told before the conversation. */
+        public Agent instruction(String text) {
+            condition.put("instruction", text);
+            return this;
+        }
+
+        /** The model, if not the default one. */
+        public Agent via(String model) {
+            condition.put("via", model);
+            return this;
+        }
+
+        /** The JSON Schema that the final answer must fit. */
+        public Agent schema(Json schema) {
+            condition.put("schema", schema);
+            return this;
+        }
+
+        /** The final answer must fit this record or bean, whose schema is derived as in {@link ToolBuilder#parameters(Class)}. */
+        public Agent schema(Class<?> answer) {
+            condition.putSchemaOf("schema", answer);
+            return this;
+        }
+
+        /** As {@link #schema(Json)}, from a file within the programme's {@link ProgrammeBuilder#folder}. */
+        public Agent schemaFile(String name) {
+            condition.put("schema", name);
+            return this;
+        }
+
+        /** Adds a tool. The model reads the description to learn when to call it. */
+        public Agent tool(String name, String description, Consumer<ToolBuilder> tool) {
+            tool.accept(new ToolBuilder(
+                    condition.addMapping("tools").put("name", name).put("description", description)));
+            return this;
+        }
+
+        /** Adds a tool that calls the host's function of the same name, which takes this record or bean. */
+        public Agent tool(String name, String description, Class<?> arguments) {
+            return tool(name, description, arguments, tool -> {});
+        }
+
+        /** As {@link #tool(String, String, Class)}, with more, such as {@code ToolBuilder::approve}. */
+        public Agent tool(String name, String description, Class<?> arguments, Consumer<ToolBuilder> more) {
+            return tool(
+                    name,
+                    description,
+                    tool -> more.accept(tool.parameters(arguments).function(name)));
+        }
+
+        /** Adds all the tools of an MCP server in the host's settings. */
+        public Agent mcp(String server) {
+            return mcp(server, tools -> {});
+        }
+
+        public Agent mcp(String server, Consumer<ToolBuilder.Mcp> tools) {
+            tools.accept(new ToolBuilder.Mcp(condition.addMapping("tools").put("mcp", server)));
+            return this;
+        }
+
+        /** The most calls of the model in one turn. */
+        public Agent budget(int calls) {
+            return putWind("budget", calls);
+        }
+
+        /** How many finished turns it remembers. */
+        public Agent keep(int turns) {
+            return putWind("keep", turns);
+        }
+
+        @Override
+        Agent self() {
             return this;
         }
     }

@@ -2,6 +2,7 @@ package dev.bowline.config;
 
 import static dev.bowline.config.Spelling.quote;
 import static dev.bowline.core.internal.definition.Definition.CLOSES_ON;
+import static dev.bowline.core.internal.knot.BuiltIns.AGENT;
 import static dev.bowline.core.internal.knot.BuiltIns.DETERMINISTIC;
 import static dev.bowline.core.internal.knot.BuiltIns.SEMANTIC;
 import static java.util.Objects.requireNonNullElse;
@@ -28,13 +29,15 @@ final class KnotCompiler {
     /** A slot that {@code slot != null} can name. */
     private static final Pattern TESTABLE = Pattern.compile("[A-Za-z_][\\w-]*");
 
+    private final ProgrammeFolder folder;
     private final Host host;
     private final DeclaredNames ids = new DeclaredNames("knot");
     private final FormerNames formerIds = new FormerNames(ids);
     private final Map<String, DeclaredNames> understandings = new HashMap<>();
     private final Map<String, DeclaredNames> slotsByBindPath = new HashMap<>();
 
-    KnotCompiler(Host host) {
+    KnotCompiler(ProgrammeFolder folder, Host host) {
+        this.folder = folder;
         this.host = host;
     }
 
@@ -102,7 +105,7 @@ final class KnotCompiler {
 
     /** The knot of a {@code when} bind. An id that two binds share is {@link BindCompiler}'s to report. */
     private JsonObject compileOwn(Node bind, Set<String> owners) {
-        WindCompiler winds = new WindCompiler(false, false);
+        WindCompiler winds = new WindCompiler(DETERMINISTIC, false);
         JsonObject wind = winds.compileOwn(bind);
         slotsByBindPath.put(bind.path(), winds.slots());
         String id = bind.get("id").name();
@@ -146,15 +149,20 @@ final class KnotCompiler {
         knot.get("listen_on").only("main");
         String id = isTemplate ? knot.require("id").name() : ids.declare(knot.require("id"));
         checkNotKept(knot.get("id"));
-        String strategy = isTemplate || knot.means("strategy")
-                ? strategy(knot.require("strategy"), isTemplate)
-                : defaultStrategy(knot);
+        String strategy = isTemplate || knot.means("strategy") ? strategy(knot, isTemplate) : defaultStrategy(knot);
         boolean isSemantic = SEMANTIC.equals(strategy);
-        if (!isSemantic && !DETERMINISTIC.equals(strategy)) {
+        if (AGENT.equals(strategy) && AgentCompiler.isAgent(knot, host)) {
+            return definition(id, strategy, agentConfig(id, knot));
+        } else if (!isSemantic && !DETERMINISTIC.equals(strategy)) {
+            if (AGENT.equals(strategy) && !host.hasOwnAgentStrategy()) {
+                knot.get("condition")
+                        .warn("an agent's condition has an \"instruction\"; this one is left unchecked,"
+                                + " as for a strategy of the host's with that name");
+            }
             return definition(id, strategy, customConfig(knot));
         }
 
-        WindCompiler winds = new WindCompiler(isSemantic, isTemplate);
+        WindCompiler winds = new WindCompiler(isSemantic ? SEMANTIC : DETERMINISTIC, isTemplate);
         JsonObject wind = winds.compile(knot.require("wind"));
         Node condition = knot.require("condition");
         if (id != null && !isTemplate) {
@@ -166,15 +174,28 @@ final class KnotCompiler {
         return definition(id, strategy, JsonObject.of("wind", wind, "condition", compiled));
     }
 
+    private JsonObject agentConfig(@Nullable String id, Node knot) {
+        JsonObject wind = new WindCompiler(AGENT, false).compile(knot.require("wind"));
+        Node condition = knot.require("condition");
+        if (id != null) {
+            understandings.put(id, DeclaredNames.of("field", condition, "answer", "usage"));
+        }
+        return JsonObject.of("wind", wind, "condition", new AgentCompiler(folder, host).compile(condition));
+    }
+
     private static @Nullable String defaultStrategy(Node knot) {
         if (knot.get("condition").has("questions")) {
             knot.error("a knot with questions needs strategy: " + SEMANTIC);
+            return null;
+        } else if (knot.get("condition").has("instruction")) {
+            knot.error("a knot with an instruction needs strategy: " + AGENT);
             return null;
         }
         return DETERMINISTIC;
     }
 
-    private @Nullable String strategy(Node place, boolean isTemplate) {
+    private @Nullable String strategy(Node knot, boolean isTemplate) {
+        Node place = knot.require("strategy");
         String name = place.name();
         if (name == null) {
             return null;
@@ -182,6 +203,10 @@ final class KnotCompiler {
         Set<String> known = new TreeSet<>(Set.of(DETERMINISTIC, SEMANTIC));
         Optional<Set<String>> hosted = host.strategies();
         hosted.ifPresent(known::addAll);
+        // A host's strategy may well be named "agents", so a near miss counts only in a knot that looks like an agent.
+        if (hosted.isPresent() || knot.get("condition").has("instruction")) {
+            known.add(AGENT);
+        }
         known.remove(CLOSES_ON);
         String meant = name.equals("semantic") ? SEMANTIC : name;
         boolean isSuspect = hosted.isPresent()

@@ -33,14 +33,14 @@ final class MappingBuilder {
     private final Map<String, Entry> fields = new LinkedHashMap<>();
 
     /** Shared by all the mappings of one programme. */
-    private final List<Diagnostic> repeats;
+    private final List<Diagnostic> errors;
 
     MappingBuilder() {
         this(new ArrayList<>());
     }
 
-    private MappingBuilder(List<Diagnostic> repeats) {
-        this.repeats = repeats;
+    private MappingBuilder(List<Diagnostic> errors) {
+        this.errors = errors;
     }
 
     /** As in YAML, a key may be given once. */
@@ -48,11 +48,26 @@ final class MappingBuilder {
         Marks at = caller();
         Entry first = fields.putIfAbsent(key, new Entry(Json.of(value), at));
         if (first != null) {
-            String message = "the key " + Spelling.quote(key) + " is already on line "
-                    + first.at().line();
-            repeats.add(new Diagnostic(Diagnostic.Severity.ERROR, fileOf(at), at.line(), 0, "", message));
+            error(
+                    at,
+                    "the key " + Spelling.quote(key) + " is already on line "
+                            + first.at().line());
         }
         return this;
+    }
+
+    /** Puts the JSON Schema of a record or bean. If it has none, one that takes any object stands in, so that one error is all. */
+    void putSchemaOf(String key, Class<?> type) {
+        try {
+            put(key, TypeSchema.of(type));
+        } catch (IllegalArgumentException e) {
+            error(caller(), e.getMessage() + "; give " + Spelling.quote(key) + " as JSON Schema");
+            put(key, JsonObject.of("type", "object", "additionalProperties", true));
+        }
+    }
+
+    private void error(Marks at, String message) {
+        errors.add(new Diagnostic(Diagnostic.Severity.ERROR, fileOf(at), at.line(), 0, "", message));
     }
 
     /** A whole grade is written without a fraction, as people write it in YAML. */
@@ -62,21 +77,21 @@ final class MappingBuilder {
 
     /** The mapping under this key, which is made at the first call. */
     MappingBuilder mapping(String key) {
-        return part(key, MappingBuilder.class, () -> new MappingBuilder(repeats));
+        return part(key, MappingBuilder.class, () -> new MappingBuilder(errors));
     }
 
     /** A mapping under a key that may be given once. */
     MappingBuilder newMapping(String key) {
         if (fields.containsKey(key)) {
             put(key, null);
-            return new MappingBuilder(repeats);
+            return new MappingBuilder(errors);
         }
         return mapping(key);
     }
 
     /** Adds a mapping to the list under this key. */
     MappingBuilder addMapping(String key) {
-        MappingBuilder item = new MappingBuilder(repeats);
+        MappingBuilder item = new MappingBuilder(errors);
         list(key).add(new Entry(item, caller()));
         return item;
     }
@@ -105,7 +120,7 @@ final class MappingBuilder {
     Node toRoot(Marks at) {
         Marked root = mark(new Entry(this, at));
         Diagnostics diagnostics = new Diagnostics(fileOf(at));
-        repeats.forEach(diagnostics::add);
+        errors.forEach(diagnostics::add);
         if (root.value().depth() > YamlReader.DEPTH_MAX) {
             throw new ProgrammeException(fileOf(at), at.line(), 0, YamlReader.TOO_DEEP);
         } else if (root.value().weight() > ProgrammeCompiler.WEIGHT_MAX) {

@@ -309,15 +309,20 @@ final class Node {
     /** A whole number from 1. */
     @Nullable
     Integer count() {
+        return countFrom(1);
+    }
+
+    @Nullable
+    Integer countFrom(int least) {
         JsonNumber number = expect(JsonNumber.class, "a whole number");
         if (number == null) {
             return null;
         }
         BigDecimal count = number.asDecimal();
-        if (count.signum() > 0 && count.compareTo(BigDecimal.valueOf(count.intValue())) == 0) {
+        if (count.intValue() >= least && count.compareTo(BigDecimal.valueOf(count.intValue())) == 0) {
             return count.intValue();
         }
-        error("expected a whole number from 1 to " + Integer.MAX_VALUE + " but found " + number);
+        error("expected a whole number from " + least + " to " + Integer.MAX_VALUE + " but found " + number);
         return null;
     }
 

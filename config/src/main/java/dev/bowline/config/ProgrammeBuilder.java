@@ -89,6 +89,12 @@ public final class ProgrammeBuilder {
         return this;
     }
 
+    /** Adds an {@code agent}: a knot that holds a conversation with a model, and runs the tools that it calls. */
+    public ProgrammeBuilder agent(String id, Consumer<KnotBuilder.Agent> knot) {
+        knot.accept(new KnotBuilder.Agent(root.addMapping("knots").put("id", id)));
+        return this;
+    }
+
     /** Adds a knot whose strategy the host registers. */
     public ProgrammeBuilder custom(String id, String strategy, Consumer<KnotBuilder.Custom> knot) {
         knot.accept(

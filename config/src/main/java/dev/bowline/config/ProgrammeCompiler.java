@@ -40,7 +40,7 @@ final class ProgrammeCompiler {
         List<Node> descriptors = root.get("descriptors").items();
         descriptors.forEach(BindKeys::checkSpelling);
 
-        KnotCompiler knotCompiler = new KnotCompiler(host);
+        KnotCompiler knotCompiler = new KnotCompiler(folder, host);
         List<JsonObject> knots = knotCompiler.compileAll(root);
         InputCompiler inputCompiler = new InputCompiler(root.get("inputs"), folder, knotCompiler);
         BindCompiler bindCompiler = new BindCompiler(knotCompiler, new ServiceCompiler(folder, host));

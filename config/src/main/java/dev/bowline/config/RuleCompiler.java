@@ -35,15 +35,18 @@ final class RuleCompiler {
             "by");
 
     private final boolean isSemantic;
+    private final boolean isAgent;
     private final boolean isTemplate;
     private final DeclaredNames slots = new DeclaredNames("slot");
     private final FormerNames formerSlots = new FormerNames(slots);
     private final DeclaredNames variables;
 
-    RuleCompiler(boolean isSemantic, boolean isTemplate) {
-        this.isSemantic = isSemantic;
+    RuleCompiler(String strategy, boolean isTemplate) {
+        this.isSemantic = strategy.equals(BuiltIns.SEMANTIC);
+        this.isAgent = strategy.equals(BuiltIns.AGENT);
         this.isTemplate = isTemplate;
-        this.variables = (isSemantic ? new DeclaredNames("slot") : slots).and("variable", "data", "factType");
+        this.variables =
+                (isSemantic || isAgent ? new DeclaredNames("slot") : slots).and("variable", "data", "factType");
     }
 
     /** The slots of the rules that it has compiled. */
@@ -89,7 +92,7 @@ final class RuleCompiler {
     }
 
     private JsonObject rule(WrittenRule written) {
-        Node rule = written.keys();
+        Node rule = isAgent ? ofAnAgent(written.keys()) : written.keys();
         rule.atMostOne("field", "value");
         if (isTemplate) {
             rule.refuse(FormerNames.NOT_IN_UNFOLD, "was");
@@ -115,6 +118,19 @@ final class RuleCompiler {
                 .putIfPresent("within", span(rule.get("within")))
                 .putIfPresent("by", Expressions.read(rule.get("by"), variables))
                 .build();
+    }
+
+    /** The rule without the keys that shape a slot, which are refused. */
+    private static Node ofAnAgent(Node rule) {
+        String[] refused = {"was", "reduce", "keep", "standing", "unique_by", "within", "by"};
+        rule.refuse("is not for an agent's rule, which makes each fact one message", refused);
+        if (!(rule.value() instanceof JsonObject keys)) {
+            return rule;
+        }
+        for (String key : refused) {
+            keys = keys.without(key);
+        }
+        return rule.holding(keys);
     }
 
     private static @Nullable Object match(WrittenRule rule) {

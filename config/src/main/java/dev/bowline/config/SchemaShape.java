@@ -7,6 +7,7 @@ import dev.bowline.core.json.JsonString;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** What a JSON Schema says about one place in a value, looking through references and alternatives. */
 final class SchemaShape {
@@ -34,6 +35,14 @@ final class SchemaShape {
             }
         }
         return names;
+    }
+
+    /** Whether it says that there may be properties beyond those that it names. */
+    boolean takesOtherProperties() {
+        return parts.stream()
+                .flatMap(part -> Stream.of("additionalProperties", "unevaluatedProperties", "patternProperties")
+                        .map(part::path))
+                .anyMatch(others -> !others.isNull() && !others.equals(Json.of(false)));
     }
 
     SchemaShape property(String name) {

@@ -8,7 +8,7 @@ import dev.bowline.core.json.JsonObject;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Compiles a bind's {@code service}: what is asked, of whom, and how the result is published. */
+/** Compiles the {@code service} of a bind or a tool: what is asked, of whom, and how the result is published. */
 final class ServiceCompiler {
     private static final String ITEM = "item";
 
@@ -23,27 +23,42 @@ final class ServiceCompiler {
     /** The bind's service. With no {@code unfolds}, it is a closing bind, which may not unfold. */
     JsonObject compile(Node bind, DeclaredNames scope, @Nullable UnfoldCompiler unfolds) {
         Node service = bind.require("service");
+        checkKeys(service);
+        JsonSchema schema = JsonSchema.read(service.get("schema"), folder);
+        if (service.has("each")) {
+            scope.checkFree(ITEM, service.nameOf("each"), quote("each"));
+        }
+        return work(service, schema, service.means("each") ? scope.and("scope name", ITEM) : scope)
+                .putIfPresent("each", Expressions.read(service.get("each"), scope))
+                .put("emit", emit(bind, schema, scope, unfolds))
+                .build();
+    }
+
+    /** The service of an agent's tool. */
+    JsonObject compileTool(Node service, DeclaredNames scope) {
+        checkKeys(service);
+        service.refuse("has no place in a tool, whose one result goes back to the model", "each", "emit");
+        return work(service, JsonSchema.read(service.get("schema"), folder), scope)
+                .build();
+    }
+
+    private static void checkKeys(Node service) {
         service.allow(Stream.concat(Work.FIELDS.stream(), Stream.of("via", "schema", "each", "emit"))
                 .toArray(String[]::new));
         String work = service.exactlyOne(Work.FIELDS.toArray(String[]::new));
         if (service.has("via") && work != null && !work.equals("instruction")) {
             service.errorAtKey("via", "\"via\" names the controller for an instruction, not for " + quote(work));
         }
-        JsonSchema schema = JsonSchema.read(service.get("schema"), folder);
-        if (service.has("each")) {
-            scope.checkFree(ITEM, service.nameOf("each"), quote("each"));
-        }
-        DeclaredNames requestScope = service.means("each") ? scope.and("scope name", ITEM) : scope;
+    }
+
+    private JsonObject.Builder work(Node service, @Nullable JsonSchema schema, DeclaredNames scope) {
         return JsonObject.builder()
                 .putIfPresent("instruction", service.get("instruction").text())
                 .putIfPresent("function", service.get("function").name())
-                .putIfPresent("compute", Expressions.read(service.get("compute"), requestScope))
-                .putIfPresent("graph", service.has("graph") ? graph(service.get("graph"), requestScope) : null)
+                .putIfPresent("compute", Expressions.read(service.get("compute"), scope))
+                .putIfPresent("graph", service.has("graph") ? graph(service.get("graph"), scope) : null)
                 .putIfPresent("via", service.get("via").name())
-                .putIfPresent("schema", schema == null ? null : schema.json())
-                .putIfPresent("each", Expressions.read(service.get("each"), scope))
-                .put("emit", emit(bind, schema, scope, unfolds))
-                .build();
+                .putIfPresent("schema", schema == null ? null : schema.json());
     }
 
     private static JsonObject emit(

@@ -27,6 +27,11 @@ final class SignalParts {
             FactTypes.INFERENCE_FAILED);
     private static final List<String> OF_SERVICES = List.of(
             FactTypes.SERVICE_REQUEST, FactTypes.SERVICE_REASONING, FactTypes.SERVICE_FAILED, FactTypes.BIND_REJECTED);
+    private static final List<String> OF_TOOLS = List.of(
+            FactTypes.SERVICE_REQUEST,
+            FactTypes.SERVICE_REASONING,
+            FactTypes.SERVICE_ANSWERED,
+            FactTypes.SERVICE_FAILED);
     private static final List<String> OF_EACH = List.of(FactTypes.SERVICE_EACH, FactTypes.SERVICE_ANSWERED);
     private static final List<String> OF_DEADLINES =
             List.of(FactTypes.TIMER_SET, FactTypes.TIMER_CANCELLED, FactTypes.TIMER_FIRED, FactTypes.KNOT_EXPIRED);
@@ -39,17 +44,17 @@ final class SignalParts {
     private final Set<String> worldKnots = new LinkedHashSet<>();
 
     /** {@code compiled} has the payloads of the programme's knots. */
-    SignalParts(Node root, List<JsonObject> compiled) {
+    SignalParts(Node root, List<JsonObject> compiled, Host host) {
         Map<Json, JsonObject> byId = compiled.stream().collect(toMap(knot -> knot.path("id"), knot -> knot));
         List<Node> binds = root.get("descriptors").items();
         Stream.concat(root.get("knots").items().stream(), binds.stream().filter(bind -> bind.has("when")))
                 .forEach(knot -> knots.add(new WrittenKnot(
-                        knot, requireNonNull(byId.get(knot.get("id").value())))));
+                        knot, requireNonNull(byId.get(knot.get("id").value())), host)));
         int declared = knots.size();
         for (Node bind : binds) {
             Node template = unfoldOf(bind).get("knot");
             if (template.value() instanceof JsonObject written) {
-                knots.add(new WrittenKnot(template, written));
+                knots.add(new WrittenKnot(template, written, host));
             }
         }
         knots.stream().filter(WrittenKnot::asksTheWorld).forEach(knot -> worldKnots.add(knot.id));
@@ -124,8 +129,15 @@ final class SignalParts {
         boolean hasBrake = knot.isSemantic()
                 ? knot.asksTheWorld() && wind.has("budget")
                 : knot.guards.isEmpty() || knot.guards.stream().anyMatch(Expression.Guard::wantsEmpty);
-        all.add(new Part(knot.place, id, first, hasBrake ? Need.IMPOSSIBLE : again, ready));
-        if (knot.asksTheWorld()) {
+        if (knot.isAgent) {
+            // Its budget bounds one turn, and not the turns that its answers lead to.
+            Set<Signal> gives = facts(OF_INFERENCE, knot.tools().isEmpty() ? List.of() : OF_TOOLS);
+            gives.addAll(List.of(Signal.ready(id), new Signal(Signal.Sort.RESPONSE, id)));
+            addAsker(new Part(knot.place, id, wound, woundAgain, gives));
+        } else {
+            all.add(new Part(knot.place, id, first, hasBrake ? Need.IMPOSSIBLE : again, ready));
+        }
+        if (knot.isSemantic() && knot.asksTheWorld()) {
             Set<Signal> gives = facts(OF_INFERENCE);
             gives.add(new Signal(Signal.Sort.RESPONSE, id));
             addAsker(new Part(knot.place, id, wound, hasBrake ? Need.IMPOSSIBLE : woundAgain, gives));

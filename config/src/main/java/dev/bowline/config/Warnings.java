@@ -9,8 +9,12 @@ import dev.bowline.config.SignalGraph.Signal;
 import dev.bowline.core.Emission;
 import dev.bowline.core.Fact;
 import dev.bowline.core.internal.FactTypes;
+import dev.bowline.core.internal.Fields;
+import dev.bowline.core.internal.agent.Agent;
 import dev.bowline.core.internal.definition.Definition;
 import dev.bowline.core.internal.definition.Service;
+import dev.bowline.core.internal.definition.Work;
+import dev.bowline.core.internal.knot.BuiltIns;
 import dev.bowline.core.json.JsonArray;
 import dev.bowline.core.json.JsonObject;
 import java.util.HashSet;
@@ -45,7 +49,7 @@ final class Warnings {
         this.host = host;
         this.declared = declared;
         this.takesAnyFact = inputs.isEmpty();
-        this.parts = new SignalParts(root, knots);
+        this.parts = new SignalParts(root, knots, host);
         this.handlers = new FailureHandlers(parts.knots(), root.get("closes_on").items());
         this.wiring = new SignalGraph(
                 parts.all(),
@@ -94,7 +98,11 @@ final class Warnings {
         }
         knot.wind.get("reset_on").items().forEach(this::checkWritten);
         checkCanBeReady(knot);
-        if (knot.asksTheWorld()) {
+        if (knot.isAgent) {
+            Agent.parse(new Fields(knot.config()))
+                    .specimens(knot.id)
+                    .forEach(specimen -> checkAgentClaimed(knot, specimen));
+        } else if (knot.asksTheWorld()) {
             checkInferenceClaimed(knot.place);
         }
     }
@@ -170,6 +178,21 @@ final class Warnings {
         checkClaimed(knot.get("wind").get("integrate"), new Fact(FactTypes.INFERENCE_REQUEST, specimen));
     }
 
+    private void checkAgentClaimed(WrittenKnot agent, Fact request) {
+        JsonObject data = request.data().with("uid", agent.id + "#1");
+        Fact specimen = new Fact(request.type(), data);
+        if (specimen.type().equals(FactTypes.INFERENCE_REQUEST)) {
+            checkClaimed(
+                    data.has("via") ? agent.place.get("condition").get("via") : agent.place.get("strategy"), specimen);
+        } else if (!Work.of(data).awaitsCaller()) {
+            boolean isServer = data.has("mcp");
+            agent.tools().stream()
+                    .filter(tool -> tool.get(isServer ? "mcp" : "name").is(data.path(isServer ? "mcp" : "tool")))
+                    .findFirst()
+                    .ifPresent(tool -> checkClaimed(tool.get(isServer ? "mcp" : "service"), specimen));
+        }
+    }
+
     private void checkServiceClaimed(Node place, String bindId, Service service) {
         if (!service.work().awaitsCaller()) {
             JsonObject specimen = JsonObject.builder()
@@ -204,7 +227,7 @@ final class Warnings {
                         .mapToObj(i -> loop.get(i).id)
                         .toList();
                 String way = steps.stream().limit(LOOP_SHOWN_MAX).collect(joining(" -> "));
-                String remedy = asker.place.has("strategy")
+                String remedy = asker.place.get("strategy").is(BuiltIns.SEMANTIC)
                         ? "give the knot a wind.budget"
                         : "bound it with once, a gate, or a condition on a count";
                 asker.place

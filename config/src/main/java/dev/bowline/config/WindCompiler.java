@@ -13,13 +13,15 @@ final class WindCompiler {
     private static final String[] DEADLINES = {"timeout", "idle", "until"};
 
     private final boolean isSemantic;
+    private final boolean isAgent;
     private final boolean isTemplate;
     private final RuleCompiler rules;
 
-    WindCompiler(boolean isSemantic, boolean isTemplate) {
-        this.isSemantic = isSemantic;
+    WindCompiler(String strategy, boolean isTemplate) {
+        this.isSemantic = strategy.equals(BuiltIns.SEMANTIC);
+        this.isAgent = strategy.equals(BuiltIns.AGENT);
         this.isTemplate = isTemplate;
-        this.rules = new RuleCompiler(isSemantic, isTemplate);
+        this.rules = new RuleCompiler(strategy, isTemplate);
     }
 
     static boolean hasDeadline(Node wind) {
@@ -32,7 +34,7 @@ final class WindCompiler {
     }
 
     JsonObject compile(Node wind) {
-        return compile(wind.allow(KEYS), rules.compileCollect(wind.require("collect")));
+        return isAgent ? compileAgent(wind) : compile(wind.allow(KEYS), rules.compileCollect(wind.require("collect")));
     }
 
     /** The wind of a bind's own knot, whose rules are under {@code when}. */
@@ -40,6 +42,25 @@ final class WindCompiler {
         Node wind = bind.get("wind").allow(KEYS);
         wind.refuse("cannot go with \"when\", which holds the collect rules", "collect");
         return compile(wind, rules.compileWhen(bind.get("when")));
+    }
+
+    private JsonObject compileAgent(Node wind) {
+        wind.allow(Stream.concat(Stream.of(KEYS), Stream.of("keep")).toArray(String[]::new));
+        wind.refuse("is not for an agent, which may be amid a turn; \"idle\" ends a conversation", "timeout", "until");
+        wind.refuse("is not for an agent, whose conversation lasts; \"keep\" and \"reset_on\" bound it", "reset");
+        wind.refuse(
+                "is only for a " + BuiltIns.SEMANTIC + "; condition.via names an agent's model", "integrate", "lane");
+        if (!hasDeadline(wind)) {
+            wind.refuse("needs a deadline: \"idle\"", "expires_as");
+        }
+        return JsonObject.builder()
+                .put("collect", rules.compileCollect(wind.require("collect")))
+                .putIfPresent("budget", wind.get("budget").count())
+                .putIfPresent("keep", wind.get("keep").countFrom(0))
+                .putIfPresent("reset_on", wind.get("reset_on").factTypes())
+                .putIfPresent("idle", wind.get("idle").span())
+                .putIfPresent("expires_as", wind.get("expires_as").writableType())
+                .build();
     }
 
     private JsonObject compile(Node wind, JsonArray collect) {
@@ -63,7 +84,8 @@ final class WindCompiler {
                     .putIfPresent("lane", wind.get("lane").name())
                     .putIfPresent("budget", rules.count(wind.get("budget")));
         } else {
-            wind.refuse("is only for a " + BuiltIns.SEMANTIC, "integrate", "lane", "budget");
+            wind.refuse("is only for a " + BuiltIns.SEMANTIC, "integrate", "lane");
+            wind.refuse("is only for a " + BuiltIns.SEMANTIC + " or an " + BuiltIns.AGENT, "budget");
         }
         return wire.build();
     }

@@ -19,9 +19,11 @@ final class WrittenKnot {
     /** The null guards of its condition; none if that is anything else. */
     final Set<Expression.Guard> guards;
 
+    final boolean isAgent;
     private final JsonObject compiled;
 
-    WrittenKnot(Node place, JsonObject compiled) {
+    WrittenKnot(Node place, JsonObject compiled, Host host) {
+        this.isAgent = AgentCompiler.isAgent(place, host);
         this.place = place;
         this.compiled = compiled;
         this.id = compiled.path("id").asString();
@@ -44,11 +46,20 @@ final class WrittenKnot {
     }
 
     boolean isBuiltIn() {
-        return isSemantic() || has(BuiltIns.DETERMINISTIC);
+        return isSemantic() || isAgent || has(BuiltIns.DETERMINISTIC);
     }
 
     boolean asksTheWorld() {
-        return isSemantic() && wind.get("integrate").is("through_world");
+        return isAgent || (isSemantic() && wind.get("integrate").is("through_world"));
+    }
+
+    /** The entries of an agent's {@code tools}. */
+    List<Node> tools() {
+        return place.get("condition").get("tools").items();
+    }
+
+    JsonObject config() {
+        return compiled.path("config").asObject();
     }
 
     /** The rules whose slots the condition wants filled. */
@@ -78,6 +89,6 @@ final class WrittenKnot {
     }
 
     private String condition() {
-        return compiled.path("config").path("condition").asString();
+        return config().path("condition").asString();
     }
 }

@@ -191,7 +191,7 @@ class ErrorsTest {
 
         assertThat(brief(errors(() -> Programme.load(folder, host))))
                 .containsExactly(
-                        "knots[1].strategy: unknown strategy \"quorum\"; expected one of deterministic, "
+                        "knots[1].strategy: unknown strategy \"quorum\"; expected one of agent, deterministic, "
                                 + "semantic_evaluator, window",
                         "descriptors[3].service.graph: version 1 for {\"grid\":\"density\"}");
     }

@@ -63,6 +63,7 @@ class MutationTest {
         for (Path folder : List.of(
                 Samples.EVERYTHING,
                 Samples.SHORT,
+                Samples.AGENT,
                 ConformanceTest.FOLDERS.resolve("unfold"),
                 ConformanceTest.FOLDERS.resolve("order-join"))) {
             samples.add(Files.readString(folder.resolve("pipeline.yaml")));

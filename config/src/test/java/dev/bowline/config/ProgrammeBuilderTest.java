@@ -28,7 +28,8 @@ class ProgrammeBuilderTest {
                 Arguments.of("actors/src/test/resources/conformance/nest-demo", Twins.nestDemo()),
                 Arguments.of("actors/src/test/resources/conformance/order-join", Twins.orderJoin()),
                 Arguments.of("actors/src/test/resources/conformance/unfold", Twins.unfold()),
-                Arguments.of("config/src/test/resources/twin", ShortTwin.programme()));
+                Arguments.of("config/src/test/resources/twin", ShortTwin.programme()),
+                Arguments.of("config/src/test/resources/agent", AgentTwin.programme()));
     }
 
     @ParameterizedTest(name = "{0}")

@@ -41,6 +41,7 @@ class ProgrammeSchemaTest {
     private static final List<Json> SAMPLES = List.of(
             read(Samples.EVERYTHING.resolve("pipeline.yaml")),
             read(Samples.EVERYTHING.resolveSibling("twin/pipeline.yaml")),
+            read(Samples.AGENT.resolve("pipeline.yaml")),
             requireNonNull(Twins.rest().document().value()),
             requireNonNull(Twins.unfold().document().value()));
     private static final List<Place> PLACES = SAMPLES.stream()
@@ -215,11 +216,13 @@ class ProgrammeSchemaTest {
         return choices.get(random.nextInt(choices.size()));
     }
 
+    /** The schema knows only the built-in agent, so the warning that one is taken for the host's own counts as an error. */
     private static List<Diagnostic> errorsIn(Json programme) {
         try {
-            new ProgrammeCompiler(ProgrammeFolder.at(Samples.EVERYTHING), Programme.UNKNOWN_HOST)
-                    .compile(Node.root(programme, Marks.NONE, new Diagnostics("sample")));
-            return List.of();
+            return new ProgrammeCompiler(ProgrammeFolder.at(Samples.EVERYTHING), Programme.UNKNOWN_HOST)
+                    .compile(Node.root(programme, Marks.NONE, new Diagnostics("sample"))).warnings().stream()
+                            .filter(warning -> warning.message().contains("left unchecked"))
+                            .toList();
         } catch (ProgrammeException e) {
             return e.diagnostics();
         }

@@ -14,6 +14,7 @@ import org.junit.jupiter.api.function.Executable;
 final class Samples {
     static final Path EVERYTHING = Path.of(System.getProperty("bowline.root"), "config/src/test/resources/everything");
     static final Path SHORT = EVERYTHING.resolveSibling("short");
+    static final Path AGENT = EVERYTHING.resolveSibling("agent");
     static final String UNHANDLED = "nothing handles a failure";
 
     private Samples() {}
