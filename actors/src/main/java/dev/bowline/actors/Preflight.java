@@ -5,14 +5,18 @@ import dev.bowline.core.Emission;
 import dev.bowline.core.Fact;
 import dev.bowline.core.Strategies;
 import dev.bowline.core.internal.FactTypes;
+import dev.bowline.core.internal.Fields;
+import dev.bowline.core.internal.agent.Agent;
 import dev.bowline.core.internal.definition.Definition;
 import dev.bowline.core.internal.definition.Service;
 import dev.bowline.core.internal.definition.Work;
+import dev.bowline.core.internal.knot.BuiltIns;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.membrane.internal.Router;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -31,10 +35,7 @@ final class Preflight {
         for (Emission definition : definitions) {
             Definition.problemWith(definition, strategies)
                     .ifPresentOrElse(
-                            problems::add,
-                            () -> Definition.parse(definition)
-                                    .services()
-                                    .forEach(bind -> check(bind.getKey(), bind.getValue(), router, problems)));
+                            problems::add, () -> check(Definition.parse(definition), strategies, router, problems));
         }
         if (!problems.isEmpty()) {
             throw new IllegalArgumentException(String.join("; ", problems));
@@ -73,13 +74,32 @@ final class Preflight {
                         .anyMatch(definition -> definition.payload().toString().contains(quoted));
     }
 
-    private static void check(String bindId, Service service, Router router, List<String> problems) {
-        Fact specimen = new Fact(
-                FactTypes.SERVICE_REQUEST,
-                service.declared().with("bindId", bindId).with("scope", JsonObject.EMPTY));
-        if (router.claimantOfSpecimen(specimen).isEmpty() && service.work() instanceof Work.HostFunction function) {
-            problems.add(
-                    "bind \"" + bindId + "\" calls the function \"" + function.name() + "\", which is not registered");
+    private static void check(Definition definition, Strategies strategies, Router router, List<String> problems) {
+        for (Map.Entry<String, Service> bind : definition.services()) {
+            JsonObject data = bind.getValue().declared().with("bindId", bind.getKey());
+            Fact specimen = new Fact(FactTypes.SERVICE_REQUEST, data.with("scope", JsonObject.EMPTY));
+            check("bind \"" + bind.getKey() + "\"", specimen, router, problems);
+        }
+        if (definition.body() instanceof Definition.Listen knot
+                && strategies
+                        .named(knot.strategy())
+                        .equals(Strategies.standard().named(BuiltIns.AGENT))) {
+            String id = definition.id().id();
+            for (Fact specimen : Agent.parse(new Fields(knot.config())).specimens(id)) {
+                check(
+                        "the tool " + specimen.data().path("tool") + " of agent \"" + id + "\"",
+                        specimen,
+                        router,
+                        problems);
+            }
+        }
+    }
+
+    /** Only a missing function is a problem. Any other request that nothing claims stays open, and may be answered from outside. */
+    private static void check(String asker, Fact specimen, Router router, List<String> problems) {
+        if (router.claimantOfSpecimen(specimen).isEmpty()
+                && Work.of(specimen.data()) instanceof Work.HostFunction function) {
+            problems.add(asker + " calls the function \"" + function.name() + "\", which is not registered");
         }
     }
 }
