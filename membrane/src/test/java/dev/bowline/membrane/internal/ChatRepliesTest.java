@@ -12,8 +12,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class ChatRepliesTest {
     private static final JsonObject REQUEST = json("{'uid':'shop#7','messages':[]}");
-    private static final JsonObject RESUME = json(
-            "{'tools':[{'name':'total','parameters':{'type':'object','properties':{'n':{'type':'number'}}}}]}");
+    private static final JsonObject RESUME =
+            json("{'tools':[{'name':'total','parameters':{'type':'object','properties':{'n':{'type':'number'}}}}]}");
 
     private static JsonObject json(String text) {
         return Json.parse(text.replace('\'', '"')).asObject();

@@ -1,7 +1,6 @@
 package dev.bowline.core.internal.log;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.bowline.core.DefinitionId;
 import dev.bowline.core.Emission;
@@ -44,11 +43,7 @@ public final class Ledger {
 
     private final WaitIndex waits;
     private final KeyedTable<Uid, Wait<OpenRequest>> open;
-
-    /** Those of the open requests that knots made. */
-    private final KeyedTable<Uid, Wait<OpenRequest>> ofKnots;
-
-    private final AskingKnots knots;
+    final RequestsOfKnots ofKnots;
     private final Timers timers;
     private final FailureLedger failures;
     private final SerialRequests serial;
@@ -67,8 +62,7 @@ public final class Ledger {
 
     Ledger(WaitIndex waits, AskingKnots knots) {
         this.waits = waits;
-        this.knots = knots;
-        this.ofKnots = new KeyedTable<>(waits.stateSize(), wait -> 0);
+        this.ofKnots = new RequestsOfKnots(knots, chains, waits.stateSize());
         this.open = new KeyedTable<>(waits.stateSize(), wait -> wait.value().footprint());
         this.timers = new Timers(waits.stateSize(), chains, origins);
         this.lists = new OpenLists(waits.stateSize());
@@ -83,21 +77,8 @@ public final class Ledger {
      */
     Entry read(Entry entry, CommitStamp commit, Consumer<Change> changes) {
         Entry read = readTuple(entry, commit, changes);
-        if (ofKnots.size() > 0 && !chains.isInChain() && !entry.heardBy().isEmpty()) {
-            ofKnots.on(entry.tuple().key()).stream()
-                    .filter(wait -> entry.heardBy().contains(wait.owner()))
-                    .forEach(this::beginChainAnew);
-        }
+        ofKnots.read(entry);
         return read;
-    }
-
-    /** Its knot has had a fact from outside meanwhile. What follows the answer is that fact's work, and no sign of a loop. */
-    private void beginChainAnew(Wait<OpenRequest> wait) {
-        OpenRequest request = wait.value();
-        if (request.lineage().depth() > 1) {
-            chains.dropped(request.lineage());
-            wait.update(request.with(new Lineage(request.offset(), 1, 1), request.attempt(), request.standing()));
-        }
     }
 
     private Entry readTuple(Entry entry, CommitStamp commit, Consumer<Change> changes) {
@@ -291,7 +272,7 @@ public final class Ledger {
             case FactTypes.INFERENCE_RESPONSE -> request = close(find(key, uid, true), JsonNull.NULL, changes);
             case FactTypes.SERVICE_FAILED, FactTypes.INFERENCE_FAILED -> {
                 request = close(find(key, uid, ofKnot), JsonNull.NULL, entry.by() != null, changes);
-                if (request != null && !isSettledByKnot(request, entry)) {
+                if (request != null && !ofKnots.isSettled(request, entry)) {
                     failures.add(entry, request);
                 }
             }
@@ -320,11 +301,6 @@ public final class Ledger {
             lists.mention(request, entry.offset());
         }
         return request == null ? entry : about(entry, request);
-    }
-
-    /** Whether its knot has cancelled it, or has heard the failure and gone on. */
-    private boolean isSettledByKnot(OpenRequest request, Entry failure) {
-        return isPassedBy(request) && (failure.by() != null || failure.heardBy().contains(request.asker()));
     }
 
     private static DefinitionId askerNamedIn(JsonObject request, boolean ofKnot) {
@@ -398,15 +374,12 @@ public final class Ledger {
     private void keep(Wait<OpenRequest> wait) {
         open.add(wait.key(), Uid.of(wait.value()), wait);
         serial.join(wait.value());
-        if (wait.value().isOfKnot()) {
-            ofKnots.add(wait.key(), Uid.of(wait.value()), wait);
-        }
+        ofKnots.opened(wait);
     }
 
     private void offer(OpenRequest request, @Nullable JsonObject data, Consumer<Change> changes) {
         if (request.isOfKnot()) {
-            JsonObject resume = requireNonNullElse(knots.resumeOf(request), JsonObject.EMPTY);
-            changes.accept(new Change.Opened(request, data, resume, null));
+            changes.accept(new Change.Opened(request, data, ofKnots.resume(request), null));
         } else if (serial.mayGo(request)) {
             OpenLists.OpenList list = lists.of(request);
             changes.accept(
@@ -423,10 +396,7 @@ public final class Ledger {
             @Nullable OpenRequest request, Json result, boolean isDerived, Consumer<Change> changes) {
         if (request != null) {
             waits.end(Waiting.Kind.REQUEST, requireNonNull(open.remove(request.key(), Uid.of(request))));
-            if (request.isOfKnot()) {
-                ofKnots.remove(request.key(), Uid.of(request));
-            }
-
+            ofKnots.closed(request);
             if (isDerived) {
                 chains.dropped(request.lineage());
             } else {
@@ -465,11 +435,6 @@ public final class Ledger {
     /** Whether it was for an item of a list that has had its one fact. */
     boolean isOfEndedList(OpenRequest request) {
         return !request.isOfKnot() && Items.placeOf(request.uid()) != null && lists.of(request) == null;
-    }
-
-    /** Whether its knot has no more use for an answer. */
-    boolean isPassedBy(OpenRequest request) {
-        return request.isOfKnot() && knots.resumeOf(request) == null;
     }
 
     @Nullable

@@ -140,7 +140,7 @@ public final class LogState {
                     "the list of " + which
                             + " has ended, and its fact has told the programme that this item failed. Submit the item anew, and dismiss the failure");
         }
-        return ledger.isPassedBy(request)
+        return ledger.ofKnots.isPassedBy(request)
                 ? reject("the conversation has gone on or ended without " + which + ". Dismiss its failure")
                 : wind(List.of(request.retry()));
     }
