@@ -3,13 +3,11 @@ package dev.bowline.membrane;
 import static java.util.Objects.requireNonNull;
 
 import dev.bowline.core.Cause;
-import dev.bowline.core.internal.binding.JavaBinding;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonException;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.membrane.internal.LogContext;
 import dev.bowline.membrane.internal.http.Cancellation;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.FutureTask;
@@ -33,8 +31,6 @@ public final class FunctionController<T> implements Controller {
         @Nullable
         Object apply(T scope, Request request) throws Exception;
     }
-
-    private static final String ARGS = "args";
 
     private final String name;
     private final Class<T> scopeType;
@@ -99,7 +95,7 @@ public final class FunctionController<T> implements Controller {
         try {
             T scope;
             try {
-                scope = scopeOf(request);
+                scope = request.scope(scopeType);
             } catch (JsonException e) {
                 answer.complete(Answer.failed(
                         Cause.INVALID, "the scope does not fit " + scopeType.getSimpleName() + ": " + e.getMessage()));
@@ -116,21 +112,6 @@ public final class FunctionController<T> implements Controller {
         } catch (Throwable e) {
             answer.completeExceptionally(e);
         }
-    }
-
-    /**
-     * For a tool, a type with a property {@code args} may be the arguments or the scope around them. It is the scope only if that is
-     * its one property, and the arguments have no such name.
-     */
-    private T scopeOf(Request request) {
-        if (request.tool().isPresent() && request.scope().get(ARGS) instanceof JsonObject arguments) {
-            Set<String> wanted =
-                    Json.class.isAssignableFrom(scopeType) ? Set.of() : JavaBinding.propertiesOf(scopeType);
-            if (wanted.contains(ARGS) && (wanted.size() > 1 || arguments.has(ARGS))) {
-                return arguments.as(scopeType);
-            }
-        }
-        return request.scope(scopeType);
     }
 
     /** A function may return an {@link Answer} itself, to fail without an exception or to give its reasoning. */

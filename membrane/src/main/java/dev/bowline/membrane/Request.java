@@ -78,7 +78,12 @@ public record Request(
     public <T> T scope(Class<T> type) {
         JsonObject scope = scope();
         Set<String> wanted = Json.class.isAssignableFrom(type) ? Set.of() : JavaBinding.propertiesOf(type);
-        if (wanted.isEmpty() || scope.isEmpty() || !Collections.disjoint(wanted, scope.names())) {
+        if (tool().isPresent()
+                && wanted.contains("args")
+                && (wanted.size() > 1 || scope.path("args").asObject().has("args"))) {
+            // One of the tool's own arguments has the name that the scope gives to them all.
+            return scope.path("args").as(type);
+        } else if (wanted.isEmpty() || scope.isEmpty() || !Collections.disjoint(wanted, scope.names())) {
             return scope.as(type);
         } else if (scope.size() == 1) {
             return scope.value(0).as(type);

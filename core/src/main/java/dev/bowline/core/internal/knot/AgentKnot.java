@@ -119,6 +119,11 @@ final class AgentKnot implements BuiltInKnot<Conversation> {
     }
 
     @Override
+    public boolean beginsAnew(Conversation clew) {
+        return clew.isBetweenTurns();
+    }
+
+    @Override
     public boolean rests(Conversation clew) {
         return clew.isBetweenTurns();
     }

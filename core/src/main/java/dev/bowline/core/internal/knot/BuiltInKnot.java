@@ -118,6 +118,11 @@ public interface BuiltInKnot<C> extends Knot<C>, Knot.ClewCodec<C> {
         return List.of();
     }
 
+    /** Whether the causes of its next readiness are to be counted from its next fact, though it holds earlier ones. */
+    default boolean beginsAnew(C clew) {
+        return false;
+    }
+
     /** Whether the clew is at work, and so has no deadline for now. */
     default boolean isBusy(C clew) {
         return false;

@@ -87,7 +87,9 @@ public final class KnotCell<C> extends ActiveDefinition {
         String key = tuple.key();
         Wait<C> held = clews.get(key);
         C before = held == null ? clews.empty : held.value();
-        long since = held == null ? tuple.offset() : held.offset();
+        long since = held == null || (knot instanceof BuiltInKnot<C> builtIn && builtIn.beginsAnew(before))
+                ? tuple.offset()
+                : held.offset();
         C clew = knot instanceof BuiltInKnot<C> builtIn
                 ? builtIn.take(before, fact, occasionOf(tuple, effects))
                 : windOwn(before, key, fact, since, effects);

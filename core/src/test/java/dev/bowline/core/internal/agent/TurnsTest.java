@@ -154,6 +154,18 @@ class TurnsTest {
     }
 
     @Test
+    void anAnswerIsExplainedByItsOwnTurn() {
+        shop.say("one");
+        shop.answer("1");
+        int second = shop.bench().log.size();
+        shop.say("two");
+        shop.answer("2");
+
+        assertThat(shop.bench().entries.get(shop.bench().log.size() - 1).since())
+                .isEqualTo(second);
+    }
+
+    @Test
     void aBlankMessageStartsNoTurn() {
         assertThat(shop.say(" \n")).isEmpty();
         assertThat(shop.bench().reading().toString()).contains("blank");
