@@ -23,6 +23,11 @@
       <version>1.24.0</version>
     </dependency>
     <dependency>
+      <groupId>dev.bowline</groupId>
+      <artifactId>bowline-actors</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-simple</artifactId>
       <scope>test</scope>

@@ -3,7 +3,6 @@ package dev.bowline.model;
 import com.fasterxml.jackson.core.JacksonException;
 import dev.bowline.core.Cause;
 import dev.bowline.membrane.Answer;
-import dev.bowline.membrane.internal.http.ClassifiedFailure;
 import dev.bowline.membrane.internal.http.ExceptionChain;
 import dev.bowline.membrane.internal.http.ServerError;
 import dev.bowline.membrane.internal.http.Statuses;
@@ -17,7 +16,7 @@ import java.time.Duration;
 import java.util.Optional;
 
 /**
- * Classifies what a {@code ChatModel} throws. The host's own model has secrets that Bowline does not know and so cannot
+ * Classifies what a LangChain4j model throws. The host's own model has secrets that Bowline does not know and so cannot
  * cut out, which is why no exception's message becomes a reason.
  */
 final class Failures {
@@ -32,11 +31,7 @@ final class Failures {
         return Answer.failed(Cause.INVALID, "the prompt was filtered; " + reason);
     }
 
-    static Answer classify(RuntimeException problem) {
-        return ClassifiedFailure.in(problem).orElseGet(() -> byType(problem));
-    }
-
-    private static Answer byType(RuntimeException problem) {
+    static Answer classify(Throwable problem) {
         Optional<HttpException> http = ExceptionChain.find(problem, HttpException.class);
         String reason = "the model threw " + problem.getClass().getName()
                 + http.map(status -> " (HTTP " + status.statusCode() + ")").orElse("");

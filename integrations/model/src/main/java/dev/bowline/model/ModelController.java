@@ -8,22 +8,18 @@ import dev.bowline.membrane.Controller;
 import dev.bowline.membrane.ControllerContext;
 import dev.bowline.membrane.Policy;
 import dev.bowline.membrane.Request;
-import dev.bowline.membrane.internal.http.Cancellation;
-import dev.bowline.membrane.internal.http.Endpoint;
 import dev.bowline.membrane.internal.http.EndpointSettings;
 import dev.bowline.membrane.internal.http.Statuses;
 import dev.langchain4j.model.chat.ChatModel;
-import dev.langchain4j.model.chat.response.ChatResponse;
+import dev.langchain4j.model.chat.StreamingChatModel;
+import io.micrometer.core.instrument.Counter;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.Executor;
-import java.util.concurrent.FutureTask;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Answers instructions and inference with a language model. One controller serves one machine.
+ * Answers instructions, inference and agents with a language model. One controller serves one machine.
  *
  * <p>Build a {@link ChatModel} for it with {@code maxRetries(0)}: the membrane retries, and puts each resend on the log.
  * The model is called on the machine's blocking threads, and is interrupted when its answer is no longer wanted.
@@ -36,35 +32,45 @@ public final class ModelController implements Controller {
 
     private final String name;
     private final boolean isDefault;
-    private final ChatModel model;
-    private final Prompt.Format format;
+    private final Model model;
 
-    /** Null for a model of the user's own, which makes its own calls. */
-    private final @Nullable Endpoint endpoint;
+    private record Started(ControllerContext context, Counter input, Counter output) {
+        void count(Exchange.Usage usage) {
+            input.increment((double) usage.input());
+            output.increment((double) usage.output());
+        }
+    }
 
-    private volatile @Nullable Executor blocking;
+    private volatile @Nullable Started started;
 
-    ModelController(
-            String name, boolean isDefault, ChatModel model, Prompt.Format format, @Nullable Endpoint endpoint) {
+    ModelController(String name, boolean isDefault, Model model) {
         this.name = EndpointSettings.requireViaName(name);
         this.isDefault = isDefault;
         this.model = model;
-        this.format = format;
-        this.endpoint = endpoint;
     }
 
-    /** The default model, named {@code model}. It answers inference, and instructions with that {@code via} or none. */
+    /** The default model, named {@code model}. It answers inference, and instructions and agents with that {@code via} or none. */
     public static ModelController of(ChatModel model) {
-        return new ModelController(DEFAULT_NAME, true, model, Prompt.Format.bestFor(model), null);
+        return new ModelController(DEFAULT_NAME, true, LangChainModel.of(model));
+    }
+
+    /** As {@link #of(ChatModel)}, but an agent's text can be followed as it is generated. */
+    public static ModelController of(StreamingChatModel model) {
+        return new ModelController(DEFAULT_NAME, true, LangChainModel.of(model));
     }
 
     /**
-     * A model that answers only the instructions whose {@code via} is this name.
+     * A model that answers only the instructions and agents whose {@code via} is this name.
      *
      * @throws IllegalArgumentException if the name is blank or {@code caller}
      */
     public static ModelController named(String name, ChatModel model) {
-        return new ModelController(name, false, model, Prompt.Format.bestFor(model), null);
+        return new ModelController(name, false, LangChainModel.of(model));
+    }
+
+    /** As {@link #named(String, ChatModel)}, but an agent's text can be followed as it is generated. */
+    public static ModelController named(String name, StreamingChatModel model) {
+        return new ModelController(name, false, LangChainModel.of(model));
     }
 
     /**
@@ -95,33 +101,20 @@ public final class ModelController implements Controller {
 
     @Override
     public void start(ControllerContext context) {
-        blocking = context.blocking();
-        if (endpoint != null) {
-            endpoint.traceWith(context.tracing());
-        }
+        model.start(context);
+        started = new Started(context, tokens(context, "input"), tokens(context, "output"));
+    }
+
+    private Counter tokens(ControllerContext context, String type) {
+        return Counter.builder("bowline.model.tokens")
+                .tags("machine", context.machineId(), "controller", name, "type", type)
+                .tag("model", model.name().orElse(name))
+                .register(context.meters());
     }
 
     @Override
     public CompletionStage<Answer> discharge(Request request) {
-        CompletableFuture<Answer> answer = new CompletableFuture<>();
-        FutureTask<Boolean> call = new FutureTask<>(() -> {
-            try {
-                return answer.complete(ask(request));
-            } catch (Throwable problem) {
-                return answer.completeExceptionally(problem);
-            }
-        });
-        requireNonNull(blocking, "the controller has not been started").execute(call);
-        return Cancellation.cancelling(call, answer);
-    }
-
-    private Answer ask(Request request) {
-        ChatResponse response;
-        try {
-            response = model.chat(Prompt.of(request, format));
-        } catch (RuntimeException problem) {
-            return Failures.classify(problem);
-        }
-        return Reply.read(response, request);
+        Started now = requireNonNull(started, "the controller has not been started");
+        return model.ask(new Exchange(request, piece -> now.context().generated(request, piece), now::count));
     }
 }

@@ -1,11 +1,10 @@
 package dev.bowline.model;
 
 import com.typesafe.config.Config;
+import dev.bowline.core.json.JsonObject;
 import dev.bowline.membrane.Controller;
 import dev.bowline.membrane.internal.http.Endpoint;
 import dev.bowline.membrane.internal.http.EndpointSettings;
-import dev.langchain4j.model.chat.ChatModel;
-import dev.langchain4j.model.openai.OpenAiChatModel;
 import java.net.URI;
 import java.util.List;
 import java.util.function.Function;
@@ -15,7 +14,14 @@ import org.jspecify.annotations.Nullable;
 final class ModelSettings {
     private static final String COMPLETIONS = "/chat/completions";
     private static final List<String> KEYS = List.of(
-            "url", "model", "api-key-env", "response-format", "max-tokens", "max-completion-tokens", "temperature");
+            "url",
+            "model",
+            "api-key-env",
+            "response-format",
+            "max-tokens",
+            "max-completion-tokens",
+            "temperature",
+            "stream");
 
     private ModelSettings() {}
 
@@ -35,19 +41,18 @@ final class ModelSettings {
         if (temperature != null && !(temperature >= 0 && temperature <= 2)) {
             throw entry.invalid("temperature", "expected a number from 0 to 2");
         }
-        Endpoint endpoint = new Endpoint(completions(entry.url()), entry.credential("api-key-env", environment));
-        ChatModel model = OpenAiChatModel.builder()
-                .httpClientBuilder(new Transport(endpoint))
-                .baseUrl(entry.url().toString())
-                .modelName(entry.text("model"))
-                .maxTokens(maxTokens)
-                .maxCompletionTokens(maxCompletionTokens)
-                .temperature(temperature)
-                .returnThinking(true)
-                .maxRetries(0)
+        URI url = completions(entry.url());
+        JsonObject options = JsonObject.builder()
+                .put("model", entry.text("model"))
+                .putIfPresent("max_tokens", maxTokens)
+                .putIfPresent("max_completion_tokens", maxCompletionTokens)
+                .putIfPresent("temperature", temperature)
                 .build();
-        return new ModelController(
-                entry.name(), entry.name().equals(ModelController.DEFAULT_NAME), model, format(entry), endpoint);
+        Model model = new EndpointModel(
+                new Endpoint(url, entry.credential("api-key-env", environment)),
+                new CompletionRequests(url.getHost(), options, format(entry)),
+                entry.optional("stream", Config::getBoolean).orElse(true));
+        return new ModelController(entry.name(), entry.name().equals(ModelController.DEFAULT_NAME), model);
     }
 
     private static URI completions(URI base) {
@@ -65,11 +70,11 @@ final class ModelSettings {
         return count;
     }
 
-    private static Prompt.Format format(EndpointSettings entry) {
+    private static CompletionRequests.Format format(EndpointSettings entry) {
         return switch (entry.optional("response-format", Config::getString).orElse("json-schema")) {
-            case "json-schema" -> Prompt.Format.JSON_SCHEMA;
-            case "json-object" -> Prompt.Format.JSON_OBJECT;
-            case "text" -> Prompt.Format.TEXT;
+            case "json-schema" -> CompletionRequests.Format.JSON_SCHEMA;
+            case "json-object" -> CompletionRequests.Format.JSON_OBJECT;
+            case "text" -> CompletionRequests.Format.TEXT;
             default -> throw entry.invalid("response-format", "expected json-schema, json-object or text");
         };
     }

@@ -2,34 +2,19 @@ package dev.bowline.model;
 
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonObject;
+import dev.bowline.membrane.Chat;
 import dev.bowline.membrane.Request;
-import dev.langchain4j.data.message.SystemMessage;
-import dev.langchain4j.data.message.UserMessage;
-import dev.langchain4j.model.chat.Capability;
-import dev.langchain4j.model.chat.ChatModel;
-import dev.langchain4j.model.chat.request.ChatRequest;
-import dev.langchain4j.model.chat.request.ResponseFormat;
-import dev.langchain4j.model.chat.request.ResponseFormatType;
-import dev.langchain4j.model.chat.request.json.JsonRawSchema;
-import dev.langchain4j.model.chat.request.json.JsonSchema;
+import java.util.List;
 import java.util.Optional;
+import java.util.regex.Pattern;
 
 /**
- * Builds the chat messages for a request. What the programme's author wrote is the system message; what came from
- * facts is JSON in the user message, so that it cannot pass for part of the instruction.
+ * What a model is given for a request. What the programme's author wrote is the system message; what came from facts
+ * and tools is in messages of other roles, so that it cannot pass for part of the instruction.
+ *
+ * @param shape the schema that the server may hold the reply to
  */
-final class Prompt {
-    /** How a server is asked for a JSON object, beyond the words of the prompt. */
-    enum Format {
-        JSON_SCHEMA,
-        JSON_OBJECT,
-        TEXT;
-
-        static Format bestFor(ChatModel model) {
-            return model.supportedCapabilities().contains(Capability.RESPONSE_FORMAT_JSON_SCHEMA) ? JSON_SCHEMA : TEXT;
-        }
-    }
-
+record Prompt(String system, List<Chat.Message> messages, List<Chat.Tool> tools, Optional<Json> shape) {
     private static final String INFERENCE = """
             You maintain an understanding that should come to answer some questions. The user message is JSON: \
             "questions"; "state", the understanding so far; and "deltas", new material. Rewrite the state so that it \
@@ -44,28 +29,60 @@ final class Prompt {
             {"type": "object", "required": ["state", "grade"], "additionalProperties": false, "properties": {
               "state": {"type": "string"}, "grade": {"type": "number", "minimum": 0, "maximum": 1}}}""");
 
-    private Prompt() {}
+    private static final Pattern NOT_IN_NAMES = Pattern.compile("[^A-Za-z0-9_-]");
+    private static final int NAME_LENGTH_MAX = 64;
 
-    static ChatRequest of(Request request, Format format) {
+    static Prompt of(Request request) {
         Optional<Json> schema = schemaFor(request);
-        String task = request.isInference() ? INFERENCE : request.instruction().orElse("") + "\n\n" + SCOPE;
+        Chat chat = request.isChat()
+                ? request.chat()
+                : new Chat(
+                        isGrading(request) ? INFERENCE : request.instruction().orElse("") + "\n\n" + SCOPE,
+                        List.of(),
+                        List.of(new Chat.User(material(request).toString())));
+        String reply = chat.tools().isEmpty() ? "Reply" : "Call tools as you need them. When you call none, reply";
         String form = schema.map(shape ->
-                        "\n\nReply with one JSON value that fits this JSON Schema, and nothing else:\n" + shape)
+                        "\n\n" + reply + " with one JSON value that fits this JSON Schema, and nothing else:\n" + shape)
                 .orElse("");
-        ChatRequest.Builder chat = ChatRequest.builder()
-                .messages(
-                        SystemMessage.from(task + form),
-                        UserMessage.from(material(request).toString()));
-        // Servers constrain a reply only when it is an object.
-        schema.filter(shape -> format != Format.TEXT && shape.path("type").equals(Json.of("object")))
-                .map(shape -> format == Format.JSON_SCHEMA ? constrainedTo(shape) : ResponseFormat.JSON)
-                .ifPresent(chat::responseFormat);
-        return chat.build();
+        return new Prompt(
+                chat.instruction() + form,
+                chat.messages().stream().map(Prompt::acceptable).toList(),
+                chat.tools(),
+                // Servers constrain a reply only when it is an object. Beside tools, some refuse to, and others call
+                // none.
+                schema.filter(
+                        shape -> chat.tools().isEmpty() && shape.path("type").equals(Json.of("object"))));
+    }
+
+    /** Whether it is a semantic knot's inference. */
+    static boolean isGrading(Request request) {
+        return request.isInference() && !request.isChat();
     }
 
     /** The shape of the reply; with none, the reply is plain text. */
     static Optional<Json> schemaFor(Request request) {
-        return request.isInference() ? Optional.of(INFERENCE_SCHEMA) : request.schema();
+        return isGrading(request) ? Optional.of(INFERENCE_SCHEMA) : request.schema();
+    }
+
+    /** Providers refuse a history with a malformed call in it. The call's result tells the model what it wrote. */
+    private static Chat.Message acceptable(Chat.Message message) {
+        if (message instanceof Chat.Result result) {
+            return new Chat.Result(result.id(), acceptable(result.name()), result.text(), result.isError());
+        } else if (message instanceof Chat.Model model) {
+            List<Chat.Call> calls = model.calls().stream()
+                    .map(call -> new Chat.Call(
+                            call.id(),
+                            acceptable(call.name()),
+                            call.args() instanceof JsonObject args ? args : JsonObject.EMPTY))
+                    .toList();
+            return new Chat.Model(model.text(), calls, model.echo());
+        }
+        return message;
+    }
+
+    private static String acceptable(String toolName) {
+        String name = NOT_IN_NAMES.matcher(toolName).replaceAll("_");
+        return name.isEmpty() ? "_" : name.substring(0, Math.min(name.length(), NAME_LENGTH_MAX));
     }
 
     private static JsonObject material(Request request) {
@@ -76,16 +93,6 @@ final class Prompt {
                 .put("questions", request.data().path("questions"))
                 .put("state", request.data().path("state"))
                 .put("deltas", request.data().path("deltas"))
-                .build();
-    }
-
-    private static ResponseFormat constrainedTo(Json schema) {
-        return ResponseFormat.builder()
-                .type(ResponseFormatType.JSON)
-                .jsonSchema(JsonSchema.builder()
-                        .name("result")
-                        .rootElement(JsonRawSchema.from(schema.toString()))
-                        .build())
                 .build();
     }
 }

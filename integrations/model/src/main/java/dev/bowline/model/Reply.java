@@ -1,60 +1,68 @@
 package dev.bowline.model;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.bowline.core.Cause;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonNumber;
+import dev.bowline.core.json.JsonObject;
 import dev.bowline.core.json.JsonString;
 import dev.bowline.membrane.Answer;
+import dev.bowline.membrane.Chat;
 import dev.bowline.membrane.Request;
 import dev.bowline.membrane.internal.http.Endpoint;
 import dev.bowline.membrane.internal.http.HttpReply;
-import dev.langchain4j.model.chat.response.ChatResponse;
-import dev.langchain4j.model.openai.OpenAiChatResponseMetadata;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 
-/** Turns a model's reply into a controller's answer. */
-final class Reply {
-    private Reply() {}
+/**
+ * What a model said in a reply that it finished, and the controller's answer that this comes to.
+ *
+ * @param echo what the provider wants back with this message; empty if nothing
+ */
+record Reply(String text, String reasoning, List<Chat.Call> calls, JsonObject echo) {
 
-    static Answer read(ChatResponse response, Request request) {
-        Optional<Answer> unfinished = unfinished(response);
-        if (unfinished.isPresent()) {
-            return unfinished.get();
-        }
+    /** A call whose arguments are as the model wrote them. Those that are no JSON object stay text. */
+    static Chat.Call call(String id, String name, String arguments) {
+        Json args = arguments.isBlank() || arguments.strip().equals("null")
+                ? JsonObject.EMPTY
+                : HttpReply.parse(arguments)
+                        .filter(JsonObject.class::isInstance)
+                        .orElse(Json.of(arguments));
+        return new Chat.Call(id, name, args);
+    }
+
+    Thought thought(Request request) {
         boolean wantsJson = Prompt.schemaFor(request)
                 .filter(schema -> !schema.path("type").equals(Json.of("string")))
                 .isPresent();
-        Thought thought = Thought.in(requireNonNullElse(response.aiMessage().text(), ""), wantsJson);
-        if (thought.answer().isEmpty()) {
-            return unusable("the model gave no answer");
-        }
-        String reasoning = requireNonNullElse(response.aiMessage().thinking(), "") + "\n" + thought.reasoning();
-        Answer answer = answer(thought.answer(), request);
-        return answer instanceof Answer.Result result && !reasoning.isBlank()
-                ? result.withReasoning(reasoning.strip())
-                : answer;
+        return Thought.in(text, wantsJson);
     }
 
-    /** LangChain4j's OpenAI model drops a finish reason that it does not know, but keeps the server's reply. */
-    private static Optional<Answer> unfinished(ChatResponse response) {
-        if (response.finishReason() != null) {
-            return FinishReasons.failure(response.finishReason().name());
-        } else if (response.metadata() instanceof OpenAiChatResponseMetadata openAi
-                && openAi.rawHttpResponse() != null) {
-            return HttpReply.parse(openAi.rawHttpResponse().body())
-                    .map(Completions::choice)
-                    .flatMap(FinishReasons::failure);
+    Answer answer(Request request) {
+        Thought thought = thought(request);
+        Answer answer = request.isChat() && !calls.isEmpty()
+                ? Answer.result(JsonObject.builder()
+                        .put("calls", calls.stream().map(Chat.Call::toJson).toList())
+                        .putIfPresent("text", thought.answer().isEmpty() ? null : thought.answer())
+                        .build())
+                : answer(thought.answer(), request);
+        if (!(answer instanceof Answer.Result result)) {
+            return answer;
         }
-        return Optional.empty();
+        Json value = result.value();
+        if (request.isChat()) {
+            JsonObject said = calls.isEmpty() ? JsonObject.of("answer", value) : value.asObject();
+            value = echo.isEmpty() ? said : said.with("echo", echo);
+        }
+        String thoughts = (reasoning + "\n" + thought.reasoning()).strip();
+        return new Answer.Result(value, thoughts.isEmpty() ? null : thoughts);
     }
 
     private static Answer answer(String text, Request request) {
         Optional<Json> schema = Prompt.schemaFor(request);
-        if (schema.isEmpty()) {
+        if (text.isEmpty()) {
+            return unusable("the model gave no answer");
+        } else if (schema.isEmpty()) {
             return Answer.result(text);
         }
         Json type = schema.get().path("type");
@@ -67,7 +75,7 @@ final class Reply {
             String count = found.isEmpty() ? "no JSON value" : "several JSON values";
             return unusable("the model's reply holds " + count + ": " + Endpoint.excerpt(text));
         }
-        return request.isInference() ? inference(found.get(0)) : Answer.result(found.get(0));
+        return Prompt.isGrading(request) ? inference(found.get(0)) : Answer.result(found.get(0));
     }
 
     private static Answer inference(Json value) {

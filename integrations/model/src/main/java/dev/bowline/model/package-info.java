@@ -1,10 +1,10 @@
 /**
- * Language models as controllers. {@link dev.bowline.model.ModelController} takes any LangChain4j {@code ChatModel}, or
+ * Language models as controllers. {@link dev.bowline.model.ModelController} takes any LangChain4j chat model, or
  * an OpenAI-style endpoint from settings.
  *
  * <pre>
- * Request ──► Prompt ──► ChatModel ──► Reply ──► Answer
- *                            └─throws─► Failures ──┘
+ * Request ──► Prompt ──► LangChainModel or EndpointModel ──► Reply ──► Answer
+ *                            └─pieces─► LiveText ──► followers
  * </pre>
  */
 @NullMarked

@@ -2,10 +2,12 @@ package dev.bowline.model;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonObject;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.List;
@@ -16,26 +18,76 @@ import java.util.concurrent.CopyOnWriteArrayList;
 final class MockServer implements AutoCloseable {
     record Received(String path, String authorization, String traceparent, Json body) {}
 
-    private record Scripted(int status, String body, Map<String, String> headers) {}
+    /** Replies to a request's body, at once or later. */
+    interface Script {
+        void reply(Json body, Wire wire);
+    }
+
+    /** The connection of one request. */
+    record Wire(HttpExchange exchange) {
+        void whole(int status, String body, Map<String, String> headers) {
+            start(status, headers).write(body).end();
+        }
+
+        /** Sends each as the data of an event. */
+        Wire events(List<?> data) {
+            if (exchange.getResponseCode() < 0) {
+                start(200, Map.of("Content-Type", "text/event-stream"));
+            }
+            data.forEach(each -> write("data: " + each + "\n\n"));
+            return this;
+        }
+
+        void end() {
+            exchange.close();
+        }
+
+        /** Drops the connection, as the JDK's server does when its handler throws. */
+        void cut() {
+            throw new IllegalStateException("cut");
+        }
+
+        private Wire start(int status, Map<String, String> headers) {
+            headers.forEach(exchange.getResponseHeaders()::add);
+            try {
+                exchange.sendResponseHeaders(status, 0);
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+            return this;
+        }
+
+        private Wire write(String text) {
+            try {
+                exchange.getResponseBody().write(text.getBytes(UTF_8));
+                exchange.getResponseBody().flush();
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+            return this;
+        }
+    }
+
+    static {
+        System.setProperty("sun.net.httpserver.nodelay", "true");
+        System.setProperty("sun.net.httpserver.maxIdleConnections", "4000");
+    }
 
     final List<Received> received = new CopyOnWriteArrayList<>();
 
     private final HttpServer server;
-    private volatile Scripted next;
+    private volatile Script script;
 
     MockServer() throws IOException {
-        server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+        server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 2000);
         server.createContext("/", exchange -> {
-            try (exchange) {
-                received.add(new Received(
-                        exchange.getRequestURI().toString(),
-                        exchange.getRequestHeaders().getFirst("Authorization"),
-                        exchange.getRequestHeaders().getFirst("traceparent"),
-                        Json.parse(new String(exchange.getRequestBody().readAllBytes(), UTF_8))));
-                next.headers().forEach(exchange.getResponseHeaders()::add);
-                exchange.sendResponseHeaders(next.status(), 0);
-                exchange.getResponseBody().write(next.body().getBytes(UTF_8));
-            }
+            Json body = Json.parse(new String(exchange.getRequestBody().readAllBytes(), UTF_8));
+            received.add(new Received(
+                    exchange.getRequestURI().toString(),
+                    exchange.getRequestHeaders().getFirst("Authorization"),
+                    exchange.getRequestHeaders().getFirst("traceparent"),
+                    body));
+            script.reply(body, new Wire(exchange));
         });
         server.start();
     }
@@ -54,7 +106,15 @@ final class MockServer implements AutoCloseable {
     }
 
     void responds(int status, String body, Map<String, String> headers) {
-        next = new Scripted(status, body, headers);
+        follows((request, wire) -> wire.whole(status, body, headers));
+    }
+
+    void streams(Object... data) {
+        follows((request, wire) -> wire.events(List.of(data)).end());
+    }
+
+    void follows(Script next) {
+        script = next;
     }
 
     Json lastBody() {

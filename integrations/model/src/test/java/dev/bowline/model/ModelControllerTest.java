@@ -365,17 +365,19 @@ class ModelControllerTest {
                 TEXT,
                 Requests.with("via", "model"),
                 Requests.with("via", "critic"),
-                Requests.request("service.request", JsonObject.of("function", "ship")));
+                Requests.request("service.request", JsonObject.of("function", "ship")),
+                Requests.CHAT,
+                Requests.chat(JsonObject.of("via", "critic"), List.of()));
         String entry = "{ model = m, url = \"" + server.url() + "\" }";
         List<Controller> configured = ModelController.fromSettings(
                 ConfigFactory.parseString("models { model " + entry + ", critic " + entry + " }"));
 
         assertThat(configured).extracting(Controller::name).containsExactly("critic", "model");
         for (Controller critic : List.of(configured.get(0), ModelController.named("critic", hostsOwn()))) {
-            assertThat(requests).map(critic::claims).containsExactly(false, false, false, true, false);
+            assertThat(requests).map(critic::claims).containsExactly(false, false, false, true, false, false, true);
         }
         for (Controller standard : List.of(configured.get(1), ModelController.of(hostsOwn()))) {
-            assertThat(requests).map(standard::claims).containsExactly(true, true, true, false, false);
+            assertThat(requests).map(standard::claims).containsExactly(true, true, true, false, false, true, false);
         }
         assertThat(ModelController.fromSettings(ConfigFactory.defaultReference().getConfig("bowline")))
                 .isEmpty();
@@ -396,7 +398,8 @@ class ModelControllerTest {
             }
         });
         server.says("yes");
-        Requests.send(model(""), TEXT, new Tracing(registry, "test")).join();
+        Requests.send(model(""), TEXT, new Requests.Context(new Tracing(registry, "test")))
+                .join();
 
         assertThat(server.received.get(0).traceparent()).isEqualTo("bowline.http");
     }
@@ -463,7 +466,7 @@ class ModelControllerTest {
         return server.lastBody().asObject().without("model").without("messages").without("stream");
     }
 
-    private static void assertFails(Answer answer, Cause cause, Duration retryAfter, String reason) {
+    static void assertFails(Answer answer, Cause cause, Duration retryAfter, String reason) {
         assertThat(answer).isInstanceOfSatisfying(Answer.Failed.class, failed -> {
             assertThat(failed.reason()).contains(reason).doesNotContain(KEY);
             assertThat(failed.cause()).isEqualTo(cause);

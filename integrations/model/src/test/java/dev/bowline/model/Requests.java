@@ -10,9 +10,12 @@ import dev.bowline.membrane.ControllerContext;
 import dev.bowline.membrane.Request;
 import dev.bowline.membrane.Tracing;
 import io.micrometer.core.instrument.MeterRegistry;
-import io.micrometer.core.instrument.Metrics;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.util.List;
+import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.concurrent.LinkedBlockingQueue;
 import org.apache.pekko.actor.typed.ActorSystem;
 
 /** Requests, and a way to put them to a controller with no machine around it. */
@@ -28,16 +31,53 @@ final class Requests {
 
     static final Request OBJECT = with("schema", SCHEMA);
 
-    private record Context(ActorSystem<?> system, Config settings, BlobStore blobs, Executor blocking, Tracing tracing)
-            implements ControllerContext {
+    static final Json PARAMETERS = Json.parse("""
+            {"type": "object", "required": ["order"], "additionalProperties": false, "minProperties": 1, "properties": {
+               "order": {"type": "string", "pattern": "^A[0-9]+$"}, "when": {"$ref": "#/$defs/day"},
+               "size": {"oneOf": [{"type": "integer", "minimum": 1}, {"enum": ["all", null]}], "default": 1}},
+             "$defs": {"day": {"type": ["string", "null"], "format": "date"}}}""");
+
+    static final JsonObject LOOKUP =
+            JsonObject.of("name", "lookup", "description", "Finds an order").with("parameters", PARAMETERS);
+
+    static final JsonObject HELLO = JsonObject.of("role", "user", "text", "Hello {{name}}");
+
+    static final Request CHAT = chat(JsonObject.EMPTY, List.of(LOOKUP), HELLO);
+
+    /** What a controller has of a machine. */
+    record Context(Tracing tracing, MeterRegistry meters, BlockingQueue<String> pieces) implements ControllerContext {
+        Context(Tracing tracing) {
+            this(tracing, new SimpleMeterRegistry(), new LinkedBlockingQueue<>());
+        }
+
         @Override
         public String machineId() {
             return "test";
         }
 
         @Override
-        public MeterRegistry meters() {
-            return Metrics.globalRegistry;
+        public void generated(Request request, String text) {
+            pieces.add(text);
+        }
+
+        @Override
+        public Executor blocking() {
+            return task -> new Thread(task).start();
+        }
+
+        @Override
+        public ActorSystem<?> system() {
+            throw new UnsupportedOperationException();
+        }
+
+        @Override
+        public Config settings() {
+            throw new UnsupportedOperationException();
+        }
+
+        @Override
+        public BlobStore blobs() {
+            throw new UnsupportedOperationException();
         }
     }
 
@@ -51,12 +91,22 @@ final class Requests {
         return new Request(3, "k", factType, data.asObject(), "run-3", 1, JsonObject.EMPTY);
     }
 
-    static CompletableFuture<Answer> send(Controller controller, Request request) {
-        return send(controller, request, Tracing.OFF);
+    /** An agent's call of its model, with these further fields. */
+    static Request chat(JsonObject fields, List<Json> tools, Json... messages) {
+        JsonObject data =
+                fields.with("knotId", "support").with("uid", "support#1").with("messages", List.of());
+        JsonObject resume = JsonObject.of("instruction", "Help {{them}}.", "tools", tools)
+                .with("earlier", List.of())
+                .with("turn", List.of(messages));
+        return new Request(3, "k", "inference.request", data, "run-3", 1, resume);
     }
 
-    static CompletableFuture<Answer> send(Controller controller, Request request, Tracing tracing) {
-        controller.start(new Context(null, null, null, task -> new Thread(task).start(), tracing));
+    static CompletableFuture<Answer> send(Controller controller, Request request) {
+        return send(controller, request, new Context(Tracing.OFF));
+    }
+
+    static CompletableFuture<Answer> send(Controller controller, Request request, Context context) {
+        controller.start(context);
         return controller.discharge(request).toCompletableFuture();
     }
 

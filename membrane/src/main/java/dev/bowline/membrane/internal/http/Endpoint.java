@@ -19,6 +19,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A URL that takes JSON by POST. It sends once and sets no timeout, since the membrane owns both. The URL's path and
@@ -63,10 +64,20 @@ public final class Endpoint {
      * What {@code read} makes of the reply. With no reply it fails with a {@link ClassifiedFailure}. Cancelling it hangs
      * up, and gives {@code abandoned} as much of a reply as had come.
      */
+    public <T> CompletableFuture<T> post(
+            String json, Map<String, String> headers, Function<HttpReply, T> read, Consumer<HttpReply> abandoned) {
+        return post(json, headers, null, read, abandoned);
+    }
+
+    /** As the other {@code post}. If the server replies with a stream, the reply's text is what {@code events} makes of it. */
     // The stage that is dropped only repeats the result.
     @SuppressWarnings("FutureReturnValueIgnored")
     public <T> CompletableFuture<T> post(
-            String json, Map<String, String> headers, Function<HttpReply, T> read, Consumer<HttpReply> abandoned) {
+            String json,
+            Map<String, String> headers,
+            @Nullable EventReader events,
+            Function<HttpReply, T> read,
+            Consumer<HttpReply> abandoned) {
         HttpRequest.Builder request = HttpRequest.newBuilder(url)
                 .POST(HttpRequest.BodyPublishers.ofString(json))
                 .header("Content-Type", "application/json")
@@ -83,15 +94,15 @@ public final class Endpoint {
                 .lowCardinalityKeyValue("status", "0")
                 .lowCardinalityKeyValue("server.address", url.getHost())
                 .start();
-        IncomingReply incoming = new IncomingReply(Shared.BUDGET, this);
+        IncomingReply incoming = new IncomingReply(Shared.BUDGET, this, credential, events);
         CompletableFuture<T> result = Cancellation.handle(
                 Shared.CLIENT.sendAsync(request.build(), incoming),
-                response -> read.apply(incoming.soFar(credential).orElseThrow()),
-                problem -> read.apply(incoming.soFar(credential).orElseGet(() -> noContent(problem))));
+                response -> read.apply(incoming.soFar().orElseThrow()),
+                problem -> read.apply(incoming.soFar().orElseGet(() -> noContent(problem))));
         result.whenComplete((value, problem) -> {
             incoming.release();
             if (result.isCancelled()) {
-                incoming.soFar(credential).ifPresent(abandoned);
+                incoming.soFar().ifPresent(abandoned);
             }
             call.lowCardinalityKeyValue("status", String.valueOf(incoming.status()))
                     .stop();

@@ -12,6 +12,7 @@ import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Flow;
+import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 
 class IncomingReplyTest {
@@ -21,9 +22,28 @@ class IncomingReplyTest {
     private record Head(int statusCode, HttpHeaders headers, HttpClient.Version version)
             implements HttpResponse.ResponseInfo {}
 
+    /** Keeps the events that start with a plus, until one says END. */
+    private static final class Keeper implements EventReader {
+        private final StringBuilder text = new StringBuilder();
+
+        @Override
+        public boolean read(String data, Consumer<String> kept) {
+            if (data.startsWith("+")) {
+                text.append(data);
+                kept.accept(data);
+            }
+            return !data.equals("END");
+        }
+
+        @Override
+        public String body() {
+            return text.toString();
+        }
+    }
+
     /** A connection that has delivered one piece of a body. */
     private final class Connection implements Flow.Subscription {
-        final IncomingReply reply = new IncomingReply(budget, endpoint);
+        final IncomingReply reply = new IncomingReply(budget, endpoint, Credential.NONE, new Keeper());
         long demand;
         boolean closed;
 
@@ -36,7 +56,7 @@ class IncomingReplyTest {
 
         HttpReply end() {
             reply.onComplete();
-            return reply.soFar(Credential.NONE).orElseThrow();
+            return reply.soFar().orElseThrow();
         }
 
         @Override
@@ -69,8 +89,37 @@ class IncomingReplyTest {
     }
 
     @Test
+    void findsEventsWhereverTheBytesAreSplit() {
+        Connection connection = new Connection("");
+        String stream = "\uFEFF: alive\r\n\r\nevent: a\r\ndata: +Zo\u00EB\r\ndata:2\r\n\r\nodd\rdata:+b\r\rdata: +c";
+        for (byte next : stream.getBytes(UTF_8)) {
+            connection.reply.onNext(List.of(ByteBuffer.wrap(new byte[] {next})));
+        }
+
+        assertThat(connection.end().text()).isEqualTo("+Zo\u00EB\n2+b+c");
+    }
+
+    @Test
+    void ofAStreamOnlyWhatIsKeptAndTheUnfinishedEventCount() {
+        String event = "a".repeat(1000) + "\n\n";
+        Answer tooLarge = Answer.failed(Cause.LIMIT, "the reply would take over 3 MiB of the heap once parsed");
+
+        assertThat(new Connection(("data: " + event).repeat(600)).end().loss()).isNull();
+        assertThat(new Connection(("data: +" + event).repeat(600)).end().loss()).isEqualTo(tooLarge);
+        assertThat(new Connection("data: " + "a".repeat(600_000)).end().loss()).isEqualTo(tooLarge);
+    }
+
+    @Test
+    void aStreamEndsWhenItsReaderSaysSo() {
+        IncomingReply reply = new Connection("data: +a\n\ndata: END\n\ndata: +b\n\n").reply;
+
+        assertThat(reply.getBody()).isCompletedWithValue(true);
+        assertThat(reply.soFar().orElseThrow().text()).isEqualTo("+a");
+    }
+
+    @Test
     void aBodyThatHasYetToStartIsLost() {
-        assertThat(new Connection("").reply.soFar(Credential.NONE).orElseThrow().loss())
+        assertThat(new Connection("").reply.soFar().orElseThrow().loss())
                 .isEqualTo(Answer.failed(Cause.INVALID, "the reply broke off"));
     }
 
