@@ -65,8 +65,11 @@ final class EndpointModel implements Model {
                 problem -> ClassifiedFailure.in(problem).orElseThrow(() -> new CompletionException(problem)));
     }
 
+    /** An error that quotes the whole request has the word too. */
     private static boolean refusesStreamOptions(HttpReply reply) {
-        return (reply.status() == 400 || reply.status() == 422) && reply.text().contains("stream_options");
+        return (reply.status() == 400 || reply.status() == 422)
+                && reply.text().contains("stream_options")
+                && !reply.text().contains("messages");
     }
 
     private Answer withoutStreamOptions() {

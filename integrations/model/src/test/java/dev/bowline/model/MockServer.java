@@ -43,6 +43,7 @@ final class MockServer implements AutoCloseable {
         }
 
         /** Drops the connection, as the JDK's server does when its handler throws. */
+        @SuppressWarnings("DoNotCallSuggester")
         void cut() {
             throw new IllegalStateException("cut");
         }

@@ -221,6 +221,8 @@ class StreamTest extends ChatFixture {
     @Test
     void stopsAskingForUsageWhereThatIsRefused() {
         Controller controller = streaming(Way.SETTINGS);
+        server.follows((body, wire) -> wire.whole(400, "Too long: " + body, Map.of()));
+        assertFails(ask(controller, CHAT), Cause.ERROR, null, "Too long");
         server.responds(422, """
                 {"object": "error", "message": {"detail": [{"type": "extra_forbidden", "loc": ["body", "stream_options"]}]}}""", Map.of());
 
