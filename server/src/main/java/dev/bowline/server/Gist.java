@@ -69,6 +69,8 @@ final class Gist {
         } else if (fact.type().equals("service.each")) {
             text("count: " + data.path("count") + ", scope: ");
             value(data.path("scope"));
+        } else if (isOwn && data.has("knotId") && isStep(fact)) {
+            step(data);
         } else if (data.has("bindId")
                 && data.get("results") instanceof JsonArray results
                 && data.get("failures") instanceof JsonArray failures) {
@@ -77,6 +79,52 @@ final class Gist {
         } else {
             fields(data, isOwn ? LEFT_OUT : Set.of());
         }
+    }
+
+    /** Whether it is an agent's request or its model's reply. A semantic knot's have other fields. */
+    private static boolean isStep(Fact fact) {
+        return switch (fact.type()) {
+            case "service.request" -> true;
+            case "inference.request" -> fact.data().has("messages");
+            case "inference.response" -> fact.data().has("usage");
+            default -> false;
+        };
+    }
+
+    private void step(JsonObject data) {
+        if (data.get("messages") instanceof JsonArray messages) {
+            for (int i = 0; i < messages.size() && !isFull(); i++) {
+                Json message = messages.get(i);
+                text(i == 0 ? "" : "; ");
+                value(message.path("name").isNull() ? message.path("role") : message.path("name"));
+                text(": ");
+                value(message.path("text"));
+            }
+        } else if (data.get("calls") instanceof JsonArray calls) {
+            for (int i = 0; i < calls.size() && !isFull(); i++) {
+                call(
+                        i == 0 ? "wants " : ", ",
+                        calls.get(i).path("name"),
+                        calls.get(i).path("args"));
+            }
+        } else if (data.has("tool")) {
+            call(
+                    data.has("approval") ? "asks approval for " : "calls ",
+                    data.path("tool"),
+                    data.path("scope").path("args"));
+        } else if (data.has("mcp")) {
+            text("lists the tools of " + data.text("mcp"));
+        } else {
+            text("answer: ");
+            value(data.path("answer"));
+        }
+    }
+
+    private void call(String verb, Json tool, Json args) {
+        text(verb);
+        value(tool);
+        text(" ");
+        value(args);
     }
 
     /** It never ends in half of a surrogate pair. */
@@ -118,8 +166,13 @@ final class Gist {
 
     private void text(String text) {
         for (int i = 0; i < text.length() && !isFull(); i++) {
-            line.append(Character.isISOControl(text.charAt(i)) ? ' ' : text.charAt(i));
+            line.append(isControl(text.charAt(i)) ? ' ' : text.charAt(i));
         }
+    }
+
+    /** Those that set the direction of writing count too, since one value could turn the rest of the line round. */
+    private static boolean isControl(char c) {
+        return Character.isISOControl(c) || (c >= 0x202A && c <= 0x202E) || (c >= 0x2066 && c <= 0x2069);
     }
 
     private boolean isFull() {

@@ -48,7 +48,7 @@ function fullness(node, onKey) {
   const keys = (waiting.clew ?? 0) + (waiting.barrier ?? 0);
   if (waiting.failure) {
     return h('span.state', {}, `${whole(waiting.failure)} failed`);
-  } else if (waiting.request && (node.sort !== 'knot' || !onKey)) {
+  } else if (waiting.request && (node.sort !== 'knot' || node.agent || !onKey)) {
     return h('span.state', {}, `${count(waiting.request, 'request')} open`);
   } else if (!onKey && keys > 0) {
     return h('span.state', {}, `${count(keys, 'key')} waiting`);
@@ -56,6 +56,8 @@ function fullness(node, onKey) {
     return h('span.writes', {}, node.due ? `next ${clock(node.due)}` : `${node.cron} in ${node.zone}`);
   } else if (node.ended) {
     return `sown by ${node.definition.emittedBy}, now gone`;
+  } else if (node.agent) {
+    return h('span.writes', {}, node.agent.tools.map(({ name }) => name).join(', ') || 'no tools');
   } else if (node.threshold !== undefined) {
     const grade = holding?.grade ?? 0;
     return [
@@ -86,7 +88,7 @@ export function cardContent(node, onKey) {
       {},
       icon(ICONS[node.sort]),
       h('span.name', {}, node.name),
-      node.service && h('span.service', {}, node.service),
+      (node.service || node.agent) && h('span.service', {}, node.service ?? 'agent'),
       node.waiting.timer > 0 && h('span.deadline', { title: 'A deadline is running' }, icon('clock')),
       tally,
     ),

@@ -1,7 +1,7 @@
 // A knot, bind or schedule in words.
 
 import { h } from '../shell/dom.js';
-import { clock, code, listed } from '../shell/format.js';
+import { clock, code, count, listed } from '../shell/format.js';
 
 const EXPIRIES = {
   timeout: (span) => [span, ' after its first fact'],
@@ -34,6 +34,23 @@ function request({ service, asks, each, serial }) {
   );
 }
 
+function tool({ name, only, approve, ...service }) {
+  return clauses(
+    [h('strong', {}, name), ': ', request(service)],
+    only?.length > 0 && ['only ', listed(only.map(code))],
+    approve && 'needs approval',
+  );
+}
+
+function agentTerms({ instruction, via, tools, budget, keep }) {
+  return {
+    Asks: [clauses(via, budget && `at most ${count(budget, 'time')} in a turn`)],
+    Instruction: [instruction],
+    Tools: tools.map(tool),
+    Remembers: [keep !== undefined && count(keep, 'turn')],
+  };
+}
+
 const once = ({ once: span }) => span && (span === true ? 'once on a key' : ['once on a key in ', code(span)]);
 
 /** Each term with its lines. One with none is left out. */
@@ -51,6 +68,7 @@ function terms(node) {
     Carries: fields(node.carry),
     'Cancelled by': [node.cancelOn && listed(node.cancelOn.map(code), ' or ')],
     'Fails as': [node.failsAs && code(node.failsAs)],
+    ...(node.agent && agentTerms(node.agent)),
   };
 }
 

@@ -4,11 +4,12 @@ import { h } from '../shell/dom.js';
 import { clock, count, prose } from '../shell/format.js';
 import { icon } from '../shell/icons.js';
 
-function lines({ due, writes, rules = [], filled, waiting, seen = {}, replaced }) {
+function lines({ due, writes, rules = [], filled, waiting, seen = {}, replaced, agent, holding }) {
   const held = [...new Set(rules.map((rule) => rule.as))].filter((slot) => filled.includes(slot));
   return [
     due && ['clock', `writes \`${writes}\` next at ${clock(due)}`],
-    held.length > 0 && !waiting.clew && !waiting.barrier && ['knot', `keeps \`${held.join('`, `')}\``],
+    agent && holding && !waiting.clew && ['knot', 'keeps a conversation'],
+    !agent && held.length > 0 && !waiting.clew && !waiting.barrier && ['knot', `keeps \`${held.join('`, `')}\``],
     ...Object.entries(seen).map(([slot, values]) => ['list', `has seen ${count(values, 'value')} for \`${slot}\``]),
     replaced && ['warning', `had ${count(replaced, 'readiness', 'readinesses')} replaced in its barrier`],
   ].filter(Boolean);

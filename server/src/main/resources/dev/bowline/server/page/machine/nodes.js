@@ -13,6 +13,22 @@ function answerer(service) {
   return ['graph', 'compute'].find((name) => name in service) ?? 'model';
 }
 
+/** One that an agent declares, or an entry that stands for those of an MCP server. */
+function tool({ name, mcp, only, service = {}, approve }) {
+  return mcp
+    ? { name: mcp, service: 'MCP server', only, approve }
+    : { name, service: answerer(service), asks: service.function ?? service.compute, approve };
+}
+
+/** A host may have a strategy of its own by that name. */
+function agent(strategy, { wind, condition }) {
+  if (strategy !== 'agent' || !condition?.instruction || !Array.isArray(condition.tools ?? [])) {
+    return undefined;
+  }
+  const { instruction, via = 'model', tools = [] } = condition;
+  return { instruction, via, tools: tools.map(tool), budget: wind?.budget, keep: wind?.keep };
+}
+
 function knot({ strategy, config = {} }) {
   if (strategy === 'cron') {
     return { sort: 'schedule', name: config.key, writes: config.writes, cron: config.cron, zone: config.zone ?? 'UTC' };
@@ -29,6 +45,7 @@ function knot({ strategy, config = {} }) {
     condition: strategy === 'deterministic' ? config.condition : undefined,
     expiry: expiry && { sort: expiry, value: wind[expiry], writes: wind.expires_as },
     threshold: wind.integrate === 'through_world' ? config.condition.threshold_grade : undefined,
+    agent: agent(strategy, config),
   };
 }
 

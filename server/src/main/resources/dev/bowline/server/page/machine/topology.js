@@ -3,6 +3,7 @@
 import { byPart } from './nodes.js';
 
 const OF_A_BIND = /^(service|bind|membrane)\./;
+const OF_AN_AGENT = /^(service|inference|membrane)\.|^knot\.failed$/;
 const NAMING = /data\.(?:(?:bind|knot)Id\s*==\s*|uid\.startsWith\()['"]([^'"#]+)/g;
 
 /** The knots or binds that a rule's `where` or `if` picks out. */
@@ -19,7 +20,9 @@ function givesRiseTo(node, type, named) {
   if (type === 'knot.expired') {
     return node.expiry && mayBeMeant;
   } else if (type === 'service.answered') {
-    return node.each && mayBeMeant;
+    return (node.each || node.agent?.tools.length > 0) && mayBeMeant;
+  } else if (node.agent && OF_AN_AGENT.test(type)) {
+    return named.includes(node.name);
   } else if (OF_A_BIND.test(type)) {
     return node.service && named.includes(node.name);
   }

@@ -9,7 +9,9 @@ import { shownName } from './nodes.js';
 const ANSWERERS = new Map(Object.entries({ graph: 'its graph', compute: 'its expression', model: 'a model' }));
 
 function clew({ filled, lacking, waitsFor, stalled }, node) {
-  if (node?.condition === 'false' && node.expiry) {
+  if (node?.agent) {
+    return `${stalled ? 'is stalled: it needs' : 'waits for'} ${waitsFor}`;
+  } else if (node?.condition === 'false' && node.expiry) {
     return ['has ', listed(filled.map(code)), ', and waits to expire'];
   } else if (stalled || lacking.length === 0) {
     return [stalled ? 'is stalled: it needs ' : 'waits for ', code(waitsFor)];
@@ -32,13 +34,15 @@ function barrier({ has, awaits }, node) {
   ];
 }
 
-function request({ status }, { service = 'model', asks } = {}) {
+function request({ status, asksFor, gist }, { service = 'model', asks, agent } = {}) {
   if (status === 'AWAITS_CALLER') {
-    return 'awaits a caller’s answer';
+    return gist ?? 'awaits a caller’s answer';
   } else if (status === 'QUEUED') {
     return 'is queued behind an earlier request';
   } else if (status === 'UNCLAIMED') {
     return 'is claimed by no controller';
+  } else if (agent) {
+    return `awaits ${asksFor}`;
   } else if (service === 'function') {
     return ['awaits the function ', code(asks)];
   }

@@ -40,6 +40,7 @@ export class Watch extends EventTarget {
   #findDefect = coalesced(async () => this.#announce(await this.#get(['studio', 'defect']).catch(() => ({}))));
   #sliding = null;
   #kept = new Map();
+  #gists = new Map();
 
   constructor(machine, log, key) {
     super();
@@ -224,7 +225,21 @@ export class Watch extends EventTarget {
     );
     const graphs = state.nodes.filter((node) => node.lastResult >= this.first && node.service === 'graph');
     const pictures = await Promise.all(graphs.slice(0, PICTURES_MAX).map((part) => this.#pictures(part)));
-    return { ...state, pictures: pictures.flat().slice(0, PICTURES_MAX) };
+    return { ...state, waiting: await this.#withGists(state), pictures: pictures.flat().slice(0, PICTURES_MAX) };
+  }
+
+  /** Only the log says which call an agent wants a person for. Each such row is read once, while its request waits. */
+  async #withGists({ waiting, nodes }) {
+    const agents = new Set(nodes.filter((node) => node.agent).map(({ id }) => id));
+    const asking = waiting.filter(({ status, part }) => status === 'AWAITS_CALLER' && agents.has(part));
+    const read = ({ key, uid, offset }) =>
+      this.#get(['studio', 'rows'], { key, offset, limit: 1 }).then(
+        ({ rows }) => rows[0]?.gist.slice(uid.length + 1),
+        () => undefined,
+      );
+    const known = this.#gists;
+    this.#gists = new Map(asking.map((item) => [item.offset, known.get(item.offset) ?? read(item)]));
+    return Promise.all(waiting.map(async (item) => ({ ...item, gist: await this.#gists.get(item.offset) })));
   }
 
   #pictures({ part, lastResult: offset }) {

@@ -80,20 +80,30 @@ export function labelled(label, control, hint) {
   return h('label.field', {}, h('span.label', {}, label), control, hint && h('span.hint', {}, hint));
 }
 
-/** Opens a modal dialog. With an action, it closes once that succeeds; the promise says whether it did. */
-export function dialog(title, content, { verb, action = () => {} } = {}) {
+/**
+ * Opens a modal dialog. With an action, it closes once that succeeds; the promise says whether it did. An
+ * `opposite` verb gets a second button, and the action is told which was chosen.
+ */
+export function dialog(title, content, { verb, opposite, action = () => {} } = {}) {
   const close = () => element.close();
   const element = h(
     'dialog',
     { 'aria-label': title },
     h('header', {}, h('h2', {}, title), iconButton('close', 'Close', close)),
     form(
-      async () => {
-        await action();
+      async ({ submitter }) => {
+        await action(submitter?.value);
         element.close('done');
       },
       content instanceof Function ? content(close) : content,
-      verb && h('footer', {}, button('Back', close), h('button.button.primary', {}, verb)),
+      verb &&
+        h(
+          'footer',
+          {},
+          button('Back', close),
+          opposite && h('button.button', { value: opposite }, opposite),
+          h('button.button.primary', { value: verb }, verb),
+        ),
     ),
   );
   document.body.append(element);
