@@ -42,7 +42,7 @@ class SupportTest {
                 .contains("the approval of refund (support#9)");
         assertThat(replies()).singleElement().asString().contains("47.40");
         assertThat(factsIn(command("log", "--data", data), "service.answered"))
-                .anyMatch(answer -> answer.path("result").toString().equals("47.4"));
+                .anyMatch(answer -> answer.path("result").toString().equals("47.40"));
 
         command("run", SUPPORT, "--answers", ANSWERS, "--data", data, "--respond", "chat-2", "support#9", verdict);
         assertThat(replies()).hasSize(2).last().asString().endsWith(outcome);

@@ -1,9 +1,11 @@
 package dev.bowline.model;
 
 import dev.bowline.core.json.Json;
+import dev.bowline.core.json.JsonNull;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.membrane.Chat;
 import dev.bowline.membrane.Request;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -29,6 +31,8 @@ record Prompt(String system, List<Chat.Message> messages, List<Chat.Tool> tools,
             {"type": "object", "required": ["state", "grade"], "additionalProperties": false, "properties": {
               "state": {"type": "string"}, "grade": {"type": "number", "minimum": 0, "maximum": 1}}}""");
 
+    private static final Chat.Model NO_ANSWER = new Chat.Model("(No answer was given.)", List.of(), JsonNull.NULL);
+
     private static final Pattern NOT_IN_NAMES = Pattern.compile("[^A-Za-z0-9_-]");
     private static final int NAME_LENGTH_MAX = 64;
 
@@ -46,7 +50,7 @@ record Prompt(String system, List<Chat.Message> messages, List<Chat.Tool> tools,
                 .orElse("");
         return new Prompt(
                 chat.instruction() + form,
-                chat.messages().stream().map(Prompt::acceptable).toList(),
+                acceptable(chat.messages()),
                 chat.tools(),
                 // Servers constrain a reply only when it is an object. Beside tools, some refuse to, and others call
                 // none.
@@ -62,6 +66,18 @@ record Prompt(String system, List<Chat.Message> messages, List<Chat.Tool> tools,
     /** The shape of the reply; with none, the reply is plain text. */
     static Optional<Json> schemaFor(Request request) {
         return isGrading(request) ? Optional.of(INFERENCE_SCHEMA) : request.schema();
+    }
+
+    /** Some providers refuse a user's message straight after a tool's result, which a turn with no answer leaves. */
+    private static List<Chat.Message> acceptable(List<Chat.Message> messages) {
+        List<Chat.Message> all = new ArrayList<>();
+        for (Chat.Message message : messages) {
+            if (message instanceof Chat.User && !all.isEmpty() && all.get(all.size() - 1) instanceof Chat.Result) {
+                all.add(NO_ANSWER);
+            }
+            all.add(acceptable(message));
+        }
+        return all;
     }
 
     /** Providers refuse a history with a malformed call in it. The call's result tells the model what it wrote. */

@@ -56,6 +56,19 @@ class ChatTest extends ChatFixture {
     }
 
     @Test
+    void aTurnThatEndedOnAToolsResultIsClosedBeforeTheNextMessage() {
+        server.says("Hello.");
+        Json said =
+                Json.parse("{\"role\": \"model\", \"calls\": [{\"id\": \"c1\", \"name\": \"lookup\", \"args\": {}}]}");
+
+        ask(whole(Way.SETTINGS), chat(JsonObject.EMPTY, List.of(LOOKUP), HELLO, said, RESULT, HELLO));
+
+        assertThat(server.lastBody().path("messages").asArray())
+                .map(message -> message.path("role").asString())
+                .containsExactly("system", "user", "assistant", "tool", "assistant", "user");
+    }
+
+    @Test
     void aToolsSchemaReachesAnEndpointAsItIs() {
         server.says("Hello.");
 
