@@ -80,6 +80,16 @@ class AgentStudioIT {
     }
 
     @Test
+    void aCancelledApprovalOffersNoRetry() {
+        askForRefund("cy");
+        server.post("/api/machines/shop/cancellations", "{'key': 'cy'}").json();
+
+        browser.click(".log .tuple", "service.failed");
+
+        assertThat(browser.find(".details header", "service.failed").getText()).doesNotContain("Retry");
+    }
+
+    @Test
     void aRefusalReachesTheModelWithItsReason() {
         askForRefund("bo");
 

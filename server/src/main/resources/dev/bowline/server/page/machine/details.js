@@ -13,7 +13,10 @@ import { causesOf, listOffset, placeOf, rowCells, typeLabel } from './row.js';
 import { waitingItem } from './waiting.js';
 
 const RUN_MIN = 5;
-const RETRIED = ['service.failed', 'inference.failed'];
+
+/** An agent's model is told of a failed call, which can then not be retried. */
+const canRetry = (type, { bindId, forgotten }) =>
+  !forgotten && (type === 'inference.failed' || (type === 'service.failed' && bindId !== undefined));
 
 const heading = (text) => h('h3.heading', {}, text);
 
@@ -95,9 +98,7 @@ async function tupleDetails(watch, offset) {
       typeLabel(chain[0]),
       tuple.key !== null && h('span.badge', {}, tuple.key),
       h('span.grow'),
-      RETRIED.includes(chain[0].type) &&
-        !content.forgotten &&
-        button('Retry', () => retry(watch, { key: tuple.key, uid: content.uid })),
+      canRetry(chain[0].type, content) && button('Retry', () => retry(watch, { key: tuple.key, uid: content.uid })),
       button([icon('clock'), 'State here'], () => watch.travel(offset), {
         title: 'Show the machine as it was after this tuple’s wave',
       }),
