@@ -63,17 +63,21 @@ public record Conversation(Trail earlier, Turn turn, Trail waiting, JsonObject l
         return JsonObject.of("answer", turn.answer(), "usage", turn.usage());
     }
 
+    /** Its {@code earlier} turns, this {@code turn}, and what is {@code waiting}. It copies no message. */
+    public JsonObject messages() {
+        return JsonObject.builder()
+                .put("earlier", JsonArray.copyOf(earlier))
+                .put("turn", JsonArray.copyOf(turn.messages()))
+                .put("waiting", JsonArray.copyOf(waiting))
+                .build();
+    }
+
     public long footprint() {
         return 200 + earlier.footprint() + turn.footprint() + waiting.footprint() + listings.footprint();
     }
 
     public Json toJson() {
-        return JsonObject.builder()
-                .put("earlier", JsonArray.copyOf(earlier))
-                .put("turn", turn.toJson())
-                .put("waiting", JsonArray.copyOf(waiting))
-                .put("listings", listings)
-                .build();
+        return messages().with("turn", turn.toJson()).with("listings", listings);
     }
 
     public static Conversation fromJson(Json json) {

@@ -70,14 +70,12 @@ public final class StepRequests {
             return step == null ? null : JsonObject.EMPTY;
         }
         Map<String, Tool> tools = agent.tools().offered(conversation.listings());
-        return JsonObject.builder()
+        return conversation.messages().without("waiting").toBuilder()
                 .put("instruction", agent.instruction())
                 .put(
                         "tools",
                         JsonArray.copyOf(
                                 tools.values().stream().map(Tool::offer).toList()))
-                .put("earlier", JsonArray.copyOf(conversation.earlier()))
-                .put("turn", JsonArray.copyOf(conversation.turn().messages()))
                 .build();
     }
 

@@ -109,6 +109,11 @@ final class AgentKnot implements BuiltInKnot<Conversation> {
     }
 
     @Override
+    public JsonObject content(Conversation clew) {
+        return clew.messages();
+    }
+
+    @Override
     public Conversation reset(Conversation clew) {
         return clew.isAnswered() ? turns.afterAnswer(clew) : Conversation.NONE;
     }

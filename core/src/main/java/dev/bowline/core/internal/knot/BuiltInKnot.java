@@ -118,6 +118,11 @@ public interface BuiltInKnot<C> extends Knot<C>, Knot.ClewCodec<C> {
         return List.of();
     }
 
+    /** What a reader of the key's state is shown. */
+    default JsonObject content(C clew) {
+        return understanding(clew);
+    }
+
     /** Whether the causes of its next readiness are to be counted from its next fact, though it holds earlier ones. */
     default boolean beginsAnew(C clew) {
         return false;

@@ -137,10 +137,12 @@ public final class Clews<C> {
         return knot instanceof BuiltInKnot<C> builtIn && builtIn.usesStandardIntegrator();
     }
 
-    /** What the key's clew holds: the understanding that it would announce. Empty if its strategy cannot say yet. */
+    /** What the key's clew holds: as a rule, the understanding that it would announce. Empty if its strategy cannot say yet. */
     public JsonObject contentOn(@Nullable String key) {
         try {
-            return requireNonNull(knot.understanding(on(key)));
+            return knot instanceof BuiltInKnot<C> builtIn
+                    ? builtIn.content(on(key))
+                    : requireNonNull(knot.understanding(on(key)));
         } catch (RuntimeException | AssertionError | LinkageError | StackOverflowError e) {
             return JsonObject.EMPTY;
         }

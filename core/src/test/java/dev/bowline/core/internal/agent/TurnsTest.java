@@ -91,6 +91,7 @@ class TurnsTest {
         assertThat(shop.say("two")).isEmpty();
         assertThat(shop.say("three")).isEmpty();
         assertThat(shop.transcript()).containsExactly("user: one");
+        assertThat(shop.bench().stateOf("k").toString()).contains("one", "two", "three");
         assertThat(shop.answer("1")).containsExactly("ready shop", "inference.request shop#2");
         assertThat(shop.transcript()).containsExactly("user: one", "model: 1", "user: two", "user: three");
         shop.answer("2");
