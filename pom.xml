@@ -24,6 +24,7 @@
     <module>membrane</module>
     <module>integrations/model</module>
     <module>actors</module>
+    <module>integrations/mcp</module>
     <module>gpu</module>
     <module>integrations/postgres</module>
     <module>integrations/cluster</module>
@@ -109,6 +110,11 @@
       <dependency>
         <groupId>dev.bowline</groupId>
         <artifactId>bowline-model</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.bowline</groupId>
+        <artifactId>bowline-mcp</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

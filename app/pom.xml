@@ -40,6 +40,10 @@
     </dependency>
     <dependency>
       <groupId>dev.bowline</groupId>
+      <artifactId>bowline-mcp</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.bowline</groupId>
       <artifactId>bowline-cluster</artifactId>
     </dependency>
     <dependency>

@@ -46,6 +46,11 @@
       </dependency>
       <dependency>
         <groupId>dev.bowline</groupId>
+        <artifactId>bowline-mcp</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.bowline</groupId>
         <artifactId>bowline-actors</artifactId>
         <version>${project.version}</version>
       </dependency>

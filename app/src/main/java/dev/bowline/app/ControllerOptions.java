@@ -12,6 +12,7 @@ import dev.bowline.files.BadInput;
 import dev.bowline.files.JsonLines;
 import dev.bowline.gpu.GraphController;
 import dev.bowline.gpu.Report;
+import dev.bowline.mcp.McpController;
 import dev.bowline.membrane.Controller;
 import dev.bowline.membrane.HttpController;
 import dev.bowline.membrane.StandIn;
@@ -31,7 +32,7 @@ import picocli.CommandLine.Option;
 final class ControllerOptions {
     @Option(
             names = "--stand-in",
-            description = "Answer inference and instructions with the stand-in; no model or URL is called.")
+            description = "Answer inference and instructions with the stand-in; no model, URL or MCP server is called.")
     private boolean standIn;
 
     @Option(
@@ -59,6 +60,7 @@ final class ControllerOptions {
         } else {
             controllers.addAll(ModelController.fromSettings(settings.getConfig("bowline")));
             controllers.addAll(HttpController.fromSettings(settings.getConfig("bowline")));
+            controllers.addAll(McpController.fromSettings(settings.getConfig("bowline")));
         }
         return controllers;
     }
@@ -120,6 +122,9 @@ final class ControllerOptions {
             } else if (data.has("function")) {
                 return Optional.of("the command line has no function " + data.path("function")
                         + "; add it with --classpath, embed the machine, or script it with --answers");
+            } else if (data.has("mcp")) {
+                return Optional.of("nothing is set under bowline.mcp as " + data.path("mcp")
+                        + "; add it with --config, or use --stand-in");
             } else if (data.has("via")) {
                 return Optional.of("nothing is set under bowline.http or bowline.models as " + data.path("via")
                         + "; add it with --config, or use --stand-in");

@@ -26,6 +26,7 @@ class ArchitectureTest {
         "persistence, core",
         "membrane, core",
         "model, core|membrane",
+        "mcp, core|membrane",
         "gpu, core|membrane",
         "actors, core|config|persistence|membrane",
         "postgres, core|persistence",
@@ -36,7 +37,7 @@ class ArchitectureTest {
         "files, core|config|gpu",
         "server, core|config|membrane|actors|gpu|files",
         "spring, core|config|membrane|actors|model|server|outbox|kafka|testkit",
-        "app, core|config|persistence|membrane|actors|postgres|cluster|kafka|model|gpu|files|server"
+        "app, core|config|persistence|membrane|actors|postgres|cluster|kafka|model|mcp|gpu|files|server"
     })
     void aModuleDependsOnlyAlongItsArrows(String module, String arrows) {
         noClasses()
@@ -113,6 +114,8 @@ class ArchitectureTest {
         "com.aparapi.., gpu",
         "org.lwjgl.., gpu",
         "dev.langchain4j.., model",
+        "io.modelcontextprotocol.., mcp",
+        "reactor.., mcp",
         "org.sqlite.., persistence",
         "dev.cel.., core",
         "org.postgresql.., postgres",

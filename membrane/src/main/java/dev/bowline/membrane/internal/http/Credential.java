@@ -39,7 +39,7 @@ public final class Credential {
     }
 
     /** The {@code Authorization} header, if one is sent. A token that is missing or unusable is a defect. */
-    Optional<String> header() {
+    public Optional<String> header() {
         if (variable == null) {
             return Optional.empty();
         } else if (token.isEmpty()) {
@@ -51,18 +51,18 @@ public final class Credential {
         return Optional.of("Bearer " + token);
     }
 
-    Answer rejected(int status) {
+    public Answer rejected(int status) {
         return Answer.defect(
                 variable == null
                         ? "the server wants a credential (HTTP " + status + "), and the settings name none"
                         : "the server rejected the credential in " + variable + " (HTTP " + status + ")");
     }
 
-    String cutFromError(String text) {
+    public String cutFromError(String text) {
         return token.isEmpty() ? text : spellings.matcher(text).replaceAll("[secret]");
     }
 
-    String cutFromResult(String text) {
+    public String cutFromResult(String text) {
         return token.length() < SECRET_LENGTH_MIN ? text : cutFromError(text);
     }
 }
