@@ -6,6 +6,7 @@ import dev.bowline.actors.MachineBuilder;
 import dev.bowline.config.Host;
 import dev.bowline.config.Programme;
 import dev.bowline.core.Fact;
+import dev.bowline.core.Strategies;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.core.reading.LoadPlan;
 import dev.bowline.files.BadInput;
@@ -80,10 +81,8 @@ final class ControllerOptions {
 
     /** Compiles the programme for a host with these controllers. */
     Programme compile(Path programme, List<Controller> controllers) {
-        return BadInput.ifRefused(() -> Programme.load(
-                programme,
-                new CommandLineHost(
-                        Controller.claimsOf(controllers), plugins.strategies().names())));
+        return BadInput.ifRefused(() ->
+                Programme.load(programme, new CommandLineHost(Controller.claimsOf(controllers), plugins.strategies())));
     }
 
     /** Starts a machine on the programme at this path, with these controllers and the strategies of the plugins. */
@@ -103,10 +102,15 @@ final class ControllerOptions {
         return BadInput.ifRefused(builder::plan);
     }
 
-    private record CommandLineHost(Predicate<Fact> claimed, Set<String> strategyNames) implements Host {
+    private record CommandLineHost(Predicate<Fact> claimed, Strategies known) implements Host {
         @Override
         public Optional<Set<String>> strategies() {
-            return Optional.of(strategyNames);
+            return Optional.of(known.names());
+        }
+
+        @Override
+        public boolean hasOwnAgentStrategy() {
+            return !known.named("agent").equals(Strategies.standard().named("agent"));
         }
 
         @Override

@@ -164,7 +164,9 @@ public final class JsonObject implements Json {
 
     @Override
     public boolean equals(@Nullable Object other) {
-        if (!(other instanceof JsonObject object) || size() != object.size()) {
+        if (this == other) {
+            return true;
+        } else if (!(other instanceof JsonObject object) || size() != object.size()) {
             return false;
         }
         for (int i = 0; i < size(); i++) {

@@ -11,30 +11,33 @@ import dev.bowline.core.json.JsonObject;
  * @param earlier the finished turns, each a list of messages
  * @param waiting the user's messages that the next turn will take
  * @param listings see {@link Toolbox}
+ * @param listingBytes the heap that they take; none if another conversation had them first
  */
-public record Conversation(Trail earlier, Turn turn, Trail waiting, JsonObject listings) {
+public record Conversation(Trail earlier, Turn turn, Trail waiting, JsonObject listings, long listingBytes) {
 
-    public static final Conversation NONE = new Conversation(Trail.EMPTY, Turn.NONE, Trail.EMPTY, JsonObject.EMPTY);
+    public static final Conversation NONE = new Conversation(Trail.EMPTY, Turn.NONE, Trail.EMPTY, JsonObject.EMPTY, 0);
 
     /** The finished turns may weigh this much, which is more than models can read. The oldest go first. */
     private static final long EARLIER_BYTES_MAX = 4 << 20;
 
     Conversation with(Turn next) {
-        return new Conversation(earlier, next, waiting, listings);
+        return new Conversation(earlier, next, waiting, listings, listingBytes);
     }
 
     Conversation withWaiting(Trail next) {
-        return new Conversation(earlier, turn, next, listings);
+        return new Conversation(earlier, turn, next, listings, listingBytes);
     }
 
-    Conversation withListing(String server, Json listing) {
-        return new Conversation(earlier, turn, waiting, listings.with(server, listing));
+    /** With these listings, or the equal ones that the toolbox has. */
+    Conversation withListings(JsonObject next, Toolbox tools) {
+        long bytes = next.isEmpty() || tools.recentOffer(next).isPresent() ? 0 : next.footprint();
+        return new Conversation(earlier, turn, waiting, tools.offer(next).listings(), bytes);
     }
 
     /** With its turn among the finished ones, of which it remembers so many. */
     Conversation finished(int keep) {
         Trail turns = turn.messages().isEmpty() ? earlier : earlier.plus(JsonArray.copyOf(turn.messages()));
-        Conversation next = new Conversation(turns, Turn.NONE, waiting, listings).keeping(keep);
+        Conversation next = new Conversation(turns, Turn.NONE, waiting, listings, listingBytes).keeping(keep);
         return next.earlier.isEmpty() && waiting.isEmpty() ? NONE : next;
     }
 
@@ -43,7 +46,7 @@ public record Conversation(Trail earlier, Turn turn, Trail waiting, JsonObject l
         while (kept.weight() > EARLIER_BYTES_MAX) {
             kept = kept.newest(kept.size() - 1);
         }
-        return new Conversation(kept, turn, waiting, listings);
+        return new Conversation(kept, turn, waiting, listings, listingBytes);
     }
 
     /** Whether a request is out, or about to be. */
@@ -73,18 +76,20 @@ public record Conversation(Trail earlier, Turn turn, Trail waiting, JsonObject l
     }
 
     public long footprint() {
-        return 200 + earlier.footprint() + turn.footprint() + waiting.footprint() + listings.footprint();
+        return 200 + earlier.footprint() + turn.footprint() + waiting.footprint() + listingBytes;
     }
 
     public Json toJson() {
         return messages().with("turn", turn.toJson()).with("listings", listings);
     }
 
-    public static Conversation fromJson(Json json) {
+    public static Conversation fromJson(Json json, Toolbox tools) {
         return new Conversation(
-                Trail.of(json.path("earlier").asArray().items()),
-                Turn.fromJson(json.path("turn")),
-                Trail.of(json.path("waiting").asArray().items()),
-                json.path("listings").asObject());
+                        Trail.of(json.path("earlier").asArray().items()),
+                        Turn.fromJson(json.path("turn")),
+                        Trail.of(json.path("waiting").asArray().items()),
+                        JsonObject.EMPTY,
+                        0)
+                .withListings(json.path("listings").asObject(), tools);
     }
 }

@@ -8,10 +8,8 @@ import dev.bowline.core.internal.agent.Step.Kind;
 import dev.bowline.core.internal.agent.Step.State;
 import dev.bowline.core.internal.definition.Work;
 import dev.bowline.core.json.Json;
-import dev.bowline.core.json.JsonArray;
 import dev.bowline.core.json.JsonObject;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -27,20 +25,18 @@ public final class StepRequests {
     /** A request for each step that is due, with no uid yet. */
     public List<Fact> due(Conversation conversation) {
         Turn turn = conversation.turn();
-        List<Step> due =
-                turn.steps().stream().filter(step -> step.state() == State.DUE).toList();
-        Map<String, Tool> tools = due.isEmpty() ? Map.of() : agent.tools().offered(conversation.listings());
-        return due.stream()
+        return turn.steps().stream()
+                .filter(step -> step.state() == State.DUE)
                 .map(step -> switch (step.kind()) {
                     case LISTING -> Toolbox.listing(step.subject(), conversation.listings());
                     case MODEL -> agent.ask(turn.news());
-                    case APPROVAL, CALL -> ofTool(step, turn.callOf(step), tools);
+                    case APPROVAL, CALL -> ofTool(step, turn.callOf(step), conversation.listings());
                 })
                 .toList();
     }
 
-    private static Fact ofTool(Step step, Json call, Map<String, Tool> tools) {
-        Tool tool = requireNonNull(tools.get(Agent.textOf(call, "name")));
+    private Fact ofTool(Step step, Json call, JsonObject listings) {
+        Tool tool = requireNonNull(agent.tools().named(call, listings));
         return step.kind() == Kind.APPROVAL
                 ? tool.approval(step.subject(), call.path("args"))
                 : tool.call(step.subject(), call.path("args"));
@@ -69,24 +65,19 @@ public final class StepRequests {
         if (step == null || step.kind() != Kind.MODEL) {
             return step == null ? null : JsonObject.EMPTY;
         }
-        Map<String, Tool> tools = agent.tools().offered(conversation.listings());
         return conversation.messages().without("waiting").toBuilder()
                 .put("instruction", agent.instruction())
-                .put(
-                        "tools",
-                        JsonArray.copyOf(
-                                tools.values().stream().map(Tool::offer).toList()))
+                .put("tools", agent.tools().offer(conversation.listings()).descriptions())
                 .build();
     }
 
     /** The failures that end its open requests. A tool that a controller is running is left to finish, so that the log has what it did. */
     public List<Fact> abandoned(Conversation conversation) {
         Turn turn = conversation.turn();
-        Map<String, Tool> tools = turn.isBusy() ? agent.tools().offered(conversation.listings()) : Map.of();
         return turn.steps().stream()
                 .filter(step -> step.state() == State.OPEN)
-                .filter(step ->
-                        step.kind() != Kind.CALL || asksCaller(tools.get(Agent.textOf(turn.callOf(step), "name"))))
+                .filter(step -> step.kind() != Kind.CALL
+                        || asksCaller(agent.tools().named(turn.callOf(step), conversation.listings())))
                 .map(step -> new Fact(
                         step.kind() == Kind.MODEL ? FactTypes.INFERENCE_FAILED : FactTypes.SERVICE_FAILED,
                         JsonObject.of("uid", step.uid())))

@@ -92,7 +92,7 @@ record Tool(String name, String description, JsonObject parameters, JsonObject s
     }
 
     /** What the model is told of it. */
-    JsonObject offer() {
+    JsonObject describe() {
         return JsonObject.of("name", name, "description", description).with("parameters", parameters);
     }
 }

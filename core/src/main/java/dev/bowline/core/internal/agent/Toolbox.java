@@ -6,21 +6,38 @@ import dev.bowline.core.internal.Fields;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonArray;
 import dev.bowline.core.json.JsonObject;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An agent's tools: those that it declares, and those of its MCP servers. A conversation's <em>listings</em> have, by server, the
- * last {@code {version, tools}} that it gave.
+ * last {@code {version, tools}} that it gave. Not thread-safe.
  */
 public final class Toolbox {
 
     /** A server's tools, or {@code only} these if any are named. */
     private record Source(String server, List<String> only, boolean needsApproval) {}
+
+    /**
+     * The tools that some listings come to.
+     *
+     * @param descriptions what the model is told of them
+     * @param notes what was left out, and why
+     */
+    record Offer(JsonObject listings, Map<String, Tool> tools, JsonArray descriptions, List<String> notes) {}
+
+    private static final int OFFERS_KEPT = 8;
+
+    /** Nearly all conversations have the same listings, and so share one copy of them. */
+    private final Deque<Offer> recent = new ArrayDeque<>();
 
     private final Map<String, Tool> declared = new LinkedHashMap<>();
     private final List<Source> sources = new ArrayList<>();
@@ -52,13 +69,33 @@ public final class Toolbox {
         return new Fact(FactTypes.SERVICE_REQUEST, JsonObject.of("mcp", server, "scope", scope));
     }
 
-    Map<String, Tool> offered(JsonObject listings) {
-        return offered(listings, note -> {});
+    Optional<Offer> recentOffer(JsonObject listings) {
+        return recent.stream().filter(offer -> offer.listings.equals(listings)).findFirst();
+    }
+
+    Offer offer(JsonObject listings) {
+        return recentOffer(listings).orElseGet(() -> {
+            List<String> notes = new ArrayList<>();
+            Map<String, Tool> tools = toolsIn(listings, notes::add);
+            JsonArray descriptions =
+                    JsonArray.copyOf(tools.values().stream().map(Tool::describe).toList());
+            if (recent.size() == OFFERS_KEPT) {
+                recent.removeLast();
+            }
+            recent.addFirst(new Offer(listings, tools, descriptions, notes));
+            return recent.getFirst();
+        });
+    }
+
+    /** The tool that the model knows by the name in this call, if there is one. */
+    @Nullable
+    Tool named(Json call, JsonObject listings) {
+        return offer(listings).tools.get(Agent.textOf(call, "name"));
     }
 
     /** The tools by name. A server's tool never takes the place of a declared one, or of an earlier server's. */
-    Map<String, Tool> offered(JsonObject listings, Consumer<String> notes) {
-        Map<String, Tool> tools = sources.isEmpty() ? declared : new LinkedHashMap<>(declared);
+    private Map<String, Tool> toolsIn(JsonObject listings, Consumer<String> notes) {
+        Map<String, Tool> tools = new LinkedHashMap<>(declared);
         for (Source source : sources) {
             if (listings.path(source.server).path("tools") instanceof JsonArray listed) {
                 List<String> lacked = new ArrayList<>(source.only);

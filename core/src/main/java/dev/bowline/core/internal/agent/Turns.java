@@ -10,7 +10,6 @@ import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonBoolean;
 import dev.bowline.core.json.JsonObject;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -68,12 +67,11 @@ public final class Turns {
     /** The model could not be told what came of the calls in its last reply, so those are not made. */
     private Conversation replied(Conversation conversation, JsonObject response, Consumer<String> failures) {
         boolean isLast = conversation.turn().spent() + 1 >= agent.budget();
-        Map<String, Tool> tools = agent.tools().offered(conversation.listings());
         List<Step> steps = Messages.callsIn(response).stream()
                 .map(call -> isLast
                         ? Step.due(Kind.CALL, Agent.textOf(call, "id"))
                                 .ended(State.CANCELLED, "Not run: the turn had used all its steps.")
-                        : firstStepOf(call, tools.get(Agent.textOf(call, "name"))))
+                        : firstStepOf(call, agent.tools().named(call, conversation.listings())))
                 .toList();
         if (isLast && !steps.isEmpty()) {
             failures.accept(
@@ -97,8 +95,8 @@ public final class Turns {
         };
         Conversation after = conversation.with(conversation.turn().replacing(step, next));
         if (step.kind() == Kind.LISTING && !result.path("tools").isNull()) {
-            after = after.withListing(step.subject(), result);
-            agent.tools().offered(after.listings(), notes);
+            after = after.withListings(after.listings().with(step.subject(), result), agent.tools());
+            agent.tools().offer(after.listings()).notes().forEach(notes);
         }
         return after;
     }
@@ -145,14 +143,12 @@ public final class Turns {
     /** A load may have removed a tool since the model was offered it, or since a person was asked. */
     private Conversation withoutLostTools(Conversation conversation) {
         Turn turn = conversation.turn();
-        Map<String, Tool> tools = null;
         for (Step step : turn.steps()) {
-            if (step.isOfTool() && step.state() == State.DUE) {
-                tools = tools == null ? agent.tools().offered(conversation.listings()) : tools;
+            if (step.isOfTool()
+                    && step.state() == State.DUE
+                    && agent.tools().named(turn.callOf(step), conversation.listings()) == null) {
                 String name = Agent.textOf(turn.callOf(step), "name");
-                if (!tools.containsKey(name)) {
-                    turn = turn.replacing(step, step.ended(State.FAILED, "Not run: the tool " + name + " is gone."));
-                }
+                turn = turn.replacing(step, step.ended(State.FAILED, "Not run: the tool " + name + " is gone."));
             }
         }
         return conversation.with(turn);

@@ -29,11 +29,12 @@ final class AgentKnot implements BuiltInKnot<Conversation> {
 
     private final String id;
     private final List<Rule> rules;
+    private final Agent agent;
     private final Turns turns;
     private final StepRequests requests;
 
     AgentKnot(String id, Fields config) {
-        Agent agent = Agent.parse(config);
+        this.agent = Agent.parse(config);
         this.id = id;
         this.rules = Rule.parseAll(config.child("wind"));
         this.turns = new Turns(agent);
@@ -157,6 +158,6 @@ final class AgentKnot implements BuiltInKnot<Conversation> {
 
     @Override
     public Conversation load(Json saved) {
-        return Conversation.fromJson(saved);
+        return Conversation.fromJson(saved, agent.tools());
     }
 }

@@ -45,6 +45,24 @@ class ToolboxTest {
     }
 
     @Test
+    void conversationsShareOneCopyOfAListingAlsoAfterARestore() {
+        Bench bench = new Bench(agent("", "{'mcp':'disk'}"));
+        String listing = "{'version':'v1','tools':[{'name':'a','description':'" + "x".repeat(9000) + "'}]}";
+        for (int key = 0; key < 100; key++) {
+            Shop shop = new Shop(bench, "k" + key);
+            shop.say("hello");
+            bench.serve(shop.key(), shop.open().get(0).uid(), listing);
+        }
+
+        for (Bench each : List.of(bench, bench.restored())) {
+            assertThat(each.state.footprint()).isLessThan(100 * 9000 / 3);
+            assertThat(new Shop(each, "k0").given().path("tools"))
+                    .isSameAs(new Shop(each, "k99").given().path("tools"));
+        }
+        bench.assertReplaysAlike();
+    }
+
+    @Test
     void aServerCannotTakeTheNameOfADeclaredTool() {
         Shop shop = listed("{'mcp':'disk'},{'name':'total','service':{'compute':'1'}}");
         shop.call("total");
