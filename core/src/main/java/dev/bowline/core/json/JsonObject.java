@@ -166,7 +166,8 @@ public final class JsonObject implements Json {
     public boolean equals(@Nullable Object other) {
         if (this == other) {
             return true;
-        } else if (!(other instanceof JsonObject object) || size() != object.size()) {
+        }
+        if (!(other instanceof JsonObject object) || size() != object.size()) {
             return false;
         }
         for (int i = 0; i < size(); i++) {
