@@ -42,6 +42,11 @@
     </dependency>
     <dependency>
       <groupId>dev.bowline</groupId>
+      <artifactId>bowline-mcp</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>dev.bowline</groupId>
       <artifactId>bowline-model</artifactId>
       <optional>true</optional>
     </dependency>

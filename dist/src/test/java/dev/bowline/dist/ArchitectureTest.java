@@ -36,7 +36,7 @@ class ArchitectureTest {
         "testkit, core|config|persistence|membrane|actors",
         "files, core|config|gpu",
         "server, core|config|membrane|actors|gpu|files",
-        "spring, core|config|membrane|actors|model|server|outbox|kafka|testkit",
+        "spring, core|config|membrane|actors|model|mcp|server|outbox|kafka|testkit",
         "app, core|config|persistence|membrane|actors|postgres|cluster|kafka|model|mcp|gpu|files|server"
     })
     void aModuleDependsOnlyAlongItsArrows(String module, String arrows) {

@@ -10,6 +10,8 @@ import java.net.URI;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -49,13 +51,13 @@ record ServerSettings(String name, Codec codec, Supplier<Link> links) {
             throw entry.invalid("command", "expected a program and its arguments, as in [python3, server.py]");
         }
         List<String> secrets =
-                entry.optional("secret-env", Config::getStringList).orElse(List.of());
+                collection(entry, "secret-env", Config::getStringList).orElse(List.of());
         if (!secrets.stream().allMatch(variable -> variable.matches("[A-Z_][A-Z0-9_]*"))) {
             throw entry.invalid(
                     "secret-env", "expected the names of environment variables, in capitals, and not the secrets");
         }
         Map<String, String> plain = new HashMap<>();
-        entry.optional("env", Config::getConfig)
+        collection(entry, "env", Config::getConfig)
                 .ifPresent(env ->
                         env.root().keySet().forEach(name -> plain.put(name, env.getString(ConfigUtil.joinPath(name)))));
         Codec codec = new Codec(secrets.stream()
@@ -66,6 +68,14 @@ record ServerSettings(String name, Codec codec, Supplier<Link> links) {
             secrets.forEach(variable -> variables.put(variable, required(variable, environment)));
             return StdioLink.start(entry.name(), command, variables, codec);
         });
+    }
+
+    /** Spring Boot gives an empty list or map as an empty string. */
+    private static <T> Optional<T> collection(
+            EndpointSettings entry, String key, BiFunction<Config, String, T> getter) {
+        return entry.optional(key, Config::getAnyRef)
+                .filter(value -> !value.equals(""))
+                .flatMap(value -> entry.optional(key, getter));
     }
 
     private static String required(String variable, Function<String, @Nullable String> environment) {

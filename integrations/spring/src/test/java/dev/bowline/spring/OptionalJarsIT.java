@@ -19,10 +19,10 @@ import org.springframework.core.NestedExceptionUtils;
 
 /** An application that has none of the optional jars, in a class loader of its own. */
 class OptionalJarsIT {
-    private static final Pattern OPTIONAL =
-            Pattern.compile("/(bowline-)?(cluster|kafka|model|outbox|postgres|server)/(target|\\d)"
+    private static final Pattern OPTIONAL = Pattern.compile(
+            "/(bowline-)?(cluster|kafka|mcp|model|outbox|postgres|server)/(target|\\d)"
                     + "|spring-boot-(health|http|jackson|jdbc|micrometer|persistence|servlet|sql|transaction|web)"
-                    + "|spring-(jdbc|tx|web)|actuator|micrometer-tracing|tomcat|tools/jackson");
+                    + "|spring-(jdbc|tx|web)|actuator|micrometer-tracing|modelcontextprotocol|reactor|tomcat|tools/jackson");
 
     /** Starts with one more property, and gives the outcome of an order or why it could not start. */
     public static final class Application implements BiFunction<Path, String, String> {
@@ -62,6 +62,8 @@ class OptionalJarsIT {
                     .contains("needs bowline-kafka");
             assertThat(application.apply(data, PREFIX + "settings.models.m.model=m"))
                     .contains("needs bowline-model");
+            assertThat(application.apply(data, PREFIX + "settings.mcp.files.command[0]=any"))
+                    .contains("settings.mcp needs bowline-mcp");
             assertThat(application.apply(data, PREFIX + "settings.clustered=on"))
                     .contains("needs bowline-cluster");
         } finally {

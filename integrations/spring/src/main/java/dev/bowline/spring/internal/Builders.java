@@ -5,6 +5,7 @@ import dev.bowline.actors.Bowline;
 import dev.bowline.actors.MachineBuilder;
 import dev.bowline.config.Programme;
 import dev.bowline.kafka.KafkaBridge;
+import dev.bowline.mcp.McpController;
 import dev.bowline.membrane.Controller;
 import dev.bowline.membrane.HttpController;
 import dev.bowline.model.ModelController;
@@ -158,6 +159,9 @@ public final class Builders {
         List<Controller> controllers = new ArrayList<>(HttpController.fromSettings(bowline));
         if (Jar.MODEL.isPresent()) {
             controllers.addAll(ModelController.fromSettings(bowline));
+        }
+        if (Jar.MCP.isPresent()) {
+            controllers.addAll(McpController.fromSettings(bowline));
         }
         return controllers;
     }

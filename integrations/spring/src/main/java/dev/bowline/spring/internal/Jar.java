@@ -7,6 +7,7 @@ enum Jar {
     CLUSTER("bowline-cluster", "dev.bowline.cluster.internal.ClusterPlacement"),
     GPU("bowline-gpu", "dev.bowline.gpu.GraphController"),
     KAFKA("bowline-kafka", "dev.bowline.kafka.KafkaInput"),
+    MCP("bowline-mcp", "dev.bowline.mcp.McpController"),
     MODEL("bowline-model", "dev.bowline.model.ModelController"),
     OUTBOX("bowline-outbox", "dev.bowline.outbox.Outbox"),
     POSTGRES("bowline-postgres", "dev.bowline.postgres.internal.PostgresProvider"),

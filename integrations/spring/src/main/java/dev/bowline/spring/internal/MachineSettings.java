@@ -33,6 +33,7 @@ final class MachineSettings {
             "cluster", Jar.CLUSTER,
             "graph", Jar.GPU,
             "kafka", Jar.KAFKA,
+            "mcp", Jar.MCP,
             "models", Jar.MODEL,
             "postgres", Jar.POSTGRES,
             "serve", Jar.SERVER);
@@ -52,6 +53,9 @@ final class MachineSettings {
     Config read() {
         tree.leavesUnder(machine).forEach(this::requireKnown);
         tree.childrenOf(machine.append("settings")).forEach(MachineSettings::requireJar);
+        tree.childrenOf(machine.append("settings.mcp"))
+                .values()
+                .forEach(server -> tree.requireDistinctUnder(server.append("env")));
         tree.leavesUnder(machine.append("kafka")).findAny().ifPresent(name -> requireJar("kafka", name));
         if (!tree.text(machine.append("outbox.enabled")).equalsIgnoreCase("false")) {
             tree.leavesUnder(machine.append("outbox")).forEach(name -> Jar.OUTBOX.require(name.toString()));

@@ -22,21 +22,38 @@ import org.springframework.core.env.Environment;
 final class PropertyTree {
     private final Binder binder;
 
-    /** Those of the weightiest source first. */
-    private final List<ConfigurationPropertyName> names;
+    /** The names in each source, the weightiest first. */
+    private final List<List<ConfigurationPropertyName>> sources;
 
     PropertyTree(Environment environment) {
         this.binder = Binder.get(environment);
-        this.names = StreamSupport.stream(
+        this.sources = StreamSupport.stream(
                         ConfigurationPropertySources.get(environment).spliterator(), false)
-                .flatMap(source ->
-                        source instanceof IterableConfigurationPropertySource listed ? listed.stream() : Stream.empty())
-                .filter(MachineSettings.MACHINES::isAncestorOf)
+                .map(source -> source instanceof IterableConfigurationPropertySource listed
+                        ? listed.stream()
+                                .filter(MachineSettings.MACHINES::isAncestorOf)
+                                .toList()
+                        : List.<ConfigurationPropertyName>of())
                 .toList();
     }
 
     Stream<ConfigurationPropertyName> leavesUnder(ConfigurationPropertyName parent) {
-        return names.stream().filter(parent::isAncestorOf);
+        return sources.stream().flatMap(List::stream).filter(parent::isAncestorOf);
+    }
+
+    /** Refuses keys of one source that differ only in case or punctuation, since Boot would keep just one of them. */
+    void requireDistinctUnder(ConfigurationPropertyName parent) {
+        for (List<ConfigurationPropertyName> source : sources) {
+            Map<ConfigurationPropertyName, String> spellings = new HashMap<>();
+            source.stream().filter(parent::isParentOf).forEach(name -> {
+                String key = name.getLastElement(ORIGINAL);
+                String other = spellings.put(name, key);
+                if (other != null && !other.equals(key)) {
+                    throw new IllegalArgumentException(name.getParent() + ": Boot takes " + other + " and " + key
+                            + " for one key; write both in brackets, as in \"[" + key + "]\"");
+                }
+            });
+        }
     }
 
     /** Each key is spelt as in the last source that has it, since an environment variable has lost its dashes and case. */
@@ -51,7 +68,8 @@ final class PropertyTree {
     }
 
     boolean hasText(ConfigurationPropertyName name) {
-        return names.contains(name) && !text(name).isEmpty();
+        return sources.stream().anyMatch(source -> source.contains(name))
+                && !text(name).isEmpty();
     }
 
     String text(ConfigurationPropertyName name) {

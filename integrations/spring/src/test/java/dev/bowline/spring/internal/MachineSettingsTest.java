@@ -58,6 +58,21 @@ class MachineSettingsTest {
     }
 
     @Test
+    void aServersVariableKeepsItsSpellingAndIsNotLostToAnother() {
+        String env = SHOP + "settings.mcp.files.env";
+        environment.setProperty(env + ".HTTP_PROXY", "a");
+        variables(Map.of("BOWLINE_MACHINES_MYSHOP_SETTINGS_MCP_FILES_ENV_HTTPPROXY", "b"));
+
+        assertThat(read().getObject("bowline.mcp.files.env").unwrapped()).isEqualTo(Map.of("HTTP_PROXY", "b"));
+
+        environment
+                .getPropertySources()
+                .addLast(new MapPropertySource("both", Map.of(env + ".NO_PROXY", "c", env + ".no_proxy", "d")));
+
+        assertThatThrownBy(this::read).hasMessageContainingAll(env, "NO_PROXY", "no_proxy", "in brackets");
+    }
+
+    @Test
     void pekkoNeitherHooksNorEndsTheJvm() {
         environment.setProperty(SHOP + "pekko.coordinated-shutdown.exit-jvm", "on");
 
