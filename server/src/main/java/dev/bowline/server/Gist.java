@@ -5,6 +5,7 @@ import dev.bowline.core.Kind;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonArray;
+import dev.bowline.core.json.JsonBoolean;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.core.json.JsonString;
 import java.util.Set;
@@ -85,7 +86,7 @@ final class Gist {
     private static boolean isStep(Fact fact) {
         return switch (fact.type()) {
             case "service.request" -> true;
-            case "inference.request" -> fact.data().has("messages");
+            case "inference.request" -> fact.data().path("chat") == JsonBoolean.TRUE;
             case "inference.response" -> fact.data().has("usage");
             default -> false;
         };

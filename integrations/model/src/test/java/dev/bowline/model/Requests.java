@@ -93,8 +93,10 @@ final class Requests {
 
     /** An agent's call of its model, with these further fields. */
     static Request chat(JsonObject fields, List<Json> tools, Json... messages) {
-        JsonObject data =
-                fields.with("knotId", "support").with("uid", "support#1").with("messages", List.of());
+        JsonObject data = fields.with("knotId", "support")
+                .with("uid", "support#1")
+                .with("chat", true)
+                .with("messages", List.of());
         JsonObject resume = JsonObject.of("instruction", "Help {{them}}.", "tools", tools)
                 .with("earlier", List.of())
                 .with("turn", List.of(messages));

@@ -8,6 +8,7 @@ import dev.bowline.core.internal.Fields;
 import dev.bowline.core.internal.definition.Work;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonArray;
+import dev.bowline.core.json.JsonBoolean;
 import dev.bowline.core.json.JsonObject;
 import java.util.List;
 import java.util.stream.Stream;
@@ -49,7 +50,8 @@ public record Agent(
 
     /** A call of the model. The log gets only the messages that the model has not seen. */
     Fact ask(List<Json> news) {
-        JsonObject.Builder data = JsonObject.builder().putIfPresent("via", via).putIfPresent("schema", schema);
+        JsonObject.Builder data =
+                JsonObject.builder().put("chat", true).putIfPresent("via", via).putIfPresent("schema", schema);
         return new Fact(
                 FactTypes.INFERENCE_REQUEST,
                 data.put("messages", JsonArray.copyOf(news)).build());
@@ -57,7 +59,7 @@ public record Agent(
 
     /** Whether a knot's {@code inference.request} with this data is an agent's. */
     public static boolean isChat(JsonObject request) {
-        return request.has("messages") && !request.has("questions");
+        return request.path("chat") == JsonBoolean.TRUE && request.has("messages");
     }
 
     /** A sample of each request that it may make of a controller: the model's, then its tools' in their order. */

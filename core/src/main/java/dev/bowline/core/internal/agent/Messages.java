@@ -12,6 +12,8 @@ final class Messages {
     /** The most characters of a tool's result that the model is given. */
     static final int RESULT_LENGTH_MAX = 32_000;
 
+    private static final int SHORT_LENGTH_MAX = 500;
+
     private static final String MODEL = "model";
 
     private Messages() {}
@@ -51,12 +53,20 @@ final class Messages {
 
     /** A tool's result as the model reads it. One that is too long is cut, and says so. */
     static String bounded(Json result) {
-        String text = asText(result);
-        if (text.length() <= RESULT_LENGTH_MAX) {
+        return cut(asText(result), RESULT_LENGTH_MAX);
+    }
+
+    /** The message with no more than the start of its text. */
+    static Json shortened(Json message) {
+        return message.asObject().with("text", cut(Agent.textOf(message, "text"), SHORT_LENGTH_MAX));
+    }
+
+    private static String cut(String text, int length) {
+        if (text.length() <= length) {
             return text;
         }
-        int end = RESULT_LENGTH_MAX - (Character.isHighSurrogate(text.charAt(RESULT_LENGTH_MAX - 1)) ? 1 : 0);
-        return text.substring(0, end) + "\n[The result is cut here. It has " + text.length() + " characters.]";
+        int end = length - (Character.isHighSurrogate(text.charAt(length - 1)) ? 1 : 0);
+        return text.substring(0, end) + "\n[Cut here, of " + text.length() + " characters.]";
     }
 
     /** Providers refuse a blank message, so a blank string keeps its quotes. */

@@ -28,6 +28,12 @@ public record Turn(
 
     static final Turn NONE = new Turn(Trail.EMPTY, List.of(), 0, 0, 0, null);
 
+    /** Once a turn weighs this much, no more of its tool calls are made. */
+    static final long BYTES_MAX = 1 << 20;
+
+    /** A turn that had no answer may have been too much for the model, and would then fail every later one as well. */
+    private static final long UNANSWERED_BYTES_MAX = 64 << 10;
+
     static Turn about(Trail messages, List<Step> steps) {
         return new Turn(messages, steps, 0, 0, 0, null);
     }
@@ -72,6 +78,14 @@ public record Turn(
     /** The {@code {id, name, args}} that a tool's step carries out. */
     Json callOf(Step step) {
         return Messages.callsIn(messages.get(messages.size() - 1)).get(steps.indexOf(step));
+    }
+
+    /** Its messages as later turns are shown them. */
+    JsonArray remembered() {
+        return JsonArray.copyOf(
+                messages.weight() <= (answer == null ? UNANSWERED_BYTES_MAX : 2 * BYTES_MAX)
+                        ? messages
+                        : messages.stream().map(Messages::shortened).toList());
     }
 
     /** The messages since the model last spoke. */

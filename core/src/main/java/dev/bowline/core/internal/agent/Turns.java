@@ -19,12 +19,10 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Turns {
 
-    /** What the messages that wait on one key may weigh. */
+    /** What the messages that wait for a turn may weigh. */
     private static final long WAITING_BYTES_MAX = 1 << 20;
 
     private static final List<Step> ASK_MODEL = List.of(Step.due(Kind.MODEL, ""));
-
-    private static final List<String> IN_DOUBT = List.of(Cause.TIMEOUT.wireName(), Cause.INTERRUPTED.wireName());
 
     private final Agent agent;
 
@@ -35,15 +33,17 @@ public final class Turns {
     /** Takes a user's messages. They start a turn, unless one is under way. */
     public Conversation said(Conversation conversation, List<String> texts, Consumer<String> failures) {
         Trail waiting = conversation.waiting();
-        if (waiting.weight() > WAITING_BYTES_MAX) {
-            failures.accept("the message is left out, since over " + (WAITING_BYTES_MAX >> 20)
-                    + " MiB of messages wait for the turn to end");
-            return conversation;
-        }
         for (String text : texts) {
             waiting = waiting.plus(Messages.user(text));
         }
-        return advance(conversation.withWaiting(waiting));
+        if (waiting.weight() > WAITING_BYTES_MAX) {
+            failures.accept("the message is left out, since one turn takes at most " + (WAITING_BYTES_MAX >> 20)
+                    + " MiB of messages");
+            return conversation;
+        }
+        // A load may have lowered keep.
+        Conversation kept = conversation.isBetweenTurns() ? conversation.keeping(agent.keep()) : conversation;
+        return advance(kept.withWaiting(waiting));
     }
 
     /** Takes what became of a request; null if the turn does not await it. */
@@ -64,20 +64,29 @@ public final class Turns {
                 });
     }
 
-    /** The model could not be told what came of the calls in its last reply, so those are not made. */
+    /** The model could not be told what came of the calls in the last reply that a turn allows, so those are not made. */
     private Conversation replied(Conversation conversation, JsonObject response, Consumer<String> failures) {
-        boolean isLast = conversation.turn().spent() + 1 >= agent.budget();
+        String excess = excessOf(conversation.turn());
         List<Step> steps = Messages.callsIn(response).stream()
-                .map(call -> isLast
+                .map(call -> excess != null
                         ? Step.due(Kind.CALL, Agent.textOf(call, "id"))
                                 .ended(State.CANCELLED, "Not run: the turn had used all its steps.")
                         : firstStepOf(call, agent.tools().named(call, conversation.listings())))
                 .toList();
-        if (isLast && !steps.isEmpty()) {
-            failures.accept(
-                    "the budget of " + agent.budget() + " calls of the model is spent, and it has given no answer");
+        if (excess != null && !steps.isEmpty()) {
+            failures.accept(excess + ", and the model has given no answer");
         }
         return conversation.with(conversation.turn().replied(response, steps));
+    }
+
+    /** Why the turn may not call the model again after this reply, if it may not. */
+    private @Nullable String excessOf(Turn turn) {
+        if (turn.spent() + 1 >= agent.budget()) {
+            return "the budget of " + agent.budget() + " calls of the model is spent";
+        }
+        return turn.messages().weight() > Turn.BYTES_MAX
+                ? "the turn has grown past " + (Turn.BYTES_MAX >> 20) + " MiB"
+                : null;
     }
 
     private static Step firstStepOf(Json call, @Nullable Tool tool) {
@@ -112,7 +121,7 @@ public final class Turns {
 
     private static Step failed(Step step, JsonObject failure) {
         String cause = Agent.textOf(failure, "cause");
-        String doubt = IN_DOUBT.contains(cause) ? "\nIt may have taken effect all the same." : "";
+        String doubt = cause.equals(Cause.ERROR.wireName()) ? "" : "\nIt may have taken effect all the same.";
         String reason = Agent.textOf(failure, "reason");
         return step.ended(
                 cause.equals(Cause.CANCELLED.wireName()) ? State.CANCELLED : State.FAILED,
@@ -131,7 +140,10 @@ public final class Turns {
         if (turn.isBusy() || conversation.isAnswered()) {
             return conversation;
         } else if (turn.steps().stream().anyMatch(Step::stalls)) {
-            return conversation.waiting().isEmpty() ? conversation : begin(conversation.finished(agent.keep()));
+            // Its messages have had no answer, so the next turn sees them whatever keep says.
+            return conversation.waiting().isEmpty()
+                    ? conversation
+                    : begin(conversation.finished(Math.max(1, agent.keep())));
         } else if (turn.steps().stream().anyMatch(step -> step.state() == State.CANCELLED)) {
             return begin(conversation.with(turn.withResults()).finished(agent.keep()));
         }
@@ -162,7 +174,6 @@ public final class Turns {
                 .map(server -> Step.due(Kind.LISTING, server))
                 .toList();
         return conversation
-                .keeping(agent.keep())
                 .with(Turn.about(conversation.waiting(), listings.isEmpty() ? ASK_MODEL : listings))
                 .withWaiting(Trail.EMPTY);
     }

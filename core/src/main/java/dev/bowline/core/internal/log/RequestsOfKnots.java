@@ -11,34 +11,37 @@ import dev.bowline.core.reading.Entry;
 final class RequestsOfKnots {
     private final AskingKnots knots;
     private final Chains chains;
-    private final KeyedTable<Uid, Wait<OpenRequest>> open;
+
+    /** The open ones that follow from an earlier request. */
+    private final KeyedTable<Uid, Wait<OpenRequest>> chained;
 
     RequestsOfKnots(AskingKnots knots, Chains chains, StateSize size) {
         this.knots = knots;
         this.chains = chains;
-        this.open = new KeyedTable<>(size, wait -> 0);
+        this.chained = new KeyedTable<>(size, wait -> 0);
     }
 
     void opened(Wait<OpenRequest> wait) {
-        if (wait.value().isOfKnot()) {
-            open.add(wait.key(), Uid.of(wait.value()), wait);
+        if (wait.value().isOfKnot() && wait.value().lineage().depth() > 1) {
+            chained.add(wait.key(), Uid.of(wait.value()), wait);
         }
     }
 
     void closed(OpenRequest request) {
         if (request.isOfKnot()) {
-            open.remove(request.key(), Uid.of(request));
+            chained.remove(request.key(), Uid.of(request));
         }
     }
 
     /** If a knot hears a fact from outside while it waits, what follows the answer is that fact's work, and no sign of a loop. */
     void read(Entry entry) {
-        if (open.size() == 0 || chains.isInChain() || entry.heardBy().isEmpty()) {
+        if (chained.size() == 0 || chains.isInChain() || entry.heardBy().isEmpty()) {
             return;
         }
-        for (Wait<OpenRequest> wait : open.on(entry.tuple().key())) {
+        for (Wait<OpenRequest> wait : chained.on(entry.tuple().key())) {
             OpenRequest request = wait.value();
             if (request.lineage().depth() > 1 && entry.heardBy().contains(wait.owner())) {
+                closed(request);
                 chains.dropped(request.lineage());
                 wait.update(request.with(new Lineage(request.offset(), 1, 1), request.attempt(), request.standing()));
             }

@@ -170,6 +170,14 @@ class ConversationTest {
         assertThatThrownBy(() -> strategies.with("agent", own)).hasMessageContaining("already");
     }
 
+    @Test
+    void aRequestOfAnotherStrategyIsNoChatForHavingMessages() {
+        shop.say("one");
+
+        assertThat(Agent.isChat(shop.bench().last(FactTypes.INFERENCE_REQUEST))).isTrue();
+        assertThat(Agent.isChat(Bench.json("{'uid':'own#1','messages':[]}"))).isFalse();
+    }
+
     @ParameterizedTest
     @ValueSource(longs = {1, 2, 3, 4, 5})
     void whateverHappensTheModelHasOneCallAtATimeAndEachToolCallItsResult(long seed) {

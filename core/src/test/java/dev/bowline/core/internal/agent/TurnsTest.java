@@ -9,10 +9,13 @@ import dev.bowline.core.Kind;
 import dev.bowline.core.Tuple;
 import dev.bowline.core.internal.Bench;
 import dev.bowline.core.internal.FactTypes;
+import dev.bowline.core.internal.Limits;
 import dev.bowline.core.internal.log.OpenRequest;
 import dev.bowline.core.internal.log.Submission;
+import dev.bowline.core.internal.step.MachineState;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.core.reading.Reading;
+import java.util.Collections;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -137,7 +140,9 @@ class TurnsTest {
                 .isEmpty();
         assertThat(shop.bench().waiting()).isEmpty();
         shop.say("two");
-        assertThat(shop.transcript()).hasSize(5).contains("tool: Failed (cancelled): stop");
+        assertThat(shop.transcript())
+                .hasSize(5)
+                .contains("tool: Failed (cancelled): stop\nIt may have taken effect all the same.");
     }
 
     @Test
@@ -151,7 +156,58 @@ class TurnsTest {
                 .submit(new Submission.FinalAnswer(
                         request, List.of(Emission.fact("k", FactTypes.SERVICE_ANSWERED, data))));
 
-        assertThat(shop.transcript().get(2)).endsWith("😀\n[The result is cut here. It has 32001 characters.]");
+        assertThat(shop.transcript().get(2)).endsWith("😀\n[Cut here, of 32001 characters.]");
+    }
+
+    private void callWithLargeResults(int count) {
+        shop.call(Collections.nCopies(count, "total").toArray(String[]::new));
+        for (OpenRequest request : shop.open()) {
+            shop.bench().serve("k", request.uid(), "{'text':'" + "x".repeat(30_000) + "'}");
+        }
+    }
+
+    @Test
+    void aTurnThatGrowsTooLargeEndsAndIsRememberedInShort() {
+        shop.bench().writer = new MachineState.Writer(
+                "epoch",
+                List.of(),
+                new Limits(1 << 20, 64, 100, 50, 8 << 20, 64 << 20, 10_000),
+                1000,
+                1 << 20,
+                64 << 20);
+        shop.say("one");
+        callWithLargeResults(20);
+        callWithLargeResults(20);
+
+        assertThat(shop.call("total")).containsExactly("knot.failed");
+        assertThat(shop.bench().last(FactTypes.KNOT_FAILED).text("reason")).contains("past 1 MiB");
+        shop.say("two");
+        assertThat(shop.transcript()).hasSize(46).startsWith("user: one");
+        assertThat(shop.given().weight()).isLessThan(40_000);
+    }
+
+    @Test
+    void aLargeTurnOnWhichTheModelFailedDoesNotWeighOnTheNext() {
+        shop.say("one");
+        callWithLargeResults(3);
+        shop.bench().fail("k", shop.modelCall().uid());
+        shop.say("two");
+
+        assertThat(shop.transcript()).hasSize(6).startsWith("user: one");
+        assertThat(shop.given().weight()).isLessThan(4000);
+    }
+
+    @Test
+    void aMessageThatHadNoAnswerIsSeenAgainEvenIfNoTurnIsKept() {
+        shop = Shop.with(",'keep':0");
+        shop.say("one");
+        shop.bench().fail("k", "shop#1");
+        shop.say("two");
+        assertThat(shop.transcript()).containsExactly("user: one", "user: two");
+
+        shop.answer("both");
+        shop.say("three");
+        assertThat(shop.transcript()).containsExactly("user: three");
     }
 
     @Test
@@ -180,7 +236,7 @@ class TurnsTest {
         }
 
         assertThat(shop.bench().all(FactTypes.KNOT_FAILED)).hasSizeBetween(1, 10);
-        assertThat(shop.bench().last(FactTypes.KNOT_FAILED).text("reason")).contains("1 MiB of messages wait");
+        assertThat(shop.bench().last(FactTypes.KNOT_FAILED).text("reason")).contains("at most 1 MiB of messages");
     }
 
     @Test
