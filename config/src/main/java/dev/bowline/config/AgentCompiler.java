@@ -139,6 +139,8 @@ final class AgentCompiler {
             (place.has("type") ? place.get("type") : place)
                     .error("a tool's arguments are an object; write { type: object, properties: { ... } }");
             return null;
+        } else if (schema != null) {
+            schema.refuseIdleParts();
         }
         return schema;
     }

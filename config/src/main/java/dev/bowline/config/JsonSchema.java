@@ -81,6 +81,31 @@ final class JsonSchema {
         return place.diagnostics().errorCount() == errorsBefore ? schema : null;
     }
 
+    /** Makes an error of each part that JSON Schema would pass over, for a schema on which a guard rests. */
+    void refuseIdleParts() {
+        for (Node schema : subschemas) {
+            for (String keyword : schema.fields().keySet()) {
+                if (!MetaSchemas.isKnown(keyword) && !keyword.startsWith("x-")) {
+                    schema.errorAtKey(
+                            keyword,
+                            "JSON Schema has no " + quote(keyword)
+                                    + ", so it would have no effect here; a key of your own starts with x-");
+                }
+            }
+            if (schema.get("properties").isMapping()
+                    && schema.get("required").value() instanceof JsonArray
+                    && schema.has("type")) {
+                Set<String> known = schema.get("properties").fields().keySet();
+                for (Node required : schema.get("required").items()) {
+                    if (required.value() instanceof JsonString name && !known.contains(name.value())) {
+                        required.error(
+                                "\"properties\" has no " + quote(name.value()) + Spelling.hint(name.value(), known));
+                    }
+                }
+            }
+        }
+    }
+
     JsonObject json() {
         return root;
     }

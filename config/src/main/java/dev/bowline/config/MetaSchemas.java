@@ -79,11 +79,13 @@ final class MetaSchemas {
         return Regex.ofEcmaScript(RegularExpressions.replaceLongformCharacterProperties(pattern));
     }
 
+    static boolean isKnown(String keyword) {
+        return KEYWORDS.contains(keyword) || keyword.equals("example");
+    }
+
     /** The keyword that this unknown one is a slip away from. */
     static Optional<String> misspelling(String keyword) {
-        return KEYWORDS.contains(keyword) || keyword.equals("example")
-                ? Optional.empty()
-                : Spelling.nearest(keyword, KEYWORDS);
+        return isKnown(keyword) ? Optional.empty() : Spelling.nearest(keyword, KEYWORDS);
     }
 
     private static Optional<SpecificationVersion> draft(Node place) {

@@ -61,6 +61,15 @@ class AgentTest {
         assertThat(Programme.load(file).warnings()).isEmpty();
     }
 
+    @Test
+    void parametersMayHaveAnnotations() {
+        String annotated = SMALL.replace("service: {function", """
+                parameters: {type: object, title: t, description: d, $comment: c, x-own: 1, $defs: {}, definitions: {}, \
+                properties: {a: {default: 1, examples: [1], deprecated: true, readOnly: true, format: date}}}, service: {function""");
+
+        assertThat(Programme.parse(annotated).warnings()).isEmpty();
+    }
+
     @ParameterizedTest(name = "{0} -> {1}")
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             strategy: agent | strategy: agnet | strategy | did you mean "agent"?
@@ -83,6 +92,9 @@ class AgentTest {
             description: What these prices come to | `` | condition.tools[0] | "description" is missing
             parameters: { type: object, | parameters: { type: array, | condition.tools[0].parameters.type | arguments are an object
             parameters: { type: object, | parameters: { | condition.tools[0].parameters | arguments are an object
+            parameters: { type: object, | parameters: { type: object, approve: true, | condition.tools[0].parameters.approve | JSON Schema has no "approve"
+            type: number | type: number, max: 9 | condition.tools[0].parameters.properties.prices.items.max | JSON Schema has no "max"
+            required: [prices] | required: [prices, pirces] | condition.tools[0].parameters.required[1] | did you mean "prices"?
             parameters: | paramters: | condition.tools[0].paramters | did you mean "parameters"?
             type: number | type: float | condition.tools[0].parameters.properties.prices.items.type | unknown type "float"
             sum(args.prices) | sum(prices) | condition.tools[0].service.compute | unknown scope name "prices"; expected args

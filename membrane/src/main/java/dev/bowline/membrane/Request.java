@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param idempotencyKey the same on every send of this request, and shared with no other request on any journal
  * @param attempt 1 for the first send, and one more for each resend
  * @param resume for a graph, the {@code tick} and {@code state} of the last durable result that this bind had on this
- *     key; for an agent's call of its model, what {@link #chat} reads; otherwise empty
+ *     key; for an agent's call of its model, what {@link #chat} reads; for a tool, its {@code parameters}; otherwise empty
  */
 public record Request(
         long offset,

@@ -40,14 +40,17 @@ public final class StandIn implements Controller {
 
     @Override
     public boolean claims(Request request) {
-        return request.isInference() || request.instruction().isPresent() || script.has(nameOf(request));
+        return request.isInference()
+                || request.instruction().isPresent()
+                || request.data().has("mcp")
+                || script.has(nameOf(request));
     }
 
     @Override
     public CompletionStage<Answer> discharge(Request request) {
         if (request.isChat()) {
-            Json reply = ScriptedModel.reply(script.path(request.asker()), request, noticeFor(request));
-            return CompletableFuture.completedFuture(Answer.result(reply));
+            return CompletableFuture.completedFuture(
+                    ScriptedModel.reply(script.path(request.asker()), request, noticeFor(request)));
         }
         return CompletableFuture.completedFuture(
                 request.isInference() ? infer(request) : Answer.result(serve(request)));

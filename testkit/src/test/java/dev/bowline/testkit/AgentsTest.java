@@ -100,6 +100,47 @@ class AgentsTest {
     }
 
     @Test
+    void anApprovedCallMustFitTheParametersThatItsToolHasByThen() {
+        TestMachine shop = askForRefund();
+        Programme stricter = Programme.parse(SUPPORT.replace("{ type: string }", "{ type: string, enum: [A-1] }"));
+        shop.restart(
+                Bowline.machine("shop").programme(stricter).controller(model).controller(refund));
+        shop.respond("k", "support", Map.of("approved", true));
+
+        assertThat(lastText(model.expectRequest()))
+                .contains("it was not run, since the tool has changed", "args/order");
+        refund.expectNoRequest();
+    }
+
+    @Test
+    void theStandInPlaysAnMcpServer() {
+        Programme programme =
+                Programme.parse(SUPPORT.replace("      tools:\n", "      tools:\n        - { mcp: disk }\n"));
+        JsonObject script = Json.parse("""
+                {"support": {"calls": [{"name": "read"}]}, "support.disk": {"tools": [{"name": "read"}]}, "support.read": "a line"}""").asObject();
+        TestMachine shop = kit.start(Bowline.machine("shop")
+                .programme(programme)
+                .controller(StandIn.scripted(script))
+                .controller(refund));
+        shop.emit("k", "user.said", Map.of("text", "hello"));
+
+        assertThat(shop.expectFact("k", "agent.replied").data().text("text")).endsWith("read: a line");
+    }
+
+    @Test
+    void aMisspeltReplyInAScriptIsADefect() {
+        JsonObject script = Json.parse("{\"support\": [{\"calls\": [{\"name\": \"total\", \"arguments\": {}}]}]}")
+                .asObject();
+        TestMachine shop =
+                kit.start(builder().controller(StandIn.scripted(script)).controller(refund));
+        shop.emit("k", "user.said", Map.of("text", "hello"));
+
+        assertThatThrownBy(
+                        () -> shop.machine().quiescence().toCompletableFuture().join())
+                .hasMessageContainingAll("its script for support", "\"arguments\"");
+    }
+
+    @Test
     void aVerdictThatIsNotPlainIsRefused() {
         TestMachine shop = askForRefund();
 

@@ -104,9 +104,6 @@ final class ChatReplies {
         if (schema == null) {
             return Optional.of("there is no tool named \"" + name + "\". The tools are " + parameters.keySet());
         }
-        return args instanceof JsonObject
-                ? Schemas.violation(schema, "args", args).map(violation -> "the arguments do not fit: " + violation)
-                : Optional.of("the arguments are not a JSON object: "
-                        + (args instanceof JsonString raw ? raw.value() : args));
+        return ToolArguments.errorIn(args, schema);
     }
 }

@@ -92,6 +92,13 @@ public record PendingRequest(
         return Optional.of(isFirst ? new Submission.FirstSend(request) : new Submission.Redelivery(request));
     }
 
+    /** How a tool call that was never sent breaks the {@code parameters} that its tool has now, as after a long wait for approval. */
+    Optional<String> misfitOfArguments() {
+        return resume.has("parameters") && request.standing() == OpenRequest.Standing.NEW
+                ? ToolArguments.errorIn(requireNonNull(data).path("scope").path("args"), resume.path("parameters"))
+                : Optional.empty();
+    }
+
     /** As controllers see it; the data must be at hand. */
     Request toRequest() {
         return new Request(

@@ -138,11 +138,16 @@ final class Switchboard {
         double overrun = Math.max(
                 (double) lineage.depth() / wiring.chainDepthMax(),
                 (double) lineage.ordinal() / wiring.limits().chainSize());
+        Optional<String> misfit = pending.misfitOfArguments();
         if (overrun > 2) {
             // Failing it has not helped: the programme answers failures with new requests.
             defect(pending.request(), runaway(lineage));
         } else if (overrun > 1) {
             wiring.inbox().accept(List.of(pending.failure(Cause.LIMIT, runaway(lineage))));
+        } else if (misfit.isPresent()) {
+            wiring.inbox()
+                    .accept(List.of(pending.failure(
+                            Cause.ERROR, "it was not run, since the tool has changed and " + misfit.get())));
         } else {
             Optional<Controller> claimant = router.claimant(pending.toRequest());
             if (claimant.isPresent()) {

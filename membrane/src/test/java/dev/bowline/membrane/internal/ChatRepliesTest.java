@@ -12,8 +12,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class ChatRepliesTest {
     private static final JsonObject REQUEST = json("{'uid':'shop#7','messages':[]}");
-    private static final JsonObject RESUME =
-            json("{'tools':[{'name':'total','parameters':{'type':'object','properties':{'n':{'type':'number'}}}}]}");
+    private static final JsonObject RESUME = json(
+            "{'tools':[{'name':'total','parameters':{'type':'object','properties':{'n':{'type':'number'},'rows':{'items':{'properties':{'a':{}}}},'free':{'properties':{},'additionalProperties':true}}}}]}");
 
     private static JsonObject json(String text) {
         return Json.parse(text.replace('\'', '"')).asObject();
@@ -37,13 +37,15 @@ class ChatRepliesTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
             {'name':'sum','args':{}}           | The tools are [total]
+            {'name':'total','args':{'n':1,'unit':'JPY'}} | args has no property
+            {'name':'total','args':{'rows':[{'a':1},{'b':1}]}} | args/rows/1 has no property
             {'args':{}}                        | there is no tool named
             {'name':'total','args':'{n: 1'}    | not a JSON object: {n: 1
             {'name':'total','args':[1]}        | not a JSON object: [1]
             {'name':'total','args':{'n':'1'}}  | do not fit: args/n
             """)
     void marksACallThatMustNotBeMadeAndNoOther(String call, String error) {
-        Json calls = fieldsOf("{'calls':[" + call + ",{'name':'total','args':{'n':1}}]}")
+        Json calls = fieldsOf("{'calls':[" + call + ",{'name':'total','args':{'n':1,'free':{'any':1}}}]}")
                 .path("calls");
 
         assertThat(calls.asArray().get(0).path("error").asString()).contains(error);

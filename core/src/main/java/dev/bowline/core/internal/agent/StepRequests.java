@@ -62,8 +62,13 @@ public final class StepRequests {
     /** What a controller needs for this request beside its data; null if the turn has no use for its answer. */
     public @Nullable JsonObject resume(Conversation conversation, String uid) {
         Step step = conversation.turn().awaiting(uid).orElse(null);
-        if (step == null || step.kind() != Kind.MODEL) {
-            return step == null ? null : JsonObject.EMPTY;
+        if (step == null) {
+            return null;
+        } else if (step.kind() != Kind.MODEL) {
+            Tool tool = step.kind() == Kind.CALL
+                    ? agent.tools().named(conversation.turn().callOf(step), conversation.listings())
+                    : null;
+            return tool == null ? JsonObject.EMPTY : JsonObject.of("parameters", tool.parameters());
         }
         return conversation.messages().without("waiting").toBuilder()
                 .put("instruction", agent.instruction())

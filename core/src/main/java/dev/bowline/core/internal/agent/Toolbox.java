@@ -13,7 +13,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -24,7 +26,11 @@ import org.jspecify.annotations.Nullable;
 public final class Toolbox {
 
     /** A server's tools, or {@code only} these if any are named. */
-    private record Source(String server, List<String> only, boolean needsApproval) {}
+    private record Source(String server, List<String> only, boolean needsApproval) {
+        boolean has(String tool) {
+            return only.isEmpty() || only.contains(tool);
+        }
+    }
 
     /**
      * The tools that some listings come to.
@@ -98,25 +104,30 @@ public final class Toolbox {
         Map<String, Tool> tools = new LinkedHashMap<>(declared);
         for (Source source : sources) {
             if (listings.path(source.server).path("tools") instanceof JsonArray listed) {
-                List<String> lacked = new ArrayList<>(source.only);
+                Set<String> names = listed.stream()
+                        .map(entry -> Agent.textOf(entry, "name"))
+                        .collect(Collectors.toSet());
                 for (Json entry : listed) {
                     String name = Agent.textOf(entry, "name");
-                    if (source.only.isEmpty() ? !name.isEmpty() : lacked.remove(name)) {
-                        add(Tool.listed(source.server, entry, needsApproval(source, name)), tools, notes);
+                    if (!name.isEmpty() && source.has(name)) {
+                        add(Tool.listed(source.server, entry, needsApproval(source.server, name, names)), tools, notes);
                     }
                 }
-                lacked.forEach(name -> notes.accept("finds no tool " + name + " at the MCP server " + source.server));
+                source.only.stream()
+                        .filter(name -> !names.contains(name))
+                        .forEach(name -> notes.accept("finds no tool " + name + " at the MCP server " + source.server
+                                + (source.needsApproval ? ", so all of that server's tools need approval" : "")));
             }
         }
         return tools;
     }
 
-    /** If two entries give the same tool, either may demand approval. */
-    private boolean needsApproval(Source source, String name) {
+    /** Any entry may demand it. One that names a tool which the server lacks may mean any other, misspelt or renamed. */
+    private boolean needsApproval(String server, String name, Set<String> listed) {
         return sources.stream()
-                .anyMatch(other -> other.needsApproval
-                        && other.server.equals(source.server)
-                        && (other.only.isEmpty() || other.only.contains(name)));
+                .anyMatch(source -> source.needsApproval
+                        && source.server.equals(server)
+                        && (source.has(name) || !listed.containsAll(source.only)));
     }
 
     private static void add(Tool tool, Map<String, Tool> tools, Consumer<String> notes) {

@@ -70,7 +70,7 @@ final class AgentKnot implements BuiltInKnot<Conversation> {
         Variables variables = Rule.variables(fact, occasion.key());
         List<String> texts = rules.stream()
                 .filter(rule -> rule.accepts(fact, variables))
-                .map(rule -> rule.delta(fact, variables, rules.size()).asString())
+                .map(rule -> rule.message(fact, variables, rules.size()))
                 .toList();
         if (texts.stream().anyMatch(String::isBlank)) {
             occasion.notes().accept("leaves out a message that is blank");

@@ -6,6 +6,7 @@ import dev.bowline.core.Fact;
 import dev.bowline.core.internal.Fields;
 import dev.bowline.core.internal.Window;
 import dev.bowline.core.internal.expression.Expression;
+import dev.bowline.core.internal.expression.ExpressionException;
 import dev.bowline.core.internal.expression.Variables;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonArray;
@@ -178,6 +179,17 @@ record Rule(
         String text =
                 taken instanceof JsonString string ? string.value() : (value == null ? fact.data() : taken).toString();
         return new JsonString(rules > 1 ? "[" + slot + "] " + text : text);
+    }
+
+    /** What an agent with this many rules takes from the fact. It is never more than the rule names, since it leaves for a model. */
+    String message(Fact fact, Variables variables, int rules) {
+        Json taken = valueOf(fact, variables);
+        if (taken.isNull()) {
+            throw new ExpressionException(fact.type() + " has no message: "
+                    + (field == null ? "`" + value + "` is null" : "it lacks the field " + field));
+        }
+        String text = taken instanceof JsonString string ? string.value() : taken.toString();
+        return rules > 1 && !text.isBlank() ? "[" + slot + "] " + text : text;
     }
 
     /** What its slot is to an expression while it is empty. */

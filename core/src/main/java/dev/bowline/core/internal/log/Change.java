@@ -14,7 +14,7 @@ public sealed interface Change {
      * A request may be offered to the controllers.
      *
      * @param data its data, if that is at hand
-     * @param resume for a graph, the state that it starts from; for an agent's model, the conversation
+     * @param resume for a graph, the state that it starts from; for an agent, the conversation or the tool's parameters
      * @param shared for an item of a list, the rest of its scope
      */
     record Opened(

@@ -83,6 +83,15 @@ class ToolboxTest {
     }
 
     @Test
+    void aGuardThatNamesNoToolGuardsThemAll() {
+        Shop shop = listed("{'mcp':'disk'},{'mcp':'disk','only':['dorp'],'approve':true}");
+        shop.call("total", "drop");
+
+        assertThat(shop.open()).hasSize(2).allMatch(request -> request.work().awaitsCaller());
+        assertThat(shop.bench().reading().toString()).contains("all of that server's tools need approval");
+    }
+
+    @Test
     void aFailedListingStallsTheTurnUntilItIsRetried() {
         Shop shop = new Shop(new Bench(agent("", "{'mcp':'disk'}")), "k");
         shop.say("hello");

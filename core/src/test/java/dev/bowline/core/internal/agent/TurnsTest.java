@@ -223,6 +223,14 @@ class TurnsTest {
     }
 
     @Test
+    void aFactThatLacksTheFieldIsNotSentWholeInItsPlace() {
+        assertThat(shop.bench().fact("k", "said", "{'txt':'hello','card':4111}"))
+                .containsExactly("knot.failed");
+        assertThat(shop.bench().last(FactTypes.KNOT_FAILED).text("reason"))
+                .isEqualTo("said has no message: it lacks the field text");
+    }
+
+    @Test
     void aBlankMessageStartsNoTurn() {
         assertThat(shop.say(" \n")).isEmpty();
         assertThat(shop.bench().reading().toString()).contains("blank");
@@ -268,9 +276,10 @@ class TurnsTest {
         assertThat(shop.modelCall().lineage().depth()).isEqualTo(2);
 
         shop.bench()
-                .submit(Bench.definition(
-                        Kind.DESCRIPTOR_DEFINED,
-                        "{'id':'echo','subscribesTo':'shop','actionConfig':{'writes':'said'}}"));
+                .submit(
+                        Bench.definition(
+                                Kind.DESCRIPTOR_DEFINED,
+                                "{'id':'echo','subscribesTo':'shop','actionConfig':{'writes':'said','data':{'text':'answer'}}}"));
         for (int turn = 0; turn < 10; turn++) {
             shop.answer("ok");
         }
