@@ -77,6 +77,7 @@ class GrayScottTest {
     @ParameterizedTest
     @EnumSource
     void stepsThatLeaveTheRangeFailTheRun(Way way) {
+        way.requireDevice();
         Field negative = step(row(1, 1, 2), Map.of("steps", 1));
         Field aboveOne = step(row(0, 1, 0), Map.of("steps", 1, "du", 0, "feed", 1.2, "dv", 0));
         Field fromNegative = step(row(1, 1, -0.5f), Map.of("steps", 1));
@@ -92,6 +93,7 @@ class GrayScottTest {
     @ParameterizedTest
     @EnumSource(names = {"CPU", "TIER_2"})
     void aChequerboardThatStaysInRangeFailsTheRunTooAndASmoothPatternDoesNot(Way way) {
+        way.requireDevice();
         Reagents seed = new Graph().grayScottSeed(64, 64);
 
         assertThatThrownBy(() -> way.pull(step(seed, Map.of("du", 0.23, "steps", 1000))))

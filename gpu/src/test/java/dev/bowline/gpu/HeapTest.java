@@ -140,6 +140,7 @@ class HeapTest {
     }
 
     private static void assertRefused(Way way, Job job, String node) {
+        way.requireDevice();
         assertThatThrownBy(() -> run(way, job))
                 .isInstanceOf(GraphException.class)
                 .hasMessageStartingWith("node '" + node + "': with it the run needs ")

@@ -26,11 +26,18 @@ public enum Way {
         return device.orElseThrow();
     }
 
+    /** Call it before expecting an exception, or the skipping of the test would be taken for that. */
+    public void requireDevice() {
+        if (this != CPU) {
+            requireOpenCl();
+        }
+    }
+
     public GraphSettings settings() {
+        requireDevice();
         if (this == CPU) {
             return GraphSettings.defaults().withDevice(DeviceChoice.CPU);
         }
-        requireOpenCl();
         return GraphSettings.defaults().withDevice(DeviceChoice.OPENCL).withTier(this == TIER_1 ? 1 : 2);
     }
 
