@@ -26,7 +26,7 @@ class AgentApiTest {
                   instruction: Help.
                   tools:
                     - { mcp: depot }
-                    - { name: refund, description: Pay back, service: { function: refund }, approve: true }
+                    - { name: refund, description: Pay back, parameters: { type: object }, service: { function: refund }, approve: true }
             descriptors:
               - { id: reply, on: support, writes: agent.replied, data: { text: answer } }
             """);
