@@ -121,7 +121,8 @@ public final class Turns {
 
     private static Step failed(Step step, JsonObject failure) {
         String cause = Agent.textOf(failure, "cause");
-        String doubt = cause.equals(Cause.ERROR.wireName()) ? "" : "\nIt may have taken effect all the same.";
+        boolean mayHaveRun = step.kind() == Kind.CALL && !cause.equals(Cause.ERROR.wireName());
+        String doubt = mayHaveRun ? "\nIt may have taken effect all the same." : "";
         String reason = Agent.textOf(failure, "reason");
         return step.ended(
                 cause.equals(Cause.CANCELLED.wireName()) ? State.CANCELLED : State.FAILED,

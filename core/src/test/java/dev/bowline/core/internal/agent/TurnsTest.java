@@ -142,7 +142,9 @@ class TurnsTest {
         shop.say("two");
         assertThat(shop.transcript())
                 .hasSize(5)
-                .contains("tool: Failed (cancelled): stop\nIt may have taken effect all the same.");
+                .contains(
+                        "tool: Failed (cancelled): stop\nIt may have taken effect all the same.",
+                        "tool: Failed (cancelled): stop");
     }
 
     @Test
