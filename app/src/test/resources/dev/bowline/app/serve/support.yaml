@@ -16,7 +16,7 @@ knots:
           service: { compute: sum(args.prices) }
         - name: refund
           description: Give an order's money back
-          parameters: { type: object, required: [order], properties: { order: { type: string } } }
+          parameters: { type: object, required: [order], properties: { order: { type: string } }, additionalProperties: true }
           service: { function: refund }
           approve: true
 descriptors:
