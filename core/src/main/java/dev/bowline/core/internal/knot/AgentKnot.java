@@ -10,16 +10,14 @@ import dev.bowline.core.internal.agent.Turns;
 import dev.bowline.core.internal.expression.Variables;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonObject;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A knot whose clew is a conversation. It is ready when its model has answered, and a reset ends only that turn. */
-final class AgentKnot implements BuiltInKnot<Conversation> {
+final class AgentKnot extends RequestingKnot<Conversation> {
 
-    /** The facts that tell what became of a request. */
     private static final Set<String> NEWS = Set.of(
             FactTypes.INFERENCE_RESPONSE,
             FactTypes.INFERENCE_FAILED,
@@ -27,39 +25,20 @@ final class AgentKnot implements BuiltInKnot<Conversation> {
             FactTypes.SERVICE_FAILED,
             FactTypes.RETRY);
 
-    private final String id;
-    private final List<Rule> rules;
     private final Agent agent;
     private final Turns turns;
     private final StepRequests requests;
 
     AgentKnot(String id, Fields config) {
+        super(id, config.child("wind"), NEWS);
         this.agent = Agent.parse(config);
-        this.id = id;
-        this.rules = Rule.parseAll(config.child("wind"));
         this.turns = new Turns(agent);
         this.requests = new StepRequests(agent);
     }
 
     @Override
-    public Set<String> factTypes() {
-        Set<String> types = new HashSet<>(Rule.factTypes(rules));
-        types.addAll(NEWS);
-        return types;
-    }
-
-    @Override
     public Conversation emptyClew() {
         return Conversation.NONE;
-    }
-
-    @Override
-    public boolean matches(Fact fact) {
-        return answersThisKnot(fact) || Rule.anyMayAccept(rules, fact);
-    }
-
-    private boolean answersThisKnot(Fact fact) {
-        return NEWS.contains(fact.type()) && id.equals(fact.data().text("knotId"));
     }
 
     @Override
@@ -139,11 +118,6 @@ final class AgentKnot implements BuiltInKnot<Conversation> {
         return clew.isBetweenTurns() || clew.isAnswered()
                 ? new Progress(List.of(), rules.stream().map(Rule::lack).toList(), "its next turn", false)
                 : new Progress(List.of(), List.of(), StepRequests.describe(clew), !clew.isBusy());
-    }
-
-    @Override
-    public boolean gathers(String factType) {
-        return !NEWS.contains(factType);
     }
 
     @Override

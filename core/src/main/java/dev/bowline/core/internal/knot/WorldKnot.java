@@ -13,14 +13,13 @@ import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonArray;
 import dev.bowline.core.json.JsonNumber;
 import dev.bowline.core.json.JsonObject;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A {@code semantic_evaluator} that asks the world to integrate its deltas, one request at a time. */
-final class WorldKnot implements BuiltInKnot<WorldKnot.Clew> {
+final class WorldKnot extends RequestingKnot<WorldKnot.Clew> {
     /**
      * What is understood so far, and what has yet to be integrated.
      *
@@ -38,46 +37,26 @@ final class WorldKnot implements BuiltInKnot<WorldKnot.Clew> {
             @Nullable String awaited,
             @Nullable String failure) {}
 
-    /** The facts that tell what became of a request. */
     private static final Set<String> NEWS =
             Set.of(FactTypes.INFERENCE_RESPONSE, FactTypes.INFERENCE_FAILED, FactTypes.RETRY);
 
     private static final Clew EMPTY = new Clew("", JsonNumber.of(0), Trail.EMPTY, 0, 0, null, null);
 
-    private final String id;
-    private final List<Rule> rules;
     private final Questions questions;
     private final @Nullable String lane;
     private final int budget;
 
     WorldKnot(String id, Fields config) {
+        super(id, config.child("wind"), NEWS);
         Fields wind = config.child("wind");
-        this.id = id;
-        this.rules = Rule.parseAll(wind);
         this.questions = Questions.parse(config.child("condition"));
         this.lane = wind.textOrNull("lane");
         this.budget = wind.limit("budget");
     }
 
     @Override
-    public Set<String> factTypes() {
-        Set<String> types = new HashSet<>(Rule.factTypes(rules));
-        types.addAll(NEWS);
-        return types;
-    }
-
-    @Override
     public Clew emptyClew() {
         return EMPTY;
-    }
-
-    @Override
-    public boolean matches(Fact fact) {
-        return answersThisKnot(fact) || Rule.anyMayAccept(rules, fact);
-    }
-
-    private boolean answersThisKnot(Fact fact) {
-        return NEWS.contains(fact.type()) && id.equals(fact.data().text("knotId"));
     }
 
     @Override
@@ -171,11 +150,6 @@ final class WorldKnot implements BuiltInKnot<WorldKnot.Clew> {
 
     private static Progress waiting(String waitsFor, boolean stalled) {
         return new Progress(List.of(), List.of(), waitsFor, stalled);
-    }
-
-    @Override
-    public boolean gathers(String factType) {
-        return !NEWS.contains(factType);
     }
 
     @Override
