@@ -2,6 +2,7 @@ package dev.bowline.config;
 
 import static dev.bowline.config.Spelling.quote;
 
+import dev.bowline.core.internal.agent.ToolNames;
 import dev.bowline.core.internal.definition.Work;
 import dev.bowline.core.internal.expression.Expression;
 import dev.bowline.core.internal.knot.BuiltIns;
@@ -21,9 +22,6 @@ import org.jspecify.annotations.Nullable;
 final class AgentCompiler {
     private static final List<String> KEYS = List.of("instruction", "via", "schema", "tools");
     private static final String ARGS = "args";
-
-    /** What the providers of models allow. */
-    private static final Pattern TOOL_NAME = Pattern.compile("[A-Za-z0-9_-]{1,64}");
 
     /** A string literal, or else {@code args.NAME} where that is no call. */
     private static final Pattern ARGUMENT = Pattern.compile(
@@ -112,11 +110,11 @@ final class AgentCompiler {
     private JsonObject.Builder tool(Node tool) {
         tool.refuse("needs \"mcp\", the server whose tools it chooses among", "only");
         String name = names.declare(tool.require("name"));
-        if (name != null && !TOOL_NAME.matcher(name).matches()) {
+        if (name != null && !ToolNames.isAllowed(name)) {
             String mended = name.replaceAll("[^A-Za-z0-9_-]+", "_");
             tool.get("name")
                     .error("a tool's name has only ASCII letters, digits, _ and -, and 64 of them at most"
-                            + (TOOL_NAME.matcher(mended).matches() ? "; try " + quote(mended) : ""));
+                            + (ToolNames.isAllowed(mended) ? "; try " + quote(mended) : ""));
         }
         JsonSchema parameters = parameters(tool.get("parameters"));
         Node service = tool.require("service");

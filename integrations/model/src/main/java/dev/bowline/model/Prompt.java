@@ -1,5 +1,6 @@
 package dev.bowline.model;
 
+import dev.bowline.core.internal.agent.ToolNames;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonNull;
 import dev.bowline.core.json.JsonObject;
@@ -8,7 +9,6 @@ import dev.bowline.membrane.Request;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.regex.Pattern;
 
 /**
  * What a model is given for a request. What the programme's author wrote is the system message; what came from facts
@@ -32,9 +32,6 @@ record Prompt(String system, List<Chat.Message> messages, List<Chat.Tool> tools,
               "state": {"type": "string"}, "grade": {"type": "number", "minimum": 0, "maximum": 1}}}""");
 
     private static final Chat.Model NO_ANSWER = new Chat.Model("(No answer was given.)", List.of(), JsonNull.NULL);
-
-    private static final Pattern NOT_IN_NAMES = Pattern.compile("[^A-Za-z0-9_-]");
-    private static final int NAME_LENGTH_MAX = 64;
 
     static Prompt of(Request request) {
         Optional<Json> schema = schemaFor(request);
@@ -83,22 +80,17 @@ record Prompt(String system, List<Chat.Message> messages, List<Chat.Tool> tools,
     /** Providers refuse a history with a malformed call in it. The call's result tells the model what it wrote. */
     private static Chat.Message acceptable(Chat.Message message) {
         if (message instanceof Chat.Result result) {
-            return new Chat.Result(result.id(), acceptable(result.name()), result.text(), result.isError());
+            return new Chat.Result(result.id(), ToolNames.fit(result.name()), result.text(), result.isError());
         } else if (message instanceof Chat.Model model) {
             List<Chat.Call> calls = model.calls().stream()
                     .map(call -> new Chat.Call(
                             call.id(),
-                            acceptable(call.name()),
+                            ToolNames.fit(call.name()),
                             call.args() instanceof JsonObject args ? args : JsonObject.EMPTY))
                     .toList();
             return new Chat.Model(model.text(), calls, model.echo());
         }
         return message;
-    }
-
-    private static String acceptable(String toolName) {
-        String name = NOT_IN_NAMES.matcher(toolName).replaceAll("_");
-        return name.isEmpty() ? "_" : name.substring(0, Math.min(name.length(), NAME_LENGTH_MAX));
     }
 
     private static JsonObject material(Request request) {

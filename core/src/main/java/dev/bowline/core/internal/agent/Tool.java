@@ -9,7 +9,6 @@ import dev.bowline.core.internal.definition.Work;
 import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonObject;
 import java.util.List;
-import java.util.regex.Pattern;
 
 /**
  * A service that an agent's model may call.
@@ -17,11 +16,6 @@ import java.util.regex.Pattern;
  * @param service the fields that each of its requests repeats, {@code tool} among them
  */
 record Tool(String name, String description, JsonObject parameters, JsonObject service, boolean needsApproval) {
-
-    /** Models take no longer name, and none with these characters. */
-    private static final int NAME_LENGTH_MAX = 64;
-
-    private static final Pattern UNFIT = Pattern.compile("[^A-Za-z0-9_-]");
 
     private static final List<String> OF_A_REQUEST =
             List.of("bindId", "knotId", "uid", "call", "approval", "scope", "mcp", "emit", "each", "serial");
@@ -35,9 +29,9 @@ record Tool(String name, String description, JsonObject parameters, JsonObject s
     static Tool parse(Fields tool) {
         String name = tool.text("name");
         JsonObject service = tool.child("service").object();
-        if (name.isEmpty() || !fit(name).equals(name)) {
+        if (!ToolNames.isAllowed(name)) {
             throw new IllegalArgumentException(
-                    "the tool name \"" + name + "\" is not 1 to " + NAME_LENGTH_MAX + " letters, digits, _ or -");
+                    "the tool name \"" + name + "\" is not 1 to " + ToolNames.LENGTH_MAX + " letters, digits, _ or -");
         } else if (Work.FIELDS.stream().filter(service::has).count() != 1
                 || OF_A_REQUEST.stream().anyMatch(service::has)) {
             throw new IllegalArgumentException("the service of " + name + " needs exactly one of " + Work.FIELDS
@@ -55,16 +49,11 @@ record Tool(String name, String description, JsonObject parameters, JsonObject s
     static Tool listed(String server, Json entry, boolean needsApproval) {
         String name = Agent.textOf(entry, "name");
         return new Tool(
-                fit(name),
+                ToolNames.fit(name),
                 Agent.textOf(entry, "description"),
                 entry.path("parameters") instanceof JsonObject parameters ? parameters : NO_PARAMETERS,
                 JsonObject.of("mcp", server, "tool", name),
                 needsApproval);
-    }
-
-    private static String fit(String name) {
-        return UNFIT.matcher(name.substring(0, Math.min(name.length(), NAME_LENGTH_MAX)))
-                .replaceAll("_");
     }
 
     Fact call(String id, Json args) {
