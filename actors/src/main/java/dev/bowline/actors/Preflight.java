@@ -81,9 +81,8 @@ final class Preflight {
             check("bind \"" + bind.getKey() + "\"", specimen, router, problems);
         }
         if (definition.body() instanceof Definition.Listen knot
-                && strategies
-                        .named(knot.strategy())
-                        .equals(Strategies.standard().named(BuiltIns.AGENT))) {
+                && knot.strategy().equals(BuiltIns.AGENT)
+                && !strategies.hasOwnAgent()) {
             String id = definition.id().id();
             for (Fact specimen : Agent.parse(new Fields(knot.config())).specimens(id)) {
                 check(

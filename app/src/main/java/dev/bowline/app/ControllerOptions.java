@@ -110,7 +110,7 @@ final class ControllerOptions {
 
         @Override
         public boolean hasOwnAgentStrategy() {
-            return !known.named("agent").equals(Strategies.standard().named("agent"));
+            return known.hasOwnAgent();
         }
 
         @Override

@@ -31,7 +31,7 @@ public final class Strategies {
 
     /** These and one more. A name that is taken is an {@link IllegalArgumentException}, but the standard {@code agent} gives way. */
     public Strategies with(String name, Strategy strategy) {
-        boolean givesWay = name.equals(BuiltIns.AGENT) && named(name).equals(STANDARD.named(name));
+        boolean givesWay = name.equals(BuiltIns.AGENT) && !hasOwnAgent();
         if ((byName.containsKey(name) && !givesWay) || name.equals(Definition.CLOSES_ON)) {
             throw new IllegalArgumentException("there already is a strategy named " + name);
         }
@@ -47,6 +47,11 @@ public final class Strategies {
         Map<String, Strategy> next = new HashMap<>(byName);
         next.put(name, strategy);
         return new Strategies(Map.copyOf(next));
+    }
+
+    /** Whether a strategy of the host's has taken the place of the standard {@code agent}. */
+    public boolean hasOwnAgent() {
+        return !named(BuiltIns.AGENT).equals(STANDARD.named(BuiltIns.AGENT));
     }
 
     public Set<String> names() {
