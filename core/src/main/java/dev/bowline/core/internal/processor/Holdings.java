@@ -17,6 +17,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -109,7 +110,12 @@ final class Holdings<V> {
 
     /** A copy, in an order that is the same after a snapshot. */
     List<Wait<V>> oldestFirst() {
+        return oldestFirst(value -> true);
+    }
+
+    List<Wait<V>> oldestFirst(Predicate<V> wanted) {
         return all().stream()
+                .filter(held -> wanted.test(held.value()))
                 .sorted(Comparator.<Wait<V>>comparingLong(Wait::offset)
                         .thenComparing(held -> requireNonNullElse(held.key(), "")))
                 .toList();

@@ -412,7 +412,9 @@ public final class KnotCell<C> extends ActiveDefinition {
 
     @Override
     void retire(@Nullable ActiveDefinition successor, Effects effects) {
-        clews.held().oldestFirst().forEach(held -> abandon(held.key(), Kind.KNOT_DEFINED.wireName(), effects));
+        clews.held()
+                .oldestFirst(clews::isBusy)
+                .forEach(held -> abandon(held.key(), Kind.KNOT_DEFINED.wireName(), effects));
         clews.held().clear();
         deadlines.keys().forEach(key -> cancelDeadline(key, effects));
     }
