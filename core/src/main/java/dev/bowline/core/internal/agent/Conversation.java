@@ -36,7 +36,7 @@ public record Conversation(Trail earlier, Turn turn, Trail waiting, JsonObject l
 
     /** With its turn among the finished ones, of which it remembers so many. */
     Conversation finished(int keep) {
-        Trail turns = turn.messages().isEmpty() ? earlier : earlier.plus(turn.remembered());
+        Trail turns = earlier.plus(turn.remembered());
         Conversation next = new Conversation(turns, Turn.NONE, waiting, listings, listingBytes).keeping(keep);
         return next.earlier.isEmpty() && waiting.isEmpty() ? NONE : next;
     }

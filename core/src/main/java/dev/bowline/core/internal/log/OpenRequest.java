@@ -83,16 +83,13 @@ public record OpenRequest(
         Fact fact = tuple.fact();
         boolean isInference = fact.type().equals(FactTypes.INFERENCE_REQUEST);
         Work work = isInference ? new Work.Inference(fact.data().text("via")) : Work.of(fact.data());
-        String writes = asker.namesKnot() && !isInference
-                ? FactTypes.SERVICE_ANSWERED
-                : fact.data().path("emit").path("writes") instanceof JsonString type ? type.value() : null;
         return new OpenRequest(
                 tuple.offset(),
                 commit,
                 CorrelationId.in(tuple.key(), fact),
                 asker,
                 work,
-                isInference ? null : writes,
+                isInference ? null : writesOf(asker, fact.data()),
                 fact.data().get("carried"),
                 work.awaitsCaller() ? termsOf(fact.data(), repeats) : JsonObject.EMPTY,
                 lineage,
@@ -101,6 +98,13 @@ public record OpenRequest(
                 derivedKey,
                 !asker.namesKnot() && (work instanceof Work.Graph || fact.data().path("serial") == JsonBoolean.TRUE),
                 entry.trace());
+    }
+
+    private static @Nullable String writesOf(DefinitionId asker, JsonObject service) {
+        if (asker.namesKnot()) {
+            return FactTypes.SERVICE_ANSWERED;
+        }
+        return service.path("emit").path("writes") instanceof JsonString type ? type.value() : null;
     }
 
     /** Only an unfold's templates can use the scope. */

@@ -233,10 +233,13 @@ public final class Processor implements Bind.Surroundings, AskingKnots {
 
     @Override
     public @Nullable JsonObject resumeOf(OpenRequest request) {
-        List<ActiveDefinition> knots = topologies.named(request.asker(), request.key());
-        return !knots.isEmpty() && knots.get(0) instanceof KnotCell<?> cell
-                ? cell.resume(request.key(), request.uid())
-                : JsonObject.EMPTY;
+        KnotCell<?> cell = cellOf(request.asker(), request.key());
+        return cell == null ? JsonObject.EMPTY : cell.resume(request.key(), request.uid());
+    }
+
+    private @Nullable KnotCell<?> cellOf(DefinitionId knot, @Nullable String key) {
+        List<ActiveDefinition> named = topologies.named(knot, key);
+        return !named.isEmpty() && named.get(0) instanceof KnotCell<?> cell ? cell : null;
     }
 
     private void announce(Tuple ready, Effects effects) {
@@ -376,10 +379,8 @@ public final class Processor implements Bind.Surroundings, AskingKnots {
 
     @Override
     public JsonObject emptySlots(String knotId, @Nullable String key) {
-        List<ActiveDefinition> knots = topologies.named(DefinitionId.knot(knotId), key);
-        return !knots.isEmpty() && knots.get(0) instanceof KnotCell<?> cell
-                ? cell.clews.emptySlots()
-                : JsonObject.EMPTY;
+        KnotCell<?> cell = cellOf(DefinitionId.knot(knotId), key);
+        return cell == null ? JsonObject.EMPTY : cell.clews.emptySlots();
     }
 
     public boolean isClosed(@Nullable String key) {
