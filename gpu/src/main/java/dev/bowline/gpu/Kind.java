@@ -2,7 +2,7 @@ package dev.bowline.gpu;
 
 import java.util.Locale;
 
-/** What a field holds. Points, grids and matrices are 32-bit floats; records and tables are 64-bit. */
+/** What a field holds. */
 public enum Kind {
     POINTS,
     GRID,

@@ -5,7 +5,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All that is known of a value without its data: its kind, its size and its place in the world. Immutable.
+ * All that is known of a value without its data: its kind, its {@link DType}, its size and its place in the world. Immutable.
  *
  * <p>A size may be {@link #UNKNOWN} while a graph is built, because inputs are bound later. When it runs, only the rows
  * of a table may be.
@@ -17,6 +17,7 @@ public final class Shape {
     public static final int POINTS_MAX = 100_000_000;
 
     private final Kind kind;
+    private final DType dtype;
     private final int rows;
     private final int columns;
     private final @Nullable Box box;
@@ -25,7 +26,28 @@ public final class Shape {
     private final List<String> names;
 
     Shape(Kind kind, int rows, int columns, @Nullable Box box, double originX, double originY, List<String> names) {
+        this(
+                kind,
+                kind == Kind.GRID || kind == Kind.MATRIX ? DType.F32 : DType.F64,
+                rows,
+                columns,
+                box,
+                originX,
+                originY,
+                names);
+    }
+
+    private Shape(
+            Kind kind,
+            DType dtype,
+            int rows,
+            int columns,
+            @Nullable Box box,
+            double originX,
+            double originY,
+            List<String> names) {
         this.kind = kind;
+        this.dtype = dtype;
         this.rows = rows;
         this.columns = columns;
         this.box = box;
@@ -34,6 +56,7 @@ public final class Shape {
         this.names = List.copyOf(names);
         boolean mayBeEmpty = kind == Kind.POINTS || kind == Kind.TABLE;
         require(rows >= UNKNOWN && columns >= UNKNOWN, "has a negative size");
+        require(dtype == DType.F64 || isCells(), "cannot have the dtype " + dtype);
         require(columns != 0 && (rows != 0 || mayBeEmpty), "is empty");
         require(kind != Kind.POINTS || rows <= POINTS_MAX, "is past the limit of 100,000,000 points");
         require(
@@ -67,6 +90,24 @@ public final class Shape {
 
     public Kind kind() {
         return kind;
+    }
+
+    public DType dtype() {
+        return dtype;
+    }
+
+    /** The same grid or matrix with another dtype. */
+    public Shape as(DType other) {
+        return new Shape(kind, other, rows, columns, box, originX, originY, names);
+    }
+
+    /** Whether it is a grid or matrix of doubles, which only some ops take. */
+    public boolean hasDoubleCells() {
+        return isCells() && dtype == DType.F64;
+    }
+
+    private boolean isCells() {
+        return kind == Kind.GRID || kind == Kind.MATRIX;
     }
 
     /** The height of a grid, or the number of points. */
@@ -112,21 +153,22 @@ public final class Shape {
         return names;
     }
 
-    /** Whether the two have the same kind, names and size, as far as sizes are known. */
+    /** Whether the two have the same kind, dtype, names and size, as far as sizes are known. */
     public boolean fits(Shape other) {
         return kind == other.kind
+                && dtype == other.dtype
                 && names.equals(other.names)
                 && (rows == other.rows || rows == UNKNOWN || other.rows == UNKNOWN)
                 && (columns == other.columns || columns == UNKNOWN || other.columns == UNKNOWN);
     }
 
     /**
-     * The shape of a result computed cell by cell from this and another.
+     * The shape of a result computed cell by cell from this and another. It is {@code f64} if either is.
      *
      * @throws GraphException if they differ in kind or size, or lie in different boxes
      */
     public Shape alignedWith(Shape other) {
-        if (!fits(other)) {
+        if (!as(DType.F64).fits(other.as(DType.F64))) {
             throw new GraphException("its inputs differ: " + this + " and " + other);
         }
         if (box != null && other.box != null && !box.equals(other.box)) {
@@ -135,6 +177,7 @@ public final class Shape {
         }
         return new Shape(
                 kind,
+                dtype == DType.F64 ? dtype : other.dtype,
                 Math.max(rows, other.rows),
                 Math.max(columns, other.columns),
                 box == null ? other.box : box,
@@ -150,7 +193,7 @@ public final class Shape {
     }
 
     private List<Object> parts() {
-        return List.of(kind, rows, columns, box(), originX, originY, names);
+        return List.of(kind, dtype, rows, columns, box(), originX, originY, names);
     }
 
     @Override
@@ -166,12 +209,13 @@ public final class Shape {
     /** In words, for messages: "a grid of 64 × 56". */
     @Override
     public String toString() {
-        return switch (kind) {
+        String words = switch (kind) {
             case POINTS -> isKnown() ? "a set of " + rows + (rows == 1 ? " point" : " points") : "a set of points";
             case GRID -> isKnown() ? "a grid of " + columns + " × " + rows : "a grid";
             case MATRIX -> isKnown() ? "a matrix of " + rows + " × " + columns : "a matrix";
             case RECORD -> "a record of " + String.join(", ", names);
             case TABLE -> "a table of " + (isKnown() ? rows + " rows of " : "") + String.join(", ", names);
         };
+        return hasDoubleCells() ? words + " with dtype " + dtype : words;
     }
 }

@@ -99,7 +99,7 @@ final class StateFormat {
     private static Tensor read(Json description, ByteBuffer in) {
         Shape shape = readShape(description);
         boolean offsets = description.path("kind").asString().equals(Kind.POINTS.name());
-        ElementType element = offsets ? ElementType.FLOAT : ElementType.of(shape.kind());
+        ElementType element = offsets ? ElementType.FLOAT : ElementType.of(shape);
         Object numbers = element.newArray(requireRemaining(in, shape.length(), element.bytes()));
         element.get(in, numbers, 0, shape.length());
         in.position(in.position() + shape.length() * element.bytes());

@@ -1,6 +1,7 @@
 package dev.bowline.gpu.internal;
 
-import dev.bowline.gpu.Kind;
+import dev.bowline.gpu.DType;
+import dev.bowline.gpu.Shape;
 import java.nio.ByteBuffer;
 
 /** The element types of the arrays that a kernel can be handed. */
@@ -18,8 +19,8 @@ public enum ElementType {
         this.bytes = bytes;
     }
 
-    public static ElementType of(Kind kind) {
-        return kind == Kind.GRID || kind == Kind.MATRIX ? FLOAT : DOUBLE;
+    public static ElementType of(Shape shape) {
+        return shape.dtype() == DType.F32 ? FLOAT : DOUBLE;
     }
 
     public static ElementType ofArray(Object array) {

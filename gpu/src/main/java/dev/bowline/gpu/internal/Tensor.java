@@ -51,7 +51,7 @@ public final class Tensor {
 
     /** What a value of this shape takes; 0 if that is not known yet. */
     public static long bytesOf(Shape shape) {
-        return (long) Math.max(0, shape.length()) * ElementType.of(shape.kind()).bytes();
+        return (long) Math.max(0, shape.length()) * ElementType.of(shape).bytes();
     }
 
     /** Refuses NaN anywhere, and infinities outside records and tables. */

@@ -8,6 +8,9 @@ public interface Call {
     /** The shape of an input. */
     Shape shape(String port);
 
+    /** Whether an optional input is wired. */
+    boolean has(String port);
+
     int integer(String param);
 
     double number(String param);
@@ -15,6 +18,8 @@ public interface Call {
     boolean flag(String param);
 
     String choice(String param);
+
+    String text(String param);
 
     /** A list of numbers; empty if it was not given. */
     List<Double> numbers(String param);

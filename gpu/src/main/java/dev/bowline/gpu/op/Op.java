@@ -16,6 +16,11 @@ public interface Op {
      */
     List<Shape> shapes(Call call);
 
+    /** Whether its inputs may be grids and matrices of {@code f64}, which it reads with {@link Work#inputDoubles}. */
+    default boolean takesDoubleCells() {
+        return false;
+    }
+
     /** Fills every output with plain Java. */
     void compute(Cpu cpu);
 

@@ -18,7 +18,8 @@ public final class Param {
         NUMBER,
         FLAG,
         CHOICE,
-        NUMBERS
+        NUMBERS,
+        TEXT
     }
 
     private final String name;
@@ -69,6 +70,11 @@ public final class Param {
         return new Param(name, Type.NUMBERS, JsonNull.NULL, min, max, labels, description);
     }
 
+    /** Text of up to {@code lengthMax} characters, which the op checks in {@link Op#shapes}. */
+    public static Param text(String name, String byDefault, int lengthMax, String description) {
+        return new Param(name, Type.TEXT, new JsonString(byDefault), 0, lengthMax, List.of(), description);
+    }
+
     public String name() {
         return name;
     }
@@ -86,7 +92,7 @@ public final class Param {
         return min;
     }
 
-    /** The greatest number allowed. */
+    /** The greatest number allowed, or the greatest length of a text. */
     public double max() {
         return max;
     }
@@ -109,6 +115,7 @@ public final class Param {
             case FLAG -> "true or false";
             case CHOICE -> String.join(" or ", labels);
             case NUMBERS -> labels + ", each" + range;
+            case TEXT -> "text of up to " + write(max) + " characters";
         };
     }
 
@@ -121,6 +128,7 @@ public final class Param {
         boolean fits = switch (type) {
             case INTEGER -> inRange(value) && value.asDouble() == Math.rint(value.asDouble());
             case NUMBER -> inRange(value);
+            case TEXT -> value instanceof JsonString text && text.value().length() <= max;
             case FLAG -> value instanceof JsonBoolean;
             case CHOICE -> value instanceof JsonString word && labels.contains(word.value());
             case NUMBERS ->

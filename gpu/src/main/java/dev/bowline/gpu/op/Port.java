@@ -4,8 +4,12 @@ import dev.bowline.gpu.Kind;
 import java.util.List;
 import java.util.stream.Collectors;
 
-/** An input or output of an op, and the kinds of value that pass through it. */
-public record Port(String name, List<Kind> kinds) {
+/**
+ * An input or output of an op, and the kinds of value that pass through it.
+ *
+ * @param optional whether it is an input that may be left unwired
+ */
+public record Port(String name, List<Kind> kinds, boolean optional) {
     public Port {
         kinds = List.copyOf(kinds);
         if (kinds.isEmpty()) {

@@ -34,11 +34,16 @@ public final class Signature {
     }
 
     public Signature input(String port, Kind... kinds) {
-        return new Signature(name, description, plus(inputs, new Port(port, List.of(kinds))), outputs, params);
+        return new Signature(name, description, plus(inputs, new Port(port, List.of(kinds), false)), outputs, params);
+    }
+
+    /** An input that may be left unwired; see {@link Call#has}. */
+    public Signature optionalInput(String port, Kind... kinds) {
+        return new Signature(name, description, plus(inputs, new Port(port, List.of(kinds), true)), outputs, params);
     }
 
     public Signature output(String port, Kind... kinds) {
-        return new Signature(name, description, inputs, plus(outputs, new Port(port, List.of(kinds))), params);
+        return new Signature(name, description, inputs, plus(outputs, new Port(port, List.of(kinds), false)), params);
     }
 
     public Signature param(Param param) {

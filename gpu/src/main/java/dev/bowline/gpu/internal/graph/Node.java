@@ -9,6 +9,7 @@ import dev.bowline.gpu.GraphException;
 import dev.bowline.gpu.internal.NameLookup;
 import dev.bowline.gpu.op.Op;
 import dev.bowline.gpu.op.Param;
+import dev.bowline.gpu.op.Port;
 import dev.bowline.gpu.op.Signature;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -50,9 +51,14 @@ public record Node(String id, Op op, Signature signature, Map<String, Ref> input
         return ref;
     }
 
-    /** The ports read within a tick, in the signature's order: all but a memory's {@code next}. */
+    /** The ports read within a tick, in the signature's order: all but a memory's {@code next} and optional ones that are not wired. */
     public List<String> ports() {
-        return isMemory() ? List.of(Structural.INIT) : signature.inputNames();
+        return isMemory()
+                ? List.of(Structural.INIT)
+                : signature.inputs().stream()
+                        .filter(port -> !port.optional() || inputs.containsKey(port.name()))
+                        .map(Port::name)
+                        .toList();
     }
 
     /** What is wired to {@link #ports}. */

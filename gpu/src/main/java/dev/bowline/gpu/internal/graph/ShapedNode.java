@@ -24,13 +24,7 @@ public class ShapedNode implements Call {
     /** Checks the kinds at the inputs, and asks the op for the shapes of its outputs. */
     public final List<Shape> infer() {
         return Node.blaming(node.id(), () -> {
-            for (int i = 0; i < inputs.size(); i++) {
-                Port port = node.signature().inputs().get(i);
-                if (!port.kinds().contains(inputs.get(i).kind())) {
-                    throw new GraphException("its input '" + port.name() + "' takes " + port.describeKinds() + ", but "
-                            + node.input(port.name()) + " is " + inputs.get(i));
-                }
-            }
+            node.signature().inputs().stream().filter(port -> has(port.name())).forEach(this::check);
             List<Shape> outputs = List.copyOf(node.op().shapes(this));
             List<Port> ports = node.signature().outputs();
             if (outputs.size() != ports.size()
@@ -44,6 +38,16 @@ public class ShapedNode implements Call {
         });
     }
 
+    private void check(Port port) {
+        Shape given = shape(port.name());
+        String found = ", but " + node.input(port.name()) + " is " + given;
+        if (!port.kinds().contains(given.kind())) {
+            throw new GraphException("its input '" + port.name() + "' takes " + port.describeKinds() + found);
+        } else if (given.hasDoubleCells() && !node.op().takesDoubleCells()) {
+            throw new GraphException("its input '" + port.name() + "' takes f32" + found + "; put a cast before it");
+        }
+    }
+
     protected final int inputIndex(String port) {
         return NameLookup.indexOf("input", port, node.ports());
     }
@@ -55,6 +59,11 @@ public class ShapedNode implements Call {
     @Override
     public final Shape shape(String port) {
         return inputs.get(inputIndex(port));
+    }
+
+    @Override
+    public final boolean has(String port) {
+        return node.ports().contains(port);
     }
 
     @Override
@@ -74,6 +83,11 @@ public class ShapedNode implements Call {
 
     @Override
     public final String choice(String param) {
+        return text(param);
+    }
+
+    @Override
+    public final String text(String param) {
         return node.param(param).asString();
     }
 

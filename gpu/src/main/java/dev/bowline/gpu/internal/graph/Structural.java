@@ -59,6 +59,11 @@ public enum Structural implements Op {
     }
 
     @Override
+    public boolean takesDoubleCells() {
+        return true;
+    }
+
+    @Override
     public void compute(Cpu cpu) {
         throw new UnsupportedOperationException(signature.name() + " is carried out by the planner");
     }

@@ -17,7 +17,7 @@ public final class FiniteCheck {
     /** A launch that reads the values and writes the status word. The culprit's number is not 0. */
     public static Launch of(Shape shape, int culprit) {
         int count = shape.length();
-        Object values = ElementType.of(shape.kind()).newArray(0);
+        Object values = ElementType.of(shape).newArray(0);
         int[] status = new int[0];
         Operand checked = new Operand(Operand.Role.INPUT, 0, values, count);
         Operand word = new Operand(Operand.Role.OUTPUT, 0, status, 1);

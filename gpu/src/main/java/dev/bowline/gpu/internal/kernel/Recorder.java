@@ -142,7 +142,7 @@ public final class Recorder extends ShapedNode implements Launcher {
     private Object portArray(Operand.Role role, int port, Shape shape) {
         return ports.computeIfAbsent(
                 List.of(role, port),
-                key -> standIn(role, port, ElementType.of(shape.kind()).newArray(0), shape.length()));
+                key -> standIn(role, port, ElementType.of(shape).newArray(0), shape.length()));
     }
 
     private <T> T standIn(Operand.Role role, int port, T array, int length) {

@@ -38,7 +38,7 @@ final class CpuWork extends ShapedNode implements Cpu {
         this.heap = heap;
         this.shapes = task.outputs().toArray(Shape[]::new);
         this.outputs = task.outputs().stream()
-                .map(shape -> ElementType.of(shape.kind()).newArray(Math.max(0, shape.length())))
+                .map(shape -> ElementType.of(shape).newArray(Math.max(0, shape.length())))
                 .toArray();
     }
 

@@ -20,7 +20,7 @@ final class ReferenceWork {
     static List<Tensor> run(
             Device device, Task task, List<Launch> launches, List<Tensor> inputs, RunMonitor monitor, HeapBudget heap) {
         List<Tensor> outputs = task.outputs().stream()
-                .map(shape -> new Tensor(shape, ElementType.of(shape.kind()).newArray(shape.length())))
+                .map(shape -> new Tensor(shape, ElementType.of(shape).newArray(shape.length())))
                 .toList();
         Map<Operand, Integer> lastUses = new HashMap<>();
         for (int i = 0; i < launches.size(); i++) {

@@ -140,7 +140,7 @@ final class Run implements AutoCloseable {
     }
 
     private static Object newArray(Shape shape) {
-        return ElementType.of(shape.kind()).newArray(shape.length());
+        return ElementType.of(shape).newArray(shape.length());
     }
 
     private void perform(List<Step> steps) {
