@@ -7,7 +7,7 @@ import java.util.Optional;
 
 /** Where to run. */
 public enum DeviceChoice {
-    /** A GPU if there is one and the graph fits on it, else the CPU. */
+    /** A GPU if there is one, the graph fits on it, and the job has enough work to be worth it; else the CPU. */
     AUTO,
     /** A GPU, or an error: a node that would fall back to the CPU fails the run. */
     GPU,

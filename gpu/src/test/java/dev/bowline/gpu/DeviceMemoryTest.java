@@ -71,14 +71,14 @@ class DeviceMemoryTest {
 
     @Test
     void aGraphThatCannotFitRunsOnTheCpuUnderAuto() {
-        Field end = chain();
+        Field end = chain().gaussianBlur(1024, 1).gaussianBlur(1024, 1).gaussianBlur(1024, 1); // Worth a GPU.
 
         Result result =
                 run(Way.TIER_2.settings().withDevice(DeviceChoice.AUTO).withDeviceBytesMax(GRID_BYTES), Job.of(end));
 
         assertThat(result.<Grid>get(end)).isEqualTo(Way.CPU.pull(end));
         assertThat(result.report().device()).isEqualTo("cpu");
-        assertThat(result.report().fallbacks()).hasSize(50);
+        assertThat(result.report().fallbacks()).hasSize(53);
         assertThat(result.report().summary()).contains("fell back to the CPU: the graph needs ");
         assertThat(device.calls).doesNotContain("allocate");
     }

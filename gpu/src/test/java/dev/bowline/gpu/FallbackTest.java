@@ -257,7 +257,7 @@ class FallbackTest {
         DeviceInfo driver = new DeviceInfo("driver", "p", false, true, 900, 900);
         DeviceInfo builtIn = new DeviceInfo("built in", "p", true, true, 800, 800);
         DeviceInfo card = new DeviceInfo("card", "p", true, false, 100, 100);
-        Job job = Job.of(new Graph().grid(1, 1, new float[1]).invert());
+        Job job = Job.of(new Graph().grid(128, 128, new float[128 * 128]).boxSum(1024));
         Function<DeviceChoice, Result> withDriverOnly = choice -> WatchedDevice.run(
                 new Engine(GraphSettings.defaults().withDevice(choice), () -> List.of(driver), info -> null), job);
 

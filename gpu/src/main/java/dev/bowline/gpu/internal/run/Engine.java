@@ -25,6 +25,7 @@ import dev.bowline.gpu.internal.plan.RunRequest;
 import dev.bowline.gpu.internal.plan.Schedule;
 import dev.bowline.gpu.internal.plan.Step;
 import dev.bowline.gpu.internal.plan.Task;
+import dev.bowline.gpu.internal.plan.Workload;
 import dev.bowline.gpu.op.KernelOp;
 import java.time.Duration;
 import java.util.HashMap;
@@ -40,7 +41,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Runs requests, one at a time, on one thread. It opens its device at the first, and keeps it and the cache till closed. */
+/** Runs requests, one at a time, on one thread. It opens its device when one needs it, and keeps it and the cache till closed. */
 public final class Engine implements AutoCloseable {
     private final GraphSettings settings;
     private final Supplier<List<DeviceInfo>> devices;
@@ -116,6 +117,7 @@ public final class Engine implements AutoCloseable {
         /** The keys of the cached values that the attempt in hand uses. */
         private final Set<String> borrowedKeys;
 
+        private final boolean tooSmallForGpu;
         private final Map<Ref, String> keys;
         private final RunCosts costs = new RunCosts();
         private final Map<String, List<Launch>> kernels = new HashMap<>();
@@ -129,13 +131,18 @@ public final class Engine implements AutoCloseable {
             this.schedule = schedule;
             this.monitor = monitor;
             this.keys = cache.keys(schedule);
+            this.tooSmallForGpu = settings.device() == DeviceChoice.AUTO && Workload.isSmall(schedule);
+            if (tooSmallForGpu) {
+                // It shares no values with the GPU's runs: it cannot read theirs, and its own are rounded differently.
+                keys.replaceAll((ref, key) -> "cpu " + key);
+            }
         }
 
         RunOutcome run() {
             HeapNeed given = HeapNeed.of(schedule);
             heap.take(given.node(), given.bytes());
             try {
-                target = openDevice();
+                target = tooSmallForGpu ? null : openDevice();
             } catch (DeviceException e) {
                 if (settings.device() != DeviceChoice.AUTO) {
                     throw new NoDeviceException(String.valueOf(e.getMessage()));

@@ -1,0 +1,63 @@
+package dev.bowline.gpu.internal.plan;
+
+import dev.bowline.gpu.Box;
+import dev.bowline.gpu.Shape;
+import dev.bowline.gpu.internal.graph.ShapedNode;
+import dev.bowline.gpu.internal.ops.BuiltIns;
+import dev.bowline.gpu.op.Call;
+import dev.bowline.gpu.op.KernelOp;
+import java.util.stream.Stream;
+
+/**
+ * Whether a job has enough work to be worth a GPU. It is judged from shapes, parameters and ticks, and never from a clock
+ * or the cache, so the same job always runs in the same place and gives the same bits.
+ */
+public final class Workload {
+    private static final double SMALL_NANOS = 10e6;
+
+    private Workload() {}
+
+    /** Whether one core would take less than about 10 ms over the nodes that a device could run. */
+    public static boolean isSmall(Schedule schedule) {
+        int ticks = schedule.request().ticks();
+        return schedule.tasks().stream()
+                        .filter(task -> task.node().op() instanceof KernelOp && task.isSized())
+                        .mapToDouble(task -> nanos(task) * (task.timeless() ? 1 : ticks))
+                        .sum()
+                < SMALL_NANOS;
+    }
+
+    private static double nanos(Task task) {
+        if (!task.node().op().getClass().getPackageName().equals(BuiltIns.class.getPackageName())) {
+            // A user's op may do any amount of work on a small grid, and its author's tests must reach its kernels.
+            return Double.POSITIVE_INFINITY;
+        }
+        Call call = new ShapedNode(task.node(), task.inputs());
+        double cells = Stream.concat(task.inputs().stream(), task.outputs().stream())
+                .mapToInt(Shape::length)
+                .max()
+                .orElse(0);
+        return switch (task.node().signature().name()) {
+            case "splatDensity" ->
+                cells
+                        + call.shape("points").rows()
+                                * (100 + reach(call, task.outputs().get(0)));
+            case "convolveSeparable" -> cells * (2 + call.integer("radius"));
+            case "getisOrd" -> cells * (10 + 2 * call.integer("radius"));
+            case "reactionDiffusionStep" -> cells * (2 + call.integer("steps"));
+            case "kthNeighborDistance" -> call.shape("points").rows() * (500.0 + 100 * call.integer("k"));
+            case "formula" -> cells * (1 + call.text("expression").length() / 4.0);
+            case "threshold" -> cells * (call.flag("soft") ? 10 : 1);
+            case "fuzzyAdjacency", "fuzzyAdjacencyAdaptive", "membershipToDistance", "histogram" -> cells * 10;
+            default -> cells;
+        };
+    }
+
+    /** How many cells one point adds to. */
+    private static double reach(Call splat, Shape grid) {
+        double across = 2 * splat.number("sigma") * splat.number("radiusSigma");
+        Box box = grid.boxOrCells();
+        return Math.min(grid.columns(), 1 + across / box.width() * grid.columns())
+                * Math.min(grid.rows(), 1 + across / box.height() * grid.rows());
+    }
+}
