@@ -56,9 +56,15 @@ public final class Graph {
         return only(node(id, "input", Map.of(), Map.of("kind", kind.toString())));
     }
 
-    /** An input with a value built in. A job may still bind another. */
+    /** An input whose cells have this dtype, where the other {@code input} gives {@code f32}. */
+    public Field input(String id, Kind kind, DType dtype) {
+        return only(node(id, "input", Map.of(), Map.of("kind", kind, "dtype", dtype)));
+    }
+
+    /** An input with a value built in, and that value's dtype. A job may still bind another. */
     public Field input(String id, Value value) {
-        Field input = input(id, value.shape().kind());
+        Kind kind = value.shape().kind();
+        Field input = value.shape().hasDoubleCells() ? input(id, kind, DType.F64) : input(id, kind);
         assembler.narrow(input.ref(), value.shape());
         bound.put(id, value);
         return input;
@@ -70,6 +76,14 @@ public final class Graph {
 
     public Field grid(int width, int height, float[] cells) {
         return input(freshId("grid"), Grid.of(width, height, cells));
+    }
+
+    public Field grid(int width, int height, double[] cells) {
+        return input(freshId("grid"), Grid.of(width, height, cells));
+    }
+
+    public Field matrix(int rows, int columns, double[] entries) {
+        return input(freshId("matrix"), Matrix.of(rows, columns, entries));
     }
 
     public Field matrix(int rows, int columns, float[] entries) {
@@ -161,7 +175,7 @@ public final class Graph {
         if (param instanceof Box box) {
             return box.toList();
         }
-        return param instanceof Edge || param instanceof Kind ? param.toString() : param;
+        return param instanceof Edge || param instanceof Kind || param instanceof DType ? param.toString() : param;
     }
 
     private static Field only(Map<String, Field> outputs) {

@@ -2,10 +2,12 @@ package dev.bowline.gpu;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.bowline.gpu.internal.CellBuffer;
 import dev.bowline.gpu.internal.NameLookup;
 import dev.bowline.gpu.internal.Tensor;
 import dev.bowline.gpu.internal.graph.Node;
 import dev.bowline.gpu.internal.graph.Ref;
+import dev.bowline.gpu.internal.graph.ShapedNode;
 import dev.bowline.gpu.internal.plan.RunRequest;
 import dev.bowline.gpu.internal.plan.Schedule;
 import dev.bowline.gpu.internal.plan.TickState;
@@ -67,14 +69,22 @@ public final class Job {
                 distinct, new RunRequest(graph.assembler().nodes(), inputs, refs, 1, TickState.START, false), null);
     }
 
-    /** Gives an input its value. */
+    /**
+     * Gives an input its value. A grid or matrix is converted to the input's dtype.
+     *
+     * @throws GraphException if that would alter a whole number, or give an infinity
+     */
     public Job bind(String input, Value value) {
-        NameLookup.indexOf(
-                "input",
-                input,
-                request.nodes().stream().filter(Node::isInput).map(Node::id).toList());
+        List<Node> nodes = request.nodes().stream().filter(Node::isInput).toList();
+        Node node = nodes.get(
+                NameLookup.indexOf("input", input, nodes.stream().map(Node::id).toList()));
+        Shape declared = new ShapedNode(node, List.of()).infer().get(0);
         Map<String, Tensor> inputs = new HashMap<>(request.inputs());
-        inputs.put(input, value.tensor);
+        inputs.put(
+                input,
+                declared.kind() == value.shape().kind()
+                        ? Node.blaming(input, () -> CellBuffer.convert(value.tensor, declared.dtype()))
+                        : value.tensor);
         return with(inputs, request.ticks(), request.start(), request.keepsState());
     }
 

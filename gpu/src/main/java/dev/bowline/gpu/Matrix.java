@@ -1,8 +1,9 @@
 package dev.bowline.gpu;
 
+import dev.bowline.gpu.internal.CellBuffer;
 import dev.bowline.gpu.internal.Tensor;
 
-/** A matrix of floats, row by row. */
+/** A matrix of floats or doubles, row by row. */
 public final class Matrix extends Value {
     Matrix(Tensor tensor) {
         super(tensor);
@@ -13,6 +14,11 @@ public final class Matrix extends Value {
         return new Matrix(new Tensor(Shape.matrix(rows, columns), entries.clone()).requireValid());
     }
 
+    /** Copies the entries, which must be finite, into a matrix of dtype {@code f64}. */
+    public static Matrix of(int rows, int columns, double[] entries) {
+        return new Matrix(new Tensor(Shape.matrix(rows, columns).as(DType.F64), entries.clone()).requireValid());
+    }
+
     public int rows() {
         return shape().rows();
     }
@@ -21,8 +27,17 @@ public final class Matrix extends Value {
         return shape().columns();
     }
 
-    /** A copy of the entries. */
+    /**
+     * A copy of the entries as floats. Those of dtype {@code f64} are rounded.
+     *
+     * @throws GraphException if that would alter a whole number, or give an infinity
+     */
     public float[] toArray() {
-        return tensor.floats().clone();
+        return CellBuffer.convert(tensor, DType.F32).floats().clone();
+    }
+
+    /** A copy of the entries as doubles, which is exact for either dtype. */
+    public double[] toDoubles() {
+        return ((double[]) CellBuffer.convert(tensor, DType.F64).data()).clone();
     }
 }

@@ -32,6 +32,9 @@ final class StateFormat {
     /** The kind of points held as doubles. Plain {@code POINTS} are float offsets from their origin. */
     private static final String EXACT_POINTS = "EXACT_POINTS";
 
+    /** Ends the kind of a grid or matrix of doubles. An older reader refuses it, where it would overlook a new key. */
+    private static final String DOUBLE_CELLS = "_F64";
+
     private StateFormat() {}
 
     static byte[] write(TickState snapshot) {
@@ -125,7 +128,7 @@ final class StateFormat {
                         "kind",
                         shape.kind() == Kind.POINTS
                                 ? EXACT_POINTS
-                                : shape.kind().name())
+                                : shape.kind().name() + (shape.hasDoubleCells() ? DOUBLE_CELLS : ""))
                 .put("rows", shape.rows())
                 .put("columns", shape.columns())
                 .putIfPresent("box", shape.box().map(ValueJson::write).orElse(null))
@@ -137,14 +140,15 @@ final class StateFormat {
 
     private static Shape readShape(Json shape) {
         String kind = shape.path("kind").asString();
-        return new Shape(
-                kind.equals(EXACT_POINTS) ? Kind.POINTS : Kind.valueOf(kind),
+        Shape read = new Shape(
+                kind.equals(EXACT_POINTS) ? Kind.POINTS : Kind.valueOf(kind.replace(DOUBLE_CELLS, "")),
                 (int) shape.path("rows").asLong(),
                 (int) shape.path("columns").asLong(),
                 shape.path("box").isNull() ? null : ValueJson.readBox(shape.path("box")),
                 shape.path("originX").asDouble(),
                 shape.path("originY").asDouble(),
                 shape.path("names").asArray().stream().map(Json::asString).toList());
+        return kind.endsWith(DOUBLE_CELLS) ? read.as(DType.F64) : read;
     }
 
     private static int checksum(byte[] saved) {

@@ -25,6 +25,7 @@ class StateFormatTest {
                 changed("\"rows\": 1", "\"rows\": -1"),
                 changed(": 1,", ": 16384,"),
                 changed("GRID", "CUBE"),
+                changed("GRID", "GRID_F64"),
                 changed("}}", "}"))) {
             assertThatThrownBy(() -> State.restore(saved))
                     .isInstanceOf(GraphException.class)

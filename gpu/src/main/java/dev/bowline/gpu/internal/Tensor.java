@@ -62,16 +62,20 @@ public final class Tensor {
                 index++;
             }
         } else {
-            double greatest = shape.kind() == Kind.POINTS ? Double.MAX_VALUE : Double.POSITIVE_INFINITY;
+            double greatest =
+                    shape.kind() == Kind.POINTS || shape.hasDoubleCells() ? Double.MAX_VALUE : Double.POSITIVE_INFINITY;
             while (index < shape.length() && Math.abs(get(index)) <= greatest) {
                 index++;
             }
         }
         if (index < shape.length()) {
-            throw new GraphException("row " + (index / shape.columns() + 1) + ", column "
-                    + (index % shape.columns() + 1) + " is " + get(index) + ", not a finite number");
+            throw new GraphException(place(index, shape.columns()) + " is " + get(index) + ", not a finite number");
         }
         return this;
+    }
+
+    static String place(int index, int columns) {
+        return "row " + (index / columns + 1) + ", column " + (index % columns + 1);
     }
 
     /** The refusal of a finite number that would become an infinity as a float. */

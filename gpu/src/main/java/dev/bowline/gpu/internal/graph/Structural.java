@@ -1,5 +1,6 @@
 package dev.bowline.gpu.internal.graph;
 
+import dev.bowline.gpu.DType;
 import dev.bowline.gpu.Kind;
 import dev.bowline.gpu.Shape;
 import dev.bowline.gpu.op.Call;
@@ -14,7 +15,11 @@ import java.util.List;
 public enum Structural implements Op {
     INPUT(Signature.of("input", "A value that is bound when the graph is run.")
             .output("out", Kind.POINTS, Kind.GRID, Kind.MATRIX)
-            .param(Param.choice("kind", List.of("points", "grid", "matrix"), "What may be bound to it."))),
+            .param(Param.choice("kind", List.of("points", "grid", "matrix"), "What may be bound to it."))
+            .param(Param.choice(
+                    "dtype",
+                    List.of("f32", "f64"),
+                    "How the cells of a grid or matrix are stored. Points are always doubles."))),
 
     FEEDBACK(Signature.of(
                     "feedback",
@@ -50,11 +55,13 @@ public enum Structural implements Op {
         if (this != INPUT) {
             return List.of(call.shape(INIT));
         }
+        DType dtype = call.choice("dtype").equals("f64") ? DType.F64 : DType.F32;
         return List.of(
                 switch (call.choice("kind")) {
                     case "points" -> Shape.points(Shape.UNKNOWN, null, 0, 0);
-                    case "grid" -> Shape.grid(Shape.UNKNOWN, Shape.UNKNOWN, null);
-                    default -> Shape.matrix(Shape.UNKNOWN, Shape.UNKNOWN);
+                    case "grid" ->
+                        Shape.grid(Shape.UNKNOWN, Shape.UNKNOWN, null).as(dtype);
+                    default -> Shape.matrix(Shape.UNKNOWN, Shape.UNKNOWN).as(dtype);
                 });
     }
 

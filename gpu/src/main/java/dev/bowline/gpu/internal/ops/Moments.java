@@ -3,6 +3,7 @@ package dev.bowline.gpu.internal.ops;
 import com.aparapi.Kernel;
 import dev.bowline.gpu.op.Cpu;
 import dev.bowline.gpu.op.Launcher;
+import java.util.function.BiFunction;
 
 /**
  * One pass over an array for its moments and extremes, in doubles and in a fixed order. Sums are of each value's offset
@@ -34,9 +35,18 @@ final class Moments {
 
     /** Surveys on the device, and gives the buffer that will hold the five doubles. */
     static double[] launch(Launcher device, float[] values, int count) {
+        return launch(device, count, (lanes, partial) -> scan(values, count, lanes, partial));
+    }
+
+    /** The same for doubles, with sums of each value's offset from {@code frame[0]}, both times {@code frame[1]}. */
+    static double[] launch(Launcher device, double[] values, int count, double[] frame) {
+        return launch(device, count, (lanes, partial) -> scan(values, count, frame, lanes, partial));
+    }
+
+    private static double[] launch(Launcher device, int count, BiFunction<Integer, double[], Kernel> scan) {
         int lanes = Math.min(LANES_MAX, (count + 15) / 16);
         double[] partial = device.doubles(SIZE * lanes);
-        device.launch(scan(values, count, lanes, partial), lanes);
+        device.launch(scan.apply(lanes, partial), lanes);
         while (lanes > 1) {
             int fewer = (lanes + FOLD - 1) / FOLD;
             double[] folded = device.doubles(SIZE * fewer);
@@ -62,6 +72,38 @@ final class Moments {
                     for (int i = lane; i < count; i = i + lanes) {
                         float value = values[i];
                         double offset = value - base;
+                        sum = sum + offset;
+                        squares = squares + offset * offset;
+                        at = value > most ? i : at;
+                        least = min(least, value);
+                        most = max(most, value);
+                    }
+                    partial[SIZE * lane + SUM] = sum;
+                    partial[SIZE * lane + SQUARES] = squares;
+                    partial[SIZE * lane + MIN] = least;
+                    partial[SIZE * lane + MAX] = most;
+                    partial[SIZE * lane + ARGMAX] = at;
+                }
+            }
+        };
+    }
+
+    private static Kernel scan(double[] values, int count, double[] frame, int lanes, double[] partial) {
+        return new Kernel() {
+            @Override
+            public void run() {
+                int lane = getGlobalId();
+                if (lane < lanes) {
+                    double scale = frame[1];
+                    double base = frame[0] * scale;
+                    double sum = 0;
+                    double squares = 0;
+                    double least = values[lane];
+                    double most = least;
+                    int at = lane;
+                    for (int i = lane; i < count; i = i + lanes) {
+                        double value = values[i];
+                        double offset = value * scale - base;
                         sum = sum + offset;
                         squares = squares + offset * offset;
                         at = value > most ? i : at;
@@ -111,10 +153,22 @@ final class Moments {
 
     /** Surveys on the CPU, in blocks of a fixed size, so that the number of cores does not show in the result. */
     static Moments of(Cpu cpu, float[] values) {
-        double[][] blocks = new double[(values.length + BLOCK - 1) / BLOCK][];
+        return new Moments(values[0], values.length, inBlocks(cpu, values.length, (from, to) -> of(values, from, to)));
+    }
+
+    /** The same for doubles, with sums of each value's offset from {@code base}, both times {@code scale}. */
+    static Moments of(Cpu cpu, double[] values, double base, double scale) {
+        return new Moments(
+                base * scale,
+                values.length,
+                inBlocks(cpu, values.length, (from, to) -> of(values, from, to, base * scale, scale)));
+    }
+
+    private static double[] inBlocks(Cpu cpu, int count, BiFunction<Integer, Integer, double[]> survey) {
+        double[][] blocks = new double[(count + BLOCK - 1) / BLOCK][];
         cpu.parallel(blocks.length, (from, to) -> {
             for (int block = from; block < to; block++) {
-                blocks[block] = of(values, block * BLOCK, Math.min(values.length, (block + 1) * BLOCK));
+                blocks[block] = survey.apply(block * BLOCK, Math.min(count, (block + 1) * BLOCK));
             }
         });
         double[] totals = blocks[0];
@@ -128,7 +182,7 @@ final class Moments {
                 totals[ARGMAX] = next[ARGMAX];
             }
         }
-        return new Moments(values[0], values.length, totals);
+        return totals;
     }
 
     private static double[] of(float[] values, int from, int to) {
@@ -142,6 +196,27 @@ final class Moments {
             float value = values[i];
             sum += value - base;
             squares += (value - base) * (value - base);
+            if (value < least) {
+                least = value;
+            } else if (value > most) {
+                most = value;
+                at = i;
+            }
+        }
+        return new double[] {sum, squares, least, most, at};
+    }
+
+    private static double[] of(double[] values, int from, int to, double base, double scale) {
+        double sum = 0;
+        double squares = 0;
+        double least = values[from];
+        double most = least;
+        int at = from;
+        for (int i = from; i < to; i++) {
+            double value = values[i];
+            double offset = value * scale - base;
+            sum += offset;
+            squares += offset * offset;
             if (value < least) {
                 least = value;
             } else if (value > most) {

@@ -25,6 +25,11 @@ final class Peak implements KernelOp {
     }
 
     @Override
+    public boolean takesDoubleCells() {
+        return true;
+    }
+
+    @Override
     public List<Shape> shapes(Call call) {
         return List.of(Shape.record("value", "x", "y"));
     }
@@ -38,7 +43,9 @@ final class Peak implements KernelOp {
         double top = box.maxY();
         double cellWidth = box.width() / width;
         double cellHeight = box.height() / grid.rows();
-        double[] moments = Moments.launch(device, device.input("grid"), grid.length());
+        double[] moments = grid.hasDoubleCells()
+                ? Moments.launch(device, device.inputDoubles("grid"), grid.length(), new double[] {0, 1})
+                : Moments.launch(device, device.input("grid"), grid.length());
         double[] peak = device.outputDoubles("peak");
         Kernel place = new Kernel() {
             @Override
@@ -61,7 +68,9 @@ final class Peak implements KernelOp {
     public void compute(Cpu cpu) {
         Shape grid = cpu.shape("grid");
         Box box = grid.boxOrCells();
-        Moments moments = Moments.of(cpu, cpu.input("grid"));
+        Moments moments = grid.hasDoubleCells()
+                ? Moments.of(cpu, cpu.inputDoubles("grid"), 0, 1)
+                : Moments.of(cpu, cpu.input("grid"));
         int row = moments.argmax() / grid.columns();
         int column = moments.argmax() % grid.columns();
         double[] peak = cpu.outputDoubles("peak");

@@ -29,13 +29,24 @@ final class Statistics implements KernelOp {
     }
 
     @Override
+    public boolean takesDoubleCells() {
+        return true;
+    }
+
+    @Override
     public List<Shape> shapes(Call call) {
         return List.of(RECORD);
     }
 
     @Override
     public void launch(Launcher device) {
-        launch(device, device.input("in"), device.shape("in").length(), device.outputDoubles("statistics"));
+        Shape in = device.shape("in");
+        double[] record = device.outputDoubles("statistics");
+        if (in.hasDoubleCells()) {
+            DoubleStatistics.launch(device, device.inputDoubles("in"), in.length(), record);
+        } else {
+            launch(device, device.input("in"), in.length(), record);
+        }
     }
 
     /** The same record in scratch, for another op's kernels. */
@@ -67,11 +78,16 @@ final class Statistics implements KernelOp {
 
     @Override
     public void compute(Cpu cpu) {
-        float[] values = cpu.input("in");
+        double[] record = cpu.shape("in").hasDoubleCells()
+                ? DoubleStatistics.of(cpu, cpu.inputDoubles("in"))
+                : of(cpu, cpu.input("in"));
+        System.arraycopy(record, 0, cpu.outputDoubles("statistics"), 0, record.length);
+    }
+
+    private static double[] of(Cpu cpu, float[] values) {
         Moments moments = Moments.of(cpu, values);
-        double[] record = {
+        return new double[] {
             values.length, moments.sum(), moments.mean(), moments.deviation(), moments.min(), moments.max()
         };
-        System.arraycopy(record, 0, cpu.outputDoubles("statistics"), 0, record.length);
     }
 }
