@@ -324,6 +324,10 @@
             <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Djava.awt.headless=true</argLine>
             <!-- So that a hang fails the build. -->
             <forkedProcessTimeoutInSeconds>${tests.timeout}</forkedProcessTimeoutInSeconds>
+            <environmentVariables>
+              <!-- So that built kernels stay out of the user's home. -->
+              <XDG_CACHE_HOME>${maven.multiModuleProjectDirectory}/target/cache</XDG_CACHE_HOME>
+            </environmentVariables>
             <systemPropertyVariables>
               <bowline.root>${maven.multiModuleProjectDirectory}</bowline.root>
               <bowline.thorough>${bowline.thorough}</bowline.thorough>
@@ -426,6 +430,7 @@
               <environmentVariables>
                 <!-- Of the throwaway servers that these tests start on loopback. -->
                 <BOWLINE_DB_PASSWORD>only-for-tests</BOWLINE_DB_PASSWORD>
+                <XDG_CACHE_HOME>${maven.multiModuleProjectDirectory}/target/cache</XDG_CACHE_HOME>
               </environmentVariables>
               <systemPropertyVariables>
                 <bowline.root>${maven.multiModuleProjectDirectory}</bowline.root>

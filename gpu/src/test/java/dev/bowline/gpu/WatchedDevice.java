@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
@@ -38,7 +39,8 @@ final class WatchedDevice {
         return new Engine(
                 settings,
                 () -> List.of(gpu),
-                info -> watch(OPEN.computeIfAbsent(real, first -> new OpenClDevice(first, new AtomicLong()))));
+                info -> watch(OPEN.computeIfAbsent(
+                        real, first -> new OpenClDevice(first, new AtomicLong(), Optional.empty()))));
     }
 
     static Result run(Engine engine, Job job) {

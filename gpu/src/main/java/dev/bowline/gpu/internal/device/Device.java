@@ -44,7 +44,7 @@ public interface Device extends AutoCloseable {
     /** Runs a kernel through {@code Kernel.execute} (Tier 1), with a host array for each operand. */
     void execute(Launch launch, List<Object> operands);
 
-    /** Gives back what {@link #execute} left on the device. */
+    /** Ends a run: gives back what {@link #execute} left on the device, and may forget kernels that were built. */
     void releaseKernels();
 
     @Override

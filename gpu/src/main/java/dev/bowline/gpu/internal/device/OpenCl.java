@@ -102,6 +102,18 @@ public final class OpenCl {
                 number(device, CL10.CL_DEVICE_MAX_MEM_ALLOC_SIZE));
     }
 
+    /** Names the device and its platform, with their versions and the driver's. */
+    static String identity(long device) {
+        long platform = number(device, CL10.CL_DEVICE_PLATFORM);
+        return String.join(
+                "\n",
+                text((value, size) -> CL10.clGetPlatformInfo(platform, CL10.CL_PLATFORM_NAME, value, size)),
+                text((value, size) -> CL10.clGetPlatformInfo(platform, CL10.CL_PLATFORM_VERSION, value, size)),
+                text((value, size) -> CL10.clGetDeviceInfo(device, CL10.CL_DEVICE_NAME, value, size)),
+                text((value, size) -> CL10.clGetDeviceInfo(device, CL10.CL_DEVICE_VERSION, value, size)),
+                text((value, size) -> CL10.clGetDeviceInfo(device, CL10.CL_DRIVER_VERSION, value, size)));
+    }
+
     static long number(long device, int property) {
         long[] value = new long[1];
         check(CL10.clGetDeviceInfo(device, property, value, null), "describing a device");

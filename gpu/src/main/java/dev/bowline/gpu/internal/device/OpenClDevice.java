@@ -1,7 +1,6 @@
 package dev.bowline.gpu.internal.device;
 
 import static dev.bowline.gpu.internal.device.OpenCl.check;
-import static java.util.Objects.requireNonNull;
 
 import dev.bowline.gpu.DeviceInfo;
 import dev.bowline.gpu.internal.ElementType;
@@ -10,12 +9,11 @@ import dev.bowline.gpu.internal.kernel.KernelCode;
 import dev.bowline.gpu.internal.kernel.Launch;
 import dev.bowline.gpu.internal.kernel.Operand;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.nio.IntBuffer;
+import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongConsumer;
 import org.lwjgl.PointerBuffer;
@@ -26,24 +24,21 @@ import org.lwjgl.system.MemoryUtil;
 
 /** A context and one queue, out of order where the device allows, on buffers that outlive a kernel. */
 public final class OpenClDevice implements Device {
-    private static final int BUILD_LOG_MAX = 500;
-
     private record Timed(long event, LongConsumer nanos) {}
 
     private final DeviceInfo info;
-    private final long handle;
     private final long context;
     private final long queue;
     private final Staging staging;
-    private final Map<KernelCode, Long> kernels = new HashMap<>();
+    private final BuiltKernels kernels;
     private final List<Timed> running = new ArrayList<>();
     private final AparapiKernels aparapi;
     private final AtomicLong heldBytes;
 
     /** Opens one of {@link DeviceInfo#all}, and keeps {@code heldBytes} at the size of all its buffers. */
-    public OpenClDevice(DeviceInfo info, AtomicLong heldBytes) {
+    public OpenClDevice(DeviceInfo info, AtomicLong heldBytes, Optional<Path> kernelCache) {
         this.info = info;
-        this.handle = OpenCl.devices().get(DeviceInfo.all().indexOf(info)).handle();
+        long handle = OpenCl.devices().get(DeviceInfo.all().indexOf(info)).handle();
         this.aparapi = new AparapiKernels(handle, heldBytes);
         this.heldBytes = heldBytes;
         try (MemoryStack stack = MemoryStack.stackPush()) {
@@ -61,6 +56,8 @@ public final class OpenClDevice implements Device {
                 throw e;
             }
         }
+        kernels = new BuiltKernels(
+                context, handle, kernelCache.flatMap(KernelCache::open).orElse(null));
     }
 
     @Override
@@ -70,30 +67,7 @@ public final class OpenClDevice implements Device {
 
     @Override
     public void build(KernelCode code) {
-        kernels.computeIfAbsent(code, fresh -> SignalHandlers.keptDuring(() -> compile(fresh)));
-    }
-
-    /** With no options, as Aparapi builds it, so that both tiers run the same machine code. */
-    private long compile(KernelCode code) {
-        IntBuffer status = ByteBuffer.allocateDirect(Integer.BYTES)
-                .order(ByteOrder.nativeOrder())
-                .asIntBuffer();
-        long program = CL10.clCreateProgramWithSource(context, code.source(), status);
-        check(status.get(0), "building " + code);
-        try {
-            if (CL10.clBuildProgram(program, handle, "", null, MemoryUtil.NULL) != CL10.CL_SUCCESS) {
-                String log = OpenCl.text((value, size) ->
-                                CL10.clGetProgramBuildInfo(program, handle, CL10.CL_PROGRAM_BUILD_LOG, value, size))
-                        .replaceAll("\\s+", " ");
-                throw new DeviceException(
-                        code + " does not build: " + log.substring(0, Math.min(log.length(), BUILD_LOG_MAX)));
-            }
-            long kernel = CL10.clCreateKernel(program, KernelCode.ENTRY, status);
-            check(status.get(0), "building " + code);
-            return kernel;
-        } finally {
-            CL10.clReleaseProgram(program);
-        }
+        kernels.build(code);
     }
 
     @Override
@@ -139,7 +113,7 @@ public final class OpenClDevice implements Device {
 
     @Override
     public void launch(Launch launch, List<Buffer> operands, LongConsumer nanos) {
-        long kernel = requireNonNull(kernels.get(launch.code()), "the kernel is not built");
+        long kernel = kernels.handle(launch.code());
         int index = 0;
         for (int i = 0; i < launch.arguments().size(); i++) {
             Object argument = launch.arguments().get(i);
@@ -223,6 +197,7 @@ public final class OpenClDevice implements Device {
     @Override
     public void releaseKernels() {
         aparapi.release();
+        kernels.trim(BuiltKernels.HELD_MAX);
     }
 
     @Override
@@ -230,7 +205,7 @@ public final class OpenClDevice implements Device {
         aparapi.release();
         staging.close();
         CL10.clFinish(queue);
-        kernels.values().forEach(CL10::clReleaseKernel);
+        kernels.close();
         CL10.clReleaseCommandQueue(queue);
         CL10.clReleaseContext(context);
     }

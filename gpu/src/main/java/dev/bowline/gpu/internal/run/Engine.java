@@ -51,7 +51,7 @@ public final class Engine implements AutoCloseable {
 
     /** It keeps {@code deviceBytes} at what it holds on the device, for other threads to read. */
     public Engine(GraphSettings settings, AtomicLong deviceBytes) {
-        this(settings, DeviceInfo::all, info -> new OpenClDevice(info, deviceBytes));
+        this(settings, DeviceInfo::all, info -> new OpenClDevice(info, deviceBytes, settings.kernelCache()));
     }
 
     public Engine(GraphSettings settings, Supplier<List<DeviceInfo>> devices, Function<DeviceInfo, Device> opener) {
