@@ -1,15 +1,15 @@
 package dev.bowline.files;
 
 import dev.bowline.gpu.Box;
+import dev.bowline.gpu.CellBuffer;
+import dev.bowline.gpu.DType;
 import dev.bowline.gpu.GraphException;
-import dev.bowline.gpu.Grid;
 import dev.bowline.gpu.Kind;
-import dev.bowline.gpu.Matrix;
 import dev.bowline.gpu.Points;
 import dev.bowline.gpu.Shape;
 import dev.bowline.gpu.Value;
+import java.math.BigDecimal;
 import java.nio.DoubleBuffer;
-import java.nio.FloatBuffer;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -21,6 +21,9 @@ final class CsvValues {
     private final DataRows table;
     private final Numerals numerals;
 
+    /** The line of the first whole number that was altered, once there is one. */
+    private long alteredLine;
+
     private CsvValues(DataRows table, IntPredicate columns) {
         this.table = table;
         DelimitedText text = table.text();
@@ -29,16 +32,24 @@ final class CsvValues {
 
     /** {@code admit} is shown the value's shape before it is read, and may refuse it. */
     static Value read(
-            Object name, DelimitedText.Source source, Kind kind, TableSettings settings, Consumer<Shape> admit) {
+            Object name,
+            DelimitedText.Source source,
+            Kind kind,
+            DType dtype,
+            TableSettings settings,
+            Consumer<Shape> admit) {
         DelimitedText text = DelimitedText.open(name, source, settings, start -> true);
         if (kind == Kind.POINTS) {
             return points(text, admit);
         }
         NumberBlock block = NumberBlock.find(text, Header.candidates(text), kind == Kind.MATRIX);
         int rows = (int) Math.min(block.rows(), Integer.MAX_VALUE);
-        admit.accept(kind == Kind.GRID ? Shape.grid(block.columns(), rows, null) : Shape.matrix(rows, block.columns()));
-        float[] cells = new CsvValues(block.table(), column -> column >= block.firstColumn()).cells(block, kind);
-        return kind == Kind.GRID ? Grid.of(block.columns(), rows, cells) : Matrix.of(rows, block.columns(), cells);
+        Shape shape = (kind == Kind.GRID
+                        ? Shape.grid(block.columns(), rows, null)
+                        : Shape.matrix(rows, block.columns()))
+                .as(dtype);
+        admit.accept(shape);
+        return new CsvValues(block.table(), column -> column >= block.firstColumn()).cells(shape, block.firstColumn());
     }
 
     private static Points points(DelimitedText text, Consumer<Shape> admit) {
@@ -137,39 +148,61 @@ final class CsvValues {
         return number;
     }
 
-    private float[] cells(NumberBlock block, Kind kind) {
-        FloatBuffer cells = FloatBuffer.allocate((int) block.rows() * block.columns());
+    private Value cells(Shape shape, int firstColumn) {
+        CellBuffer cells = new CellBuffer(shape, index -> "column " + (firstColumn + index % shape.columns() + 1));
         table.forEach(row -> {
-            requireUnchanged(cells.hasRemaining());
+            requireUnchanged(!cells.isFull());
             if (row.gapAbove() > table.firstLine()) {
                 throw BadInput.at(
                         table.text().name(),
                         row.gapAbove(),
-                        "this row is empty, but every cell of a " + kind + " needs a number");
+                        "this row is empty, but every cell of a " + shape.kind() + " needs a number");
             }
-            for (int column = block.firstColumn(); column < table.width(); column++) {
-                cells.put(cell(row, column));
+            if (!cells.hasAltered()) {
+                alteredLine = row.line();
+            }
+            for (int column = firstColumn; column < table.width(); column++) {
+                add(row, column, shape.dtype(), cells);
             }
         });
-        requireUnchanged(!cells.hasRemaining());
-        return cells.array();
+        requireUnchanged(cells.isFull());
+        try {
+            return cells.value();
+        } catch (GraphException e) {
+            throw BadInput.at(table.text().name(), alteredLine, e.getMessage());
+        }
     }
 
-    private float cell(TableRow row, int column) {
+    private String numeral(TableRow row, int column) {
         String cell = row.cell(column).strip();
         String numeral = numerals.read(cell);
-        if (numeral == null) {
-            boolean mayBeHeader = row.line() == table.firstLine();
-            return Spellings.truth(cell).orElseThrow(() -> notANumber("column " + (column + 1), cell, mayBeHeader))
-                    ? 1
-                    : 0;
+        if (numeral != null) {
+            return numeral;
         }
-        float number = Float.parseFloat(numeral);
-        if (Float.isInfinite(number)) {
-            throw new IllegalArgumentException("column " + (column + 1) + " is " + BadInput.quote(cell)
-                    + ", which is too large for a 32-bit float");
+        boolean mayBeHeader = row.line() == table.firstLine();
+        return Spellings.truth(cell).orElseThrow(() -> notANumber("column " + (column + 1), cell, mayBeHeader))
+                ? "1"
+                : "0";
+    }
+
+    private void add(TableRow row, int column, DType dtype, CellBuffer cells) {
+        String numeral = numeral(row, column);
+        double nearest = dtype == DType.F32 ? (double) Float.parseFloat(numeral) : Double.parseDouble(numeral);
+        if (Double.isInfinite(nearest)) {
+            throw new IllegalArgumentException("column " + (column + 1) + " is "
+                    + BadInput.quote(row.cell(column).strip()) + ", which is too large for a "
+                    + Byte.SIZE * dtype.bytes() + "-bit float");
+        } else if (Math.abs(nearest) < CellBuffer.FLOAT_WHOLE_MAX) {
+            cells.add(nearest);
+        } else if (!numeral.contains("e") && !numeral.contains("E")) {
+            cells.add(new BigDecimal(numeral));
+        } else {
+            BigDecimal written = new BigDecimal(numeral);
+            // 1.2345679E9 is how a float is written, and claims no more digits than the float has. 1.70000005E9 does.
+            boolean keepsItsDigits =
+                    written.subtract(new BigDecimal(nearest)).abs().compareTo(written.ulp()) < 0;
+            cells.add(keepsItsDigits ? nearest : Double.parseDouble(numeral));
         }
-        return number;
     }
 
     private static IllegalArgumentException notANumber(String place, String cell, boolean mayBeHeader) {

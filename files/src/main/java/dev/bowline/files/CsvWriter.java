@@ -1,10 +1,12 @@
 package dev.bowline.files;
 
+import dev.bowline.gpu.DType;
 import dev.bowline.gpu.Kind;
 import dev.bowline.gpu.Shape;
 import dev.bowline.gpu.Value;
 import java.io.IOException;
 import java.io.Writer;
+import java.math.BigDecimal;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -24,8 +26,7 @@ final class CsvWriter {
         boolean counts = header.isEmpty() && IntStream.range(0, shape.columns()).allMatch(i -> value.get(0, i) == i);
         for (int row = 0; row < shape.rows(); row++) {
             for (int column = 0; column < shape.columns(); column++) {
-                double number = value.get(row, column);
-                String digits = header.isEmpty() ? Float.toString((float) number) : Double.toString(number);
+                String digits = digits(value.get(row, column), shape.dtype());
                 out.write(
                         digits.endsWith(".0") && !(row == 0 && counts)
                                 ? digits.substring(0, digits.length() - 2)
@@ -33,6 +34,16 @@ final class CsvWriter {
                 out.write(column == shape.columns() - 1 ? '\n' : ',');
             }
         }
+    }
+
+    /** A double such as 1700000100 is written in full, or it could be read as a float that has lost its last digits. */
+    private static String digits(double number, DType dtype) {
+        if (dtype == DType.F32) {
+            return Float.toString((float) number);
+        }
+        return Math.abs(number) >= 1e7 && Math.abs(number) <= 0x1p53
+                ? BigDecimal.valueOf(number).toPlainString()
+                : Double.toString(number);
     }
 
     private static String text(String name) {

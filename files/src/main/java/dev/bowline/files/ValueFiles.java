@@ -1,6 +1,7 @@
 package dev.bowline.files;
 
 import dev.bowline.core.HeapShare;
+import dev.bowline.gpu.DType;
 import dev.bowline.gpu.GraphException;
 import dev.bowline.gpu.Kind;
 import dev.bowline.gpu.Shape;
@@ -27,13 +28,18 @@ public final class ValueFiles {
 
     private ValueFiles() {}
 
-    /** Reads {@code .npy} if the name says so, and CSV otherwise. A file that is unfit is {@link BadInput}. */
+    /** Reads cells as {@code f32}. */
     public static Value read(Path path, Kind kind, TableSettings settings) {
+        return read(path, kind, DType.F32, settings);
+    }
+
+    /** Reads {@code .npy} if the name says so, and CSV otherwise. A file that is unfit is {@link BadInput}. */
+    public static Value read(Path path, Kind kind, DType dtype, TableSettings settings) {
         Consumer<Shape> admit = within(Runtime.getRuntime().maxMemory() / 4 * 3);
         try (InputFile file = InputFile.of(path.toString())) {
             return isNpy(path)
-                    ? npy(map(file), kind, admit)
-                    : CsvValues.read(path, () -> Files.newInputStream(file.file()), kind, settings, admit);
+                    ? npy(map(file), kind, dtype, admit)
+                    : CsvValues.read(path, () -> Files.newInputStream(file.file()), kind, dtype, settings, admit);
         } catch (GraphException e) {
             throw BadInput.at(path, 0, e.getMessage());
         } catch (IOException e) {
@@ -41,18 +47,19 @@ public final class ValueFiles {
         }
     }
 
-    /** As the other {@code read}, for an upload, which gets less of the heap. */
+    /** Reads cells as {@code f32} from an upload, which gets less of the heap. */
     public static Value read(Object name, byte[] content, Kind kind, TableSettings settings) {
-        return read(name, content, kind, settings, shape -> {});
+        return read(name, content, kind, DType.F32, settings, shape -> {});
     }
 
     /** {@code check} is shown the shape before the numbers are read, and may throw. */
-    public static Value read(Object name, byte[] content, Kind kind, TableSettings settings, Consumer<Shape> check) {
+    public static Value read(
+            Object name, byte[] content, Kind kind, DType dtype, TableSettings settings, Consumer<Shape> check) {
         Consumer<Shape> admit = check.andThen(within(HeapShare.BODIES.bytes()));
         try {
             return isNpy(name)
-                    ? npy(ByteBuffer.wrap(content), kind, admit)
-                    : CsvValues.read(name, () -> new ByteArrayInputStream(content), kind, settings, admit);
+                    ? npy(ByteBuffer.wrap(content), kind, dtype, admit)
+                    : CsvValues.read(name, () -> new ByteArrayInputStream(content), kind, dtype, settings, admit);
         } catch (GraphException e) {
             throw BadInput.at(name, 0, e.getMessage());
         }
@@ -71,16 +78,16 @@ public final class ValueFiles {
         }
     }
 
-    private static Value npy(ByteBuffer file, Kind kind, Consumer<Shape> admit) {
-        admit.accept(Npy.shape(file, kind));
-        return Npy.read(file, kind);
+    private static Value npy(ByteBuffer file, Kind kind, DType dtype, Consumer<Shape> admit) {
+        admit.accept(Npy.shape(file, kind, dtype));
+        return Npy.read(file, kind, dtype);
     }
 
     /** Refuses a value by its shape, before it is read. It is held twice for a moment, and points first as doubles. */
     static Consumer<Shape> within(long bytesMax) {
         return shape -> {
-            long bytes =
-                    (long) shape.length() * (Float.BYTES + (shape.kind() == Kind.POINTS ? Double.BYTES : Float.BYTES));
+            long bytes = (long) shape.length()
+                    * (shape.dtype().bytes() + (shape.hasDoubleCells() ? Double.BYTES : Float.BYTES));
             if (shape.rows() == 0) {
                 throw new GraphException("it has no rows of data");
             } else if (bytes > bytesMax) {

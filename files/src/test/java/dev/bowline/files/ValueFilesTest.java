@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.bowline.gpu.DType;
 import dev.bowline.gpu.Grid;
 import dev.bowline.gpu.Kind;
 import dev.bowline.gpu.Matrix;
@@ -13,6 +14,7 @@ import dev.bowline.gpu.io.Npy;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -107,6 +109,15 @@ class ValueFilesTest {
             GRID   ¦ 1,234;2~3;4          ¦ in.csv:1: '1,234' can be read in two ways
             GRID   ¦ a,b                  ¦ in.csv: it has no rows of numbers
             GRID   ¦ PK\3\4~              ¦ in.csv: it is a zip archive, as .npz
+            GRID   ¦ 5~1700000050~1700000051 ¦ in.csv:2: column 1 is 1700000050, which f32 would round to 1700000000; give the input the dtype f64
+            GRID   ¦ ,a,b~r,0.5,-16777217.0 ¦ in.csv:2: column 3 is -16777217, which f32 would round to -16777216
+            GRID   ¦ 1.700.000.050;0,5    ¦ in.csv:1: column 1 is 1700000050, which f32
+            GRID   ¦ 1700010000           ¦ in.csv:1: column 1 is 1700010000, which f32
+            GRID   ¦ 1.70000005E9         ¦ in.csv:1: column 1 is 1700000050, which f32
+            GRID   ¦ 1.700000100000000000e+09 ¦ in.csv:1: column 1 is 1700000100, which f32
+            GRID   ¦ 1700000050000000000  ¦ in.csv:1: column 1 is 1700000050000000000, which f32
+            GRID   ¦ 1700000050000000001  ¦ in.csv:1: column 1 is 1700000050000000001, which f32 would round to 1700000007681212416; no dtype
+            GRID   ¦ 1e999999999          ¦ in.csv:1: column 1 is '1e999999999', which is too large for a 32-bit float
             POINTS ¦ x,y                  ¦ in.csv: it has no rows of data
             POINTS ¦ lat,lon~51,7         ¦ in.csv:1: points need a header with the columns x and y
             POINTS ¦ # lat,lon~51,7       ¦ in.csv:1: points need a header with the columns x and y
@@ -121,6 +132,35 @@ class ValueFilesTest {
         assertThatThrownBy(() -> read(file, kind, null))
                 .isInstanceOf(BadInput.class)
                 .hasMessageStartingWith(message);
+    }
+
+    @Test
+    void anyFloatsOrDoublesAreWrittenSoThatTheyAreReadBack() throws IOException {
+        Random random = new Random(1);
+        float[] floats = new float[4000];
+        double[] doubles = new double[floats.length];
+        for (int i = 0; i < floats.length; i++) {
+            floats[i] = (float) Math.scalb(i < 200 ? 1 : random.nextGaussian(), i % 200 - 80);
+            doubles[i] = Math.scalb(random.nextGaussian(), i % 2 == 0 ? i % 70 : random.nextInt(-1080, 1020));
+        }
+
+        for (Value value : new Value[] {Grid.of(40, 100, floats), Grid.of(40, 100, doubles)}) {
+            assertThat(read(csv(value), value.shape().dtype())).isEqualTo(value);
+        }
+    }
+
+    @Test
+    void wholeDoublesAreWrittenInFullSoThatFloatsRefuseThem() throws IOException {
+        byte[] file = csv(Grid.of(2, 1, new double[] {1_700_000_100, 1_700_000_100.5}));
+
+        assertThat(file).asString(ISO_8859_1).isEqualTo("1700000100,1700000100.5\n");
+        assertThatThrownBy(() -> read(file, DType.F32)).hasMessageContaining("dtype f64");
+    }
+
+    @Test
+    void numbersThatClaimNoMoreDigitsThanAFloatHasAreReadAsFloats() {
+        assertThat(read("1.2345679E9,1e11,1700000000,123456789.5,6.022140760000000000e+23", Kind.GRID, null))
+                .isEqualTo(Grid.of(5, 1, new float[] {1.2345679E9f, 1e11f, 1.7e9f, 123456789.5f, 6.02214076e23f}));
     }
 
     @Test
@@ -139,9 +179,20 @@ class ValueFilesTest {
                         "in.csv",
                         () -> new ByteArrayInputStream(file),
                         Kind.GRID,
+                        DType.F32,
                         TableSettings.NONE,
                         ValueFiles.within(3000)))
                 .hasMessageContaining("a grid of 2 × 200, which takes 3.1 KiB to read, but the heap allows 2.9 KiB");
+    }
+
+    private static byte[] csv(Value value) throws IOException {
+        ByteArrayOutputStream file = new ByteArrayOutputStream();
+        ValueFiles.write(value, "csv", "", file);
+        return file.toByteArray();
+    }
+
+    private static Value read(byte[] file, DType dtype) {
+        return ValueFiles.read("in.csv", file, Kind.GRID, dtype, TableSettings.NONE, shape -> {});
     }
 
     private static Value read(String file, Kind kind, String setting) {

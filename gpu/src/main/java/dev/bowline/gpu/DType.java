@@ -13,6 +13,11 @@ public enum DType {
     /** A float keeps any number of this many digits. */
     private static final int ROUND_DIGITS = 6;
 
+    /** What one number takes. */
+    public int bytes() {
+        return this == F32 ? Float.BYTES : Double.BYTES;
+    }
+
     /**
      * Whether this is a whole number that would be stored as another, as a count or a time in seconds may be. A round
      * number such as 1e11 stands for a size and not a count, and so does whatever is past 2⁵³.

@@ -93,7 +93,9 @@ final class GraphService {
             try {
                 Json given = Scope.ofRequest(request.key(), request.data()).evaluate(input.getValue());
                 bound = bound.bind(
-                        field.node(), ValueJson.read(given, field.shape().kind(), blobs));
+                        field.node(),
+                        ValueJson.read(
+                                given, field.shape().kind(), field.shape().dtype(), blobs));
             } catch (IllegalArgumentException e) {
                 throw new GraphException(field.node(), String.valueOf(e.getMessage()), e);
             }

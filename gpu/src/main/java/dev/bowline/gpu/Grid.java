@@ -1,6 +1,5 @@
 package dev.bowline.gpu;
 
-import dev.bowline.gpu.internal.CellBuffer;
 import dev.bowline.gpu.internal.Tensor;
 
 /** A raster of floats or doubles, row by row from the top. */

@@ -2,7 +2,6 @@ package dev.bowline.gpu;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.bowline.gpu.internal.CellBuffer;
 import dev.bowline.gpu.internal.NameLookup;
 import dev.bowline.gpu.internal.Tensor;
 import dev.bowline.gpu.internal.graph.Node;

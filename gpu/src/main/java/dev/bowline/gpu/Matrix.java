@@ -1,6 +1,5 @@
 package dev.bowline.gpu;
 
-import dev.bowline.gpu.internal.CellBuffer;
 import dev.bowline.gpu.internal.Tensor;
 
 /** A matrix of floats or doubles, row by row. */

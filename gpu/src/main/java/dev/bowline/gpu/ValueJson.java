@@ -8,7 +8,6 @@ import dev.bowline.core.json.JsonNull;
 import dev.bowline.core.json.JsonNumber;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.core.json.JsonString;
-import dev.bowline.gpu.internal.Tensor;
 import dev.bowline.gpu.io.Npy;
 import java.util.Locale;
 import java.util.stream.IntStream;
@@ -38,7 +37,8 @@ final class ValueJson {
             case MATRIX -> json.put("rows", shape.rows()).put("columns", shape.columns());
             default -> json.put("rows", shape.rows()).put("columns", JsonArray.copyOf(shape.names()));
         }
-        return json.build();
+        return json.putIfPresent("dtype", shape.hasDoubleCells() ? DType.F64.toString() : null)
+                .build();
     }
 
     static JsonObject reference(String digest, String kind) {
@@ -76,10 +76,10 @@ final class ValueJson {
                 : JsonNumber.of(number);
     }
 
-    /** Reads a list of points, a list of rows, or a reference to a blob. */
-    static Value read(Json json, Kind kind, BlobStore blobs) {
+    /** Reads a list of points, a list of rows, or a reference to a blob. Cells get the dtype. */
+    static Value read(Json json, Kind kind, DType dtype, BlobStore blobs) {
         if (json instanceof JsonArray list) {
-            return kind == Kind.POINTS ? readPoints(list) : readRows(list, kind);
+            return kind == Kind.POINTS ? readPoints(list) : readRows(list, kind, dtype);
         }
         if (!(json.path("blob") instanceof JsonString digest)) {
             throw new GraphException("it takes a list of " + (kind == Kind.POINTS ? "{x, y}" : "rows")
@@ -88,7 +88,7 @@ final class ValueJson {
         if (json.path("kind") instanceof JsonString held && !held.value().equals(kind.toString())) {
             throw new GraphException("it takes " + kind + ", but the blob's kind is " + held.value());
         }
-        Value value = Npy.read(blobs.get(digest.value()), kind);
+        Value value = Npy.read(blobs.get(digest.value()), kind, dtype);
         if (value instanceof Grid grid && !json.path("bbox").isNull()) {
             Box box = readBox(json.path("bbox"));
             return box.equals(grid.box()) ? grid : grid.in(box);
@@ -119,10 +119,11 @@ final class ValueJson {
         return found.asDouble();
     }
 
-    private static Value readRows(JsonArray rows, Kind kind) {
+    private static Value readRows(JsonArray rows, Kind kind, DType dtype) {
         int columns = !rows.isEmpty() && rows.get(0) instanceof JsonArray first ? first.size() : 0;
         // The rows may all be one list, and so take far less than the grid will, which copies its cells.
-        if (2L * Float.BYTES * rows.size() * columns > HeapShare.GRAPHS.atMost(2L * Float.BYTES * Shape.CELLS_MAX)) {
+        long bytesEach = 2L * dtype.bytes();
+        if (bytesEach * rows.size() * columns > HeapShare.GRAPHS.atMost(bytesEach * Shape.CELLS_MAX)) {
             throw new GraphException(
                     rows.size() + " rows of " + columns + " numbers are more than a graph may hold in this heap");
         }
@@ -133,14 +134,9 @@ final class ValueJson {
                 throw new GraphException("row " + (row + 1) + " must be a list of numbers, as long as the first");
             }
         }
-        float[] numbers = new float[rows.size() * columns];
-        for (int i = 0; i < numbers.length; i++) {
-            Json number = rows.get(i / columns).asArray().get(i % columns);
-            numbers[i] = (float) number.asDouble();
-            if (Float.isInfinite(numbers[i])) {
-                throw Tensor.tooLarge(number, i, columns);
-            }
-        }
-        return kind == Kind.GRID ? Grid.of(columns, rows.size(), numbers) : Matrix.of(rows.size(), columns, numbers);
+        Shape shape = kind == Kind.GRID ? Shape.grid(columns, rows.size(), null) : Shape.matrix(rows.size(), columns);
+        CellBuffer cells = new CellBuffer(shape.as(dtype));
+        rows.forEach(row -> row.asArray().forEach(number -> cells.add(number.asDecimal())));
+        return cells.value();
     }
 }

@@ -195,6 +195,41 @@ class GraphControllerTest {
     }
 
     @Test
+    void aWholeNumberThatNoFloatHoldsNeedsTheDtypeF64() {
+        for (String time : List.of("1700000100", "1.7000001e9")) {
+            assertThat(answer(request(counter(1), JsonObject.of("step", Json.parse(time)), JsonObject.EMPTY))
+                            .toString())
+                    .contains(
+                            "node 'step': row 1, column 1 is 1700000100, which f32 would round to 1700000128",
+                            "dtype f64");
+        }
+    }
+
+    @Test
+    void doublesKeepEveryDigitThroughInputsBlobsAndState() {
+        Graph graph = new Graph();
+        Field times = graph.input("times", Kind.GRID, DType.F64);
+        Field before = graph.feedback(times);
+        before.close(times);
+        graph.node("range", "statistics", Map.of("in", before), Map.of());
+        JsonObject service = service(
+                graph,
+                "{\"inputs\": {\"times\": \"times\"}, \"outputs\": {\"times\": \"times\", \"range\": \"range\"}}");
+
+        JsonObject first = result(
+                        request(service, JsonObject.of("times", Json.parse("[[1700000050, 0.1]]")), JsonObject.EMPTY))
+                .asObject();
+        Json fromBlob = result(request(service, first, JsonObject.EMPTY));
+        Json fromState = result(request(service, JsonObject.of("times", Json.parse("[[0, 0]]")), first));
+
+        assertThat(first.path("times").path("dtype").asString()).isEqualTo("f64");
+        assertThat(List.of(first, fromBlob, fromState)).allSatisfy(result -> {
+            assertThat(result.path("range").path("max").asLong()).isEqualTo(1_700_000_050);
+            assertThat(result.path("range").path("min").asDouble()).isEqualTo(0.1);
+        });
+    }
+
+    @Test
     void aDeviceThatIsNotThereIsADefectOfTheHost() {
         start("gpu");
 

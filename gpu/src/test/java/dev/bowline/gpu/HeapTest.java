@@ -79,7 +79,7 @@ class HeapTest {
         JsonArray row = JsonArray.copyOf(Collections.nCopies(50_000, JsonNumber.of(1)));
         JsonArray rows = JsonArray.copyOf(Collections.nCopies(50_000, row));
 
-        assertThatThrownBy(() -> ValueJson.read(rows, Kind.MATRIX, null))
+        assertThatThrownBy(() -> ValueJson.read(rows, Kind.MATRIX, DType.F32, null))
                 .hasMessageStartingWith("50000 rows of 50000 numbers are more than");
     }
 

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.Base64;
 import java.util.List;
 import java.util.zip.CRC32;
 import org.junit.jupiter.api.Test;
@@ -31,6 +32,22 @@ class StateFormatTest {
                     .isInstanceOf(GraphException.class)
                     .hasMessageStartingWith("the saved state is damaged: ");
         }
+    }
+
+    @Test
+    void aGridOfFloatsIsSavedAsTheFirstReleaseSavedIt() {
+        byte[] released = Base64.getMimeDecoder().decode("""
+                Qk9XTElORS1TVEFURQoBAAAAbgAAAHsidGljayI6Mywibm9kZXMiOnsiZmVlZGJhY2sxIjpbeyJr
+                aW5kIjoiR1JJRCIsInJvd3MiOjEsImNvbHVtbnMiOjIsIm9yaWdpblgiOjAuMCwib3JpZ2luWSI6
+                MC4wLCJuYW1lcyI6W119XX19zczMPQYsk07yBR9Q
+                """);
+        Graph graph = new Graph();
+        Field held = graph.feedback(graph.grid(2, 1, new float[2]));
+        held.close(held);
+        State state = State.restore(released);
+
+        assertThat(state.save()).isEqualTo(released);
+        assertThat(Way.CPU.executor().<Grid>advance(held, 1, state).toArray()).containsExactly(0.1f, 1.2345679E9f);
     }
 
     private static byte[] changed(String sound, String damaged) {

@@ -14,6 +14,7 @@ import dev.bowline.files.GraphSource;
 import dev.bowline.files.JsonFields;
 import dev.bowline.files.TableSettings;
 import dev.bowline.files.ValueFiles;
+import dev.bowline.gpu.DType;
 import dev.bowline.gpu.Field;
 import dev.bowline.gpu.Graph;
 import dev.bowline.gpu.GraphException;
@@ -127,14 +128,15 @@ final class ComposerApi extends AllDirectives {
     private HttpResponse upload(ApiRequest request) {
         String name = request.query("name").orElse("upload.csv");
         Kind kind = Previews.inputKind(request.query("kind").orElse("points"));
+        DType dtype = Previews.dtype(request.query("dtype").orElse("f32"));
         TableSettings table = ApiRequest.read(request, "", given -> TableSettings.from(given::query));
-        return on.responses().json(upload(name, request.bytes(), kind, table));
+        return on.responses().json(upload(name, request.bytes(), kind, dtype, table));
     }
 
-    private JsonObject upload(String name, byte[] content, Kind kind, TableSettings table) {
-        Value value =
-                ValueFiles.read(name, content, kind, table, shape -> requireFit(413, name, bytes(shape), PART_BYTES));
-        String id = kind + "-" + Bytes.digest((Bytes.digest(content) + table).getBytes(UTF_8));
+    private JsonObject upload(String name, byte[] content, Kind kind, DType dtype, TableSettings table) {
+        Value value = ValueFiles.read(
+                name, content, kind, dtype, table, shape -> requireFit(413, name, bytes(shape), PART_BYTES));
+        String id = kind + "-" + Bytes.digest((Bytes.digest(content) + dtype + table).getBytes(UTF_8));
         return Previews.shape(value.shape()).with("name", name).with("upload", uploads.put(id, value));
     }
 
@@ -198,7 +200,13 @@ final class ComposerApi extends AllDirectives {
             if (upload == null) {
                 throw new GraphException(input, "it is an input, and has no data yet", null);
             }
-            job = job.bind(input, uploads.get(upload));
+            Value value = uploads.get(upload);
+            if (field.graph().field(input).shape().hasDoubleCells()
+                    && value.shape().dtype() == DType.F32) {
+                throw new GraphException(
+                        input, "its dtype is f64, but its file was read as f32; upload it again as f64", null);
+            }
+            job = job.bind(input, value);
         }
         return job;
     }
@@ -246,8 +254,15 @@ final class ComposerApi extends AllDirectives {
             Path data = example.data().get();
             byte[] content = Bytes.read(data, settings.limit("upload-bytes"));
             String id = unbound.keySet().iterator().next();
-            Kind kind = requireNonNull(unbound.get(id)).shape().kind();
-            inputs.put(id, upload(String.valueOf(data.getFileName()), content, kind, TableSettings.NONE));
+            Shape shape = requireNonNull(unbound.get(id)).shape();
+            inputs.put(
+                    id,
+                    upload(
+                            String.valueOf(data.getFileName()),
+                            content,
+                            shape.kind(),
+                            shape.dtype(),
+                            TableSettings.NONE));
         }
         return JsonObject.of("graph", file, "inputs", inputs.build());
     }
@@ -262,11 +277,7 @@ final class ComposerApi extends AllDirectives {
     }
 
     private static long bytes(Shape shape) {
-        return (long) shape.length() * bytesPerNumber(shape.kind());
-    }
-
-    private static int bytesPerNumber(Kind kind) {
-        return kind == Kind.GRID || kind == Kind.MATRIX ? Float.BYTES : Double.BYTES;
+        return (long) shape.length() * shape.dtype().bytes();
     }
 
     private static void requireFit(int status, String what, long bytes, long bytesMax) {

@@ -7,6 +7,7 @@ import dev.bowline.core.json.JsonNull;
 import dev.bowline.core.json.JsonNumber;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.gpu.Box;
+import dev.bowline.gpu.DType;
 import dev.bowline.gpu.Grid;
 import dev.bowline.gpu.Kind;
 import dev.bowline.gpu.Shape;
@@ -101,21 +102,29 @@ final class Previews {
         int columns = value.shape().columns();
         int height = Math.min(rows, SIDE_MAX);
         int width = Math.min(columns, SIDE_MAX);
-        float[] cells = new float[width * height];
-        Arrays.fill(cells, Float.NEGATIVE_INFINITY);
+        double[] cells = new double[width * height];
+        Arrays.fill(cells, Double.NEGATIVE_INFINITY);
         DoubleSummaryStatistics all = new DoubleSummaryStatistics();
         for (int row = 0; row < rows; row++) {
             int start = (int) ((long) row * height / rows) * width;
             for (int column = 0; column < columns; column++) {
                 double cell = value.get(row, column);
                 int at = start + (int) ((long) column * width / columns);
-                cells[at] = Math.max(cells[at], (float) cell);
+                cells[at] = Math.max(cells[at], cell);
                 all.accept(cell);
             }
         }
-        ByteBuffer bytes = ByteBuffer.allocate(cells.length * Float.BYTES).order(ByteOrder.LITTLE_ENDIAN);
-        bytes.asFloatBuffer().put(cells);
-        return view.put("width", width)
+        DType dtype = value.shape().dtype();
+        ByteBuffer bytes = ByteBuffer.allocate(cells.length * dtype.bytes()).order(ByteOrder.LITTLE_ENDIAN);
+        for (double cell : cells) {
+            if (dtype == DType.F32) {
+                bytes.putFloat((float) cell);
+            } else {
+                bytes.putDouble(cell);
+            }
+        }
+        return view.put("dtype", dtype.toString())
+                .put("width", width)
                 .put("height", height)
                 .put("min", number(all.getMin()))
                 .put("mean", number(all.getAverage()))
@@ -131,9 +140,16 @@ final class Previews {
                 .orElseThrow(() -> new HttpError(400, "the kind must be points, grid or matrix, but is " + name));
     }
 
+    static DType dtype(String name) {
+        return Stream.of(DType.values())
+                .filter(dtype -> dtype.toString().equals(name))
+                .findFirst()
+                .orElseThrow(() -> new HttpError(400, "the dtype must be f32 or f64, but is " + name));
+    }
+
     /** A picture of an array that is stored as {@code .npy}. */
     static byte[] png(byte[] array, String kind, Optional<String> bbox) {
-        Value value = Npy.read(array, inputKind(kind));
+        Value value = Npy.read(array, inputKind(kind), Npy.dtype(array));
         Optional<Box> box = bbox.map(Previews::box);
         return Pictures.png(value instanceof Grid grid && box.isPresent() ? grid.in(box.get()) : value, "");
     }

@@ -26,9 +26,12 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.Socket;
 import java.net.http.HttpRequest;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Base64;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -420,6 +423,32 @@ class ApiTest {
         assertThat(server.get("/api/composer/graphs/mine").json())
                 .isEqualTo(Graph.fromJson(Json.parse(HOTSPOTS)).toJson());
         server.put("/api/composer/graphs/mine", HOTSPOTS, "If-None-Match", "*").isRefused(412, "already");
+    }
+
+    @Test
+    void anUploadIsReadByItsDtypeAndDoublesKeepEveryDigit() {
+        String run =
+                "{'graph': {'version': 1, 'nodes': [{'id': 't', 'op': 'input', 'params': {'kind': 'grid', 'dtype': 'f64'}}]},"
+                        + " 'field': 't', 'inputs': {'t': %s}}";
+        String times = "1700000050,0.1\n";
+        server.post("/api/composer/uploads?kind=grid", times).isRefused(422, "dtype f64");
+        server.post("/api/composer/uploads?kind=grid&dtype=f16", times).isRefused(400, "f32 or f64");
+        Json floats =
+                server.post("/api/composer/uploads?kind=grid", "0.1").json().path("upload");
+        server.post("/api/composer/runs", run.formatted(floats)).isRefused(422, "upload it again");
+
+        Json doubles = server.post("/api/composer/uploads?kind=grid&dtype=f64", times)
+                .json()
+                .path("upload");
+        JsonObject ran =
+                server.post("/api/composer/runs", run.formatted(doubles)).json();
+
+        assertThat(server.get("/api/composer/runs/" + ran.text("run") + "/csv").body())
+                .isEqualTo(times);
+        byte[] shown =
+                Base64.getDecoder().decode(ran.path("value").path("cells").asString());
+        assertThat(ByteBuffer.wrap(shown).order(ByteOrder.LITTLE_ENDIAN).getDouble())
+                .isEqualTo(1_700_000_050.0);
     }
 
     @Test

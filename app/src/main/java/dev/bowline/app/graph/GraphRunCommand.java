@@ -13,8 +13,8 @@ import dev.bowline.gpu.GraphException;
 import dev.bowline.gpu.GraphExecutor;
 import dev.bowline.gpu.GraphSettings;
 import dev.bowline.gpu.Job;
-import dev.bowline.gpu.Kind;
 import dev.bowline.gpu.Result;
+import dev.bowline.gpu.Shape;
 import dev.bowline.gpu.State;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -189,8 +189,10 @@ final class GraphRunCommand implements Callable<Integer> {
             }
         }
         for (Map.Entry<String, Path> binding : bindings.entrySet()) {
-            Kind kind = graph.field(binding.getKey()).shape().kind();
-            job = job.bind(binding.getKey(), ValueFiles.read(binding.getValue(), kind, table.settings()));
+            Shape shape = graph.field(binding.getKey()).shape();
+            job = job.bind(
+                    binding.getKey(),
+                    ValueFiles.read(binding.getValue(), shape.kind(), shape.dtype(), table.settings()));
         }
         return job;
     }

@@ -2,6 +2,7 @@ package dev.bowline.fuzz;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.bowline.gpu.DType;
 import dev.bowline.config.Programme;
 import dev.bowline.config.ProgrammeException;
 import dev.bowline.core.internal.Durations;
@@ -47,7 +48,7 @@ final class TextTargets {
     /** The input's length chooses what it is read as. */
     private static void values(String name, byte[] file) {
         List<Kind> kinds = List.of(Kind.POINTS, Kind.GRID, Kind.MATRIX);
-        ValueFiles.read(name, file, kinds.get(file.length % kinds.size()), TableSettings.NONE);
+        ValueFiles.read(name, file, kinds.get(file.length % kinds.size()), DType.values()[file.length % 2], TableSettings.NONE, shape -> {});
     }
 
     private static Stream<byte[]> points() {

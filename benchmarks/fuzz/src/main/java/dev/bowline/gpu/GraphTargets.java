@@ -57,7 +57,8 @@ public final class GraphTargets {
 
     private static void value(Json json) {
         List<Kind> kinds = List.of(Kind.POINTS, Kind.GRID, Kind.MATRIX);
-        ValueJson.read(json, kinds.get(json.toString().length() % kinds.size()), BLOBS);
+        int length = json.toString().length();
+        ValueJson.read(json, kinds.get(length % kinds.size()), DType.values()[length % 2], BLOBS);
     }
 
     /** With a sound checksum, so that it reaches the decoder. */

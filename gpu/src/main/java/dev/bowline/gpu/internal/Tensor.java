@@ -74,14 +74,9 @@ public final class Tensor {
         return this;
     }
 
-    static String place(int index, int columns) {
+    /** Where a number stands, in words. */
+    public static String place(int index, int columns) {
         return "row " + (index / columns + 1) + ", column " + (index % columns + 1);
-    }
-
-    /** The refusal of a finite number that would become an infinity as a float. */
-    public static GraphException tooLarge(Object number, int index, int columns) {
-        return new GraphException("row " + (index / columns + 1) + ", column " + (index % columns + 1) + " is " + number
-                + ", which is too large for a 32-bit float");
     }
 
     /** Stands for the shape and every bit of the data. */

@@ -10,9 +10,9 @@ import java.util.List;
 record Axis(double start, double end) {
     record Tick(double value, String label) {}
 
-    /** An axis over these values, widened if they are all one. */
+    /** An axis over these values, widened if they are all one, or too close to have ticks between them. */
     static Axis over(double low, double high) {
-        double pad = low < high ? 0 : Math.max(0.5, Math.abs(low) / 100);
+        double pad = high - low >= Double.MIN_NORMAL ? 0 : Math.max(0.5, Math.abs(low) / 100);
         return new Axis(low - pad, high + pad);
     }
 

@@ -1,6 +1,7 @@
 package dev.bowline.gpu.io;
 
 import dev.bowline.gpu.Box;
+import dev.bowline.gpu.GraphException;
 import dev.bowline.gpu.Kind;
 import dev.bowline.gpu.Shape;
 import dev.bowline.gpu.Value;
@@ -13,6 +14,9 @@ final class Heatmap {
     static final int MOVING = 400;
 
     private static final int SIDE_MIN = 120;
+
+    /** Past this, the sums and differences of cells could overflow. */
+    private static final double CELL_MAX = 1e300;
 
     /** Cells larger than this many pixels are drawn as squares, and smaller ones blended. */
     private static final int BLENDED_MAX = 6;
@@ -27,7 +31,10 @@ final class Heatmap {
     private final int height;
     private final int columns;
     private final int rows;
+
+    /** How far each lies from the least to the greatest, which a float can say of doubles too. */
     private final float[] cells;
+
     private double min = Double.MAX_VALUE;
     private double max = -Double.MAX_VALUE;
     private int peakRow;
@@ -45,13 +52,20 @@ final class Heatmap {
         height = (int) Math.max(SIDE_MIN, Math.round(box.height() * pixels));
         columns = Math.min(width, shape.columns());
         rows = Math.min(height, shape.rows());
-        cells = new float[rows * columns];
+        double[] averages = new double[rows * columns];
+        for (int i = 0; i < averages.length; i++) {
+            averages[i] = average(value, i / columns, i % columns);
+        }
+        if (Math.max(-min, max) > CELL_MAX) {
+            throw new GraphException("a picture shows cells of up to ±1e300, but these are from " + min + " to " + max);
+        }
+        cells = new float[averages.length];
         for (int i = 0; i < cells.length; i++) {
-            cells[i] = average(value, i / columns, i % columns);
+            cells[i] = min < max ? (float) ((averages[i] - min) / (max - min)) : 0;
         }
     }
 
-    private float average(Value value, int row, int column) {
+    private double average(Value value, int row, int column) {
         int top = (int) ((long) row * shape.rows() / rows);
         int bottom = (int) ((row + 1L) * shape.rows() / rows);
         int left = (int) ((long) column * shape.columns() / columns);
@@ -69,7 +83,7 @@ final class Heatmap {
                 }
             }
         }
-        return (float) (sum / (bottom - top) / (right - left));
+        return sum / (bottom - top) / (right - left);
     }
 
     Shape shape() {
@@ -111,7 +125,11 @@ final class Heatmap {
                 double column = (x + 0.5) * columns / width;
                 double row = (y + 0.5) * rows / height;
                 double cell = blended ? between(row - 0.5, column - 0.5) : cell((int) row, (int) column);
-                chart.image().setRGB(chart.left() + x, chart.top() + y, Colours.scale(values.fraction(cell)));
+                chart.image()
+                        .setRGB(
+                                chart.left() + x,
+                                chart.top() + y,
+                                Colours.scale(values.fraction(min + cell * (max - min))));
             }
         }
         chart.drawAxes(false);

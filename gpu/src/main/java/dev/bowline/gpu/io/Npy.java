@@ -1,13 +1,13 @@
 package dev.bowline.gpu.io;
 
+import dev.bowline.gpu.CellBuffer;
+import dev.bowline.gpu.DType;
 import dev.bowline.gpu.GraphException;
-import dev.bowline.gpu.Grid;
 import dev.bowline.gpu.Kind;
-import dev.bowline.gpu.Matrix;
 import dev.bowline.gpu.Points;
 import dev.bowline.gpu.Shape;
 import dev.bowline.gpu.Value;
-import dev.bowline.gpu.internal.Tensor;
+import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
@@ -19,15 +19,16 @@ public final class Npy {
 
     private Npy() {}
 
-    /** A grid or matrix as float32, and all else as float64. */
+    /** A grid or matrix of {@code f32} as float32, and all else as float64. */
     public static byte[] write(Value value) {
         Shape shape = value.shape();
-        boolean narrow = shape.kind() == Kind.GRID || shape.kind() == Kind.MATRIX;
-        String header = "{'descr': '<f" + (narrow ? 4 : 8) + "', 'fortran_order': False, 'shape': (" + shape.rows()
+        boolean narrow = shape.dtype() == DType.F32;
+        String header = "{'descr': '<f" + shape.dtype().bytes() + "', 'fortran_order': False, 'shape': (" + shape.rows()
                 + ", " + shape.columns() + "), }";
         int prefix = NpyHeader.MAGIC.length + 4;
         header += " ".repeat(ALIGNMENT - 1 - (prefix + header.length()) % ALIGNMENT) + "\n";
-        long size = prefix + header.length() + (long) shape.length() * (narrow ? Float.BYTES : Double.BYTES);
+        long size =
+                prefix + header.length() + (long) shape.length() * shape.dtype().bytes();
         if (size > Integer.MAX_VALUE - 8) {
             throw new GraphException(shape + " is past the limit of 2 GiB for a .npy file");
         }
@@ -48,18 +49,23 @@ public final class Npy {
 
     /**
      * Reads an array of floats, integers or booleans, in either byte order and either layout, as points, a grid or a
-     * matrix. An array of one dimension is one column.
+     * matrix whose cells have this dtype. An array of one dimension is one column.
      *
-     * @throws GraphException saying what is wrong with the bytes
+     * @throws GraphException saying what is wrong with the bytes, or which whole number the dtype would alter
      */
-    public static Value read(byte[] file, Kind kind) {
-        return read(ByteBuffer.wrap(file), kind);
+    public static Value read(byte[] file, Kind kind, DType dtype) {
+        return read(ByteBuffer.wrap(file), kind, dtype);
     }
 
-    /** As the other {@code read}, for a file that is mapped and so takes no heap. */
-    public static Value read(ByteBuffer file, Kind kind) {
+    /** Reads cells as {@code f32}. */
+    public static Value read(byte[] file, Kind kind) {
+        return read(file, kind, DType.F32);
+    }
+
+    /** As the first {@code read}, for a file that is mapped and so takes no heap. */
+    public static Value read(ByteBuffer file, Kind kind, DType dtype) {
         NpyHeader header = NpyHeader.of(file);
-        Shape shape = header.shape(kind);
+        Shape shape = header.shape(kind, dtype);
         ByteBuffer data =
                 file.slice(header.length(), file.limit() - header.length()).order(header.order());
         if (kind == Kind.POINTS) {
@@ -69,16 +75,22 @@ public final class Npy {
             Arrays.setAll(ys, row -> number(data, header, row, 1));
             return Points.of(xs, ys);
         }
-        int columns = shape.columns();
-        float[] cells = new float[shape.length()];
-        for (int i = 0; i < cells.length; i++) {
-            double number = number(data, header, i / columns, i % columns);
-            cells[i] = (float) number;
-            if (Float.isInfinite(cells[i]) && Double.isFinite(number)) {
-                throw Tensor.tooLarge(number, i, columns);
+        CellBuffer cells = new CellBuffer(shape);
+        for (int row = 0; row < shape.rows(); row++) {
+            for (int column = 0; column < shape.columns(); column++) {
+                double number = number(data, header, row, column);
+                if (header.family() == 'f' || Math.abs(number) <= CellBuffer.FLOAT_WHOLE_MAX) {
+                    cells.add(number);
+                } else {
+                    long bits = bits(data, header, row, column);
+                    cells.add(
+                            header.family() == 'u'
+                                    ? new BigDecimal(Long.toUnsignedString(bits))
+                                    : BigDecimal.valueOf(bits));
+                }
             }
         }
-        return kind == Kind.GRID ? Grid.of(columns, shape.rows(), cells) : Matrix.of(shape.rows(), columns, cells);
+        return cells.value();
     }
 
     /**
@@ -86,11 +98,18 @@ public final class Npy {
      *
      * @throws GraphException if the header is unfit, or the file is not as long as it says
      */
-    public static Shape shape(ByteBuffer file, Kind kind) {
-        return NpyHeader.of(file).shape(kind);
+    public static Shape shape(ByteBuffer file, Kind kind, DType dtype) {
+        return NpyHeader.of(file).shape(kind, dtype);
     }
 
-    private static double number(ByteBuffer data, NpyHeader header, int row, int column) {
+    /** The dtype that holds any number of the file's type best: for a file from {@link #write}, the value's own. */
+    public static DType dtype(byte[] file) {
+        NpyHeader header = NpyHeader.of(ByteBuffer.wrap(file));
+        return header.size() <= (header.family() == 'f' ? Float.BYTES : Short.BYTES) ? DType.F32 : DType.F64;
+    }
+
+    /** A number's bits, extended with its sign unless it is unsigned. */
+    private static long bits(ByteBuffer data, NpyHeader header, int row, int column) {
         int size = header.size();
         int at = size * (header.columnMajor() ? column * header.rows() + row : row * header.columns() + column);
         long bits = switch (size) {
@@ -99,10 +118,15 @@ public final class Npy {
             case 4 -> data.getInt(at);
             default -> data.getLong(at);
         };
+        return header.family() == 'u' ? bits & (-1L >>> (Long.SIZE - Byte.SIZE * size)) : bits;
+    }
+
+    private static double number(ByteBuffer data, NpyHeader header, int row, int column) {
+        long bits = bits(data, header, row, column);
         if (header.family() != 'f') {
-            return (double) bits + (header.family() == 'u' && bits < 0 ? Math.scalb(1.0, Byte.SIZE * size) : 0);
+            return (double) bits + (header.family() == 'u' && bits < 0 ? 0x1p64 : 0);
         }
-        return switch (size) {
+        return switch (header.size()) {
             case 2 -> half((int) bits);
             case 4 -> Float.intBitsToFloat((int) bits);
             default -> Double.longBitsToDouble(bits);

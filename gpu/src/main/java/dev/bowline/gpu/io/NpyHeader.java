@@ -1,5 +1,6 @@
 package dev.bowline.gpu.io;
 
+import dev.bowline.gpu.DType;
 import dev.bowline.gpu.GraphException;
 import dev.bowline.gpu.Kind;
 import dev.bowline.gpu.Shape;
@@ -78,14 +79,14 @@ record NpyHeader(int length, ByteOrder order, char family, int size, boolean col
         return new String(text, StandardCharsets.UTF_8).strip();
     }
 
-    Shape shape(Kind kind) {
+    Shape shape(Kind kind, DType dtype) {
         if (kind == Kind.POINTS && columns != 2) {
             throw new GraphException("points are an array of n × 2, but this one is " + rows + " × " + columns);
         }
         return switch (kind) {
             case POINTS -> Shape.points(rows, null, 0, 0);
-            case GRID -> Shape.grid(columns, rows, null);
-            case MATRIX -> Shape.matrix(rows, columns);
+            case GRID -> Shape.grid(columns, rows, null).as(dtype);
+            case MATRIX -> Shape.matrix(rows, columns).as(dtype);
             default -> throw new GraphException("a .npy file cannot be read as a " + kind);
         };
     }

@@ -3,6 +3,7 @@ package dev.bowline.gpu.io;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.bowline.gpu.DType;
 import dev.bowline.gpu.GraphException;
 import dev.bowline.gpu.Grid;
 import dev.bowline.gpu.Kind;
@@ -58,6 +59,10 @@ class NpyTest {
     @CsvSource(delimiter = ';', textBlock = """
             <f2; 1, 1; 007c; row 1, column 1 is Infinity, not a finite number
             >f8; 1, 1; 7e37e43c8800759c; row 1, column 1 is 1.0E300, which is too large for a 32-bit float
+            >i4; 1, 2; 6553f1006553f132; row 1, column 2 is 1700000050, which f32 would round to 1700000000
+            >u4; 1, 1; ffffffff; is 4294967295, which f32 would round to 4294967296
+            >i8; 1, 1; ffffffe8b7891800; is -100000000000, which f32 would round to -99999997952
+            >f8; 2, 1; 3fe000000000000041d954fc4c800000; row 2, column 1 is 1700000050, which f32 would round
             <c8; 1, 1; 0000000000000000; must hold float16, float32
             |O; 1, 1; 00; must hold float16, float32
             |u1; 1, 1, 1; 00; one or two dimensions
@@ -69,6 +74,27 @@ class NpyTest {
         assertThatThrownBy(() -> Npy.read(file(type, "False", shape, data), Kind.GRID))
                 .isInstanceOf(GraphException.class)
                 .hasMessageContaining(cause);
+    }
+
+    @Test
+    void doublesAreWrittenAsFloat64AndReadByTheDtypeAskedFor() {
+        Grid grid = Grid.of(2, 1, new double[] {0.1, 1_700_000_050.25});
+        byte[] file = Npy.write(grid);
+
+        assertThat(new String(file, StandardCharsets.US_ASCII)).contains("'descr': '<f8'");
+        assertThat(Npy.read(file, Kind.GRID, Npy.dtype(file))).isEqualTo(grid);
+        assertThat(Npy.read(file, Kind.GRID)).isEqualTo(Grid.of(2, 1, new float[] {0.1f, 1.7e9f}));
+    }
+
+    @Test
+    void integersThatNoDoubleHoldsAreRefusedToo() {
+        assertThat(Npy.read(file(">i8", "False", "1, 1", "0020000000000002"), Kind.GRID, DType.F64)
+                        .get(0, 0))
+                .isEqualTo(0x1p53 + 2);
+        assertThatThrownBy(() -> Npy.read(file(">i8", "False", "1, 1", "0020000000000001"), Kind.GRID, DType.F64))
+                .hasMessageContaining("is 9007199254740993, which f64 would round to 9007199254740992; no dtype");
+        assertThatThrownBy(() -> Npy.read(file(">u8", "False", "1, 1", "ffffffffffffffff"), Kind.GRID, DType.F64))
+                .hasMessageContaining("is 18446744073709551615, which f64");
     }
 
     @Test

@@ -37,6 +37,17 @@ class PicturesTest {
     }
 
     @Test
+    void doublesAreToldApartHoweverLargeTheirOffset() throws IOException {
+        BufferedImage image = draw(Grid.of(2, 2, new double[] {1.7e9 + 9, 1.7e9 + 5, 1.7e9 + 1, 1.7e9 + 1}));
+
+        assertThat(colourAt(image, 0.15, 0.15)).isEqualTo(Colours.scale(1));
+        assertThat(colourAt(image, 0.7, 0.15)).isEqualTo(Colours.scale(0.5));
+        assertThat(colourAt(image, 0.15, 0.8)).isEqualTo(Colours.scale(0));
+        assertThatThrownBy(() -> draw(Grid.of(2, 1, new double[] {-Double.MAX_VALUE, 1})))
+                .hasMessageStartingWith("a picture shows cells of up to ±1e300");
+    }
+
+    @Test
     void ticksAreRoundNumbersWithNoNoiseInTheirLabels() {
         assertThat(labels(new Axis(0, 0.35), 4)).containsExactly("0", "0.1", "0.2", "0.3");
         assertThat(labels(new Axis(6_712_010, 6_712_700), 4)).containsExactly("6712200", "6712400", "6712600");
@@ -49,6 +60,10 @@ class PicturesTest {
                 Grid.of(1, 1, new float[] {3}),
                 Grid.of(2, 1, new float[] {-Float.MAX_VALUE, Float.MAX_VALUE}),
                 Grid.of(2, 1, new float[] {0, Float.MIN_VALUE}),
+                Grid.of(2, 1, new double[] {-1e300, 1e300}),
+                Grid.of(2, 1, new double[] {0, Double.MIN_VALUE}),
+                Grid.of(2, 1, new double[] {0, Double.MIN_NORMAL}),
+                Grid.of(2, 1, new double[] {1, Math.nextUp(1.0)}),
                 Grid.of(1, 5000, RandomGraphs.cells(5000, 1)).in(new Box(1e14, 0, 1e14 + 1, 1e-9)),
                 Matrix.of(900, 900, RandomGraphs.cells(810_000, 2)),
                 Points.of(new double[0], new double[0]),

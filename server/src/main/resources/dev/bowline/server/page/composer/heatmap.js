@@ -47,7 +47,7 @@ export class Heatmap {
   draw(value) {
     const { width, height, min, max } = value;
     const bytes = Uint8Array.from(atob(value.cells), (character) => character.charCodeAt(0));
-    const cells = new Float32Array(bytes.buffer);
+    const cells = value.dtype === 'f64' ? new Float64Array(bytes.buffer) : new Float32Array(bytes.buffer);
     [this.#value, this.#cells] = [value, cells];
     if (cells.length > 0) {
       paint(this.#canvas, width, height, (i) => Math.round(((SHADES - 1) * (cells[i] - min)) / (max - min)) || 0);

@@ -15,10 +15,8 @@ function dataControl(sheet, id) {
     zone.ariaBusy = 'true';
     show(problems);
     try {
-      sheet.bind(
-        id,
-        await get(path(['composer', 'uploads'], { kind: kind(), name: file.name }), { method: 'POST', body: file }),
-      );
+      const query = { kind: kind(), dtype: sheet.node(id).params?.dtype ?? 'f32', name: file.name };
+      sheet.bind(id, await get(path(['composer', 'uploads'], query), { method: 'POST', body: file }));
     } catch (problem) {
       show(problems, notice(problem.message));
     }

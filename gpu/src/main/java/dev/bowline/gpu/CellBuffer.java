@@ -1,19 +1,15 @@
-package dev.bowline.gpu.internal;
+package dev.bowline.gpu;
 
-import dev.bowline.gpu.DType;
-import dev.bowline.gpu.GraphException;
-import dev.bowline.gpu.Grid;
-import dev.bowline.gpu.Kind;
-import dev.bowline.gpu.Matrix;
-import dev.bowline.gpu.Shape;
-import dev.bowline.gpu.Value;
+import dev.bowline.gpu.internal.ElementType;
+import dev.bowline.gpu.internal.Tensor;
 import java.math.BigDecimal;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Where numbers from outside become the cells of a grid or matrix, row by row. Measurements are rounded to the dtype,
- * but a whole number that would be stored as another, as a count or a time in seconds may be, is refused.
+ * but a whole number that would be stored as another, as a count or a time in seconds may be, is refused. Not
+ * thread-safe.
  */
 public final class CellBuffer {
     /** Up to this, a float holds every whole number. */
@@ -36,13 +32,16 @@ public final class CellBuffer {
 
     /** {@code place} names the cell that is being added, from its index, for a refusal. */
     public CellBuffer(Shape shape, IntFunction<String> place) {
+        if (!shape.isKnown() || (shape.kind() != Kind.GRID && shape.kind() != Kind.MATRIX)) {
+            throw new GraphException("cells need a grid or matrix of a known size, not " + shape);
+        }
         this.shape = shape;
         this.cells = ElementType.of(shape).newArray(shape.length());
         this.place = place;
     }
 
     /** The same grid or matrix with this dtype. */
-    public static Tensor convert(Tensor value, DType dtype) {
+    static Tensor convert(Tensor value, DType dtype) {
         if (value.shape().dtype() == dtype) {
             return value;
         }
@@ -55,6 +54,11 @@ public final class CellBuffer {
 
     public boolean isFull() {
         return size == shape.length();
+    }
+
+    /** Whether a whole number has been altered so far. Only the rest can show whether {@link #value} refuses it. */
+    public boolean hasAltered() {
+        return altered > 0;
     }
 
     /** Adds a number that was computed or stored as a float or double. */
@@ -120,16 +124,18 @@ public final class CellBuffer {
     }
 
     private Tensor tensor() {
-        if (firstAltered != null && altered * CHANCE_ODDS > largeFractions) {
+        if (!isFull()) {
+            throw new GraphException(shape + " needs " + shape.length() + " numbers, but found " + size);
+        } else if (firstAltered != null && altered * CHANCE_ODDS > largeFractions) {
             throw firstAltered;
         }
         return new Tensor(shape, cells);
     }
 
     /**
-     * A copy of the cells.
+     * A copy of the cells, with no box.
      *
-     * @throws GraphException if one is not finite, or whole numbers were altered
+     * @throws GraphException if one is missing or not finite, or whole numbers were altered
      */
     public Value value() {
         int rows = shape.rows();
