@@ -41,7 +41,7 @@ public final class Workload {
             case "splatDensity" ->
                 cells
                         + call.shape("points").rows()
-                                * (100 + reach(call, task.outputs().get(0)));
+                                * (250 + reach(call, task.outputs().get(0)));
             case "convolveSeparable" -> cells * (2 + call.integer("radius"));
             case "getisOrd" -> cells * (10 + 2 * call.integer("radius"));
             case "reactionDiffusionStep" -> cells * (2 + call.integer("steps"));
