@@ -51,10 +51,11 @@ final class Previews {
     private static List<JsonObject> ports(List<Port> ports) {
         return ports.stream()
                 .map(port -> JsonObject.of(
-                        "name",
-                        port.name(),
-                        "kinds",
-                        port.kinds().stream().map(Kind::toString).toList()))
+                                "name",
+                                port.name(),
+                                "kinds",
+                                port.kinds().stream().map(Kind::toString).toList())
+                        .with("optional", port.optional()))
                 .toList();
     }
 

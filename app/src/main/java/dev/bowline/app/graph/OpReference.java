@@ -1,7 +1,6 @@
 package dev.bowline.app.graph;
 
 import dev.bowline.core.json.Json;
-import dev.bowline.core.json.JsonString;
 import dev.bowline.gpu.op.Op;
 import dev.bowline.gpu.op.Param;
 import dev.bowline.gpu.op.Port;
@@ -9,10 +8,13 @@ import dev.bowline.gpu.op.Registry;
 import dev.bowline.gpu.op.Signature;
 import java.util.List;
 import java.util.Locale;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** The registry in words: as a list, one op at a time, or as the reference page. */
 final class OpReference {
+    private static final Pattern CODE_OR_MARKUP = Pattern.compile("`[^`]*`|([*<\\\\])");
+
     private OpReference() {}
 
     static String list(Registry registry) {
@@ -22,7 +24,10 @@ final class OpReference {
             String params = signature.params().stream()
                     .map(param -> param.name() + (param.defaultValue().isNull() ? "?" : "=" + defaultOf(param)))
                     .collect(Collectors.joining(", "));
-            text.append(signature.name() + ": " + String.join(", ", signature.inputNames()))
+            String inputs = signature.inputs().stream()
+                    .map(port -> port.name() + (port.optional() ? "?" : ""))
+                    .collect(Collectors.joining(", "));
+            text.append(signature.name() + ": " + inputs)
                     .append(signature.inputs().isEmpty() ? "-> " : " -> ")
                     .append(String.join(", ", signature.outputNames()))
                     .append(params.isEmpty() ? "" : "   [" + params + "]")
@@ -55,13 +60,13 @@ final class OpReference {
                 """);
         for (Op op : registry.ops()) {
             String name = op.signature().name();
-            page.append("| [" + name + "](#" + name.toLowerCase(Locale.ROOT) + ") | " + firstSentence(op.signature())
-                    + " |\n");
+            page.append("| [" + name + "](#" + name.toLowerCase(Locale.ROOT) + ") | "
+                    + cell(firstSentence(op.signature())) + " |\n");
         }
         for (Op op : registry.ops()) {
             Signature signature = op.signature();
             page.append("\n## " + signature.name() + "\n\n" + ports(signature) + "\n\n");
-            page.append(signature.description().replace("*", "\\*") + where(op) + "\n");
+            page.append(prose(signature.description()) + where(op) + "\n");
             if (!signature.params().isEmpty()) {
                 page.append("\n| Parameter | Default | Takes | Meaning |\n|---|---|---|---|\n");
             }
@@ -70,13 +75,23 @@ final class OpReference {
                         + String.join(
                                 " | ",
                                 param.name() + "`",
-                                defaultOf(param),
-                                param.describeValues(),
-                                param.description())
+                                cell(param.type() == Param.Type.TEXT ? "`" + defaultOf(param) + "`" : defaultOf(param)),
+                                cell(param.describeValues()),
+                                cell(param.description()))
                         + " |\n");
             }
         }
         return page.toString();
+    }
+
+    /** Markdown in which only backticks have a meaning. Between them, a backslash would be shown. */
+    private static String prose(String text) {
+        return CODE_OR_MARKUP.matcher(text).replaceAll(found -> found.group(1) == null ? "$0" : "\\\\$1");
+    }
+
+    /** A bar ends a table's cell even between backticks. */
+    private static String cell(String text) {
+        return prose(text).replace("|", "\\|");
     }
 
     private static String where(Op op) {
@@ -90,13 +105,13 @@ final class OpReference {
 
     private static String ports(List<Port> ports) {
         return ports.stream()
-                .map(port -> "`" + port.name() + "` (" + port.describeKinds() + ")")
+                .map(port -> "`" + port.name() + "` (" + port.describeKinds() + (port.optional() ? ", optional)" : ")"))
                 .collect(Collectors.joining(", "));
     }
 
     private static String defaultOf(Param param) {
         Json value = param.defaultValue();
-        return value.isNull() ? "none" : value instanceof JsonString word ? word.value() : value.toString();
+        return value.isNull() ? "none" : param.type() == Param.Type.CHOICE ? value.asString() : value.toString();
     }
 
     private static String firstSentence(Signature signature) {

@@ -4,7 +4,7 @@ import { prose } from '../shell/format.js';
 import { icon } from '../shell/icons.js';
 import { iconButton, notice, reporting } from '../shell/widgets.js';
 import { paramControl } from './params.js';
-import { reference, refusal, samePort, wiresOf } from './wiring.js';
+import { mistakeIn, reference, refusal, samePort, wiresOf } from './wiring.js';
 
 /** The file for an input: chosen, or dropped here. */
 function dataControl(sheet, id) {
@@ -62,7 +62,7 @@ function dataControl(sheet, id) {
 }
 
 /** A list of the outputs that fit an input, which wires it without a pointer. */
-function wireControl(sheet, to) {
+function wireControl(sheet, to, optional) {
   const outputs = () =>
     sheet.nodes.flatMap(({ id }) => sheet.opOf(id).outputs.map(({ name }) => ({ node: id, port: name })));
   const list = h('select', {
@@ -78,7 +78,7 @@ function wireControl(sheet, to) {
       .filter((from) => (wired && samePort(from, wired)) || !refusal(sheet, from, to))
       .map((from) => reference(sheet, from));
     showChanged(list, choices, () => [
-      h('option', { value: '' }, 'Not wired'),
+      h('option', { value: '' }, optional ? 'Not wired (optional)' : 'Not wired'),
       choices.map((text) => h('option', { value: text }, text)),
     ]);
     list.value = wired ? reference(sheet, wired) : '';
@@ -99,10 +99,13 @@ function nodePanel(sheet, id) {
     }),
   });
   const data = op.name === 'input' ? [dataControl(sheet, id)] : [];
-  const wires = op.inputs.map((input) => wireControl(sheet, { node: id, port: input.name }));
+  const wires = op.inputs.map((input) => wireControl(sheet, { node: id, port: input.name }, input.optional));
   const params = op.params.map((param) => {
     const control = paramControl(param, (value) => sheet.setParam(id, param.name, value));
-    return { ...control, update: () => control.update(sheet.node(id).params?.[param.name]) };
+    return {
+      ...control,
+      update: () => control.update(sheet.node(id).params?.[param.name], mistakeIn(sheet.findings.get(id))),
+    };
   });
   const section = (title, controls) =>
     controls.length > 0 && [h('h3.heading', {}, title), controls.map((control) => control.element)];

@@ -10,12 +10,12 @@ export const ranOn = (timing) => (timing.ranOn === 'opencl' ? 'OpenCL' : 'CPU');
 /** `entering` has the kinds on the wire into each input that has one. */
 export function nodeContent(sheet, node, entering) {
   const op = sheet.opOf(node.id);
-  const port = (side, { name }, kinds, open) =>
+  const port = (side, { name, optional }, kinds, open) =>
     h(
       'div.port',
-      {},
+      { 'data-spare': optional && open },
       h('span.socket', {
-        title: `${name}: ${kinds.join(' or ')}`,
+        title: `${name}: ${kinds.join(' or ')}${optional ? ', optional' : ''}`,
         'data-side': side,
         'data-node': node.id,
         'data-port': name,

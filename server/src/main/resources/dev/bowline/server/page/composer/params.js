@@ -1,9 +1,10 @@
-import { h } from '../shell/dom.js';
+import { h, showChanged } from '../shell/dom.js';
 import { prose } from '../shell/format.js';
 import { iconButton } from '../shell/widgets.js';
 
 const SLIDER_REACH = 4;
 const SLIDER_STEPS = 200;
+const EXCERPT_REACH = 22;
 
 /** An op's limits refuse only what is meaningless, so a slider covers a few times the value, and the box takes the rest. */
 function sliderRange(param, value) {
@@ -43,6 +44,17 @@ const CONTROLS = {
       param.labels.map((label) => h('option', {}, label)),
     );
     return { beside: list, show: (value) => Object.assign(list, { value }) };
+  },
+
+  text(param, set) {
+    const box = h('input.code', {
+      'aria-label': param.name,
+      maxlength: param.max,
+      spellcheck: 'false',
+      autocomplete: 'off',
+      onchange: () => set(box.value),
+    });
+    return { below: box, show: (value) => Object.assign(box, { value }) };
   },
 
   number(param, set, refuse) {
@@ -86,9 +98,24 @@ const CONTROLS = {
   },
 };
 
-/** The control for one of an op's parameters. `update` takes the node's own value, or undefined for the default. */
+/** A mistake's message, under the text around its column. */
+function pointAt(text, { column, message }) {
+  const at = column - 1;
+  const around = [
+    text.slice(Math.max(0, at - EXCERPT_REACH), at),
+    h('mark', {}, text[at] ?? ' '),
+    text.slice(at + 1, at + EXCERPT_REACH),
+  ];
+  return [h('code.excerpt', {}, around), `Column ${column}: ${message}`];
+}
+
+/**
+ * The control for one of an op's parameters. `update` takes the node's own value, or undefined for the default, and the
+ * mistake that the server found in the node's text, if any.
+ */
 export function paramControl(param, set) {
   const problem = h('span.hint.bad', { role: 'alert' });
+  const pointer = h('span.hint.bad', { role: 'alert' });
   const refuse = () => Object.assign(problem, { textContent: `It takes ${param.takes}.` });
   const accept = (value) => {
     problem.textContent = '';
@@ -103,13 +130,19 @@ export function paramControl(param, set) {
       {},
       h('div.row', {}, h('span.label.grow', {}, param.name), reset, control.beside),
       control.below,
+      param.type === 'text' && pointer,
       h('span.hint', {}, prose(param.description)),
       problem,
     ),
-    update(value) {
+    update(value, mistake) {
+      showChanged(
+        pointer,
+        [value, mistake],
+        () => mistake?.param === param.name && pointAt(String(value ?? param.default), mistake),
+      );
       reset.hidden = value === undefined;
-      if (shown !== String(value)) {
-        shown = String(value);
+      if (shown !== JSON.stringify(value)) {
+        shown = JSON.stringify(value);
         control.show(value ?? param.default);
       }
     },

@@ -53,6 +53,9 @@ function provenance({ report }, timing, id) {
         `The run took ${millis(report.millis)}: ${count(report.nodes.length, 'node')} on ${device}` +
           `${report.tier ? `, ${count(report.uploads, 'upload')} and ${count(report.downloads, 'download')}` : ''}.`,
     ),
+    report.fused?.map(({ nodes, ticks }) =>
+      h('p', {}, `Fused into one pass${ticks > 1 ? ` of ${ticks} ticks` : ''}: ${nodes.join(', ')}.`),
+    ),
     report.nodes
       .filter((node) => node.fallback)
       .map((node) => notice(`${node.id} fell back to the CPU: ${node.fallback}`, 'warn')),

@@ -1,5 +1,5 @@
 import { arrangement } from './geometry.js';
-import { reference, refusal, samePort, sinkOf, wiresOf } from './wiring.js';
+import { mistakeIn, reference, refusal, samePort, sinkOf, wiresOf } from './wiring.js';
 
 const UNDO_MAX = 200;
 
@@ -168,7 +168,8 @@ export class Sheet extends EventTarget {
     const wrong =
       !reason &&
       (await this.#check({ version: 1, nodes: wire(structuredClone(this.nodes)) })).nodes.find(
-        ({ id, status }) => status === 'wrong' && this.findings.get(id)?.status !== 'wrong',
+        // A mistake in a text is no fault of the wire, and may be mended by the next wire.
+        (found) => found.status === 'wrong' && this.findings.get(found.id)?.status !== 'wrong' && !mistakeIn(found),
       );
     if (reason || wrong) {
       throw new Error(reason ?? `${wrong.id}: ${wrong.reason}`);

@@ -70,6 +70,12 @@ export function refusal(sheet, from, to) {
     : null;
 }
 
+/** The mistake in a text parameter that the server's finding about a node names, as `{param, column, message}`. */
+export function mistakeIn(finding) {
+  const [, param, column, message] = /^(\w+), column (\d+): (.*)/s.exec(finding?.reason ?? '') ?? [];
+  return param && { param, column: Number(column), message };
+}
+
 /** Whether a node's value changes from tick to tick. */
 export function dependsOnTime(sheet, id) {
   const wires = wiresOf(sheet);

@@ -4,12 +4,16 @@ export const whole = (number) => number.toLocaleString('en');
 
 export const count = (number, thing, things = `${thing}s`) => `${whole(number)} ${number === 1 ? thing : things}`;
 
-/** A null is how the server writes infinity. */
-export function figure(number) {
+/** A null is how the server writes infinity. Digits before the point are all kept, so that 1700000050 is not 1700000000. */
+export function figure(number, digits = 6) {
   if (number === null) {
     return '∞';
+  } else if (Math.abs(number) >= 10 ** digits && Number.isSafeInteger(Math.round(number))) {
+    return String(Math.round(number));
   }
-  return number !== 0 && Math.abs(number) < 0.001 ? number.toExponential(2) : String(Number(number.toPrecision(6)));
+  return number !== 0 && Math.abs(number) < 0.001
+    ? number.toExponential(2)
+    : String(Number(number.toPrecision(digits)));
 }
 
 export const millis = (time) =>
