@@ -160,7 +160,9 @@ class ValueFilesTest {
     @Test
     void numbersThatClaimNoMoreDigitsThanAFloatHasAreReadAsFloats() {
         assertThat(read("1.2345679E9,1e11,1700000000,123456789.5,6.022140760000000000e+23", Kind.GRID, null))
-                .isEqualTo(Grid.of(5, 1, new float[] {1.2345679E9f, 1e11f, 1.7e9f, 123456789.5f, 6.02214076e23f}));
+                .isEqualTo(Grid.of(5, 1, new float[] {
+                    (float) 1.2345679e9, (float) 1e11, 1.7e9f, (float) 123456789.5, (float) 6.02214076e23
+                }));
     }
 
     @Test

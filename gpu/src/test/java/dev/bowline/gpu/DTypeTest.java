@@ -47,7 +47,7 @@ class DTypeTest {
         assertThat(bound(DType.F64, Grid.of(1, 1, new float[] {0.1f}).in(box)))
                 .isEqualTo(Grid.of(1, 1, new double[] {0.1f}).in(box));
         assertThat(bound(DType.F32, row(0.1, 1e11, 1_700_000_000, 6.02214076e23)))
-                .isEqualTo(Grid.of(4, 1, new float[] {0.1f, 1e11f, 1.7e9f, 6.0221406e23f}));
+                .isEqualTo(Grid.of(4, 1, new float[] {0.1f, (float) 1e11, 1.7e9f, (float) 6.02214076e23}));
 
         assertThatThrownBy(() -> bound(DType.F32, row(0.5, 1_700_000_050)))
                 .hasMessage("node 'in': row 1, column 2 is 1700000050, which f32 would round to 1700000000;"

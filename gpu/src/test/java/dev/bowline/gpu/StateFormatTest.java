@@ -47,7 +47,8 @@ class StateFormatTest {
         State state = State.restore(released);
 
         assertThat(state.save()).isEqualTo(released);
-        assertThat(Way.CPU.executor().<Grid>advance(held, 1, state).toArray()).containsExactly(0.1f, 1.2345679E9f);
+        assertThat(Way.CPU.executor().<Grid>advance(held, 1, state).toArray())
+                .containsExactly(0.1f, (float) 1.2345679e9);
     }
 
     private static byte[] changed(String sound, String damaged) {

@@ -2,7 +2,6 @@ package dev.bowline.fuzz;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.bowline.gpu.DType;
 import dev.bowline.config.Programme;
 import dev.bowline.config.ProgrammeException;
 import dev.bowline.core.internal.Durations;
@@ -11,6 +10,7 @@ import dev.bowline.core.internal.expression.ExpressionException;
 import dev.bowline.files.BadInput;
 import dev.bowline.files.TableSettings;
 import dev.bowline.files.ValueFiles;
+import dev.bowline.gpu.DType;
 import dev.bowline.gpu.Kind;
 import dev.bowline.gpu.io.Npy;
 import java.util.List;
@@ -48,7 +48,13 @@ final class TextTargets {
     /** The input's length chooses what it is read as. */
     private static void values(String name, byte[] file) {
         List<Kind> kinds = List.of(Kind.POINTS, Kind.GRID, Kind.MATRIX);
-        ValueFiles.read(name, file, kinds.get(file.length % kinds.size()), DType.values()[file.length % 2], TableSettings.NONE, shape -> {});
+        ValueFiles.read(
+                name,
+                file,
+                kinds.get(file.length % kinds.size()),
+                file.length % 2 == 0 ? DType.F32 : DType.F64,
+                TableSettings.NONE,
+                shape -> {});
     }
 
     private static Stream<byte[]> points() {

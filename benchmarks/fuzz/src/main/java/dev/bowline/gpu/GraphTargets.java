@@ -58,7 +58,7 @@ public final class GraphTargets {
     private static void value(Json json) {
         List<Kind> kinds = List.of(Kind.POINTS, Kind.GRID, Kind.MATRIX);
         int length = json.toString().length();
-        ValueJson.read(json, kinds.get(length % kinds.size()), DType.values()[length % 2], BLOBS);
+        ValueJson.read(json, kinds.get(length % kinds.size()), length % 2 == 0 ? DType.F32 : DType.F64, BLOBS);
     }
 
     /** With a sound checksum, so that it reaches the decoder. */

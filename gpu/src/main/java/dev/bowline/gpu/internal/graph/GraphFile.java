@@ -61,7 +61,7 @@ public final class GraphFile {
 
     private static JsonObject write(Node node) {
         JsonObject.Builder inputs = JsonObject.builder();
-        for (String port : node.signature().inputNames()) {
+        for (String port : node.isMemory() ? node.signature().inputNames() : node.ports()) {
             inputs.put(port, node.input(port).toString());
         }
         return JsonObject.builder()
