@@ -44,6 +44,35 @@ class RipsTest {
         assertThat(loops).isGreaterThan(500);
     }
 
+    /** More points and more living loops than a word has bits. Some matrices are cut off while loops live. */
+    @Test
+    void itAgreesWithTheTextbookReductionWhereHundredsOfLoopsLiveAtOnce() {
+        for (int seed = 0; seed < 6; seed++) {
+            Random random = new Random(seed);
+            int count = 70 + 12 * seed;
+            int levels = seed % 2 == 0 ? 100 : 100_000;
+            float[] distances = new float[count * count];
+            for (int a = 0; a < count; a++) {
+                for (int b = a + 1; b < count; b++) {
+                    distances[a * count + b] = 1 + random.nextInt(levels);
+                }
+            }
+            int maxScale = levels * (seed % 3 == 2 ? 14 : 28) / 100;
+
+            Table diagram =
+                    Way.CPU.pull(new Graph().matrix(count, count, distances).vietorisRipsPersistence(maxScale));
+
+            assertThat(Arrays.stream(Oracles.rows(diagram))
+                            .map(Arrays::toString)
+                            .sorted())
+                    .as("seed %d", seed)
+                    .hasSizeGreaterThan(count + 128)
+                    .isEqualTo(textbook(distances, count, maxScale).stream()
+                            .sorted()
+                            .toList());
+        }
+    }
+
     @Test
     void aNegativeDistanceIsRefused() {
         Field diagram = new Graph().matrix(2, 2, new float[] {0, -1, -1, 0}).vietorisRipsPersistence();

@@ -1,10 +1,11 @@
 package dev.bowline.gpu.internal.ops;
 
 import dev.bowline.gpu.op.Cpu;
-import java.util.Arrays;
 
 /** The edges of a Rips filtration, numbered in the order they enter. */
 final class RipsEdges {
+    private static final int DIGIT_BITS = 11;
+
     /** The length's bits above the two ends. Floats that are not negative sort as their bits do. */
     private final long[] sorted;
 
@@ -33,16 +34,44 @@ final class RipsEdges {
             }
         }
         cpu.reserve(2L * size * Long.BYTES); // The sort takes as much again.
-        sorted = new long[size];
+        long[] edges = new long[size];
+        int next = 0;
         for (int a = 0; a < count; a++) {
             for (int b = a + 1; b < count; b++) {
                 float length = distances.between(a, b);
                 if (length <= limit) {
-                    sorted[--size] = (long) Float.floatToRawIntBits(length) << 32 | (long) a << 16 | b;
+                    edges[next++] = (long) Float.floatToRawIntBits(length) << 32 | (long) a << 16 | b;
                 }
             }
         }
-        Arrays.parallelSort(sorted);
+        sorted = byLength(cpu, edges);
+    }
+
+    /** A radix sort. With the library's, sorting was most of the time that points in the plane take. */
+    private static long[] byLength(Cpu cpu, long[] edges) {
+        long[] from = edges;
+        long[] to = new long[edges.length];
+        for (int shift = Float.SIZE; shift < Long.SIZE; shift += DIGIT_BITS) {
+            cpu.checkCancelled();
+            int[] starts = new int[(1 << DIGIT_BITS) + 1];
+            for (long edge : from) {
+                starts[digit(edge, shift) + 1]++;
+            }
+            for (int digit = 1; digit < starts.length; digit++) {
+                starts[digit] += starts[digit - 1];
+            }
+            for (long edge : from) {
+                to[starts[digit(edge, shift)]++] = edge;
+            }
+            long[] spent = from;
+            from = to;
+            to = spent;
+        }
+        return from;
+    }
+
+    private static int digit(long edge, int shift) {
+        return (int) (edge >>> shift) & ((1 << DIGIT_BITS) - 1);
     }
 
     int count() {

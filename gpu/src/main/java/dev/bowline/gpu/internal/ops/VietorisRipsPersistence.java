@@ -55,7 +55,9 @@ final class VietorisRipsPersistence implements Op {
         BitSet forest = spanningForest(edges, count);
         forest.stream().forEach(edge -> bars.add(new Bar(0, 0, edges.length(edge))));
         bars.addAll(Collections.nCopies(count - forest.cardinality(), new Bar(0, 0, Double.POSITIVE_INFINITY)));
-        new LoopFinder(cpu, edges, count).find(forest, (birth, death) -> bars.add(new Bar(1, birth, death)));
+        Loops loops = new Loops(cpu, (birth, death) -> bars.add(new Bar(1, birth, death)));
+        new LoopFinder(cpu, count, loops).find(edges, forest);
+        loops.end();
 
         bars.removeIf(bar -> bar.birth() == bar.death());
         bars.sort(Comparator.comparingDouble(Bar::death).thenComparingDouble(Bar::birth));
