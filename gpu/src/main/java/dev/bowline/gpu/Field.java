@@ -1,6 +1,7 @@
 package dev.bowline.gpu;
 
 import dev.bowline.gpu.internal.graph.Ref;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -130,6 +131,19 @@ public final class Field {
     /** One minus each cell. */
     public Field invert() {
         return then("invertField", "in", Map.of());
+    }
+
+    /** An expression such as {@code "a > b ? sqrt(a - b) : 0"}, where a is this, and b, c and d are the others. */
+    public Field formula(String expression, Field... others) {
+        Map<String, Field> inputs = new HashMap<>(Map.of("a", this));
+        for (Field other : others) {
+            inputs.put(Character.toString('a' + inputs.size()), other);
+        }
+        return graph.op1("formula", inputs, Map.of("expression", expression));
+    }
+
+    public Field cast(DType dtype) {
+        return then("cast", "in", Map.of("dtype", dtype.toString()));
     }
 
     /** The table {@code low, high, count}, in equal bins from the least cell to the greatest. */

@@ -23,6 +23,7 @@ import java.util.Optional;
  * @param peakBytes the most that it held on the device at once, or with no device in fields on the heap
  * @param elapsed from start to end, with opening the device and building kernels
  * @param nodes those that were computed, in order
+ * @param fused the nodes that shared a pass over memory
  * @param cached the ids of the nodes whose values came from the cache
  */
 public record Report(
@@ -34,16 +35,26 @@ public record Report(
         long peakBytes,
         Duration elapsed,
         List<NodeRun> nodes,
+        List<Group> fused,
         List<String> cached) {
 
     /**
      * One node, over all ticks.
      *
+     * @param elapsed its time, or an even share of that of its group
      * @param fallback why it ran on the CPU, if it was meant for the device
      */
     public record NodeRun(String id, String op, boolean onDevice, Duration elapsed, Optional<String> fallback) {}
 
+    /**
+     * Nodes that ran as one kernel, or as one set of loops.
+     *
+     * @param ticks the most that it took in one pass
+     */
+    public record Group(List<String> nodes, int ticks) {}
+
     public Report {
+        fused = List.copyOf(fused);
         nodes = List.copyOf(nodes);
         cached = List.copyOf(cached);
     }
@@ -60,6 +71,15 @@ public record Report(
         line.append(tier == 0 ? " on the CPU" : " on " + device + " (Tier " + tier + ")");
         line.append(String.format(Locale.ROOT, " in %,d ms", elapsed.toMillis()));
         line.append(tier == 0 ? "" : ", " + count(uploads, "upload") + ", " + count(downloads, "download"));
+        if (!fused.isEmpty()) {
+            long members = fused.stream()
+                    .flatMap(group -> group.nodes().stream())
+                    .distinct()
+                    .count();
+            int ticksMax = fused.stream().mapToInt(Group::ticks).max().orElseThrow();
+            line.append("; " + count((int) members, "node") + " fused"
+                    + (ticksMax > 1 ? ", " + ticksMax + " ticks to a pass" : ""));
+        }
         Map<String, List<String>> byReason = new LinkedHashMap<>();
         fallbacks()
                 .forEach(node -> byReason.computeIfAbsent(node.fallback().orElseThrow(), reason -> new ArrayList<>())
@@ -79,6 +99,12 @@ public record Report(
                         .putIfPresent("fallback", node.fallback().orElse(null))
                         .build())
                 .toList();
+        List<JsonObject> groups = fused.stream()
+                .map(group -> JsonObject.builder()
+                        .put("nodes", JsonArray.copyOf(group.nodes()))
+                        .put("ticks", group.ticks())
+                        .build())
+                .toList();
         return JsonObject.builder()
                 .put("device", device)
                 .putIfPresent("tier", tier == 0 ? null : tier)
@@ -88,6 +114,7 @@ public record Report(
                 .put("peakBytes", peakBytes)
                 .put("millis", millis(elapsed))
                 .put("nodes", JsonArray.copyOf(runs))
+                .putIfPresent("fused", groups.isEmpty() ? null : JsonArray.copyOf(groups))
                 .putIfPresent("cached", cached.isEmpty() ? null : JsonArray.copyOf(cached))
                 .build();
     }

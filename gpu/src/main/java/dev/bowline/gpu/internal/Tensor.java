@@ -29,6 +29,11 @@ public final class Tensor {
         this.data = data;
     }
 
+    /** A value for its maker to fill. */
+    public static Tensor zeros(Shape shape) {
+        return new Tensor(shape, ElementType.of(shape).newArray(shape.length()));
+    }
+
     public Shape shape() {
         return shape;
     }

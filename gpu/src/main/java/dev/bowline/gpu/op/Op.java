@@ -1,6 +1,7 @@
 package dev.bowline.gpu.op;
 
 import dev.bowline.gpu.Shape;
+import dev.bowline.gpu.internal.cell.CellOp;
 import dev.bowline.gpu.internal.graph.Structural;
 import java.util.List;
 
@@ -26,6 +27,6 @@ public interface Op {
 
     /** Whether the op's values must pass through the CPU, even when the graph runs on a device. */
     static boolean isCpuOnly(Op op) {
-        return !(op instanceof KernelOp || op instanceof Structural);
+        return !(op instanceof KernelOp || op instanceof CellOp || op instanceof Structural);
     }
 }

@@ -5,7 +5,7 @@ import dev.bowline.gpu.Shape;
 import dev.bowline.gpu.internal.ElementType;
 
 /**
- * The kernel that follows each node on the device. If it finds NaN or an infinity, it puts the node's number into a
+ * The kernel that follows each hand-written node on the device. If it finds NaN or an infinity, it puts the node's number into a
  * status word that is still 0. One look at that word thus names the first node that went wrong, however long the run.
  */
 public final class FiniteCheck {
@@ -20,7 +20,7 @@ public final class FiniteCheck {
         Object values = ElementType.of(shape).newArray(0);
         int[] status = new int[0];
         Operand checked = new Operand(Operand.Role.INPUT, 0, values, count);
-        Operand word = new Operand(Operand.Role.OUTPUT, 0, status, 1);
+        Operand word = new Operand(Operand.Role.STATUS, -1, status, 1);
         Kernel kernel = values instanceof float[] floats
                 ? floats(floats, count, status, culprit)
                 : doubles((double[]) values, count, status, culprit);

@@ -75,6 +75,10 @@ public final class KernelCode {
             return new KernelCode(type, KernelWriter.writeToString(entry), List.copyOf(parameters));
         } catch (AparapiException | RuntimeException | AssertionError e) {
             throw new IllegalArgumentException("Aparapi cannot translate " + type.getName() + ": " + e.getMessage(), e);
+        } finally {
+            // Aparapi would hold on to every generated class.
+            ClassModel.invalidateCaches();
+            Kernel.invalidateCaches();
         }
     }
 

@@ -11,7 +11,9 @@ public final class Operand {
         /** Scratch that starts as zeros. */
         COUNTERS,
         /** An array of the op's own, sent to the device as it is. */
-        CONSTANT
+        CONSTANT,
+        /** The word that names the first node to fail a check. */
+        STATUS
     }
 
     private final Role role;

@@ -27,6 +27,8 @@ public final class BuiltIns {
         ops.add(new Threshold());
         ops.addAll(List.of(Arithmetic.values()));
         ops.addAll(List.of(
+                new Formula(),
+                new Cast(),
                 new Histogram(),
                 new Statistics(),
                 new KthNeighborDistance(),

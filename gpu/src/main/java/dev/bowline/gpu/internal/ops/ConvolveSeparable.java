@@ -1,20 +1,24 @@
 package dev.bowline.gpu.internal.ops;
 
-import com.aparapi.Kernel;
+import dev.bowline.gpu.DType;
 import dev.bowline.gpu.Kind;
-import dev.bowline.gpu.Shape;
+import dev.bowline.gpu.internal.cell.CellOp;
+import dev.bowline.gpu.internal.cell.Expr;
+import dev.bowline.gpu.internal.cell.ProgramBuilder;
+import dev.bowline.gpu.internal.cell.Stage;
 import dev.bowline.gpu.op.Call;
-import dev.bowline.gpu.op.Cpu;
-import dev.bowline.gpu.op.KernelOp;
-import dev.bowline.gpu.op.Launcher;
 import dev.bowline.gpu.op.Param;
 import dev.bowline.gpu.op.Signature;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 
 /** A box sum or Gaussian blur, as one pass along rows and one along columns. */
-final class ConvolveSeparable implements KernelOp {
+final class ConvolveSeparable implements CellOp {
+    /** A wider window is summed in several stages. */
+    private static final int TAPS_PER_STAGE = 33;
+
     @Override
     public Signature signature() {
         return Signature.of(
@@ -31,12 +35,7 @@ final class ConvolveSeparable implements KernelOp {
                 .param(Param.number("sigma", 0, 0, 1e6, "The Gaussian's σ, in cells; 0 means radius / 3."));
     }
 
-    @Override
-    public List<Shape> shapes(Call call) {
-        return List.of(call.shape("grid"));
-    }
-
-    private static float[] taps(Call call) {
+    private static double[] taps(Call call) {
         int radius = call.integer("radius");
         double sigma = call.number("sigma") == 0 ? radius / 3.0 : call.number("sigma");
         boolean box = call.choice("kernel").equals("box");
@@ -44,75 +43,32 @@ final class ConvolveSeparable implements KernelOp {
                 .mapToDouble(t -> box ? 1 : Math.exp(-0.5 * Math.pow(t / sigma, 2)))
                 .toArray();
         double total = box ? 1 : Arrays.stream(weights).sum();
-        float[] taps = new float[weights.length];
-        for (int i = 0; i < taps.length; i++) {
-            taps[i] = (float) (weights[i] / total);
+        return Arrays.stream(weights).map(weight -> weight / total).toArray();
+    }
+
+    /** Each stage reads the grid that its axis began with, and the sum so far. */
+    @Override
+    public List<Stage> stages(Call call) {
+        double[] taps = taps(call);
+        DType dtype = call.shape("grid").dtype();
+        List<Stage> stages = new ArrayList<>();
+        for (boolean across : List.of(true, false)) {
+            for (int part = 0; part * TAPS_PER_STAGE < taps.length; part++) {
+                ProgramBuilder program = new ProgramBuilder();
+                Expr sum = program.number(0, dtype);
+                for (int t = part * TAPS_PER_STAGE; t < Math.min(taps.length, (part + 1) * TAPS_PER_STAGE); t++) {
+                    sum = program.shiftedInput(0, dtype, across, t - taps.length / 2)
+                            .timesPlus(taps[t], sum);
+                }
+                stages.add(
+                        part == 0
+                                ? new Stage(program.build(List.of(sum)), List.of(1))
+                                : new Stage(
+                                        program.build(
+                                                List.of(program.input(1, dtype).plus(sum))),
+                                        List.of(part + 1, 1)));
+            }
         }
-        return taps;
-    }
-
-    @Override
-    public void launch(Launcher device) {
-        Shape grid = device.shape("grid");
-        float[] taps = taps(device);
-        float[] between = device.floats(grid.length());
-        pass(device, device.input("grid"), between, taps, 1, 0);
-        pass(device, between, device.output("out"), taps, 0, 1);
-    }
-
-    private static void pass(Launcher device, float[] in, float[] out, float[] taps, int stepX, int stepY) {
-        int width = device.shape("grid").columns();
-        int height = device.shape("grid").rows();
-        int radius = taps.length / 2;
-        Kernel convolve = new Kernel() {
-            @Override
-            public void run() {
-                int x = getGlobalId(0);
-                int y = getGlobalId(1);
-                if (x < width && y < height) {
-                    float sum = 0;
-                    for (int t = -radius; t <= radius; t++) {
-                        int column = min(max(x + t * stepX, 0), width - 1);
-                        int row = min(max(y + t * stepY, 0), height - 1);
-                        sum = sum + taps[t + radius] * in[row * width + column];
-                    }
-                    out[y * width + x] = sum;
-                }
-            }
-        };
-        device.launch(convolve, width, height);
-    }
-
-    /** Columns first: the two passes commute, and this way one padded row is all the scratch there is. */
-    @Override
-    public void compute(Cpu cpu) {
-        int width = cpu.shape("grid").columns();
-        int height = cpu.shape("grid").rows();
-        float[] taps = taps(cpu);
-        int radius = taps.length / 2;
-        float[] grid = cpu.input("grid");
-        float[] out = cpu.output("out");
-        cpu.parallel(height, (from, to) -> {
-            double[] line = new double[width + 2 * radius];
-            for (int y = from; y < to; y++) {
-                Arrays.fill(line, 0);
-                for (int t = 0; t < taps.length; t++) {
-                    int row = Cells.clamp(y + t - radius, height) * width;
-                    double tap = taps[t];
-                    for (int x = 0; x < width; x++) {
-                        line[radius + x] += tap * grid[row + x];
-                    }
-                }
-                Arrays.fill(line, 0, radius, line[radius]);
-                Arrays.fill(line, radius + width, line.length, line[radius + width - 1]);
-                for (int x = 0; x < width; x++) {
-                    double sum = 0;
-                    for (int t = 0; t < taps.length; t++) {
-                        sum += taps[t] * line[x + t];
-                    }
-                    out[y * width + x] = (float) sum;
-                }
-            }
-        });
+        return stages;
     }
 }

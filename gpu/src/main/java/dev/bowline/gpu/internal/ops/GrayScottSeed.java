@@ -1,19 +1,18 @@
 package dev.bowline.gpu.internal.ops;
 
-import com.aparapi.Kernel;
+import dev.bowline.gpu.DType;
 import dev.bowline.gpu.Kind;
 import dev.bowline.gpu.Shape;
+import dev.bowline.gpu.internal.cell.CellOp;
+import dev.bowline.gpu.internal.cell.Expr;
+import dev.bowline.gpu.internal.cell.Stage;
 import dev.bowline.gpu.op.Call;
-import dev.bowline.gpu.op.Cpu;
-import dev.bowline.gpu.op.KernelOp;
-import dev.bowline.gpu.op.Launcher;
 import dev.bowline.gpu.op.Param;
 import dev.bowline.gpu.op.Signature;
-import java.util.Arrays;
 import java.util.List;
 
 /** The stock start of a Gray–Scott simulation. */
-final class GrayScottSeed implements KernelOp {
+final class GrayScottSeed implements CellOp {
     @Override
     public Signature signature() {
         return Signature.of(
@@ -32,45 +31,18 @@ final class GrayScottSeed implements KernelOp {
         return List.of(grid, grid);
     }
 
-    private static int radius(int width, int height) {
-        return Math.max(2, Math.min(width, height) / 10);
-    }
-
     @Override
-    public void launch(Launcher device) {
-        int width = device.integer("width");
-        int height = device.integer("height");
-        int radius = radius(width, height);
-        float[] u = device.output("u");
-        float[] v = device.output("v");
-        Kernel sow = new Kernel() {
-            @Override
-            public void run() {
-                int x = getGlobalId(0);
-                int y = getGlobalId(1);
-                if (x < width && y < height) {
-                    int away = max(max(x - width / 2, width / 2 - x), max(y - height / 2, height / 2 - y));
-                    u[y * width + x] = away <= radius ? 0.5f : 1f;
-                    v[y * width + x] = away <= radius ? 0.25f : 0f;
-                }
-            }
-        };
-        device.launch(sow, width, height);
-    }
-
-    @Override
-    public void compute(Cpu cpu) {
-        int width = cpu.integer("width");
-        int height = cpu.integer("height");
-        int radius = radius(width, height);
-        float[] u = cpu.output("u");
-        float[] v = cpu.output("v");
-        Arrays.fill(u, 1);
-        for (int y = Cells.clamp(height / 2 - radius, height); y <= Cells.clamp(height / 2 + radius, height); y++) {
-            int from = y * width + Cells.clamp(width / 2 - radius, width);
-            int to = y * width + Cells.clamp(width / 2 + radius, width) + 1;
-            Arrays.fill(u, from, to, 0.5f);
-            Arrays.fill(v, from, to, 0.25f);
-        }
+    public List<Stage> stages(Call call) {
+        int middleX = call.integer("width") / 2;
+        int middleY = call.integer("height") / 2;
+        int radius = Math.max(2, Math.min(call.integer("width"), call.integer("height")) / 10);
+        return List.of(Stage.of(call, List.of(), (program, none) -> {
+            Expr away = program.column(DType.F32)
+                    .minus(middleX)
+                    .abs()
+                    .max(program.row(DType.F32).minus(middleY).abs());
+            Expr sown = away.number(radius).isAtLeast(away);
+            return List.of(sown.times(0.5).takenFrom(1), sown.times(0.25));
+        }));
     }
 }

@@ -1,18 +1,17 @@
 package dev.bowline.gpu.internal.ops;
 
-import com.aparapi.Kernel;
 import dev.bowline.gpu.Kind;
 import dev.bowline.gpu.Shape;
+import dev.bowline.gpu.internal.cell.CellOp;
+import dev.bowline.gpu.internal.cell.Expr;
+import dev.bowline.gpu.internal.cell.Stage;
 import dev.bowline.gpu.op.Call;
-import dev.bowline.gpu.op.Cpu;
-import dev.bowline.gpu.op.KernelOp;
-import dev.bowline.gpu.op.Launcher;
 import dev.bowline.gpu.op.Param;
 import dev.bowline.gpu.op.Signature;
 import java.util.List;
 
 /** Turns memberships into distances. */
-final class MembershipToDistance implements KernelOp {
+final class MembershipToDistance implements CellOp {
     private static final double EPS = 1e-6;
 
     @Override
@@ -31,44 +30,19 @@ final class MembershipToDistance implements KernelOp {
         return List.of(Cells.requireSquare(call.shape("membership")));
     }
 
-    private static float eps(Call call) {
-        return Math.max(Float.MIN_NORMAL, (float) (call.number("eps") == 0 ? EPS : call.number("eps")));
-    }
-
     @Override
-    public void launch(Launcher device) {
-        int count = device.shape("membership").length();
-        int diagonal = device.shape("membership").rows() + 1;
-        int negLog = device.choice("mode").equals("negLog") ? 1 : 0;
-        float eps = eps(device);
-        float[] membership = device.input("membership");
-        float[] distances = device.output("distance");
-        Kernel convert = new Kernel() {
-            @Override
-            public void run() {
-                int i = getGlobalId();
-                if (i < count) {
-                    float converted = negLog == 1 ? 0f - log(max(membership[i], eps)) : 1f - membership[i];
-                    distances[i] = i % diagonal == 0 ? 0f : converted;
-                }
-            }
-        };
-        device.launch(convert, count);
-    }
-
-    @Override
-    public void compute(Cpu cpu) {
-        int diagonal = cpu.shape("membership").rows() + 1;
-        boolean negLog = cpu.choice("mode").equals("negLog");
-        float eps = eps(cpu);
-        float[] membership = cpu.input("membership");
-        float[] distances = cpu.output("distance");
-        cpu.parallel(distances.length, (from, to) -> {
-            for (int i = from; i < to; i++) {
-                if (i % diagonal != 0) {
-                    distances[i] = negLog ? (float) (0 - Math.log(Math.max(membership[i], eps))) : 1 - membership[i];
-                }
-            }
+    public List<Stage> stages(Call call) {
+        double eps = Math.max(Float.MIN_NORMAL, call.number("eps") == 0 ? EPS : call.number("eps"));
+        return expression(call, inputs -> {
+            Expr membership = inputs.get(0);
+            Expr distance = call.choice("mode").equals("negLog")
+                    ? membership.max(membership.number(eps)).log().takenFrom(0)
+                    : membership.takenFrom(1);
+            Expr offDiagonal = membership
+                    .program()
+                    .row(membership.dtype())
+                    .minus(membership.program().column(membership.dtype()));
+            return offDiagonal.select(distance, membership.number(0));
         });
     }
 }

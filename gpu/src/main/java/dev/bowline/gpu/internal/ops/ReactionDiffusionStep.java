@@ -2,19 +2,20 @@ package dev.bowline.gpu.internal.ops;
 
 import dev.bowline.gpu.Kind;
 import dev.bowline.gpu.Shape;
-import dev.bowline.gpu.internal.ops.GrayScott.Grids;
+import dev.bowline.gpu.internal.cell.CellOp;
+import dev.bowline.gpu.internal.cell.Expr;
+import dev.bowline.gpu.internal.cell.Stage;
 import dev.bowline.gpu.op.Call;
-import dev.bowline.gpu.op.Cpu;
-import dev.bowline.gpu.op.KernelOp;
-import dev.bowline.gpu.op.Launcher;
 import dev.bowline.gpu.op.Param;
 import dev.bowline.gpu.op.Signature;
-import dev.bowline.gpu.op.Work;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
-import java.util.function.IntFunction;
 
-/** Euler steps of the Gray–Scott model. Each pass over memory takes several of them. */
-final class ReactionDiffusionStep implements KernelOp {
+/** Euler steps of the Gray–Scott model. Each stage takes several of them, and checks the last. */
+final class ReactionDiffusionStep implements CellOp {
+    private static final int STEPS_PER_STAGE = Integer.getInteger("x.steps", 8);
+
     @Override
     public Signature signature() {
         return Signature.of(
@@ -23,7 +24,7 @@ final class ReactionDiffusionStep implements KernelOp {
                                 + " v′ = v + dt·(dv·∇²v + uv² − (feed + kill)·v), where ∇² is the four neighbours less"
                                 + " four times the centre. Rates at which these steps are unstable are refused:"
                                 + " dt·(8·du + feed) and dt·(8·dv + feed + kill) must be at most 2. Where v is large, a step can still"
-                                + " overshoot. So the run fails if u or v falls below 0, if u rises above both 1 and its start, or if u ends as a"
+                                + " overshoot. So the run fails if u or v falls below 0, if u rises above both 1 and the cells around it, or if u ends as a"
                                 + " chequerboard where dt·(8·du + feed + v²) is above 2. The cure for each is a smaller `dt` and more `steps`.")
                 .input("u", Kind.GRID)
                 .input("v", Kind.GRID)
@@ -43,45 +44,39 @@ final class ReactionDiffusionStep implements KernelOp {
 
     @Override
     public List<Shape> shapes(Call call) {
-        GrayScott.requireStable(call);
-        Shape grid = call.shape("u").alignedWith(call.shape("v"));
-        return List.of(grid, grid);
+        GrayScott.of(call); // Refuses unstable rates.
+        return CellOp.super.shapes(call);
     }
 
     @Override
-    public void launch(Launcher device) {
-        GrayScott model = GrayScott.of(device);
-        Chequerboard.launch(device, model, inPasses(device, device::floats, GrayScottTiles.pass(device, model)));
+    public List<Stage> stages(Call call) {
+        int earlier = (call.integer("steps") - 1) / STEPS_PER_STAGE;
+        List<Stage> stages = new ArrayList<>(Collections.nCopies(earlier, stage(call, STEPS_PER_STAGE, false)));
+        stages.add(stage(call, call.integer("steps") - earlier * STEPS_PER_STAGE, true));
+        return stages;
+    }
+
+    private static Stage stage(Call call, int steps, boolean last) {
+        GrayScott model = GrayScott.of(call);
+        return Stage.of(call, List.of("u", "v"), (program, start) -> {
+            if (call.choice("boundary").equals("wrap")) {
+                program.wrap();
+            }
+            List<Expr> before = start;
+            for (int step = 1; step < steps; step++) {
+                before = model.step(before.get(0), before.get(1));
+            }
+            List<Expr> end = model.step(before.get(0), before.get(1));
+            GrayScott.forbidLeavingRange(before.get(0), end.get(0), end.get(1));
+            if (last) {
+                model.forbidChequerboard(end.get(0), end.get(1));
+            }
+            return end;
+        });
     }
 
     @Override
-    public String whyNotFinite() {
+    public String whyFaulty() {
         return "its steps went wrong: either a concentration started below 0, or " + GrayScott.TOO_FAST;
-    }
-
-    @Override
-    public void compute(Cpu cpu) {
-        IntFunction<float[]> scratch = cells -> {
-            cpu.reserve((long) cells * Float.BYTES);
-            return new float[cells];
-        };
-        GrayScott model = GrayScott.of(cpu);
-        Chequerboard.requireNone(cpu, model, inPasses(cpu, scratch, GrayScottBand.pass(cpu, model)));
-    }
-
-    /** Shares the steps evenly among the fewest passes. They alternate between the outputs and a spare pair. */
-    private static Grids inPasses(Work work, IntFunction<float[]> scratch, GrayScott.Pass pass) {
-        int steps = work.integer("steps");
-        int passes = (steps + GrayScott.STEPS_PER_PASS_MAX - 1) / GrayScott.STEPS_PER_PASS_MAX;
-        int cells = work.shape("u").length();
-        Grids outputs = new Grids(work.output("u"), work.output("v"));
-        Grids spare = passes == 1 ? outputs : new Grids(scratch.apply(cells), scratch.apply(cells));
-        Grids from = new Grids(work.input("u"), work.input("v"));
-        for (int later = passes - 1; later >= 0; later--) {
-            Grids to = later % 2 == 0 ? outputs : spare;
-            pass.run((steps + later) / passes, from, to);
-            from = to;
-        }
-        return outputs;
     }
 }

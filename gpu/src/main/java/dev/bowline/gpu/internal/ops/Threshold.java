@@ -1,18 +1,18 @@
 package dev.bowline.gpu.internal.ops;
 
-import com.aparapi.Kernel;
+import dev.bowline.gpu.GraphException;
 import dev.bowline.gpu.Kind;
 import dev.bowline.gpu.Shape;
+import dev.bowline.gpu.internal.cell.CellOp;
+import dev.bowline.gpu.internal.cell.Expr;
+import dev.bowline.gpu.internal.cell.Stage;
 import dev.bowline.gpu.op.Call;
-import dev.bowline.gpu.op.Cpu;
-import dev.bowline.gpu.op.KernelOp;
-import dev.bowline.gpu.op.Launcher;
 import dev.bowline.gpu.op.Param;
 import dev.bowline.gpu.op.Signature;
 import java.util.List;
 
 /** A hard or logistic step. */
-final class Threshold implements KernelOp {
+final class Threshold implements CellOp {
     private static final int SOFTNESS = 10;
 
     @Override
@@ -30,46 +30,23 @@ final class Threshold implements KernelOp {
 
     @Override
     public List<Shape> shapes(Call call) {
-        return List.of(call.shape("in"));
-    }
-
-    private static float softness(Call call) {
-        return call.number("softness") == 0 ? SOFTNESS : (float) call.number("softness");
-    }
-
-    @Override
-    public void launch(Launcher device) {
-        int count = device.shape("in").length();
-        float thresh = (float) device.number("thresh");
-        int soft = device.flag("soft") ? 1 : 0;
-        float softness = softness(device);
-        float[] in = device.input("in");
-        float[] out = device.output("out");
-        Kernel step = new Kernel() {
-            @Override
-            public void run() {
-                int i = getGlobalId();
-                if (i < count) {
-                    float hard = in[i] >= thresh ? 1f : 0f;
-                    out[i] = soft == 1 ? 1f / (1f + exp(softness * (thresh - in[i]))) : hard;
-                }
-            }
-        };
-        device.launch(step, count);
+        if (call.shape("in").dtype().alters(call.number("thresh"))) {
+            throw new GraphException("the dtype f32 cannot hold its thresh, " + (long) call.number("thresh")
+                    + "; give its input the dtype f64");
+        }
+        return CellOp.super.shapes(call);
     }
 
     @Override
-    public void compute(Cpu cpu) {
-        double thresh = (float) cpu.number("thresh");
-        boolean soft = cpu.flag("soft");
-        double softness = softness(cpu);
-        float[] in = cpu.input("in");
-        float[] out = cpu.output("out");
-        cpu.parallel(out.length, (from, to) -> {
-            for (int i = from; i < to; i++) {
-                float hard = in[i] >= thresh ? 1 : 0;
-                out[i] = soft ? (float) (1 / (1 + Math.exp(softness * (thresh - in[i])))) : hard;
-            }
+    public List<Stage> stages(Call call) {
+        double softness = call.number("softness") == 0 ? SOFTNESS : call.number("softness");
+        return expression(call, inputs -> {
+            Expr cell = inputs.get(0);
+            Expr thresh = cell.number(call.number("thresh"));
+            Expr one = cell.number(1);
+            return call.flag("soft")
+                    ? one.over(one.plus(thresh.minus(cell).times(softness).exp()))
+                    : cell.isAtLeast(thresh);
         });
     }
 }

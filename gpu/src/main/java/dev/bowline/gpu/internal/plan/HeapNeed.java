@@ -2,6 +2,7 @@ package dev.bowline.gpu.internal.plan;
 
 import dev.bowline.gpu.internal.ElementType;
 import dev.bowline.gpu.internal.Tensor;
+import dev.bowline.gpu.internal.cell.Stage;
 import dev.bowline.gpu.internal.kernel.Launch;
 import dev.bowline.gpu.internal.kernel.Operand;
 import java.util.Collections;
@@ -21,6 +22,8 @@ import java.util.stream.Stream;
 public record HeapNeed(String node, long bytes) {
     /** What the records of one node, launch or step of a delay take, in a schedule and its plan. */
     private static final long RECORD_BYTES = 1024;
+
+    private static final long INSTRUCTION_BYTES = 256;
 
     /** What some requests hold, where a value that several share counts once. */
     public static long ofRequests(List<RunRequest> requests) {
@@ -50,6 +53,16 @@ public record HeapNeed(String node, long bytes) {
             byNode.put(task.id(), values + RECORD_BYTES * task.node().depth());
         }
         return sum(byNode);
+    }
+
+    /** One node's stages, with the passes and the launches that will be made of them. */
+    public static long ofStages(List<Stage> stages) {
+        return 2 * stages.size() * RECORD_BYTES
+                + stages.stream()
+                        .map(Stage::program)
+                        .distinct()
+                        .mapToLong(program -> program.code().size() * INSTRUCTION_BYTES)
+                        .sum();
     }
 
     /** One node's launches, with their constants and the kernels' own copies of their local memory. */

@@ -1,5 +1,6 @@
 package dev.bowline.gpu.internal.plan;
 
+import dev.bowline.gpu.internal.cell.Stage;
 import dev.bowline.gpu.internal.graph.Ref;
 import dev.bowline.gpu.internal.kernel.Launch;
 import java.util.List;
@@ -9,7 +10,9 @@ import java.util.Set;
 /**
  * Where the nodes of a schedule run.
  *
- * @param kernels the launches of each node that runs on the device; all others run on the CPU
+ * @param kernels the launches of each node that runs on the device, or none if it has stages; all others run on the CPU
+ * @param stages those of each node that is made of expressions
+ * @param apart the nodes whose stages are not to be fused
  * @param resident whether values stay on the device between nodes (Tier 2)
  * @param hostMemories feedbacks and delays that the device failed to hold
  * @param cached where the cache holds each value that it has
@@ -17,6 +20,8 @@ import java.util.Set;
  */
 public record Placement(
         Map<String, List<Launch>> kernels,
+        Map<String, List<Stage>> stages,
+        Set<String> apart,
         boolean resident,
         Set<String> hostMemories,
         Map<Ref, Place> cached,

@@ -15,14 +15,24 @@ import org.jspecify.annotations.Nullable;
  * All that a run will do, and the memory it will do it in.
  *
  * @param tasks the nodes that it runs
+ * @param units how they are grouped
+ * @param leap the ticks that it can take in one pass, if any
  * @param status the device's status word, if there is one: 0, or the place in {@code tasks}, from 1, of the first node
- *     that gave a number that is not finite
+ *     of the first unit that failed a check
  */
 public record Plan(
         List<Task> tasks,
+        List<Unit> units,
+        @Nullable Leap leap,
         RunPhases steps,
         Slots slots,
         @Nullable Register status) {
+    /** The passes that do more than one stage. */
+    public Stream<Unit.Pass> fused() {
+        return Stream.concat(units.stream(), Stream.ofNullable(leap).map(Leap::pass))
+                .flatMap(unit -> unit instanceof Unit.Pass pass && pass.fused() ? Stream.of(pass) : Stream.empty());
+    }
+
     /** The most device memory that it holds at once. */
     public long deviceBytes() {
         // Aparapi keeps each kernel's last buffers until the run ends.

@@ -4,9 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.bowline.gpu.Shape;
 import dev.bowline.gpu.internal.Tensor;
+import dev.bowline.gpu.internal.cell.Program;
 import dev.bowline.gpu.internal.graph.Node;
 import dev.bowline.gpu.internal.graph.Ref;
 import dev.bowline.gpu.internal.graph.Structural;
+import dev.bowline.gpu.internal.kernel.CellLaunch;
 import dev.bowline.gpu.internal.kernel.FiniteCheck;
 import dev.bowline.gpu.internal.kernel.Launch;
 import dev.bowline.gpu.internal.kernel.Operand;
@@ -35,6 +37,12 @@ public final class Planner {
     /** Registers that are written anew on each tick, and whose buffer no memory has claimed yet. */
     private final Set<Register> unclaimed = new HashSet<>();
 
+    /** Each node's place among the tasks, from 1. */
+    private final Map<String, Integer> numbers = new HashMap<>();
+
+    /** The stages of a node may repeat one program many times. */
+    private final Map<Program, Launch> generated = new HashMap<>();
+
     private int registers;
     private @Nullable Register status;
 
@@ -49,64 +57,98 @@ public final class Planner {
     }
 
     private Plan plan() {
-        for (int i = 0; i < tasks.size(); i++) {
-            Task task = tasks.get(i);
+        tasks.forEach(task -> numbers.put(task.id(), numbers.size() + 1));
+        List<Unit> units = Fusion.of(schedule, tasks, placement);
+        for (Unit unit : units) {
+            Task task = unit.first();
             if (task.node().isInput()) {
-                Register value = define(task, Place.HOST).get(0);
+                Register value = define(unit, Place.HOST).get(0);
                 steps.setup()
                         .add(new Step.Bind(
                                 requireNonNull(schedule.request().inputs().get(task.id())), value));
             } else if (task.node().isMemory()) {
-                openMemory(task);
-            } else if (placement.placeOf(task.id()) == Place.DEVICE) {
-                dispatch(task, i + 1);
+                openMemory(unit);
             } else {
-                List<Register> inputs = inputsOf(task, Place.HOST);
-                List<Launch> launches = placement.kernels().get(task.id());
-                sectionOf(task.timeless()).add(new Step.Compute(task, launches, inputs, define(task, Place.HOST)));
+                compute(unit, sectionOf(task.timeless()));
             }
         }
         if (schedule.request().advances()) {
-            queues.forEach(this::closeMemory);
+            queues.keySet().forEach(this::closeMemory);
+        }
+        Leap leap =
+                Leap.of(schedule, tasks, placement).filter(this::staysInPlace).orElse(null);
+        if (leap != null) {
+            compute(leap.pass(), steps.leap());
+            steps.leap()
+                    .addAll(leap.nexts().entrySet().stream()
+                            .map(next -> rotation(next.getKey(), next.getValue(), steps.leap()))
+                            .toList());
         }
         deliver();
         keep();
         Slots slots = new Slots(steps, status);
-        return new Plan(tasks, steps.map(section -> Barriers.insert(section, slots)), slots, status);
+        return new Plan(tasks, units, leap, steps.map(section -> Barriers.insert(section, slots)), slots, status);
     }
 
-    private void dispatch(Task task, int number) {
-        List<Step> section = sectionOf(task.timeless());
-        List<Register> inputs = inputsOf(task, Place.DEVICE);
-        List<Register> outputs = define(task, Place.DEVICE);
+    /** A copy between host and device belongs to the tick, which a leap skips. */
+    private boolean staysInPlace(Leap leap) {
+        Place place = placement.placeOf(leap.pass().first().id());
+        return queues.values().stream().allMatch(queue -> queue.get(0).place() == place);
+    }
+
+    private void compute(Unit unit, List<Step> section) {
+        String node = unit.first().id();
+        Place place = placement.placeOf(node);
+        List<Register> inputs =
+                unit.reads().stream().map(ref -> at(ref, place, node)).toList();
+        List<Register> outputs = define(unit, place);
+        List<Launch> launches = launchesOf(unit);
+        if (place == Place.HOST) {
+            section.add(new Step.Compute(unit, launches, inputs, outputs));
+            return;
+        }
         Map<Operand, Register> scratch = new HashMap<>();
-        for (Launch launch : requireNonNull(placement.kernels().get(task.id()))) {
-            section.add(dispatch(task.id(), launch, operand -> switch (operand.role()) {
+        for (Launch launch : requireNonNull(launches)) {
+            section.add(dispatch(unit, launch, operand -> switch (operand.role()) {
                 case INPUT -> inputs.get(operand.port());
                 case OUTPUT -> outputs.get(operand.port());
-                default -> scratch.computeIfAbsent(operand, fresh -> scratch(task.id(), fresh, section));
+                case STATUS -> status(node);
+                default -> scratch.computeIfAbsent(operand, fresh -> scratch(node, fresh, section));
             }));
         }
-        for (int port = 0; port < outputs.size(); port++) {
-            Register output = outputs.get(port);
+        // A pass makes its own checks.
+        for (Register output : unit instanceof Unit.Whole ? outputs : List.<Register>of()) {
             if (output.bytes() == 0) {
-                section.add(new Step.Zero(task.id(), output));
+                section.add(new Step.Zero(node, output));
             } else {
-                Launch check = FiniteCheck.of(task.outputs().get(port), number);
-                section.add(dispatch(
-                        task.id(), check, operand -> operand.role() == Operand.Role.INPUT ? output : status(task)));
+                Launch check = FiniteCheck.of(requireNonNull(output.shape()), numberOf(unit));
+                section.add(
+                        dispatch(unit, check, operand -> operand.role() == Operand.Role.INPUT ? output : status(node)));
             }
         }
     }
 
-    private static Step dispatch(String node, Launch launch, Function<Operand, Register> registerOf) {
+    private @Nullable List<Launch> launchesOf(Unit unit) {
+        List<Launch> recorded = placement.kernels().get(unit.first().id());
+        return recorded != null && unit instanceof Unit.Pass pass
+                ? List.of(generated.computeIfAbsent(
+                        pass.program(),
+                        program -> CellLaunch.of(program, unit.first().outputs().get(0), numberOf(unit))))
+                : recorded;
+    }
+
+    private int numberOf(Unit unit) {
+        return requireNonNull(numbers.get(unit.first().id()));
+    }
+
+    private static Step dispatch(Unit unit, Launch launch, Function<Operand, Register> registerOf) {
         List<Register> operands = launch.operands().stream().map(registerOf).toList();
         List<Register> reads = new ArrayList<>();
         List<Register> writes = new ArrayList<>();
         for (int i = 0; i < operands.size(); i++) {
             (launch.written().contains(launch.operands().get(i)) ? writes : reads).add(operands.get(i));
         }
-        return new Step.Dispatch(node, launch, reads, writes, operands);
+        return new Step.Dispatch(unit, launch, reads, writes, operands);
     }
 
     private Register scratch(String node, Operand operand, List<Step> section) {
@@ -119,20 +161,21 @@ public final class Planner {
         return register;
     }
 
-    private Register status(Task firstUser) {
+    private Register status(String firstUser) {
         if (status == null) {
             status = new Register(registers++, Place.DEVICE, Integer.BYTES, null);
-            steps.setup().add(0, new Step.Zero(firstUser.id(), status));
+            steps.setup().add(0, new Step.Zero(firstUser, status));
         }
         return status;
     }
 
     /** A memory is a queue whose head is its output. Saved history fills the back, and {@code init} the rest. */
-    private void openMemory(Task task) {
+    private void openMemory(Unit unit) {
+        Task task = unit.first();
         Node node = task.node();
         Shape shape = task.outputs().get(0);
         Place place = placeOfMemory(task);
-        List<Register> queue = new ArrayList<>(define(task, place));
+        List<Register> queue = new ArrayList<>(define(unit, place));
         unclaimed.remove(queue.get(0));
         while (queue.size() < node.depth()) {
             queue.add(register(place, shape));
@@ -166,19 +209,25 @@ public final class Planner {
         return schedule.task(feeder).computes() ? placement.placeOf(feeder) : Place.DEVICE;
     }
 
-    /** A memory takes the very buffer of its {@code next}, so it needs one that is its alone, or else a copy. */
-    private void closeMemory(String id, List<Register> queue) {
+    /** A memory takes the very buffer of its next value, so it needs one that is its alone, or else a copy. */
+    private Step.Rotate rotation(String id, Ref value, List<Step> section) {
+        List<Register> queue = requireNonNull(queues.get(id));
+        Place place = queue.get(0).place();
+        Register next = at(value, place, id);
+        if (unclaimed.remove(next)) {
+            return new Step.Rotate(id, queue, next);
+        }
+        Register copy = register(place, schedule.task(id).outputs().get(0));
+        section.add(new Step.Move(id, next, copy, Step.Move.ALWAYS));
+        return new Step.Rotate(id, queue, copy);
+    }
+
+    private void closeMemory(String id) {
         Task task = schedule.task(id);
         Shape shape = task.outputs().get(0);
-        Place place = queue.get(0).place();
-        Register next = at(task.node().input(Structural.NEXT), place, id);
-        if (!unclaimed.remove(next)) {
-            Register copy = register(place, shape);
-            steps.tick().add(new Step.Move(id, next, copy, Step.Move.ALWAYS));
-            next = copy;
-        }
-        steps.turn().add(new Step.Rotate(id, queue, next));
-
+        Step.Rotate rotation = rotation(id, task.node().input(Structural.NEXT), steps.tick());
+        List<Register> queue = rotation.queue();
+        steps.turn().add(rotation);
         if (schedule.request().keepsState()) {
             int unfilled = Math.max(
                     0, schedule.seedTicks(task.node()) - schedule.request().ticks());
@@ -216,12 +265,6 @@ public final class Planner {
         }
     }
 
-    private List<Register> inputsOf(Task task, Place place) {
-        return task.node().reads().stream()
-                .map(ref -> at(ref, place, task.id()))
-                .toList();
-    }
-
     private Register at(Ref ref, Place place, String reader) {
         return at(ref, place, reader, sectionOf(schedule.isTimeless(ref)));
     }
@@ -244,14 +287,13 @@ public final class Planner {
         return new HashMap<>(Map.of(register.place(), register));
     }
 
-    private List<Register> define(Task task, Place place) {
-        List<Register> outputs = new ArrayList<>();
-        for (Ref ref : task.node().outputs()) {
-            Register register = register(place, schedule.shape(ref));
-            values.put(ref, new HashMap<>(Map.of(place, register)));
-            outputs.add(register);
+    private List<Register> define(Unit unit, Place place) {
+        List<Register> outputs =
+                unit.shapes().stream().map(shape -> register(place, shape)).toList();
+        for (int port = 0; port < outputs.size(); port++) {
+            values.put(unit.writes().get(port), new HashMap<>(Map.of(place, outputs.get(port))));
         }
-        if (!task.timeless()) {
+        if (!unit.first().timeless()) {
             unclaimed.addAll(outputs);
         }
         return outputs;

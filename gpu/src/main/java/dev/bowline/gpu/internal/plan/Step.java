@@ -63,19 +63,24 @@ public sealed interface Step {
     }
 
     /** A kernel on resident buffers: one register for each of the launch's operands. */
-    record Dispatch(String node, Launch launch, List<Register> reads, List<Register> writes, List<Register> operands)
-            implements Step {}
-
-    /**
-     * A node from host values to host values.
-     *
-     * @param launches its kernels, to be run through Aparapi (Tier 1); null for plain Java
-     */
-    record Compute(Task task, @Nullable List<Launch> launches, List<Register> reads, List<Register> writes)
+    record Dispatch(Unit unit, Launch launch, List<Register> reads, List<Register> writes, List<Register> operands)
             implements Step {
         @Override
         public String node() {
-            return task.id();
+            return unit.first().id();
+        }
+    }
+
+    /**
+     * A unit from host values to host values.
+     *
+     * @param launches its kernels, to be run through Aparapi (Tier 1); null for plain Java
+     */
+    record Compute(Unit unit, @Nullable List<Launch> launches, List<Register> reads, List<Register> writes)
+            implements Step {
+        @Override
+        public String node() {
+            return unit.first().id();
         }
     }
 

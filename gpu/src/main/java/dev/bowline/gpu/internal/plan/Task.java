@@ -2,6 +2,7 @@ package dev.bowline.gpu.internal.plan;
 
 import dev.bowline.gpu.Shape;
 import dev.bowline.gpu.internal.graph.Node;
+import dev.bowline.gpu.op.Op;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -18,6 +19,11 @@ public record Task(Node node, List<Shape> inputs, List<Shape> outputs, boolean t
     /** Whether it computes, where an input or a memory only holds. */
     public boolean computes() {
         return !node.isInput() && !node.isMemory();
+    }
+
+    /** Whether a device could compute it. */
+    public boolean hasKernels() {
+        return computes() && !Op.isCpuOnly(node.op()) && isSized();
     }
 
     /** Whether every size is known before the run, as a device needs. */

@@ -5,7 +5,6 @@ import dev.bowline.gpu.Shape;
 import dev.bowline.gpu.internal.graph.ShapedNode;
 import dev.bowline.gpu.internal.ops.BuiltIns;
 import dev.bowline.gpu.op.Call;
-import dev.bowline.gpu.op.KernelOp;
 import java.util.stream.Stream;
 
 /**
@@ -21,7 +20,7 @@ public final class Workload {
     public static boolean isSmall(Schedule schedule) {
         int ticks = schedule.request().ticks();
         return schedule.tasks().stream()
-                        .filter(task -> task.node().op() instanceof KernelOp && task.isSized())
+                        .filter(task -> task.hasKernels())
                         .mapToDouble(task -> nanos(task) * (task.timeless() ? 1 : ticks))
                         .sum()
                 < SMALL_NANOS;

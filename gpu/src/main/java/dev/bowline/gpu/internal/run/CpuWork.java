@@ -5,6 +5,7 @@ import dev.bowline.gpu.Kind;
 import dev.bowline.gpu.Shape;
 import dev.bowline.gpu.internal.ElementType;
 import dev.bowline.gpu.internal.Tensor;
+import dev.bowline.gpu.internal.graph.Node;
 import dev.bowline.gpu.internal.graph.ShapedNode;
 import dev.bowline.gpu.internal.kernel.PointOffsets;
 import dev.bowline.gpu.internal.plan.Task;
@@ -65,11 +66,17 @@ final class CpuWork extends ShapedNode implements Cpu {
         if (offsets != null) {
             PointOffsets.widen(shapes[port], offsets, (double[]) outputs[port]);
         }
+        return requireValid(node, port, new Tensor(shapes[port], outputs[port]));
+    }
+
+    static Tensor requireValid(Node node, int port, Tensor output) {
         try {
-            return new Tensor(shapes[port], outputs[port]).requireValid();
+            return output.requireValid();
         } catch (GraphException e) {
             throw new GraphException(
-                    "in its output '" + node.signature().outputNames().get(port) + "', " + e.getMessage());
+                    node.id(),
+                    "in its output '" + node.signature().outputNames().get(port) + "', " + e.getMessage(),
+                    null);
         }
     }
 

@@ -10,13 +10,17 @@ import dev.bowline.gpu.NoDeviceException;
 import dev.bowline.gpu.Report;
 import dev.bowline.gpu.internal.Sizes;
 import dev.bowline.gpu.internal.Tensor;
+import dev.bowline.gpu.internal.cell.CellOp;
+import dev.bowline.gpu.internal.cell.Stage;
 import dev.bowline.gpu.internal.device.Device;
 import dev.bowline.gpu.internal.device.DeviceException;
 import dev.bowline.gpu.internal.device.OpenClDevice;
 import dev.bowline.gpu.internal.graph.Ref;
+import dev.bowline.gpu.internal.graph.ShapedNode;
 import dev.bowline.gpu.internal.kernel.Launch;
 import dev.bowline.gpu.internal.kernel.Recorder;
 import dev.bowline.gpu.internal.plan.HeapNeed;
+import dev.bowline.gpu.internal.plan.Leap;
 import dev.bowline.gpu.internal.plan.Place;
 import dev.bowline.gpu.internal.plan.Placement;
 import dev.bowline.gpu.internal.plan.Plan;
@@ -25,9 +29,10 @@ import dev.bowline.gpu.internal.plan.RunRequest;
 import dev.bowline.gpu.internal.plan.Schedule;
 import dev.bowline.gpu.internal.plan.Step;
 import dev.bowline.gpu.internal.plan.Task;
+import dev.bowline.gpu.internal.plan.Unit;
 import dev.bowline.gpu.internal.plan.Workload;
-import dev.bowline.gpu.op.KernelOp;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -107,7 +112,7 @@ public final class Engine implements AutoCloseable {
         }
     }
 
-    /** One request. Each failure moves a node to the CPU and starts over from the first state, so the attempts end. */
+    /** One request. Each failure takes a fused pass apart or moves a node to the CPU, and starts over from the first state. */
     private final class Attempts {
         private final long started = System.nanoTime();
         private final Schedule schedule;
@@ -121,6 +126,11 @@ public final class Engine implements AutoCloseable {
         private final Map<Ref, String> keys;
         private final RunCosts costs = new RunCosts();
         private final Map<String, List<Launch>> kernels = new HashMap<>();
+        private final Map<String, List<Stage>> stages = new HashMap<>();
+
+        /** The nodes that run a stage at a time, so that a fault among them is known to be one node's. */
+        private final Set<String> apart = new HashSet<>();
+
         private @Nullable Device target;
         private long cacheBytes = settings.cacheBytes();
         private boolean careful;
@@ -149,6 +159,7 @@ public final class Engine implements AutoCloseable {
                 }
                 leaveDevice(String.valueOf(e.getMessage()));
             }
+            schedule.tasks().forEach(this::writeStages);
             if (target != null) {
                 kernelTasks().forEach(this::record);
             }
@@ -156,21 +167,34 @@ public final class Engine implements AutoCloseable {
             while (true) {
                 heap.rewind(recorded);
                 borrowedKeys.clear();
+                Plan plan = planThatFits();
                 try {
-                    return attempt(planThatFits());
+                    return attempt(plan);
                 } catch (NodeFailure failure) {
-                    recover(failure);
+                    recover(failure, plan);
                 }
             }
         }
 
         private Stream<Task> kernelTasks() {
-            return schedule.tasks().stream().filter(task -> task.node().op() instanceof KernelOp && task.isSized());
+            return schedule.tasks().stream().filter(Task::hasKernels);
+        }
+
+        private void writeStages(Task task) {
+            if (task.node().op() instanceof CellOp op) {
+                List<Stage> written = op.stages(new ShapedNode(task.node(), task.inputs()));
+                heap.take(task.id(), HeapNeed.ofStages(written));
+                stages.put(task.id(), written);
+            }
         }
 
         private void record(Task task) {
             try {
-                kernels.put(task.id(), Recorder.record(task.node(), task.inputs(), task.outputs()));
+                kernels.put(
+                        task.id(),
+                        stages.containsKey(task.id())
+                                ? List.of()
+                                : Recorder.record(task.node(), task.inputs(), task.outputs()));
             } catch (RuntimeException e) {
                 fallBack(
                         task.id(),
@@ -185,7 +209,14 @@ public final class Engine implements AutoCloseable {
                     .forEach((ref, value) -> cached.put(ref, value instanceof Tensor ? Place.HOST : Place.DEVICE));
             Plan plan = Planner.plan(
                     schedule,
-                    new Placement(kernels, settings.tier() == 2, costs.fallbacks.keySet(), cached, cacheBytes));
+                    new Placement(
+                            kernels,
+                            stages,
+                            apart,
+                            settings.tier() == 2,
+                            costs.fallbacks.keySet(),
+                            cached,
+                            cacheBytes));
             Optional<String> excess = target == null ? Optional.empty() : excess(plan, target.info());
             if (cacheBytes > 0
                     && (excess.isPresent() || !heap.fits(heapNeed(plan).bytes() + borrowedHeap(plan)))) {
@@ -256,7 +287,7 @@ public final class Engine implements AutoCloseable {
                     careful && target != null)) {
                 run.execute();
                 run.handOver().forEach((ref, value) -> cache.put(key(ref), value));
-                return new RunOutcome(run.sinks(), run.state(), report(plan, borrowedNodes));
+                return new RunOutcome(run.sinks(), run.state(), report(plan, run.leapt(), borrowedNodes));
             }
         }
 
@@ -264,12 +295,20 @@ public final class Engine implements AutoCloseable {
             return requireNonNull(keys.get(ref));
         }
 
-        private void recover(NodeFailure failure) {
+        private void recover(NodeFailure failure, Plan plan) {
             String node = failure.node();
-            if (!node.isEmpty()
+            List<String> suspects = plan.fused()
+                    .map(Unit::nodes)
+                    .filter(nodes -> nodes.contains(node))
+                    .flatMap(List::stream)
+                    .toList();
+            if (!suspects.isEmpty()) {
+                apart.addAll(suspects);
+            } else if (!node.isEmpty()
                     && !costs.fallbacks.containsKey(node)
                     && (kernels.containsKey(node) || schedule.task(node).node().isMemory())) {
                 fallBack(node, failure.reason());
+                apart.clear();
             } else if (!careful) {
                 careful = true;
             } else {
@@ -288,10 +327,11 @@ public final class Engine implements AutoCloseable {
         private void leaveDevice(String reason) {
             kernelTasks().forEach(task -> fallBack(task.id(), reason));
             cache.clear();
+            apart.clear();
             target = null;
         }
 
-        private Report report(Plan plan, Set<String> cached) {
+        private Report report(Plan plan, boolean leapt, Set<String> cached) {
             List<Report.NodeRun> nodes = plan.tasks().stream()
                     .filter(task -> task.computes() || costs.fallbacks.containsKey(task.id()))
                     .map(task -> new Report.NodeRun(
@@ -301,6 +341,15 @@ public final class Engine implements AutoCloseable {
                             Duration.ofNanos(costs.nanos.getOrDefault(task.id(), 0L)),
                             Optional.ofNullable(costs.fallbacks.get(task.id()))))
                     .toList();
+            List<Report.Group> fused = new ArrayList<>();
+            plan.units().stream()
+                    .filter(unit -> unit.tasks().size() > 1)
+                    .forEach(unit -> fused.add(new Report.Group(unit.nodes(), 1)));
+            if (leapt) {
+                Leap leap = requireNonNull(plan.leap());
+                fused.remove(new Report.Group(leap.pass().nodes(), 1));
+                fused.add(new Report.Group(leap.pass().nodes(), leap.ticks()));
+            }
             return new Report(
                     target == null ? "cpu" : target.info().name(),
                     target == null ? 0 : settings.tier(),
@@ -310,6 +359,7 @@ public final class Engine implements AutoCloseable {
                     costs.peakBytes,
                     Duration.ofNanos(System.nanoTime() - started),
                     nodes,
+                    fused,
                     List.copyOf(cached));
         }
     }

@@ -1,10 +1,15 @@
 package dev.bowline.gpu.internal.run;
 
+import dev.bowline.gpu.internal.cell.CellOp;
 import dev.bowline.gpu.internal.plan.Task;
 import dev.bowline.gpu.op.KernelOp;
+import dev.bowline.gpu.op.Op;
 import org.jspecify.annotations.Nullable;
 
-/** Says that the device could not do a node's work. The node's id is empty if it is unknown which one failed. */
+/**
+ * Says that the device could not do a node's work, or that a fused pass which begins with the node failed a check. The
+ * node's id is empty if it is unknown which one failed.
+ */
 final class NodeFailure extends RuntimeException {
     private final String node;
 
@@ -13,8 +18,10 @@ final class NodeFailure extends RuntimeException {
         this.node = node;
     }
 
-    static NodeFailure notFinite(Task task) {
-        return new NodeFailure(task.id(), ((KernelOp) task.node().op()).whyNotFinite());
+    static NodeFailure failedCheck(Task task) {
+        Op op = task.node().op();
+        return new NodeFailure(
+                task.id(), op instanceof CellOp cells ? cells.whyFaulty() : ((KernelOp) op).whyNotFinite());
     }
 
     String node() {

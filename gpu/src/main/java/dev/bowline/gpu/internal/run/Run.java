@@ -9,12 +9,14 @@ import dev.bowline.gpu.internal.device.Device;
 import dev.bowline.gpu.internal.device.DeviceException;
 import dev.bowline.gpu.internal.graph.Ref;
 import dev.bowline.gpu.internal.kernel.Launch;
+import dev.bowline.gpu.internal.plan.Leap;
 import dev.bowline.gpu.internal.plan.Plan;
 import dev.bowline.gpu.internal.plan.Register;
 import dev.bowline.gpu.internal.plan.RunPhases;
 import dev.bowline.gpu.internal.plan.RunRequest;
 import dev.bowline.gpu.internal.plan.Step;
 import dev.bowline.gpu.internal.plan.TickState;
+import dev.bowline.gpu.internal.plan.Unit;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -23,6 +25,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ForkJoinTask;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** One attempt at a plan. Closing it releases every buffer that it still holds, however it ended. */
@@ -55,7 +58,11 @@ final class Run implements AutoCloseable {
     private final Map<Register, ForkJoinTask<Object>> results = new HashMap<>();
     private List<Tensor> sinks = List.of();
     private int tick;
+    private boolean leapt;
+
+    /** Counted as if no tick were leapt. */
     private long stepsDone;
+
     private int queued;
     private int batch = 8;
     private long batchStarted;
@@ -94,22 +101,52 @@ final class Run implements AutoCloseable {
         }
         prepareResults();
         perform(steps.setup());
-        for (tick = 0; tick < request.ticks(); tick++) {
+        while (tick < request.ticks()) {
             monitor.checkCancelled();
             sinks = List.of();
-            perform(steps.tick());
-            boolean framed = tick >= costs.framed && monitor.wantsFrame(tick + 1);
-            if (framed || tick == request.ticks() - 1) {
-                perform(steps.deliver());
+            Leap leap = plan.leap();
+            if (leap != null && areUnseen(leap.ticks())) {
+                perform(steps.leap());
+                leapt = true;
+                stepsDone += (long) leap.ticks() * stepsPerTick() - steps.leap().size();
+                tick += leap.ticks();
+            } else {
+                takeTick();
+                tick++;
             }
-            if (framed) {
-                costs.framed = tick + 1;
-                monitor.frame(tick + 1, sinks);
-            }
-            perform(steps.turn());
         }
         perform(steps.finish());
         settle();
+    }
+
+    /** Whether this many ticks from now on are neither seeded nor delivered. */
+    private boolean areUnseen(int ticks) {
+        return tick > 0
+                && tick + ticks < request.ticks()
+                && IntStream.range(tick, tick + ticks).noneMatch(this::isFramed);
+    }
+
+    private boolean isFramed(int index) {
+        return index >= costs.framed && monitor.wantsFrame(index + 1);
+    }
+
+    private void takeTick() {
+        RunPhases steps = plan.steps();
+        perform(steps.tick());
+        boolean framed = isFramed(tick);
+        if (framed || tick == request.ticks() - 1) {
+            perform(steps.deliver());
+        }
+        if (framed) {
+            costs.framed = tick + 1;
+            monitor.frame(tick + 1, sinks);
+        }
+        perform(steps.turn());
+    }
+
+    /** Whether it took several ticks in one pass. */
+    boolean leapt() {
+        return leapt;
     }
 
     List<Tensor> sinks() {
@@ -162,7 +199,7 @@ final class Run implements AutoCloseable {
         if (step instanceof Step.Dispatch dispatch) {
             List<Device.Buffer> operands =
                     dispatch.operands().stream().map(this::buffer).toList();
-            device().launch(dispatch.launch(), operands, nanos -> costs.spend(dispatch.node(), nanos));
+            device().launch(dispatch.launch(), operands, nanos -> costs.spend(dispatch.unit(), nanos));
             enqueued();
         } else if (step instanceof Step.Barrier) {
             device().barrier();
@@ -221,23 +258,26 @@ final class Run implements AutoCloseable {
         List<Launch> launches = step.launches();
         step.writes().forEach(register -> contents[slot(register)] = null);
         long held = heap.taken();
-        List<Tensor> outputs = launches == null
-                ? CpuWork.run(step.task(), inputs, monitor, heap)
-                : ReferenceWork.run(device(), step.task(), launches, inputs, monitor, heap);
+        List<Tensor> outputs;
         if (launches != null) {
+            outputs = ReferenceWork.run(device(), step.unit(), launches, inputs, monitor, heap);
             costs.uploads += inputs.size();
             costs.downloads += outputs.size();
+        } else if (step.unit() instanceof Unit.Pass pass) {
+            outputs = CellWork.run(pass, inputs, monitor, heap);
+        } else {
+            outputs = CpuWork.run(step.unit().first(), inputs, monitor, heap);
         }
         for (int port = 0; port < outputs.size(); port++) {
             contents[slot(step.writes().get(port))] = outputs.get(port);
         }
-        if (step.task().isSized()) {
+        if (step.unit().first().isSized()) {
             heap.rewind(held);
         } else {
             heap.rewind(planned);
             heap.take(step.node(), unplannedBytes());
         }
-        costs.spend(step.node(), System.nanoTime() - started);
+        costs.spend(step.unit(), System.nanoTime() - started);
         reportProgress();
     }
 
@@ -276,7 +316,7 @@ final class Run implements AutoCloseable {
             }
         });
         if (status[0] != 0) {
-            throw NodeFailure.notFinite(plan.tasks().get(status[0] - 1));
+            throw NodeFailure.failedCheck(plan.tasks().get(status[0] - 1));
         }
         boolean quick = System.nanoTime() - batchStarted < BATCH_NANOS;
         batch = quick ? Math.min(BATCH_MAX, Math.max(batch, 2 * queued)) : Math.max(1, batch / 2);
@@ -285,10 +325,12 @@ final class Run implements AutoCloseable {
         reportProgress();
     }
 
+    private int stepsPerTick() {
+        return plan.steps().tick().size() + plan.steps().turn().size();
+    }
+
     private void reportProgress() {
-        RunPhases steps = plan.steps();
-        double total = steps.setup().size()
-                + (double) request.ticks() * (steps.tick().size() + steps.turn().size());
+        double total = plan.steps().setup().size() + (double) request.ticks() * stepsPerTick();
         monitor.progress(Math.min(1, stepsDone / Math.max(1, total)));
     }
 

@@ -1,5 +1,6 @@
 package dev.bowline.gpu.internal.run;
 
+import dev.bowline.gpu.internal.plan.Unit;
 import java.util.HashMap;
 import java.util.Map;
 
@@ -14,7 +15,8 @@ final class RunCosts {
     /** The last tick whose frame went out. */
     int framed;
 
-    void spend(String node, long time) {
-        nanos.merge(node, time, Long::sum);
+    /** The nodes of a unit share its time evenly. */
+    void spend(Unit unit, long time) {
+        unit.tasks().forEach(task -> nanos.merge(task.id(), time / unit.tasks().size(), Long::sum));
     }
 }

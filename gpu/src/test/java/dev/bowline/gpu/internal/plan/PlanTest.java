@@ -5,10 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.bowline.gpu.Job;
 import dev.bowline.gpu.RandomGraphs;
 import dev.bowline.gpu.State;
+import dev.bowline.gpu.internal.cell.CellOp;
+import dev.bowline.gpu.internal.cell.Stage;
 import dev.bowline.gpu.internal.graph.Ref;
+import dev.bowline.gpu.internal.graph.ShapedNode;
 import dev.bowline.gpu.internal.kernel.Launch;
 import dev.bowline.gpu.internal.kernel.Recorder;
-import dev.bowline.gpu.op.KernelOp;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -45,11 +47,19 @@ class PlanTest {
                 RandomGraphs.request(seed % 5 == 0 ? job : job.steps(TICKS).from(new State())));
         Random random = new Random(seed);
         Map<String, List<Launch>> kernels = new HashMap<>();
+        Map<String, List<Stage>> stages = new HashMap<>();
         Map<Ref, Place> cached = new HashMap<>();
         for (Task task : schedule.tasks()) {
             boolean fellBack = seed % 7 == 0 && random.nextInt(4) == 0;
-            if (task.node().op() instanceof KernelOp && !fellBack) {
-                kernels.put(task.id(), Recorder.record(task.node(), task.inputs(), task.outputs()));
+            if (task.node().op() instanceof CellOp op) {
+                stages.put(task.id(), op.stages(new ShapedNode(task.node(), task.inputs())));
+            }
+            if (task.hasKernels() && !fellBack) {
+                kernels.put(
+                        task.id(),
+                        stages.containsKey(task.id())
+                                ? List.of()
+                                : Recorder.record(task.node(), task.inputs(), task.outputs()));
             }
             if (seed % 4 == 0 && task.timeless() && task.computes() && random.nextInt(4) == 0) {
                 task.node()
@@ -57,7 +67,8 @@ class PlanTest {
                         .forEach(ref -> cached.put(ref, kernels.containsKey(task.id()) ? Place.DEVICE : Place.HOST));
             }
         }
-        Placement placement = new Placement(kernels, true, Set.of(), cached, seed % 4 == 0 ? 10_000 : 0);
+        Placement placement =
+                new Placement(kernels, stages, Set.of(), true, Set.of(), cached, seed % 4 == 0 ? 10_000 : 0);
         return new Sample(seed, schedule, placement, Planner.plan(schedule, placement));
     }
 

@@ -1,0 +1,15 @@
+package dev.bowline.gpu.internal.loop;
+
+/** The parent of every generated loop. */
+public abstract class RowLoop {
+    /** Computes a term for the first cells of some rows. The target may be one of them. */
+    public abstract void run(Object target, Object[] rows, double[] numbers, int cells);
+
+    protected static float select(float condition, float then, float otherwise) {
+        return condition == 0 ? otherwise : Float.isNaN(condition) ? condition : then;
+    }
+
+    protected static double select(double condition, double then, double otherwise) {
+        return condition == 0 ? otherwise : Double.isNaN(condition) ? condition : then;
+    }
+}
