@@ -32,8 +32,8 @@ public abstract class CellKernel extends Kernel {
     protected int[] status;
     protected int culprit;
 
-    /** Sets the registers to 0. */
-    protected abstract void clear();
+    /** Fills the registers for the first turn. */
+    protected abstract void begin(int turn, int lane, int left, int top, int right, int bottom);
 
     /** Takes one turn, and gives the sum of the checks of those of its cells that lie within the tile. */
     protected abstract float turn(int turn, int lane, int left, int top, int right, int bottom);
@@ -46,7 +46,7 @@ public abstract class CellKernel extends Kernel {
         int right = min(left + tileWidth, width);
         int bottom = min(top + tileHeight, height);
         float faults = 0;
-        clear();
+        begin(top - halo, lane, left, top, right, bottom);
         for (int turn = top - halo; turn < bottom + halo; turn++) {
             faults = faults + turn(turn, lane, left, top, right, bottom);
         }

@@ -1,5 +1,6 @@
 package dev.bowline.gpu.internal.kernel;
 
+import dev.bowline.gpu.internal.kernel.KernelGenerator.Generated;
 import static java.util.Objects.requireNonNull;
 
 import com.github.benmanes.caffeine.cache.Caffeine;
@@ -21,14 +22,8 @@ public final class CellLaunch {
     /** Well within how deep a compiler lets brackets nest. */
     private static final int TERM_SIZE_MAX = 32;
 
-    private record Generated(TileLayout layout, Class<? extends CellKernel> type) {}
-
-    private static final LoadingCache<Code, Generated> GENERATED = Caffeine.newBuilder()
-            .maximumSize(KERNELS_MAX)
-            .build(code -> {
-                TileLayout layout = TileLayout.of(new Pipeline(code, TERM_SIZE_MAX, operator -> false));
-                return new Generated(layout, KernelGenerator.generate(layout));
-            });
+    private static final LoadingCache<Code, Generated> GENERATED = Caffeine.newBuilder().maximumSize(KERNELS_MAX).build(code ->
+        KernelGenerator.generate(TileLayout.of(new Pipeline(code, TERM_SIZE_MAX, operator -> false))));
 
     private CellLaunch() {}
 
@@ -49,26 +44,24 @@ public final class CellLaunch {
             kernel.status = new int[0];
             Map<Object, Operand> operands = new HashMap<>();
             operands.put(kernel.status, new Operand(Operand.Role.STATUS, -1, kernel.status, 1));
-            for (Field field : generated.type().getDeclaredFields()) {
-                String name = field.getName().replaceFirst("\\d+$", "");
-                int index = name.equals(field.getName())
-                        ? 0
-                        : Integer.parseInt(field.getName().substring(name.length()));
-                boolean floats = field.getType() == float.class || field.getType() == float[].class;
-                ElementType element = floats ? ElementType.FLOAT : ElementType.DOUBLE;
-                if (name.equals(KernelGenerator.NUMBER)) {
-                    Double number = program.numbers().get(index);
-                    field.set(kernel, floats ? (Object) number.floatValue() : (Object) number);
-                } else if (name.equals(KernelGenerator.INPUT) || name.equals(KernelGenerator.OUTPUT)) {
-                    Object standIn = element.newArray(0);
-                    Operand.Role role = name.equals(KernelGenerator.INPUT) ? Operand.Role.INPUT : Operand.Role.OUTPUT;
-                    operands.put(standIn, new Operand(role, index, standIn, shape.length()));
-                    field.set(kernel, standIn);
-                } else {
-                    boolean shared = name.startsWith(KernelGenerator.SHARED);
-                    field.set(
-                            kernel, element.newArray(shared ? layout.sharedLength(floats ? DType.F32 : DType.F64) : 0));
-                }
+            for (KernelField field : generated.fields()) {
+                ElementType element = field.dtype() == DType.F32 ? ElementType.FLOAT : ElementType.DOUBLE;
+                Object value = switch (field.role()) {
+                    case NUMBER -> {
+                        Double number = program.numbers().get(field.index());
+                        yield field.dtype() == DType.F32 ? (Object) number.floatValue() : (Object) number;
+                    }
+                    case INPUT, OUTPUT -> {
+                        Object standIn = element.newArray(0);
+                        Operand.Role role = field.role() == KernelField.Role.INPUT ? Operand.Role.INPUT : Operand.Role.OUTPUT;
+                        operands.put(standIn, new Operand(role, field.index(), standIn, shape.length()));
+                        yield standIn;
+                    }
+                    case SHARED -> element.newArray(layout.sharedLength(field.dtype()));
+                    case REGISTERS -> element.newArray(0);
+                    case PLACES -> new int[0];
+                };
+                generated.type().getField(field.name()).set(kernel, value);
             }
             int tilesDown = (area.height() + kernel.tileHeight - 1) / kernel.tileHeight;
             Launch.Extent extent =

@@ -1,5 +1,8 @@
 package dev.bowline.gpu.internal.kernel;
 
+import java.util.Set;
+import java.util.LinkedHashSet;
+import dev.bowline.gpu.internal.kernel.KernelField.Role;
 import static dev.bowline.gpu.internal.cell.GeneratedClass.arrayOf;
 import static dev.bowline.gpu.internal.cell.GeneratedClass.typeOf;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -40,12 +43,10 @@ import org.objectweb.asm.commons.Method;
  * which a device's compiler takes apart.
  */
 final class KernelGenerator {
-    // The generated fields. Each name is followed by an index or a dtype.
-    static final String INPUT = "input";
-    static final String OUTPUT = "output";
-    static final String NUMBER = "number";
-    static final String SHARED = "shared";
-    private static final String REGISTERS = "registers";
+    /** A kernel's class, and the fields that it adds to its parent's. */
+    record Generated(TileLayout layout, Class<? extends CellKernel> type, Set<KernelField> fields) {}
+
+    private static final boolean AHEAD = !Boolean.getBoolean("x.noahead");
 
     /** The arguments of {@link CellKernel#turn}. */
     private enum Argument {
@@ -60,7 +61,7 @@ final class KernelGenerator {
     private final TileLayout layout;
     private final Code code;
     private final GeneratedClass kernel;
-    private final Map<String, Type> fields = new LinkedHashMap<>();
+    private final Set<KernelField> fields = new LinkedHashSet<>();
     private final Map<Term.Kept, Integer> registers = new HashMap<>();
     private final Map<DType, Integer> registerCounts = new EnumMap<>(DType.class);
     private GeneratorAdapter out;
@@ -75,12 +76,12 @@ final class KernelGenerator {
         this.out = kernel.method(Method.getMethod("float turn(int, int, int, int, int, int)"));
     }
 
-    static Class<? extends CellKernel> generate(TileLayout layout) {
+    static Generated generate(TileLayout layout) {
         KernelGenerator generator = new KernelGenerator(layout);
         generator.writeTurn();
-        generator.writeClear();
+        generator.writeBegin();
         generator.fields.forEach(generator::declare);
-        return generator.kernel.load().asSubclass(CellKernel.class);
+        return new Generated(layout, generator.kernel.load().asSubclass(CellKernel.class), generator.fields);
     }
 
     private void writeTurn() {
@@ -88,10 +89,11 @@ final class KernelGenerator {
         List<Statement> statements = layout.pipeline().statements();
         Term.Kept faults = new Term.Kept(-1, 0, DType.F32);
         assign(faults, 0, () -> out.push(0f));
-        statements.stream().filter(KernelGenerator::isLoad).forEach(this::compute);
+        statements.stream().filter(this::isLoadedAhead).forEach(load -> eachColumn(column -> assign(rowOf(load, 0), column, () -> term(rowOf(load, -1), column))));
+        fetchRows(0);
         layout.shared().forEach(this::share);
         barrier();
-        statements.stream().filter(statement -> !isLoad(statement)).forEach(this::compute);
+        statements.stream().filter(statement -> !isFetch(statement)).forEach(this::compute);
         for (Statement statement : statements) {
             if (code.outputs().contains(statement.value()) || code.checks().contains(statement.value())) {
                 eachColumn(column -> withinTile(statement, column, () -> deliver(statement, column, faults)));
@@ -99,8 +101,28 @@ final class KernelGenerator {
         }
         statements.forEach(this::age);
         barrier();
-        term(faults, 0, 0);
+        term(faults, 0);
         out.returnValue();
+        endMethod(start);
+    }
+
+    private void writeBegin() {
+        out = kernel.method(Method.getMethod("void begin(int, int, int, int, int, int)"));
+        Label start = out.mark();
+        eachColumn(column -> setPlace(column, () -> x(column), "width"));
+        for (Statement statement : layout.pipeline().statements()) {
+            for (int age = 1; age <= statement.history(); age++) {
+                Term.Kept row = rowOf(statement, age);
+                eachColumn(column -> assign(row, column, () -> zero(row.dtype())));
+            }
+        }
+        fetchRows(1);
+        out.returnValue();
+        endMethod(start);
+    }
+
+    /** Aparapi needs the names of a method's variables. */
+    private void endMethod(Label start) {
         Label end = out.mark();
         out.visitLocalVariable("this", kernel.type().getDescriptor(), null, start, end, 0);
         for (Argument argument : Argument.values()) {
@@ -110,45 +132,69 @@ final class KernelGenerator {
         out.endMethod();
     }
 
-    private void writeClear() {
-        out = kernel.method(Method.getMethod("void clear()"));
-        Label start = out.mark();
-        for (Statement statement : layout.pipeline().statements()) {
-            for (int age = 1; age <= statement.history(); age++) {
-                Term.Kept row = rowOf(statement, age);
-                eachColumn(column -> assign(row, column, () -> zero(row.dtype())));
-            }
-        }
-        out.returnValue();
-        out.visitLocalVariable("this", kernel.type().getDescriptor(), null, start, out.mark(), 0);
-        out.endMethod();
-    }
-
-    private void declare(String name, Type type) {
-        FieldVisitor field = kernel.writer().visitField(Opcodes.ACC_PUBLIC, name, type.getDescriptor(), null, null);
-        if (name.startsWith(SHARED)) {
-            field.visitAnnotation(Type.getDescriptor(Kernel.Local.class), true).visitEnd();
-        } else if (name.startsWith(REGISTERS)) {
-            AnnotationVisitor size = field.visitAnnotation(Type.getDescriptor(Kernel.PrivateMemorySpace.class), true);
-            size.visit("value", registerCounts.get(name.endsWith(DType.F32.name()) ? DType.F32 : DType.F64));
+    private void declare(KernelField field) {
+        FieldVisitor declared = kernel.writer().visitField(Opcodes.ACC_PUBLIC, field.name(), field.type().getDescriptor(), null, null);
+        if (field.role() == Role.SHARED) {
+            declared.visitAnnotation(Type.getDescriptor(Kernel.Local.class), true).visitEnd();
+        } else if (field.role() == Role.REGISTERS || field.role() == Role.PLACES) {
+            AnnotationVisitor size = declared.visitAnnotation(Type.getDescriptor(Kernel.PrivateMemorySpace.class), true);
+            size.visit("value", field.role() == Role.PLACES ? Integer.valueOf(layout.columns() + 1) : registerCounts.get(field.dtype()));
             size.visitEnd();
         }
     }
 
-    /** Loads go first, so that they are under way while the group waits at its barrier. */
-    private static boolean isLoad(Statement statement) {
-        return statement.term() instanceof Term.Operation operation && operation.operator() == Operator.INPUT;
+    /** Whether it reads memory, or its own place. */
+    private static boolean isFetch(Statement statement) {
+        return statement.term() instanceof Term.Operation operation
+                && !operation.operator().isArithmetic()
+                && !operation.operator().isNeighbour();
+    }
+
+    /** In a sweep of many turns an input is loaded a turn early, so that no one waits for it. */
+    private boolean isLoadedAhead(Statement statement) {
+        return AHEAD && layout.pipeline().halo() > 0
+                && statement.term() instanceof Term.Operation operation
+                && operation.operator() == Operator.INPUT;
+    }
+
+    /** Does the fetches of the turn so many before this one; of one before the first, only those that are for later. */
+    private void fetchRows(int turnsAgo) {
+        int placed = Integer.MIN_VALUE;
+        for (Statement statement : layout.pipeline().statements()) {
+            int age = isLoadedAhead(statement) ? -1 : 0;
+            if (isFetch(statement) && turnsAgo + age <= 0) {
+                int lag = statement.lag() + age + turnsAgo;
+                if (lag != placed) {
+                    setPlace(layout.columns(), () -> y(lag), "height");
+                    placed = lag;
+                }
+                eachColumn(column -> assign(rowOf(statement, age), column, () -> term(statement.term(), column)));
+            }
+        }
+    }
+
+    private void setPlace(int index, Runnable unfolded, String size) {
+        field(KernelField.PLACES);
+        out.push(index);
+        call("fold", INT_TYPE, List.of(unfolded, () -> size(size)));
+        out.arrayStore(INT_TYPE);
+    }
+
+    private void place(int index) {
+        field(KernelField.PLACES);
+        out.push(index);
+        out.arrayLoad(INT_TYPE);
     }
 
     private void compute(Statement statement) {
         eachColumn(
-                column -> assign(rowOf(statement, 0), column, () -> term(statement.term(), statement.lag(), column)));
+                column -> assign(rowOf(statement, 0), column, () -> term(statement.term(), column)));
     }
 
     private void share(Term.Kept row) {
         for (int column : layout.columns() == 1 ? List.of(0) : List.of(0, layout.columns() - 1)) {
             sharedCell(row, column > 0, 0);
-            term(row, 0, column);
+            term(row, column);
             out.arrayStore(typeOf(row.dtype()));
         }
     }
@@ -181,16 +227,16 @@ final class KernelGenerator {
         Term.Kept row = rowOf(statement, 0);
         for (int port = 0; port < code.outputs().size(); port++) {
             if (code.outputs().get(port) == statement.value()) {
-                field(OUTPUT + port, arrayOf(row.dtype()));
+                field(new KernelField(Role.OUTPUT, port, row.dtype()));
                 index(() -> x(column), () -> y(statement.lag()));
-                term(row, 0, column);
+                term(row, column);
                 out.arrayStore(typeOf(row.dtype()));
             }
         }
         if (code.checks().contains(statement.value())) {
             assign(faults, 0, () -> {
-                term(faults, 0, 0);
-                term(row, 0, column);
+                term(faults, 0);
+                term(row, column);
                 out.math(ADD, Type.FLOAT_TYPE);
             });
         }
@@ -201,13 +247,13 @@ final class KernelGenerator {
         for (int age = statement.history(); age > 0; age--) {
             Term.Kept older = rowOf(statement, age);
             Term.Kept newer = rowOf(statement, age - 1);
-            eachColumn(column -> assign(older, column, () -> term(newer, 0, column)));
+            eachColumn(column -> assign(older, column, () -> term(newer, column)));
         }
     }
 
-    private void term(Term term, int lag, int column) {
+    private void term(Term term, int column) {
         if (term instanceof Term.Constant constant) {
-            field(NUMBER + constant.index(), typeOf(term.dtype()));
+            field(new KernelField(Role.NUMBER, constant.index(), term.dtype()));
         } else if (term instanceof Term.Kept row) {
             register(row, column);
             out.arrayLoad(typeOf(term.dtype()));
@@ -216,17 +262,17 @@ final class KernelGenerator {
             arithmetic(
                     operation,
                     operation.operands().stream()
-                            .<Runnable>map(operand -> () -> term(operand, lag, column))
+                            .<Runnable>map(operand -> () -> term(operand, column))
                             .toList());
         } else {
-            fetch((Term.Operation) term, lag, column);
+            fetch((Term.Operation) term, column);
         }
     }
 
-    private void fetch(Term.Operation operation, int lag, int column) {
+    private void fetch(Term.Operation operation, int column) {
         Operator operator = operation.operator();
-        Runnable x = () -> call("fold", INT_TYPE, List.of(() -> x(column), () -> size("width")));
-        Runnable y = () -> call("fold", INT_TYPE, List.of(() -> y(lag), () -> size("height")));
+        Runnable x = () -> place(column);
+        Runnable y = () -> place(layout.columns());
         if (operator.isNeighbour()) {
             Term.Kept row = (Term.Kept) operation.operands().get(0);
             int side = operator == Operator.LEFT ? -1 : 1;
@@ -240,7 +286,7 @@ final class KernelGenerator {
             (operator == Operator.COLUMN ? x : y).run();
             out.cast(INT_TYPE, typeOf(operation.dtype()));
         } else {
-            field(INPUT + operation.index(), arrayOf(operation.dtype()));
+            field(new KernelField(Role.INPUT, operation.index(), operation.dtype()));
             index(
                     operator == Operator.INPUT_ACROSS ? () -> shifted(x, operation, "width") : x,
                     operator == Operator.INPUT_DOWN ? () -> shifted(y, operation, "height") : y);
@@ -251,7 +297,7 @@ final class KernelGenerator {
     private void shifted(Runnable place, Term.Operation operation, String size) {
         Runnable moved = () -> {
             place.run();
-            term(operation.operands().get(0), 0, 0);
+            term(operation.operands().get(0), 0);
             out.cast(Type.FLOAT_TYPE, INT_TYPE);
             out.math(ADD, INT_TYPE);
         };
@@ -329,7 +375,7 @@ final class KernelGenerator {
 
     /** Pushes an array and an index, as does {@link #sharedCell}. */
     private void register(Term.Kept row, int column) {
-        field(REGISTERS + row.dtype().name(), arrayOf(row.dtype()));
+        field(new KernelField(Role.REGISTERS, 0, row.dtype()));
         out.push(column
                 + registers.computeIfAbsent(
                         row,
@@ -338,7 +384,7 @@ final class KernelGenerator {
     }
 
     private void sharedCell(Term.Kept row, boolean last, int lanesAway) {
-        field(SHARED + row.dtype().name(), arrayOf(row.dtype()));
+        field(new KernelField(Role.SHARED, 0, row.dtype()));
         load(Argument.LANE);
         plus(layout.sharedAt(row, last) + lanesAway);
     }
@@ -354,10 +400,10 @@ final class KernelGenerator {
         out.getField(kernel.type(), name, INT_TYPE);
     }
 
-    private void field(String name, Type type) {
-        fields.put(name, type);
+    private void field(KernelField field) {
+        fields.add(field);
         out.loadThis();
-        out.getField(kernel.type(), name, type);
+        out.getField(kernel.type(), field.name(), field.type());
     }
 
     private void load(Argument argument) {

@@ -256,10 +256,10 @@ public final class Planner {
         }
         for (Task task : tasks) {
             for (Ref ref : task.timeless() && task.computes() ? task.node().outputs() : List.<Ref>of()) {
-                Register value = at(ref, placement.placeOf(task.id()), task.id());
-                if (room > 0 && value.bytes() <= room && !placement.cached().containsKey(ref)) {
-                    room -= value.bytes();
-                    steps.finish().add(new Step.Keep(ref, value));
+                long bytes = Tensor.bytesOf(schedule.shape(ref));
+                if (room > 0 && bytes <= room && !placement.cached().containsKey(ref)) {
+                    room -= bytes;
+                    steps.finish().add(new Step.Keep(ref, at(ref, placement.placeOf(task.id()), task.id())));
                 }
             }
         }
