@@ -51,6 +51,14 @@ public record Expr(ProgramBuilder program, int value) {
         return with(Operator.DIVIDE, other);
     }
 
+    /**
+     * On the CPU, rounds a number that is fading away, so that its square is never subnormal. Some processors take many
+     * times as long over such numbers.
+     */
+    public Expr flushed() {
+        return with(Operator.FLUSH, number(dtype() == DType.F32 ? 0x1p-36 : 0x1p-450));
+    }
+
     public Expr abs() {
         return then(Operator.ABS);
     }

@@ -22,6 +22,8 @@ public enum Operator {
     DIVIDE,
     /** a·b + c, which a device rounds once and the CPU twice. */
     MULTIPLY_ADD,
+    /** Its first operand. The CPU rounds it by adding the second and taking that away again. */
+    FLUSH,
     ABS,
     SQRT,
     LOG,
@@ -54,7 +56,7 @@ public enum Operator {
     /** Whether its result cannot be finite unless this operand is. */
     boolean passesOnFault(int operand) {
         return switch (this) {
-            case CAST, ADD, SUBTRACT, MULTIPLY, MULTIPLY_ADD, ABS, SQRT, LOG -> true;
+            case CAST, ADD, SUBTRACT, MULTIPLY, MULTIPLY_ADD, FLUSH, ABS, SQRT, LOG -> true;
             case DIVIDE -> operand == 0;
             default -> false;
         };

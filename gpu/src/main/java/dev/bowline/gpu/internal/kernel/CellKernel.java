@@ -22,6 +22,7 @@ public abstract class CellKernel extends Kernel {
 
     protected int tileHeight;
     protected int halo;
+    protected int turns;
 
     /**
      * Adding −0 changes no number, but a product that is added to it cannot be fused with a later sum. The compiler
@@ -36,7 +37,7 @@ public abstract class CellKernel extends Kernel {
     protected abstract void begin(int turn, int lane, int left, int top, int right, int bottom);
 
     /** Takes one turn, and gives the sum of the checks of those of its cells that lie within the tile. */
-    protected abstract float turn(int turn, int lane, int left, int top, int right, int bottom);
+    protected abstract float turns(int turn, int lane, int left, int top, int right, int bottom);
 
     @Override
     public void run() {
@@ -47,8 +48,8 @@ public abstract class CellKernel extends Kernel {
         int bottom = min(top + tileHeight, height);
         float faults = 0;
         begin(top - halo, lane, left, top, right, bottom);
-        for (int turn = top - halo; turn < bottom + halo; turn++) {
-            faults = faults + turn(turn, lane, left, top, right, bottom);
+        for (int turn = top - halo; turn < bottom + halo; turn = turn + turns) {
+            faults = faults + turns(turn, lane, left, top, right, bottom);
         }
         if (faults != 0f && status[0] == 0) {
             status[0] = culprit;

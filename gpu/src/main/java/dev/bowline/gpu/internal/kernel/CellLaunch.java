@@ -1,6 +1,5 @@
 package dev.bowline.gpu.internal.kernel;
 
-import dev.bowline.gpu.internal.kernel.KernelGenerator.Generated;
 import static java.util.Objects.requireNonNull;
 
 import com.github.benmanes.caffeine.cache.Caffeine;
@@ -11,7 +10,7 @@ import dev.bowline.gpu.internal.ElementType;
 import dev.bowline.gpu.internal.cell.Code;
 import dev.bowline.gpu.internal.cell.Pipeline;
 import dev.bowline.gpu.internal.cell.Program;
-import java.lang.reflect.Field;
+import dev.bowline.gpu.internal.kernel.KernelGenerator.Generated;
 import java.util.HashMap;
 import java.util.Map;
 
@@ -22,8 +21,10 @@ public final class CellLaunch {
     /** Well within how deep a compiler lets brackets nest. */
     private static final int TERM_SIZE_MAX = 32;
 
-    private static final LoadingCache<Code, Generated> GENERATED = Caffeine.newBuilder().maximumSize(KERNELS_MAX).build(code ->
-        KernelGenerator.generate(TileLayout.of(new Pipeline(code, TERM_SIZE_MAX, operator -> false))));
+    private static final LoadingCache<Code, Generated> GENERATED = Caffeine.newBuilder()
+            .maximumSize(KERNELS_MAX)
+            .build(code ->
+                    KernelGenerator.generate(TileLayout.of(new Pipeline(code, TERM_SIZE_MAX, operator -> false))));
 
     private CellLaunch() {}
 
@@ -40,6 +41,7 @@ public final class CellLaunch {
             kernel.tileWidth = layout.tileWidth();
             kernel.tileHeight = layout.tileHeight(area);
             kernel.halo = layout.pipeline().halo();
+            kernel.turns = layout.turns();
             kernel.culprit = culprit;
             kernel.status = new int[0];
             Map<Object, Operand> operands = new HashMap<>();
@@ -53,7 +55,8 @@ public final class CellLaunch {
                     }
                     case INPUT, OUTPUT -> {
                         Object standIn = element.newArray(0);
-                        Operand.Role role = field.role() == KernelField.Role.INPUT ? Operand.Role.INPUT : Operand.Role.OUTPUT;
+                        Operand.Role role =
+                                field.role() == KernelField.Role.INPUT ? Operand.Role.INPUT : Operand.Role.OUTPUT;
                         operands.put(standIn, new Operand(role, field.index(), standIn, shape.length()));
                         yield standIn;
                     }

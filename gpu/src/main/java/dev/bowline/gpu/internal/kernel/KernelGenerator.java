@@ -1,9 +1,5 @@
 package dev.bowline.gpu.internal.kernel;
 
-import java.util.Set;
-import java.util.LinkedHashSet;
-import dev.bowline.gpu.internal.kernel.KernelField.Role;
-import static dev.bowline.gpu.internal.cell.GeneratedClass.arrayOf;
 import static dev.bowline.gpu.internal.cell.GeneratedClass.typeOf;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -21,14 +17,16 @@ import dev.bowline.gpu.internal.cell.GeneratedClass;
 import dev.bowline.gpu.internal.cell.Operator;
 import dev.bowline.gpu.internal.cell.Pipeline.Statement;
 import dev.bowline.gpu.internal.cell.Term;
+import dev.bowline.gpu.internal.kernel.KernelField.Role;
 import java.util.Collections;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.HexFormat;
-import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.IntConsumer;
 import org.objectweb.asm.AnnotationVisitor;
 import org.objectweb.asm.FieldVisitor;
@@ -80,6 +78,7 @@ final class KernelGenerator {
         KernelGenerator generator = new KernelGenerator(layout);
         generator.writeTurn();
         generator.writeBegin();
+        generator.writeTurns();
         generator.fields.forEach(generator::declare);
         return new Generated(layout, generator.kernel.load().asSubclass(CellKernel.class), generator.fields);
     }
@@ -89,7 +88,10 @@ final class KernelGenerator {
         List<Statement> statements = layout.pipeline().statements();
         Term.Kept faults = new Term.Kept(-1, 0, DType.F32);
         assign(faults, 0, () -> out.push(0f));
-        statements.stream().filter(this::isLoadedAhead).forEach(load -> eachColumn(column -> assign(rowOf(load, 0), column, () -> term(rowOf(load, -1), column))));
+        statements.stream()
+                .filter(this::isLoadedAhead)
+                .forEach(load ->
+                        eachColumn(column -> assign(rowOf(load, 0), column, () -> term(rowOf(load, -1), column))));
         fetchRows(0);
         layout.shared().forEach(this::share);
         barrier();
@@ -121,6 +123,22 @@ final class KernelGenerator {
         endMethod(start);
     }
 
+    private void writeTurns() {
+        out = kernel.method(Method.getMethod("float turns(int, int, int, int, int, int)"));
+        Label start = out.mark();
+        for (int later = 0; later < layout.turns(); later++) {
+            out.loadThis();
+            y(-later);
+            out.loadArgs(1, Argument.values().length - 1);
+            out.invokeVirtual(kernel.type(), Method.getMethod("float turn(int, int, int, int, int, int)"));
+            if (later > 0) {
+                out.math(ADD, Type.FLOAT_TYPE);
+            }
+        }
+        out.returnValue();
+        endMethod(start);
+    }
+
     /** Aparapi needs the names of a method's variables. */
     private void endMethod(Label start) {
         Label end = out.mark();
@@ -133,12 +151,19 @@ final class KernelGenerator {
     }
 
     private void declare(KernelField field) {
-        FieldVisitor declared = kernel.writer().visitField(Opcodes.ACC_PUBLIC, field.name(), field.type().getDescriptor(), null, null);
+        FieldVisitor declared = kernel.writer()
+                .visitField(Opcodes.ACC_PUBLIC, field.name(), field.type().getDescriptor(), null, null);
         if (field.role() == Role.SHARED) {
-            declared.visitAnnotation(Type.getDescriptor(Kernel.Local.class), true).visitEnd();
+            declared.visitAnnotation(Type.getDescriptor(Kernel.Local.class), true)
+                    .visitEnd();
         } else if (field.role() == Role.REGISTERS || field.role() == Role.PLACES) {
-            AnnotationVisitor size = declared.visitAnnotation(Type.getDescriptor(Kernel.PrivateMemorySpace.class), true);
-            size.visit("value", field.role() == Role.PLACES ? Integer.valueOf(layout.columns() + 1) : registerCounts.get(field.dtype()));
+            AnnotationVisitor size =
+                    declared.visitAnnotation(Type.getDescriptor(Kernel.PrivateMemorySpace.class), true);
+            size.visit(
+                    "value",
+                    field.role() == Role.PLACES
+                            ? Integer.valueOf(layout.columns() + 1)
+                            : registerCounts.get(field.dtype()));
             size.visitEnd();
         }
     }
@@ -152,7 +177,8 @@ final class KernelGenerator {
 
     /** In a sweep of many turns an input is loaded a turn early, so that no one waits for it. */
     private boolean isLoadedAhead(Statement statement) {
-        return AHEAD && layout.pipeline().halo() > 0
+        return AHEAD
+                && layout.pipeline().halo() > 0
                 && statement.term() instanceof Term.Operation operation
                 && operation.operator() == Operator.INPUT;
     }
@@ -187,8 +213,7 @@ final class KernelGenerator {
     }
 
     private void compute(Statement statement) {
-        eachColumn(
-                column -> assign(rowOf(statement, 0), column, () -> term(statement.term(), column)));
+        eachColumn(column -> assign(rowOf(statement, 0), column, () -> term(statement.term(), column)));
     }
 
     private void share(Term.Kept row) {
@@ -318,6 +343,7 @@ final class KernelGenerator {
             case QUICK_MIN -> call("min", type, operands);
             case QUICK_MAX -> call("max", type, operands);
             case MIN, MAX, SELECT -> call(name + (operation.dtype() == DType.F32 ? "Float" : "Double"), type, operands);
+            case FLUSH -> operands.get(0).run();
             case CAST -> {
                 operands.get(0).run();
                 out.cast(typeOf(operation.operands().get(0).dtype()), type);

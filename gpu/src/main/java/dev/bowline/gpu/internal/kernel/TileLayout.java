@@ -26,10 +26,7 @@ record TileLayout(Pipeline pipeline, int lanes, int columns, List<Term.Kept> sha
     private static final int INSTRUCTIONS = 1000;
 
     /** Enough to fill a large GPU. */
-    private static final int GROUPS = Integer.getInteger("x.groups", 512);
-
-    /** How much taller than its halo a tile is, where that leaves enough of them. */
-    private static final int HALOS_PER_TILE = Integer.getInteger("x.halos", 16);
+    private static final int GROUPS = Integer.getInteger("x.groups", 1056);
 
     static TileLayout of(Pipeline pipeline) {
         List<Term.Kept> shared = pipeline.statements().stream()
@@ -78,8 +75,13 @@ record TileLayout(Pipeline pipeline, int lanes, int columns, List<Term.Kept> sha
 
     int tileHeight(Pipeline.Area area) {
         int halo = pipeline.halo();
-        int fillingTheDevice = Math.floorDiv(-area.height() * tilesAcross(area), GROUPS) * -1;
-        return Math.max(1, Math.max(halo, Math.min(HALOS_PER_TILE * halo, fillingTheDevice)));
+        int tilesDown = Math.max(1, GROUPS / tilesAcross(area));
+        int even = (area.height() + tilesDown - 1) / tilesDown;
+        return halo == 0 ? 1 : Math.max(halo, even);
+    }
+
+    int turns() {
+        return pipeline.halo() == 0 ? 1 : Integer.getInteger("x.turns", 1);
     }
 
     int tilesAcross(Pipeline.Area area) {

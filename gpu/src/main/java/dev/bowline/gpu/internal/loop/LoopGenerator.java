@@ -115,6 +115,10 @@ final class LoopGenerator {
                 infix(GeneratorAdapter.MUL, type, operands.subList(0, 2));
                 infix(GeneratorAdapter.ADD, type, operands.subList(2, 3));
             }
+            case FLUSH -> {
+                infix(GeneratorAdapter.ADD, type, operands);
+                infix(GeneratorAdapter.SUB, type, operands.subList(1, 2));
+            }
             case CAST -> push(operands, type);
             case SELECT -> call(Type.getType(RowLoop.class), name, type, operands);
             case ABS, MIN, MAX -> call(MATH, name, type, operands);

@@ -1,6 +1,5 @@
 package dev.bowline.gpu.internal.ops;
 
-import dev.bowline.gpu.DType;
 import dev.bowline.gpu.GraphException;
 import dev.bowline.gpu.internal.cell.Expr;
 import dev.bowline.gpu.op.Call;
@@ -42,11 +41,7 @@ record GrayScott(double du, double dv, double feed, double loss, double dt) {
         Expr reaction = u.times(v).times(v);
         Expr fall = laplacian(u).timesPlus(-du, u.minus(1).timesPlus(feed, reaction));
         Expr rise = laplacian(v).timesPlus(dv, v.timesPlus(-loss, reaction));
-        // Adding this and taking it away leaves a fading v with a square that is not subnormal. Some processors take
-        // many
-        // times as long over such numbers.
-        Expr faint = v.number(v.dtype() == DType.F32 ? 0x1p-36 : 0x1p-450);
-        return List.of(fall.timesPlus(-dt, u), rise.timesPlus(dt, v).plus(faint).minus(faint));
+        return List.of(fall.timesPlus(-dt, u), rise.timesPlus(dt, v).flushed());
     }
 
     private static Expr laplacian(Expr grid) {
@@ -81,11 +76,22 @@ record GrayScott(double du, double dv, double feed, double loss, double dt) {
         Expr high = u.across(Expr::quickMax);
         Expr above = u.quickMin(low.down(Expr::quickMin)).minus(high.quickMax(u.down(Expr::quickMax)));
         Expr below = low.quickMin(u.down(Expr::quickMin)).minus(u.quickMax(high.down(Expr::quickMax)));
-        double stableV = Math.min(BuiltIns.VALUE_MAX, Math.sqrt(Math.max(0, 2 / dt - 8 * du - feed)));
         u.program()
                 .forbid(
-                        above.quickMax(below).minus(RIPPLE_MAX).quickMin(v.minus(stableV)),
+                        above.quickMax(below).minus(RIPPLE_MAX).quickMin(v.minus(stableV())),
                         (start, end, place) -> "it is unstable where " + describe(end, place) + ": " + TOO_FAST);
+    }
+
+    /** Fails wherever one of those rules would, and needs no neighbours to do so. */
+    void forbidSuspects(Expr u, Expr v) {
+        Expr high = u.minus(1 + ROUNDING / 2).quickMax(v.minus(stableV()));
+        u.program()
+                .forbid(high.quickMax(u.quickMin(v).takenFrom(-ROUNDING)), (start, end, place) -> describe(end, place));
+    }
+
+    /** The greatest v at which a ripple in u does not grow. */
+    private double stableV() {
+        return Math.min(BuiltIns.VALUE_MAX, Math.sqrt(Math.max(0, 2 / dt - 8 * du - feed)));
     }
 
     private static String describe(List<Number> reagents, String place) {
