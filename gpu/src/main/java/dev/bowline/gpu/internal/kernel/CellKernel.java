@@ -36,8 +36,7 @@ public abstract class CellKernel extends Kernel {
     /** Fills the registers for the first turn. */
     protected abstract void begin(int turn, int lane, int left, int top, int right, int bottom);
 
-    /** Takes one turn, and gives the sum of the checks of those of its cells that lie within the tile. */
-    protected abstract float turns(int turn, int lane, int left, int top, int right, int bottom);
+    protected abstract void turns(int turn, int lane, int left, int top, int right, int bottom);
 
     @Override
     public void run() {
@@ -46,11 +45,14 @@ public abstract class CellKernel extends Kernel {
         int top = getGroupId(1) * tileHeight;
         int right = min(left + tileWidth, width);
         int bottom = min(top + tileHeight, height);
-        float faults = 0;
         begin(top - halo, lane, left, top, right, bottom);
         for (int turn = top - halo; turn < bottom + halo; turn = turn + turns) {
-            faults = faults + turns(turn, lane, left, top, right, bottom);
+            turns(turn, lane, left, top, right, bottom);
         }
+    }
+
+    /** Called in each turn with the sum of its checks. After the loop, PoCL would heed only the first lane's. */
+    protected void report(float faults) {
         if (faults != 0f && status[0] == 0) {
             status[0] = culprit;
         }

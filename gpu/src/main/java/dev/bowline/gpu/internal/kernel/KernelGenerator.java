@@ -71,7 +71,7 @@ final class KernelGenerator {
         String digest =
                 HexFormat.of().formatHex(Tensor.sha256().digest(code.toString().getBytes(UTF_8)), 0, 12);
         this.kernel = new GeneratedClass("Fused" + digest, CellKernel.class);
-        this.out = kernel.method(Method.getMethod("float turn(int, int, int, int, int, int)"));
+        this.out = kernel.method(Method.getMethod("void turn(int, int, int, int, int, int)"));
     }
 
     static Generated generate(TileLayout layout) {
@@ -102,8 +102,10 @@ final class KernelGenerator {
             }
         }
         statements.forEach(this::age);
-        barrier();
+        out.loadThis();
         term(faults, 0);
+        out.invokeVirtual(kernel.type(), Method.getMethod("void report(float)"));
+        barrier();
         out.returnValue();
         endMethod(start);
     }
@@ -124,16 +126,13 @@ final class KernelGenerator {
     }
 
     private void writeTurns() {
-        out = kernel.method(Method.getMethod("float turns(int, int, int, int, int, int)"));
+        out = kernel.method(Method.getMethod("void turns(int, int, int, int, int, int)"));
         Label start = out.mark();
         for (int later = 0; later < layout.turns(); later++) {
             out.loadThis();
             y(-later);
             out.loadArgs(1, Argument.values().length - 1);
-            out.invokeVirtual(kernel.type(), Method.getMethod("float turn(int, int, int, int, int, int)"));
-            if (later > 0) {
-                out.math(ADD, Type.FLOAT_TYPE);
-            }
+            out.invokeVirtual(kernel.type(), Method.getMethod("void turn(int, int, int, int, int, int)"));
         }
         out.returnValue();
         endMethod(start);
