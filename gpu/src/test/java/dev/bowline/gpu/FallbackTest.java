@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.aparapi.Kernel;
 import dev.bowline.core.json.Json;
 import dev.bowline.gpu.internal.device.DeviceException;
+import dev.bowline.gpu.internal.kernel.KernelCode;
 import dev.bowline.gpu.internal.kernel.Launch;
 import dev.bowline.gpu.internal.run.Engine;
 import dev.bowline.gpu.op.Call;
@@ -207,8 +208,7 @@ class FallbackTest {
     void aFailureThatShowsOnlyWhenTheQueueDrainsIsTracedToItsNode() {
         AtomicBoolean poisoned = new AtomicBoolean();
         device.saboteur = (call, arguments) -> {
-            if (call.equals("launch")
-                    && ((Launch) arguments[0]).code().toString().contains("Threshold")) {
+            if (call.equals("launch") && ((Launch) arguments[0]).code().source().contains("exp(")) {
                 poisoned.set(true);
             } else if (call.equals("finish") && poisoned.getAndSet(false)) {
                 throw new DeviceException("out of resources");
@@ -218,10 +218,27 @@ class FallbackTest {
         Report report = runChecked(Job.of(new Graph()
                 .grid(2, 1, new float[] {0, 1})
                 .invert()
-                .threshold(0.5)
+                .softThreshold(0.5, 1000)
                 .invert()));
 
         assertThat(report.fallbacks()).extracting(Report.NodeRun::id).containsExactly("threshold1");
+    }
+
+    @Test
+    void aNodeThatFailsInAFusedPassFallsBackAloneAndTheOthersAreFusedAgain() {
+        device.saboteur = (call, arguments) -> {
+            if (call.equals("build") && ((KernelCode) arguments[0]).source().contains("sqrt(")) {
+                throw new DeviceException("no roots");
+            }
+        };
+        Field before = new Graph().grid(2, 1, new float[] {-3, -8}).invert().times(4);
+
+        Report report = runChecked(Job.of(before.formula("sqrt(a)").times(2).invert()));
+
+        assertThat(report.fallbacks()).extracting(Report.NodeRun::id).containsExactly("formula1");
+        assertThat(report.fused())
+                .extracting(Report.Group::nodes)
+                .containsExactly(List.of("invertField1", "scaleField1"), List.of("scaleField2", "invertField2"));
     }
 
     @ParameterizedTest

@@ -2,15 +2,28 @@ package dev.bowline.gpu;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Some hundreds of runs, which take too long for every build. */
 class RandomGraphIT {
+    @Test
+    void onADeviceFusedGraphsEqualUnfusedOnesAndTierOne() {
+        int leaps = 0;
+        for (int seed = 100; seed < 116; seed++) {
+            leaps += RandomGraphTest.assertFusingChangesNoBit(Way.TIER_2, seed) ? 1 : 0;
+            RandomGraphTest.assertTiersAgree(RandomGraphs.simulation(seed, false));
+            RandomGraphTest.assertTiersAgree(RandomGraphs.job(seed).steps(4).from(new State()));
+        }
+        assertThat(leaps).isGreaterThan(4);
+    }
+
     @ParameterizedTest
     @EnumSource(names = {"CPU", "TIER_2"})
     void aRunThatIsCutUpAndSavedEndsWhereAWholeOneDoes(Way way) {
-        for (int seed = 100; seed < 160; seed++) {
+        // A device builds new kernels for each graph.
+        for (int seed = 100; seed < (way == Way.CPU ? 160 : 124); seed++) {
             Job job = RandomGraphs.job(seed);
             Result whole = way.run(job.steps(6).from(new State()));
 

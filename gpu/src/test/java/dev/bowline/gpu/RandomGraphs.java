@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.function.UnaryOperator;
 
 /** Seeded graphs of grid ops, with branches that join, feedbacks and delays that feed each other, and several sinks. */
 public final class RandomGraphs {
@@ -27,8 +28,18 @@ public final class RandomGraphs {
 
         @Override
         public void compute(Cpu cpu) {
+            boolean doubles = cpu.shape("in").hasDoubleCells();
             System.arraycopy(
-                    cpu.input("in"), 0, cpu.output("out"), 0, cpu.shape("in").length());
+                    doubles ? cpu.inputDoubles("in") : cpu.input("in"),
+                    0,
+                    doubles ? cpu.outputDoubles("out") : cpu.output("out"),
+                    0,
+                    cpu.shape("in").length());
+        }
+
+        @Override
+        public boolean takesDoubleCells() {
+            return true;
         }
     };
 
@@ -43,6 +54,56 @@ public final class RandomGraphs {
     /** A job of one tick. Only some seeds give a graph with a node that runs on the CPU alone. */
     public static Job job(long seed) {
         return new RandomGraphs(seed).job(seed % 3 == 0);
+    }
+
+    /**
+     * A loop of only those ops that can be fused, on grids that may span several tiles, for enough ticks to leap.
+     *
+     * @param unfused whether each node's value is to pass through an op that cannot be fused
+     */
+    public static Job simulation(long seed, boolean unfused) {
+        return new RandomGraphs(seed)
+                .simulation(field -> unfused ? field.graph().op1("onHost", Map.of("in", field), Map.of()) : field);
+    }
+
+    private Job simulation(UnaryOperator<Field> between) {
+        int width = 1 + random.nextInt(random.nextBoolean() ? 12 : 1100);
+        int height = 1 + random.nextInt(width > 12 ? 12 : 300);
+        DType dtype = random.nextInt(4) == 0 ? DType.F64 : DType.F32;
+        List<Field> memories = new ArrayList<>();
+        for (int i = random.nextInt(2); i < 3; i++) {
+            Field start = between.apply(graph.grid(width, height, cells(width * height, random.nextLong()))
+                    .cast(dtype));
+            grids.add(grids.isEmpty() ? start : graph.feedback(start));
+            memories.addAll(grids.size() > 1 ? List.of(grids.get(grids.size() - 1)) : List.of());
+        }
+        for (int i = 2 + random.nextInt(5); i > 0; i--) {
+            grids.add(between.apply(cellOp(between)));
+        }
+        Field last = grids.get(grids.size() - 1);
+        memories.forEach(memory -> memory.close(memory.equals(memories.get(0)) ? last : any()));
+        return Job.of(last, any()).steps(32 + random.nextInt(9)).from(new State());
+    }
+
+    /** Each keeps values from 0 to 1. */
+    private Field cellOp(UnaryOperator<Field> between) {
+        Field one = any();
+        return switch (random.nextInt(12)) {
+            case 0, 1, 2 -> one.addGrids(1, between.apply(one.laplacian()), 0.2);
+            case 3 -> one.gradientMagnitude();
+            case 4 -> one.times(any());
+            case 5 -> one.invert();
+            case 6 -> one.softThreshold(0.5, 3);
+            case 7 -> one.formula("3.9 * a * (1 - a) * 0.5 + b / (2 + c)", any(), any());
+            case 8 -> one.formula("a > b ? sqrt(a - b) : max(pow(abs(b), 1.5), log(1 + a))", any());
+            case 9 -> between.apply(one.cast(DType.F32)).cast(one.shape().dtype());
+            case 10 -> one.gaussianBlur(random.nextBoolean() ? 2 : 20, 0);
+            default ->
+                new Reagents(between.apply(one.formula("0.5 + a / 4")), between.apply(any().formula("0.1 + a / 8")))
+                        .reactionDiffusionStep(
+                                1 + random.nextInt(2), 0.06, 0.062, random.nextBoolean() ? Edge.WRAP : Edge.CLAMP)
+                        .u();
+        };
     }
 
     public static RunRequest request(Job job) {

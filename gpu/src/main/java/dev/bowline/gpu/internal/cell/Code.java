@@ -1,7 +1,9 @@
 package dev.bowline.gpu.internal.cell;
 
 import dev.bowline.gpu.DType;
+import java.util.BitSet;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * The form of a program, without its numbers. Programs with equal code share their generated kernel and loops. A value
@@ -20,6 +22,16 @@ public record Code(List<Instruction> instructions, List<Integer> outputs, List<I
 
     public int size() {
         return instructions.size();
+    }
+
+    /** These values and all that they are computed from, in order. */
+    int[] neededFor(Stream<Integer> values) {
+        BitSet needed = new BitSet();
+        values.forEach(needed::set);
+        for (int value = needed.length() - 1; value >= 0; value = needed.previousSetBit(value - 1)) {
+            get(value).operands().forEach(needed::set);
+        }
+        return needed.stream().toArray();
     }
 
     /** How many values are read by their neighbours. */

@@ -62,6 +62,16 @@ public final class Program {
         return shiftedInputs;
     }
 
+    /** The same program, with only the checks that values are finite. */
+    public Program withoutRules() {
+        if (reasons.isEmpty()) {
+            return this;
+        }
+        ProgramBuilder builder = new ProgramBuilder();
+        Code plain = new Code(code.instructions(), code.outputs(), List.of());
+        return builder.build(builder.inline(new Program(plain, numbers, wraps, List.of()), builder::input));
+    }
+
     /** The same program, but that it never fails, and gives the checks that have reasons as further outputs. */
     public Program revealingChecks() {
         List<Integer> outputs = Stream.concat(

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiFunction;
+import java.util.stream.Stream;
 
 /** Writes down what is done to its expressions, and what is done twice only once. */
 public final class ProgramBuilder {
@@ -62,36 +63,37 @@ public final class ProgramBuilder {
 
     /** Adds all of another program, with its checks, and gives its outputs. It asks for each input by index and dtype. */
     public List<Expr> inline(Program program, BiFunction<Integer, DType, Expr> inputs) {
-        List<Expr> copies = new ArrayList<>();
-        for (Instruction original : program.code().instructions()) {
+        Code code = program.code();
+        List<Integer> ruled = code.checks().subList(0, program.reasons().size());
+        int[] copies = new int[code.size()];
+        for (int value : code.neededFor(Stream.concat(code.outputs().stream(), ruled.stream()))) {
+            Instruction original = code.get(value);
             Operator operator = original.operator();
             int index = original.index();
-            List<Integer> operands = original.operands().stream()
-                    .map(operand -> copies.get(operand).value())
-                    .toList();
-            copies.add(
-                    switch (operator) {
-                        case INPUT -> inputs.apply(index, original.dtype());
-                        case NUMBER -> number(program.numbers().get(index), original.dtype());
-                        case INPUT_ACROSS, INPUT_DOWN ->
-                            add(new Instruction(
-                                    operator,
-                                    original.dtype(),
-                                    operands,
-                                    instructions
-                                            .get(inputs.apply(index, original.dtype())
-                                                    .value())
-                                            .index()));
-                        default -> add(new Instruction(operator, original.dtype(), operands, index));
-                    });
+            List<Integer> operands =
+                    original.operands().stream().map(operand -> copies[operand]).toList();
+            Expr copy = switch (operator) {
+                case INPUT -> inputs.apply(index, original.dtype());
+                case NUMBER -> number(program.numbers().get(index), original.dtype());
+                case INPUT_ACROSS, INPUT_DOWN ->
+                    add(new Instruction(
+                            operator,
+                            original.dtype(),
+                            operands,
+                            instructions
+                                    .get(inputs.apply(index, original.dtype()).value())
+                                    .index()));
+                default -> add(new Instruction(operator, original.dtype(), operands, index));
+            };
+            copies[value] = copy.value();
         }
-        for (int i = 0; i < program.reasons().size(); i++) {
-            rules.put(
-                    copies.get(program.code().checks().get(i)).value(),
-                    program.reasons().get(i));
+        for (int i = 0; i < ruled.size(); i++) {
+            rules.put(copies[ruled.get(i)], program.reasons().get(i));
         }
         wraps |= program.wraps();
-        List<Expr> outputs = program.code().outputs().stream().map(copies::get).toList();
+        List<Expr> outputs = code.outputs().stream()
+                .map(output -> new Expr(this, copies[output]))
+                .toList();
         outputs.forEach(output -> finite.add(output.value()));
         return outputs;
     }

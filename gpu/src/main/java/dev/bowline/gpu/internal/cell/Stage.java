@@ -10,14 +10,9 @@ import java.util.stream.IntStream;
  * A part of a node's work that fits in one pass. Think of a list that starts as the node's inputs, and to which each
  * stage adds its outputs. Those of the last stage are the node's.
  *
- * @param fusible what is fused with other stages: the same, or with cheaper checks that may also fail where all is well
  * @param reads where in that list the program's inputs are, counting back from 1 for the last
  */
-public record Stage(Program program, Program fusible, List<Integer> reads) {
-    public Stage(Program program, List<Integer> reads) {
-        this(program, program, reads);
-    }
-
+public record Stage(Program program, List<Integer> reads) {
     /** A stage that reads the last values of the list, as many as it has ports, and computes in the widest dtype. */
     public static Stage of(Call call, List<String> ports, BiFunction<ProgramBuilder, List<Expr>, List<Expr>> body) {
         ProgramBuilder program = new ProgramBuilder();

@@ -22,7 +22,6 @@ public abstract class CellKernel extends Kernel {
 
     protected int tileHeight;
     protected int halo;
-    protected int turns;
 
     /**
      * Adding −0 changes no number, but a product that is added to it cannot be fused with a later sum. The compiler
@@ -36,7 +35,8 @@ public abstract class CellKernel extends Kernel {
     /** Fills the registers for the first turn. */
     protected abstract void begin(int turn, int lane, int left, int top, int right, int bottom);
 
-    protected abstract void turns(int turn, int lane, int left, int top, int right, int bottom);
+    /** Computes a row of each value, and stores and checks the cells that lie within the tile. */
+    protected abstract void turn(int turn, int lane, int left, int top, int right, int bottom);
 
     @Override
     public void run() {
@@ -46,8 +46,8 @@ public abstract class CellKernel extends Kernel {
         int right = min(left + tileWidth, width);
         int bottom = min(top + tileHeight, height);
         begin(top - halo, lane, left, top, right, bottom);
-        for (int turn = top - halo; turn < bottom + halo; turn = turn + turns) {
-            turns(turn, lane, left, top, right, bottom);
+        for (int turn = top - halo; turn < bottom + halo; turn++) {
+            turn(turn, lane, left, top, right, bottom);
         }
     }
 

@@ -41,7 +41,6 @@ public final class CellLaunch {
             kernel.tileWidth = layout.tileWidth();
             kernel.tileHeight = layout.tileHeight(area);
             kernel.halo = layout.pipeline().halo();
-            kernel.turns = layout.turns();
             kernel.culprit = culprit;
             kernel.status = new int[0];
             Map<Object, Operand> operands = new HashMap<>();

@@ -44,8 +44,6 @@ final class KernelGenerator {
     /** A kernel's class, and the fields that it adds to its parent's. */
     record Generated(TileLayout layout, Class<? extends CellKernel> type, Set<KernelField> fields) {}
 
-    private static final boolean AHEAD = !Boolean.getBoolean("x.noahead");
-
     /** The arguments of {@link CellKernel#turn}. */
     private enum Argument {
         TURN,
@@ -78,7 +76,6 @@ final class KernelGenerator {
         KernelGenerator generator = new KernelGenerator(layout);
         generator.writeTurn();
         generator.writeBegin();
-        generator.writeTurns();
         generator.fields.forEach(generator::declare);
         return new Generated(layout, generator.kernel.load().asSubclass(CellKernel.class), generator.fields);
     }
@@ -125,19 +122,6 @@ final class KernelGenerator {
         endMethod(start);
     }
 
-    private void writeTurns() {
-        out = kernel.method(Method.getMethod("void turns(int, int, int, int, int, int)"));
-        Label start = out.mark();
-        for (int later = 0; later < layout.turns(); later++) {
-            out.loadThis();
-            y(-later);
-            out.loadArgs(1, Argument.values().length - 1);
-            out.invokeVirtual(kernel.type(), Method.getMethod("void turn(int, int, int, int, int, int)"));
-        }
-        out.returnValue();
-        endMethod(start);
-    }
-
     /** Aparapi needs the names of a method's variables. */
     private void endMethod(Label start) {
         Label end = out.mark();
@@ -176,8 +160,7 @@ final class KernelGenerator {
 
     /** In a sweep of many turns an input is loaded a turn early, so that no one waits for it. */
     private boolean isLoadedAhead(Statement statement) {
-        return AHEAD
-                && layout.pipeline().halo() > 0
+        return layout.pipeline().halo() > 0
                 && statement.term() instanceof Term.Operation operation
                 && operation.operator() == Operator.INPUT;
     }

@@ -5,6 +5,7 @@ import dev.bowline.gpu.internal.cell.Operator;
 import dev.bowline.gpu.internal.cell.Pipeline;
 import dev.bowline.gpu.internal.cell.Term;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * How a pipeline is laid over a device's work items.
@@ -25,15 +26,15 @@ record TileLayout(Pipeline pipeline, int lanes, int columns, List<Term.Kept> sha
     /** For all of a lane's columns together. */
     private static final int INSTRUCTIONS = 1000;
 
-    /** Enough to fill a large GPU. */
-    private static final int GROUPS = Integer.getInteger("x.groups", 1056);
+    /** As many as an H100 or H200 runs at once, if each lane takes many registers; a narrow halo leaves room for twice that. */
+    private static final int GROUPS = Integer.getInteger("x.groups", 528);
 
     static TileLayout of(Pipeline pipeline) {
         List<Term.Kept> shared = pipeline.statements().stream()
                 .flatMap(statement -> statement.term() instanceof Term.Operation operation
                                 && (operation.operator() == Operator.LEFT || operation.operator() == Operator.RIGHT)
                         ? operation.operands().stream()
-                        : java.util.stream.Stream.empty())
+                        : Stream.empty())
                 .map(Term.Kept.class::cast)
                 .distinct()
                 .toList();
@@ -75,13 +76,9 @@ record TileLayout(Pipeline pipeline, int lanes, int columns, List<Term.Kept> sha
 
     int tileHeight(Pipeline.Area area) {
         int halo = pipeline.halo();
-        int tilesDown = Math.max(1, GROUPS / tilesAcross(area));
+        int tilesDown = Math.max(1, (halo > 2 ? GROUPS : 2 * GROUPS) / tilesAcross(area));
         int even = (area.height() + tilesDown - 1) / tilesDown;
         return halo == 0 ? 1 : Math.max(halo, even);
-    }
-
-    int turns() {
-        return pipeline.halo() == 0 ? 1 : Integer.getInteger("x.turns", 1);
     }
 
     int tilesAcross(Pipeline.Area area) {

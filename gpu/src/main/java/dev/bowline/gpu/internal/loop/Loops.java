@@ -1,5 +1,7 @@
 package dev.bowline.gpu.internal.loop;
 
+import static java.util.Objects.requireNonNull;
+
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import dev.bowline.gpu.DType;
@@ -9,6 +11,7 @@ import dev.bowline.gpu.internal.cell.Pipeline.Statement;
 import dev.bowline.gpu.internal.cell.Term;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.EnumMap;
 import java.util.HashMap;
@@ -72,8 +75,7 @@ final class Loops {
         for (int i = 0; i < leaves.size(); i++) {
             Statement statement = pipeline.statements().get(i);
             int value = statement.value();
-            Deque<Integer> free =
-                    java.util.Objects.requireNonNull(spare.get(statement.term().dtype()));
+            Deque<Integer> free = requireNonNull(spare.get(statement.term().dtype()));
             firstRows[value] = statement.history() == 0 && !free.isEmpty() ? free.pop() : addRows(statement);
             if (statement.history() == 0) {
                 freed.computeIfAbsent(lastReaders.get(value), reader -> new ArrayList<>())
@@ -81,8 +83,7 @@ final class Loops {
             }
             lines.add(line(statement, leaves.get(i), firstRows));
             freed.getOrDefault(i, List.of())
-                    .forEach(row -> java.util.Objects.requireNonNull(spare.get(rows.get(row)))
-                            .push(row));
+                    .forEach(row -> requireNonNull(spare.get(rows.get(row))).push(row));
         }
     }
 
@@ -92,8 +93,8 @@ final class Loops {
 
     private int addRows(Statement statement) {
         int first = rows.size();
-        rows.addAll(java.util.Collections.nCopies(
-                statement.history() + 1, statement.term().dtype()));
+        rows.addAll(
+                Collections.nCopies(statement.history() + 1, statement.term().dtype()));
         return first;
     }
 

@@ -82,13 +82,6 @@ record GrayScott(double du, double dv, double feed, double loss, double dt) {
                         (start, end, place) -> "it is unstable where " + describe(end, place) + ": " + TOO_FAST);
     }
 
-    /** Fails wherever one of those rules would, and needs no neighbours to do so. */
-    void forbidSuspects(Expr u, Expr v) {
-        Expr high = u.minus(1 + ROUNDING / 2).quickMax(v.minus(stableV()));
-        u.program()
-                .forbid(high.quickMax(u.quickMin(v).takenFrom(-ROUNDING)), (start, end, place) -> describe(end, place));
-    }
-
     /** The greatest v at which a ripple in u does not grow. */
     private double stableV() {
         return Math.min(BuiltIns.VALUE_MAX, Math.sqrt(Math.max(0, 2 / dt - 8 * du - feed)));

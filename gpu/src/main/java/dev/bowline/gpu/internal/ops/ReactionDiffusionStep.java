@@ -57,11 +57,6 @@ final class ReactionDiffusionStep implements CellOp {
     }
 
     private static Stage stage(Call call, int steps, boolean last) {
-        Stage exact = stage(call, steps, last, true);
-        return new Stage(exact.program(), stage(call, steps, last, false).program(), exact.reads());
-    }
-
-    private static Stage stage(Call call, int steps, boolean last, boolean exact) {
         GrayScott model = GrayScott.of(call);
         return Stage.of(call, List.of("u", "v"), (program, start) -> {
             if (call.choice("boundary").equals("wrap")) {
@@ -72,12 +67,8 @@ final class ReactionDiffusionStep implements CellOp {
                 before = model.step(before.get(0), before.get(1));
             }
             List<Expr> end = model.step(before.get(0), before.get(1));
-            if (exact) {
-                GrayScott.forbidLeavingRange(before.get(0), end.get(0), end.get(1));
-            } else {
-                model.forbidSuspects(end.get(0), end.get(1));
-            }
-            if (exact && last) {
+            GrayScott.forbidLeavingRange(before.get(0), end.get(0), end.get(1));
+            if (last) {
                 model.forbidChequerboard(end.get(0), end.get(1));
             }
             return end;

@@ -53,7 +53,7 @@ final class Group {
 
     /** Adds a piece if there is room, as there always is for the first. */
     boolean add(Piece piece) {
-        Program program = piece.stage().fusible();
+        Program program = piece.program();
         Set<List<Object>> newNumbers = new HashSet<>();
         program.code().instructions().stream()
                 .filter(instruction -> instruction.operator() == Operator.NUMBER)
@@ -102,7 +102,7 @@ final class Group {
         Map<Ref, Shape> shapes = new HashMap<>();
         for (Piece piece : pieces) {
             List<Expr> outputs = program.inline(
-                    piece.stage().fusible(),
+                    piece.program(),
                     (port, dtype) -> values.computeIfAbsent(
                             piece.reads().get(port), read -> program.input(reads.indexOf(read), dtype)));
             for (int port = 0; port < outputs.size(); port++) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.bowline.gpu.internal.graph.Ref;
 import dev.bowline.gpu.internal.graph.Structural;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -15,7 +16,8 @@ import java.util.Set;
 import java.util.function.UnaryOperator;
 
 /**
- * Several ticks in one pass, for when nobody looks at them. It computes only what the memories need.
+ * Several ticks in one pass, for when nobody looks at them. It computes only what the memories need. Each tick
+ * must be finite, but only the last is held to its ops' own rules, which may cost more than the tick itself.
  *
  * @param nexts for each memory, the value that it holds afterwards
  */
@@ -69,7 +71,7 @@ public record Leap(int ticks, Unit.Pass pass, Map<String, Ref> nexts) {
                 task.node().reads().forEach(read -> needed.add(read.node()));
             }
         }
-        java.util.Collections.reverse(loop);
+        Collections.reverse(loop);
         return loop;
     }
 
@@ -83,7 +85,9 @@ public record Leap(int ticks, Unit.Pass pass, Map<String, Ref> nexts) {
             UnaryOperator<Ref> name = ref -> schedule.isTimeless(ref)
                     ? ref
                     : before.getOrDefault(ref.node(), new Ref(ref.node(), ref.port() + suffix));
-            pieces.forEach(piece -> unrolled.add(piece.renamed(name)));
+            for (Piece piece : pieces) {
+                unrolled.add((tick < ticks - 1 ? piece.withoutRules() : piece).renamed(name));
+            }
             memories.forEach(
                     memory -> held.put(memory.id(), name.apply(memory.node().input(Structural.NEXT))));
         }

@@ -2,6 +2,7 @@ package dev.bowline.gpu.internal.plan;
 
 import dev.bowline.gpu.Shape;
 import dev.bowline.gpu.internal.cell.Code;
+import dev.bowline.gpu.internal.cell.Program;
 import dev.bowline.gpu.internal.cell.Stage;
 import dev.bowline.gpu.internal.graph.Ref;
 import java.util.ArrayList;
@@ -10,7 +11,7 @@ import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
 /** A stage of a node, with names for the values that it reads and writes. */
-record Piece(Task task, Stage stage, List<Ref> reads, List<Ref> writes) {
+record Piece(Task task, Program program, List<Ref> reads, List<Ref> writes) {
     static List<Piece> of(Task task, List<Stage> stages) {
         List<Ref> values = new ArrayList<>(task.node().reads());
         List<Piece> pieces = new ArrayList<>();
@@ -23,7 +24,7 @@ record Piece(Task task, Stage stage, List<Ref> reads, List<Ref> writes) {
                             .toList();
             pieces.add(new Piece(
                     task,
-                    stage,
+                    stage.program(),
                     stage.reads().stream().map(back -> values.get(count - back)).toList(),
                     writes));
             values.addAll(writes);
@@ -34,19 +35,23 @@ record Piece(Task task, Stage stage, List<Ref> reads, List<Ref> writes) {
     Piece renamed(UnaryOperator<Ref> name) {
         return new Piece(
                 task,
-                stage,
+                program,
                 reads.stream().map(name).toList(),
                 writes.stream().map(name).toList());
     }
 
+    Piece withoutRules() {
+        return new Piece(task, program.withoutRules(), reads, writes);
+    }
+
     Shape shape(int port) {
-        Code code = stage.program().code();
+        Code code = program.code();
         return task.outputs().get(0).as(code.get(code.outputs().get(port)).dtype());
     }
 
     Unit.Pass alone() {
         List<Shape> shapes =
                 IntStream.range(0, writes.size()).mapToObj(this::shape).toList();
-        return new Unit.Pass(List.of(task), stage.program(), reads, writes, shapes, false);
+        return new Unit.Pass(List.of(task), program, reads, writes, shapes, false);
     }
 }

@@ -7,6 +7,7 @@ import dev.bowline.gpu.internal.Tensor;
 import dev.bowline.gpu.internal.cell.Program;
 import dev.bowline.gpu.internal.loop.Tiles;
 import dev.bowline.gpu.internal.plan.Unit;
+import java.lang.reflect.Array;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -75,7 +76,7 @@ final class CellWork {
 
     private static List<Number> at(List<Tensor> values, int cell) {
         return values.stream()
-                .map(value -> (Number) java.lang.reflect.Array.get(value.data(), cell))
+                .map(value -> (Number) Array.get(value.data(), cell))
                 .toList();
     }
 }

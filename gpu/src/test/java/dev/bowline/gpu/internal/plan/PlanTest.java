@@ -42,9 +42,9 @@ class PlanTest {
             IntStream.range(0, 200).mapToObj(PlanTest::sample).toList();
 
     private static Sample sample(int seed) {
-        Job job = RandomGraphs.job(seed);
-        Schedule schedule = new Schedule(
-                RandomGraphs.request(seed % 5 == 0 ? job : job.steps(TICKS).from(new State())));
+        Job job = seed % 10 == 9 ? RandomGraphs.simulation(seed, false) : RandomGraphs.job(seed);
+        Schedule schedule = new Schedule(RandomGraphs.request(
+                seed % 5 == 0 ? job : job.steps(seed % 2 == 0 ? TICKS : 40).from(new State())));
         Random random = new Random(seed);
         Map<String, List<Launch>> kernels = new HashMap<>();
         Map<String, List<Stage>> stages = new HashMap<>();
@@ -70,6 +70,16 @@ class PlanTest {
         Placement placement =
                 new Placement(kernels, stages, Set.of(), true, Set.of(), cached, seed % 4 == 0 ? 10_000 : 0);
         return new Sample(seed, schedule, placement, Planner.plan(schedule, placement));
+    }
+
+    @Test
+    void theSamplesHaveFusedPassesAndLeaps() {
+        assertThat(SAMPLES)
+                .filteredOn(sample -> sample.plan().fused().findAny().isPresent())
+                .hasSizeGreaterThan(100);
+        assertThat(SAMPLES)
+                .filteredOn(sample -> !sample.steps().leap().isEmpty())
+                .hasSizeGreaterThan(10);
     }
 
     @Test
@@ -201,8 +211,11 @@ class PlanTest {
             for (Step step : sample.steps().all()) {
                 if (step instanceof Step.Dispatch
                         && step.writes().contains(sample.plan().status())) {
-                    checked.addAll(step.reads());
-                } else if (step instanceof Step.Dispatch) {
+                    // A pass checks what it writes, and any other kernel is followed by one that only checks.
+                    checked.addAll(step.writes().size() > 1 ? step.writes() : step.reads());
+                    checked.remove(sample.plan().status());
+                }
+                if (step instanceof Step.Dispatch) {
                     step.writes().stream()
                             .filter(register -> register.shape() != null)
                             .forEach(written::add);
@@ -237,6 +250,8 @@ class PlanTest {
             }
             steps.addAll(tick % 2 == 1 ? phases.deliver() : List.of());
             steps.addAll(phases.turn());
+            steps.addAll(tick % 2 == 0 ? phases.leap() : List.of());
+            steps.addAll(tick == 0 ? phases.leap() : List.of());
         }
         steps.addAll(phases.finish());
         return steps;
