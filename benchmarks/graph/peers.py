@@ -1,26 +1,36 @@
 """Times one peer on one workload, for the benchmark that `run` starts.
 
-usage: peers.py PEER FOLDER
+usage: peers.py WORKLOAD/PEER FOLDER
 
 The folder holds the inputs as .npy files. The peer's answer goes there as answer.npy, and each measurement is printed as
-a name, a tab and a number. The exit status is 3 if the peer is not installed or has no GPU, with the reason printed.
+a name, a tab and a number. The exit status is 3 if the peer is not installed or has no GPU, with the reason printed, and
+4 if it was stopped: its measurement is then the time that it was given.
 """
 
+import concurrent.futures
+import faulthandler
 import os
+import re
+import shutil
 import statistics
+import subprocess
 import sys
 import time
 from pathlib import Path
 
 os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
 
-STEPS, DU, DV, FEED, KILL = 200, 0.16, 0.08, 0.06, 0.062
+STEPS, DU, DV, FEED, KILL, CONDUCTION = 200, 0.16, 0.08, 0.06, 0.062, 0.2
 SIDE, SIGMA, REACH, RADIUS = 2048, 2.0, 8, 2
-UNAVAILABLE = 3
+UNAVAILABLE, STOPPED = 3, 4
+SECONDS_MAX = 120
 
 
-class NoGpu(Exception):
+class Unavailable(Exception):
     pass
+
+
+NO_GPU = Unavailable("it finds no CUDA GPU")
 
 
 def repeat(work, runs_min):
@@ -45,68 +55,120 @@ def load(name):
     return np.load(Path(sys.argv[2], name + ".npy"))
 
 
-# Gray–Scott
+def save(answer):
+    np.save(Path(sys.argv[2], "answer.npy"), answer)
 
 
-def euler(u, v, with_border):
-    def laplacian(grid):
-        wide = with_border(grid)
-        return (wide[1:-1, :-2] + wide[1:-1, 2:]) + (wide[:-2, 1:-1] + wide[2:, 1:-1]) - 4 * grid
+# Simulations. A step takes a tuple of grids to the next, and the answer is the last grid.
 
+
+def laplacian(grid, with_border):
+    wide = with_border(grid)
+    return (wide[1:-1, :-2] + wide[1:-1, 2:]) + (wide[:-2, 1:-1] + wide[2:, 1:-1]) - 4 * grid
+
+
+def heat(grids, with_border):
+    (u,) = grids
+    return (u + CONDUCTION * laplacian(u, with_border),)
+
+
+def gray_scott(grids, with_border):
+    u, v = grids
     reaction = u * v * v
     return (
-        u + (DU * laplacian(u) - reaction + FEED * (1 - u)),
-        v + (DV * laplacian(v) + reaction - (FEED + KILL) * v),
+        u + (DU * laplacian(u, with_border) - reaction + FEED * (1 - u)),
+        v + (DV * laplacian(v, with_border) + reaction - (FEED + KILL) * v),
     )
 
 
-def gray_scott_on_gpu(simulate, to_device, to_host):
-    start = load("u"), load("v")
-    resident = [to_device(grid) for grid in start]
-    measure("device", lambda: simulate(*resident), per=STEPS)
-    return measure("host", lambda: [to_host(grid) for grid in simulate(*map(to_device, start))])[1]
+def on_gpu(simulate, start, to_device, to_host):
+    resident = tuple(map(to_device, start))
+    measure("device", lambda: simulate(resident), per=STEPS)
+    return measure("host", lambda: [to_host(grid) for grid in simulate(tuple(map(to_device, start)))])[-1]
 
 
-def pytorch(compiled):
+def torch_compile(rule, *names):
     import torch
 
     if not torch.cuda.is_available():
-        raise NoGpu
+        raise NO_GPU
+    torch.set_grad_enabled(False)
 
-    def step(u, v):
-        return euler(u, v, lambda grid: torch.nn.functional.pad(grid[None], (1, 1, 1, 1), mode="replicate")[0])
+    def step(grids):
+        return rule(grids, lambda grid: torch.nn.functional.pad(grid[None], (1, 1, 1, 1), mode="replicate")[0])
 
-    step = torch.compile(step, fullgraph=True, dynamic=False) if compiled else step
+    one = torch.compile(step, fullgraph=True, dynamic=False)
+    two = torch.compile(lambda grids: step(step(grids)), fullgraph=True, dynamic=False)
 
-    @torch.no_grad()
-    def simulate(u, v):
+    def simulate(grids):
         for _ in range(STEPS):
-            u, v = step(u, v)
+            grids = one(grids)
         torch.cuda.synchronize()
-        return u, v
+        return grids
 
-    return gray_scott_on_gpu(simulate, lambda grid: torch.from_numpy(grid).cuda(), lambda grid: grid.cpu().numpy())
+    def to_device(grid):
+        return torch.from_numpy(grid).cuda()
+
+    start = [load(name) for name in names]
+    answer = on_gpu(simulate, start, to_device, lambda grid: grid.cpu().numpy())
+    save(answer)
+
+    # A second form: two steps to a call, and all the calls in one CUDA graph. If it fails, the first still counts.
+    resident = grids = tuple(map(to_device, start))
+    two(two(resident))
+    torch.cuda.synchronize()
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        for _ in range(STEPS // 2):
+            grids = two(grids)
+    graph.replay()
+    np.testing.assert_allclose(grids[-1].cpu().numpy(), answer, rtol=0, atol=1e-3)
+    measure("graphed", lambda: (graph.replay(), torch.cuda.synchronize()), per=STEPS)
 
 
-def jax_jit():
+def jax_jit(rule, *names):
     import jax
 
     if jax.default_backend() != "gpu":
-        raise NoGpu
+        raise NO_GPU
 
     def step(_, grids):
-        return euler(*grids, lambda grid: jax.numpy.pad(grid, 1, mode="edge"))
+        return rule(grids, lambda grid: jax.numpy.pad(grid, 1, mode="edge"))
 
-    loop = jax.jit(lambda u, v: jax.lax.fori_loop(0, STEPS, step, (u, v), unroll=2))
-    return gray_scott_on_gpu(lambda u, v: jax.block_until_ready(loop(u, v)), jax.device_put, np.asarray)
+    loop = jax.jit(lambda grids: jax.lax.fori_loop(0, STEPS, step, grids, unroll=2))
+    start = [load(name) for name in names]
+    return on_gpu(lambda grids: jax.block_until_ready(loop(grids)), start, jax.device_put, np.asarray)
 
 
-def numpy_in_place():
+def spread_into(new, old, first, end, pitch, spread, loss, term):
+    out = new[first:end]
+    np.add(old[first - 1 : end - 1], old[first + 1 : end + 1], out=out)
+    out += old[first - pitch : end - pitch]
+    out += old[first + pitch : end + pitch]
+    out *= spread
+    out += np.multiply(old[first:end], 1 - 4 * spread - loss, out=term)
+
+
+def heat_slab(now, later, first, end, pitch, spare):
+    spread_into(later[0], now[0], first, end, pitch, CONDUCTION, 0, spare[0])
+
+
+def gray_scott_slab(now, later, first, end, pitch, spare):
+    reaction, term = spare
+    np.multiply(now[0][first:end], now[1][first:end], out=reaction)
+    reaction *= now[1][first:end]
+    spread_into(later[0], now[0], first, end, pitch, DU, FEED, term)
+    spread_into(later[1], now[1], first, end, pitch, DV, FEED + KILL, term)
+    later[1][first:end] += reaction
+    later[0][first:end] += np.subtract(FEED, reaction, out=reaction)
+
+
+def numpy_in_place(step_slab, *names):
     """Allocates nothing in a step, and works on flat, bordered grids in slabs that stay in the cache."""
-    start = load("u"), load("v")
+    start = [load(name) for name in names]
     rows, columns = start[0].shape
     pitch = columns + 2
-    slab = 32 * pitch
+    slab = 64 // len(start) * pitch
 
     def simulate():
         now = [np.pad(grid, 1, mode="edge").ravel() for grid in start]
@@ -115,24 +177,13 @@ def numpy_in_place():
         for _ in range(STEPS):
             for first in range(pitch, (rows + 1) * pitch, slab):
                 end = min(first + slab, (rows + 1) * pitch)
-                reaction, term = spare[:, : end - first]
-                np.multiply(now[0][first:end], now[1][first:end], out=reaction)
-                reaction *= now[1][first:end]
-                for old, new, spread, loss in zip(now, later, (DU, DV), (FEED, FEED + KILL)):
-                    out = new[first:end]
-                    np.add(old[first - 1 : end - 1], old[first + 1 : end + 1], out=out)
-                    out += old[first - pitch : end - pitch]
-                    out += old[first + pitch : end + pitch]
-                    out *= spread
-                    out += np.multiply(old[first:end], 1 - 4 * spread - loss, out=term)
-                later[1][first:end] += reaction
-                later[0][first:end] += np.subtract(FEED, reaction, out=reaction)
+                step_slab(now, later, first, end, pitch, spare[:, : end - first])
             for flat in later:
                 grid = flat.reshape(-1, pitch)
                 grid[:, 0], grid[:, -1] = grid[:, 1], grid[:, -2]
                 grid[0], grid[-1] = grid[1], grid[-2]
             now, later = later, now
-        return now[1].reshape(-1, pitch)[1:-1, 1:-1]
+        return now[-1].reshape(-1, pitch)[1:-1, 1:-1]
 
     return measure("host", simulate, per=STEPS)
 
@@ -172,14 +223,15 @@ def cupy_with_gpu():
     import cupy
 
     if not cupy.cuda.is_available():
-        raise NoGpu
+        raise NO_GPU
     return cupy
 
 
-def cupy_scatter(lanes):
+def cupy_coalesced():
     cupy = cupy_with_gpu()
     from cupyx.scipy import ndimage
 
+    lanes = 2 * REACH
     constants = {"LANES": lanes, "SIDE": SIDE, "REACH": REACH, "FALLOFF": f"{-0.5 / SIGMA**2}f"}
     scatter = cupy.RawKernel(SCATTER, "scatter", tuple(f"-D{name}={value}" for name, value in constants.items()))
 
@@ -241,6 +293,58 @@ def scipy_binned():
     return measure("host", hotspots)
 
 
+# Rips persistence. These take seconds or minutes, and have nothing to warm up, so each runs once.
+
+
+def once(work):
+    """Gives the work the seconds that the input `patience` holds, and ends the process if they do not suffice."""
+    faulthandler.cancel_dump_traceback_later()
+    seconds = load("patience").item()
+    started = time.perf_counter()
+    try:
+        result = work(seconds)
+    except (subprocess.TimeoutExpired, concurrent.futures.TimeoutError):
+        print(f"host\t{seconds * 1000}", flush=True)
+        os._exit(STOPPED)
+    print(f"host\t{(time.perf_counter() - started) * 1000}", flush=True)
+    return result
+
+
+def diagram(bars):
+    """Rows of dimension, birth and death in Bowline's order, with -1 for never."""
+    rows = sorted((bar for bar in bars if bar[1] < bar[2]), key=lambda bar: bar[::-1])
+    return np.nan_to_num(np.array(rows, np.float32), posinf=-1)
+
+
+def ripser():
+    """The command prints six digits, so it is given the distances' ranks, which have no more."""
+    if not shutil.which("ripser"):
+        raise Unavailable("the command 'ripser' is not installed")
+    distances = load("distances")
+    lengths, ranks = np.unique(distances, return_inverse=True)
+    matrix = Path(sys.argv[2], "ranks.dipha")
+    header = np.array([8067171840, 7, len(distances)], "<i8")  # DIPHA's mark, and its number for a distance matrix.
+    matrix.write_bytes(header.tobytes() + ranks.astype("<f8").tobytes())
+    command = ["ripser", "--format", "dipha", "--dim", "1", matrix]
+    printed = once(lambda seconds: subprocess.check_output(command, text=True, timeout=seconds))
+    return diagram(
+        (dim, lengths[int(birth)], lengths[int(death)] if death else np.inf)
+        for dim, section in enumerate(printed.split("persistence intervals")[1:])
+        for birth, death in re.findall(r"\[(\d+),(\d*) ?\)", section)
+    )
+
+
+def gudhi():
+    """With one round of edge collapses, which is faster than none on the ring and on random matrices."""
+    from gudhi.sklearn.rips_persistence import RipsPersistence
+
+    distances = load("distances")
+    rips = RipsPersistence([0, 1], input_type="full distance matrix", num_collapses=1, homology_coeff_field=2)
+    thread = concurrent.futures.ThreadPoolExecutor(1)
+    (by_dim,) = once(lambda seconds: thread.submit(rips.fit_transform, [distances]).result(seconds))
+    return diagram((dim, birth, death) for dim, bars in enumerate(by_dim) for birth, death in bars)
+
+
 # The card
 
 
@@ -258,18 +362,22 @@ def card():
 
 
 PEERS = {
-    "pytorch": lambda: pytorch(compiled=False),
-    "torch-compile": lambda: pytorch(compiled=True),
-    "jax": jax_jit,
-    "numpy": numpy_in_place,
-    "cupy": lambda: cupy_scatter(lanes=1),
-    "cupy-coalesced": lambda: cupy_scatter(lanes=2 * REACH),
-    "scipy": scipy_sparse,
-    "scipy-binned": scipy_binned,
-    "card": card,
+    "heat/torch-compile": lambda: torch_compile(heat, "u"),
+    "heat/jax": lambda: jax_jit(heat, "u"),
+    "heat/numpy": lambda: numpy_in_place(heat_slab, "u"),
+    "gray-scott/torch-compile": lambda: torch_compile(gray_scott, "u", "v"),
+    "gray-scott/jax": lambda: jax_jit(gray_scott, "u", "v"),
+    "gray-scott/numpy": lambda: numpy_in_place(gray_scott_slab, "u", "v"),
+    "hotspots/cupy": cupy_coalesced,
+    "hotspots/scipy": scipy_sparse,
+    "hotspots/scipy-binned": scipy_binned,
+    "rips/ripser": ripser,
+    "rips/gudhi": gudhi,
+    "card/cupy": card,
 }
 
 if __name__ == "__main__":
+    faulthandler.dump_traceback_later(SECONDS_MAX, exit=True)  # A peer that hangs fails, and the others go on.
     try:
         import numpy as np
 
@@ -277,8 +385,8 @@ if __name__ == "__main__":
     except ModuleNotFoundError as missing:
         print(f"the Python package '{missing.name}' is not installed")
         sys.exit(UNAVAILABLE)
-    except NoGpu:
-        print("it finds no CUDA GPU")
+    except Unavailable as reason:
+        print(reason)
         sys.exit(UNAVAILABLE)
     if answer is not None:
-        np.save(Path(sys.argv[2], "answer.npy"), answer)
+        save(answer)

@@ -10,7 +10,7 @@
     <relativePath>../../pom.xml</relativePath>
   </parent>
   <artifactId>bowline-benchmarks-graph</artifactId>
-  <description>Gray–Scott and hotspots, beside their Python peers.</description>
+  <description>The operation graph, beside its peers.</description>
 
   <dependencies>
     <dependency>

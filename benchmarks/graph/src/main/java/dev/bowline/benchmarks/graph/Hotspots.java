@@ -1,6 +1,7 @@
 package dev.bowline.benchmarks.graph;
 
 import dev.bowline.benchmarks.graph.Peers.Peer;
+import dev.bowline.benchmarks.graph.Ratios.Target;
 import dev.bowline.gpu.Box;
 import dev.bowline.gpu.Edge;
 import dev.bowline.gpu.Field;
@@ -21,6 +22,7 @@ final class Hotspots {
     private static final int SIDE = 2048;
     private static final int CLUSTERS = 200;
     private static final double TOLERANCE = 1e-3;
+    private static final String CUPY = "CuPy, coalesced";
 
     private final double[] xs;
     private final double[] ys;
@@ -54,14 +56,13 @@ final class Hotspots {
             Timing.check(result.<Grid>get(workload.z).toArray().length == SIDE * SIDE, "the grid's size");
             return result;
         });
-        List<Peers.Run> runs = peers.run(
-                Map.of("points", points),
-                packed.result().get(workload.z),
-                new Peer("CuPy", "cupy", TOLERANCE),
-                new Peer("CuPy, coalesced", "cupy-coalesced", TOLERANCE));
-        table.add("GPU hotspots, 10 M points, on the device", packed.nodeMillis(), runs, "device");
-        table.add("GPU hotspots, 10 M points, host to host", packed.millis(), runs, "host");
-        table.add("GPU hotspots, 10 M points, from two arrays of doubles", doubles.millis(), runs, "doubles");
+        List<Peers.Run> runs = peers.run(Map.of("points", points), new Peer(CUPY, "hotspots/cupy", TOLERANCE));
+        Grid answer = packed.result().get(workload.z);
+        Timing.check(answer.equals(doubles.result().get(workload.z)), "the same points gave two answers");
+        String name = "GPU hotspots, 10 M points, ";
+        table.add(name + "on the device", packed.nodeMillis(), answer, runs, "device", Target.of(4, CUPY));
+        table.add(name + "host to host", packed.millis(), answer, runs, "host", Target.of(2.5, CUPY));
+        table.add(name + "from two arrays of doubles", doubles.millis(), answer, runs, "doubles", Target.of(1.5, CUPY));
     }
 
     static void onCpu(GraphExecutor executor, Peers peers, Ratios table) throws IOException {
@@ -70,10 +71,15 @@ final class Hotspots {
         Timing timing = Timing.of(() -> workload.run(executor, points));
         List<Peers.Run> runs = peers.run(
                 Map.of("points", points),
+                new Peer("SciPy", "hotspots/scipy", TOLERANCE),
+                new Peer("SciPy, approximate", "hotspots/scipy-binned", 2));
+        table.add(
+                "CPU hotspots, 1 M points",
+                timing.millis(),
                 timing.result().get(workload.z),
-                new Peer("SciPy", "scipy", TOLERANCE),
-                new Peer("SciPy, approximate", "scipy-binned", 2));
-        table.add("CPU hotspots, 1 M points", timing.millis(), runs, "host");
+                runs,
+                "host",
+                Target.NONE);
     }
 
     private Result run(GraphExecutor executor, Points points) {

@@ -18,6 +18,7 @@ record Timing(double millis, double nodeMillis, Result result) {
     /** Holds every run to the same bits, and to no fallback. */
     static Timing of(Supplier<Result> work) {
         Result first = work.get();
+        check(first.report().fallbacks().isEmpty(), first.report().summary());
         repeat(work, first, 1);
         List<Timing> runs = repeat(work, first, 5);
         return new Timing(median(runs, Timing::millis), median(runs, Timing::nodeMillis), first);
