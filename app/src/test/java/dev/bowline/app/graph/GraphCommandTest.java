@@ -7,6 +7,7 @@ import dev.bowline.core.json.Json;
 import dev.bowline.core.json.JsonObject;
 import dev.bowline.files.TableSettings;
 import dev.bowline.files.ValueFiles;
+import dev.bowline.gpu.DType;
 import dev.bowline.gpu.DeviceInfo;
 import dev.bowline.gpu.Grid;
 import dev.bowline.gpu.Kind;
@@ -82,6 +83,39 @@ class GraphCommandTest {
             gif.setInput(in);
             assertThat(gif.getNumImages(true)).isEqualTo(100);
         }
+    }
+
+    @Test
+    void aSimulationOfDoublesKeepsEveryDigitFromFileToFileAndAcrossRuns() throws IOException {
+        String heat = """
+                {"version": 1, "nodes": [
+                  {"id": "start", "op": "input", "params": {"kind": "grid", "dtype": "f64"}},
+                  {"id": "heat", "op": "feedback", "inputs": {"init": "start", "next": "next"}},
+                  {"id": "flow", "op": "laplacian", "inputs": {"grid": "heat"}},
+                  {"id": "next", "op": "formula", "inputs": {"a": "heat", "b": "flow"}, "params": {"expression": "a + b / 8"}},
+                  {"id": "total", "op": "statistics", "inputs": {"in": "next"}}]}
+                """;
+        write("f64.json", heat);
+        write("f32.json", heat.replace("f64", "f32"));
+        write("start.csv", "1700000000,1700000050\n");
+        String[] twoTicks = ("run @f64.json --input start=@start.csv --device cpu --steps 2 --state @state"
+                        + " --output next=@end.csv --output next=@end.gif --output total=@total.csv")
+                .split(" ", -1);
+
+        succeed(twoTicks);
+        succeed(twoTicks);
+
+        // Each tick leaves three quarters of the gap: 50 × (3/4)⁴ = 15.8203125. A double has room for all its bits.
+        assertThat(((Grid) ValueFiles.read(folder.resolve("end.csv"), Kind.GRID, DType.F64, TableSettings.NONE))
+                        .toDoubles())
+                .containsExactly(1_700_000_025 - 7.91015625, 1_700_000_025 + 7.91015625);
+        assertThat(read("total.csv")).contains("\n2,3400000050,1700000025,7.91015625,");
+        refused(
+                "start.csv:1: column 2 is 1700000050, which f32 would round to 1700000000; give the input the dtype f64",
+                "run",
+                "@f32.json",
+                "--input",
+                "start=@start.csv");
     }
 
     @Test
