@@ -328,6 +328,37 @@ class StudioIT {
     }
 
     @Test
+    void aFormulasMistakeIsMarkedAtItsColumnAndTheMendedOneIsFusedAndKeepsItsDigits() {
+        browser.open(server, "/composer");
+        add("grayScottSeed", "feedback", "cast", "formula");
+        browser.awaitCount(".port[data-spare]", 3);
+        // Only what changes with time is fused here, since the composer caches the rest.
+        browser.click("[data-id=feedback1] header");
+        browser.choose("[aria-label='Input init']", "grayScottSeed1.u");
+        browser.awaitCount(".wire[data-to]", 1);
+        browser.click("[data-id=cast1] header");
+        browser.choose("[aria-label=dtype]", "f64");
+        browser.choose("[aria-label='Input in']", "feedback1");
+        browser.awaitCount(".wire[data-to]", 2);
+
+        browser.click("[data-id=formula1] header");
+        browser.type("[aria-label=expression]", "a * <b>2" + Keys.ENTER);
+        browser.choose("[aria-label='Input a']", "cast1");
+        browser.find(".param [role=alert]", "Column 5: ");
+        assertThat(browser.find(".excerpt").getText()).isEqualTo("a * <b>2");
+        assertThat(browser.find(".excerpt mark").getText()).isEqualTo("<");
+
+        browser.type("[aria-label=expression]", "1700000050 + a + b" + Keys.ENTER);
+        browser.find(".param [role=alert]", "Column 18: the input 'b' is not wired");
+        browser.choose("[aria-label='Input b']", "grayScottSeed1.v");
+
+        browser.find(SETTLED + ".scale", "1700000050.75");
+        browser.awaitCount(".excerpt", 0);
+        browser.awaitCount(".port[data-spare]", 2);
+        browser.find(".provenance", "Fused into one pass: cast1, formula1.");
+    }
+
+    @Test
     void grayScottPlaysStepsAndResets() {
         browser.open(server, "/composer");
         browser.click(".overlay button", "reaction-diffusion");

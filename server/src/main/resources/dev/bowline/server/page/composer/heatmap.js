@@ -4,6 +4,7 @@ import { figure } from '../shell/format.js';
 const SHADES = 256;
 const COLOURS = d3.range(SHADES).map((i) => d3.rgb(d3.interpolateInferno(i / (SHADES - 1))));
 const THIN = 8;
+const DOUBLE_DIGITS = 15;
 
 function paint(canvas, width, height, shadeOf) {
   const image = new ImageData(width, height);
@@ -57,9 +58,13 @@ export class Heatmap {
       : value.columns / value.rows;
     this.#canvas.style.setProperty('--aspect', Math.max(1 / THIN, Math.min(THIN, aspect || 1)));
     this.#canvas.hidden = cells.length === 0;
-    this.#canvas.ariaLabel = `${value.text}, from ${figure(min)} to ${figure(max)}`;
-    this.#low.textContent = figure(min);
-    this.#high.textContent = figure(max);
+    this.#canvas.ariaLabel = `${value.text}, from ${this.#figure(min)} to ${this.#figure(max)}`;
+    this.#low.textContent = this.#figure(min);
+    this.#high.textContent = this.#figure(max);
+  }
+
+  #figure(number) {
+    return figure(number, this.#value.dtype === 'f64' ? DOUBLE_DIGITS : undefined);
   }
 
   #read({ offsetX, offsetY }) {
@@ -67,7 +72,7 @@ export class Heatmap {
     const index = (at, extent, size) => Math.max(0, Math.min(size - 1, Math.floor((at / extent) * size)));
     const across = (size) => index(offsetX, this.#canvas.clientWidth, size);
     const down = (size) => index(offsetY, this.#canvas.clientHeight, size);
-    const cell = figure(this.#cells[down(height) * width + across(width)]);
+    const cell = this.#figure(this.#cells[down(height) * width + across(width)]);
     this.#readout.textContent = `row ${down(rows)}, column ${across(columns)}: ${width * height < rows * columns ? 'up to ' : ''}${cell}`;
   }
 }

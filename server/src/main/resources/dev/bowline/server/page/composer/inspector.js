@@ -78,7 +78,7 @@ function wireControl(sheet, to, optional) {
       .filter((from) => (wired && samePort(from, wired)) || !refusal(sheet, from, to))
       .map((from) => reference(sheet, from));
     showChanged(list, choices, () => [
-      h('option', { value: '' }, optional ? 'Not wired (optional)' : 'Not wired'),
+      h('option', { value: '' }, optional ? 'Optional' : 'Not wired'),
       choices.map((text) => h('option', { value: text }, text)),
     ]);
     list.value = wired ? reference(sheet, wired) : '';
