@@ -1,5 +1,6 @@
 package dev.bowline.gpu.internal.cell;
 
+import java.util.Comparator;
 import dev.bowline.gpu.Shape;
 import dev.bowline.gpu.internal.cell.Code.Instruction;
 import java.util.ArrayList;
@@ -39,7 +40,7 @@ public final class Pipeline {
     /**
      * Arranges the code.
      *
-     * @param termSizeMax how many operators and leaves a statement may have
+     * @param termSizeMax the most that a statement may have, where an operation counts one and a row two
      * @param alone the operators that share a statement with no other
      */
     public Pipeline(Code code, int termSizeMax, Predicate<Operator> alone) {
@@ -107,25 +108,44 @@ public final class Pipeline {
         for (int value = 0; value < code.size(); value++) {
             usedOperands(value).forEach(operand -> readers[operand]++);
         }
-        int[] sizes = new int[code.size()];
         for (int value = 0; value < code.size(); value++) {
-            sizes[value] = 1 + code.get(value).operands().size();
             for (int operand : usedOperands(value)) {
-                Operator operator = code.get(operand).operator();
-                boolean leaf = operator == Operator.NUMBER || operator == Operator.ABOVE || operator == Operator.BELOW;
-                if (reach(value) > 0
-                        || (!leaf
-                                && (readers[operand] > 1
-                                        || lags[operand] != lags[value]
-                                        || alone.test(operator)
-                                        || alone.test(code.get(value).operator())
-                                        || sizes[value] + sizes[operand] - 1 > termSizeMax))) {
+                boolean apart = readers[operand] > 1
+                        || lags[operand] != lags[value]
+                        || alone.test(code.get(operand).operator())
+                        || alone.test(code.get(value).operator());
+                if (reach(value) > 0 || (apart && !isLeaf(operand))) {
                     stated.set(operand);
-                } else if (!leaf && !stated.get(operand)) {
-                    sizes[value] += sizes[operand] - 1;
                 }
             }
+            while (!usedOperands(value).isEmpty() && size(value, new BitSet()) > termSizeMax) {
+                stated.set(usedOperands(value).stream()
+                        .filter(operand -> !stated.get(operand) && !isLeaf(operand))
+                        .max(Comparator.comparingInt(operand -> size(operand, new BitSet())))
+                        .orElseThrow());
+            }
         }
+    }
+
+    /** Whether reading it takes no work: it is a number, or a row that is kept anyway. */
+    private boolean isLeaf(int value) {
+        Operator operator = code.get(value).operator();
+        return operator == Operator.NUMBER || operator == Operator.ABOVE || operator == Operator.BELOW;
+    }
+
+    /** One for each arithmetic operation in a value's term, and two for each row that is not yet among those read. */
+    private int size(int value, BitSet read) {
+        Operator operator = code.get(value).operator();
+        int size = operator == Operator.MULTIPLY_ADD || operator == Operator.FLUSH ? 2 : 1;
+        for (int operand : code.get(value).operands()) {
+            if (!stated.get(operand) && !isLeaf(operand)) {
+                size += size(operand, read);
+            } else if (code.get(operand).operator() != Operator.NUMBER && !read.get(operand)) {
+                read.set(operand);
+                size += 2;
+            }
+        }
+        return size;
     }
 
     /** How to compute a value for a statement of this lag. */

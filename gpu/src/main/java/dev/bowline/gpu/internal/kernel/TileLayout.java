@@ -18,16 +18,17 @@ record TileLayout(Pipeline pipeline, int lanes, int columns, List<Term.Kept> sha
     /** What OpenCL promises. */
     private static final int LOCAL_BYTES = 32 << 10;
 
-    private static final int LANES = Integer.getInteger("x.lanes", 128);
+    private static final int LANES = 128;
+    private static final int COLUMNS = 4;
 
     /** For the rows that a lane keeps. With more, fewer groups run at once. */
-    private static final int REGISTERS = Integer.getInteger("x.registers", 96);
+    private static final int REGISTERS = 96;
 
     /** For all of a lane's columns together. */
     private static final int INSTRUCTIONS = 1000;
 
     /** As many as an H100 or H200 runs at once, if each lane takes many registers; a narrow halo leaves room for twice that. */
-    private static final int GROUPS = Integer.getInteger("x.groups", 528);
+    private static final int GROUPS = 528;
 
     static TileLayout of(Pipeline pipeline) {
         List<Term.Kept> shared = pipeline.statements().stream()
@@ -42,7 +43,7 @@ record TileLayout(Pipeline pipeline, int lanes, int columns, List<Term.Kept> sha
                 .mapToInt(statement ->
                         statement.history() * words(statement.term().dtype()))
                 .sum();
-        int columns = Integer.getInteger("x.columns", 4);
+        int columns = COLUMNS;
         while (columns > 1
                 && (columns * kept > REGISTERS || columns * pipeline.code().size() > INSTRUCTIONS)) {
             columns /= 2;

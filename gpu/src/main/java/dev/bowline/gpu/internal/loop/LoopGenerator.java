@@ -23,8 +23,8 @@ import org.objectweb.asm.commons.Method;
  * vector instructions only if it is short, has one index for all its arrays, and has no operator that {@link #isScalar}.
  */
 final class LoopGenerator {
-    /** The most operators and leaves that HotSpot 17 still unrolls. */
-    static final int TERM_SIZE_MAX = Integer.getInteger("x.term", 15);
+    /** The largest that HotSpot 17 still unrolls. */
+    static final int TERM_SIZE_MAX = Integer.getInteger("x.term", 19);
 
     private static final Type MATH = Type.getType(Math.class);
 

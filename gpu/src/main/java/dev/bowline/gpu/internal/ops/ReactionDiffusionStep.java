@@ -14,7 +14,8 @@ import java.util.List;
 
 /** Euler steps of the Gray–Scott model. Each stage takes several of them, and checks the last. */
 final class ReactionDiffusionStep implements CellOp {
-    private static final int STEPS_PER_STAGE = Integer.getInteger("x.steps", 8);
+    /** The most whose rows fit in the registers of four work groups. */
+    private static final int STEPS_PER_STAGE = 9;
 
     @Override
     public Signature signature() {

@@ -23,10 +23,10 @@ final class Group {
     /** With its numbers and sizes, these fill the arguments that a kernel may have. */
     private static final int ARRAYS_MAX = 16;
 
-    private static final int INSTRUCTIONS_MAX = Integer.getInteger("x.instructions", 500);
+    private static final int INSTRUCTIONS_MAX = 500;
 
     /** Each takes registers and local memory, and widens the halo, whose work is done twice. */
-    private static final int STENCILS_MAX = Integer.getInteger("x.stencils", 20);
+    private static final int STENCILS_MAX = 20;
 
     /** How often each value is read in all. */
     private final Map<Ref, Integer> readers;

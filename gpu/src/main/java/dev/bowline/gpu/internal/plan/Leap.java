@@ -26,7 +26,7 @@ public record Leap(int ticks, Unit.Pass pass, Map<String, Ref> nexts) {
     private static final int RUN_TICKS_MIN = 32;
 
     /** By then a pass spends its time on arithmetic, and not on memory. */
-    private static final int TICKS_MAX = Integer.getInteger("x.ticks", 8);
+    private static final int TICKS_MAX = 8;
 
     /** The longest that fits in a pass, if the loop is all expressions on cells of one size, and looks one tick back. */
     static Optional<Leap> of(Schedule schedule, List<Task> tasks, Placement placement) {
