@@ -11,15 +11,15 @@ import dev.bowline.gpu.Shape;
 public interface Work extends Call {
     Shape outputShape(String port);
 
-    /** An input that holds points, a grid or a matrix. */
+    /** An input that holds points, or a grid or matrix of {@code f32}. */
     float[] input(String port);
 
-    /** An output that holds points, a grid or a matrix. */
+    /** An output that holds points, or a grid or matrix of {@code f32}. */
     float[] output(String port);
 
-    /** An input that holds points, a record or a table. */
+    /** An input that holds points, a record, a table, or cells of {@code f64}. */
     double[] inputDoubles(String port);
 
-    /** An output that holds points, a record or a table. */
+    /** An output that holds points, a record, a table, or cells of {@code f64}. */
     double[] outputDoubles(String port);
 }

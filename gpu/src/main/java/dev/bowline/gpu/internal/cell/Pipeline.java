@@ -1,11 +1,11 @@
 package dev.bowline.gpu.internal.cell;
 
-import java.util.Comparator;
 import dev.bowline.gpu.Shape;
 import dev.bowline.gpu.internal.cell.Code.Instruction;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.Comparator;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.Stream;

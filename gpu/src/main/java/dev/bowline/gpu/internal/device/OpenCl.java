@@ -2,10 +2,13 @@ package dev.bowline.gpu.internal.device;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.nio.ByteBuffer;
 import java.nio.IntBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -59,6 +62,9 @@ public final class OpenCl {
                 if (Configuration.DEBUG_STREAM.get() == null && !Configuration.DEBUG.get(false)) {
                     Configuration.DEBUG_STREAM.set(new PrintStream(OutputStream.nullOutputStream(), false, UTF_8));
                 }
+                if (Configuration.SHARED_LIBRARY_EXTRACT_PATH.get() == null) {
+                    unpackPrivately();
+                }
                 devices = SignalHandlers.keptDuring(OpenCl::discover);
             } catch (LinkageError | DeviceException | IllegalStateException e) {
                 LoggerFactory.getLogger(OpenCl.class).debug("No OpenCL device: {}", e.toString());
@@ -66,6 +72,21 @@ public final class OpenCl {
             }
         }
         return devices;
+    }
+
+    /**
+     * LWJGL would unpack its native library into a folder that all of a user's processes share, where one that starts
+     * at the same moment can load half of it, and crash.
+     */
+    private static void unpackPrivately() {
+        try {
+            Path folder = Files.createTempDirectory("bowline-lwjgl");
+            folder.toFile().deleteOnExit();
+            folder.resolve(System.mapLibraryName("lwjgl")).toFile().deleteOnExit();
+            Configuration.SHARED_LIBRARY_EXTRACT_PATH.set(folder.toString());
+        } catch (IOException e) {
+            LoggerFactory.getLogger(OpenCl.class).debug("LWJGL must find a folder itself: {}", e.toString());
+        }
     }
 
     private static List<Found> discover() {

@@ -63,7 +63,7 @@ class KernelCacheTest {
     @Test
     void itsFolderIsPrivateAndOneThatIsNotIsRefused() throws IOException {
         Path kernels = folder.resolve("bowline/kernels");
-        KernelCache.open(kernels).orElseThrow();
+        assertThat(KernelCache.open(kernels)).isPresent();
         assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(kernels)))
                 .isEqualTo("rwx------");
 
