@@ -24,7 +24,7 @@ import org.objectweb.asm.commons.Method;
  */
 final class LoopGenerator {
     /** The largest that HotSpot 17 still unrolls. */
-    static final int TERM_SIZE_MAX = Integer.getInteger("x.term", 19);
+    static final int TERM_SIZE_MAX = 19;
 
     private static final Type MATH = Type.getType(Math.class);
 

@@ -57,7 +57,7 @@ public record HeapNeed(String node, long bytes) {
 
     /** One node's stages, with the passes and the launches that will be made of them. */
     public static long ofStages(List<Stage> stages) {
-        return 2 * stages.size() * RECORD_BYTES
+        return 2L * stages.size() * RECORD_BYTES
                 + stages.stream()
                         .map(Stage::program)
                         .distinct()
