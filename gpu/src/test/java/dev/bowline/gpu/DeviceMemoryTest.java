@@ -117,8 +117,8 @@ class DeviceMemoryTest {
     }
 
     @Test
-    void anArrayThatTravelsInSeveralPiecesComesBackWhole() {
-        Field large = graph.grid(1601, 1499, RandomGraphs.cells(1601 * 1499, 2)).invert();
+    void anArrayThatIsLargerThanThePinnedMemoryComesBackWhole() {
+        Field large = graph.grid(3001, 3203, RandomGraphs.cells(3001 * 3203, 2)).invert();
 
         assertThat(Way.TIER_2.<Grid>pull(large)).isEqualTo(Way.CPU.pull(large));
     }
