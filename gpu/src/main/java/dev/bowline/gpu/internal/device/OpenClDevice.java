@@ -13,7 +13,10 @@ import java.nio.IntBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongConsumer;
 import org.lwjgl.PointerBuffer;
@@ -24,23 +27,33 @@ import org.lwjgl.system.MemoryUtil;
 
 /** A context and one queue, out of order where the device allows, on buffers that outlive a kernel. */
 public final class OpenClDevice implements Device {
+    /** Released buffers are kept for this long at most, and up to this share of the device's memory. */
+    private static final long SPARE_MILLIS = 1000;
+
+    private static final int SPARE_SHARE = 16;
+
     private record Timed(long event, LongConsumer nanos) {}
 
     private final DeviceInfo info;
     private final long context;
     private final long queue;
     private final Staging staging;
+    private final SpareBuffers spares;
     private final BuiltKernels kernels;
     private final List<Timed> running = new ArrayList<>();
     private final AparapiKernels aparapi;
     private final AtomicLong heldBytes;
 
-    /** Opens one of {@link DeviceInfo#all}, and keeps {@code heldBytes} at the size of all its buffers. */
+    /** Opens one of {@link DeviceInfo#all}, and keeps {@code heldBytes} at the size of its buffers in use. */
     public OpenClDevice(DeviceInfo info, AtomicLong heldBytes, Optional<Path> kernelCache) {
         this.info = info;
         long handle = OpenCl.devices().get(DeviceInfo.all().indexOf(info)).handle();
         this.aparapi = new AparapiKernels(handle, heldBytes);
         this.heldBytes = heldBytes;
+        this.spares = new SpareBuffers(
+                info.memoryBytes() / SPARE_SHARE,
+                CompletableFuture.delayedExecutor(SPARE_MILLIS, TimeUnit.MILLISECONDS),
+                buffer -> CL10.clReleaseMemObject(buffer.handle()));
         try (MemoryStack stack = MemoryStack.stackPush()) {
             IntBuffer status = stack.mallocInt(1);
             context = CL10.clCreateContext(null, handle, null, MemoryUtil.NULL, status);
@@ -72,19 +85,24 @@ public final class OpenClDevice implements Device {
 
     @Override
     public Buffer allocate(long bytes) {
+        long size = Math.max(bytes, Integer.BYTES); // OpenCL has no empty buffer.
+        Buffer buffer = Objects.requireNonNullElseGet(spares.take(size), () -> create(size));
+        heldBytes.addAndGet(size);
+        return buffer;
+    }
+
+    private Buffer create(long size) {
         try (MemoryStack stack = MemoryStack.stackPush()) {
             IntBuffer status = stack.mallocInt(1);
-            long size = Math.max(bytes, Integer.BYTES); // OpenCL has no empty buffer.
             long handle = CL10.clCreateBuffer(context, CL10.CL_MEM_READ_WRITE, size, status);
             check(status.get(0), "allocating " + Sizes.bytes(size));
-            heldBytes.addAndGet(size);
             return new Buffer(handle, size);
         }
     }
 
     @Override
     public void release(Buffer buffer) {
-        CL10.clReleaseMemObject(buffer.handle());
+        spares.give(buffer);
         heldBytes.addAndGet(-buffer.bytes());
     }
 
@@ -191,6 +209,7 @@ public final class OpenClDevice implements Device {
     @Override
     public void execute(Launch launch, List<Object> operands) {
         build(launch.code()); // A failure here comes with the compiler's log, where Aparapi would print it.
+        spares.clear();
         aparapi.execute(launch, operands);
     }
 
@@ -203,6 +222,7 @@ public final class OpenClDevice implements Device {
     @Override
     public void close() {
         aparapi.release();
+        spares.clear();
         staging.close();
         CL10.clFinish(queue);
         kernels.close();
