@@ -1,5 +1,6 @@
 package dev.bowline.gpu;
 
+import dev.bowline.gpu.internal.Pieces;
 import dev.bowline.gpu.internal.Tensor;
 import java.util.Arrays;
 import java.util.stream.IntStream;
@@ -7,7 +8,7 @@ import java.util.stream.IntStream;
 /** Points in the plane, whose coordinates are kept as the doubles that were given. */
 public final class Points extends Value {
     private static final int SAMPLE_MAX = 1024;
-    private static final int BLOCK = 1 << 16;
+    private static final int BLOCK = 1 << 17;
 
     Points(Tensor tensor) {
         super(tensor);
@@ -19,13 +20,16 @@ public final class Points extends Value {
             throw new GraphException("points need as many xs as ys, but found " + xs.length + " and " + ys.length);
         }
         Shape unplaced = Shape.points(xs.length, null, 0, 0);
-        double[] packed = new double[unplaced.length()];
         if (xs.length == 0) {
-            return new Points(new Tensor(unplaced, packed));
+            return new Points(new Tensor(unplaced, new double[0]));
         }
-        double[] bounds = IntStream.rangeClosed(0, (xs.length - 1) / BLOCK)
+        double[][] packed = new double[(xs.length - 1) / BLOCK + 1][];
+        double[] bounds = IntStream.range(0, packed.length)
                 .parallel()
-                .mapToObj(block -> pack(xs, ys, block * BLOCK, packed))
+                .mapToObj(block -> {
+                    packed[block] = new double[2 * Math.min(BLOCK, xs.length - block * BLOCK)];
+                    return pack(xs, ys, block * BLOCK, packed[block]);
+                })
                 .reduce((a, b) -> new double[] {
                     Math.min(a[0], b[0]), Math.min(a[1], b[1]), Math.max(a[2], b[2]), Math.max(a[3], b[3])
                 })
@@ -40,7 +44,7 @@ public final class Points extends Value {
                     + (Double.isFinite(xs[bad]) && Double.isFinite(ys[bad]) ? "" : "finite and ") + "within ±1e15");
         }
         Box box = new Box(bounds[0], bounds[1], bounds[2], bounds[3]);
-        return new Points(new Tensor(Shape.points(xs.length, box, origin(xs), origin(ys)), packed));
+        return new Points(new Tensor(Shape.points(xs.length, box, origin(xs), origin(ys)), new Pieces(packed)));
     }
 
     /** Packs one block of points, and gives its bounds in the order of a box's. A NaN shows in them. */
@@ -49,14 +53,17 @@ public final class Points extends Value {
         double maxX = minX;
         double minY = ys[from];
         double maxY = minY;
-        int to = Math.min(xs.length, from + BLOCK);
-        for (int i = from; i < to; i++) {
-            packed[2 * i] = xs[i];
-            packed[2 * i + 1] = ys[i];
-            minX = Math.min(minX, xs[i]);
-            maxX = Math.max(maxX, xs[i]);
-            minY = Math.min(minY, ys[i]);
-            maxY = Math.max(maxY, ys[i]);
+        for (int i = from; i < from + packed.length / 2; i++) {
+            double x = xs[i];
+            double y = ys[i];
+            packed[2 * (i - from)] = x;
+            packed[2 * (i - from) + 1] = y;
+            if (!(x > minX && x < maxX && y > minY && y < maxY)) { // Seldom, and min and max are slow.
+                minX = Math.min(minX, x);
+                maxX = Math.max(maxX, x);
+                minY = Math.min(minY, y);
+                maxY = Math.max(maxY, y);
+            }
         }
         return new double[] {minX, minY, maxX, maxY};
     }

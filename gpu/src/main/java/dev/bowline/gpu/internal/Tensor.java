@@ -39,6 +39,11 @@ public final class Tensor {
     }
 
     public Object data() {
+        return data instanceof Pieces pieces ? pieces.joined() : data;
+    }
+
+    /** The array, or the {@link Pieces} that stand for it, for a reader that has no need to join them. */
+    public Object stored() {
         return data;
     }
 
@@ -47,6 +52,9 @@ public final class Tensor {
     }
 
     public double get(int index) {
+        if (data instanceof Pieces pieces) {
+            return pieces.get(index);
+        }
         return data instanceof float[] floats ? (double) floats[index] : ((double[]) data)[index];
     }
 

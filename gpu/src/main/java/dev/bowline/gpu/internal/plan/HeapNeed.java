@@ -33,7 +33,7 @@ public record HeapNeed(String node, long bytes) {
         return records * RECORD_BYTES
                 + requests.stream()
                         .flatMap(RunRequest::values)
-                        .filter(value -> counted.add(value.data()))
+                        .filter(value -> counted.add(value.stored()))
                         .mapToLong(Tensor::bytes)
                         .sum();
     }
@@ -47,7 +47,7 @@ public record HeapNeed(String node, long bytes) {
             long values = Stream.concat(
                             Stream.ofNullable(request.inputs().get(task.id())),
                             request.start().history(task.id()).stream())
-                    .filter(value -> counted.add(value.data()))
+                    .filter(value -> counted.add(value.stored()))
                     .mapToLong(Tensor::bytes)
                     .sum();
             byNode.put(task.id(), values + RECORD_BYTES * task.node().depth());

@@ -235,7 +235,7 @@ final class Run implements AutoCloseable {
             device().copy(buffer(from), buffer(to));
             enqueued();
         } else if (to.onDevice()) {
-            device().upload(tensor(from).data(), buffer(to));
+            device().upload(tensor(from).stored(), buffer(to));
             costs.uploads++;
         } else if (from.onDevice()) {
             settle();
