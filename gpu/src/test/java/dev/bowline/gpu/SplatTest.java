@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -12,8 +13,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
-/** Bins, blocks, bands and the order of the points must not show in a density. */
+/** Bins, tiles, blocks, bands and the order of the points must not show in a density. */
 class SplatTest {
     private static final int COUNT = 500;
 
@@ -33,7 +35,11 @@ class SplatTest {
         "35, 34, 2, 0.25, 1000", // averaged, and not cut off
         "35, 34, 2, 1, 1000", // weights that underflow
         "17, 15, 4, 4, 0.25", // a wide Gaussian that is cut off between the centres
-        "13, 9, 0.25, 4096, 4" // every point reaches every cell
+        "13, 9, 0.25, 4096, 4", // every point reaches every cell
+        "67, 65, 1, 1.5, 1000", // the narrowest Gaussian for tiles, not cut off
+        "67, 65, 1, 1.375, 4", // just too narrow for them
+        "41, 9, 1, 4, 0.125", // tiles, cut off within a cell
+        "150, 20, 0.125, 8, 4" // the longest reach for tiles
     })
     void anyGridAndReachFollowsTheFormula(int width, int height, double pitch, double sigma, double radiusSigma) {
         double[][] expected = new double[height][width];
@@ -109,12 +115,47 @@ class SplatTest {
                 .hasMessageContaining("too small for a grid to hold");
     }
 
-    @Test
-    void onADeviceTheOrderOfThePointsChangesNoBit() {
-        Field forwards = new Graph().points(xs, ys).splatDensity(37, 29, 6);
-        Field backwards = new Graph().points(reversed(xs), reversed(ys)).splatDensity(37, 29, 6);
+    @ParameterizedTest
+    @ValueSource(doubles = {1, 2})
+    void onADeviceTheOrderOfThePointsChangesNoBit(double sigma) {
+        Box box = new Box(0, 0, 64, 64);
+        Field forwards = new Graph().points(xs, ys).splatDensity(64, 64, sigma, box);
+        Field backwards = new Graph().points(reversed(xs), reversed(ys)).splatDensity(64, 64, sigma, box);
 
         assertThat(Way.TIER_2.<Grid>pull(backwards)).isEqualTo(Way.TIER_1.pull(forwards));
+    }
+
+    @Test
+    void everyCellOfALargeGridFarAwayKeepsItsDigitsAndItsPointsOnTheCutOff() {
+        // Tenths are not exact, so the distances that should equal the reach of 0.8 fall on both sides of it.
+        double[] across = Arrays.stream(xs).map(x -> 1e6 + 0.05 + 0.1 * (x * 8)).toArray();
+        double[] up = Arrays.stream(ys).map(y -> 0.05 + 0.1 * (y * 8)).toArray();
+        Field density = new Graph().points(across, up).splatDensity(530, 530, 0.2, new Box(1e6, 0, 1e6 + 53, 53));
+
+        float[] expected = Way.CPU.<Grid>pull(density).toArray();
+        float[] found = Way.TIER_2.<Grid>pull(density).toArray();
+
+        assertThat(IntStream.range(0, found.length)
+                        .filter(i -> Math.abs(found[i] - expected[i]) > 1e-6 * expected[i] + 1e-13))
+                .isEmpty();
+    }
+
+    @Test
+    void aPileOfPointsInSeveralPiecesAddsUpOnADeviceAndThenOnTheCpu() {
+        double[] across = new double[300_000];
+        double[] up = new double[across.length];
+        Arrays.setAll(across, i -> i < 200_000 ? 6.3 : 1000);
+        Arrays.fill(up, 4.1);
+        Box box = new Box(0, 0, 8, 8);
+        Field pile = new Graph().points(across, up).splatDensity(8, 8, 1.5, box);
+        Field one = new Graph().points(new double[] {6.3}, new double[] {4.1}).splatDensity(8, 8, 1.5, box);
+        double[][] expected = Oracles.rows(Way.CPU.<Grid>pull(one.times(200_000)));
+
+        for (Way way : List.of(Way.TIER_2, Way.CPU, Way.TIER_2)) {
+            assertThat(Oracles.largestDifference(Oracles.rows(way.<Grid>pull(pile)), expected))
+                    .as("%s", way)
+                    .isLessThan(3e-7 * 200_000);
+        }
     }
 
     @Test

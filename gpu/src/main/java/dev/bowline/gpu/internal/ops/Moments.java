@@ -19,7 +19,7 @@ final class Moments {
     static final int ARGMAX = 4;
 
     private static final int SIZE = 5;
-    private static final int FOLD = 64;
+    private static final int FOLD = 16;
     private static final int LANES_MAX = 1 << 16;
     private static final int BLOCK = 1 << 14;
 

@@ -4,53 +4,55 @@ import com.aparapi.Kernel;
 import dev.bowline.gpu.op.Launcher;
 
 /**
- * A counting sort of points into a lattice of bins, on the device. Points that reach no cell are dropped, and
- * the rest are counted from the starts of the axes. Bin (row, column)
- * starts at {@code rowStarts[row] + binStarts[row * (columns + 1) + column]}, and ends where the next starts.
+ * A counting sort of points into a lattice of bins, on the device, but for its last step: the caller moves the points,
+ * in the form that it needs. Those outside the lattice are dropped.
  */
 final class PointBins {
-    private static final int BINS_PER_AXIS_MAX = 1024;
     private static final int SCANNERS = 64;
 
+    /** Additions to neighbouring counters wait for each other, so where bins are few, theirs are this many ints apart. */
+    private static final int SPACING = 8;
+
+    private static final int FEW_BINS = 1 << 17;
+
+    /** Coordinates, counted from {@code start}, lie from {@code low} to {@code high}, with {@code scale} bins to a unit. */
+    record Axis(double start, double low, double high, int bins, double scale) {
+        /** The same arithmetic as the counting kernel's, which OpenCL rounds as Java does. */
+        int binOf(double coordinate) {
+            return Math.min((int) ((coordinate - low) * scale), bins - 1);
+        }
+    }
+
     final int columns;
-    final double[] points;
-    final int[] rowStarts;
-    final int[] binStarts;
 
-    /** For each column of cells, the first column of bins in its reach, and the one past the last. */
-    final int[] binsOfColumn;
+    /** For each point, its bin in the high half and its rank there in the low half; or −1. */
+    final long[] places;
 
-    final int[] binsOfRow;
+    /** Where bin {@code row * columns + column} starts. It ends where the next starts. */
+    final int[] starts;
 
     private PointBins(Launcher device, int count, Axis across, Axis up) {
         columns = across.bins;
-        points = device.doubles(2 * count);
-        rowStarts = device.ints(up.bins + 1);
-        binStarts = device.ints(up.bins * (across.bins + 1));
-        binsOfColumn = across.reached();
-        binsOfRow = up.reached();
+        places = device.longs(count);
+        starts = device.ints(up.bins * across.bins + 1);
     }
 
-    static PointBins launch(Launcher device, double[] points, int count, SplatAxis xs, SplatAxis ys) {
-        Axis across = new Axis(xs);
-        Axis up = new Axis(ys);
-        double[] start = {xs.start, ys.start};
+    static PointBins launch(Launcher device, double[] points, int count, Axis across, Axis up) {
         PointBins bins = new PointBins(device, count, across, up);
-        int[] counts = device.counters(up.bins * across.bins);
-        int[] places = device.ints(2 * count);
-        int[] rowCounts = device.ints(up.bins);
-        device.launch(count(points, start, count, across, up, counts, places), count);
-        device.launch(scan(counts, across.bins, bins.binStarts, rowCounts), SCANNERS, up.bins, SCANNERS, 1);
-        device.launch(scan(rowCounts, up.bins, bins.rowStarts, device.ints(1)), SCANNERS, 1, SCANNERS, 1);
-        device.launch(
-                scatter(points, start, count, places, bins.columns, bins.rowStarts, bins.binStarts, bins.points),
-                2 * count);
+        int spacing = up.bins * across.bins <= FEW_BINS ? SPACING : 1;
+        int[] counts = device.counters(up.bins * across.bins * spacing);
+        int[] shares = device.ints(up.bins * SCANNERS);
+        int[] totals = device.ints(up.bins);
+        device.launch(count(points, count, across, up, counts, spacing, bins.places), count);
+        device.launch(total(counts, spacing, across.bins, shares, totals), SCANNERS, up.bins, SCANNERS, 1);
+        device.launch(scan(counts, spacing, across.bins, shares, totals, bins.starts), SCANNERS, up.bins, SCANNERS, 1);
         return bins;
     }
 
-    /** Gives each point a place: its bin, or −1, and its rank there. */
     private static Kernel count(
-            double[] points, double[] start, int count, Axis across, Axis up, int[] counts, int[] places) {
+            double[] points, int count, Axis across, Axis up, int[] counts, int spacing, long[] places) {
+        double startX = across.start;
+        double startY = up.start;
         double left = across.low;
         double right = across.high;
         double perX = across.scale;
@@ -64,22 +66,22 @@ final class PointBins {
             public void run() {
                 int i = getGlobalId();
                 if (i < count) {
-                    double x = points[2 * i] - start[0];
-                    double y = points[2 * i + 1] - start[1];
-                    int bin = -1;
+                    double x = points[2 * i] - startX;
+                    double y = points[2 * i + 1] - startY;
+                    long place = -1;
                     if (x >= left && x <= right && y >= bottom && y <= top) {
-                        bin = min((int) ((y - bottom) * perY), rows - 1) * columns
+                        int bin = min((int) ((y - bottom) * perY), rows - 1) * columns
                                 + min((int) ((x - left) * perX), columns - 1);
-                        places[2 * i + 1] = atomicAdd(counts, bin, 1);
+                        place = ((long) bin << 32) + atomicAdd(counts, bin * spacing, 1);
                     }
-                    places[2 * i] = bin;
+                    places[i] = place;
                 }
             }
         };
     }
 
-    /** Turns each row of counts into a row, one longer, of where each starts. A work group shares out a row. */
-    private static Kernel scan(int[] counts, int columns, int[] starts, int[] totals) {
+    /** A work group shares out a row of bins. This gives the row's points, and how many come before each item's share. */
+    private static Kernel total(int[] counts, int spacing, int columns, int[] shares, int[] totals) {
         int span = (columns + SCANNERS - 1) / SCANNERS;
         return new Kernel() {
             @Local
@@ -89,83 +91,53 @@ final class PointBins {
             public void run() {
                 int row = getGlobalId(1);
                 int scanner = getLocalId(0);
-                int end = min(columns, (scanner + 1) * span);
                 int sum = 0;
-                for (int column = scanner * span; column < end; column++) {
-                    sum = sum + counts[row * columns + column];
+                for (int column = scanner * span; column < min(columns, (scanner + 1) * span); column++) {
+                    sum = sum + counts[(row * columns + column) * spacing];
                 }
                 sums[scanner] = sum;
                 localBarrier();
-                int total = 0;
+                int before = 0;
                 for (int earlier = 0; earlier < scanner; earlier++) {
-                    total = total + sums[earlier];
+                    before = before + sums[earlier];
                 }
-                for (int column = scanner * span; column < end; column++) {
-                    starts[row * (columns + 1) + column] = total;
-                    total = total + counts[row * columns + column];
-                }
+                shares[row * SCANNERS + scanner] = before;
                 if (scanner == SCANNERS - 1) {
-                    starts[row * (columns + 1) + columns] = total;
-                    totals[row] = total;
+                    totals[row] = before + sum;
                 }
             }
         };
     }
 
-    /** A work item for each coordinate, so that a point reaches memory as one write. */
-    private static Kernel scatter(
-            double[] points,
-            double[] start,
-            int count,
-            int[] places,
-            int columns,
-            int[] rowStarts,
-            int[] binStarts,
-            double[] binned) {
+    /** Turns the counts into starts. */
+    private static Kernel scan(int[] counts, int spacing, int columns, int[] shares, int[] totals, int[] starts) {
+        int span = (columns + SCANNERS - 1) / SCANNERS;
         return new Kernel() {
+            @Local
+            private final int[] sums = new int[SCANNERS];
+
             @Override
             public void run() {
-                int i = getGlobalId() / 2;
-                if (i < count && places[2 * i] >= 0) {
-                    int row = places[2 * i] / columns;
-                    int place = rowStarts[row] + binStarts[places[2 * i] + row] + places[2 * i + 1];
-                    binned[2 * place + getGlobalId() % 2] = points[getGlobalId()] - start[getGlobalId() % 2];
+                int row = getGlobalId(1);
+                int scanner = getLocalId(0);
+                int sum = 0;
+                for (int earlier = scanner; earlier < row; earlier = earlier + SCANNERS) {
+                    sum = sum + totals[earlier];
+                }
+                sums[scanner] = sum;
+                localBarrier();
+                int start = shares[row * SCANNERS + scanner];
+                for (int other = 0; other < SCANNERS; other++) {
+                    start = start + sums[other];
+                }
+                if (row == 0 && scanner == 0) {
+                    starts[0] = 0;
+                }
+                for (int column = scanner * span; column < min(columns, (scanner + 1) * span); column++) {
+                    start = start + counts[(row * columns + column) * spacing];
+                    starts[row * columns + column + 1] = start;
                 }
             }
         };
-    }
-
-    /** Bins of a quarter of the reach, so that a cell looks at few points that it does not need. */
-    private static final class Axis {
-        final SplatAxis axis;
-        final double margin;
-        final double low;
-        final double high;
-        final int bins;
-        final double scale;
-
-        Axis(SplatAxis axis) {
-            this.axis = axis;
-            margin = axis.reach * 1.001; // Rounding must not put a point that is in reach out of sight.
-            low = axis.marks[0] - margin;
-            high = axis.marks[axis.marks.length - 1] + margin;
-            bins = (int)
-                    Math.max(1, Math.min(Math.min(BINS_PER_AXIS_MAX, 4 * axis.cells), 4 * (high - low) / axis.reach));
-            scale = bins / Math.max(high - low, axis.reach);
-        }
-
-        int[] reached() {
-            int[] spans = new int[2 * axis.cells];
-            for (int i = 0; i < axis.cells; i++) {
-                spans[2 * i] = binOf(axis.marks[i] - margin);
-                spans[2 * i + 1] = binOf(axis.marks[i + axis.averaged] + margin) + 1;
-            }
-            return spans;
-        }
-
-        /** The same arithmetic as the counting kernel's, which OpenCL rounds as Java does. */
-        private int binOf(double coordinate) {
-            return Math.min((int) ((coordinate - low) * scale), bins - 1);
-        }
     }
 }

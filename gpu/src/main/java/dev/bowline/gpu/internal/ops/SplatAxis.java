@@ -15,6 +15,8 @@ final class SplatAxis {
 
     final double start;
     final int cells;
+    final double pitch;
+    final double sigma;
 
     /** 1 if the Gaussian is averaged, else 0: cell c takes it from {@code marks[c]} to {@code marks[c + averaged]}. */
     final int averaged;
@@ -37,14 +39,13 @@ final class SplatAxis {
     /** What a weight of 1 adds to a cell. */
     final double unit;
 
-    private final double pitch;
-
     /** By how much the ratio of one cell's weight to the last one's shrinks from cell to cell. */
     private final double decay;
 
     SplatAxis(double start, double span, int cells, double sigma, double radiusSigma) {
         this.start = start;
         this.cells = cells;
+        this.sigma = sigma;
         pitch = span / cells;
         averaged = isAveraged(pitch, sigma, radiusSigma) ? 1 : 0;
         reach = (float) (sigma * radiusSigma);

@@ -4,7 +4,7 @@ import com.aparapi.Kernel;
 import dev.bowline.gpu.op.Launcher;
 
 /**
- * Kernel density on a device, from points in bins. A block of 4 × 4 cells has a work item for each, and these share out
+ * Kernel density on a device, for any Gaussian. A block of 4 × 4 cells has a work item for each, and these share out
  * the points near it. A Gaussian is separable, so a point takes eight exponentials for all sixteen cells. The order
  * within a bin is left to chance, so sums are in fixed point, where order does not matter.
  *
@@ -14,6 +14,10 @@ class SplatBlocks extends Kernel {
     private static final int SIDE = 4;
     private static final int LANES = SIDE * SIDE;
     private static final int GROUP = 128;
+    private static final int BINS_PER_AXIS_MAX = 1024;
+
+    /** Rounding must not put a point that is in reach out of sight. */
+    private static final double MARGIN = 1.001;
 
     /** 2³⁶ units to a point: the most at which the largest set of points still fits a long. */
     private static final float UNITS = 0x1p36f;
@@ -23,9 +27,11 @@ class SplatBlocks extends Kernel {
     final long[] shares = new long[GROUP * (LANES + 1)];
 
     final double[] points;
-    final int[] rowStarts;
-    final int[] binStarts;
+    final int[] starts;
+
+    /** For each column of cells, the first column of bins in its reach, and the one past the last. */
     final int[] binsOfColumn;
+
     final int[] binsOfRow;
     final int stride;
     final double[] xs;
@@ -42,13 +48,12 @@ class SplatBlocks extends Kernel {
 
     final float[] density;
 
-    private SplatBlocks(PointBins bins, SplatAxis across, SplatAxis up, float[] density) {
-        points = bins.points;
-        rowStarts = bins.rowStarts;
-        binStarts = bins.binStarts;
-        binsOfColumn = bins.binsOfColumn;
-        binsOfRow = bins.binsOfRow;
-        stride = bins.columns + 1;
+    private SplatBlocks(PointBins bins, double[] points, SplatAxis across, SplatAxis up, float[] density) {
+        this.points = points;
+        starts = bins.starts;
+        binsOfColumn = reached(across);
+        binsOfRow = reached(up);
+        stride = bins.columns;
         xs = across.marks;
         ys = up.marks;
         width = across.cells;
@@ -60,11 +65,50 @@ class SplatBlocks extends Kernel {
     }
 
     static void launch(Launcher device, double[] points, int count, SplatAxis across, SplatAxis up, float[] density) {
-        PointBins bins = PointBins.launch(device, points, count, across, up);
+        PointBins bins = PointBins.launch(device, points, count, binsAlong(across), binsAlong(up));
+        double[] binned = device.doubles(2 * count);
+        device.launch(scatter(points, count, bins, across.start, up.start, binned), 2 * count);
         SplatBlocks kernel = across.averaged + up.averaged == 0
-                ? new SplatBlocks(bins, across, up, density)
-                : new Averaging(bins, across, up, density);
+                ? new SplatBlocks(bins, binned, across, up, density)
+                : new Averaging(bins, binned, across, up, density);
         device.launch(kernel, (kernel.width + SIDE - 1) / SIDE * LANES, (kernel.height + SIDE - 1) / SIDE, GROUP, 1);
+    }
+
+    /** Bins of a quarter of the reach, so that a cell looks at few points that it does not need. */
+    private static PointBins.Axis binsAlong(SplatAxis axis) {
+        double low = axis.marks[0] - axis.reach * MARGIN;
+        double high = axis.marks[axis.marks.length - 1] + axis.reach * MARGIN;
+        int bins =
+                (int) Math.max(1, Math.min(Math.min(BINS_PER_AXIS_MAX, 4 * axis.cells), 4 * (high - low) / axis.reach));
+        return new PointBins.Axis(axis.start, low, high, bins, bins / Math.max(high - low, axis.reach));
+    }
+
+    private static int[] reached(SplatAxis axis) {
+        PointBins.Axis bins = binsAlong(axis);
+        int[] spans = new int[2 * axis.cells];
+        for (int i = 0; i < axis.cells; i++) {
+            spans[2 * i] = bins.binOf(axis.marks[i] - axis.reach * MARGIN);
+            spans[2 * i + 1] = bins.binOf(axis.marks[i + axis.averaged] + axis.reach * MARGIN) + 1;
+        }
+        return spans;
+    }
+
+    /** Puts each point in its bin, with a work item for each coordinate, so that it reaches memory as one write. */
+    private static Kernel scatter(
+            double[] points, int count, PointBins bins, double startX, double startY, double[] binned) {
+        long[] places = bins.places;
+        int[] starts = bins.starts;
+        return new Kernel() {
+            @Override
+            public void run() {
+                int i = getGlobalId() / 2;
+                if (i < count && places[i] >= 0) {
+                    int place = starts[(int) (places[i] >> 32)] + (int) places[i];
+                    double start = getGlobalId() % 2 == 0 ? startX : startY;
+                    binned[2 * place + getGlobalId() % 2] = points[getGlobalId()] - start;
+                }
+            }
+        };
     }
 
     @Override
@@ -83,8 +127,8 @@ class SplatBlocks extends Kernel {
         int endBin = binsOfColumn[2 * min(left + SIDE - 1, width - 1) + 1];
         int endRow = left < width ? binsOfRow[2 * min(bottom + SIDE - 1, height - 1) + 1] : 0;
         for (int binRow = binsOfRow[2 * bottom]; binRow < endRow; binRow++) {
-            int end = rowStarts[binRow] + binStarts[binRow * stride + endBin];
-            for (int i = rowStarts[binRow] + binStarts[binRow * stride + firstBin] + lane; i < end; i = i + LANES) {
+            int end = starts[binRow * stride + endBin];
+            for (int i = starts[binRow * stride + firstBin] + lane; i < end; i = i + LANES) {
                 double x = points[2 * i];
                 double y = points[2 * i + 1];
                 for (int j = 0; j < SIDE; j++) {
@@ -132,8 +176,8 @@ class SplatBlocks extends Kernel {
         final double sharpness;
         final double whole;
 
-        Averaging(PointBins bins, SplatAxis across, SplatAxis up, float[] density) {
-            super(bins, across, up, density);
+        Averaging(PointBins bins, double[] points, SplatAxis across, SplatAxis up, float[] density) {
+            super(bins, points, across, up, density);
             averagedX = across.averaged;
             averagedY = up.averaged;
             sharpness = across.sharpness;

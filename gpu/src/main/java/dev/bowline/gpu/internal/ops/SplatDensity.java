@@ -14,7 +14,7 @@ import dev.bowline.gpu.op.Work;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Kernel density on a grid: {@link SplatBlocks} on a device, and {@link SplatBands} on the CPU. */
+/** Kernel density on a grid: {@link SplatTiles} or {@link SplatBlocks} on a device, and {@link SplatBands} on the CPU. */
 final class SplatDensity implements KernelOp {
     private static final double MARGIN = 0.12;
 
@@ -83,8 +83,14 @@ final class SplatDensity implements KernelOp {
     @Override
     public void launch(Launcher device) {
         int count = device.shape("points").rows();
-        SplatBlocks.launch(
-                device, device.inputDoubles("points"), count, across(device), up(device), device.output("density"));
+        double[] points = device.inputDoubles("points");
+        SplatAxis across = across(device);
+        SplatAxis up = up(device);
+        if (SplatTiles.suits(across) && SplatTiles.suits(up)) {
+            SplatTiles.launch(device, points, count, across, up, device.output("density"));
+        } else {
+            SplatBlocks.launch(device, points, count, across, up, device.output("density"));
+        }
     }
 
     @Override
