@@ -169,7 +169,7 @@ public final class Planner {
         return status;
     }
 
-    /** A memory is a queue whose head is its output. Saved history fills the back, and {@code init} the rest. */
+    /** A memory is a queue whose head is its output. Saved history fills the back, and its init the rest. */
     private void openMemory(Unit unit) {
         Task task = unit.first();
         Node node = task.node();
