@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import org.objectweb.asm.Label;
+import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
 import org.objectweb.asm.commons.GeneratorAdapter;
 import org.objectweb.asm.commons.Method;
@@ -26,10 +27,14 @@ final class LoopGenerator {
     /** The largest that HotSpot 17 still unrolls. */
     static final int TERM_SIZE_MAX = 19;
 
+    /** HotSpot inlines no method longer than this. Inlined, a loop is at times left without its vector instructions. */
+    private static final int INLINED_BYTES_MAX = 325;
+
     private static final Type MATH = Type.getType(Math.class);
 
     private final GeneratedClass loop = new GeneratedClass("Loop", RowLoop.class);
-    private final GeneratorAdapter out = loop.method(Method.getMethod("void run(Object, Object[], double[], int)"));
+    private final GeneratorAdapter out =
+            loop.method(Method.getMethod("void run(Object, Object[], double[], int, int)"));
     private final Map<Term, Integer> locals = new HashMap<>();
     private final int cell = out.newLocal(Type.INT_TYPE);
 
@@ -49,17 +54,20 @@ final class LoopGenerator {
     }
 
     private Class<?> write(Term term) {
+        for (int i = 0; i < INLINED_BYTES_MAX; i++) {
+            out.visitInsn(Opcodes.NOP);
+        }
         int target = out.newLocal(arrayOf(term.dtype()));
         out.loadArg(0);
         out.checkCast(arrayOf(term.dtype()));
         out.storeLocal(target);
         unpack(term);
-        out.push(0);
+        out.loadArg(3);
         out.storeLocal(cell);
         Label end = new Label();
         Label test = out.mark();
         out.loadLocal(cell);
-        out.loadArg(3);
+        out.loadArg(4);
         out.ifICmp(GeneratorAdapter.GE, end);
         out.loadLocal(target);
         out.loadLocal(cell);

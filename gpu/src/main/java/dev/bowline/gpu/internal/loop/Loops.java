@@ -6,6 +6,7 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import dev.bowline.gpu.DType;
 import dev.bowline.gpu.internal.cell.Code;
+import dev.bowline.gpu.internal.cell.Operator;
 import dev.bowline.gpu.internal.cell.Pipeline;
 import dev.bowline.gpu.internal.cell.Pipeline.Statement;
 import dev.bowline.gpu.internal.cell.Term;
@@ -31,6 +32,10 @@ final class Loops {
     /** Statements of one form share a loop, and so what the JIT has made of it. */
     private static final LoadingCache<Term, RowLoop> BY_FORM =
             Caffeine.newBuilder().maximumSize(LOOPS_MAX).build(LoopGenerator::generate);
+
+    /** Adds two rows of floats. */
+    static final RowLoop SUM = BY_FORM.get(new Term.Operation(
+            Operator.ADD, DType.F32, List.of(new Term.Kept(0, 0, DType.F32), new Term.Kept(1, 0, DType.F32)), 0));
 
     /**
      * A statement, ready to run. A value's rows lie side by side, the newest first.

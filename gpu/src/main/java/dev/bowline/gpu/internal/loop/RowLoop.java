@@ -2,8 +2,8 @@ package dev.bowline.gpu.internal.loop;
 
 /** The parent of every generated loop. */
 public abstract class RowLoop {
-    /** Computes a term for the first cells of some rows. The target may be one of them. */
-    public abstract void run(Object target, Object[] rows, double[] numbers, int cells);
+    /** Computes a term for a span of some rows. The target may be one of them. */
+    public abstract void run(Object target, Object[] rows, double[] numbers, int from, int to);
 
     protected static float select(float condition, float then, float otherwise) {
         return condition == 0 ? otherwise : Float.isNaN(condition) ? condition : then;

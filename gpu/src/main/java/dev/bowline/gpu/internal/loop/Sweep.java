@@ -10,6 +10,8 @@ import java.util.List;
 
 /** One thread's rows, with which it sweeps down one tile after another. */
 final class Sweep {
+    private static final double[] NO_NUMBERS = {};
+
     private final Loops loops;
     private final Program program;
     private final int width;
@@ -87,7 +89,7 @@ final class Sweep {
             for (int i = 0; i < line.rows().length; i++) {
                 operands[i] = rows[line.rows()[i]];
             }
-            line.loop().run(target, operands, constants, cells);
+            line.loop().run(target, operands, constants, 0, cells);
             return;
         }
         Term.Operation fetch = (Term.Operation) line.statement().term();
@@ -135,13 +137,9 @@ final class Sweep {
             System.arraycopy(row, halo, outputs.get(port), start, columns);
         }
         if (line.isCheck()) {
-            add((float[]) row, faults, halo, halo + columns);
-        }
-    }
-
-    private static void add(float[] terms, float[] sums, int from, int to) {
-        for (int i = from; i < to; i++) {
-            sums[i] += terms[i];
+            operands[0] = faults;
+            operands[1] = row;
+            Loops.SUM.run(faults, operands, NO_NUMBERS, halo, halo + columns);
         }
     }
 

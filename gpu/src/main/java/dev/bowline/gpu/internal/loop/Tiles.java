@@ -11,8 +11,8 @@ import java.util.stream.IntStream;
 
 /** Cuts one pass of a program into tiles, and shares them among the cores. No result depends on where the cuts fall. */
 public final class Tiles {
-    /** Long enough that starting a loop costs little, and short enough that its rows stay in the first cache. */
-    private static final int WIDTH_MAX = 1024;
+    /** Long enough that starting a loop costs little, and short enough that the rows stay in a core's own caches. */
+    private static final int WIDTH_MAX = 4096;
 
     /** A cancellation waits for a tile. */
     private static final int HEIGHT_MAX = 256;
