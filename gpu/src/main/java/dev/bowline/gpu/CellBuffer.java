@@ -3,13 +3,14 @@ package dev.bowline.gpu;
 import dev.bowline.gpu.internal.ElementType;
 import dev.bowline.gpu.internal.Tensor;
 import java.math.BigDecimal;
+import java.util.DoubleSummaryStatistics;
 import java.util.function.IntFunction;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Where numbers from outside become the cells of a grid or matrix, row by row. Measurements are rounded to the dtype,
- * but a whole number that would be stored as another, as a count or a time in seconds may be, is refused. Not
- * thread-safe.
+ * but numbers that would lose their units, as counts and times in seconds may, are refused. Not thread-safe.
  */
 public final class CellBuffer {
     /** Up to this, a float holds every whole number. */
@@ -18,12 +19,16 @@ public final class CellBuffer {
     /** Among large measurements a few are whole by chance. They are told from counts by being this many times fewer. */
     private static final int CHANCE_ODDS = 4;
 
+    /** Large numbers within this share of each other, such as times, matter by their differences. */
+    private static final double CLOSE = 1.0 / 16;
+
     private final Shape shape;
     private final Object cells;
     private final IntFunction<String> place;
     private int size;
-    private long largeFractions;
-    private long altered;
+    private long notZero;
+    private long alteredWholes;
+    private final DoubleSummaryStatistics alteredFractions = new DoubleSummaryStatistics();
     private @Nullable GraphException firstAltered;
 
     public CellBuffer(Shape shape) {
@@ -56,9 +61,9 @@ public final class CellBuffer {
         return size == shape.length();
     }
 
-    /** Whether a whole number has been altered so far. Only the rest can show whether {@link #value} refuses it. */
+    /** Whether a large number has been altered so far. Only the rest can show whether {@link #value} refuses it. */
     public boolean hasAltered() {
-        return altered > 0;
+        return firstAltered != null;
     }
 
     /** Adds a number that was computed or stored as a float or double. */
@@ -66,10 +71,12 @@ public final class CellBuffer {
         if (Math.abs(number) > FLOAT_WHOLE_MAX && Double.isFinite(number)) {
             if (Double.isInfinite(stored(number))) {
                 throw tooLarge(number);
-            } else if (number != Math.rint(number)) {
-                largeFractions++;
+            } else if (number != Math.rint(number) && shape.dtype() == DType.F32) {
+                alteredFractions.accept(number);
+                noteAltered(() -> BigDecimal.valueOf(number));
             } else if (shape.dtype().alters(number)) {
-                noteAltered(new BigDecimal(number));
+                alteredWholes++;
+                noteAltered(() -> new BigDecimal(number));
             }
         }
         put(number);
@@ -84,7 +91,8 @@ public final class CellBuffer {
             add(nearest);
         } else {
             if (new BigDecimal(stored(nearest)).compareTo(number) != 0) {
-                noteAltered(number);
+                alteredWholes++;
+                noteAltered(() -> number);
             }
             put(nearest);
         }
@@ -99,6 +107,7 @@ public final class CellBuffer {
     }
 
     private void put(double number) {
+        notZero += number == 0 ? 0 : 1;
         if (cells instanceof float[] floats) {
             floats[size++] = (float) number;
         } else {
@@ -106,9 +115,10 @@ public final class CellBuffer {
         }
     }
 
-    private void noteAltered(BigDecimal number) {
-        if (altered++ == 0) {
-            String remedy = new BigDecimal(number.doubleValue()).compareTo(number) == 0
+    private void noteAltered(Supplier<BigDecimal> written) {
+        if (firstAltered == null) {
+            BigDecimal number = written.get();
+            String remedy = number.scale() > 0 || new BigDecimal(number.doubleValue()).compareTo(number) == 0
                     ? "give the input the dtype f64, and add a cast where an op needs f32"
                     : "no dtype holds it, so subtract an offset first, or store it as a float";
             firstAltered = new GraphException(place.apply(size) + " is " + number + ", which " + shape.dtype()
@@ -123,10 +133,16 @@ public final class CellBuffer {
                         : "64-bit float"));
     }
 
+    private boolean areMostlyLargeAndClose() {
+        double spread = alteredFractions.getMax() - alteredFractions.getMin();
+        return 2 * alteredFractions.getCount() >= notZero && spread < CLOSE * Math.abs(alteredFractions.getMax());
+    }
+
     private Tensor tensor() {
         if (!isFull()) {
             throw new GraphException(shape + " needs " + shape.length() + " numbers, but found " + size);
-        } else if (firstAltered != null && altered * CHANCE_ODDS > largeFractions) {
+        } else if (firstAltered != null
+                && (alteredWholes * CHANCE_ODDS > alteredFractions.getCount() || areMostlyLargeAndClose())) {
             throw firstAltered;
         }
         return new Tensor(shape, cells);
@@ -135,7 +151,7 @@ public final class CellBuffer {
     /**
      * A copy of the cells, with no box.
      *
-     * @throws GraphException if one is missing or not finite, or whole numbers were altered
+     * @throws GraphException if one is missing or not finite, or counts or times were altered
      */
     public Value value() {
         int rows = shape.rows();

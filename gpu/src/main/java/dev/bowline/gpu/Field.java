@@ -89,6 +89,10 @@ public final class Field {
         return then("laplacian", "grid", Map.of());
     }
 
+    public Field laplacian(Edge boundary) {
+        return then("laplacian", "grid", Map.of("boundary", boundary));
+    }
+
     /** 1 where a cell is at least {@code thresh}, else 0. */
     public Field threshold(double thresh) {
         return then("threshold", "in", Map.of("thresh", thresh));

@@ -58,6 +58,14 @@ class DTypeTest {
     }
 
     @Test
+    void timesWithFractionsAreRefusedTooThoughSomeAreMissing() {
+        assertThatThrownBy(() -> bound(DType.F32, row(0, 1_700_000_050.25, 0, 0, 1_730_000_000.5)))
+                .hasMessageContaining(
+                        "column 2 is 1700000050.25, which f32 would round to 1700000000; give the input the dtype f64");
+        assertThat(bound(DType.F32, row(0.5, 1_700_000_050.25, 7)).get(0, 1)).isEqualTo(1.7e9);
+    }
+
+    @Test
     void largeMeasurementsAreRoundedThoughSomeAreWholeByChance() {
         double[] cells = new Random(1).doubles(10_000, 1e13, 2e13).toArray();
         assertThat(Arrays.stream(cells).filter(DType.F32::alters).count()).isPositive();

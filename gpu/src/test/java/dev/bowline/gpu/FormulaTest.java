@@ -67,7 +67,8 @@ class FormulaTest {
             ""                  # column 1: expected a number, a name or '(', but found the end
             a + * 2             # column 5: expected a number, a name or '(', but found '*'
             (a + 1              # column 7: expected ')', but found the end
-            2a                  # column 2: expected an operator or the end, but found 'a'
+            2a                  # column 2: expected an operator or the end, but found 'a'; a product needs its *
+            where(a, 1, 0)      # column 1: there is no 'where'; write c ? x : y
             a ^ 2               # column 3: expected an operator or the end, but found '^'; write pow(x, y)
             a = 1 ? 2 : 3       # column 3: expected an operator or the end, but found '='; write ==
             a ? 1               # column 6: expected ':', but found the end

@@ -79,7 +79,7 @@ class FusionTest {
 
             assertThatThrownBy(() -> way.executor().run(Job.of(count).steps(40)))
                     .hasMessage(
-                            "node 'formula1': in its output 'out', row %d, column %d is Infinity, not a finite number",
+                            "node 'formula1': on tick 12, in its output 'out', row %d, column %d is Infinity, not a finite number",
                             cell / 600 + 1, cell % 600 + 1);
         }
     }

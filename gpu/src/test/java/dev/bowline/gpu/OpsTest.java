@@ -16,6 +16,14 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** The ops and the odd inputs that the oracles leave out. */
 class OpsTest {
+    @ParameterizedTest
+    @EnumSource
+    void aLaplacianMayWrapAtTheEdges(Way way) {
+        Field grid = new Graph().grid(3, 3, new float[] {1, 0, 0, 0, 0, 0, 0, 0, 0});
+
+        assertThat(way.<Grid>pull(grid.laplacian(Edge.WRAP)).toArray()).containsExactly(-4, 1, 1, 1, 0, 0, 1, 0, 0);
+    }
+
     private static final float[] CELLS = {1, 4, 9, 2, 0, 7};
 
     private final Graph graph = new Graph();

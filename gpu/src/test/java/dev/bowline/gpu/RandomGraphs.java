@@ -89,7 +89,8 @@ public final class RandomGraphs {
     private Field cellOp(UnaryOperator<Field> between) {
         Field one = any();
         return switch (random.nextInt(12)) {
-            case 0, 1, 2 -> one.addGrids(1, between.apply(one.laplacian()), 0.2);
+            case 0, 1, 2 ->
+                one.addGrids(1, between.apply(one.laplacian(random.nextInt(4) == 0 ? Edge.WRAP : Edge.CLAMP)), 0.2);
             case 3 -> one.gradientMagnitude();
             case 4 -> one.times(any());
             case 5 -> one.invert();

@@ -78,12 +78,12 @@ class NpyTest {
 
     @Test
     void doublesAreWrittenAsFloat64AndReadByTheDtypeAskedFor() {
-        Grid grid = Grid.of(2, 1, new double[] {0.1, 1_700_000_050.25});
+        Grid grid = Grid.of(2, 1, new double[] {0.1, 1234.000000001});
         byte[] file = Npy.write(grid);
 
         assertThat(new String(file, StandardCharsets.US_ASCII)).contains("'descr': '<f8'");
         assertThat(Npy.read(file, Kind.GRID, Npy.dtype(file))).isEqualTo(grid);
-        assertThat(Npy.read(file, Kind.GRID)).isEqualTo(Grid.of(2, 1, new float[] {0.1f, 1.7e9f}));
+        assertThat(Npy.read(file, Kind.GRID)).isEqualTo(Grid.of(2, 1, new float[] {0.1f, 1234}));
     }
 
     @Test

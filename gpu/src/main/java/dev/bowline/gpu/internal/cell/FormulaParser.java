@@ -24,19 +24,29 @@ public final class FormulaParser {
             "\\s*((?<number>(\\d+\\.?\\d*|\\.\\d+)([eE][-+]?\\d+)?)|(?<name>[A-Za-z_]\\w*)|[<>=!]=|&&|\\|\\||\\*\\*|\\S|\\z)");
     private static final List<String> FUNCTIONS = List.of("sqrt", "log", "exp", "pow", "abs", "min", "max");
     private static final List<String> COMPARISONS = List.of("<", "<=", ">", ">=", "==", "!=");
+
+    /** What to write in place of what other languages have. */
     private static final Map<String, String> HINTS = Map.of(
             "^",
-            "write pow(x, y)",
+            "pow(x, y)",
             "**",
-            "write pow(x, y)",
+            "pow(x, y)",
             "=",
-            "write ==",
+            "==",
             "&",
-            "write &&",
+            "&&",
+            "and",
+            "&&",
             "|",
-            "write ||",
+            "||",
+            "or",
+            "||",
             "−",
-            "write -");
+            "-",
+            "where",
+            "c ? x : y",
+            "if",
+            "c ? x : y");
 
     private final String text;
     private final List<String> ports;
@@ -180,6 +190,8 @@ public final class FormulaParser {
             return requireNonNull(wired.get(name));
         } else if (ports.contains(name)) {
             throw mistake(at, "the input '" + name + "' is not wired");
+        } else if (HINTS.containsKey(name)) {
+            throw mistake(at, "there is no '" + name + "'; write " + HINTS.get(name));
         } else if (!FUNCTIONS.contains(name)) {
             throw mistake(
                     at,
@@ -251,7 +263,9 @@ public final class FormulaParser {
         return mistake(
                 token.start(1),
                 "expected " + what + ", but found " + found
-                        + (HINTS.containsKey(peek()) ? "; " + HINTS.get(peek()) : ""));
+                        + (HINTS.containsKey(peek())
+                                ? "; write " + HINTS.get(peek())
+                                : ports.contains(peek()) && !what.equals("'('") ? "; a product needs its *" : ""));
     }
 
     private static GraphException mistake(int at, String cause) {

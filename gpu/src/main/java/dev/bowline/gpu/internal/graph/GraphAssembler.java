@@ -81,7 +81,9 @@ public final class GraphAssembler {
     /** Refuses a value that could not take the place of a memory's {@code init}. */
     public static void requireClosable(Node memory, Shape init, Shape next) {
         if (!init.fits(next)) {
-            throw new GraphException(memory.id(), "its init is " + init + ", but its next is " + next, null);
+            String cure =
+                    init.kind() == next.kind() && init.dtype() != next.dtype() ? "; cast one to the other's dtype" : "";
+            throw new GraphException(memory.id(), "its init is " + init + ", but its next is " + next + cure, null);
         }
     }
 

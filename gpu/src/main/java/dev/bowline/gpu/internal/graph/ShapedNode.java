@@ -44,7 +44,8 @@ public class ShapedNode implements Call {
         if (!port.kinds().contains(given.kind())) {
             throw new GraphException("its input '" + port.name() + "' takes " + port.describeKinds() + found);
         } else if (given.hasDoubleCells() && !node.op().takesDoubleCells()) {
-            throw new GraphException("its input '" + port.name() + "' takes f32" + found + "; put a cast before it");
+            throw new GraphException("its input '" + port.name() + "' takes f32" + found
+                    + "; put a cast before it, which keeps seven digits, so first subtract any large offset");
         }
     }
 

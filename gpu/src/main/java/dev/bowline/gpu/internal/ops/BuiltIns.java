@@ -2,6 +2,7 @@ package dev.bowline.gpu.internal.ops;
 
 import dev.bowline.gpu.internal.graph.Structural;
 import dev.bowline.gpu.op.Op;
+import dev.bowline.gpu.op.Param;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -17,6 +18,9 @@ public final class BuiltIns {
 
     /** The widest window reaches this many cells from its centre. */
     static final int RADIUS_MAX = 1024;
+
+    static final Param BOUNDARY = Param.choice(
+            "boundary", List.of("clamp", "wrap"), "Past the edge: the nearest cell, or the opposite side.");
 
     private BuiltIns() {}
 

@@ -13,13 +13,10 @@ import java.util.function.BinaryOperator;
 /** The ops that read a cell's four neighbours. */
 enum Derivative implements CellOp {
     GRADIENT_MAGNITUDE(
-            "gradientMagnitude",
-            "The length of the gradient, by central differences. Its unit is one cell; past the edge it reads the"
-                    + " nearest cell."),
+            "gradientMagnitude", "The length of the gradient, by central differences. Its unit is one cell."),
     LAPLACIAN(
             "laplacian",
-            "The sum of a cell's four neighbours, minus four times the cell. Past the edge it reads the nearest cell, as"
-                    + " `scipy.ndimage.laplace` does in mode `nearest`.");
+            "The sum of a cell's four neighbours, minus four times the cell. It is `scipy.ndimage.laplace` in mode `nearest` or `wrap`.");
 
     private final String opName;
     private final String description;
@@ -31,13 +28,21 @@ enum Derivative implements CellOp {
 
     @Override
     public Signature signature() {
-        return Signature.of(opName, description).input("grid", Kind.GRID).output("out", Kind.GRID);
+        return Signature.of(opName, description)
+                .input("grid", Kind.GRID)
+                .output("out", Kind.GRID)
+                .param(BuiltIns.BOUNDARY);
     }
 
     @Override
     public List<Stage> stages(Call call) {
-        return expression(
-                call, inputs -> this == LAPLACIAN ? laplacian(inputs.get(0)) : gradientMagnitude(inputs.get(0)));
+        return expression(call, inputs -> {
+            Expr grid = inputs.get(0);
+            if (call.choice("boundary").equals("wrap")) {
+                grid.program().wrap();
+            }
+            return this == LAPLACIAN ? laplacian(grid) : gradientMagnitude(grid);
+        });
     }
 
     /** As a sum of differences, it loses nothing where the cells are large and close together. */

@@ -37,10 +37,7 @@ final class ReactionDiffusionStep implements CellOp {
                 .param(Param.number("feed", 0.06, 0, 1e6, "How fast u is fed in."))
                 .param(Param.number("kill", 0.062, 0, 1e6, "How fast v is taken out."))
                 .param(Param.number("dt", 1, 0, 1e6, "The time step."))
-                .param(Param.choice(
-                        "boundary",
-                        List.of("clamp", "wrap"),
-                        "Past the edge: the nearest cell, or the opposite side."));
+                .param(BuiltIns.BOUNDARY);
     }
 
     @Override

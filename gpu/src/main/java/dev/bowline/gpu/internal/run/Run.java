@@ -2,6 +2,7 @@ package dev.bowline.gpu.internal.run;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.bowline.gpu.GraphException;
 import dev.bowline.gpu.Shape;
 import dev.bowline.gpu.internal.ElementType;
 import dev.bowline.gpu.internal.Tensor;
@@ -64,7 +65,7 @@ final class Run implements AutoCloseable {
     private long stepsDone;
 
     private int queued;
-    private int batch = 8;
+    private int batch = 32;
     private long batchStarted;
 
     Run(
@@ -132,7 +133,12 @@ final class Run implements AutoCloseable {
 
     private void takeTick() {
         RunPhases steps = plan.steps();
-        perform(steps.tick());
+        try {
+            perform(steps.tick());
+        } catch (GraphException e) {
+            long now = request.start().tick() + tick;
+            throw now == 0 ? e : new GraphException(e.node().orElse(""), "on tick " + now + ", " + e.reason(), e);
+        }
         boolean framed = isFramed(tick);
         if (framed || tick == request.ticks() - 1) {
             perform(steps.deliver());

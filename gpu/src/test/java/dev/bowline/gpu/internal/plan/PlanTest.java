@@ -42,7 +42,7 @@ class PlanTest {
             IntStream.range(0, 200).mapToObj(PlanTest::sample).toList();
 
     private static Sample sample(int seed) {
-        Job job = seed % 10 == 9 ? RandomGraphs.simulation(seed, false) : RandomGraphs.job(seed);
+        Job job = seed % 10 == 9 || seed % 10 == 7 ? RandomGraphs.simulation(seed, false) : RandomGraphs.job(seed);
         Schedule schedule = new Schedule(RandomGraphs.request(
                 seed % 5 == 0 ? job : job.steps(seed % 2 == 0 ? TICKS : 40).from(new State())));
         Random random = new Random(seed);

@@ -102,6 +102,7 @@ const CONTROLS = {
 function pointAt(text, { column, message }) {
   const at = column - 1;
   const around = [
+    at > EXCERPT_REACH ? '…' : '',
     text.slice(Math.max(0, at - EXCERPT_REACH), at),
     h('mark', {}, text[at] ?? ' '),
     text.slice(at + 1, at + EXCERPT_REACH),
