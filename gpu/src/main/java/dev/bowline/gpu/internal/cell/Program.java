@@ -1,5 +1,6 @@
 package dev.bowline.gpu.internal.cell;
 
+import dev.bowline.gpu.DType;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -21,6 +22,7 @@ public final class Program {
     private final List<Reason> reasons;
     private final int stencils;
     private final Set<Integer> shiftedInputs;
+    private final Set<Number> arguments;
 
     Program(Code code, List<Double> numbers, boolean wraps, List<Reason> reasons) {
         this.code = code;
@@ -28,6 +30,10 @@ public final class Program {
         this.wraps = wraps;
         this.reasons = reasons;
         this.stencils = code.stencils();
+        this.arguments = code.instructions().stream()
+                .filter(instruction -> instruction.operator() == Operator.NUMBER)
+                .map(number -> argument(number.index(), number.dtype()))
+                .collect(Collectors.toUnmodifiableSet());
         this.shiftedInputs = code.instructions().stream()
                 .filter(instruction -> instruction.operator().isShiftedInput())
                 .map(Code.Instruction::index)
@@ -40,6 +46,17 @@ public final class Program {
 
     public List<Double> numbers() {
         return numbers;
+    }
+
+    /** A number as a kernel takes it: a {@link Float} or a {@link Double}. */
+    public Number argument(int index, DType dtype) {
+        Double number = numbers.get(index);
+        return dtype == DType.F32 ? (Number) number.floatValue() : (Number) number;
+    }
+
+    /** Each of its numbers as an {@link #argument}. */
+    public Set<Number> arguments() {
+        return arguments;
     }
 
     /** Whether the neighbour past an edge is the cell on the opposite side, and not the cell itself. */

@@ -48,10 +48,7 @@ public final class CellLaunch {
             for (KernelField field : generated.fields()) {
                 ElementType element = field.dtype() == DType.F32 ? ElementType.FLOAT : ElementType.DOUBLE;
                 Object value = switch (field.role()) {
-                    case NUMBER -> {
-                        Double number = program.numbers().get(field.index());
-                        yield field.dtype() == DType.F32 ? (Object) number.floatValue() : (Object) number;
-                    }
+                    case NUMBER -> program.argument(field.index(), field.dtype());
                     case INPUT, OUTPUT -> {
                         Object standIn = element.newArray(0);
                         Operand.Role role =

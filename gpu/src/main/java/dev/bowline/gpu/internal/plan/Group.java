@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.bowline.gpu.Shape;
 import dev.bowline.gpu.internal.cell.Expr;
-import dev.bowline.gpu.internal.cell.Operator;
 import dev.bowline.gpu.internal.cell.Program;
 import dev.bowline.gpu.internal.cell.ProgramBuilder;
 import dev.bowline.gpu.internal.graph.Ref;
@@ -38,7 +37,7 @@ final class Group {
     /** The values made here that have readers elsewhere, and how many. */
     private final Map<Ref, Integer> wanted = new LinkedHashMap<>();
 
-    private final Set<List<Object>> numbers = new HashSet<>();
+    private final Set<Number> numbers = new HashSet<>();
     private int instructions;
     private int stencils;
     private boolean wraps;
@@ -54,10 +53,7 @@ final class Group {
     /** Adds a piece if there is room, as there always is for the first. */
     boolean add(Piece piece) {
         Program program = piece.program();
-        Set<List<Object>> newNumbers = new HashSet<>();
-        program.code().instructions().stream()
-                .filter(instruction -> instruction.operator() == Operator.NUMBER)
-                .forEach(number -> newNumbers.add(List.of(program.numbers().get(number.index()), number.dtype())));
+        Set<Number> newNumbers = new HashSet<>(program.arguments());
         newNumbers.removeAll(numbers);
         long arrays = loaded.size()
                 + wanted.size()
