@@ -242,6 +242,25 @@ class FallbackTest {
     }
 
     @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aLongSimulationSurvivesTheFallbackOfAllItsLoopOrAPart(boolean all) {
+        device.saboteur = (call, arguments) -> {
+            if (call.equals("build") && ((KernelCode) arguments[0]).source().contains("sqrt(")) {
+                throw new DeviceException("no roots");
+            }
+        };
+        Graph graph = new Graph();
+        Field count = graph.feedback(graph.grid(2, 1, new float[] {1, 2}));
+        Field next = count.formula("a + sqrt(4)");
+        count.close(all ? next : next.invert());
+
+        Report report = runChecked(Job.of(count.times(2)).steps(41));
+
+        assertThat(report.fallbacks()).extracting(Report.NodeRun::id).containsExactly("formula1");
+        assertThat(report.fused().stream().anyMatch(group -> group.ticks() > 1)).isEqualTo(all);
+    }
+
+    @ParameterizedTest
     @ValueSource(strings = {"allocate", "upload", "download", "status", "copy", "zero", "barrier", "launch", "finish"})
     void aDeviceThatAlwaysFailsAtOneThingStillGivesTheAnswer(String broken) {
         Graph graph = new Graph();

@@ -35,6 +35,10 @@ class FormulaTest {
         all.put("1 / (1 + exp(1000 * b))", (a, b) -> b == 0 ? 0.5 : b < 0 ? 1 : 0);
         all.put("sqrt((a + 0.1) * (a + 0.1) - (0.1 + a) * (0.1 + a))", (a, b) -> 0);
         all.put("\n 2\t", (a, b) -> 2);
+        all.put(
+                "(log(abs(a)) >= log(abs(b))) + 2 * (1 / a == 1 / b)",
+                (a, b) -> (Math.abs(a) >= Math.abs(b) ? 1 : 0) + (a == b ? 2 : 0));
+        all.put("pow(1, 1 / a)", (a, b) -> 1);
         all.put("b", (a, b) -> b);
         return all;
     }
@@ -112,7 +116,16 @@ class FormulaTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"min(sqrt(a), 0)", "max(0, sqrt(a))", "sqrt(a) > 0", "sqrt(a) ? 1 : 2", "1 / (a + 1)"})
+    @ValueSource(
+            strings = {
+                "min(sqrt(a), 0)",
+                "max(0, sqrt(a))",
+                "sqrt(a) > 0",
+                "pow(sqrt(a), 0)",
+                "pow(1, sqrt(a))",
+                "sqrt(a) ? 1 : 2",
+                "1 / (a + 1)"
+            })
     void nothingHidesANumberThatIsNotOne(String text) {
         Field out = graph.grid(3, 1, new float[] {4, -1, 1}).formula(text);
 

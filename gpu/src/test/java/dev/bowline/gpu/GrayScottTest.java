@@ -104,6 +104,17 @@ class GrayScottTest {
                 .isBetween(0.2, 0.5);
     }
 
+    @ParameterizedTest
+    @EnumSource(names = {"CPU", "TIER_2"})
+    void oneInputOfDoublesMakesEveryStepOneOfDoubles(Way way) {
+        Reagents start = start(7, 5);
+        Field v = start.v().cast(DType.F64);
+
+        Grid mixed = way.pull(step(new Reagents(start.u(), v), Map.of("steps", 19)));
+
+        assertThat(mixed).isEqualTo(way.pull(step(new Reagents(start.u().cast(DType.F64), v), Map.of("steps", 19))));
+    }
+
     @Test
     void onTheCpuAFadingVNeverHasASubnormalSquare() {
         Grid v = Way.CPU.pull(new Graph()

@@ -1,5 +1,6 @@
 package dev.bowline.gpu.internal.cell;
 
+import dev.bowline.gpu.DType;
 import dev.bowline.gpu.Shape;
 import dev.bowline.gpu.op.Call;
 import dev.bowline.gpu.op.Cpu;
@@ -27,7 +28,11 @@ public interface CellOp extends Op {
 
     /** The stages of an op that is one expression of its inputs. */
     default List<Stage> expression(Call call, Function<List<Expr>, Expr> body) {
-        return List.of(Stage.of(call, wired(call), (program, inputs) -> List.of(body.apply(inputs))));
+        return List.of(Stage.of(dtypes(call), (program, inputs) -> List.of(body.apply(inputs))));
+    }
+
+    default List<DType> dtypes(Call call) {
+        return wired(call).stream().map(port -> call.shape(port).dtype()).toList();
     }
 
     default List<String> wired(Call call) {

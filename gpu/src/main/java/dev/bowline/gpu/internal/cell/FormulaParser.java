@@ -6,8 +6,10 @@ import dev.bowline.gpu.DType;
 import dev.bowline.gpu.GraphException;
 import dev.bowline.gpu.internal.NameLookup;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -15,7 +17,10 @@ import java.util.stream.Stream;
 
 /** Reads the text of a formula into an expression. Nothing of the text goes further than that. */
 public final class FormulaParser {
-    public static final int NESTING_MAX = 64;
+    private static final int NESTING_MAX = 64;
+
+    /** The rest are for the numbers that comparisons bring with them. */
+    private static final int LITERALS_MAX = Program.NUMBERS_MAX - 6;
 
     /** What a kernel's one method has room for. */
     private static final int INSTRUCTIONS_MAX = 1500;
@@ -53,6 +58,7 @@ public final class FormulaParser {
     private final Map<String, Expr> wired;
     private final Expr any;
     private final Matcher token;
+    private final Set<Expr> literals = new HashSet<>();
     private int nesting;
 
     private FormulaParser(String text, List<String> ports, Map<String, Expr> wired) {
@@ -117,6 +123,11 @@ public final class FormulaParser {
         if (COMPARISONS.contains(peek())) {
             throw mistake(token.start(1), "comparisons cannot be chained; join them with &&");
         }
+        // They are compared by their difference, which two infinities lack.
+        if (mayBeInfinite(left) && mayBeInfinite(right)) {
+            left = bounded(left);
+            right = bounded(right);
+        }
         return switch (sign) {
             case "<" -> right.minus(left).isPositive();
             case ">" -> left.minus(right).isPositive();
@@ -125,6 +136,15 @@ public final class FormulaParser {
             case "!=" -> left.minus(right).isNotZero();
             default -> left.minus(right).isNotZero().takenFrom(1);
         };
+    }
+
+    private boolean mayBeInfinite(Expr value) {
+        return !wired.containsValue(value) && !literals.contains(value);
+    }
+
+    private static Expr bounded(Expr value) {
+        double greatest = value.dtype() == DType.F32 ? Float.MAX_VALUE : Double.MAX_VALUE;
+        return value.min(value.number(greatest)).max(value.number(-greatest));
     }
 
     private Expr sum() {
@@ -178,9 +198,9 @@ public final class FormulaParser {
                             + (any.dtype() == DType.F32 ? "; give an input the dtype f64" : ""));
         }
         Expr constant = any.number(number);
-        // The rest are for those that comparisons bring with them.
-        if (any.program().numberCount() > Program.NUMBERS_MAX - 6) {
-            throw mistake(at, "a formula has at most " + (Program.NUMBERS_MAX - 6) + " different numbers");
+        literals.add(constant);
+        if (literals.size() > LITERALS_MAX) {
+            throw mistake(at, "a formula has at most " + LITERALS_MAX + " different numbers");
         }
         return constant;
     }

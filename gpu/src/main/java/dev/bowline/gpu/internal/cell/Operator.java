@@ -28,8 +28,8 @@ public enum Operator {
     SQRT,
     LOG,
     EXP,
+    /** NaN if either operand is, as are the next two. */
     POW,
-    /** NaN if either operand is. */
     MIN,
     MAX,
     /** Cheaper on a device, where it may pass over a NaN, and give either zero. */

@@ -1,5 +1,6 @@
 package dev.bowline.gpu.internal.cell;
 
+import com.github.benmanes.caffeine.cache.Interner;
 import dev.bowline.gpu.DType;
 import dev.bowline.gpu.internal.cell.Code.Instruction;
 import java.util.ArrayList;
@@ -16,6 +17,9 @@ import java.util.stream.Stream;
 
 /** Writes down what is done to its expressions, and what is done twice only once. */
 public final class ProgramBuilder {
+    /** Nodes that differ only in their numbers share one copy. */
+    private static final Interner<Code> CODES = Interner.newWeakInterner();
+
     private final List<Instruction> instructions = new ArrayList<>();
     private final Map<Instruction, Integer> values = new HashMap<>();
     private final List<Double> numbers = new ArrayList<>();
@@ -98,12 +102,8 @@ public final class ProgramBuilder {
         return outputs;
     }
 
-    public int size() {
+    int size() {
         return instructions.size();
-    }
-
-    public int numberCount() {
-        return numbers.size();
     }
 
     /** A program that fails unless these outputs are finite, and those of all that was inlined. */
@@ -117,7 +117,7 @@ public final class ProgramBuilder {
         }
         Code code = new Code(
                 List.copyOf(instructions), outputs.stream().map(Expr::value).toList(), List.copyOf(checks));
-        return new Program(code, List.copyOf(numbers), wraps, List.copyOf(rules.values()));
+        return new Program(CODES.intern(code), List.copyOf(numbers), wraps, List.copyOf(rules.values()));
     }
 
     /** The values that must be finite, less those whose fault would show in a later one: in a sum, for instance. */

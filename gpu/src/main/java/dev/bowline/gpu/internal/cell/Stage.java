@@ -1,7 +1,6 @@
 package dev.bowline.gpu.internal.cell;
 
 import dev.bowline.gpu.DType;
-import dev.bowline.gpu.op.Call;
 import java.util.List;
 import java.util.function.BiFunction;
 import java.util.stream.IntStream;
@@ -13,16 +12,16 @@ import java.util.stream.IntStream;
  * @param reads where in that list the program's inputs are, counting back from 1 for the last
  */
 public record Stage(Program program, List<Integer> reads) {
-    /** A stage that reads the last values of the list, as many as it has ports, and computes in the widest dtype. */
-    public static Stage of(Call call, List<String> ports, BiFunction<ProgramBuilder, List<Expr>, List<Expr>> body) {
+    /** A stage that reads the last values of the list, which have these dtypes, and computes in the widest of them. */
+    public static Stage of(List<DType> dtypes, BiFunction<ProgramBuilder, List<Expr>, List<Expr>> body) {
         ProgramBuilder program = new ProgramBuilder();
-        DType widest = ports.stream().anyMatch(port -> call.shape(port).hasDoubleCells()) ? DType.F64 : DType.F32;
-        List<Expr> inputs = IntStream.range(0, ports.size())
-                .mapToObj(
-                        i -> program.input(i, call.shape(ports.get(i)).dtype()).as(widest))
+        DType widest = dtypes.contains(DType.F64) ? DType.F64 : DType.F32;
+        List<Expr> inputs = IntStream.range(0, dtypes.size())
+                .mapToObj(i -> program.input(i, dtypes.get(i)).as(widest))
                 .toList();
-        List<Integer> reads =
-                IntStream.range(0, ports.size()).mapToObj(i -> ports.size() - i).toList();
+        List<Integer> reads = IntStream.range(0, dtypes.size())
+                .mapToObj(i -> dtypes.size() - i)
+                .toList();
         return new Stage(program.build(body.apply(program, inputs)), reads);
     }
 }

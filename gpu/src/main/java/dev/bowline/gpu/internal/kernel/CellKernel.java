@@ -93,6 +93,16 @@ public abstract class CellKernel extends Kernel {
         return a != a || b != b ? a + b : greater;
     }
 
+    protected float powFloat(float a, float b) {
+        float power = pow(a, b);
+        return a != a || b != b ? a + b : power;
+    }
+
+    protected double powDouble(double a, double b) {
+        double power = pow(a, b);
+        return a != a || b != b ? a + b : power;
+    }
+
     protected float selectFloat(float condition, float then, float otherwise) {
         float chosen = condition != 0f ? then : otherwise;
         return condition != condition ? condition : chosen;

@@ -8,8 +8,8 @@ import dev.bowline.gpu.internal.cell.Code;
 import dev.bowline.gpu.internal.cell.Operator;
 import dev.bowline.gpu.internal.cell.Pipeline.Statement;
 import dev.bowline.gpu.internal.cell.Term;
+import dev.bowline.gpu.internal.kernel.KernelClass.Argument;
 import dev.bowline.gpu.internal.kernel.KernelField.Role;
-import dev.bowline.gpu.internal.kernel.KernelWriter.Argument;
 import java.util.List;
 import java.util.Set;
 import java.util.function.IntConsumer;
@@ -24,13 +24,13 @@ final class KernelGenerator {
 
     private final TileLayout layout;
     private final Code code;
-    private final KernelWriter kernel;
+    private final KernelClass kernel;
     private final TermWriter terms;
 
     private KernelGenerator(TileLayout layout) {
         this.layout = layout;
         this.code = layout.pipeline().code();
-        this.kernel = new KernelWriter(layout);
+        this.kernel = new KernelClass(layout);
         this.terms = new TermWriter(kernel, layout);
     }
 

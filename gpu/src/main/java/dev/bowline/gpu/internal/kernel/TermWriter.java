@@ -22,10 +22,10 @@ final class TermWriter {
     private static final Set<Operator> PRODUCTS =
             Set.of(Operator.MULTIPLY, Operator.DIVIDE, Operator.SQRT, Operator.LOG, Operator.EXP, Operator.POW);
 
-    private final KernelWriter kernel;
+    private final KernelClass kernel;
     private final TileLayout layout;
 
-    TermWriter(KernelWriter kernel, TileLayout layout) {
+    TermWriter(KernelClass kernel, TileLayout layout) {
         this.kernel = kernel;
         this.layout = layout;
     }
@@ -97,7 +97,7 @@ final class TermWriter {
             case MULTIPLY_ADD -> kernel.call("fma", type, operands);
             case QUICK_MIN -> kernel.call("min", type, operands);
             case QUICK_MAX -> kernel.call("max", type, operands);
-            case MIN, MAX, SELECT ->
+            case MIN, MAX, POW, SELECT ->
                 kernel.call(name + (operation.dtype() == DType.F32 ? "Float" : "Double"), type, operands);
             case FLUSH -> operands.get(0).run();
             case CAST -> {

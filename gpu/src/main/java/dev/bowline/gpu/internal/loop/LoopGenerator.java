@@ -133,7 +133,11 @@ final class LoopGenerator {
             case QUICK_MIN -> call(MATH, "min", type, operands);
             case QUICK_MAX -> call(MATH, "max", type, operands);
             default -> {
-                call(MATH, name, DOUBLE_TYPE, operands);
+                call(
+                        operation.operator() == Operator.POW ? Type.getType(RowLoop.class) : MATH,
+                        name,
+                        DOUBLE_TYPE,
+                        operands);
                 out.cast(DOUBLE_TYPE, type);
             }
         }

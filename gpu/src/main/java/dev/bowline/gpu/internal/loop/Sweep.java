@@ -4,7 +4,7 @@ import dev.bowline.gpu.DType;
 import dev.bowline.gpu.internal.cell.Pipeline;
 import dev.bowline.gpu.internal.cell.Program;
 import dev.bowline.gpu.internal.cell.Term;
-import dev.bowline.gpu.internal.loop.Loops.Line;
+import dev.bowline.gpu.internal.loop.RowCode.Line;
 import java.util.Arrays;
 import java.util.List;
 
@@ -12,7 +12,7 @@ import java.util.List;
 final class Sweep {
     private static final double[] NO_NUMBERS = {};
 
-    private final Loops loops;
+    private final RowCode code;
     private final Program program;
     private final int width;
     private final int height;
@@ -26,21 +26,21 @@ final class Sweep {
     /** For each column of a tile, the sum of all checks so far. */
     private final float[] faults;
 
-    Sweep(Loops loops, Program program, Pipeline.Area area, int tileWidth, List<Object> inputs, List<Object> outputs) {
-        this.loops = loops;
+    Sweep(RowCode code, Program program, Pipeline.Area area, int tileWidth, List<Object> inputs, List<Object> outputs) {
+        this.code = code;
         this.program = program;
         this.width = area.width();
         this.height = area.height();
-        this.halo = loops.pipeline.halo();
+        this.halo = code.pipeline.halo();
         this.inputs = inputs;
         this.outputs = outputs;
         int cells = tileWidth + 2 * halo;
         this.faults = new float[cells];
-        this.rows = new Object[loops.rows.size()];
-        Arrays.setAll(rows, row -> loops.rows.get(row) == DType.F32 ? new float[cells] : new double[cells]);
-        this.numbers = new double[loops.lines.size()][];
+        this.rows = new Object[code.rows.size()];
+        Arrays.setAll(rows, row -> code.rows.get(row) == DType.F32 ? new float[cells] : new double[cells]);
+        this.numbers = new double[code.lines.size()][];
         for (int line = 0; line < numbers.length; line++) {
-            int[] indices = loops.lines.get(line).numbers();
+            int[] indices = code.lines.get(line).numbers();
             numbers[line] = new double[indices.length];
             Arrays.setAll(numbers[line], i -> program.numbers().get(indices[i]));
         }
@@ -50,7 +50,7 @@ final class Sweep {
         int columns = right - left;
         for (int turn = top - halo; turn < bottom + halo; turn++) {
             for (int i = 0; i < numbers.length; i++) {
-                Line line = loops.lines.get(i);
+                Line line = code.lines.get(i);
                 int lag = line.statement().lag();
                 int y = turn - lag;
                 // Each row of lag brings a statement one nearer to the results, so it needs one less of the halo.
@@ -139,7 +139,7 @@ final class Sweep {
         if (line.isCheck()) {
             operands[0] = faults;
             operands[1] = row;
-            Loops.SUM.run(faults, operands, NO_NUMBERS, halo, halo + columns);
+            RowCode.SUM.run(faults, operands, NO_NUMBERS, halo, halo + columns);
         }
     }
 

@@ -21,7 +21,7 @@ public final class Tiles {
     private static final long WORK_PER_THREAD = 1 << 18;
 
     private final Program program;
-    private final Loops loops;
+    private final RowCode code;
     private final Pipeline.Area area;
     private final int tileWidth;
     private final int tileHeight;
@@ -31,26 +31,26 @@ public final class Tiles {
 
     public Tiles(Program program, Shape shape) {
         this.program = program;
-        this.loops = Loops.of(program.code());
-        this.area = loops.pipeline.areaOf(shape);
+        this.code = RowCode.of(program.code());
+        this.area = code.pipeline.areaOf(shape);
         int cores = (int) Math.min(
                 ForkJoinPool.getCommonPoolParallelism() + 1,
-                1 + (long) shape.length() * loops.lines.size() / WORK_PER_THREAD);
+                1 + (long) shape.length() * code.lines.size() / WORK_PER_THREAD);
         this.tileWidth = parts(area.width(), parts(area.width(), WIDTH_MAX));
         this.across = parts(area.width(), tileWidth);
         // A tile for each core, unless that would make them mostly halo.
         int even = parts(area.height(), parts(cores, across));
-        this.tileHeight = Math.min(HEIGHT_MAX, Math.max(2 * loops.pipeline.halo(), even));
+        this.tileHeight = Math.min(HEIGHT_MAX, Math.max(2 * code.pipeline.halo(), even));
         this.count = across * parts(area.height(), tileHeight);
         this.threads = Math.min(cores, count);
     }
 
     /** What the threads' rows take. */
     public long scratchBytes() {
-        long bytesPerCell = loops.rows.stream()
+        long bytesPerCell = code.rows.stream()
                 .mapToLong(dtype -> dtype == DType.F32 ? Float.BYTES : Double.BYTES)
                 .sum();
-        return threads * bytesPerCell * (tileWidth + 2 * loops.pipeline.halo());
+        return threads * bytesPerCell * (tileWidth + 2 * code.pipeline.halo());
     }
 
     /** Fills the output arrays, and says whether every check held. */
@@ -59,7 +59,7 @@ public final class Tiles {
         return IntStream.range(0, threads)
                         .parallel()
                         .filter(thread -> {
-                            Sweep sweep = new Sweep(loops, program, area, tileWidth, inputs, outputs);
+                            Sweep sweep = new Sweep(code, program, area, tileWidth, inputs, outputs);
                             // Tiles of one row are taken several at a time, so that a thread reads on through memory.
                             int batch = Math.max(1, Math.min(count / threads, 64 / tileHeight));
                             for (int first = next.getAndAdd(batch); first < count; first = next.getAndAdd(batch)) {

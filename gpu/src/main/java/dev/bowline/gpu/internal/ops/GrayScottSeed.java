@@ -36,7 +36,7 @@ final class GrayScottSeed implements CellOp {
         int middleX = call.integer("width") / 2;
         int middleY = call.integer("height") / 2;
         int radius = Math.max(2, Math.min(call.integer("width"), call.integer("height")) / 10);
-        return List.of(Stage.of(call, List.of(), (program, none) -> {
+        return List.of(Stage.of(List.of(), (program, none) -> {
             Expr away = program.column(DType.F32)
                     .minus(middleX)
                     .abs()

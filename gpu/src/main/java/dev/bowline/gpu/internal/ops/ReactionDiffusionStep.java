@@ -1,5 +1,6 @@
 package dev.bowline.gpu.internal.ops;
 
+import dev.bowline.gpu.DType;
 import dev.bowline.gpu.Kind;
 import dev.bowline.gpu.Shape;
 import dev.bowline.gpu.internal.cell.CellOp;
@@ -48,15 +49,21 @@ final class ReactionDiffusionStep implements CellOp {
 
     @Override
     public List<Stage> stages(Call call) {
-        int earlier = (call.integer("steps") - 1) / STEPS_PER_STAGE;
-        List<Stage> stages = new ArrayList<>(Collections.nCopies(earlier, stage(call, STEPS_PER_STAGE, false)));
-        stages.add(stage(call, call.integer("steps") - earlier * STEPS_PER_STAGE, true));
+        int steps = call.integer("steps");
+        int earlier = (steps - 1) / STEPS_PER_STAGE;
+        if (earlier == 0) {
+            return List.of(stage(call, dtypes(call), steps, true));
+        }
+        List<DType> results = shapes(call).stream().map(Shape::dtype).toList();
+        List<Stage> stages = new ArrayList<>(List.of(stage(call, dtypes(call), STEPS_PER_STAGE, false)));
+        stages.addAll(Collections.nCopies(earlier - 1, stage(call, results, STEPS_PER_STAGE, false)));
+        stages.add(stage(call, results, steps - earlier * STEPS_PER_STAGE, true));
         return stages;
     }
 
-    private static Stage stage(Call call, int steps, boolean last) {
+    private static Stage stage(Call call, List<DType> inputs, int steps, boolean last) {
         GrayScott model = GrayScott.of(call);
-        return Stage.of(call, List.of("u", "v"), (program, start) -> {
+        return Stage.of(inputs, (program, start) -> {
             if (call.choice("boundary").equals("wrap")) {
                 program.wrap();
             }

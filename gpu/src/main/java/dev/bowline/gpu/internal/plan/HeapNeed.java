@@ -2,6 +2,7 @@ package dev.bowline.gpu.internal.plan;
 
 import dev.bowline.gpu.internal.ElementType;
 import dev.bowline.gpu.internal.Tensor;
+import dev.bowline.gpu.internal.cell.Code;
 import dev.bowline.gpu.internal.cell.Stage;
 import dev.bowline.gpu.internal.kernel.Launch;
 import dev.bowline.gpu.internal.kernel.Operand;
@@ -24,6 +25,7 @@ public record HeapNeed(String node, long bytes) {
     private static final long RECORD_BYTES = 1024;
 
     private static final long INSTRUCTION_BYTES = 256;
+    private static final long NUMBER_BYTES = 96;
 
     /** What some requests hold, where a value that several share counts once. */
     public static long ofRequests(List<RunRequest> requests) {
@@ -55,13 +57,14 @@ public record HeapNeed(String node, long bytes) {
         return sum(byNode);
     }
 
-    /** One node's stages, with the passes and the launches that will be made of them. */
-    public static long ofStages(List<Stage> stages) {
+    /** One node's stages, with the passes and launches that will be made of them. Code counts once, and joins the set. */
+    public static long ofStages(List<Stage> stages, Set<Code> counted) {
         return 2L * stages.size() * RECORD_BYTES
                 + stages.stream()
                         .map(Stage::program)
                         .distinct()
-                        .mapToLong(program -> program.code().size() * INSTRUCTION_BYTES)
+                        .mapToLong(program -> program.numbers().size() * NUMBER_BYTES
+                                + (counted.add(program.code()) ? program.code().size() * INSTRUCTION_BYTES : 0))
                         .sum();
     }
 

@@ -11,6 +11,7 @@ import dev.bowline.gpu.Report;
 import dev.bowline.gpu.internal.Sizes;
 import dev.bowline.gpu.internal.Tensor;
 import dev.bowline.gpu.internal.cell.CellOp;
+import dev.bowline.gpu.internal.cell.Code;
 import dev.bowline.gpu.internal.cell.Stage;
 import dev.bowline.gpu.internal.device.Device;
 import dev.bowline.gpu.internal.device.DeviceException;
@@ -159,7 +160,8 @@ public final class Engine implements AutoCloseable {
                 }
                 leaveDevice(String.valueOf(e.getMessage()));
             }
-            schedule.tasks().forEach(this::writeStages);
+            Set<Code> codes = new HashSet<>();
+            schedule.tasks().forEach(task -> writeStages(task, codes));
             if (target != null) {
                 kernelTasks().forEach(this::record);
             }
@@ -180,10 +182,10 @@ public final class Engine implements AutoCloseable {
             return schedule.tasks().stream().filter(Task::hasKernels);
         }
 
-        private void writeStages(Task task) {
+        private void writeStages(Task task, Set<Code> codes) {
             if (task.node().op() instanceof CellOp op) {
                 List<Stage> written = op.stages(new ShapedNode(task.node(), task.inputs()));
-                heap.take(task.id(), HeapNeed.ofStages(written));
+                heap.take(task.id(), HeapNeed.ofStages(written, codes));
                 stages.put(task.id(), written);
             }
         }

@@ -22,12 +22,12 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A program's code as the CPU runs it: a loop for each statement, and the rows that they work on. */
-final class Loops {
+final class RowCode {
     private static final int CODES_MAX = 256;
     private static final int LOOPS_MAX = 2048;
 
-    private static final LoadingCache<Code, Loops> BY_CODE =
-            Caffeine.newBuilder().maximumSize(CODES_MAX).build(Loops::new);
+    private static final LoadingCache<Code, RowCode> BY_CODE =
+            Caffeine.newBuilder().maximumSize(CODES_MAX).build(RowCode::new);
 
     /** Statements of one form share a loop, and so what the JIT has made of it. */
     private static final LoadingCache<Term, RowLoop> BY_FORM =
@@ -60,7 +60,7 @@ final class Loops {
     final List<Line> lines = new ArrayList<>();
     final List<DType> rows = new ArrayList<>();
 
-    private Loops(Code code) {
+    private RowCode(Code code) {
         pipeline = new Pipeline(code, LoopGenerator.TERM_SIZE_MAX, LoopGenerator::isScalar);
         List<Leaves> leaves = pipeline.statements().stream()
                 .map(statement -> new Leaves(statement.term()))
@@ -92,7 +92,7 @@ final class Loops {
         }
     }
 
-    static Loops of(Code code) {
+    static RowCode of(Code code) {
         return BY_CODE.get(code);
     }
 

@@ -36,7 +36,7 @@ import org.objectweb.asm.commons.Method;
  * The class of a kernel that is being generated, and the bytecode for its fields, registers and places. Its registers
  * are private arrays that are only ever indexed by constants, which a device's compiler takes apart.
  */
-final class KernelWriter {
+final class KernelClass {
     /** Those of {@link CellKernel#begin} and {@link CellKernel#turn}. */
     enum Argument {
         TURN,
@@ -56,7 +56,7 @@ final class KernelWriter {
     private final Map<DType, Integer> registerCounts = new EnumMap<>(DType.class);
     private @Nullable GeneratorAdapter method;
 
-    KernelWriter(TileLayout layout) {
+    KernelClass(TileLayout layout) {
         this.layout = layout;
         // The name is part of the OpenCL source, by which built kernels are found again.
         byte[] digest =
