@@ -147,6 +147,20 @@ class FormulaTest {
         assertThat(Graph.fromJson(graph.toJson()).toJson()).isEqualTo(graph.toJson());
     }
 
+    @Test
+    void theCacheTellsTheSameValuesOnOtherPortsApart() {
+        Field one = graph.grid(1, 1, new float[] {1});
+        Field two = graph.grid(1, 1, new float[] {2});
+        Map<String, String> params = Map.of("expression", "c");
+
+        try (GraphExecutor cached = GraphExecutor.start(Way.CPU.settings().withCacheBytes(1 << 20))) {
+            Grid first = cached.pull(graph.op1("formula", Map.of("a", one, "b", one, "c", two), params));
+            Grid second = cached.pull(graph.op1("formula", Map.of("a", one, "c", one, "d", two), params));
+
+            assertThat(List.of(first.get(0, 0), second.get(0, 0))).containsExactly(2.0, 1.0);
+        }
+    }
+
     @ParameterizedTest
     @EnumSource
     void doublesKeepLargeWholeNumbersUntilTheyAreCast(Way way) {

@@ -97,11 +97,7 @@ record TileLayout(Pipeline pipeline, int lanes, int columns, List<Term.Kept> sha
 
     /** With a spare at each end, for the outermost lanes to read. */
     int sharedLength(DType dtype) {
-        return 2
-                + 2
-                        * lanes
-                        * (int) shared.stream()
-                                .filter(row -> row.dtype() == dtype)
-                                .count();
+        int rows = (int) shared.stream().filter(row -> row.dtype() == dtype).count();
+        return 2 + 2 * lanes * rows;
     }
 }

@@ -60,7 +60,7 @@ final class Cache {
                 List<Object> recipe = new ArrayList<>(
                         List.of(node.op().getClass().getName(), node.signature().name()));
                 node.signature().paramNames().forEach(name -> recipe.add(node.param(name)));
-                node.reads().forEach(ref -> recipe.add(requireNonNull(keys.get(ref))));
+                node.ports().forEach(port -> recipe.add(port + requireNonNull(keys.get(node.input(port)))));
                 byte[] digest = Tensor.sha256().digest(recipe.toString().getBytes(StandardCharsets.UTF_8));
                 node.outputs().forEach(ref -> keys.put(ref, HexFormat.of().formatHex(digest) + ref.port()));
             }
