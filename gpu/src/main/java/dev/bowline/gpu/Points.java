@@ -1,6 +1,6 @@
 package dev.bowline.gpu;
 
-import dev.bowline.gpu.internal.Pieces;
+import dev.bowline.gpu.internal.SplitArray;
 import dev.bowline.gpu.internal.Tensor;
 import java.util.Arrays;
 import java.util.stream.IntStream;
@@ -44,7 +44,7 @@ public final class Points extends Value {
                     + (Double.isFinite(xs[bad]) && Double.isFinite(ys[bad]) ? "" : "finite and ") + "within ±1e15");
         }
         Box box = new Box(bounds[0], bounds[1], bounds[2], bounds[3]);
-        return new Points(new Tensor(Shape.points(xs.length, box, origin(xs), origin(ys)), new Pieces(packed)));
+        return new Points(new Tensor(Shape.points(xs.length, box, origin(xs), origin(ys)), new SplitArray(packed)));
     }
 
     /** Packs one block of points, and gives its bounds in the order of a box's. A NaN shows in them. */

@@ -4,7 +4,7 @@ import dev.bowline.gpu.DType;
 import dev.bowline.gpu.Shape;
 import java.nio.ByteBuffer;
 
-/** The element types of the arrays that a kernel can be handed. {@link Pieces} may be read as an array of doubles. */
+/** The element types of the arrays that a kernel can be handed. {@link SplitArray} may be read as an array of doubles. */
 public enum ElementType {
     FLOAT(float.class, Float.BYTES),
     INT(int.class, Integer.BYTES),
@@ -24,7 +24,7 @@ public enum ElementType {
     }
 
     public static ElementType ofArray(Object array) {
-        if (array instanceof Pieces) {
+        if (array instanceof SplitArray) {
             return DOUBLE;
         }
         for (ElementType element : values()) {
@@ -37,7 +37,7 @@ public enum ElementType {
     }
 
     public static int lengthOf(Object array) {
-        return array instanceof Pieces pieces ? pieces.length() : java.lang.reflect.Array.getLength(array);
+        return array instanceof SplitArray split ? split.length() : java.lang.reflect.Array.getLength(array);
     }
 
     public int bytes() {
@@ -54,8 +54,8 @@ public enum ElementType {
             case FLOAT -> target.asFloatBuffer().put((float[]) array, from, count);
             case INT -> target.asIntBuffer().put((int[]) array, from, count);
             case DOUBLE -> {
-                if (array instanceof Pieces pieces) {
-                    pieces.put(from, count, target.asDoubleBuffer());
+                if (array instanceof SplitArray split) {
+                    split.put(from, count, target.asDoubleBuffer());
                 } else {
                     target.asDoubleBuffer().put((double[]) array, from, count);
                 }

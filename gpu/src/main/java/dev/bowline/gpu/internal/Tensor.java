@@ -39,10 +39,10 @@ public final class Tensor {
     }
 
     public Object data() {
-        return data instanceof Pieces pieces ? pieces.joined() : data;
+        return data instanceof SplitArray split ? split.joined() : data;
     }
 
-    /** The array, or the {@link Pieces} that stand for it, for a reader that has no need to join them. */
+    /** The array, or the {@link SplitArray} that stands for it, for a reader that has no need to join it. */
     public Object stored() {
         return data;
     }
@@ -52,8 +52,8 @@ public final class Tensor {
     }
 
     public double get(int index) {
-        if (data instanceof Pieces pieces) {
-            return pieces.get(index);
+        if (data instanceof SplitArray split) {
+            return split.get(index);
         }
         return data instanceof float[] floats ? (double) floats[index] : ((double[]) data)[index];
     }

@@ -7,11 +7,11 @@ import java.util.Arrays;
  * Doubles in several arrays, all of one length but the last. The JVM clears a new array on one thread, which takes
  * longer than many need to make and fill it in pieces. A device reads them as they are; the CPU has them joined, once.
  */
-public final class Pieces {
+public final class SplitArray {
     private final int length;
     private volatile double[][] arrays;
 
-    public Pieces(double[][] arrays) {
+    public SplitArray(double[][] arrays) {
         this.arrays = arrays;
         length = Arrays.stream(arrays).mapToInt(array -> array.length).sum();
     }
