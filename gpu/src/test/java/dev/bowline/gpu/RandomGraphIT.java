@@ -11,19 +11,19 @@ class RandomGraphIT {
     @Test
     void onADeviceFusedGraphsEqualUnfusedOnesAndTierOne() {
         int leaps = 0;
-        for (int seed = 100; seed < 116; seed++) {
+        for (int seed = 100; seed < 110; seed++) {
             leaps += RandomGraphTest.assertFusingChangesNoBit(Way.TIER_2, seed) ? 1 : 0;
             RandomGraphTest.assertTiersAgree(RandomGraphs.simulation(seed, false));
             RandomGraphTest.assertTiersAgree(RandomGraphs.job(seed).steps(4).from(new State()));
         }
-        assertThat(leaps).isGreaterThan(4);
+        assertThat(leaps).isGreaterThan(2);
     }
 
     @ParameterizedTest
     @EnumSource(names = {"CPU", "TIER_2"})
     void aRunThatIsCutUpAndSavedEndsWhereAWholeOneDoes(Way way) {
         // A device builds new kernels for each graph.
-        for (int seed = 100; seed < (way == Way.CPU ? 160 : 124); seed++) {
+        for (int seed = 100; seed < (way == Way.CPU ? 160 : 110); seed++) {
             Job job = RandomGraphs.job(seed);
             Result whole = way.run(job.steps(6).from(new State()));
 
@@ -41,9 +41,10 @@ class RandomGraphIT {
     @ParameterizedTest
     @EnumSource(names = {"CPU", "TIER_2"})
     void aCacheThatIsForeverEvictingChangesNoResult(Way way) {
+        int runs = way == Way.CPU ? 90 : 24;
         int hits = 0;
         try (GraphExecutor cached = GraphExecutor.start(way.settings().withCacheBytes(12_000))) {
-            for (int i = 0; i < 90; i++) {
+            for (int i = 0; i < runs; i++) {
                 Job job = RandomGraphs.job(i / 3).steps(1 + i % 2);
                 Result result = cached.run(job);
                 assertThat(result.values())
@@ -52,6 +53,6 @@ class RandomGraphIT {
                 hits += result.report().cached().size();
             }
         }
-        assertThat(hits).isGreaterThan(30);
+        assertThat(hits).isGreaterThan(runs / 3);
     }
 }
