@@ -37,13 +37,15 @@ final class Chain {
         Field b = graph.grid(side, side, second);
         Field sum = a.plus(b);
         Field end = twelve(a, b);
-        Timing one = Timing.of(() -> executor.run(Job.of(sum)));
+        // What runs first pays for the heap's growth, so the one op is timed before and after.
+        double before = Timing.of(() -> executor.run(Job.of(sum))).millis();
         Timing twelve = Timing.of(() -> executor.run(Job.of(end)));
+        double one = Math.min(before, Timing.of(() -> executor.run(Job.of(sum))).millis());
         table.add(
                 "CPU twelve cell-by-cell ops, " + side + "²",
                 twelve.millis(),
                 twelve.result().get(end),
-                List.of(new Peers.Run(ONE, Map.of("host", one.millis()), Grid.of(side, side, expected))),
+                List.of(new Peers.Run(ONE, Map.of("host", one), Grid.of(side, side, expected))),
                 "host",
                 target);
     }
