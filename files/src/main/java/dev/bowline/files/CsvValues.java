@@ -21,7 +21,7 @@ final class CsvValues {
     private final DataRows table;
     private final Numerals numerals;
 
-    /** The line of the first whole number that was altered, once there is one. */
+    /** The line of the first large number that was altered, once there is one. */
     private long alteredLine;
 
     private CsvValues(DataRows table, IntPredicate columns) {

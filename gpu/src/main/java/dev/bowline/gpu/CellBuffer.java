@@ -69,7 +69,7 @@ public final class CellBuffer {
     /** Adds a number that was computed or stored as a float or double. */
     public void add(double number) {
         if (Math.abs(number) > FLOAT_WHOLE_MAX && Double.isFinite(number)) {
-            if (Double.isInfinite(stored(number))) {
+            if (Double.isInfinite(shape.dtype().stored(number))) {
                 throw tooLarge(number);
             } else if (number != Math.rint(number) && shape.dtype() == DType.F32) {
                 alteredFractions.accept(number);
@@ -90,7 +90,7 @@ public final class CellBuffer {
         } else if (Math.abs(nearest) < FLOAT_WHOLE_MAX || !isInteger(number)) {
             add(nearest);
         } else {
-            if (new BigDecimal(stored(nearest)).compareTo(number) != 0) {
+            if (new BigDecimal(shape.dtype().stored(nearest)).compareTo(number) != 0) {
                 alteredWholes++;
                 noteAltered(() -> number);
             }
@@ -100,10 +100,6 @@ public final class CellBuffer {
 
     private static boolean isInteger(BigDecimal number) {
         return number.scale() == 0 && number.unscaledValue().bitLength() <= Long.SIZE;
-    }
-
-    private double stored(double number) {
-        return shape.dtype() == DType.F32 ? (double) (float) number : number;
     }
 
     private void put(double number) {
@@ -122,7 +118,7 @@ public final class CellBuffer {
                     ? "give the input the dtype f64, and add a cast where an op needs f32"
                     : "no dtype holds it, so subtract an offset first, or store it as a float";
             firstAltered = new GraphException(place.apply(size) + " is " + number + ", which " + shape.dtype()
-                    + " would round to " + new BigDecimal(stored(number.doubleValue())) + "; " + remedy);
+                    + " would round to " + new BigDecimal(shape.dtype().stored(number.doubleValue())) + "; " + remedy);
         }
     }
 

@@ -18,13 +18,18 @@ public enum DType {
         return this == F32 ? Float.BYTES : Double.BYTES;
     }
 
+    /** The number as a cell would hold it. */
+    public double stored(double number) {
+        return this == F32 ? (double) (float) number : number;
+    }
+
     /**
      * Whether this is a whole number that would be stored as another, as a count or a time in seconds may be. A round
      * number such as 1e11 stands for a size and not a count, and so does whatever is past 2⁵³.
      */
     public boolean alters(double number) {
         return this == F32
-                && (double) (float) number != number
+                && stored(number) != number
                 && number == Math.rint(number)
                 && Math.abs(number) <= 0x1p53
                 && BigDecimal.valueOf((long) number).stripTrailingZeros().precision() > ROUND_DIGITS;

@@ -190,7 +190,7 @@ public final class FormulaParser {
 
     private Expr number(int at, String digits) {
         double number = Double.parseDouble(digits);
-        double stored = any.dtype() == DType.F32 ? (double) (float) number : number;
+        double stored = any.dtype().stored(number);
         if (any.dtype().alters(number) || Double.isInfinite(stored) || (stored == 0 && number != 0)) {
             throw mistake(
                     at,

@@ -33,7 +33,7 @@ public final class ProgramBuilder {
     }
 
     public Expr number(double number, DType dtype) {
-        double stored = dtype == DType.F32 ? (double) (float) number : number;
+        double stored = dtype.stored(number);
         return constants.computeIfAbsent(List.of(stored, dtype), fresh -> {
             numbers.add(stored);
             return add(new Instruction(Operator.NUMBER, dtype, List.of(), numbers.size() - 1));

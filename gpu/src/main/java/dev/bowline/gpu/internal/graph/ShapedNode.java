@@ -40,13 +40,17 @@ public class ShapedNode implements Call {
 
     private void check(Port port) {
         Shape given = shape(port.name());
-        String found = ", but " + node.input(port.name()) + " is " + given;
         if (!port.kinds().contains(given.kind())) {
-            throw new GraphException("its input '" + port.name() + "' takes " + port.describeKinds() + found);
+            throw new GraphException(mismatch(port, port.describeKinds()));
         } else if (given.hasDoubleCells() && !node.op().takesDoubleCells()) {
-            throw new GraphException("its input '" + port.name() + "' takes f32" + found
+            throw new GraphException(mismatch(port, "f32")
                     + "; put a cast before it, which keeps seven digits, so first subtract any large offset");
         }
+    }
+
+    private String mismatch(Port port, String takes) {
+        return "its input '" + port.name() + "' takes " + takes + ", but " + node.input(port.name()) + " is "
+                + shape(port.name());
     }
 
     protected final int inputIndex(String port) {

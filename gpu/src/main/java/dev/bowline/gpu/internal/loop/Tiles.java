@@ -47,9 +47,7 @@ public final class Tiles {
 
     /** What the threads' rows take. */
     public long scratchBytes() {
-        long bytesPerCell = code.rows.stream()
-                .mapToLong(dtype -> dtype == DType.F32 ? Float.BYTES : Double.BYTES)
-                .sum();
+        long bytesPerCell = code.rows.stream().mapToLong(DType::bytes).sum();
         return threads * bytesPerCell * (tileWidth + 2 * code.pipeline.halo());
     }
 

@@ -63,7 +63,7 @@ final class CellWork {
         for (int rule = 0; rule < reasons.size(); rule++) {
             for (int cell = 0; cell < cells.length(); cell++) {
                 if (checks.get(rule).get(cell) != 0) {
-                    String place = "row " + (cell / cells.columns() + 1) + ", column " + (cell % cells.columns() + 1);
+                    String place = Tensor.place(cell, cells.columns());
                     throw new GraphException(
                             node, reasons.get(rule).describe(at(inputs, cell), at(outputs, cell), place), null);
                 }
